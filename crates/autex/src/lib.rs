@@ -1,0 +1,1 @@
+//! Turns a trained neural network into an automaton, a grammar or a few rules.

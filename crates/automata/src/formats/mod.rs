@@ -1,0 +1,1 @@
+//! Automata and words in files.

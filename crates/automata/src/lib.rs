@@ -1,0 +1,31 @@
+//! Finite, weighted and procedural automata, with their algorithms and file formats, and the two
+//! traits through which learners see a model: [`BlackBox`] and [`WhiteBox`].
+//!
+//! ```
+//! use autex_automata::{Alphabet, Dfa};
+//!
+//! let bits: Alphabet = "01".parse()?;
+//! let multiple_of = |n| Dfa::explore(2, 0, |rest, bit| (2 * rest + bit.0) % n, |&rest| rest == 0);
+//!
+//! let both = multiple_of(2).product(&multiple_of(3), |a, b| a & b)?;
+//! assert_eq!(both.minimise(), multiple_of(6).minimise());
+//!
+//! let witness = both.difference(&multiple_of(3))?.expect("3 is odd");
+//! assert_eq!(bits.format(&witness), "11");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod alphabet;
+mod deadline;
+pub mod formats;
+mod model;
+mod moore;
+pub mod spa;
+pub mod wfa;
+mod word;
+
+pub use alphabet::{Alphabet, AlphabetError};
+pub use deadline::Deadline;
+pub use model::{BlackBox, ModelError, WhiteBox};
+pub use moore::{Class, Dfa, Label, Moore, State, TableError};
+pub use word::{Symbol, Word, Words};

@@ -1,0 +1,105 @@
+//! The two views of a model: a black box answers words, and a white box also shows its states.
+
+use crate::{Deadline, Symbol, Words};
+
+/// Why a model gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// The [`Deadline`] passed.
+    #[error("the time limit was reached")]
+    TimeLimit,
+    /// The [`Deadline`] was interrupted.
+    #[error("interrupted")]
+    Interrupted,
+    /// The model's states were asked for, and it is no [`WhiteBox`].
+    #[error("this method reads the model's hidden states, and the model is a black box")]
+    BlackBox,
+    /// The model failed, or was asked something that it cannot answer.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl ModelError {
+    /// Fails if one of `symbols` lies outside an alphabet of `count`.
+    pub fn check_symbols(symbols: &[Symbol], count: usize) -> Result<(), Self> {
+        match symbols.iter().max() {
+            Some(last) if last.index() >= count => Err(Self::Failed(format!(
+                "symbol number {} is outside an alphabet of {count}",
+                last.index()
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A model that answers batches of words. A word's answer must not depend on its batch.
+///
+/// A closure over one word is a black box, and so is every automaton.
+///
+/// ```
+/// use autex_automata::{BlackBox, Symbol};
+///
+/// let mut even = |word: &[Symbol]| word.len() % 2 == 0;
+/// assert_eq!(even.answer_one(&[Symbol(0)]), Ok(false));
+/// ```
+pub trait BlackBox {
+    /// `bool` for an acceptor, [`Class`](crate::Class) for a classifier, `f64` for a regressor.
+    type Output;
+
+    /// One output for each word, in order.
+    fn answer(&mut self, words: &Words) -> Result<Vec<Self::Output>, ModelError>;
+
+    /// The output for one word.
+    fn answer_one(&mut self, word: &[Symbol]) -> Result<Self::Output, ModelError> {
+        let mut outputs = self.answer(&Words::from_iter([word]))?;
+        outputs.pop().ok_or_else(|| ModelError::Failed("the model gave no answer".into()))
+    }
+
+    /// One output for each non-empty prefix of each word, so that they line up with
+    /// [`Words::symbols`]. A recurrent model gives these at the price of the words alone.
+    fn answer_prefixes(&mut self, words: &Words) -> Result<Vec<Self::Output>, ModelError> {
+        const SYMBOLS_PER_BATCH: usize = 1 << 20;
+        let mut outputs = Vec::with_capacity(words.symbols().len());
+        let mut prefixes = Words::new();
+        for prefix in words.iter().flat_map(|word| (1..=word.len()).map(|end| &word[..end])) {
+            if prefixes.symbols().len() >= SYMBOLS_PER_BATCH {
+                outputs.append(&mut self.answer(&prefixes)?);
+                prefixes.clear();
+            }
+            prefixes.push(prefix);
+        }
+        outputs.append(&mut self.answer(&prefixes)?);
+        Ok(outputs)
+    }
+
+    /// Tells a model whose batches can be slow when to give one up.
+    fn set_deadline(&mut self, _deadline: &Deadline) {}
+
+    /// The same model with its states in view, if it has any to show.
+    fn white_box(&mut self) -> Option<&mut dyn WhiteBox<Output = Self::Output>> {
+        None
+    }
+}
+
+/// A model that reads a word symbol by symbol, through states that are vectors.
+///
+/// A batch of states is their vectors end to end, each as long as the start state.
+pub trait WhiteBox: BlackBox {
+    /// The state before the first symbol.
+    fn start(&self) -> &[f32];
+
+    /// Replaces each of `states` with the state that its symbol leads to.
+    fn step(&mut self, states: &mut [f32], symbols: &[Symbol]) -> Result<(), ModelError>;
+
+    /// For each of `states`, the output for a word that ends there.
+    fn outputs(&mut self, states: &[f32]) -> Result<Vec<Self::Output>, ModelError>;
+}
+
+impl<O, F: FnMut(&[Symbol]) -> O> BlackBox for F {
+    type Output = O;
+
+    fn answer(&mut self, words: &Words) -> Result<Vec<O>, ModelError> {
+        Ok(words.iter().map(self).collect())
+    }
+}

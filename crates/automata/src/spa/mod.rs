@@ -1,0 +1,1 @@
+//! Systems of procedural automata.

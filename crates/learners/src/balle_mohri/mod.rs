@@ -1,0 +1,1 @@
+//! Balle and Mohri's learner for weighted automata.

@@ -1,0 +1,1 @@
+//! Learning systems of procedural automata.

@@ -1,0 +1,1 @@
+//! Safe checkpoint readers and fast CPU inference for small recurrent networks.

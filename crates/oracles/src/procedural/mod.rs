@@ -1,0 +1,1 @@
+//! Oracles for systems of procedural automata.
