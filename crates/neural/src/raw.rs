@@ -1,0 +1,64 @@
+//! Models whose answers are rows of numbers, before a task gives them a meaning.
+
+use autex_automata::{Deadline, ModelError, Symbol, Words};
+
+/// A model that gives a row of raw outputs for each word. A word's row must not depend on its
+/// batch.
+pub trait RawModel {
+    /// The size of the alphabet.
+    fn symbols(&self) -> usize;
+
+    /// How many outputs a word has.
+    fn width(&self) -> usize;
+
+    /// The row of each word, end to end.
+    fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError>;
+
+    /// The row of each non-empty prefix of each word, in the order of [`Words::symbols`].
+    fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        run_each_prefix(self, words)
+    }
+
+    /// Tells the model when to give up a slow batch.
+    fn set_deadline(&mut self, _deadline: &Deadline) {}
+
+    /// How many symbols the model has read so far, not counting those that a cache saved.
+    fn steps(&self) -> u64;
+
+    /// The same model with its states in view, if it has any to show.
+    fn stepper(&mut self) -> Option<&mut dyn Stepper> {
+        None
+    }
+}
+
+/// The raw side of a [`WhiteBox`](autex_automata::WhiteBox). A batch of states is their vectors end
+/// to end, each as long as the start state.
+pub trait Stepper {
+    /// The state before the first symbol.
+    fn start(&self) -> &[f32];
+
+    /// Replaces each of `states` with the state that its symbol leads to.
+    fn step(&mut self, states: &mut [f32], symbols: &[Symbol]) -> Result<(), ModelError>;
+
+    /// For each of `states`, the row of a word that ends there.
+    fn outputs(&mut self, states: &[f32]) -> Result<Vec<f32>, ModelError>;
+}
+
+/// Runs every non-empty prefix as a word of its own.
+pub(crate) fn run_each_prefix<M: RawModel + ?Sized>(
+    model: &mut M,
+    words: &Words,
+) -> Result<Vec<f32>, ModelError> {
+    const SYMBOLS_PER_BATCH: usize = 1 << 20;
+    let mut rows = Vec::new();
+    let mut prefixes = Words::new();
+    for prefix in words.iter().flat_map(|word| (1..=word.len()).map(|end| &word[..end])) {
+        if prefixes.symbols().len() >= SYMBOLS_PER_BATCH {
+            rows.append(&mut model.run(&prefixes)?);
+            prefixes.clear();
+        }
+        prefixes.push(prefix);
+    }
+    rows.append(&mut model.run(&prefixes)?);
+    Ok(rows)
+}

@@ -1,0 +1,153 @@
+//! Whether weights fit together and are finite.
+
+use super::{Cell, Layer, Linear, Matrix, Stage, Vocabulary, Weights};
+
+/// Why weights do not make a network.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum WeightsError {
+    /// A matrix is empty, or has the wrong number of values.
+    #[error("{values} values do not make a matrix of {rows} × {columns} with at least one entry")]
+    Matrix {
+        /// The rows that were asked for.
+        rows: usize,
+        /// The columns that were asked for.
+        columns: usize,
+        /// How many values there were.
+        values: usize,
+    },
+    /// A part does not fit its neighbours.
+    #[error("{part} has {found} {what}, but the rest of the network needs {expected}")]
+    Shape {
+        /// The part, such as `layer 2's input weight`.
+        part: String,
+        /// What was counted, such as `columns`.
+        what: &'static str,
+        /// How many it has.
+        found: usize,
+        /// How many it needs.
+        expected: usize,
+    },
+    /// A weight is NaN or infinite.
+    #[error("{0} holds a NaN or an infinity; use a checkpoint from before training diverged")]
+    NotFinite(String),
+    /// The parts make no network that can be run.
+    #[error("{0}")]
+    Structure(String),
+}
+
+type Checked<T = ()> = Result<T, WeightsError>;
+
+impl Weights {
+    /// Fails unless all parts fit together and every weight is finite.
+    pub fn check(&self) -> Checked {
+        let Some(first) = self.layers.first() else {
+            return Err(WeightsError::Structure("the network has no recurrent layer".into()));
+        };
+        if !self.backward.is_empty() {
+            count("the backward direction", "layers", self.backward.len(), self.layers.len())?;
+        }
+        if let Some(embedding) = &self.embedding {
+            matrix("the embedding", embedding, embedding.rows, first.inputs())?;
+        }
+        if let Some(vocabulary) = &self.vocabulary {
+            vocabulary.check(self.inputs(), "inputs")?;
+        }
+        let mut width = first.inputs();
+        for (index, forward) in self.layers.iter().enumerate() {
+            let name = format!("layer {}", index + 1);
+            forward.check(&name, width)?;
+            let backward = self.backward.get(index);
+            if let Some(backward) = backward {
+                backward.check(&format!("backward {name}"), width)?;
+            }
+            width = forward.outputs() + backward.map_or(0, Layer::outputs);
+        }
+        Stage::check_all(&self.head, width)
+    }
+}
+
+impl Vocabulary {
+    /// Fails unless every position is one of the network's `size` inputs or outputs.
+    pub(crate) fn check(&self, size: usize, side: &str) -> Checked {
+        match self.symbols.iter().chain(&self.start).chain(&self.end).find(|&&at| at >= size) {
+            Some(at) => Err(WeightsError::Structure(format!(
+                "a symbol is at position {at}, counting from 0, but the network has {size} {side}"
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Layer {
+    fn check(&self, name: &str, inputs: usize) -> Checked {
+        if self.cell != Cell::Lstm && (self.projection.is_some() || self.start_cell.is_some()) {
+            let fault = format!("{name} has a projection or a cell state, but is no LSTM");
+            return Err(WeightsError::Structure(fault));
+        }
+        let units = self.projection.as_ref().unwrap_or(&self.recurrent.weight).columns;
+        let outputs = self.projection.as_ref().map_or(units, Matrix::rows);
+        let rows = units * self.cell.gates();
+        linear(&format!("{name}'s recurrent"), &self.recurrent, rows, outputs)?;
+        linear(&format!("{name}'s input"), &self.input, rows, inputs)?;
+        if let Some(projection) = &self.projection {
+            finite(&format!("{name}'s projection"), &projection.values)?;
+        }
+        vector(&format!("{name}'s start state"), self.start_hidden.as_deref(), outputs)?;
+        vector(&format!("{name}'s start cell state"), self.start_cell.as_deref(), units)
+    }
+}
+
+impl Stage {
+    /// Fails unless `stages` fit one another, and the first reads `width` values.
+    pub(crate) fn check_all(stages: &[Self], mut width: usize) -> Checked {
+        for (index, stage) in stages.iter().enumerate() {
+            let name = format!("feed-forward stage {}'s", index + 1);
+            match stage {
+                Self::Linear(map) => {
+                    linear(&name, map, map.weight.rows, width)?;
+                    width = map.weight.rows;
+                }
+                Self::LayerNorm { scale, shift, epsilon } => {
+                    vector(&format!("{name} scale"), Some(scale), width)?;
+                    vector(&format!("{name} shift"), Some(shift), width)?;
+                    finite(&format!("{name} epsilon"), &[*epsilon])?;
+                }
+                Self::Activation(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn linear(name: &str, linear: &Linear, rows: usize, columns: usize) -> Checked {
+    matrix(&format!("{name} weight"), &linear.weight, rows, columns)?;
+    vector(&format!("{name} bias"), linear.bias.as_deref(), rows)
+}
+
+fn matrix(part: &str, matrix: &Matrix, rows: usize, columns: usize) -> Checked {
+    count(part, "rows", matrix.rows, rows)?;
+    count(part, "columns", matrix.columns, columns)?;
+    finite(part, &matrix.values)
+}
+
+fn vector(part: &str, values: Option<&[f32]>, length: usize) -> Checked {
+    let Some(values) = values else { return Ok(()) };
+    count(part, "values", values.len(), length)?;
+    finite(part, values)
+}
+
+fn count(part: &str, what: &'static str, found: usize, expected: usize) -> Checked {
+    if found == expected {
+        return Ok(());
+    }
+    Err(WeightsError::Shape { part: part.into(), what, found, expected })
+}
+
+fn finite(part: &str, values: &[f32]) -> Checked {
+    // No early exit, so that the loop is vectorised.
+    if values.iter().fold(true, |all, value| all & value.is_finite()) {
+        return Ok(());
+    }
+    Err(WeightsError::NotFinite(part.into()))
+}
