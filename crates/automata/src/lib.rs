@@ -27,5 +27,5 @@ mod word;
 pub use alphabet::{Alphabet, AlphabetError};
 pub use deadline::Deadline;
 pub use model::{BlackBox, ModelError, WhiteBox};
-pub use moore::{Class, Dfa, Label, Moore, State, TableError};
+pub use moore::{Class, Dfa, Label, Moore, NamedMoore, State, TableError};
 pub use word::{Symbol, Word, Words};

@@ -1,1 +1,55 @@
-//! Automata and words in files.
+//! Automata and words as text: [`dot`], [`json`] and [word files](read_words).
+//!
+//! Each kind of automaton has `to_dot`, `from_dot`, `to_json` and `from_json`, which go through
+//! the syntax in this module. Nothing here touches the file system.
+//!
+//! ```
+//! use autex_automata::formats::dot::Graph;
+//! use autex_automata::Dfa;
+//!
+//! let text = "digraph { __start0 -> a; a -> b [label=go]; b [shape=doublecircle] }";
+//! let (alphabet, dfa) = Dfa::from_dot(&Graph::parse(text)?)?;
+//! assert!(dfa.accepts(&alphabet.parse("go")?));
+//! assert!(!dfa.accepts(&alphabet.parse("go go")?));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod dot;
+mod finite_dot;
+mod finite_json;
+pub mod json;
+mod text;
+mod words;
+
+use std::fmt::{self, Display};
+
+pub use text::{MAX_TEXT_BYTES, decode, read_text};
+pub use words::read_words;
+
+/// Why a text could not be read, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct FormatError {
+    line: Option<usize>,
+    message: String,
+}
+
+impl FormatError {
+    /// A fault of the text as a whole.
+    pub fn new(message: impl Display) -> Self {
+        Self { line: None, message: message.to_string() }
+    }
+
+    /// A fault in `line`, counted from 1.
+    pub fn at(line: usize, message: impl Display) -> Self {
+        Self { line: Some(line), message: message.to_string() }
+    }
+}
+
+impl Display for FormatError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = self.line {
+            write!(out, "line {line}: ")?;
+        }
+        out.write_str(&self.message)
+    }
+}

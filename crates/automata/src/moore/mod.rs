@@ -1,12 +1,15 @@
 //! Moore machines, of which DFAs are the case with two outputs.
 
 mod minimise;
+mod named;
 mod product;
 mod random;
 mod search;
 
 use std::fmt::Debug;
 use std::hash::Hash;
+
+pub use named::NamedMoore;
 
 use crate::{BlackBox, ModelError, Symbol, Words};
 

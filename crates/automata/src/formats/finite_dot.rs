@@ -1,0 +1,190 @@
+//! DFAs and Moore machines in DOT, in the dialects of AALpy and AutomataLib.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::FormatError;
+use super::dot::{Edge, Graph, Node, escape, quote, unescape};
+use crate::{Alphabet, Class, Dfa, Label, Moore, NamedMoore, State, Symbol};
+
+/// A partial automaton's table can be far larger than its file.
+const MAX_TRANSITIONS: usize = 1 << 26;
+
+impl Dfa {
+    /// The DFA in DOT, with one edge for each state and symbol.
+    pub fn to_dot(&self, alphabet: &Alphabet) -> String {
+        write("dfa", self, alphabet, |state| {
+            let shape = if self.output(state) { "doublecircle" } else { "circle" };
+            format!("label=\"s{}\", shape={shape}", state.0)
+        })
+    }
+
+    /// Reads a DFA whose accepting states have a double outline. A missing edge rejects, and the
+    /// symbols are in the order of their first edges.
+    pub fn from_dot(graph: &Graph<'_>) -> Result<(Alphabet, Self), FormatError> {
+        let (start, states) = states(graph)?;
+        let outputs = states.iter().map(|&node| graph.nodes[node].accepting).collect();
+        read(graph, start, &states, outputs, || false)
+    }
+}
+
+impl NamedMoore {
+    /// The machine in DOT, with each state labelled `name|output`.
+    pub fn to_dot(&self, alphabet: &Alphabet) -> String {
+        write("moore", self.machine(), alphabet, |state| {
+            let mut output = escape(self.output(state), "|{}<>");
+            if output.starts_with(' ') || output.ends_with(' ') {
+                output = output.replace(' ', "\\ ");
+            }
+            format!("label=\"s{}|{output}\", shape=record, style=rounded", state.0)
+        })
+    }
+
+    /// Whether `graph` is a Moore machine: its states have outputs, and none is accepting.
+    pub fn is_in(graph: &Graph<'_>) -> bool {
+        graph.nodes.iter().all(|node| !node.accepting)
+            && graph.nodes.iter().any(|node| output_of(node).is_some())
+    }
+
+    /// Reads a machine whose states are labelled `name|output` or `name / output`. Classes are in
+    /// ascending order, by value if all are integers. A missing edge leads to an empty output.
+    pub fn from_dot(graph: &Graph<'_>) -> Result<(Alphabet, Self), FormatError> {
+        let (start, states) = states(graph)?;
+        let output = |&node: &usize| {
+            let node @ Node { name, line, .. } = &graph.nodes[node];
+            let advice = || format!("state {name} has no output; label it \"{name}|OUTPUT\"");
+            output_of(node).ok_or_else(|| FormatError::at(*line, advice()))
+        };
+        let outputs: Vec<String> = states.iter().map(output).collect::<Result<_, _>>()?;
+        let mut classes = outputs.clone();
+        classes.sort_by_cached_key(|name| (name.parse().unwrap_or(i64::MAX), name.clone()));
+        classes.dedup();
+        let numbers: FxHashMap<&String, Class> = classes.iter().zip(0..).collect();
+        let outputs = outputs.iter().map(|name| numbers[name]).collect();
+        let (alphabet, machine) = read(graph, start, &states, outputs, || {
+            classes.iter().position(String::is_empty).unwrap_or_else(|| {
+                classes.push(String::new());
+                classes.len() - 1
+            }) as Class
+        })?;
+        Ok((alphabet, Self::new(machine, classes).map_err(FormatError::new)?))
+    }
+}
+
+/// AALpy reads line by line, so each statement has its own, in the shape that it expects.
+fn write<O: Label>(
+    name: &str,
+    machine: &Moore<O>,
+    alphabet: &Alphabet,
+    attributes: impl Fn(State) -> String,
+) -> String {
+    let labels: Vec<_> = Symbol::all(machine.symbols()).map(|a| quote(alphabet.name(a))).collect();
+    let mut text = format!("digraph {name} {{\n");
+    for state in State::all(machine.states()) {
+        text += &format!("s{} [{}];\n", state.0, attributes(state));
+    }
+    for state in State::all(machine.states()) {
+        for (target, label) in machine.successors(state).iter().zip(&labels) {
+            text += &format!("s{} -> s{} [label={label}];\n", state.0, target.0);
+        }
+    }
+    text + "__start0 [label=\"\", shape=none];\n__start0 -> s0 [label=\"\"];\n}\n"
+}
+
+/// What follows the first `|` of a record, or the `/` of AutomataLib.
+fn output_of(node: &Node<'_>) -> Option<String> {
+    let label = node.label?;
+    let label = label.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or(label);
+    let (_, output) = label.split_once('|').or_else(|| label.split_once('/'))?;
+    let output = output.trim_start_matches(' ');
+    Some(unescape(if output.ends_with("\\ ") { output } else { output.trim_end_matches(' ') }))
+}
+
+/// The node that only points to the start state, and the other nodes, start state first.
+fn states(graph: &Graph<'_>) -> Result<(usize, Vec<usize>), FormatError> {
+    let is_arrow = |edge: &&Edge<'_>| {
+        edge.label.is_empty() || graph.nodes[edge.from].name.starts_with("__start")
+    };
+    let mut arrows = graph.edges.iter().filter(is_arrow);
+    let arrow = arrows.next().ok_or_else(|| {
+        FormatError::new("no start state is marked; add an edge such as `__start0 -> s0`")
+    })?;
+    let is_state = |node| {
+        graph.edges.iter().any(|edge| edge.to == node || (edge.from == node && !is_arrow(&edge)))
+    };
+    if let Some(edge) = if is_state(arrow.from) { Some(arrow) } else { arrows.next() } {
+        let (from, to) = (graph.nodes[edge.from].name, graph.nodes[edge.to].name);
+        let message = format!(
+            "the edge {from} -> {to} reads no symbol; label it, and mark just one start state"
+        );
+        return Err(FormatError::at(edge.line, message));
+    }
+    let others = (0..graph.nodes.len()).filter(|&node| node != arrow.from && node != arrow.to);
+    Ok((arrow.from, std::iter::once(arrow.to).chain(others).collect()))
+}
+
+/// Fills the table of `states`. Missing edges lead to a new sink, whose output is `undefined`.
+fn read<O: Label>(
+    graph: &Graph<'_>,
+    start_marker: usize,
+    states: &[usize],
+    mut outputs: Vec<O>,
+    undefined: impl FnOnce() -> O,
+) -> Result<(Alphabet, Moore<O>), FormatError> {
+    let edges = || graph.edges.iter().filter(|edge| edge.from != start_marker);
+    let mut seen = FxHashSet::default();
+    let names = edges().map(|edge| unescape(edge.label)).filter(|name| seen.insert(name.clone()));
+    let alphabet = Alphabet::new(names).map_err(FormatError::new)?;
+    let symbols = alphabet.len();
+    if states.len().saturating_mul(symbols) > MAX_TRANSITIONS {
+        return Err(FormatError::new(format!(
+            "{} states times {symbols} symbols is over the limit of {MAX_TRANSITIONS} transitions",
+            states.len()
+        )));
+    }
+
+    let sink = State::new(states.len());
+    let mut rows = vec![sink; graph.nodes.len()];
+    State::all(states.len()).zip(states).for_each(|(state, &node)| rows[node] = state);
+    let mut table = vec![sink; states.len() * symbols];
+    for edge in edges() {
+        let name = unescape(edge.label);
+        let column = alphabet.symbol(&name).unwrap_or_default().index();
+        let target = &mut table[rows[edge.from].index() * symbols + column];
+        if *target != sink && *target != rows[edge.to] {
+            let from = graph.nodes[edge.from].name;
+            let message = format!("{from} has a second edge for {name:?}; make it deterministic");
+            return Err(FormatError::at(edge.line, message));
+        }
+        *target = rows[edge.to];
+    }
+    if table.contains(&sink) {
+        edges().try_for_each(|edge| check_one_symbol(edge, &alphabet))?;
+        check_not_mealy(graph, &alphabet)?;
+        table.resize(table.len() + symbols, sink);
+        outputs.push(undefined());
+    }
+    let machine = Moore::from_table(symbols, table, outputs).map_err(FormatError::new)?;
+    Ok((alphabet, machine))
+}
+
+/// A drawing for people merges edges, and would pass for a partial automaton over odd symbols.
+fn check_one_symbol(edge: &Edge<'_>, alphabet: &Alphabet) -> Result<(), FormatError> {
+    let label = unescape(edge.label);
+    let parts: Vec<&str> = label.split([',', '\n']).map(str::trim).collect();
+    if parts.len() > 1 && parts.iter().any(|part| alphabet.symbol(part).is_some()) {
+        let message = format!("the label {label:?} lists several symbols; give each its own edge");
+        return Err(FormatError::at(edge.line, message));
+    }
+    Ok(())
+}
+
+/// A Mealy machine would pass for a DFA that rejects every word.
+fn check_not_mealy(graph: &Graph<'_>, alphabet: &Alphabet) -> Result<(), FormatError> {
+    let is_plain = |node: &Node<'_>| !node.accepting && output_of(node).is_none();
+    if graph.nodes.iter().all(is_plain) && alphabet.names().iter().all(|name| name.contains('/')) {
+        return Err(FormatError::new(
+            "edges labelled `input/output` make a Mealy machine; convert it to a Moore machine",
+        ));
+    }
+    Ok(())
+}

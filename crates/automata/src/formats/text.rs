@@ -1,0 +1,30 @@
+//! From bytes to text.
+
+use std::io::Read;
+
+use super::FormatError;
+
+/// The size of the largest text that is read.
+pub const MAX_TEXT_BYTES: usize = 256 << 20;
+
+/// Reads `source` to its end and [`decode`]s it.
+pub fn read_text(source: impl Read) -> Result<String, FormatError> {
+    let mut bytes = Vec::new();
+    source.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(FormatError::new)?;
+    decode(&bytes)
+}
+
+/// Decodes UTF-8, or the UTF-16 that a byte-order mark announces. Every line ends in `\n`.
+pub fn decode(bytes: &[u8]) -> Result<String, FormatError> {
+    if bytes.len() > MAX_TEXT_BYTES {
+        let limit = MAX_TEXT_BYTES >> 20;
+        return Err(FormatError::new(format!("the text is over the limit of {limit} MiB")));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let fault = if malformed { text.find('\u{fffd}') } else { text.find('\0') };
+    if let Some(at) = fault {
+        let line = text[..at].matches('\n').count() + 1;
+        return Err(FormatError::at(line, "this is not UTF-8 text; save the file as UTF-8"));
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}

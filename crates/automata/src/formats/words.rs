@@ -1,0 +1,128 @@
+//! Files of words: plain, Abbadingo and TAYSIR.
+
+use super::FormatError;
+use crate::{Alphabet, Words};
+
+/// With fewer rows, plain words of numbers can have the shape of a counted file by chance.
+const ROWS_THAT_PROVE_A_SHAPE: usize = 4;
+
+/// Reads a file of words, in whichever of these formats it has.
+///
+/// - **Plain:** a word a line, as [`Alphabet::parse`] reads it. An empty line is the empty word,
+///   and text after a tab is ignored.
+/// - **Abbadingo:** a header `words symbols`, then `label length symbol…` for each word.
+/// - **TAYSIR:** the same header, then `length symbol…`. The last two symbols, which start and end
+///   every word, are dropped unless the alphabet has them.
+///
+/// ```
+/// use autex_automata::{Alphabet, formats::read_words};
+///
+/// let bits: Alphabet = "01".parse()?;
+/// let plain = read_words("011\n\n", &bits)?;
+/// assert_eq!(read_words("2 2\n1 3 0 1 1\n0 0\n", &bits)?, plain);
+/// assert_eq!(read_words("2 4\n5 2 0 1 1 3\n2 2 3\n", &bits)?, plain);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_words(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError> {
+    let Some(file) = Counted::new(text) else { return read_plain(text, alphabet) };
+    let rows = file.rows().count();
+    let has_shape = [Dialect::Abbadingo, Dialect::Taysir].iter().any(|&d| file.fitting(d) == rows);
+    if has_shape && rows > 0 && (rows == file.words || rows >= ROWS_THAT_PROVE_A_SHAPE) {
+        return file.read(alphabet);
+    }
+    read_plain(text, alphabet).or_else(|plain| {
+        if alphabet.word(file.header.split_whitespace()).is_ok() && rows != file.words {
+            return Err(plain);
+        }
+        file.read(alphabet)
+    })
+}
+
+fn read_plain(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError> {
+    let spaces_separate = alphabet.symbol(" ").is_none();
+    let read = |(line, row): (usize, &str)| {
+        let text = row.split('\t').next().unwrap_or_default();
+        let text = if spaces_separate { text.trim_matches(' ') } else { text };
+        let spaced = |error| alphabet.word(text.split_whitespace()).map_err(|_| error);
+        let word = alphabet.parse(text);
+        let word = if spaces_separate { word.or_else(spaced) } else { word };
+        word.map_err(|error| FormatError::at(line, error))
+    };
+    (1..).zip(text.lines()).map(read).collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    Abbadingo,
+    Taysir,
+}
+
+impl Dialect {
+    /// The symbols of `row`, if it has as many as it says.
+    fn symbols(self, row: &str) -> Option<Vec<&str>> {
+        let mut fields = row.split_whitespace().skip(usize::from(self == Self::Abbadingo));
+        let length: usize = fields.next()?.parse().ok()?;
+        Some(fields.collect::<Vec<_>>()).filter(|symbols| symbols.len() == length)
+    }
+}
+
+/// A file whose header counts its words and symbols.
+struct Counted<'a> {
+    text: &'a str,
+    header: &'a str,
+    words: usize,
+    symbols: usize,
+}
+
+impl<'a> Counted<'a> {
+    fn new(text: &'a str) -> Option<Self> {
+        let header = text.lines().find(|row| !row.trim().is_empty())?.trim();
+        // After a tab, a number is the label of a plain word.
+        let (words, symbols) = header.split_once(' ')?;
+        Some(Self {
+            text,
+            header,
+            words: words.parse().ok()?,
+            symbols: symbols.trim().parse().ok()?,
+        })
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (usize, &'a str)> {
+        (1..).zip(self.text.lines()).filter(|(_, row)| !row.trim().is_empty()).skip(1)
+    }
+
+    fn fitting(&self, dialect: Dialect) -> usize {
+        self.rows().filter(|(_, row)| dialect.symbols(row).is_some()).count()
+    }
+
+    fn read(&self, alphabet: &Alphabet) -> Result<Words, FormatError> {
+        let (abbadingo, taysir) = (self.fitting(Dialect::Abbadingo), self.fitting(Dialect::Taysir));
+        if abbadingo == taysir && taysir > 0 && taysir == self.rows().count() {
+            return Err(FormatError::new(
+                "these rows fit both Abbadingo's format and TAYSIR's; write a plain word a line",
+            ));
+        }
+        let dialect = if abbadingo > taysir { Dialect::Abbadingo } else { Dialect::Taysir };
+        let positions = Alphabet::numbered(alphabet.len()).map_err(FormatError::new)?;
+        let is_number = |name: &str| name.parse::<usize>().is_ok();
+        // These formats number their symbols, so an alphabet of letters is read by position.
+        let by_position = !alphabet.names().iter().any(|name| is_number(name))
+            && self.rows().all(|(_, row)| row.split_whitespace().skip(1).all(is_number));
+        let alphabet = if by_position { &positions } else { alphabet };
+        let marker = |from_last| {
+            let name = self.symbols.checked_sub(from_last)?.to_string();
+            (dialect == Dialect::Taysir && alphabet.symbol(&name).is_none()).then_some(name)
+        };
+        let (start, end) = (marker(2), marker(1));
+        let read = |(line, row)| {
+            let symbols = dialect.symbols(row).ok_or_else(|| {
+                let cause = "after a header of two counts, each word must follow its length";
+                FormatError::at(line, format!("{cause}, and this one does not"))
+            })?;
+            let word = symbols.strip_prefix(start.as_deref().as_slice()).unwrap_or(&symbols);
+            let word = word.strip_suffix(end.as_deref().as_slice()).unwrap_or(word);
+            alphabet.word(word.iter().copied()).map_err(|error| FormatError::at(line, error))
+        };
+        self.rows().map(read).collect()
+    }
+}
