@@ -1,1 +1,6 @@
 //! Turns a trained neural network into an automaton, a grammar or a few rules.
+
+mod automaton;
+pub mod files;
+
+pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};

@@ -1,0 +1,97 @@
+//! Whether two automata give the same output for every word.
+
+use autex_automata::{Alphabet, Class, Moore, NamedMoore, State, Symbol, Word};
+use serde::Serialize;
+
+use super::{Automaton, AutomatonError, Machine, Output};
+
+/// A shortest word that tells two automata apart.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The word, written over the symbols of both.
+    pub word: String,
+    /// What the first automaton gives for it.
+    pub left: Output,
+    /// What the second gives.
+    pub right: Output,
+}
+
+impl Automaton {
+    /// A shortest word on which the two differ, or `None` if they are equivalent.
+    ///
+    /// Symbols and classes are matched by name. A symbol that only one automaton has makes the
+    /// other reject, or give the empty class. A DFA is a Moore machine with the classes 0 and 1.
+    pub fn difference(&self, other: &Self) -> Result<Option<Difference>, AutomatonError> {
+        let only_other =
+            other.alphabet.names().iter().filter(|a| self.alphabet.symbol(a).is_none());
+        let both = Alphabet::new(self.alphabet.names().iter().chain(only_other)).map_err(fault)?;
+        let word = match (&self.machine, &other.machine) {
+            _ => self.finite_difference(other, &both)?,
+        };
+        Ok(word.map(|word| Difference {
+            word: both.format(&word),
+            left: self.run_over(&both, &word),
+            right: other.run_over(&both, &word),
+        }))
+    }
+
+    fn finite_difference(
+        &self,
+        other: &Self,
+        both: &Alphabet,
+    ) -> Result<Option<Word>, AutomatonError> {
+        let (Some(left), Some(right)) = (self.finite_over(both), other.finite_over(both)) else {
+            let (left, right) = (self.noun(), other.noun());
+            return Err(fault(format!("cannot compare these kinds: {left} and {right}")));
+        };
+        names(&left).difference(&names(&right)).map_err(fault)
+    }
+
+    /// A DFA or Moore machine as one over `alphabet`, whose symbols it matches by name.
+    pub(crate) fn finite_over(&self, alphabet: &Alphabet) -> Option<NamedMoore> {
+        let (machine, mut classes) = match &self.machine {
+            Machine::Dfa(dfa) => (dfa.map(Class::from), vec!["0".into(), "1".into()]),
+            Machine::Moore(moore) => (moore.machine().clone(), moore.classes().to_vec()),
+            #[allow(unreachable_patterns)]
+            _ => return None,
+        };
+        let columns: Vec<_> = alphabet.names().iter().map(|a| self.alphabet.symbol(a)).collect();
+        let undefined = self.undefined().to_string();
+        let class_of = |state: &Option<State>| match state {
+            Some(state) => machine.output(*state),
+            None => classes.iter().position(|name| *name == undefined).unwrap_or_else(|| {
+                classes.push(undefined.clone());
+                classes.len() - 1
+            }) as Class,
+        };
+        let next = |state: &Option<State>, symbol: Symbol| {
+            Some(machine.next((*state)?, columns[symbol.index()]?))
+        };
+        let aligned = Moore::explore(alphabet.len(), Some(State::START), next, class_of);
+        NamedMoore::new(aligned, classes).ok()
+    }
+
+    /// The output for a word over `alphabet`, whose symbols it matches by name.
+    pub(crate) fn run_over(&self, alphabet: &Alphabet, word: &[Symbol]) -> Output {
+        let own = self.alphabet.word(word.iter().map(|&symbol| alphabet.name(symbol)));
+        own.ok().and_then(|word| self.run(&word).ok()).unwrap_or_else(|| self.undefined())
+    }
+
+    /// The output for a word with a symbol that the alphabet lacks.
+    fn undefined(&self) -> Output {
+        match &self.machine {
+            Machine::Dfa(_) => Output::Verdict(false),
+            Machine::Moore(_) => Output::Class(String::new()),
+        }
+    }
+}
+
+/// The machine that outputs the names themselves.
+fn names(moore: &NamedMoore) -> Moore<&str> {
+    moore.machine().map(|class| moore.classes()[class as usize].as_str())
+}
+
+fn fault(cause: impl ToString) -> AutomatonError {
+    AutomatonError(cause.to_string())
+}

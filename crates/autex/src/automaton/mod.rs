@@ -1,0 +1,145 @@
+//! An automaton of any kind, together with its alphabet.
+
+mod compare;
+mod storage;
+
+use std::fmt::{self, Display};
+
+use autex_automata::{Alphabet, Dfa, ModelError, NamedMoore, State, Symbol};
+use serde::Serialize;
+
+pub use compare::Difference;
+pub use storage::FileFormat;
+
+/// Automata that do not fit their alphabet, each other, or what was asked of them.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct AutomatonError(String);
+
+/// The kinds of automaton.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Machine {
+    /// Accepts or rejects a word.
+    Dfa(Dfa),
+    /// Puts a word in a class.
+    Moore(NamedMoore),
+}
+
+/// What an automaton gives for a word. It is displayed as `autex run` prints it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Output {
+    /// Whether the word is accepted.
+    Verdict(bool),
+    /// The name of the word's class.
+    Class(String),
+    /// The word's weight.
+    Weight(f64),
+}
+
+impl Display for Output {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Verdict(accepted) => write!(out, "{}", u8::from(*accepted)),
+            Self::Class(name) => out.write_str(name),
+            Self::Weight(weight) => write!(out, "{weight:?}"),
+        }
+    }
+}
+
+/// A [`Machine`] and the names of its symbols.
+///
+/// ```
+/// use autex::{Automaton, Output};
+///
+/// let ones = Automaton::parse("digraph { __start0 -> s; s -> s [label=1]; s [peripheries=2] }")?;
+/// assert_eq!(ones.run(&ones.alphabet().parse("111")?)?, Output::Verdict(true));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Automaton {
+    alphabet: Alphabet,
+    machine: Machine,
+}
+
+impl Automaton {
+    /// `machine`, which reads the symbols of `alphabet`.
+    pub fn new(alphabet: Alphabet, machine: Machine) -> Result<Self, AutomatonError> {
+        let symbols = match &machine {
+            Machine::Dfa(dfa) => dfa.symbols(),
+            Machine::Moore(moore) => moore.machine().symbols(),
+        };
+        if symbols != alphabet.len() {
+            return Err(AutomatonError(format!(
+                "the automaton reads {symbols} symbols, but the alphabet names {}",
+                alphabet.len()
+            )));
+        }
+        Ok(Self { alphabet, machine })
+    }
+
+    /// The symbols that it reads.
+    pub fn alphabet(&self) -> &Alphabet {
+        &self.alphabet
+    }
+
+    /// The automaton proper.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The name of its kind, as `autex extract --as` takes it.
+    pub fn kind(&self) -> &'static str {
+        match &self.machine {
+            Machine::Dfa(_) => "dfa",
+            Machine::Moore(_) => "moore",
+        }
+    }
+
+    /// The name of its kind in a sentence.
+    pub fn noun(&self) -> &'static str {
+        match &self.machine {
+            Machine::Dfa(_) => "DFA",
+            Machine::Moore(_) => "Moore machine",
+        }
+    }
+
+    /// The number of states.
+    pub fn states(&self) -> usize {
+        match &self.machine {
+            Machine::Dfa(dfa) => dfa.states(),
+            Machine::Moore(moore) => moore.machine().states(),
+        }
+    }
+
+    /// The output for `word`.
+    pub fn run(&self, word: &[Symbol]) -> Result<Output, ModelError> {
+        ModelError::check_symbols(word, self.alphabet.len())?;
+        Ok(match &self.machine {
+            Machine::Dfa(dfa) => Output::Verdict(dfa.accepts(word)),
+            Machine::Moore(moore) => Output::Class(moore.run(word).to_owned()),
+        })
+    }
+
+    /// Named facts for a person to read, beyond its kind, states and alphabet.
+    pub fn describe(&self) -> Vec<(&'static str, String)> {
+        match &self.machine {
+            Machine::Dfa(dfa) => {
+                let accepting = State::all(dfa.states()).filter(|&state| dfa.output(state)).count();
+                let shortest = dfa.difference(&Dfa::constant(dfa.symbols(), false)).ok().flatten();
+                let shortest = shortest.map(|word| format!("{:?}", self.alphabet.format(&word)));
+                vec![
+                    ("accepting states", accepting.to_string()),
+                    ("minimal states", dfa.minimise().states().to_string()),
+                    ("shortest word", shortest.unwrap_or_else(|| "none is accepted".into())),
+                ]
+            }
+            Machine::Moore(moore) => vec![
+                ("classes", moore.classes().join(", ")),
+                ("minimal states", moore.machine().minimise().states().to_string()),
+            ],
+        }
+    }
+}

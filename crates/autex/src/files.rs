@@ -1,0 +1,90 @@
+//! Reading text files, and writing files so that none is ever left half written.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use autex_automata::{Alphabet, Words, formats};
+use tempfile::NamedTempFile;
+
+/// A file that could not be read or written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct FileError {
+    path: PathBuf,
+    cause: String,
+}
+
+impl FileError {
+    /// The fault `cause` of the file at `path`.
+    pub fn new(path: &Path, cause: impl Display) -> Self {
+        Self { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+/// The text of a file, [decoded](formats::decode).
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    let file = File::open(path).map_err(|error| FileError::new(path, error))?;
+    formats::read_text(file).map_err(|error| FileError::new(path, error))
+}
+
+/// The words of a file in any of [the formats for words](formats::read_words).
+pub fn read_words(path: &Path, alphabet: &Alphabet) -> Result<Words, FileError> {
+    formats::read_words(&read_text(path)?, alphabet).map_err(|error| FileError::new(path, error))
+}
+
+/// Replaces the file at `path` in one step: after a fault or a kill, the earlier file is intact.
+pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
+    let write = || match Draft::beside(path)? {
+        Some(draft) => draft.finish(contents.as_ref()),
+        None => fs::write(path, contents.as_ref()),
+    };
+    write().map_err(|error| unwritable(path, &error))
+}
+
+/// Fails where [`write_atomically`] would, so that a bad path is found before the work starts.
+pub fn check_writable(path: &Path) -> Result<(), FileError> {
+    Draft::beside(path).map(drop).map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> FileError {
+    match error.kind() {
+        io::ErrorKind::NotFound => FileError::new(path, "its folder does not exist; create it"),
+        kind => FileError::new(path, format_args!("cannot be written: {kind}")),
+    }
+}
+
+/// A temporary file in its target's folder, where renaming it is atomic.
+struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    /// `None` for a device or a pipe, which must not be replaced.
+    fn beside(path: &Path) -> io::Result<Option<Self>> {
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let earlier = match fs::metadata(path) {
+            Ok(earlier) if earlier.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Ok(earlier) if !earlier.is_file() => return Ok(None),
+            Ok(earlier) => File::options().append(true).open(path).map(|_| Some(earlier))?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => return Err(error),
+        };
+        let folder = target.parent().unwrap_or(&target);
+        // Created by `File`, it gets the usual permissions and not tempfile's private ones.
+        let file =
+            tempfile::Builder::new().prefix(".autex").make_in(folder, |at| File::create_new(at))?;
+        if let Some(earlier) = earlier {
+            file.as_file().set_permissions(earlier.permissions())?;
+        }
+        Ok(Some(Self { file, target }))
+    }
+
+    fn finish(mut self, contents: &[u8]) -> io::Result<()> {
+        self.file.write_all(contents)?;
+        self.file.as_file().sync_all()?;
+        self.file.persist(self.target).map(drop).map_err(io::Error::from)
+    }
+}
