@@ -21,11 +21,13 @@ pub mod formats;
 mod model;
 mod moore;
 pub mod spa;
-pub mod wfa;
+mod wfa;
 mod word;
 
 pub use alphabet::{Alphabet, AlphabetError};
 pub use deadline::Deadline;
 pub use model::{BlackBox, ModelError, WhiteBox};
 pub use moore::{Class, Dfa, Label, Moore, NamedMoore, State, TableError};
+pub use nalgebra;
+pub use wfa::Wfa;
 pub use word::{Symbol, Word, Words};

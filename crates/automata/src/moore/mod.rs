@@ -53,7 +53,7 @@ pub type Dfa = Moore<bool>;
 /// A table that is no automaton.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct TableError(String);
+pub struct TableError(pub(crate) String);
 
 /// A complete deterministic automaton with an output in each state. It starts in [`State::START`].
 ///

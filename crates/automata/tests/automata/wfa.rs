@@ -1,0 +1,127 @@
+//! Weighted automata, against plain matrix products and all short words.
+
+use autex_automata::nalgebra::{DMatrix, DVector};
+use autex_automata::{BlackBox, Symbol, Wfa, Word, Words};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn wfa(initial: &[f64], transitions: &[&[f64]], final_weights: &[f64]) -> Wfa {
+    let matrix = |rows: &&[f64]| DMatrix::from_row_slice(initial.len(), initial.len(), rows);
+    let transitions = transitions.iter().map(matrix).collect();
+    Wfa::new(initial.to_vec().into(), transitions, final_weights.to_vec().into()).unwrap()
+}
+
+fn words_up_to(length: usize, symbols: usize) -> Words {
+    let mut words = vec![Word::new()];
+    let mut done = 0;
+    while words[done].len() < length {
+        let word = words[done].clone();
+        words.extend(Symbol::all(symbols).map(|symbol| [&word[..], &[symbol]].concat()));
+        done += 1;
+    }
+    words.into_iter().collect()
+}
+
+/// The automaton whose weights are those of `one` plus `factor` times those of `other`.
+fn sum(one: &Wfa, factor: f64, other: &Wfa) -> Wfa {
+    let (split, states) = (one.states(), one.states() + other.states());
+    let join = |a: &DVector<f64>, b: &DVector<f64>| [a.as_slice(), b.as_slice()].concat().into();
+    let diagonal = |(a, b): (&DMatrix<f64>, &DMatrix<f64>)| {
+        let mut both = a.clone().resize(states, states, 0.0);
+        both.view_mut((split, split), b.shape()).copy_from(b);
+        both
+    };
+    let transitions = one.transitions().iter().zip(other.transitions()).map(diagonal).collect();
+    let final_weights = join(one.final_weights(), &(other.final_weights() * factor));
+    Wfa::new(join(one.initial(), other.initial()), transitions, final_weights).unwrap()
+}
+
+#[test]
+fn the_example_of_the_slides() {
+    let example = wfa(&[0.8, 0.2], &[&[0.0, 1.0, 1.0, 0.0], &[0.9, 0.1, 0.5, 0.5]], &[0.9, 0.7]);
+    let word = [Symbol(1), Symbol(0)];
+    assert!((example.weight(&word) - 0.736).abs() < 1e-12);
+    assert!((example.configuration(&word) - DVector::from(vec![0.18, 0.82])).norm() < 1e-12);
+}
+
+#[test]
+fn a_log_weight_survives_underflow() {
+    let coin = wfa(&[1.0], &[&[0.25]], &[0.75]);
+    let word = vec![Symbol(0); 2000];
+    assert_eq!(coin.weight(&word), 0.0);
+    assert!((coin.log_weight(&word) - (2000.0 * 0.25_f64.ln() + 0.75_f64.ln())).abs() < 1e-8);
+    assert_eq!(wfa(&[1.0], &[&[0.0]], &[1.0]).log_weight(&word), f64::NEG_INFINITY);
+}
+
+#[test]
+fn bad_tables_and_words_are_refused() {
+    let one = || DVector::repeat(1, 1.0);
+    assert!(Wfa::random(0, 2, 0).is_err());
+    assert!(Wfa::new(one(), vec![DMatrix::zeros(1, 2)], one()).is_err());
+    assert!(Wfa::new(one(), vec![], DVector::zeros(2)).is_err());
+    assert!(Wfa::new(one(), vec![DMatrix::repeat(1, 1, f64::NAN)], one()).is_err());
+    assert!(Wfa::constant(2, 1.0).answer_one(&[Symbol(2)]).is_err());
+    assert!(Wfa::constant(2, 1.0).difference(&Wfa::constant(3, 1.0), 0.0).is_err());
+}
+
+#[test]
+fn small_weights_are_told_apart() {
+    let witness = Wfa::constant(1, 1e-20).difference(&Wfa::constant(1, 2e-20), 1e-9);
+    assert_eq!(witness, Ok(Some(vec![])));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(64)
+    })]
+
+    #[test]
+    fn weights_are_matrix_products(states in 1..80_usize, seed: u64) {
+        let wfa = Wfa::random(states, 3, seed)?;
+        let words = words_up_to(3, 3);
+        for (word, weight) in words.iter().zip(wfa.weights(&words)) {
+            let step = |row, symbol: &Symbol| row * &wfa.transitions()[symbol.index()];
+            let product = word.iter().fold(wfa.initial().transpose(), step) * wfa.final_weights();
+            prop_assert!((weight - product[0]).abs() < 1e-12);
+            prop_assert!((wfa.log_weight(word).exp() - weight).abs() < 1e-12);
+            prop_assert_eq!(wfa.weight(word), weight);
+        }
+    }
+
+    #[test]
+    fn minimising_leaves_the_rank_of_the_hankel_matrix(states in 1..6_usize, seed: u64) {
+        let wfa = Wfa::random(states, 2, seed)?;
+        let doubled = sum(&wfa, 2.0, &wfa);
+        let basis = words_up_to(states - 1, 2);
+        let cell = |row: usize, column: usize| wfa.weight(&[&basis[row], &basis[column]].concat());
+        let rank = DMatrix::from_fn(basis.len(), basis.len(), cell).rank(1e-11);
+
+        let minimal = doubled.minimise();
+        prop_assert_eq!(minimal.states(), rank);
+        for word in words_up_to(7, 2).iter() {
+            prop_assert!((minimal.weight(word) - 3.0 * wfa.weight(word)).abs() < 1e-9);
+        }
+        prop_assert_eq!(minimal.difference(&doubled, 1e-9)?, None);
+        prop_assert_eq!(sum(&wfa, -1.0, &wfa).minimise().states(), 1);
+    }
+
+    #[test]
+    fn the_witness_is_the_one_word_that_differs(
+        states in 1..12_usize,
+        seed: u64,
+        word in prop::collection::vec((0..2_u32).prop_map(Symbol), 0..8),
+    ) {
+        let unit = |at| DVector::from_fn(word.len() + 1, |state, _| f64::from(state == at));
+        let step = |symbol| DMatrix::from_fn(word.len() + 1, word.len() + 1, |from, to| {
+            f64::from(to == from + 1 && word[from] == symbol)
+        });
+        let only_word = Wfa::new(unit(0), Symbol::all(2).map(step).collect(), unit(word.len()))?;
+        let wfa = Wfa::random(states, 2, seed)?;
+        let changed = sum(&wfa, 1e-3, &only_word);
+
+        prop_assert_eq!(wfa.difference(&sum(&wfa, 1e-12, &only_word), 1e-6)?, None);
+        prop_assert_eq!(wfa.difference(&changed, 1e-9)?, Some(word));
+    }
+}

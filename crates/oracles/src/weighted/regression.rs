@@ -1,0 +1,156 @@
+//! Breadth-first search, pruned by regression on state spaces.
+
+use std::collections::VecDeque;
+
+use autex_automata::{BlackBox, ModelError, Symbol, Wfa, Word, Words};
+use autex_learners::{Counterexample, Oracle, Teacher};
+use nalgebra::DVector;
+
+use super::gaussian_process::{GaussianProcess, Query};
+use super::{DEFAULT_MARGIN, differ};
+
+const WORDS_PER_BATCH: usize = 32;
+
+/// The oracle of Okudono and others (slides 26 to 35), for a model that is a
+/// [`WhiteBox`](autex_automata::WhiteBox).
+///
+/// It learns a translator p from the model's states to the hypothesis's configurations, and does
+/// not search below a word whose translation it has met often enough.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Regression {
+    margin: f64,
+    crowd: usize,
+    max_length: usize,
+}
+
+impl Default for Regression {
+    fn default() -> Self {
+        Self { margin: DEFAULT_MARGIN, crowd: 5, max_length: 20 }
+    }
+}
+
+impl Regression {
+    /// The oracle of the slides.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The least difference that makes a counterexample (e); 0.05 by default.
+    pub fn margin(self, margin: f64) -> Self {
+        Self { margin, ..self }
+    }
+
+    /// How many close visited words prune a word's subtree (M); 5 by default.
+    pub fn crowd(self, words: usize) -> Self {
+        Self { crowd: words, ..self }
+    }
+
+    /// The length of the longest words that are tried; 20 by default.
+    pub fn max_length(self, max_length: usize) -> Self {
+        Self { max_length, ..self }
+    }
+}
+
+impl Oracle<Wfa> for Regression {
+    fn counterexamples(
+        &mut self,
+        hypothesis: &Wfa,
+        teacher: &mut Teacher<'_, f64>,
+    ) -> Result<Vec<Counterexample<f64>>, ModelError> {
+        let mut visited = Visited::new(hypothesis, self.margin);
+        let mut queue = VecDeque::from([Word::new()]);
+        while !queue.is_empty() {
+            let words: Words = queue.drain(..queue.len().min(WORDS_PER_BATCH)).collect();
+            let mut queries = states_after(&words, teacher, hypothesis.states())?;
+            visited.translator.predict(&mut queries);
+            let outputs = teacher.answer(&words)?;
+            for ((word, output), query) in words.iter().zip(outputs).zip(queries) {
+                teacher.deadline().check()?;
+                if differ(output, hypothesis.weight(word), self.margin) {
+                    return Ok(vec![Counterexample { word: word.to_vec(), output }]);
+                }
+                let close_words = visited.add(query, hypothesis.configuration(word));
+                if close_words < self.crowd && word.len() < self.max_length {
+                    let child = |symbol| [word, &[symbol]].concat();
+                    queue.extend(Symbol::all(hypothesis.symbols()).map(child));
+                }
+            }
+        }
+        Ok(Vec::new())
+    }
+}
+
+/// The words that the search has passed, and the translator that is fitted on them.
+///
+/// Configurations are held as final ⊙ x, in which closeness is a plain distance.
+struct Visited<'h> {
+    final_weights: &'h DVector<f64>,
+    /// e / √n.
+    radius: f64,
+    translator: GaussianProcess,
+    configurations: Vec<DVector<f64>>,
+    translations: Vec<DVector<f64>>,
+    /// The latest words, on which the translator is not fitted yet.
+    unfitted: Vec<Query>,
+}
+
+impl<'h> Visited<'h> {
+    fn new(hypothesis: &'h Wfa, margin: f64) -> Self {
+        Self {
+            final_weights: hypothesis.final_weights(),
+            radius: margin / (hypothesis.states() as f64).sqrt(),
+            translator: GaussianProcess::default(),
+            configurations: Vec::new(),
+            translations: Vec::new(),
+            unfitted: Vec::new(),
+        }
+    }
+
+    /// Visits a word, and counts the earlier ones whose translation is close to its own.
+    fn add(&mut self, mut query: Query, configuration: DVector<f64>) -> usize {
+        let configuration = configuration.component_mul(self.final_weights);
+        self.translator.predict(std::slice::from_mut(&mut query));
+        // Slide 31: the hypothesis puts this word beside a visited one, and the translator does not.
+        let is_wanting = self.configurations.is_empty()
+            || self.configurations.iter().any(|other| {
+                self.are_close(other, &configuration) && !self.are_close(other, &query.prediction)
+            });
+        self.configurations.push(configuration);
+        self.translations.push(query.prediction.clone());
+        self.unfitted.push(query);
+        if is_wanting {
+            self.refit();
+        }
+        let (earlier, latest) = self.translations.split_at(self.translations.len() - 1);
+        earlier.iter().filter(|other| self.are_close(other, &latest[0])).count()
+    }
+
+    fn refit(&mut self) {
+        let first = self.configurations.len() - self.unfitted.len();
+        for (at, query) in (first..).zip(self.unfitted.drain(..)) {
+            self.translations[at] = self.translator.fit(query, &self.configurations[at]);
+        }
+    }
+
+    fn are_close(&self, one: &DVector<f64>, other: &DVector<f64>) -> bool {
+        let gaps = one.as_slice().iter().zip(other.as_slice()).map(|(x, y)| (x - y) * (x - y));
+        gaps.sum::<f64>() < self.radius * self.radius
+    }
+}
+
+/// The model's state after each of `words`, which are in order of length, as a translator's query.
+fn states_after(
+    words: &Words,
+    teacher: &mut Teacher<'_, f64>,
+    outputs: usize,
+) -> Result<Vec<Query>, ModelError> {
+    let model = teacher.white_box().ok_or(ModelError::BlackBox)?;
+    let width = model.start().len();
+    let mut states = model.start().repeat(words.len());
+    for position in 0..words.iter().next_back().map_or(0, <[_]>::len) {
+        let symbols: Word = words.iter().filter_map(|word| word.get(position).copied()).collect();
+        model.step(&mut states[(words.len() - symbols.len()) * width..], &symbols)?;
+    }
+    Ok((0..words.len()).map(|at| Query::new(&states[at * width..][..width], outputs)).collect())
+}
