@@ -1,13 +1,15 @@
 //! Weighted finite automata.
 
 mod difference;
+mod dot;
+mod json;
 mod minimise;
 mod packed;
 mod random;
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::{BlackBox, ModelError, Symbol, TableError, Words};
+use crate::{Alphabet, BlackBox, ModelError, Symbol, TableError, Words};
 use packed::Packed;
 
 /// A weighted finite automaton over the reals: the word σ₁…σₙ weighs initial · A₁ ⋯ Aₙ · final.
@@ -134,6 +136,13 @@ impl Wfa {
             }
         }
         log_scale + configuration.dot(&self.final_weights).ln()
+    }
+
+    fn named_transitions<'a>(
+        &'a self,
+        alphabet: &'a Alphabet,
+    ) -> impl Iterator<Item = (&'a str, &'a DMatrix<f64>)> {
+        Symbol::all(self.symbols()).map(|symbol| alphabet.name(symbol)).zip(&self.transitions)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Weighted automata, against plain matrix products and all short words.
 
+use autex_automata::formats::dot::Graph;
 use autex_automata::nalgebra::{DMatrix, DVector};
-use autex_automata::{BlackBox, Symbol, Wfa, Word, Words};
+use autex_automata::{Alphabet, BlackBox, Symbol, Wfa, Word, Words};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -68,6 +69,46 @@ fn bad_tables_and_words_are_refused() {
 fn small_weights_are_told_apart() {
     let witness = Wfa::constant(1, 1e-20).difference(&Wfa::constant(1, 2e-20), 1e-9);
     assert_eq!(witness, Ok(Some(vec![])));
+}
+
+#[test]
+fn files_keep_every_bit_and_every_name() {
+    let alphabet = Alphabet::new(["z", " ", "a / 1", "\"\\", "unused"]).unwrap();
+    let random = Wfa::random(5, 4, 1).unwrap();
+    let mut transitions = random.transitions().to_vec();
+    transitions.push(DMatrix::zeros(5, 5));
+    let wfa = Wfa::new(random.initial() * -1e-300, transitions, random.final_weights().clone());
+    let saved = (alphabet, wfa.unwrap());
+
+    assert_eq!(Wfa::from_json(&saved.1.to_json(&saved.0).unwrap()).unwrap(), saved);
+    assert_eq!(Wfa::from_dot(&Graph::parse(&saved.1.to_dot(&saved.0)).unwrap()).unwrap(), saved);
+}
+
+#[test]
+fn a_file_without_a_header_is_read_row_by_row() {
+    let text = include_str!("../../../../fixtures/networks/wfa-10x10-lstm.target.json");
+    let (alphabet, wfa) = Wfa::from_json(text).unwrap();
+    assert_eq!((alphabet.len(), wfa.states()), (10, 10));
+    assert!(wfa.transitions()[0].row_iter().all(|row| (row.sum() - 1.0).abs() < 1e-9));
+}
+
+#[test]
+fn faults_in_files_are_named() {
+    let json = |transitions| {
+        let text = format!(r#"{{"initial": [1], "final": [1], "transitions": {transitions}}}"#);
+        Wfa::from_json(&text).unwrap_err().to_string()
+    };
+    assert!(json(r#"{"a": [[1, 2]]}"#).contains(r#"the matrix of "a" needs 1 rows of 1"#));
+    assert!(json(r#"{"a": [[1]], "a": [[2]]}"#).contains("twice"));
+    assert!(json("[]").contains("a matrix for each symbol"));
+
+    let dot = |edge| {
+        let text = format!("digraph {{ __start0 -> s [label=1]\n{edge} }}");
+        Wfa::from_dot(&Graph::parse(&text).unwrap()).unwrap_err().to_string()
+    };
+    assert!(dot("s -> s [label=a]").starts_with(r#"line 2: the label "a" has no weight"#));
+    assert!(dot(r#"s -> s [label="a / NaN"]"#).contains("no finite number"));
+    assert!(dot("s -> __start0").contains("leads into"));
 }
 
 proptest! {
