@@ -1,9 +1,13 @@
 //! Whether two automata give the same output for every word.
 
-use autex_automata::{Alphabet, Class, Moore, NamedMoore, State, Symbol, Word};
+use autex_automata::nalgebra::DMatrix;
+use autex_automata::{Alphabet, Class, Moore, NamedMoore, State, Symbol, Wfa, Word};
 use serde::Serialize;
 
 use super::{Automaton, AutomatonError, Machine, Output};
+
+/// Weights that agree to this share are equal but for rounding.
+const WEIGHT_TOLERANCE: f64 = 1e-9;
 
 /// A shortest word that tells two automata apart.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,12 +25,17 @@ impl Automaton {
     /// A shortest word on which the two differ, or `None` if they are equivalent.
     ///
     /// Symbols and classes are matched by name. A symbol that only one automaton has makes the
-    /// other reject, or give the empty class. A DFA is a Moore machine with the classes 0 and 1.
+    /// other reject, give the empty class, or weigh 0. A DFA is a Moore machine with the classes 0
+    /// and 1. Weights are equal if they agree to nine digits.
     pub fn difference(&self, other: &Self) -> Result<Option<Difference>, AutomatonError> {
         let only_other =
             other.alphabet.names().iter().filter(|a| self.alphabet.symbol(a).is_none());
         let both = Alphabet::new(self.alphabet.names().iter().chain(only_other)).map_err(fault)?;
         let word = match (&self.machine, &other.machine) {
+            (Machine::Wfa(left), Machine::Wfa(right)) => {
+                let (left, right) = (self.wfa_over(left, &both)?, other.wfa_over(right, &both)?);
+                left.difference(&right, WEIGHT_TOLERANCE).map_err(fault)?
+            }
             _ => self.finite_difference(other, &both)?,
         };
         Ok(word.map(|word| Difference {
@@ -53,7 +62,6 @@ impl Automaton {
         let (machine, mut classes) = match &self.machine {
             Machine::Dfa(dfa) => (dfa.map(Class::from), vec!["0".into(), "1".into()]),
             Machine::Moore(moore) => (moore.machine().clone(), moore.classes().to_vec()),
-            #[allow(unreachable_patterns)]
             _ => return None,
         };
         let columns: Vec<_> = alphabet.names().iter().map(|a| self.alphabet.symbol(a)).collect();
@@ -72,6 +80,16 @@ impl Automaton {
         NamedMoore::new(aligned, classes).ok()
     }
 
+    /// Its own `wfa` as one over `alphabet`, whose symbols it matches by name.
+    fn wfa_over(&self, wfa: &Wfa, alphabet: &Alphabet) -> Result<Wfa, AutomatonError> {
+        let matrix = |name: &String| match self.alphabet.symbol(name) {
+            Some(symbol) => wfa.transitions()[symbol.index()].clone(),
+            None => DMatrix::zeros(wfa.states(), wfa.states()),
+        };
+        let transitions = alphabet.names().iter().map(matrix).collect();
+        Wfa::new(wfa.initial().clone(), transitions, wfa.final_weights().clone()).map_err(fault)
+    }
+
     /// The output for a word over `alphabet`, whose symbols it matches by name.
     pub(crate) fn run_over(&self, alphabet: &Alphabet, word: &[Symbol]) -> Output {
         let own = self.alphabet.word(word.iter().map(|&symbol| alphabet.name(symbol)));
@@ -83,6 +101,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(_) => Output::Verdict(false),
             Machine::Moore(_) => Output::Class(String::new()),
+            Machine::Wfa(_) => Output::Weight(0.0),
         }
     }
 }

@@ -5,7 +5,7 @@ mod storage;
 
 use std::fmt::{self, Display};
 
-use autex_automata::{Alphabet, Dfa, ModelError, NamedMoore, State, Symbol};
+use autex_automata::{Alphabet, Dfa, ModelError, NamedMoore, State, Symbol, Wfa};
 use serde::Serialize;
 
 pub use compare::Difference;
@@ -24,6 +24,8 @@ pub enum Machine {
     Dfa(Dfa),
     /// Puts a word in a class.
     Moore(NamedMoore),
+    /// Gives a word a number.
+    Wfa(Wfa),
 }
 
 /// What an automaton gives for a word. It is displayed as `autex run` prints it.
@@ -70,6 +72,7 @@ impl Automaton {
         let symbols = match &machine {
             Machine::Dfa(dfa) => dfa.symbols(),
             Machine::Moore(moore) => moore.machine().symbols(),
+            Machine::Wfa(wfa) => wfa.symbols(),
         };
         if symbols != alphabet.len() {
             return Err(AutomatonError(format!(
@@ -95,6 +98,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(_) => "dfa",
             Machine::Moore(_) => "moore",
+            Machine::Wfa(_) => "wfa",
         }
     }
 
@@ -103,6 +107,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(_) => "DFA",
             Machine::Moore(_) => "Moore machine",
+            Machine::Wfa(_) => "WFA",
         }
     }
 
@@ -111,6 +116,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(dfa) => dfa.states(),
             Machine::Moore(moore) => moore.machine().states(),
+            Machine::Wfa(wfa) => wfa.states(),
         }
     }
 
@@ -120,6 +126,7 @@ impl Automaton {
         Ok(match &self.machine {
             Machine::Dfa(dfa) => Output::Verdict(dfa.accepts(word)),
             Machine::Moore(moore) => Output::Class(moore.run(word).to_owned()),
+            Machine::Wfa(wfa) => Output::Weight(wfa.weight(word)),
         })
     }
 
@@ -139,6 +146,10 @@ impl Automaton {
             Machine::Moore(moore) => vec![
                 ("classes", moore.classes().join(", ")),
                 ("minimal states", moore.machine().minimise().states().to_string()),
+            ],
+            Machine::Wfa(wfa) => vec![
+                ("minimal states", wfa.minimise().states().to_string()),
+                ("empty word", Output::Weight(wfa.weight(&[])).to_string()),
             ],
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use autex_automata::formats::dot::Graph;
 use autex_automata::formats::{FormatError, json};
-use autex_automata::{Alphabet, Dfa, NamedMoore};
+use autex_automata::{Alphabet, Dfa, NamedMoore, Wfa};
 
 use super::{Automaton, Machine};
 use crate::files::{FileError, read_text, write_atomically};
@@ -66,12 +66,15 @@ impl Automaton {
             (Machine::Dfa(dfa), FileFormat::Json) => dfa.to_json(alphabet),
             (Machine::Moore(moore), FileFormat::Dot) => Ok(moore.to_dot(alphabet)),
             (Machine::Moore(moore), FileFormat::Json) => moore.to_json(alphabet),
+            (Machine::Wfa(wfa), FileFormat::Dot) => Ok(wfa.to_dot(alphabet)),
+            (Machine::Wfa(wfa), FileFormat::Json) => wfa.to_json(alphabet),
         }
     }
 
     fn from_dot(text: &str) -> Result<Self, FormatError> {
         let graph = Graph::parse(text)?;
         match graph.kind {
+            Some("wfa") => wrap(Wfa::from_dot(&graph), Machine::Wfa),
             Some(kind) => Err(FormatError::new(format!(
                 "a drawing of kind {kind:?} cannot be read back; save the automaton as .json"
             ))),
@@ -86,8 +89,14 @@ impl Automaton {
             Some(name) if name == NamedMoore::JSON.name => {
                 wrap(NamedMoore::from_json(text), Machine::Moore)
             }
+            Some(name) if name == Wfa::JSON.name => wrap(Wfa::from_json(text), Machine::Wfa),
             Some(name) => Err(FormatError::new(format!("the format {name:?} holds no automaton"))),
-            None => Err(FormatError::new("the key \"format\" is missing")),
+            // Other tools write a WFA's three keys and no header.
+            None => wrap(Wfa::from_json(text), Machine::Wfa).map_err(|error| {
+                FormatError::new(format!(
+                    "the key \"format\" is missing, and it is no plain WFA: {error}"
+                ))
+            }),
         }
     }
 }
