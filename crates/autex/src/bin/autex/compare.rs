@@ -1,0 +1,34 @@
+//! `autex compare`
+
+use std::path::PathBuf;
+
+use autex::{Automaton, Difference};
+use serde_json::json;
+
+use crate::output::{print, print_json, table};
+use crate::session::{Failure, Session, Status};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  autex compare net.dot target.dot")]
+pub(crate) struct Args {
+    /// An automaton, in DOT or JSON
+    a: PathBuf,
+    /// Another; symbols and classes are matched by name
+    b: PathBuf,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+    let difference = Automaton::load(&args.a)?.difference(&Automaton::load(&args.b)?)?;
+    match &difference {
+        _ if session.json => {
+            print_json(&json!({ "equal": difference.is_none(), "difference": difference }))?;
+        }
+        None => print("equal\n")?,
+        Some(Difference { word, left, right, .. }) => {
+            let sides = [(&args.a, left), (&args.b, right)];
+            let rows = sides.map(|(path, output)| [path.display().to_string(), output.to_string()]);
+            print(format_args!("differ on \"{word}\"\n{}", table(rows)))?;
+        }
+    }
+    Ok(if difference.is_some() { Status::Found } else { Status::Done })
+}

@@ -1,0 +1,42 @@
+//! `autex inspect`
+
+use std::path::PathBuf;
+
+use autex::Automaton;
+use serde_json::json;
+
+use crate::output::{counted, print, print_json, table};
+use crate::session::{Failure, Session, Status};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  autex inspect net.pt --alphabet 01\n  autex inspect net.dot")]
+pub(crate) struct Args {
+    /// A checkpoint, or an automaton in DOT or JSON
+    model: PathBuf,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+    show_automaton(&Automaton::load(&args.model)?, session)?;
+    Ok(Status::Done)
+}
+
+fn show_automaton(automaton: &Automaton, session: &Session) -> Result<(), Failure> {
+    let (alphabet, facts) = (automaton.alphabet(), automaton.describe());
+    if session.json {
+        let facts: serde_json::Map<_, _> =
+            facts.into_iter().map(|(name, fact)| (name.to_owned(), fact.into())).collect();
+        return print_json(&json!({
+            "kind": automaton.kind(),
+            "states": automaton.states(),
+            "alphabet": alphabet.names(),
+            "facts": facts,
+        }));
+    }
+    let facts = [("alphabet", alphabet.to_string())].into_iter().chain(facts);
+    let facts = table(facts.map(|(name, fact)| [name.to_owned(), fact]));
+    print(format_args!(
+        "{} with {}\n{facts}",
+        automaton.noun(),
+        counted(automaton.states(), "state")
+    ))
+}

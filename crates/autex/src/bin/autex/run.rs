@@ -1,0 +1,63 @@
+//! `autex run`
+
+use std::path::{Path, PathBuf};
+
+use autex::{Automaton, files};
+use autex_automata::{Alphabet, Words, formats};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::output::{print, print_json};
+use crate::session::{Failure, Session, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  echo 0110 | autex run net.pt --alphabet 01
+  autex run net.dot words.txt
+  autex run rules.json data.csv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A checkpoint, an automaton, or rules
+    model: PathBuf,
+    /// A word a line, or an Abbadingo or TAYSIR file; a table for rules [default: standard input]
+    words: Option<PathBuf>,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+    let automaton = Automaton::load(&args.model)?;
+    let words = read_words(args.words.as_deref(), automaton.alphabet())?;
+    let outputs: Vec<_> = words.iter().map(|word| automaton.run(word)).collect::<Result<_, _>>()?;
+    show(automaton.alphabet(), &words, outputs.chunks(1), session)?;
+    Ok(Status::Done)
+}
+
+fn read_words(path: Option<&Path>, alphabet: &Alphabet) -> Result<Words, Failure> {
+    match path {
+        Some(path) if path != "-" => Ok(files::read_words(path, alphabet)?),
+        _ => formats::read_text(std::io::stdin())
+            .and_then(|text| formats::read_words(&text, alphabet))
+            .map_err(|error| format!("standard input: {error}").into()),
+    }
+}
+
+fn show<'a, T: std::fmt::Display + Serialize + 'a>(
+    alphabet: &Alphabet,
+    words: &Words,
+    rows: impl Iterator<Item = &'a [T]> + Clone,
+    session: &Session,
+) -> Result<(), Failure> {
+    let results = words.iter().map(|word| alphabet.format(word)).zip(rows);
+    if session.json {
+        let results = results.map(|(word, values)| json!({ "word": word, "values": values }));
+        return print_json(&json!({ "results": results.collect::<Vec<_>>() }));
+    }
+    print(std::fmt::from_fn(|out| {
+        results.clone().try_for_each(|(word, values)| {
+            out.write_str(&word)?;
+            values.iter().try_for_each(|value| write!(out, "\t{value}"))?;
+            writeln!(out)
+        })
+    }))
+}

@@ -1,0 +1,121 @@
+//! What all commands share: the common flags, the time limit, Ctrl-C and the exit status.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use autex_automata::Deadline;
+
+/// Bad input or usage, as a message for the user.
+pub(crate) type Failure = Box<dyn std::error::Error>;
+
+/// The exit status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Status {
+    Done = 0,
+    /// Violations, or a difference.
+    Found = 1,
+    Failed = 2,
+    Interrupted = 130,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "General")]
+#[group(id = "general")]
+pub(crate) struct Args {
+    /// Print one JSON object instead of the summary
+    #[arg(long, global = true)]
+    json: bool,
+    /// A hard limit on the whole command [default: 30 for a search, else none]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<Duration>,
+    /// One seed gives one result, unless the time limit ends the run
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The most threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// A cap on the caches, such as 512MiB; a run that reaches it slows down but goes on
+    #[arg(long, global = true, value_name = "SIZE", value_parser = bytes, default_value = "2GiB")]
+    memory: usize,
+}
+
+pub(crate) struct Session {
+    pub(crate) json: bool,
+    pub(crate) seed: u64,
+    pub(crate) threads: Option<usize>,
+    pub(crate) memory: usize,
+    /// Passes with `--time`, if that is given, and on Ctrl-C.
+    pub(crate) deadline: Deadline,
+    time: Option<Duration>,
+    began: Instant,
+}
+
+const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(30);
+
+/// Set once the work watches its deadline and has a best result to give. Until then, Ctrl-C and
+/// the time limit end the process.
+static SEARCHING: AtomicBool = AtomicBool::new(false);
+
+impl Session {
+    pub(crate) fn start(args: Args) -> Result<Self, Failure> {
+        let Args { json, time, seed, threads, memory } = args;
+        let deadline = time.map_or_else(Deadline::default, Deadline::after);
+        handle_interrupts(deadline.clone())?;
+        if let Some(time) = time {
+            std::thread::Builder::new().spawn(move || enforce(time))?;
+        }
+        let threads = threads.map(NonZeroUsize::get);
+        Ok(Self { json, seed, threads, memory, deadline, time, began: Instant::now() })
+    }
+
+    /// The deadline of a search that begins now. From here on, Ctrl-C only interrupts it.
+    pub(crate) fn search(&self) -> Deadline {
+        SEARCHING.store(true, Ordering::Relaxed);
+        let time = self.time.unwrap_or(DEFAULT_SEARCH_TIME);
+        self.deadline.within(time.saturating_sub(self.began.elapsed()))
+    }
+}
+
+fn handle_interrupts(deadline: Deadline) -> Result<(), ctrlc::Error> {
+    let mut first = None;
+    ctrlc::set_handler(move || {
+        deadline.interrupt();
+        // `timeout` sends its signal twice at once, so only a later one means "stop now".
+        let insisted = first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1);
+        if insisted || !SEARCHING.load(Ordering::Relaxed) {
+            std::process::exit(Status::Interrupted as i32);
+        }
+    })
+}
+
+/// Ends work that cannot watch a deadline, such as waiting for input.
+fn enforce(time: Duration) {
+    std::thread::sleep(time.saturating_add(time / 20).saturating_add(Duration::from_millis(400)));
+    if !SEARCHING.load(Ordering::Relaxed) {
+        let _ = writeln!(std::io::stderr(), "error: no result after {time:?}; raise --time");
+        std::process::exit(Status::Failed as i32);
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let positive = text.parse().ok().filter(|&seconds: &f64| seconds > 0.0);
+    let seconds = positive.ok_or("expected a number of seconds above 0")?;
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+fn bytes(text: &str) -> Result<usize, String> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let shift = match unit.to_ascii_lowercase().as_str() {
+        "b" => Some(0),
+        "k" | "kb" | "kib" => Some(10),
+        "m" | "mb" | "mib" => Some(20),
+        "g" | "gb" | "gib" => Some(30),
+        _ => None,
+    };
+    match (number.trim().parse::<f64>(), shift) {
+        (Ok(number), Some(shift)) if number >= 0.0 => Ok((number * f64::from(1 << shift)) as usize),
+        _ => Err("expected a size with its unit, such as 512MiB or 2GiB".into()),
+    }
+}
