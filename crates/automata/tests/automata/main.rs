@@ -1,4 +1,5 @@
 //! Tests of the public interface.
 
 mod formats;
+mod spa;
 mod wfa;

@@ -1,0 +1,259 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use autex_automata::formats::dot::Graph;
+use autex_automata::spa::{Procedure, Signature, Spa};
+use autex_automata::{Alphabet, Dfa, State, Symbol, Word};
+
+const PALINDROMES: &str = include_str!("../../../../fixtures/systems/palindromes.json");
+const EXPONENTIAL: &str = include_str!("../../../../fixtures/systems/exponential.json");
+
+/// Both kinds of signature, over the symbols of `alphabet()`.
+fn random(seed: u64) -> Spa {
+    let [a, b, c, d] = [0, 1, 2, 3].map(Symbol);
+    let signature = match seed % 3 {
+        0 => Signature::instrumented(5, &[c, a], b),
+        1 => Signature::bracketed(5, &[(a, b), (c, d)]),
+        _ => Signature::bracketed(5, &[(a, b)]),
+    };
+    Spa::random(signature.unwrap(), 1 + seed as usize % 4, seed).unwrap()
+}
+
+fn alphabet() -> Alphabet {
+    "()xyz".parse().unwrap()
+}
+
+/// Shortest first.
+fn all_words(symbols: usize, max_length: usize) -> Vec<Word> {
+    let mut words = vec![Word::new()];
+    for at in 0.. {
+        let word = words[at].clone();
+        if word.len() == max_length {
+            break;
+        }
+        words.extend(Symbol::all(symbols).map(|symbol| [&word[..], &[symbol]].concat()));
+    }
+    words
+}
+
+fn accepted(system: &Spa, alphabet: &Alphabet, max_length: usize) -> BTreeSet<String> {
+    let words = all_words(alphabet.len(), max_length);
+    words.iter().filter(|word| system.accepts(word)).map(|word| alphabet.format(word)).collect()
+}
+
+/// The words of a grammar up to a length, by a reading of its text that shares nothing with autex.
+struct Derivation<'a> {
+    rules: BTreeMap<&'a str, BTreeSet<String>>,
+    max_length: usize,
+}
+
+type Tokens<'a> = std::iter::Peekable<std::str::SplitWhitespace<'a>>;
+
+impl<'a> Derivation<'a> {
+    fn words(grammar: &'a str, max_length: usize) -> BTreeSet<String> {
+        let mut derivation = Self { rules: BTreeMap::new(), max_length };
+        loop {
+            let before = derivation.rules.clone();
+            for (name, body) in grammar.lines().map(|line| line.split_once("::=").unwrap()) {
+                let words = derivation.choice(&mut body.split_whitespace().peekable());
+                derivation.rules.insert(name.trim(), words);
+            }
+            if derivation.rules == before {
+                return before["S"].clone();
+            }
+        }
+    }
+
+    fn choice(&self, tokens: &mut Tokens<'_>) -> BTreeSet<String> {
+        let mut words = BTreeSet::from([String::new()]);
+        while let Some(token) = tokens.next_if(|token| !token.starts_with(')')) {
+            if token == "|" {
+                return &words | &self.choice(tokens);
+            }
+            let (atom, last) = match token {
+                "(" => (self.choice(tokens), tokens.next().unwrap()),
+                _ => (self.atom(token.trim_end_matches(['*', '+', '?'])), token),
+            };
+            let before = words.clone();
+            words = self.joined(&words, &atom);
+            for _ in 0..if last.ends_with(['*', '+']) { self.max_length } else { 0 } {
+                words = &words | &self.joined(&words, &atom);
+            }
+            if last.ends_with(['*', '?']) {
+                words.extend(before);
+            }
+        }
+        words
+    }
+
+    fn atom(&self, token: &str) -> BTreeSet<String> {
+        match token.chars().collect::<Vec<_>>()[..] {
+            ['"', ..] => BTreeSet::from([token.trim_matches('"').to_owned()]),
+            ['[', first, '-', last, ']'] => (first..=last).map(String::from).collect(),
+            ['[', ref listed @ .., ']'] => listed.iter().map(char::to_string).collect(),
+            _ => self.rules.get(token).cloned().unwrap_or_default(),
+        }
+    }
+
+    fn joined(&self, left: &BTreeSet<String>, right: &BTreeSet<String>) -> BTreeSet<String> {
+        let pairs = left.iter().flat_map(|u| right.iter().map(move |v| (u, v)));
+        let fitting = pairs.filter(|(u, v)| u.len() + v.len() <= self.max_length);
+        fitting.map(|(u, v)| format!("{u}{v}")).collect()
+    }
+}
+
+#[test]
+fn the_palindrome_system_has_the_papers_grammar() {
+    let (alphabet, system) = Spa::from_json(PALINDROMES).unwrap();
+    let paper = r#"S ::= "F" F "R"
+        F ::= "" | "a" | "b" | "a" S "a" | "b" S "b" | "G" G "R"
+        G ::= "c" | "c" "G" G "R" "c" | S"#;
+    assert_eq!(accepted(&system, &alphabet, 7), Derivation::words(paper, 7));
+    assert_eq!(Derivation::words(&system.grammar(&alphabet), 13), Derivation::words(paper, 13));
+    assert!(system.accepts(&alphabet.parse("FaFGcRRaR").unwrap()));
+    let sizes = system.signature().procedures().map(|p| system.procedure(p).states());
+    assert_eq!(sizes.collect::<Vec<_>>(), [7, 5]);
+}
+
+#[test]
+fn a_grammar_derives_the_words_that_its_system_accepts() {
+    let large = Signature::bracketed(5, &[(Symbol(0), Symbol(1))]).unwrap();
+    for system in (0..36).map(random).chain(Spa::random(large, 12, 0)) {
+        let grammar = system.grammar(&alphabet());
+        assert_eq!(Derivation::words(&grammar, 5), accepted(&system, &alphabet(), 5), "{grammar}");
+    }
+}
+
+#[test]
+fn a_grammar_keeps_any_symbol_as_text() {
+    let alphabet = Alphabet::new(["\"", "it's \"x\"", "\n", "]", "a", "c", "d", "e"]).unwrap();
+    let grammar = Spa::from(&Dfa::constant(alphabet.len(), true)).grammar(&alphabet);
+    assert_eq!(grammar, "S ::= ( [ac-e] | #xA | '\"' | \"]\" | 'it' #x27 's \"x\"' )*\n");
+}
+
+#[test]
+fn a_word_is_accepted_if_each_projection_is() {
+    for system in (0..12).map(random) {
+        for word in all_words(5, 6) {
+            let by_theorem = system.signature().invocations(&word).is_some_and(|invocations| {
+                invocations.iter().all(|i| system.procedure(i.procedure).accepts(&i.projection))
+            });
+            assert_eq!(system.accepts(&word), by_theorem);
+        }
+    }
+}
+
+#[test]
+fn an_unfolding_accepts_the_words_up_to_its_depth() {
+    for system in (0..12).map(random) {
+        let own_call = usize::from(system.signature().brackets(Procedure::START).is_some());
+        let dfa = system.unfold(2, 1000).unwrap();
+        for word in all_words(5, 6) {
+            let is_shallow = system.signature().depth(&word) <= 2 + own_call;
+            assert_eq!(dfa.accepts(&word), is_shallow && system.accepts(&word));
+        }
+        assert!(system.unfold(50, 100).unwrap().states() <= 100);
+    }
+}
+
+#[test]
+fn a_word_nested_a_million_deep_is_decided() {
+    let (alphabet, system) = Spa::from_json(PALINDROMES).unwrap();
+    let nest = |last| ["Fa".repeat(1_000_000), "FR".into(), "aR".repeat(999_999), last].concat();
+    let word = alphabet.parse(&nest("aR".into())).unwrap();
+    assert!(system.accepts(&word));
+    assert_eq!(system.signature().invocations(&word).unwrap().len(), 1_000_001);
+    assert!(!system.accepts(&alphabet.parse(&nest("bR".into())).unwrap()));
+}
+
+#[test]
+fn a_difference_is_a_shortest_one() {
+    let words = all_words(5, 6);
+    for seed in 0..60 {
+        let left = random(seed);
+        let mut altered = left.clone();
+        let procedure = left.signature().procedures().last().unwrap();
+        let mut dfa = left.procedure(procedure).clone();
+        let last = State::new(dfa.states() - 1);
+        dfa.set_output(last, !dfa.output(last));
+        altered.set_procedure(procedure, dfa).unwrap();
+
+        for right in [altered, left.clone(), random(seed + 1), random(seed + 3)] {
+            let differs = |word: &&Word| left.accepts(word) != right.accepts(word);
+            let found = left.difference(&right).unwrap();
+            assert!(found.iter().all(|word| differs(&word)));
+            let short = found.map(|word| word.len()).filter(|&length| length <= 6);
+            assert_eq!(short, words.iter().find(differs).map(Vec::len), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_pair_that_no_word_uses_makes_no_difference() {
+    let one = Spa::well_matched(Signature::bracketed(2, &[(Symbol(0), Symbol(1))]).unwrap());
+    let (few, many) = ("()".parse().unwrap(), "[]()".parse().unwrap());
+    let pairs = [(Symbol(0), Symbol(1)), (Symbol(2), Symbol(3))];
+    let mut two = Spa::well_matched(Signature::bracketed(4, &pairs).unwrap());
+    let widened = one.renamed(&few, &many).unwrap();
+    assert_eq!(many.format(&widened.difference(&two).unwrap().unwrap()), "[]");
+
+    two.set_procedure(two.signature().callee(Symbol(0)).unwrap(), Dfa::constant(4, false)).unwrap();
+    assert_eq!(widened.difference(&two), Ok(None));
+}
+
+#[test]
+fn shortest_words_of_exponential_length_are_found_or_refused() {
+    let (_, system) = Spa::from_json(EXPONENTIAL).unwrap();
+    let empty = Spa::empty(system.signature().clone());
+    assert_eq!(system.states(), 23);
+    assert_eq!(system.difference(&empty).unwrap().unwrap().len(), 2 + 4 * (2 + 4 * (2 + 4 * 5)));
+
+    let calls: Word = Symbol::all(70).collect();
+    let empty = Spa::empty(Signature::instrumented(71, &calls, Symbol(70)).unwrap());
+    let mut doubling = Spa::well_matched(empty.signature().clone());
+    for (procedure, &callee) in empty.signature().procedures().zip(&calls[1..]) {
+        let next = |&count: &u8, symbol| if symbol == callee { (count + 1).min(3) } else { 3 };
+        doubling.set_procedure(procedure, Dfa::explore(71, 0, next, |&count| count == 2)).unwrap();
+    }
+    assert!(doubling.difference(&empty).unwrap_err().to_string().contains("the limit"));
+}
+
+#[test]
+fn random_words_are_accepted_and_nest() {
+    for system in (0..24).map(random) {
+        let words = system.random_words(50, 12, 1).unwrap();
+        assert!(words.iter().all(|word| system.accepts(word) && word.len() <= 12));
+        let shortest = system.sequences().unwrap().witness(Procedure::START);
+        assert_eq!(words.is_empty(), shortest.is_none_or(|word| word.len() > 12));
+    }
+    let among_letters = Signature::bracketed(28, &[(Symbol(0), Symbol(1))]).unwrap();
+    let words = Spa::well_matched(among_letters.clone()).random_words(200, 20, 0).unwrap();
+    assert!(words.iter().any(|word| among_letters.depth(word) >= 5));
+}
+
+#[test]
+fn files_read_back_as_written() {
+    let alphabet = Alphabet::new(["<a>", "\"", "\\", "__start0", "x y"]).unwrap();
+    for system in (0..24).map(random) {
+        let json = system.to_json(&alphabet).unwrap();
+        assert_eq!(Spa::from_json(&json).unwrap(), (alphabet.clone(), system.clone()));
+        let dot = system.to_dot(&alphabet);
+        let (names, read) = Spa::from_dot(&Graph::parse(&dot).unwrap()).unwrap();
+        assert_eq!(read.renamed(&names, &alphabet).unwrap(), system);
+    }
+}
+
+#[test]
+fn a_faulty_file_is_refused_with_its_cause() {
+    for (old, new, cause) in [
+        (r#"{"G": 2}"#, r#"{"G": 9}"#, "procedure 1: state 9 has no entry"),
+        (r#"{"G": 2}"#, r#"{"H": 2}"#, r#""H" is not in the alphabet"#),
+        (r#"{"G": 2}"#, r#"{"R": 2}"#, "reads the return symbol"),
+        (r#""call": "G""#, r#""call": "F""#, "opens two pairs"),
+        (r#""call": "G""#, r#""call": "R""#, "both opens and closes"),
+        (r#""call": "G","#, "", "give it a call and a return"),
+        (r#""version": 1"#, r#""version": 2"#, "upgrade"),
+    ] {
+        let error = Spa::from_json(&PALINDROMES.replace(old, new)).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
