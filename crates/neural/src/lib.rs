@@ -1,6 +1,36 @@
 //! Safe checkpoint readers and fast CPU inference for small recurrent networks.
+//!
+//! [`Weights`](weights::Weights) describe a network, and a [`Network`] runs them on the vector
+//! kernels. It is one [`RawModel`] among others; a [`Classifier`], a [`Regressor`] or a
+//! [`LanguageModel`] gives any raw model's outputs their meaning.
+//!
+//! ```
+//! use autex_automata::{BlackBox, Class, Symbol};
+//! use autex_neural::weights::{Cell, Layer, Linear, Matrix, Weights};
+//! use autex_neural::{Classifier, Network, NetworkOptions};
+//!
+//! // One unit that counts up at symbol 0, and down at symbol 1.
+//! let input = Linear { weight: Matrix::new(1, 2, vec![1.0, -1.0])?, bias: None };
+//! let recurrent = Linear { weight: Matrix::new(1, 1, vec![1.0])?, bias: None };
+//! let weights = Weights::new(vec![Layer::new(Cell::Relu, input, recurrent)], vec![]);
+//!
+//! let mut network = Network::new(&weights, &NetworkOptions::default())?;
+//! let mut unclosed = Classifier::new(&mut network);
+//! assert_eq!(unclosed.answer_one(&[Symbol(0), Symbol(0), Symbol(1)])?, Class(1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod cache;
+mod kernel;
+mod language_model;
+mod network;
 mod raw;
+mod sweep;
+mod view;
 pub mod weights;
 
+pub use kernel::{Kernel, KernelError};
+pub use language_model::{LanguageModel, Scores};
+pub use network::{Network, NetworkOptions, RowNetwork};
 pub use raw::{RawModel, Stepper};
+pub use view::{Classifier, Regressor, View};

@@ -2,6 +2,8 @@
 
 use autex_automata::{Deadline, ModelError, Symbol, Words};
 
+use crate::cache::PrefixCache;
+
 /// A model that gives a row of raw outputs for each word. A word's row must not depend on its
 /// batch.
 pub trait RawModel {
@@ -24,6 +26,11 @@ pub trait RawModel {
 
     /// How many symbols the model has read so far, not counting those that a cache saved.
     fn steps(&self) -> u64;
+
+    /// The memory that a view of the model may spend on the states of prefixes.
+    fn cache_bytes(&self) -> usize {
+        PrefixCache::DEFAULT_BYTES
+    }
 
     /// The same model with its states in view, if it has any to show.
     fn stepper(&mut self) -> Option<&mut dyn Stepper> {
@@ -61,4 +68,51 @@ pub(crate) fn run_each_prefix<M: RawModel + ?Sized>(
     }
     rows.append(&mut model.run(&prefixes)?);
     Ok(rows)
+}
+
+/// How many states of `size` values there are, if they are whole and match any `symbols`.
+pub(crate) fn count_states(
+    states: &[f32],
+    size: usize,
+    symbols: Option<&[Symbol]>,
+) -> Result<usize, ModelError> {
+    let count = symbols.map_or_else(|| states.len() / size, <[Symbol]>::len);
+    if count * size == states.len() {
+        return Ok(count);
+    }
+    Err(ModelError::Failed(format!("{} values are not {count} states of {size}", states.len())))
+}
+
+impl<M: RawModel + ?Sized> RawModel for &mut M {
+    fn symbols(&self) -> usize {
+        (**self).symbols()
+    }
+
+    fn width(&self) -> usize {
+        (**self).width()
+    }
+
+    fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        (**self).run(words)
+    }
+
+    fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        (**self).run_prefixes(words)
+    }
+
+    fn set_deadline(&mut self, deadline: &Deadline) {
+        (**self).set_deadline(deadline);
+    }
+
+    fn steps(&self) -> u64 {
+        (**self).steps()
+    }
+
+    fn cache_bytes(&self) -> usize {
+        (**self).cache_bytes()
+    }
+
+    fn stepper(&mut self) -> Option<&mut dyn Stepper> {
+        (**self).stepper()
+    }
 }

@@ -172,8 +172,8 @@ impl Layer {
 
 /// What the head reads of the top layer's outputs.
 ///
-/// The outputs at the start and end symbols count too. Where there is none to pool, the head reads
-/// zeros.
+/// The outputs at the start and end symbols count too. Over no position at all, the mean, the
+/// maximum and the sum are zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pooling {
@@ -183,6 +183,8 @@ pub enum Pooling {
     /// Both directions' outputs at the last position, `output[-1]`, where the backward direction
     /// has read one symbol. With one direction, this is [`Last`](Self::Last).
     LastPosition,
+    /// The final states of all layers, from the input up: PyTorch's `h_n`, flattened.
+    AllLayers,
     /// The mean over all positions.
     Mean,
     /// The maximum over all positions.
@@ -246,8 +248,14 @@ impl Weights {
 
     /// How many values the network gives for a word.
     pub fn outputs(&self) -> usize {
-        let top = [self.layers.last(), self.backward.last()];
-        stage_outputs(&self.head, top.into_iter().flatten().map(Layer::outputs).sum())
+        stage_outputs(&self.head, self.pooled())
+    }
+
+    /// How many values the head reads.
+    pub fn pooled(&self) -> usize {
+        let read = if self.pooling == Pooling::AllLayers { self.layers.len() } else { 1 };
+        let layers = [&self.layers, &self.backward].map(|stack| stack.iter().rev().take(read));
+        layers.into_iter().flatten().map(Layer::outputs).sum()
     }
 }
 

@@ -53,17 +53,8 @@ impl Weights {
         if let Some(vocabulary) = &self.vocabulary {
             vocabulary.check(self.inputs(), "inputs")?;
         }
-        let mut width = first.inputs();
-        for (index, forward) in self.layers.iter().enumerate() {
-            let name = format!("layer {}", index + 1);
-            forward.check(&name, width)?;
-            let backward = self.backward.get(index);
-            if let Some(backward) = backward {
-                backward.check(&format!("backward {name}"), width)?;
-            }
-            width = forward.outputs() + backward.map_or(0, Layer::outputs);
-        }
-        Stage::check_all(&self.head, width)
+        Layer::check_all(&self.layers, &self.backward, first.inputs())?;
+        Stage::check_all(&self.head, self.pooled())
     }
 }
 
@@ -80,6 +71,23 @@ impl Vocabulary {
 }
 
 impl Layer {
+    /// How many values a stack gives, if its layers fit one another and the first reads `width`.
+    pub(crate) fn check_all(
+        layers: &[Self],
+        backward: &[Self],
+        mut width: usize,
+    ) -> Checked<usize> {
+        for (index, forward) in layers.iter().enumerate() {
+            let name = format!("layer {}", index + 1);
+            forward.check(&name, width)?;
+            if let Some(backward) = backward.get(index) {
+                backward.check(&format!("backward {name}"), width)?;
+            }
+            width = forward.outputs() + backward.get(index).map_or(0, Layer::outputs);
+        }
+        Ok(width)
+    }
+
     fn check(&self, name: &str, inputs: usize) -> Checked {
         if self.cell != Cell::Lstm && (self.projection.is_some() || self.start_cell.is_some()) {
             let fault = format!("{name} has a projection or a cell state, but is no LSTM");

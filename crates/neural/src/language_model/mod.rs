@@ -1,0 +1,184 @@
+//! Language models: what comes next, how likely a word is, and samples.
+
+mod scored;
+
+use autex_automata::{Class, Deadline, ModelError, Symbol, Word, Words};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use crate::network::log_sum_exp;
+use crate::weights::{Vocabulary, WeightsError};
+use crate::{Classifier, RawModel, Regressor};
+use scored::{Score, Scored};
+
+/// How many words are sampled side by side.
+const SAMPLES_PER_BATCH: usize = 1024;
+
+/// What a language model's outputs are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scores {
+    /// Values that a softmax turns into probabilities. Log-probabilities are such values.
+    #[default]
+    Logits,
+    /// The probabilities themselves.
+    Probabilities,
+}
+
+/// A raw model whose outputs for a word say which symbol comes next, or whether the word ends.
+pub struct LanguageModel<'m> {
+    model: &'m mut dyn RawModel,
+    /// The output of each symbol, and then that of the end.
+    positions: Vec<usize>,
+    scores: Scores,
+}
+
+impl<'m> LanguageModel<'m> {
+    /// Reads the outputs of `model` by `outputs`, which must place the end. Outputs that it leaves
+    /// out, such as padding, still take their share of the softmax.
+    pub fn new(
+        model: &'m mut dyn RawModel,
+        outputs: &Vocabulary,
+        scores: Scores,
+    ) -> Result<Self, WeightsError> {
+        outputs.check(model.width(), "outputs")?;
+        let positions: Vec<usize> = outputs.symbols.iter().copied().chain(outputs.end).collect();
+        if outputs.end.is_none() || outputs.symbols.len() != model.symbols() {
+            return Err(WeightsError::Structure(format!(
+                "a language model over {} symbols needs an output for each and one for the end, \
+                 but has {}; name the end symbol, or choose another task",
+                model.symbols(),
+                positions.len()
+            )));
+        }
+        Ok(Self { model, positions, scores })
+    }
+
+    /// The size of the alphabet.
+    pub fn symbols(&self) -> usize {
+        self.positions.len() - 1
+    }
+
+    /// Tells the model when to give up a slow batch.
+    pub fn set_deadline(&mut self, deadline: &Deadline) {
+        self.model.set_deadline(deadline);
+    }
+
+    /// For each word, the probability that each symbol comes next, and then that the word ends.
+    pub fn next_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError> {
+        let rows = self.model.run(words)?;
+        Ok(self.distributions(&rows))
+    }
+
+    /// As [`next_probabilities`](Self::next_probabilities), for each non-empty prefix of each word.
+    pub fn prefix_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError> {
+        let rows = self.model.run_prefixes(words)?;
+        Ok(self.distributions(&rows))
+    }
+
+    /// The natural logarithm of each word's probability, its end included.
+    pub fn log_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError> {
+        let (positions, scores) = (self.positions.clone(), self.scores);
+        let borrowed = LanguageModel { model: &mut *self.model, positions, scores };
+        let rows = Scored::new(borrowed, Score::LogProbability).run(words)?;
+        Ok(rows.chunks_exact(2).map(Score::sum).collect())
+    }
+
+    /// Draws `count` words from the model. One that has not ended by `max_length` is cut there.
+    pub fn sample(
+        &mut self,
+        count: usize,
+        max_length: usize,
+        seed: u64,
+    ) -> Result<Words, ModelError> {
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let mut samples = Words::new();
+        while samples.len() < count {
+            let mut words = vec![Word::new(); (count - samples.len()).min(SAMPLES_PER_BATCH)];
+            self.extend_at_random(&mut words, max_length, &mut random)?;
+            samples.extend(words);
+        }
+        Ok(samples)
+    }
+
+    /// Accepts the words in which every symbol, and the end, has probability `threshold` or more
+    /// (Weiss, Goldberg and Yahav, §8). Its state is the model's, and then a flag: once that is 1
+    /// the word is rejected for good, and the rest is zero.
+    pub fn acceptor(self, threshold: f64) -> Classifier<'m> {
+        let scored = Scored::new(self, Score::Rejected { below: threshold.max(0.0).ln() });
+        Classifier::reading(scored, |rejected| Ok(Class::from(rejected[0] == 0.0)))
+    }
+
+    /// Gives each word's probability, its end included. Its state is the model's, and then two
+    /// values whose sum is the logarithm of the probability so far.
+    pub fn probability(self) -> Regressor<'m> {
+        Regressor::reading(
+            Scored::new(self, Score::LogProbability),
+            |row| Ok(Score::sum(row).exp()),
+        )
+    }
+
+    /// As [`probability`](Self::probability), but gives the natural logarithm.
+    pub fn log_probability(self) -> Regressor<'m> {
+        Regressor::reading(Scored::new(self, Score::LogProbability), |row| Ok(Score::sum(row)))
+    }
+
+    fn extend_at_random(
+        &mut self,
+        words: &mut [Word],
+        max_length: usize,
+        random: &mut Pcg64Mcg,
+    ) -> Result<(), ModelError> {
+        let start = self.model.stepper().map_or(Vec::new(), |stepper| stepper.start().to_vec());
+        let (size, end) = (start.len(), self.symbols());
+        let mut states = start.repeat(words.len());
+        let mut open: Vec<&mut Word> = words.iter_mut().collect();
+        for _ in 0..max_length {
+            let rows = match self.model.stepper() {
+                Some(stepper) => stepper.outputs(&states)?,
+                None => self.model.run(&open.iter().map(|word| word.as_slice()).collect())?,
+            };
+            let mut symbols = Vec::with_capacity(open.len());
+            for (index, chances) in self.distributions(&rows).chunks_exact(end + 1).enumerate() {
+                let mut left = random.random::<f64>() * chances.iter().sum::<f64>();
+                let drawn = chances[..end].iter().position(|chance| {
+                    left -= chance;
+                    left < 0.0
+                });
+                if let Some(symbol) = drawn.map(Symbol::new) {
+                    open[index].push(symbol);
+                    open.swap(symbols.len(), index);
+                    states.copy_within(index * size..(index + 1) * size, symbols.len() * size);
+                    symbols.push(symbol);
+                }
+            }
+            open.truncate(symbols.len());
+            states.truncate(symbols.len() * size);
+            if open.is_empty() {
+                break;
+            }
+            if let Some(stepper) = self.model.stepper() {
+                stepper.step(&mut states, &symbols)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn distributions(&self, rows: &[f32]) -> Vec<f64> {
+        let mut chances = Vec::new();
+        for row in rows.chunks_exact(self.model.width()) {
+            let log_chance = self.log_chances(row);
+            chances.extend((0..self.positions.len()).map(|next| log_chance(next).exp()));
+        }
+        chances
+    }
+
+    /// The log-probability that a row of outputs gives to each symbol's number, and to the end's.
+    fn log_chances(&self, row: &[f32]) -> impl Fn(usize) -> f64 {
+        let total = (self.scores == Scores::Logits).then(|| log_sum_exp(row));
+        move |next| {
+            let output = f64::from(row[self.positions[next]]);
+            total.map_or_else(|| output.ln(), |total| output - total)
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! A language model that keeps a score of the symbols it reads, as a raw model of its own.
+
+use autex_automata::{Deadline, ModelError, Symbol, Words};
+
+use super::LanguageModel;
+use crate::cache::PrefixCache;
+use crate::raw::count_states;
+use crate::{RawModel, Stepper, sweep};
+
+/// What is kept of the probabilities of a word's symbols. It starts as zeros.
+#[derive(Clone, Copy)]
+pub(super) enum Score {
+    /// 1 once a log-probability was below this.
+    Rejected { below: f64 },
+    /// The sum of the log-probabilities, split over two values to keep its precision.
+    LogProbability,
+}
+
+impl Score {
+    pub(super) fn sum(parts: &[f32]) -> f64 {
+        parts.iter().copied().map(f64::from).sum()
+    }
+
+    fn width(self) -> usize {
+        match self {
+            Self::Rejected { .. } => 1,
+            Self::LogProbability => 2,
+        }
+    }
+
+    fn add(self, score: &mut [f32], log_chance: f64) {
+        match self {
+            Self::Rejected { below } if log_chance >= below => {}
+            Self::Rejected { .. } => score[0] = 1.0,
+            Self::LogProbability => {
+                let sum = Self::sum(score) + log_chance;
+                score[0] = sum as f32;
+                score[1] =
+                    if score[0].is_finite() { sum - f64::from(score[0]) } else { 0.0 } as f32;
+            }
+        }
+    }
+
+    /// Whether no further symbol can change the score.
+    fn is_settled(self, score: &[f32]) -> bool {
+        matches!(self, Self::Rejected { .. }) && score[0] != 0.0
+    }
+}
+
+/// Its outputs for a word are the score, the end included.
+pub(super) struct Scored<'m> {
+    reader: Reader<'m>,
+    cache: PrefixCache,
+}
+
+/// A state is the model's, and then the score.
+struct Reader<'m> {
+    language: LanguageModel<'m>,
+    score: Score,
+    start: Vec<f32>,
+    /// How many values the model's own state has.
+    size: usize,
+    /// The model's part of the states that are not settled, and where they are in the batch.
+    open: (Vec<f32>, Vec<usize>),
+}
+
+impl<'m> Scored<'m> {
+    pub(super) fn new(language: LanguageModel<'m>, score: Score) -> Self {
+        let mut start = language.model.stepper().map_or(Vec::new(), |model| model.start().to_vec());
+        let size = start.len();
+        start.resize(size + score.width(), 0.0);
+        let cache = PrefixCache::new(language.model.cache_bytes());
+        Self { reader: Reader { language, score, start, size, open: Default::default() }, cache }
+    }
+
+    /// The scores of a model that cannot be stepped: of the words, or of their non-empty prefixes.
+    fn run_black_box(&mut self, words: &Words, prefixes: bool) -> Result<Vec<f32>, ModelError> {
+        let Reader { language, score, .. } = &mut self.reader;
+        let first = language.model.run(&Words::from_iter([[]]))?;
+        let later = language.model.run_prefixes(words)?;
+        let mut later = later.chunks_exact(language.model.width());
+        let mut scores = Vec::new();
+        let mut finish = |so_far: &[f32], row| {
+            let at = scores.len();
+            scores.extend_from_slice(so_far);
+            score.add(&mut scores[at..], language.log_chances(row)(language.symbols()));
+        };
+        for word in words.iter() {
+            let (mut so_far, mut row) = (vec![0.0; score.width()], first.as_slice());
+            for (symbol, next_row) in word.iter().zip(&mut later) {
+                score.add(&mut so_far, language.log_chances(row)(symbol.index()));
+                row = next_row;
+                if prefixes {
+                    finish(&so_far, row);
+                }
+            }
+            if !prefixes {
+                finish(&so_far, row);
+            }
+        }
+        Ok(scores)
+    }
+}
+
+impl RawModel for Scored<'_> {
+    fn symbols(&self) -> usize {
+        self.reader.language.symbols()
+    }
+
+    fn width(&self) -> usize {
+        self.reader.score.width()
+    }
+
+    fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        ModelError::check_symbols(words.symbols(), self.symbols())?;
+        match self.stepper() {
+            Some(_) => self.cache.run(&mut self.reader, words),
+            None => self.run_black_box(words, false),
+        }
+    }
+
+    fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        ModelError::check_symbols(words.symbols(), self.symbols())?;
+        let width = self.width();
+        match self.stepper() {
+            Some(stepper) => sweep::prefixes(stepper, words, width),
+            None => self.run_black_box(words, true),
+        }
+    }
+
+    fn set_deadline(&mut self, deadline: &Deadline) {
+        self.reader.language.set_deadline(deadline);
+    }
+
+    fn steps(&self) -> u64 {
+        self.reader.language.model.steps()
+    }
+
+    fn stepper(&mut self) -> Option<&mut dyn Stepper> {
+        if self.reader.size > 0 { Some(&mut self.reader) } else { None }
+    }
+}
+
+impl Reader<'_> {
+    /// Gathers the states that are not settled, and gives the model's outputs for them.
+    fn open_outputs(&mut self, states: &[f32]) -> Result<Vec<f32>, ModelError> {
+        let (open, indices) = &mut self.open;
+        open.clear();
+        indices.clear();
+        for (index, state) in states.chunks_exact(self.start.len()).enumerate() {
+            if !self.score.is_settled(&state[self.size..]) {
+                open.extend_from_slice(&state[..self.size]);
+                indices.push(index);
+            }
+        }
+        self.language.model.stepper().ok_or(ModelError::BlackBox)?.outputs(open)
+    }
+}
+
+impl Stepper for Reader<'_> {
+    fn start(&self) -> &[f32] {
+        &self.start
+    }
+
+    fn step(&mut self, states: &mut [f32], symbols: &[Symbol]) -> Result<(), ModelError> {
+        let (size, stride) = (self.size, self.start.len());
+        count_states(states, stride, Some(symbols))?;
+        ModelError::check_symbols(symbols, self.language.symbols())?;
+        let rows = self.open_outputs(states)?;
+
+        let (open, indices) = &mut self.open;
+        let mut read = Vec::with_capacity(indices.len());
+        for (place, row) in rows.chunks_exact(self.language.model.width()).enumerate() {
+            let index = indices[place];
+            let (state, score) = states[index * stride..][..stride].split_at_mut(size);
+            self.score.add(score, self.language.log_chances(row)(symbols[index].index()));
+            if self.score.is_settled(score) {
+                state.fill(0.0);
+            } else {
+                open.copy_within(place * size..(place + 1) * size, read.len() * size);
+                indices[read.len()] = index;
+                read.push(symbols[index]);
+            }
+        }
+        open.truncate(read.len() * size);
+        self.language.model.stepper().ok_or(ModelError::BlackBox)?.step(open, &read)?;
+        for (state, &index) in open.chunks_exact(size).zip(&*indices) {
+            states[index * stride..][..size].copy_from_slice(state);
+        }
+        Ok(())
+    }
+
+    fn outputs(&mut self, states: &[f32]) -> Result<Vec<f32>, ModelError> {
+        let (stride, width) = (self.start.len(), self.score.width());
+        count_states(states, stride, None)?;
+        let rows = self.open_outputs(states)?;
+        let so_far = states.chunks_exact(stride).flat_map(|state| &state[self.size..]);
+        let mut scores: Vec<f32> = so_far.copied().collect();
+        for (row, &index) in rows.chunks_exact(self.language.model.width()).zip(&self.open.1) {
+            let end = self.language.log_chances(row)(self.language.symbols());
+            self.score.add(&mut scores[index * width..][..width], end);
+        }
+        Ok(scores)
+    }
+}

@@ -1,0 +1,193 @@
+//! One recurrent layer, packed for the kernels.
+
+use crate::kernel::{Aligned, Gates, Kernel, Packed, Rows, Update};
+use crate::weights::{Cell, Layer, Linear, Matrix, WeightsError};
+
+/// The most values in the table of a first layer's input products: 2 GiB.
+const LARGEST_TABLE: usize = 1 << 29;
+
+/// One thread's buffers, which grow once and are then reused.
+#[derive(Default)]
+pub(super) struct Buffers {
+    pub(super) input: Aligned,
+    pub(super) recurrent: Aligned,
+    spare: Aligned,
+    second: Aligned,
+}
+
+/// What a layer reads in one step.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    /// For each state, a row of the layer's table.
+    Symbols(&'a [u32]),
+    /// For each state, a row of values.
+    Rows(Rows<'a>),
+    /// The values from this offset in each state: the outputs of the layer below.
+    Below(usize),
+}
+
+enum Input {
+    /// Each symbol's input product, computed once.
+    Table {
+        products: Aligned,
+        stride: usize,
+    },
+    Map(Packed),
+}
+
+/// Its state is an LSTM's cell values, and then the layer's outputs.
+pub(super) struct PackedLayer {
+    kernel: Kernel,
+    cell: Cell,
+    units: usize,
+    input: Input,
+    recurrent: Packed,
+    /// An LSTM's projection, or the new gate of a GRU that resets before the product.
+    second: Option<Packed>,
+    pub(super) start: Vec<f32>,
+    pub(super) outputs: usize,
+}
+
+impl PackedLayer {
+    /// A layer that reads rows of values.
+    pub(super) fn new(kernel: Kernel, layer: &Layer) -> Self {
+        Self::with_input(kernel, layer, Input::Map(pack(kernel, &layer.input)))
+    }
+
+    /// A first layer, whose symbol `i` is the network's input `inputs[i]`.
+    pub(super) fn first(
+        kernel: Kernel,
+        layer: &Layer,
+        embedding: Option<&Matrix>,
+        inputs: &[usize],
+    ) -> Result<Self, WeightsError> {
+        let Linear { weight, bias } = &layer.input;
+        let (gates, width) = (weight.rows(), weight.columns());
+        if inputs.len().saturating_mul(gates) > LARGEST_TABLE {
+            return Err(WeightsError::Structure(format!(
+                "{} symbols times {gates} first-layer gates pass the limit of {LARGEST_TABLE}",
+                inputs.len()
+            )));
+        }
+        let mut products = Aligned::default();
+        let stride = if let Some(embedding) = embedding {
+            let row = |&input: &usize| &embedding.values()[input * width..][..width];
+            let rows: Vec<f32> = inputs.iter().flat_map(row).copied().collect();
+            pack(kernel, &layer.input).apply(Rows::within(&rows, width, 0), &mut products).stride
+        } else {
+            let rows = products.room(inputs.len() * gates).chunks_exact_mut(gates);
+            for (row, &input) in rows.zip(inputs) {
+                for (gate, product) in row.iter_mut().enumerate() {
+                    let bias = bias.as_ref().map_or(0.0, |bias| bias[gate]);
+                    *product = bias + weight.values()[gate * width + input];
+                }
+            }
+            gates
+        };
+        Ok(Self::with_input(kernel, layer, Input::Table { products, stride }))
+    }
+
+    fn with_input(kernel: Kernel, layer: &Layer, input: Input) -> Self {
+        let (cell, units, outputs) = (layer.cell, layer.units(), layer.outputs());
+        let Linear { weight, bias } = &layer.recurrent;
+        let gates = |rows| Packed::new(kernel, weight, bias.as_deref(), rows);
+        let (recurrent, second) = if cell == Cell::GruResetBefore {
+            (gates(0..2 * units), Some(gates(2 * units..3 * units)))
+        } else {
+            let project = |matrix| Packed::new(kernel, matrix, None, 0..outputs);
+            (gates(0..weight.rows()), layer.projection.as_ref().map(project))
+        };
+        let cells = if cell == Cell::Lstm { units } else { 0 };
+        let mut start = layer.start_cell.clone().unwrap_or_else(|| vec![0.0; cells]);
+        start.extend(layer.start_hidden.clone().unwrap_or_else(|| vec![0.0; outputs]));
+        Self { kernel, cell, units, input, recurrent, second, start, outputs }
+    }
+
+    /// Where the outputs lie in the layer's state.
+    pub(super) fn output_offset(&self) -> usize {
+        self.start.len() - self.outputs
+    }
+
+    /// About how many multiplications a step takes, with activations at their price.
+    pub(super) fn cost(&self) -> usize {
+        let input = if let Input::Map(map) = &self.input { map.cost() } else { 0 };
+        let activations = 24 * self.units * (self.cell.gates() + 1);
+        input + self.recurrent.cost() + self.second.as_ref().map_or(0, Packed::cost) + activations
+    }
+
+    /// Steps the layer's part, which starts at `offset`, of each of `states` of `stride` values.
+    pub(super) fn step(
+        &self,
+        source: Source<'_>,
+        (states, stride): (&mut [f32], usize),
+        offset: usize,
+        buffers: &mut Buffers,
+    ) {
+        let (units, count) = (self.units, states.len() / stride);
+        let input = match (&self.input, source) {
+            (&Input::Table { ref products, stride }, Source::Symbols(symbols)) => {
+                (Rows::within(products.values(), stride, 0), Some(symbols))
+            }
+            (Input::Map(map), Source::Rows(rows)) => (map.apply(rows, &mut buffers.input), None),
+            (Input::Map(map), Source::Below(below)) => {
+                (map.apply(Rows::within(states, stride, below), &mut buffers.input), None)
+            }
+            _ => unreachable!("first layers read symbols, and only they do"),
+        };
+        let hidden = Rows::within(states, stride, offset + self.output_offset());
+        let recurrent = self.recurrent.apply(hidden, &mut buffers.recurrent);
+        let apply = |update, target: &mut [f32], stride| {
+            Gates { update, units, input, recurrent, target: (target, stride) }.apply(self.kernel);
+        };
+        let states = &mut states[offset..];
+        let Some(second) = &self.second else {
+            let update = match self.cell {
+                Cell::Tanh => Update::Tanh,
+                Cell::Relu => Update::Relu,
+                Cell::Gru | Cell::GruResetBefore => Update::Gru,
+                Cell::Lstm => Update::Lstm,
+            };
+            return apply(update, states, stride);
+        };
+
+        // The second product reads what the gates make of a copy of the state.
+        let copy = &mut buffers.spare.room(count * 2 * units)[..count * 2 * units];
+        copy_rows(Rows { values: states, stride, count }, units, copy, 2 * units);
+        if self.cell == Cell::Lstm {
+            apply(Update::Lstm, copy, 2 * units);
+            let projected = second.apply(Rows::within(copy, 2 * units, units), &mut buffers.second);
+            copy_rows(Rows::within(copy, 2 * units, 0), units, states, stride);
+            copy_rows(projected, self.outputs, &mut states[units..], stride);
+        } else {
+            apply(Update::Reset, copy, 2 * units);
+            let product = second.apply(Rows::within(copy, 2 * units, 0), &mut buffers.second);
+            apply(Update::GruAfterReset(product), states, stride);
+        }
+    }
+}
+
+pub(super) fn pack(kernel: Kernel, Linear { weight, bias }: &Linear) -> Packed {
+    Packed::new(kernel, weight, bias.as_deref(), 0..weight.rows())
+}
+
+/// Copies the first `width` values of each of `rows` to rows that start `stride` apart.
+pub(super) fn copy_rows(rows: Rows<'_>, width: usize, target: &mut [f32], stride: usize) {
+    for index in 0..rows.count {
+        target[index * stride..][..width].copy_from_slice(&rows.row(index)[..width]);
+    }
+}
+
+/// Steps a stack of layers, whose states lie one after another at the start of each of `states`.
+pub(super) fn step_stack(
+    layers: &[PackedLayer],
+    mut source: Source<'_>,
+    (states, stride): (&mut [f32], usize),
+    buffers: &mut Buffers,
+) {
+    let mut offset = 0;
+    for layer in layers {
+        layer.step(source, (states, stride), offset, buffers);
+        source = Source::Below(offset + layer.output_offset());
+        offset += layer.start.len();
+    }
+}

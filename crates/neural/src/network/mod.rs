@@ -1,0 +1,162 @@
+//! Runs [`Weights`] on the vector kernels.
+
+mod bidirectional;
+mod forward;
+mod head;
+mod layer;
+mod pooling;
+mod rows;
+mod workers;
+
+use autex_automata::{Deadline, ModelError, Symbol, Words};
+
+use crate::cache::PrefixCache;
+use crate::kernel::Kernel;
+use crate::raw::run_each_prefix;
+use crate::weights::{Layer, Vocabulary, Weights, WeightsError};
+use crate::{RawModel, Stepper, sweep};
+use bidirectional::Bidirectional;
+use forward::Forward;
+pub(crate) use head::log_sum_exp;
+use layer::PackedLayer;
+pub use rows::RowNetwork;
+
+/// How a [`Network`] runs. Only the kernel can change an output, and only by rounding.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct NetworkOptions {
+    /// The most threads that share a batch; by default 0, for one on each core.
+    pub threads: usize,
+    /// The memory for the states of prefixes; by default 64 MiB. With 0, nothing is kept.
+    pub cache_bytes: usize,
+    /// The instruction set; by default the fastest.
+    pub kernel: Kernel,
+}
+
+impl Default for NetworkOptions {
+    fn default() -> Self {
+        Self { threads: 0, cache_bytes: PrefixCache::DEFAULT_BYTES, kernel: Kernel::default() }
+    }
+}
+
+/// A recurrent network, ready to run. It can be stepped unless it is bidirectional.
+///
+/// A word's outputs are the same, bit for bit, alone or in any batch, from the cache or not, run
+/// or stepped, and on any number of threads.
+pub struct Network {
+    symbols: usize,
+    width: usize,
+    cache_bytes: usize,
+    reader: Reader,
+}
+
+enum Reader {
+    Forward(Forward, PrefixCache),
+    Bidirectional(Bidirectional),
+}
+
+impl Network {
+    /// Checks `weights` and packs them.
+    pub fn new(weights: &Weights, options: &NetworkOptions) -> Result<Self, WeightsError> {
+        weights.check()?;
+        let reader = if weights.backward.is_empty() {
+            Reader::Forward(Forward::new(weights, options)?, PrefixCache::new(options.cache_bytes))
+        } else {
+            Reader::Bidirectional(Bidirectional::new(weights, options)?)
+        };
+        let (symbols, width) = (Framing::new(weights).symbols, weights.outputs());
+        Ok(Self { symbols, width, cache_bytes: options.cache_bytes, reader })
+    }
+}
+
+impl RawModel for Network {
+    fn symbols(&self) -> usize {
+        self.symbols
+    }
+
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        ModelError::check_symbols(words.symbols(), self.symbols)?;
+        match &mut self.reader {
+            Reader::Forward(forward, cache) => cache.run(forward, words),
+            Reader::Bidirectional(network) => network.run(words),
+        }
+    }
+
+    fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        match &mut self.reader {
+            Reader::Forward(forward, _) => sweep::prefixes(forward, words, self.width),
+            Reader::Bidirectional(_) => run_each_prefix(self, words),
+        }
+    }
+
+    fn set_deadline(&mut self, deadline: &Deadline) {
+        match &mut self.reader {
+            Reader::Forward(forward, _) => forward.workers.deadline = deadline.clone(),
+            Reader::Bidirectional(network) => network.workers.deadline = deadline.clone(),
+        }
+    }
+
+    fn steps(&self) -> u64 {
+        match &self.reader {
+            Reader::Forward(forward, _) => forward.steps,
+            Reader::Bidirectional(network) => network.steps,
+        }
+    }
+
+    fn cache_bytes(&self) -> usize {
+        self.cache_bytes
+    }
+
+    fn stepper(&mut self) -> Option<&mut dyn Stepper> {
+        match &mut self.reader {
+            Reader::Forward(forward, _) => Some(forward),
+            Reader::Bidirectional(_) => None,
+        }
+    }
+}
+
+/// The rows of a first layer's table: the alphabet, and then the symbols around every word.
+struct Framing {
+    /// The network's input for each row.
+    inputs: Vec<usize>,
+    symbols: usize,
+    start: Option<u32>,
+    end: Option<u32>,
+}
+
+impl Framing {
+    fn new(weights: &Weights) -> Self {
+        let all = || Vocabulary::new(weights.inputs(), None, None);
+        let Vocabulary { symbols: mut inputs, start, end } =
+            weights.vocabulary.clone().unwrap_or_else(all);
+        let symbols = inputs.len();
+        let mut add_row = |input| {
+            inputs.push(input);
+            inputs.len() as u32 - 1
+        };
+        let (start, end) = (start.map(&mut add_row), end.map(&mut add_row));
+        Self { inputs, symbols, start, end }
+    }
+
+    fn around(&self, word: &[Symbol]) -> impl Iterator<Item = u32> {
+        self.start.into_iter().chain(word.iter().map(|symbol| symbol.0)).chain(self.end)
+    }
+
+    /// Packs one direction of `weights`.
+    fn pack(
+        &self,
+        kernel: Kernel,
+        weights: &Weights,
+        layers: &[Layer],
+    ) -> Result<Vec<PackedLayer>, WeightsError> {
+        let pack = |(height, layer)| match height {
+            0 => PackedLayer::first(kernel, layer, weights.embedding.as_ref(), &self.inputs),
+            _ => Ok(PackedLayer::new(kernel, layer)),
+        };
+        layers.iter().enumerate().map(pack).collect()
+    }
+}
