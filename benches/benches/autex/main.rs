@@ -1,0 +1,9 @@
+//! Criterion benchmarks, a module for each topic.
+
+mod kernels;
+
+fn main() {
+    let mut criterion = criterion::Criterion::default().configure_from_args();
+    kernels::bench(&mut criterion);
+    criterion.final_summary();
+}
