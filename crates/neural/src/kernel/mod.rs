@@ -142,7 +142,7 @@ trait InstructionSet: Simd {
     const FUSED: bool = true;
 
     /// Runs `job` in a function of its own, with this set's features enabled.
-    #[inline(always)]
+    #[inline(never)]
     fn enter<J: Job>(self, job: J) -> J::Output {
         self.vectorize(
             #[inline(always)]

@@ -1,6 +1,5 @@
 //! The product of a batch of rows with a packed matrix.
 
-use std::array;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -143,56 +142,68 @@ impl Product<'_> {
         widest: usize,
     ) {
         for panels in even_pieces(self.map.stride / S::F32_LANES, widest) {
-            let (rows, depth, first) = (rows.clone(), depth.clone(), panels.start);
+            let place = Place { rows: rows.clone(), depth: depth.clone(), panel: panels.start };
             match panels.len().min(widest) {
-                1 => self.strip::<S, ROWS, 1>(simd, rows, depth, first),
-                2 => self.strip::<S, ROWS, 2>(simd, rows, depth, first),
-                3 => self.strip::<S, ROWS, 3>(simd, rows, depth, first),
-                4 => self.strip::<S, ROWS, 4>(simd, rows, depth, first),
-                5 => self.strip::<S, ROWS, 5>(simd, rows, depth, first),
-                6 => self.strip::<S, ROWS, 6>(simd, rows, depth, first),
-                7 => self.strip::<S, ROWS, 7>(simd, rows, depth, first),
-                8 => self.strip::<S, ROWS, 8>(simd, rows, depth, first),
+                1 => simd.enter(Strip::<ROWS, 1>(self, &place)),
+                2 => simd.enter(Strip::<ROWS, 2>(self, &place)),
+                3 => simd.enter(Strip::<ROWS, 3>(self, &place)),
+                4 => simd.enter(Strip::<ROWS, 4>(self, &place)),
+                5 => simd.enter(Strip::<ROWS, 5>(self, &place)),
+                6 => simd.enter(Strip::<ROWS, 6>(self, &place)),
+                7 => simd.enter(Strip::<ROWS, 7>(self, &place)),
+                8 => simd.enter(Strip::<ROWS, 8>(self, &place)),
                 _ => unreachable!("no strip is wider"),
             }
         }
     }
+}
 
-    /// Takes `PANELS` panels from `first` down the rows, with each tile's sums in registers.
+/// A part of a product: some rows, over some inputs, from one panel on.
+struct Place {
+    rows: Range<usize>,
+    depth: Range<usize>,
+    panel: usize,
+}
+
+/// A column of tiles of `ROWS` rows and `PANELS` vectors, whose sums stay in registers.
+struct Strip<'s, 'a, const ROWS: usize, const PANELS: usize>(&'s mut Product<'a>, &'s Place);
+
+impl<const ROWS: usize, const PANELS: usize> Job for Strip<'_, '_, ROWS, PANELS> {
+    type Output = ();
+
     #[inline(always)]
-    fn strip<S: InstructionSet, const ROWS: usize, const PANELS: usize>(
-        &mut self,
-        simd: S,
-        rows: Range<usize>,
-        depth: Range<usize>,
-        first: usize,
-    ) {
-        let (map, length) = (self.map, depth.len());
+    fn run<S: InstructionSet>(self, simd: S) {
+        let Self(&mut Product { map, rows, ref mut out }, place) = self;
+        let (from, length) = (place.depth.start, place.depth.len());
         let stride = map.stride / S::F32_LANES;
-        let out: &mut [S::f32s] = bytemuck::cast_slice_mut(self.out);
-        let bias = &bytemuck::cast_slice::<_, S::f32s>(map.bias.values())[first..][..PANELS];
+        let out = &mut bytemuck::cast_slice_mut::<_, S::f32s>(out)[place.panel..];
+        let bias = &bytemuck::cast_slice::<_, S::f32s>(map.bias.values())[place.panel..][..PANELS];
         let mut panels = [bytemuck::cast_slice::<_, S::f32s>(map.panels.values()); PANELS];
         for (index, panel) in panels.iter_mut().enumerate() {
-            *panel = &panel[(first + index) * map.inputs + depth.start..][..length];
+            *panel = &panel[(place.panel + index) * map.inputs + from..][..length];
         }
-        for top in rows.step_by(ROWS) {
-            let inputs: [&[f32]; ROWS] =
-                array::from_fn(|row| &self.rows.row(top + row)[depth.start..][..length]);
+        for top in place.rows.clone().step_by(ROWS) {
+            let mut inputs = [rows.values; ROWS];
             let mut sums = [[bias[0]; PANELS]; ROWS];
-            for (row, sums) in sums.iter_mut().enumerate() {
-                let so_far = &out[(top + row) * stride + first..][..PANELS];
-                sums.copy_from_slice(if depth.start == 0 { bias } else { so_far });
+            for row in 0..ROWS {
+                inputs[row] = &rows.row(top + row)[from..][..length];
+                let so_far = if from == 0 { bias } else { &out[(top + row) * stride..][..PANELS] };
+                sums[row].copy_from_slice(so_far);
             }
             for at in 0..length {
-                for (sums, input) in sums.iter_mut().zip(&inputs) {
-                    let input = Lanes::splat(simd, input[at]);
-                    for (sum, panel) in sums.iter_mut().zip(&panels) {
-                        *sum = input.mul_add(Lanes(simd, panel[at]), Lanes(simd, *sum)).1;
+                let mut weights = [bias[0]; PANELS];
+                for panel in 0..PANELS {
+                    weights[panel] = panels[panel][at];
+                }
+                for row in 0..ROWS {
+                    let input = Lanes::splat(simd, inputs[row][at]);
+                    for (sum, &weight) in sums[row].iter_mut().zip(&weights) {
+                        *sum = input.mul_add(Lanes(simd, weight), Lanes(simd, *sum)).1;
                     }
                 }
             }
             for (row, sums) in sums.iter().enumerate() {
-                out[(top + row) * stride + first..][..PANELS].copy_from_slice(sums);
+                out[(top + row) * stride..][..PANELS].copy_from_slice(sums);
             }
         }
     }
