@@ -1,9 +1,14 @@
 //! The cells' equations: from the two products of a step to the next state.
+//!
+//! An activation is a long chain of instructions. With one to a loop, the processor overlaps many
+//! turns of the loop; with a whole cell in one loop, it waits.
+
+use std::ops::Range;
 
 use super::lanes::Lanes;
 use super::{InstructionSet, Job, Kernel, Rows};
 
-/// An equation. Each replaces a value for every unit in every row of [`Gates::target`].
+/// An equation. Each replaces a value for every unit in every row of a target.
 #[derive(Clone, Copy)]
 pub(crate) enum Update<'a> {
     Tanh,
@@ -11,26 +16,46 @@ pub(crate) enum Update<'a> {
     Gru,
     /// Scales a copy of the state by the reset gate.
     Reset,
-    /// A GRU whose new gate has this recurrent product, of the state after [`Self::Reset`].
+    /// Follows [`Self::Reset`], with the new gate's recurrent product of what that left.
     GruAfterReset(Rows<'a>),
     /// Replaces the cell state, and the output that follows it.
     Lstm,
 }
 
-/// One step of one layer, for a batch.
+/// The products of one step of one layer, for a batch. Each row holds gate after gate.
 pub(crate) struct Gates<'a> {
-    pub(crate) update: Update<'a>,
     pub(crate) units: usize,
-    /// The input products, and which of them each row takes if not its own.
-    pub(crate) input: (Rows<'a>, Option<&'a [u32]>),
-    pub(crate) recurrent: Rows<'a>,
-    /// Rows that start this far apart.
-    pub(crate) target: (&'a mut [f32], usize),
+    pub(crate) input: Rows<'a>,
+    /// Which row of `input` each state takes, if not its own.
+    pub(crate) chosen: Option<&'a [u32]>,
+    /// A row of `stride` values for each of `count` states. Sigmoid gates are left here.
+    pub(crate) recurrent: &'a mut [f32],
+    pub(crate) stride: usize,
+    pub(crate) count: usize,
 }
 
 impl Gates<'_> {
-    pub(crate) fn apply(self, kernel: Kernel) {
-        kernel.run(self);
+    /// Applies `update` to rows of `target` that start `stride` apart.
+    pub(crate) fn apply(
+        &mut self,
+        kernel: Kernel,
+        update: Update<'_>,
+        target: &mut [f32],
+        stride: usize,
+    ) {
+        let units = self.units;
+        if matches!(update, Update::Gru | Update::Reset | Update::Lstm) {
+            kernel.run(Sigmoids { gates: self, columns: 0..2 * units });
+        }
+        if matches!(update, Update::Lstm) {
+            kernel.run(Sigmoids { gates: self, columns: 3 * units..4 * units });
+        }
+        kernel.run(Equation { gates: self, update, target, stride });
+    }
+
+    #[inline(always)]
+    fn input_row(&self, row: usize) -> usize {
+        self.chosen.map_or(row, |chosen| chosen[row] as usize)
     }
 }
 
@@ -44,10 +69,11 @@ macro_rules! replace {
         if let Some(last) = values.len().checked_sub(S::F32_LANES) {
             let ($at, $old) = (last, Lanes::load($simd, values, last));
             let tail = $new;
-            for index in 0..last.div_ceil(S::F32_LANES) {
-                let $at = index * S::F32_LANES;
+            let mut $at = 0;
+            while $at < last {
                 let $old = Lanes::load($simd, values, $at);
                 $new.store(values, $at);
+                $at += S::F32_LANES;
             }
             tail.store(values, last);
         } else {
@@ -57,73 +83,104 @@ macro_rules! replace {
     }};
 }
 
-impl Job for Gates<'_> {
+struct Sigmoids<'s, 'a> {
+    gates: &'s mut Gates<'a>,
+    columns: Range<usize>,
+}
+
+impl Job for Sigmoids<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: InstructionSet>(self, simd: S) {
-        let Self { update, units, input: (inputs, chosen), recurrent, target: (target, stride) } =
-            self;
-        for row in 0..recurrent.count {
-            let input = inputs.row(chosen.map_or(row, |chosen| chosen[row] as usize));
-            let gates = Products { simd, units, input, recurrent: recurrent.row(row) };
-            let (state, rest) = target[row * stride..].split_at_mut(units);
+        let Self { gates, columns } = self;
+        for row in 0..gates.count {
+            let input = &gates.input.row(gates.input_row(row))[columns.start..];
+            let sums = &mut gates.recurrent[row * gates.stride..][columns.clone()];
+            replace!(simd, sums, |at, sum| (sum + Lanes::load(simd, input, at)).sigmoid());
+        }
+    }
+}
+
+struct Equation<'s, 'a> {
+    gates: &'s Gates<'a>,
+    update: Update<'s>,
+    target: &'s mut [f32],
+    stride: usize,
+}
+
+impl Job for Equation<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: InstructionSet>(self, simd: S) {
+        let Self { gates, update, target, stride } = self;
+        let units = gates.units;
+        for row in 0..gates.count {
+            let input = gates.input.row(gates.input_row(row));
+            let gate =
+                Row { simd, units, input, recurrent: &gates.recurrent[row * gates.stride..] };
+            let state = &mut target[row * stride..][..units];
             match update {
-                Update::Tanh => replace!(simd, state, |at, _| gates.sum(0, at).tanh().flushed()),
-                Update::Relu => replace!(simd, state, |at, _| gates.sum(0, at).relu()),
+                Update::Tanh => replace!(simd, state, |at, _| gate.sum(0, at).tanh().flushed()),
+                Update::Relu => replace!(simd, state, |at, _| gate.sum(0, at).relu()),
                 Update::Gru => replace!(simd, state, |at, hidden| {
-                    let reset = gates.sum(0, at).sigmoid();
-                    let new = reset.mul_add(gates.recurrent(2, at), gates.input(2, at)).tanh();
-                    gates.sum(1, at).sigmoid().mul_add(hidden - new, new).flushed()
+                    let new = gate.get(0, at).mul_add(gate.get(2, at), gate.input(2, at)).tanh();
+                    gate.get(1, at).mul_add(hidden - new, new).flushed()
                 }),
-                Update::Reset => replace!(simd, state, |at, hidden| {
-                    (gates.sum(0, at).sigmoid() * hidden).flushed()
-                }),
-                Update::GruAfterReset(product) => replace!(simd, state, |at, hidden| {
-                    let new = (gates.input(2, at) + Lanes::load(simd, product.row(row), at)).tanh();
-                    gates.sum(1, at).sigmoid().mul_add(hidden - new, new).flushed()
-                }),
-                Update::Lstm => {
-                    replace!(simd, state, |at, cell| {
-                        let added = gates.sum(0, at).sigmoid() * gates.sum(2, at).tanh();
-                        gates.sum(1, at).sigmoid().mul_add(cell, added).flushed()
-                    });
-                    let output = &mut rest[..units];
-                    replace!(simd, output, |at, _| {
-                        let cell = if units < S::F32_LANES {
-                            Lanes(simd, simd.partial_load_f32s(state))
-                        } else {
-                            Lanes::load(simd, state, at)
-                        };
-                        (gates.sum(3, at).sigmoid() * cell.tanh()).flushed()
-                    });
+                Update::Reset => {
+                    replace!(simd, state, |at, hidden| (gate.get(0, at) * hidden).flushed())
                 }
+                Update::GruAfterReset(product) => replace!(simd, state, |at, hidden| {
+                    let new = (gate.input(2, at) + Lanes::load(simd, product.row(row), at)).tanh();
+                    gate.get(1, at).mul_add(hidden - new, new).flushed()
+                }),
+                Update::Lstm => replace!(simd, state, |at, cell| {
+                    gate.get(0, at)
+                        .mul_add(gate.sum(2, at).tanh(), gate.get(1, at) * cell)
+                        .flushed()
+                }),
+            }
+        }
+        if let Update::Lstm = update {
+            for row in 0..gates.count {
+                let (cells, output) = target[row * stride..][..2 * units].split_at_mut(units);
+                let gate = &gates.recurrent[row * gates.stride + 3 * units..];
+                replace!(simd, output, |at, _| {
+                    let cell = if units < S::F32_LANES {
+                        Lanes(simd, simd.partial_load_f32s(cells))
+                    } else {
+                        Lanes::load(simd, cells, at)
+                    };
+                    (Lanes::load(simd, gate, at) * cell.tanh()).flushed()
+                });
             }
         }
     }
 }
 
-/// One row's products, gate after gate.
-struct Products<'a, S> {
+/// One state's row of [`Gates`].
+struct Row<'a, S> {
     simd: S,
     units: usize,
     input: &'a [f32],
     recurrent: &'a [f32],
 }
 
-impl<S: InstructionSet> Products<'_, S> {
+impl<S: InstructionSet> Row<'_, S> {
+    /// The value of a sigmoid gate, or the recurrent product of another.
     #[inline(always)]
-    fn input(&self, gate: usize, at: usize) -> Lanes<S> {
-        Lanes::load(self.simd, self.input, gate * self.units + at)
+    fn get(&self, gate: usize, at: usize) -> Lanes<S> {
+        Lanes::load(self.simd, &self.recurrent[gate * self.units..], at)
     }
 
     #[inline(always)]
-    fn recurrent(&self, gate: usize, at: usize) -> Lanes<S> {
-        Lanes::load(self.simd, self.recurrent, gate * self.units + at)
+    fn input(&self, gate: usize, at: usize) -> Lanes<S> {
+        Lanes::load(self.simd, &self.input[gate * self.units..], at)
     }
 
     #[inline(always)]
     fn sum(&self, gate: usize, at: usize) -> Lanes<S> {
-        self.input(gate, at) + self.recurrent(gate, at)
+        self.input(gate, at) + self.get(gate, at)
     }
 }

@@ -30,11 +30,6 @@ operator!(Mul, mul, mul_f32s);
 operator!(Div, div, div_f32s);
 
 impl<S: InstructionSet> Lanes<S> {
-    #[inline(always)]
-    pub(super) fn splat(simd: S, value: f32) -> Self {
-        Self(simd, simd.splat_f32s(value))
-    }
-
     /// The vector that starts at `values[at]`.
     #[inline(always)]
     pub(super) fn load(simd: S, values: &[f32], at: usize) -> Self {
@@ -50,11 +45,7 @@ impl<S: InstructionSet> Lanes<S> {
 
     #[inline(always)]
     pub(super) fn mul_add(self, factor: Self, addend: Self) -> Self {
-        if S::FUSED {
-            Self(self.0, self.0.mul_add_f32s(self.1, factor.1, addend.1))
-        } else {
-            self * factor + addend
-        }
+        Self(self.0, self.0.multiply_add(self.1, factor.1, addend.1))
     }
 
     #[inline(always)]
@@ -116,6 +107,6 @@ impl<S: InstructionSet> Lanes<S> {
 
     #[inline(always)]
     fn constant(self, value: f32) -> Self {
-        Self::splat(self.0, value)
+        Self(self.0, self.0.splat_f32s(value))
     }
 }

@@ -138,8 +138,10 @@ trait Job {
 }
 
 trait InstructionSet: Simd {
-    /// Whether the hardware multiplies and adds in one instruction.
-    const FUSED: bool = true;
+    #[inline(always)]
+    fn multiply_add(self, a: Self::f32s, b: Self::f32s, c: Self::f32s) -> Self::f32s {
+        self.mul_add_f32s(a, b, c)
+    }
 
     /// Runs `job` in a function of its own, with this set's features enabled.
     #[inline(never)]
@@ -158,5 +160,9 @@ impl InstructionSet for pulp::x86::V3 {}
 #[cfg(target_arch = "aarch64")]
 impl InstructionSet for pulp::aarch64::Neon {}
 impl InstructionSet for pulp::Scalar128b {
-    const FUSED: bool = false;
+    /// In two roundings, since without the instruction a single one is very slow.
+    #[inline(always)]
+    fn multiply_add(self, a: Self::f32s, b: Self::f32s, c: Self::f32s) -> Self::f32s {
+        self.add_f32s(self.mul_f32s(a, b), c)
+    }
 }

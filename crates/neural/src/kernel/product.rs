@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::lanes::{Lanes, NEGLIGIBLE};
+use super::lanes::NEGLIGIBLE;
 use super::{InstructionSet, Job, Kernel};
 use crate::weights::Matrix;
 
@@ -196,9 +196,9 @@ impl<const ROWS: usize, const PANELS: usize> Job for Strip<'_, '_, ROWS, PANELS>
                     weights[panel] = panels[panel][at];
                 }
                 for row in 0..ROWS {
-                    let input = Lanes::splat(simd, inputs[row][at]);
+                    let input = simd.splat_f32s(inputs[row][at]);
                     for (sum, &weight) in sums[row].iter_mut().zip(&weights) {
-                        *sum = input.mul_add(Lanes(simd, weight), Lanes(simd, *sum)).1;
+                        *sum = simd.multiply_add(input, weight, *sum);
                     }
                 }
             }

@@ -124,7 +124,7 @@ impl PackedLayer {
         buffers: &mut Buffers,
     ) {
         let (units, count) = (self.units, states.len() / stride);
-        let input = match (&self.input, source) {
+        let (input, chosen) = match (&self.input, source) {
             (&Input::Table { ref products, stride }, Source::Symbols(symbols)) => {
                 (Rows::within(products.values(), stride, 0), Some(symbols))
             }
@@ -135,10 +135,11 @@ impl PackedLayer {
             _ => unreachable!("first layers read symbols, and only they do"),
         };
         let hidden = Rows::within(states, stride, offset + self.output_offset());
-        let recurrent = self.recurrent.apply(hidden, &mut buffers.recurrent);
-        let apply = |update, target: &mut [f32], stride| {
-            Gates { update, units, input, recurrent, target: (target, stride) }.apply(self.kernel);
-        };
+        let width = self.recurrent.apply(hidden, &mut buffers.recurrent).stride;
+        let recurrent = buffers.recurrent.room(count * width);
+        let mut gates = Gates { units, input, chosen, recurrent, stride: width, count };
+        let mut apply =
+            |update, target: &mut [f32], stride| gates.apply(self.kernel, update, target, stride);
         let states = &mut states[offset..];
         let Some(second) = &self.second else {
             let update = match self.cell {
