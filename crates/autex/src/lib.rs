@@ -2,5 +2,6 @@
 
 mod automaton;
 pub mod files;
+pub mod model;
 
 pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};

@@ -21,6 +21,8 @@
 //! ```
 
 mod cache;
+pub mod checkpoint;
+mod command;
 mod kernel;
 mod language_model;
 mod network;
@@ -29,6 +31,7 @@ mod sweep;
 mod view;
 pub mod weights;
 
+pub use command::Command;
 pub use kernel::{Kernel, KernelError};
 pub use language_model::{LanguageModel, Scores};
 pub use network::{Network, NetworkOptions, RowNetwork};

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use autex::Automaton;
+use autex::model::is_checkpoint;
 use serde_json::json;
 
+use crate::model_args::ModelArgs;
 use crate::output::{counted, print, print_json, table};
 use crate::session::{Failure, Session, Status};
 
@@ -12,11 +14,26 @@ use crate::session::{Failure, Session, Status};
 #[command(after_help = "Examples:\n  autex inspect net.pt --alphabet 01\n  autex inspect net.dot")]
 pub(crate) struct Args {
     /// A checkpoint, or an automaton in DOT or JSON
-    model: PathBuf,
+    #[arg(required_unless_present = "command")]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    network: ModelArgs,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
-    show_automaton(&Automaton::load(&args.model)?, session)?;
+    match args.model.as_deref() {
+        Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
+            show_automaton(&Automaton::load(path)?, session)?;
+        }
+        path => {
+            let model = args.network.open(path, session)?;
+            if session.json {
+                print_json(&serde_json::to_value(model.description())?)?;
+            } else {
+                print(format_args!("{}\n", model.description()))?;
+            }
+        }
+    }
     Ok(Status::Done)
 }
 

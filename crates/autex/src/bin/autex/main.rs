@@ -2,6 +2,7 @@
 
 mod compare;
 mod inspect;
+mod model_args;
 mod output;
 mod run;
 mod session;

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use autex::model::{Model, is_checkpoint};
 use autex::{Automaton, files};
 use autex_automata::{Alphabet, Words, formats};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::model_args::ModelArgs;
 use crate::output::{print, print_json};
 use crate::session::{Failure, Session, Status};
 
@@ -20,14 +22,45 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// A checkpoint, an automaton, or rules
-    model: PathBuf,
+    #[arg(required_unless_present = "command")]
+    model: Option<PathBuf>,
     /// A word a line, or an Abbadingo or TAYSIR file; a table for rules [default: standard input]
     words: Option<PathBuf>,
+    #[command(flatten)]
+    network: ModelArgs,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
-    let automaton = Automaton::load(&args.model)?;
-    let words = read_words(args.words.as_deref(), automaton.alphabet())?;
+    let (model, words) = (args.model.as_deref(), args.words.as_deref());
+    match model {
+        // With a command there is no model file, so the only path is that of the words.
+        _ if args.network.command.is_some() && words.is_none() => {
+            run_network(args.network.open(None, session)?, model, session)
+        }
+        Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
+            run_automaton(&Automaton::load(path)?, words, session)
+        }
+        _ => run_network(args.network.open(model, session)?, words, session),
+    }
+}
+
+fn run_network(
+    mut model: Model,
+    words: Option<&Path>,
+    session: &Session,
+) -> Result<Status, Failure> {
+    let words = read_words(words, model.alphabet())?;
+    let outputs = model.outputs(&words)?;
+    show(model.alphabet(), &words, outputs.chunks(model.width()), session)?;
+    Ok(Status::Done)
+}
+
+fn run_automaton(
+    automaton: &Automaton,
+    words: Option<&Path>,
+    session: &Session,
+) -> Result<Status, Failure> {
+    let words = read_words(words, automaton.alphabet())?;
     let outputs: Vec<_> = words.iter().map(|word| automaton.run(word)).collect::<Result<_, _>>()?;
     show(automaton.alphabet(), &words, outputs.chunks(1), session)?;
     Ok(Status::Done)

@@ -1,0 +1,164 @@
+//! A trained network, a program or a closure, with the names of its symbols and the meaning of its
+//! outputs.
+//!
+//! ```
+//! use autex::model::{Model, ModelOptions};
+//! use autex_automata::BlackBox;
+//!
+//! let path = "../../fixtures/networks/tomita4-gru.safetensors";
+//! let mut model = Model::open(path, &ModelOptions::default())?;
+//! let three_zeros = model.alphabet().parse("10001")?;
+//! assert_eq!(model.classifier()?.answer_one(&three_zeros)?, 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod check;
+mod description;
+mod error;
+mod framed;
+mod function;
+mod open;
+mod options;
+mod symbols;
+mod task;
+mod vocabulary;
+
+use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
+use autex_neural::weights::Vocabulary;
+use autex_neural::{Classifier, LanguageModel, RawModel, Regressor, Scores};
+
+pub use self::description::Description;
+pub use self::error::OpenError;
+pub use self::open::is_checkpoint;
+pub use self::options::ModelOptions;
+pub use self::task::Task;
+pub use self::vocabulary::{parse_vocabulary, read_vocabulary};
+
+/// A model over words. Learners see it through [`classifier`](Self::classifier),
+/// [`regressor`](Self::regressor) or [`language_model`](Self::language_model).
+pub struct Model {
+    raw: Box<dyn RawModel + Send>,
+    accepting: Option<Class>,
+    threshold: Option<f64>,
+    /// Where a language model's outputs hold each symbol and the end.
+    predictions: Option<Vocabulary>,
+    scores: Scores,
+    description: Description,
+}
+
+impl Model {
+    /// The symbols of words, without start, end and padding.
+    pub fn alphabet(&self) -> &Alphabet {
+        &self.description.alphabet
+    }
+
+    /// What the outputs mean.
+    pub fn task(&self) -> Task {
+        self.description.task
+    }
+
+    /// What was found, and what was assumed.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// How many outputs a word has.
+    pub fn width(&self) -> usize {
+        self.raw.width()
+    }
+
+    /// How many classes [`classifier`](Self::classifier) tells apart.
+    pub fn classes(&self) -> usize {
+        if self.task() == Task::Classifier { self.width().max(2) } else { 2 }
+    }
+
+    /// Whether its views are white boxes.
+    pub fn has_states(&self) -> bool {
+        self.description.has_states
+    }
+
+    /// How many symbols it has read so far, not counting those that a cache saved.
+    pub fn steps(&self) -> u64 {
+        self.raw.steps()
+    }
+
+    /// Tells the model when to give up a slow batch.
+    pub fn set_deadline(&mut self, deadline: &Deadline) {
+        self.raw.set_deadline(deadline);
+    }
+
+    /// The [threshold](ModelOptions::threshold) that was given, or 0.5 for a probability.
+    pub fn threshold(&self) -> Option<f64> {
+        self.threshold
+    }
+
+    /// Replaces the [threshold](ModelOptions::threshold).
+    pub fn set_threshold(&mut self, threshold: f64) {
+        self.threshold = Some(threshold);
+    }
+
+    /// The [`width`](Self::width) outputs of each word, end to end, as `autex run` prints them.
+    pub fn outputs(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        self.raw.run(words)
+    }
+
+    /// The model before its task gives the outputs a meaning.
+    pub fn raw(&mut self) -> &mut dyn RawModel {
+        self.raw.as_mut()
+    }
+
+    /// The model as one that puts words in classes. Unless it is a [`Task::Classifier`], class 1
+    /// accepts and class 0 rejects. A regressor or a language model needs a threshold.
+    pub fn classifier(&mut self) -> Result<Classifier<'_>, ModelError> {
+        match (self.task(), self.threshold) {
+            (task @ (Task::Regressor | Task::LanguageModel), None) => Err(ModelError::Failed(
+                format!("a {task} accepts and rejects words only with a --threshold"),
+            )),
+            (Task::LanguageModel, Some(threshold)) => {
+                Ok(self.language_model()?.acceptor(threshold))
+            }
+            (_, threshold) => {
+                let classes = Classifier::above(self.raw.as_mut(), threshold.unwrap_or(0.0) as f32);
+                Ok(match self.accepting {
+                    Some(class) => classes.accepting(class),
+                    None => classes,
+                })
+            }
+        }
+    }
+
+    /// The model as one that gives a number for each word: its only output or, for a language
+    /// model, the word's probability.
+    pub fn regressor(&mut self) -> Result<Regressor<'_>, ModelError> {
+        match (self.task(), self.width()) {
+            (Task::LanguageModel, _) => Ok(self.language_model()?.probability()),
+            (_, 1) => Ok(Regressor::new(self.raw.as_mut())),
+            (task, width) => Err(ModelError::Failed(format!(
+                "this needs one number for each word, but the {task} gives {width}; if it is a \
+                 language model, give --task language-model"
+            ))),
+        }
+    }
+
+    /// The model as one that predicts the next symbol.
+    pub fn language_model(&mut self) -> Result<LanguageModel<'_>, ModelError> {
+        let fault = match self.task() {
+            Task::LanguageModel => format!(
+                "a language model over {} symbols needs an output for each and one for the end, but \
+                 has {}; name the end symbol with --end-symbol, or choose another --task",
+                self.alphabet().len(),
+                self.width()
+            ),
+            task => format!("the model's task is {task}; give --task language-model if it is one"),
+        };
+        let predictions = self.predictions.as_ref().ok_or(ModelError::Failed(fault))?;
+        LanguageModel::new(self.raw.as_mut(), predictions, self.scores)
+            .map_err(|error| ModelError::Failed(error.to_string()))
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_tuple("Model").field(&self.description).finish()
+    }
+}

@@ -1,0 +1,280 @@
+//! Makes a [`Model`] of a file, weights, a command or a closure.
+
+use std::io::Read;
+use std::path::Path;
+
+use autex_automata::{Alphabet, Symbol};
+use autex_neural::checkpoint::{Checkpoint, Conventions, Format, LoadError, Reading};
+use autex_neural::weights::{Activation, Stage, Weights};
+use autex_neural::{Command, Kernel, Network, NetworkOptions, RawModel, Scores};
+
+use super::check::Check;
+use super::description::{self, Description};
+use super::framed::framed;
+use super::function::Function;
+use super::symbols::{Inputs, Symbols, all_inputs};
+use super::{Model, ModelOptions, OpenError, Task, vocabulary};
+use crate::files::FileError;
+
+/// Whether the file at `path` is a checkpoint, by its first bytes or, if those are damaged, by its
+/// extension.
+pub fn is_checkpoint(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 6] = ["safetensors", "pt", "pth", "ckpt", "bin", "onnx"];
+    let mut start = Vec::new();
+    // Looking into a pipe would take its bytes from the reader that follows.
+    if path.is_file() {
+        let _ = std::fs::File::open(path).and_then(|file| file.take(16).read_to_end(&mut start));
+    }
+    let extension = path.extension().unwrap_or_default();
+    Format::of(&start).is_some()
+        || EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+impl Model {
+    /// Reads a safetensors, `torch.save` or ONNX file. No code from it is run.
+    pub fn open(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self, OpenError> {
+        let path = path.as_ref();
+        let open = || Self::from_checkpoint(&Checkpoint::open(path)?, options);
+        open().map_err(|error| match error {
+            OpenError::File(_) => error,
+            _ => FileError::new(path, error).into(),
+        })
+    }
+
+    /// The network of a checkpoint that is already read.
+    pub fn from_checkpoint(
+        checkpoint: &Checkpoint,
+        options: &ModelOptions,
+    ) -> Result<Self, OpenError> {
+        let mut options = options.clone();
+        let mut origin = "--alphabet";
+        if let (None, Some(alphabet)) = (&options.alphabet, checkpoint.metadata("alphabet")) {
+            let unreadable =
+                |error| OpenError::Options(format!("the alphabet in its metadata: {error}"));
+            options.alphabet = Some(vocabulary::from_metadata(alphabet).map_err(unreadable)?);
+            origin = "the alphabet in its metadata";
+        }
+        if let (None, Some(task)) = (options.task, checkpoint.metadata("task")) {
+            options.task = Some(task.parse()?);
+        }
+        let mut model = settle(&options, checkpoint.is_half_precision(), |conventions| {
+            let reading = checkpoint.network(conventions)?;
+            assemble(reading, &options, origin, conventions)
+        })?;
+        model.description.source = checkpoint.format().to_string();
+        model.description.beside = checkpoint.beside().to_vec();
+        Ok(model)
+    }
+
+    /// A network that is in memory.
+    pub fn from_weights(weights: Weights, options: &ModelOptions) -> Result<Self, OpenError> {
+        weights.check()?;
+        let reading = Reading::Recurrent { weights: Box::new(weights), padding: None };
+        Self::from_reading(reading, "weights", options)
+    }
+
+    /// A program that speaks the protocol of `docs/command-protocol.md`. It needs an alphabet.
+    pub fn from_command(command: &str, options: &ModelOptions) -> Result<Self, OpenError> {
+        let program = Command::start(command, all_inputs(options)?, &options.deadline)?;
+        if options.task == Some(Task::Classifier) && program.width() == 1 {
+            let fault =
+                "a classifier prints a score for each class, but the command printed one number";
+            return Err(OpenError::Options(fault.into()));
+        }
+        Self::from_reading(black_box(program, "a program"), "command", options)
+    }
+
+    /// A closure that gives the outputs for a word. It needs an alphabet.
+    ///
+    /// ```
+    /// use autex::model::{Model, ModelOptions};
+    /// use autex_automata::{BlackBox, Symbol};
+    ///
+    /// let mut options = ModelOptions::default();
+    /// options.alphabet = Some("ab".parse()?);
+    /// let mut even = Model::from_fn(|word| vec![f32::from(word.len() % 2 == 0)], &options)?;
+    /// assert_eq!(even.classifier()?.answer_one(&[Symbol(0), Symbol(1)])?, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn from_fn(
+        function: impl FnMut(&[Symbol]) -> Vec<f32> + Send + 'static,
+        options: &ModelOptions,
+    ) -> Result<Self, OpenError> {
+        Self::from_raw(Function::new(function, all_inputs(options)?.len()), options)
+    }
+
+    /// Any model that answers batches.
+    pub fn from_raw(
+        raw: impl RawModel + Send + 'static,
+        options: &ModelOptions,
+    ) -> Result<Self, OpenError> {
+        Self::from_reading(black_box(raw, "a function"), "function", options)
+    }
+
+    /// A model that leaves no conventions to try.
+    fn from_reading(
+        reading: Reading,
+        source: &str,
+        options: &ModelOptions,
+    ) -> Result<Self, OpenError> {
+        let mut conventions = Conventions::from_iter(&options.conventions);
+        let mut model = assemble(reading, options, "--alphabet", &mut conventions)?;
+        check_used(&conventions)?;
+        if let Some(path) = &options.check {
+            Check::read(path, false)?.confirm(&mut model)?;
+        }
+        model.description.assumed = conventions.assumed().cloned().collect();
+        model.description.source = source.into();
+        Ok(model)
+    }
+}
+
+fn black_box(raw: impl RawModel + Send + 'static, reason: &str) -> Reading {
+    Reading::BlackBox { inputs: Some(raw.symbols()), model: Box::new(raw), reason: reason.into() }
+}
+
+/// Builds the model under the conventions of `options`, or under those that pass its check.
+fn settle(
+    options: &ModelOptions,
+    is_half_precision: bool,
+    build: impl Fn(&mut Conventions) -> Result<Model, OpenError>,
+) -> Result<Model, OpenError> {
+    let mut conventions = Conventions::from_iter(&options.conventions);
+    let mut model = match &options.check {
+        Some(path) => Check::read(path, is_half_precision)?.search(
+            &mut conventions,
+            &options.deadline,
+            build,
+        )?,
+        None => build(&mut conventions)?,
+    };
+    check_used(&conventions)?;
+    let open = conventions.asked().filter(|asked| !options.conventions.contains_key(&asked.name));
+    model.description.assumed = open.cloned().collect();
+    Ok(model)
+}
+
+fn check_used(conventions: &Conventions) -> Result<(), OpenError> {
+    // A script that runs many networks names an activation for the gated ones too.
+    let Some(name) = conventions.unused().find(|&name| name != "activation") else { return Ok(()) };
+    let open: Vec<_> = conventions.asked().map(|asked| asked.name.as_str()).collect();
+    let open = if open.is_empty() { "nothing".into() } else { open.join(", ") };
+    Err(OpenError::Options(format!(
+        "{name} is not open to assumption; this model leaves open: {open}"
+    )))
+}
+
+fn assemble(
+    reading: Reading,
+    options: &ModelOptions,
+    origin: &str,
+    conventions: &mut Conventions,
+) -> Result<Model, OpenError> {
+    let (inputs, width) = match &reading {
+        Reading::Recurrent { weights, padding } => {
+            let is_one_hot = weights.embedding.is_none();
+            (Inputs { count: weights.inputs(), padding: *padding, is_one_hot }, weights.outputs())
+        }
+        Reading::BlackBox { model, inputs, .. } => {
+            let count = inputs.map_or_else(|| all_inputs(options).map(|all| all.len()), Ok)?;
+            (Inputs { count, padding: None, is_one_hot: false }, model.width())
+        }
+    };
+    if inputs.count == 1 && options.alphabet.as_ref().map(Alphabet::len) != Some(1) {
+        return Err(LoadError::RealValued("the network has a single input".into()).into());
+    }
+    let symbols = Symbols::lay_out(inputs, options, origin, conventions)?;
+    let task = task(options, &symbols, width, conventions)?;
+
+    let (mut vocabulary, mut predictions) = (symbols.inputs.clone(), None);
+    if task == Task::LanguageModel {
+        (vocabulary.end, predictions) = (None, symbols.predictions(width, conventions)?);
+    }
+    let mut description = Description::new(&symbols, task, width, options);
+    let mut last_activation = None;
+    let mut raw: Box<dyn RawModel + Send> = match reading {
+        Reading::Recurrent { mut weights, .. } => {
+            description.layers = description::layers(&weights);
+            description.parameters = Some(description::parameters(&weights));
+            if let Some(&Stage::Activation(activation)) = weights.head.last() {
+                last_activation = Some(activation);
+            }
+            weights.vocabulary = Some(vocabulary);
+            Box::new(Network::new(&weights, &network_options(options)?)?)
+        }
+        Reading::BlackBox { model, reason, .. } => {
+            description.layers = vec![reason];
+            framed(model, vocabulary)
+        }
+    };
+    raw.set_deadline(&options.deadline);
+    description.has_states = raw.stepper().is_some();
+
+    let is_probability = matches!(last_activation, Some(Activation::Sigmoid)) && width == 1;
+    Ok(Model {
+        raw,
+        accepting: options.accepting_class,
+        threshold: options.threshold.or((is_probability && task != Task::Regressor).then_some(0.5)),
+        predictions,
+        scores: if last_activation == Some(Activation::Softmax) {
+            Scores::Probabilities
+        } else {
+            Scores::Logits
+        },
+        description,
+    })
+}
+
+/// The task that was named, or else the likeliest for so many outputs.
+fn task(
+    options: &ModelOptions,
+    symbols: &Symbols,
+    width: usize,
+    conventions: &mut Conventions,
+) -> Result<Task, OpenError> {
+    use Task::{Acceptor, Classifier, LanguageModel, Regressor};
+    let refuse = |fault: String| Err(OpenError::Options(fault));
+    let likely: &[Task] = match width {
+        0 => return refuse("the model gives no outputs".into()),
+        _ if options.accepting_class.is_some() => &[Acceptor],
+        1 => &[Acceptor, Regressor],
+        2 => &[Acceptor, Classifier],
+        _ if symbols.are_predicted_by(width) => &[LanguageModel, Classifier],
+        _ if width > symbols.alphabet.len() => &[Classifier, LanguageModel],
+        _ => &[Classifier],
+    };
+    let likely: Vec<_> = likely.iter().map(|&task| (task.name(), task)).collect();
+    let task = match options.task {
+        Some(Classifier) if options.accepting_class.is_some() => Acceptor,
+        Some(task) => task,
+        None => conventions.choose("task", &likely)?,
+    };
+    match (task, options.accepting_class) {
+        (Regressor, _) if width > 1 => {
+            refuse(format!("a regressor gives one number, but the model gives {width}"))
+        }
+        (Acceptor, None) if width > 2 => refuse(format!(
+            "the model has {width} outputs; name the one that accepts with --accepting-class, or give --task classifier"
+        )),
+        (Acceptor, Some(class)) if class as usize >= width.max(2) => refuse(format!(
+            "there is no class {class}; the model's classes are 0 to {}",
+            width.max(2) - 1
+        )),
+        (Regressor | LanguageModel, Some(_)) => {
+            refuse(format!("a {task} has no accepting class; give --threshold"))
+        }
+        (Acceptor | Classifier, _) if width > 1 && options.threshold.is_some() => refuse(format!(
+            "--threshold is for one output or a language model, and here the highest of {width} outputs decides"
+        )),
+        _ => Ok(task),
+    }
+}
+
+fn network_options(options: &ModelOptions) -> Result<NetworkOptions, OpenError> {
+    let mut network = NetworkOptions::default();
+    network.threads = options.threads.unwrap_or(network.threads);
+    network.cache_bytes =
+        network.cache_bytes.min(options.memory.map_or(usize::MAX, |bytes| bytes / 4));
+    network.kernel = Kernel::from_env().map_err(|error| OpenError::Options(error.to_string()))?;
+    Ok(network)
+}

@@ -1,0 +1,150 @@
+//! Which of a network's inputs and outputs stands for which symbol.
+
+use autex_automata::Alphabet;
+use autex_neural::checkpoint::Conventions;
+use autex_neural::weights::Vocabulary;
+
+use super::{ModelOptions, OpenError, Task};
+
+const PADDING: &str = "<pad>";
+
+/// What a model shows of its inputs.
+#[derive(Clone, Copy)]
+pub(super) struct Inputs {
+    pub(super) count: usize,
+    pub(super) padding: Option<usize>,
+    pub(super) is_one_hot: bool,
+}
+
+pub(super) struct Symbols {
+    pub(super) alphabet: Alphabet,
+    pub(super) inputs: Vocabulary,
+    pub(super) padding: Option<usize>,
+    count: usize,
+}
+
+impl Symbols {
+    /// Gives each input its meaning. `origin` says where `options.alphabet` came from.
+    pub(super) fn lay_out(
+        inputs: Inputs,
+        options: &ModelOptions,
+        origin: &str,
+        conventions: &mut Conventions,
+    ) -> Result<Self, OpenError> {
+        let Inputs { count, .. } = inputs;
+        let mut names = match &options.alphabet {
+            Some(alphabet) => alphabet.names().to_vec(),
+            None => Alphabet::numbered(count)?.names().to_vec(),
+        };
+        let named = names.len();
+
+        let mut unnamed = unnamed_markers(&names, options);
+        // A language model never reads its end symbol, so it need have no input for it.
+        if options.task == Some(Task::LanguageModel) && named + unnamed.len() == count + 1 {
+            unnamed.retain(|name| Some(name) != options.end_symbol.as_ref());
+            names.pop_if(|name| Some(&*name) == options.end_symbol.as_ref());
+        }
+        if let Some(marker) = unnamed.first() {
+            if names.len() + unnamed.len() > count {
+                return Err(OpenError::Options(format!(
+                    "the start or end symbol {marker:?} is none of the network's {count} symbols \
+                     ({}); name it in --alphabet, at the place of its input",
+                    Alphabet::new(names)?
+                )));
+            }
+            let at = conventions.choose("start-and-end", &[("last", names.len()), ("first", 0)])?;
+            names.splice(at..at, unnamed);
+        }
+
+        let is_padding = |name: &String| [PADDING, "[pad]"].contains(&name.to_lowercase().as_str());
+        let mut padding = names.iter().position(is_padding);
+        if padding.is_none() && names.len() + 1 == count {
+            let places = [("none", None), ("first", Some(0)), ("last", Some(count - 1))];
+            padding = match inputs.padding {
+                Some(row) => Some(row),
+                None => conventions.choose("padding", &places)?,
+            };
+            padding.inspect(|&row| names.insert(row, PADDING.into()));
+        }
+        if names.len() != count {
+            return Err(wrong_size(inputs, named, names.len(), origin));
+        }
+
+        let position =
+            |marker: &Option<String>| names.iter().position(|name| Some(name) == marker.as_ref());
+        let mut vocabulary =
+            Vocabulary::new(count, position(&options.start_symbol), position(&options.end_symbol));
+        vocabulary.symbols.retain(|&at| Some(at) != padding);
+        if vocabulary.symbols.is_empty() {
+            return Err(OpenError::Options(
+                "the alphabet has no symbol but start, end or padding".into(),
+            ));
+        }
+        let alphabet = Alphabet::new(vocabulary.symbols.iter().map(|&at| &names[at]))?;
+        Ok(Self { alphabet, inputs: vocabulary, padding, count })
+    }
+
+    /// Whether there is an output for each input, one of which is the end symbol.
+    pub(super) fn are_predicted_by(&self, outputs: usize) -> bool {
+        self.inputs.end.is_some() && outputs == self.count
+    }
+
+    /// Where the `outputs` of a language model hold each symbol and the end, if they can.
+    pub(super) fn predictions(
+        &self,
+        outputs: usize,
+        conventions: &mut Conventions,
+    ) -> Result<Option<Vocabulary>, OpenError> {
+        let as_inputs = |end| Vocabulary { end: Some(end), ..self.inputs.clone() };
+        let symbols = self.alphabet.len();
+        let mut layouts = Vec::new();
+        if let Some(end) = self.inputs.end.filter(|_| outputs == self.count) {
+            layouts.push(("as-inputs", as_inputs(end)));
+        } else {
+            if outputs == symbols + 1 {
+                layouts.push(("symbols-then-end", Vocabulary::new(outputs, None, Some(symbols))));
+            } else if outputs == self.count + 1 {
+                layouts.push(("inputs-then-end", as_inputs(self.count)));
+            }
+            // One token often serves as both the start, or the padding, and the end.
+            if let Some(end) = self.inputs.start.or(self.padding).filter(|_| outputs == self.count)
+            {
+                layouts.push(("as-inputs", as_inputs(end)));
+            }
+        }
+        layouts.dedup_by(|a, b| (&a.1.symbols, a.1.end) == (&b.1.symbols, b.1.end));
+        let layout = (!layouts.is_empty()).then(|| conventions.choose("predictions", &layouts));
+        Ok(layout.transpose()?)
+    }
+}
+
+/// The alphabet of `options` and then the start and end symbols: the inputs of a model that cannot
+/// say how many it has.
+pub(super) fn all_inputs(options: &ModelOptions) -> Result<Alphabet, OpenError> {
+    let alphabet = options.alphabet.as_ref().ok_or_else(|| {
+        OpenError::Options("this model cannot say which symbols it reads; give --alphabet".into())
+    })?;
+    let names = alphabet.names();
+    Ok(Alphabet::new(names.iter().cloned().chain(unnamed_markers(names, options)))?)
+}
+
+/// The start and end symbols that are not among `names`.
+fn unnamed_markers(names: &[String], options: &ModelOptions) -> Vec<String> {
+    let markers = options.start_symbol.iter().chain(&options.end_symbol);
+    let mut unnamed: Vec<_> = markers.filter(|&marker| !names.contains(marker)).cloned().collect();
+    unnamed.dedup();
+    unnamed
+}
+
+fn wrong_size(inputs: Inputs, named: usize, placed: usize, origin: &str) -> OpenError {
+    let mut message =
+        format!("the network reads {} symbols, but {origin} names {named}", inputs.count);
+    if placed + 1 == inputs.count {
+        message += "; if the other input is padding, add --assume padding=first or padding=last";
+    }
+    if inputs.is_one_hot {
+        message += ". If its inputs are real-valued and not one-hot, choose symbols that stand for \
+                    inputs, and run the model with --command";
+    }
+    OpenError::Options(message)
+}

@@ -1,0 +1,63 @@
+//! What a model's outputs mean.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::OpenError;
+
+/// What a model's outputs mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Task {
+    /// One logit that accepts above 0, or a score for each class, of which one accepts.
+    Acceptor,
+    /// A score for each class, of which the highest wins.
+    Classifier,
+    /// One number.
+    Regressor,
+    /// A score for each next symbol, and one for the end of the word.
+    LanguageModel,
+}
+
+impl Task {
+    /// Every task.
+    pub const ALL: &[Self] =
+        &[Self::Acceptor, Self::Classifier, Self::Regressor, Self::LanguageModel];
+
+    /// Its name on the command line and in a file's metadata.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Acceptor => "acceptor",
+            Self::Classifier => "classifier",
+            Self::Regressor => "regressor",
+            Self::LanguageModel => "language-model",
+        }
+    }
+}
+
+impl std::str::FromStr for Task {
+    type Err = OpenError;
+
+    fn from_str(text: &str) -> Result<Self, OpenError> {
+        let name = text.trim().to_lowercase().replace(['_', ' '], "-");
+        Self::ALL.iter().copied().find(|task| task.name() == name).ok_or_else(|| {
+            OpenError::Options(format!(
+                "the task {text:?} is unknown; give --task acceptor, classifier, regressor or \
+                 language-model"
+            ))
+        })
+    }
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+impl Serialize for Task {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

@@ -1,0 +1,57 @@
+//! Why a file gave no network.
+
+use std::fmt::Display;
+
+use crate::weights::WeightsError;
+
+/// Why a file gave no network. The message does not name the file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// The file could not be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The file is no checkpoint.
+    #[error("this is not a safetensors, torch.save or ONNX file")]
+    UnknownFormat,
+    /// The file is cut short or corrupt.
+    #[error("the file is truncated or damaged: {0}; save or copy it again")]
+    Damaged(String),
+    /// The file is past a limit of size or nesting.
+    #[error("{0}, which is the limit")]
+    Limit(String),
+    /// A tensor is missing, misshapen or not finite, or it fits nowhere.
+    #[error("tensor {name} {fault}")]
+    #[non_exhaustive]
+    Tensor {
+        /// Its name in the file.
+        name: String,
+        /// What is wrong with it.
+        fault: String,
+    },
+    /// The file holds a model that autex cannot run itself.
+    #[error("{0}; any model can be run by a program of yours, with --command")]
+    Unsupported(String),
+    /// The model does not read symbols.
+    #[error(
+        "{0}, so it reads real-valued inputs, and an automaton needs symbols; choose symbols that \
+         stand for inputs, and run the model with --command"
+    )]
+    RealValued(String),
+    /// A convention was given a value that it cannot have.
+    #[error("{0}")]
+    Convention(String),
+    /// The layers do not fit together.
+    #[error(transparent)]
+    Weights(#[from] WeightsError),
+}
+
+impl LoadError {
+    pub(super) fn damaged(cause: impl Display) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+
+    pub(super) fn tensor(name: &str, fault: impl Display) -> Self {
+        Self::Tensor { name: name.escape_debug().to_string(), fault: fault.to_string() }
+    }
+}

@@ -1,0 +1,98 @@
+//! A network's tensors by name, with what a whole pickled module says of their owners.
+
+use super::tensor::Tensor;
+use super::{Conventions, LoadError};
+use crate::weights::{Activation, Cell};
+
+/// The most tensors or modules in one file. A recurrent network has a few dozen.
+pub(super) const MAX_TENSORS: usize = 4096;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct StateDict {
+    /// The keys that lead to it in the file, joined by dots.
+    pub(super) key: String,
+    pub(super) tensors: Vec<Tensor>,
+    /// Whether the tensors are in the order in which the modules were made. Safetensors sorts them.
+    pub(super) ordered: bool,
+    /// Parents before their children; none unless the module was pickled whole.
+    pub(super) modules: Vec<Module>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Module {
+    pub(super) name: String,
+    pub(super) kind: Kind,
+    /// The outermost `Sequential` that calls it. Elsewhere only code knows what is called when.
+    pub(super) sequence: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Kind {
+    Embedding {
+        padding: Option<usize>,
+    },
+    Linear,
+    /// With its kind of cell if it is an Elman layer.
+    Recurrent(Option<Cell>),
+    Norm {
+        epsilon: f32,
+    },
+    Activation(Activation),
+    /// A container, a dropout, or a class of the user's own.
+    Inert,
+    /// One of PyTorch's that changes values in a way that we cannot follow.
+    Unsupported(String),
+}
+
+impl StateDict {
+    pub(super) fn module(&self, name: &str) -> Option<&Module> {
+        self.modules.iter().find(|module| module.name == name)
+    }
+
+    pub(super) fn kind(&self, name: &str) -> Option<&Kind> {
+        self.module(name).map(|module| &module.kind)
+    }
+
+    /// The network among a file's state dicts: one of them if they are copies of one architecture,
+    /// as a moving average or a target network is, and else all of them together.
+    pub(super) fn select(all: &[Self], conventions: &mut Conventions) -> Result<Self, LoadError> {
+        let Some(first) = all.first() else {
+            let cause = "the file holds no state dict and no module (and nothing in it was run)";
+            return Err(LoadError::Unsupported(cause.into()));
+        };
+        if all.len() == 1 {
+            return Ok(first.clone());
+        }
+        let are_copies = all.iter().all(|other| other.layout().eq(first.layout()));
+        let mut options: Vec<_> = all.iter().map(|one| (one.key.as_str(), Some(one))).collect();
+        options.sort_by_key(|(key, _)| ["ema", "target", "best"].iter().any(|w| key.contains(w)));
+        options.insert(if are_copies { options.len() } else { 0 }, ("all", None));
+        let chosen = conventions.choose("state-dict", &options)?;
+        Ok(chosen.cloned().unwrap_or_else(|| Self::joined(all)))
+    }
+
+    fn layout(&self) -> impl Iterator<Item = (&str, &[usize])> {
+        let weights = self.tensors.iter().filter(|tensor| !tensor.shape.is_empty());
+        weights.map(|tensor| (tensor.path().1, &tensor.shape[..]))
+    }
+
+    fn joined(parts: &[Self]) -> Self {
+        let mut whole = Self { ordered: true, ..Self::default() };
+        for mut part in parts.iter().cloned() {
+            let tensors = part.tensors.iter_mut().map(|tensor| &mut tensor.name);
+            let modules = part.modules.iter_mut().flat_map(|module| {
+                std::iter::once(&mut module.name).chain(module.sequence.as_mut())
+            });
+            tensors.chain(modules).for_each(|name| *name = join(&part.key, name));
+            whole.tensors.append(&mut part.tensors);
+            whole.modules.append(&mut part.modules);
+        }
+        whole
+    }
+}
+
+/// The dotted name of `child` in `parent`.
+pub(super) fn join(parent: &str, child: &str) -> String {
+    let dot = if parent.is_empty() || child.is_empty() { "" } else { "." };
+    format!("{parent}{dot}{child}")
+}

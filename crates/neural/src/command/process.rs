@@ -1,0 +1,137 @@
+//! A child process that can never block us: a thread serves each of its pipes.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use autex_automata::ModelError;
+
+/// Room for the logits of a vocabulary of 100,000.
+const MAX_LINE_BYTES: u64 = 1 << 22;
+const LINES_IN_FLIGHT: usize = 64;
+const COMPLAINT_BYTES: usize = 1500;
+/// How long a program gets to end by itself.
+const GRACE: Duration = Duration::from_millis(100);
+
+pub(super) enum Heard {
+    Line(String),
+    Nothing,
+    End,
+}
+
+pub(super) struct Process {
+    command: String,
+    child: Child,
+    requests: Option<Sender<String>>,
+    lines: Receiver<String>,
+    /// The end of what it wrote to standard error.
+    complaints: Arc<Mutex<VecDeque<u8>>>,
+    complaints_end: Receiver<()>,
+}
+
+impl Process {
+    pub(super) fn start(command: &str) -> Result<Self, ModelError> {
+        let refuse = |cause: &str| ModelError::Failed(format!("the command `{command}` {cause}"));
+        let arguments = shlex::split(command).ok_or_else(|| refuse("has an unclosed quote"))?;
+        let (program, arguments) = arguments.split_first().ok_or_else(|| refuse("is empty"))?;
+        let mut child = std::process::Command::new(program)
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|error| refuse(&format!("cannot be started: {error}")))?;
+        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (Some(mut input), Some(output), Some(mut errors)) = pipes else {
+            return Err(refuse("has no pipes"));
+        };
+
+        let (requests, to_write) = mpsc::channel::<String>();
+        thread::spawn(move || {
+            to_write.iter().try_for_each(|text| input.write_all(text.as_bytes()))
+        });
+
+        let (heard, lines) = mpsc::sync_channel(LINES_IN_FLIGHT);
+        thread::spawn(move || {
+            let mut output = BufReader::new(output);
+            while let Some(Ok(())) = next_line(&mut output).map(|line| heard.send(line)) {}
+        });
+
+        let complaints = Arc::<Mutex<VecDeque<u8>>>::default();
+        let (kept, (is_open, complaints_end)) = (Arc::clone(&complaints), mpsc::channel());
+        thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while let Ok(count @ 1..) = errors.read(&mut buffer) {
+                let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+                kept.extend(&buffer[..count]);
+                let excess = kept.len().saturating_sub(COMPLAINT_BYTES);
+                kept.drain(..excess);
+            }
+            drop(is_open);
+        });
+
+        let (command, requests) = (command.to_owned(), Some(requests));
+        Ok(Self { command, child, requests, lines, complaints, complaints_end })
+    }
+
+    /// A program that has gone away is noticed when we next listen.
+    pub(super) fn tell(&self, text: String) {
+        let _ = self.requests.as_ref().map(|requests| requests.send(text));
+    }
+
+    pub(super) fn listen(&self, limit: Duration) -> Heard {
+        match self.lines.recv_timeout(limit) {
+            Ok(line) => Heard::Line(line),
+            Err(RecvTimeoutError::Timeout) => Heard::Nothing,
+            Err(RecvTimeoutError::Disconnected) => Heard::End,
+        }
+    }
+
+    /// The error for a program whose output has ended.
+    pub(super) fn ending(&mut self) -> ModelError {
+        let _ = self.complaints_end.recv_timeout(GRACE);
+        match self.wait_briefly() {
+            Some(status) => self.fault(&format!("ended before it had answered ({status})")),
+            None => self.fault("closed its output, or printed a line of more than 4 MiB"),
+        }
+    }
+
+    pub(super) fn fault(&self, fault: &str) -> ModelError {
+        let mut complaints = self.complaints.lock().unwrap_or_else(PoisonError::into_inner);
+        let complaints = String::from_utf8_lossy(complaints.make_contiguous());
+        let mut message = format!("the command `{}` {fault}", self.command);
+        if !complaints.trim().is_empty() {
+            message += &format!("; its standard error ends:\n{}", complaints.trim_end());
+        }
+        ModelError::Failed(message)
+    }
+
+    fn wait_briefly(&mut self) -> Option<ExitStatus> {
+        let began = Instant::now();
+        while self.child.try_wait().ok()?.is_none() && began.elapsed() < GRACE {
+            thread::sleep(Duration::from_millis(1));
+        }
+        self.child.try_wait().ok()?
+    }
+}
+
+impl Drop for Process {
+    /// The end of its input tells the program to finish.
+    fn drop(&mut self) {
+        self.requests = None;
+        if self.wait_briefly().is_none() && self.child.kill().is_ok() {
+            let _ = self.child.wait();
+        }
+    }
+}
+
+/// A line that was cut short by a crash or by the limit is no answer.
+fn next_line(output: &mut impl BufRead) -> Option<String> {
+    let mut line = Vec::new();
+    output.take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok()?;
+    line.ends_with(b"\n").then(|| String::from_utf8_lossy(&line).into_owned())
+}
