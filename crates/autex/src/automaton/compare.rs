@@ -1,6 +1,7 @@
 //! Whether two automata give the same output for every word.
 
 use autex_automata::nalgebra::DMatrix;
+use autex_automata::spa::Spa;
 use autex_automata::{Alphabet, Class, Moore, NamedMoore, State, Symbol, Wfa, Word};
 use serde::Serialize;
 
@@ -35,6 +36,10 @@ impl Automaton {
             (Machine::Wfa(left), Machine::Wfa(right)) => {
                 let (left, right) = (self.wfa_over(left, &both)?, other.wfa_over(right, &both)?);
                 left.difference(&right, WEIGHT_TOLERANCE).map_err(fault)?
+            }
+            (Machine::Spa(_), Machine::Spa(_) | Machine::Dfa(_))
+            | (Machine::Dfa(_), Machine::Spa(_)) => {
+                self.spa_over(&both)?.difference(&other.spa_over(&both)?).map_err(fault)?
             }
             _ => self.finite_difference(other, &both)?,
         };
@@ -80,6 +85,15 @@ impl Automaton {
         NamedMoore::new(aligned, classes).ok()
     }
 
+    /// An SPA or a DFA as an SPA over `alphabet`, whose symbols it matches by name.
+    pub(crate) fn spa_over(&self, alphabet: &Alphabet) -> Result<Spa, AutomatonError> {
+        match &self.machine {
+            Machine::Spa(spa) => spa.renamed(&self.alphabet, alphabet).map_err(fault),
+            Machine::Dfa(dfa) => Spa::from(dfa).renamed(&self.alphabet, alphabet).map_err(fault),
+            _ => Err(fault(format!("a {} accepts no language", self.noun()))),
+        }
+    }
+
     /// Its own `wfa` as one over `alphabet`, whose symbols it matches by name.
     fn wfa_over(&self, wfa: &Wfa, alphabet: &Alphabet) -> Result<Wfa, AutomatonError> {
         let matrix = |name: &String| match self.alphabet.symbol(name) {
@@ -99,7 +113,7 @@ impl Automaton {
     /// The output for a word with a symbol that the alphabet lacks.
     fn undefined(&self) -> Output {
         match &self.machine {
-            Machine::Dfa(_) => Output::Verdict(false),
+            Machine::Dfa(_) | Machine::Spa(_) => Output::Verdict(false),
             Machine::Moore(_) => Output::Class(String::new()),
             Machine::Wfa(_) => Output::Weight(0.0),
         }

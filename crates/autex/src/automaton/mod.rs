@@ -5,6 +5,7 @@ mod storage;
 
 use std::fmt::{self, Display};
 
+use autex_automata::spa::{Procedure, Spa};
 use autex_automata::{Alphabet, Dfa, ModelError, NamedMoore, State, Symbol, Wfa};
 use serde::Serialize;
 
@@ -26,6 +27,8 @@ pub enum Machine {
     Moore(NamedMoore),
     /// Gives a word a number.
     Wfa(Wfa),
+    /// Accepts or rejects a word that nests.
+    Spa(Spa),
 }
 
 /// What an automaton gives for a word. It is displayed as `autex run` prints it.
@@ -73,6 +76,7 @@ impl Automaton {
             Machine::Dfa(dfa) => dfa.symbols(),
             Machine::Moore(moore) => moore.machine().symbols(),
             Machine::Wfa(wfa) => wfa.symbols(),
+            Machine::Spa(spa) => spa.signature().symbols(),
         };
         if symbols != alphabet.len() {
             return Err(AutomatonError(format!(
@@ -99,6 +103,7 @@ impl Automaton {
             Machine::Dfa(_) => "dfa",
             Machine::Moore(_) => "moore",
             Machine::Wfa(_) => "wfa",
+            Machine::Spa(_) => "spa",
         }
     }
 
@@ -108,6 +113,7 @@ impl Automaton {
             Machine::Dfa(_) => "DFA",
             Machine::Moore(_) => "Moore machine",
             Machine::Wfa(_) => "WFA",
+            Machine::Spa(_) => "SPA",
         }
     }
 
@@ -117,6 +123,7 @@ impl Automaton {
             Machine::Dfa(dfa) => dfa.states(),
             Machine::Moore(moore) => moore.machine().states(),
             Machine::Wfa(wfa) => wfa.states(),
+            Machine::Spa(spa) => spa.states(),
         }
     }
 
@@ -127,6 +134,7 @@ impl Automaton {
             Machine::Dfa(dfa) => Output::Verdict(dfa.accepts(word)),
             Machine::Moore(moore) => Output::Class(moore.run(word).to_owned()),
             Machine::Wfa(wfa) => Output::Weight(wfa.weight(word)),
+            Machine::Spa(spa) => Output::Verdict(spa.accepts(word)),
         })
     }
 
@@ -151,6 +159,21 @@ impl Automaton {
                 ("minimal states", wfa.minimise().states().to_string()),
                 ("empty word", Output::Weight(wfa.weight(&[])).to_string()),
             ],
+            Machine::Spa(spa) => {
+                let pairs =
+                    spa.signature().pairs().map(|pair| self.alphabet.format(&<[_; 2]>::from(pair)));
+                let shortest = match spa.sequences().map(|found| found.witness(Procedure::START)) {
+                    Ok(Some(word)) => format!("{:?}", self.alphabet.format(&word)),
+                    Ok(None) => "none is accepted".into(),
+                    Err(error) => error.to_string(),
+                };
+                vec![
+                    ("procedures", spa.signature().procedures().len().to_string()),
+                    ("brackets", pairs.collect::<Vec<_>>().join("  ")),
+                    ("shortest word", shortest),
+                    ("grammar", spa.grammar(&self.alphabet).trim_end().to_owned()),
+                ]
+            }
         }
     }
 }

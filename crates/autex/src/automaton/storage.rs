@@ -4,6 +4,7 @@ use std::path::Path;
 
 use autex_automata::formats::dot::Graph;
 use autex_automata::formats::{FormatError, json};
+use autex_automata::spa::Spa;
 use autex_automata::{Alphabet, Dfa, NamedMoore, Wfa};
 
 use super::{Automaton, Machine};
@@ -17,11 +18,13 @@ pub enum FileFormat {
     Dot,
     /// JSON.
     Json,
+    /// A grammar in EBNF, for an SPA or a DFA. It cannot be read back.
+    Ebnf,
 }
 
 impl FileFormat {
     const EXTENSIONS: &[(&str, Self)] =
-        &[("dot", Self::Dot), ("gv", Self::Dot), ("json", Self::Json)];
+        &[("dot", Self::Dot), ("gv", Self::Dot), ("json", Self::Json), ("ebnf", Self::Ebnf)];
 
     /// The format that the extension of `path` names.
     pub fn of(path: &Path) -> Result<Self, FileError> {
@@ -68,6 +71,14 @@ impl Automaton {
             (Machine::Moore(moore), FileFormat::Json) => moore.to_json(alphabet),
             (Machine::Wfa(wfa), FileFormat::Dot) => Ok(wfa.to_dot(alphabet)),
             (Machine::Wfa(wfa), FileFormat::Json) => wfa.to_json(alphabet),
+            (Machine::Spa(spa), FileFormat::Dot) => Ok(spa.to_dot(alphabet)),
+            (Machine::Spa(spa), FileFormat::Json) => spa.to_json(alphabet),
+            (Machine::Spa(spa), FileFormat::Ebnf) => Ok(spa.grammar(alphabet)),
+            (Machine::Dfa(dfa), FileFormat::Ebnf) => Ok(Spa::from(dfa).grammar(alphabet)),
+            (_, FileFormat::Ebnf) => Err(FormatError::new(format!(
+                "a {} has no grammar; save it as .json or .dot",
+                self.noun()
+            ))),
         }
     }
 
@@ -75,6 +86,7 @@ impl Automaton {
         let graph = Graph::parse(text)?;
         match graph.kind {
             Some("wfa") => wrap(Wfa::from_dot(&graph), Machine::Wfa),
+            Some("spa") => wrap(Spa::from_dot(&graph), Machine::Spa),
             Some(kind) => Err(FormatError::new(format!(
                 "a drawing of kind {kind:?} cannot be read back; save the automaton as .json"
             ))),
@@ -90,6 +102,7 @@ impl Automaton {
                 wrap(NamedMoore::from_json(text), Machine::Moore)
             }
             Some(name) if name == Wfa::JSON.name => wrap(Wfa::from_json(text), Machine::Wfa),
+            Some(name) if name == Spa::JSON.name => wrap(Spa::from_json(text), Machine::Spa),
             Some(name) => Err(FormatError::new(format!("the format {name:?} holds no automaton"))),
             // Other tools write a WFA's three keys and no header.
             None => wrap(Wfa::from_json(text), Machine::Wfa).map_err(|error| {

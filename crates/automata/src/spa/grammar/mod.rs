@@ -3,17 +3,20 @@
 mod expression;
 mod notation;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use self::expression::Expression;
 use self::notation::Notation;
 use super::paths::{Costs, Paths};
-use super::{Procedure, Role, Spa};
+use super::{Procedure, Spa};
 use crate::{Alphabet, Dfa, State, Symbol};
 
 /// A state keeps a rule of its own if writing it out in the others would make them this much
 /// longer. Without a bound, a DFA's expression can be exponentially long.
 const MOST_GROWTH: usize = 24;
+
+/// A procedure of more states is past reading, and keeps a rule for each.
+const MOST_SUBSTITUTED: usize = 256;
 
 /// A nonterminal: what may follow in a procedure from one state on.
 type Rule = (Procedure, State);
@@ -26,18 +29,13 @@ impl Spa {
         let usable = self.usable_symbols();
         let start = (Procedure::START, State::START);
         let mut rules = BTreeMap::new();
-        let mut wanted = vec![start];
-        let mut order = Vec::new();
-        while let Some(&rule) = wanted.get(order.len()) {
+        let (mut order, mut seen, mut done) = (vec![start], BTreeSet::from([start]), 0);
+        while let Some(&rule) = order.get(done) {
             if !rules.contains_key(&rule) {
                 rules.extend(self.rules(rule.0, &usable));
             }
-            order.push(rule);
-            rules[&rule].visit_rules(&mut |used| {
-                if !wanted.contains(&used) {
-                    wanted.push(used);
-                }
-            });
+            rules[&rule].visit_rules(&mut |used| order.extend(seen.insert(used).then_some(used)));
+            done += 1;
         }
         let notation = Notation::new(&self.signature, alphabet, &order);
         notation.whole_word()
@@ -67,7 +65,9 @@ impl Spa {
     /// The rules of one procedure: an equation for each state, less those that can be substituted.
     fn rules(&self, procedure: Procedure, usable: &Costs) -> Vec<(Rule, Expression)> {
         let mut equations = self.equations(self.procedure(procedure), usable);
-        while let Some(state) = cheapest_to_substitute(&equations) {
+        while equations.len() <= MOST_SUBSTITUTED
+            && let Some(state) = cheapest_to_substitute(&equations)
+        {
             let solved = equations.remove(&state).unwrap_or_default();
             for (&owner, equation) in &mut equations {
                 equation.substitute(owner, state, &solved);
@@ -82,15 +82,23 @@ impl Spa {
     fn equations(&self, dfa: &Dfa, usable: &Costs) -> BTreeMap<State, Equation> {
         let (before, after) = (Paths::from_start(dfa, usable), Paths::to_acceptance(dfa, usable));
         let is_live = |state| before.cost(state).and(after.cost(state)).is_some();
-        let terms: Vec<_> = Symbol::all(dfa.symbols())
-            .filter(|symbol| usable[symbol.index()].is_some())
-            .map(|symbol| (symbol, self.term(symbol)))
+        let calls: Vec<_> = (self.signature.procedures())
+            .filter_map(|callee| self.call(callee))
+            .filter(|(call, _)| usable[call.index()].is_some())
             .collect();
         let equation = |state| {
-            let mut equation = Equation::default();
-            for (symbol, term) in terms.iter().filter(|term| is_live(dfa.next(state, term.0))) {
-                equation.add(state, Some(dfa.next(state, *symbol)), term.clone());
+            let live_target = |symbol| Some(dfa.next(state, symbol)).filter(|&to| is_live(to));
+            let mut internals: BTreeMap<State, Vec<Symbol>> = BTreeMap::new();
+            for (target, symbol) in
+                self.signature.internals().filter_map(|s| Some((live_target(s)?, s)))
+            {
+                internals.entry(target).or_default().push(symbol);
             }
+            let internals = internals.into_iter().map(|(to, all)| (to, Expression::Symbols(all)));
+            let calls =
+                calls.iter().filter_map(|(call, text)| Some((live_target(*call)?, text.clone())));
+            let mut equation = Equation::default();
+            internals.chain(calls).for_each(|(target, way)| equation.add(state, Some(target), way));
             if dfa.output(state) {
                 equation.add(state, None, Expression::EMPTY);
             }
@@ -100,17 +108,13 @@ impl Spa {
         states.filter(|&state| state == State::START || is_live(state)).map(equation).collect()
     }
 
-    /// What a symbol of a procedure stands for in the word.
-    fn term(&self, symbol: Symbol) -> Expression {
-        let Role::Call(callee) = self.signature.role(symbol) else {
-            return Expression::Symbols(vec![symbol]);
-        };
+    /// The call symbol of `callee`, and what it stands for in the word.
+    fn call(&self, callee: Procedure) -> Option<(Symbol, Expression)> {
+        let (call, closer) = self.signature.brackets(callee)?;
         let is_alike = |&other: &Procedure| self.procedure(other) == self.procedure(callee);
-        let first_alike = self.signature.procedures().find(is_alike).unwrap_or(callee);
-        let closer = self.signature.brackets(callee).map(|(_, closer)| closer);
-        Expression::Symbols(vec![symbol])
-            .then(Expression::Rule((first_alike, State::START)))
-            .then(Expression::Symbols(closer.into_iter().collect()))
+        let body = Expression::Rule((self.signature.procedures().find(is_alike)?, State::START));
+        let [opening, closing] = [call, closer].map(|symbol| Expression::Symbols(vec![symbol]));
+        Some((call, opening.then(body).then(closing)))
     }
 }
 
