@@ -31,6 +31,14 @@ impl ModelError {
             _ => Ok(()),
         }
     }
+
+    /// Fails unless a model has `given` one answer to each of the words `asked`.
+    pub fn check_answers(given: usize, asked: usize) -> Result<(), Self> {
+        if given == asked {
+            return Ok(());
+        }
+        Err(Self::Failed(format!("the model gave {given} answers to {asked} words")))
+    }
 }
 
 /// A model that answers batches of words. A word's answer must not depend on its batch.

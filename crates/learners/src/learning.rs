@@ -27,6 +27,19 @@ pub enum Stop {
     Failed(String),
 }
 
+impl Stop {
+    /// `converged` for a run that ended by itself, and else `max-states`, `time-limit` or
+    /// `interrupted`, which a model's failure is too.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Converged | Self::Stable | Self::Stalled => "converged",
+            Self::MaxStates => "max-states",
+            Self::TimeLimit => "time-limit",
+            Self::Interrupted | Self::Failed(_) => "interrupted",
+        }
+    }
+}
+
 impl From<ModelError> for Stop {
     fn from(error: ModelError) -> Self {
         match error {

@@ -1,13 +1,35 @@
-//! Active automata learning.
+//! Active automata learning: a [`Learner`] asks a model about words and proposes an automaton, an
+//! [`Oracle`] looks for a word on which the two differ, and [`Learning`] runs the loop.
+//!
+//! ```
+//! use autex_learners::{Dfa, Learning, MooreLearner, Stop, Symbol, Ttt};
+//!
+//! // Any function of a word is a model, and a known automaton is an exact oracle.
+//! let mut model = |word: &[Symbol]| word.iter().filter(|bit| bit.0 == 1).count() % 5 == 0;
+//! let mut oracle = Dfa::explore(2, 0, |ones, bit| (ones + bit.0) % 5, |&ones| ones == 0);
+//!
+//! let outcome = Learning::new().run(&mut Ttt::new(2), &mut oracle, &mut model);
+//! assert_eq!(outcome.stop, Stop::Converged);
+//! assert_eq!(outcome.hypothesis.states(), 5);
+//! ```
 
 mod balle_mohri;
+mod breakpoint;
+mod cache;
+mod exhaustive;
 mod learning;
+mod lstar;
 mod roles;
 pub mod spa;
 mod teacher;
+mod ttt;
 
 pub use autex_automata::{self as automata, BlackBox, Deadline, Dfa, ModelError, Moore, Symbol};
 pub use balle_mohri::BalleMohri;
+pub use cache::Cache;
+pub use exhaustive::Exhaustive;
 pub use learning::{Learning, Outcome, Round, Stop};
+pub use lstar::LStar;
 pub use roles::{Counterexample, Hypothesis, Learner, MooreLearner, Oracle};
 pub use teacher::Teacher;
+pub use ttt::Ttt;

@@ -1,6 +1,8 @@
 //! A model under a deadline, with its queries counted.
 
-use autex_automata::{BlackBox, Deadline, ModelError, WhiteBox, Words};
+use autex_automata::{BlackBox, Deadline, Label, ModelError, Moore, WhiteBox, Words};
+
+use crate::Counterexample;
 
 /// The model as learners and oracles meet it: it counts their queries, checks that each gets one
 /// answer, and refuses them once the deadline has passed.
@@ -51,11 +53,24 @@ impl<'m, O> Teacher<'m, O> {
     ) -> Result<Vec<O>, ModelError> {
         self.queries += asked as u64;
         self.symbols += words.symbols().len() as u64;
-        if answers.len() == asked {
-            return Ok(answers);
-        }
-        let given = answers.len();
-        Err(ModelError::Failed(format!("the model gave {given} answers to {asked} words")))
+        ModelError::check_answers(answers.len(), asked).map(|()| answers)
+    }
+}
+
+impl<O: Label> Teacher<'_, O> {
+    /// Those of `words` on which `hypothesis` is wrong, shortest first.
+    pub fn disagreements(
+        &mut self,
+        hypothesis: &Moore<O>,
+        words: &Words,
+    ) -> Result<Vec<Counterexample<O>>, ModelError> {
+        ModelError::check_symbols(words.symbols(), hypothesis.symbols())?;
+        let answered = words.iter().zip(self.answer(words)?);
+        let wrong = answered.filter(|(word, output)| hypothesis.run(word) != *output);
+        let mut found: Vec<_> =
+            wrong.map(|(word, output)| Counterexample { word: word.to_vec(), output }).collect();
+        found.sort_by_key(|counterexample| counterexample.word.len());
+        Ok(found)
     }
 }
 

@@ -1,0 +1,98 @@
+//! A memory of a model's answers.
+
+use autex_automata::{BlackBox, Deadline, ModelError, Symbol, WhiteBox, Words};
+use rustc_hash::FxHashMap;
+
+/// A model that is asked about each word once. What passes through it are the distinct queries.
+///
+/// ```
+/// use autex_learners::{BlackBox, Cache, Symbol};
+///
+/// let mut model = |word: &[Symbol]| word.len() == 2;
+/// let mut cache = Cache::new(&mut model);
+/// cache.answer_one(&[Symbol(0), Symbol(1)])?;
+/// cache.answer_one(&[Symbol(0), Symbol(1)])?;
+/// assert_eq!((cache.queries(), cache.symbols()), (1, 2));
+/// # Ok::<(), autex_learners::ModelError>(())
+/// ```
+pub struct Cache<'m, O> {
+    model: &'m mut dyn BlackBox<Output = O>,
+    answers: FxHashMap<Box<[Symbol]>, O>,
+    free_bytes: usize,
+    queries: u64,
+    symbols: u64,
+}
+
+impl<'m, O> Cache<'m, O> {
+    /// A cache in front of `model`, with no limit on its memory.
+    pub fn new(model: &'m mut dyn BlackBox<Output = O>) -> Self {
+        Self {
+            model,
+            answers: FxHashMap::default(),
+            free_bytes: usize::MAX,
+            queries: 0,
+            symbols: 0,
+        }
+    }
+
+    /// Stores no more answers once they take about `bytes`.
+    #[must_use]
+    pub fn memory(self, bytes: usize) -> Self {
+        Self { free_bytes: bytes, ..self }
+    }
+
+    /// How many words [`answer`](BlackBox::answer) passed on to the model.
+    pub fn queries(&self) -> u64 {
+        self.queries
+    }
+
+    /// The total length of those words.
+    pub fn symbols(&self) -> u64 {
+        self.symbols
+    }
+
+    fn store(&mut self, word: &[Symbol], output: O) {
+        // A table just after it has grown is half empty, and an allocation has a header.
+        let entry = 2 * size_of::<(Box<[Symbol]>, O)>() + 16 + size_of_val(word);
+        if let Some(left) = self.free_bytes.checked_sub(entry) {
+            self.free_bytes = left;
+            self.answers.insert(word.into(), output);
+        }
+    }
+}
+
+impl<O: Clone> BlackBox for Cache<'_, O> {
+    type Output = O;
+
+    fn answer(&mut self, words: &Words) -> Result<Vec<O>, ModelError> {
+        let mut unknown = Words::new();
+        let mut positions = FxHashMap::default();
+        let mut look_up = |word| match self.answers.get(word) {
+            Some(known) => Ok(known.clone()),
+            None => Err(*positions.entry(word).or_insert_with(|| {
+                unknown.push(word);
+                unknown.len() - 1
+            })),
+        };
+        let found: Vec<Result<O, usize>> = words.iter().map(&mut look_up).collect();
+        let fresh = if unknown.is_empty() { Vec::new() } else { self.model.answer(&unknown)? };
+        ModelError::check_answers(fresh.len(), unknown.len())?;
+        self.queries += unknown.len() as u64;
+        self.symbols += unknown.symbols().len() as u64;
+        unknown.iter().zip(&fresh).for_each(|(word, output)| self.store(word, output.clone()));
+        Ok(found.into_iter().map(|known| known.unwrap_or_else(|at| fresh[at].clone())).collect())
+    }
+
+    /// Prefixes come in bulk and rarely come back, so they are not stored.
+    fn answer_prefixes(&mut self, words: &Words) -> Result<Vec<O>, ModelError> {
+        self.model.answer_prefixes(words)
+    }
+
+    fn set_deadline(&mut self, deadline: &Deadline) {
+        self.model.set_deadline(deadline);
+    }
+
+    fn white_box(&mut self) -> Option<&mut dyn WhiteBox<Output = O>> {
+        self.model.white_box()
+    }
+}

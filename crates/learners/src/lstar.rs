@@ -1,0 +1,188 @@
+//! Angluin's L*, as Weiss, Goldberg and Yahav use it (§2.7).
+
+use autex_automata::{BlackBox, Label, ModelError, Moore, Symbol, Word, Words};
+use rustc_hash::FxHashMap;
+
+use crate::{Counterexample, Learner, MooreLearner};
+
+/// The most cells asked for in one batch, so that a large table needs no large buffer.
+const CELLS_PER_BATCH: usize = 1 << 16;
+
+/// Angluin's learner. It fills an observation table until it is closed and consistent, and adds
+/// every prefix of a counterexample to it. Each hypothesis is minimal and fits the whole table.
+///
+/// ```
+/// use autex_learners::{Dfa, LStar, Learning, MooreLearner};
+///
+/// let target = Dfa::random(20, 2, 0)?;
+/// let outcome = Learning::new().run(&mut LStar::new(2), &mut target.clone(), &mut target.clone());
+/// assert_eq!(outcome.hypothesis.difference(&target)?, None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct LStar<O> {
+    symbols: usize,
+    /// S and S·Σ. The first row is the empty word's.
+    rows: Vec<Row<O>>,
+    /// Which rows are in S, in the order in which they joined.
+    short_rows: Vec<usize>,
+    /// E. The first suffix is the empty word.
+    suffixes: Vec<Word>,
+    /// A trie of the rows' contents, so that rows are compared by one number.
+    contents: FxHashMap<(usize, O), usize>,
+    hypothesis: Moore<O>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Row<O> {
+    prefix: Word,
+    cells: Vec<O>,
+    /// Equal for two rows exactly when their cells are.
+    content: usize,
+    is_short: bool,
+    /// For a short row, the row of each one-symbol extension.
+    successors: Vec<usize>,
+}
+
+impl<O: Label> LStar<O> {
+    /// Makes the table closed and consistent, and reads the hypothesis off it.
+    fn complete(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<(), ModelError> {
+        loop {
+            self.fill(model)?;
+            let mut representatives = FxHashMap::default();
+            for &row in &self.short_rows {
+                representatives.entry(self.rows[row].content).or_insert(row);
+            }
+            let short_before = self.short_rows.len();
+            for row in 0..self.rows.len() {
+                if *representatives.entry(self.rows[row].content).or_insert(row) == row {
+                    self.make_short(row);
+                }
+            }
+            if self.short_rows.len() > short_before {
+                continue;
+            }
+            let representative = |row: usize| representatives[&self.rows[row].content];
+            let mut short_rows = self.short_rows.iter();
+            match short_rows.find_map(|&row| self.inconsistency(row, representative(row))) {
+                Some(suffix) => self.suffixes.push(suffix),
+                None => {
+                    self.hypothesis = Moore::explore(
+                        self.symbols,
+                        0,
+                        |&row, symbol| representative(self.rows[row].successors[symbol.index()]),
+                        |&row| self.rows[row].cells[0],
+                    );
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    /// A suffix that tells two equal short rows apart, if their successors differ.
+    fn inconsistency(&self, left: usize, right: usize) -> Option<Word> {
+        let successors = |row: usize| self.rows[row].successors.iter().map(|&r| &self.rows[r]);
+        let mut pairs = Symbol::all(self.symbols).zip(successors(left).zip(successors(right)));
+        let (symbol, (left, right)) = pairs.find(|(_, (a, b))| a.content != b.content)?;
+        let column = left.cells.iter().zip(&right.cells).position(|(a, b)| a != b)?;
+        let suffix = [&[symbol], &self.suffixes[column][..]].concat();
+        // If it was tried, the model has given two answers for one word.
+        (!self.suffixes.contains(&suffix)).then_some(suffix)
+    }
+
+    /// Puts a row in S, and gives it the successors that it lacks.
+    fn make_short(&mut self, row: usize) {
+        if !std::mem::replace(&mut self.rows[row].is_short, true) {
+            self.short_rows.push(row);
+        }
+        for symbol in Symbol::all(self.symbols).skip(self.rows[row].successors.len()) {
+            let (successor, prefix) = (self.rows.len(), &self.rows[row].prefix);
+            self.rows.push(Row { prefix: [prefix, &[symbol][..]].concat(), ..Row::default() });
+            self.rows[row].successors.push(successor);
+        }
+    }
+
+    /// Asks for every empty cell.
+    fn fill(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<(), ModelError> {
+        let (mut words, mut askers) = (Words::new(), Vec::new());
+        for at in 0..self.rows.len() {
+            let row = &self.rows[at];
+            for suffix in &self.suffixes[row.cells.len()..] {
+                words.push_joined(&[&row.prefix, suffix]);
+                askers.push(at);
+            }
+            let is_last = at + 1 == self.rows.len();
+            if words.len() >= CELLS_PER_BATCH || (is_last && !words.is_empty()) {
+                let outputs = model.answer(&words)?;
+                ModelError::check_answers(outputs.len(), words.len())?;
+                for (asker, output) in askers.drain(..).zip(outputs) {
+                    let (row, unused) = (&mut self.rows[asker], self.contents.len() + 1);
+                    row.content = *self.contents.entry((row.content, output)).or_insert(unused);
+                    row.cells.push(output);
+                }
+                words.clear();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<O: Label> Learner for LStar<O> {
+    type Output = O;
+    type Hypothesis = Moore<O>;
+
+    fn start(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<(), ModelError> {
+        if !self.short_rows.is_empty() {
+            return Ok(());
+        }
+        self.make_short(0);
+        self.complete(model)
+    }
+
+    fn refine(
+        &mut self,
+        model: &mut dyn BlackBox<Output = O>,
+        Counterexample { word, output }: &Counterexample<O>,
+    ) -> Result<bool, ModelError> {
+        ModelError::check_symbols(word, self.symbols)?;
+        self.start(model)?;
+        if self.hypothesis.run(word) == *output {
+            return Ok(false);
+        }
+        let states_before = self.hypothesis.states();
+        word.iter().fold(0, |row, symbol| {
+            let next = self.rows[row].successors[symbol.index()];
+            self.make_short(next);
+            next
+        });
+        self.complete(model)?;
+        Ok(self.hypothesis.states() > states_before)
+    }
+
+    fn hypothesis(&self) -> &Moore<O> {
+        &self.hypothesis
+    }
+}
+
+impl<O: Label> MooreLearner<O> for LStar<O> {
+    fn new(symbols: usize) -> Self {
+        Self {
+            symbols,
+            rows: vec![Row::default()],
+            short_rows: Vec::new(),
+            suffixes: vec![Word::new()],
+            contents: FxHashMap::default(),
+            hypothesis: Moore::constant(symbols, O::default()),
+        }
+    }
+
+    fn add_symbol(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<Symbol, ModelError> {
+        let symbol = self.hypothesis.add_symbol();
+        self.symbols += 1;
+        if !self.short_rows.is_empty() {
+            self.short_rows.clone().into_iter().for_each(|row| self.make_short(row));
+            self.complete(model)?;
+        }
+        Ok(symbol)
+    }
+}

@@ -1,0 +1,248 @@
+//! Isberner, Howar and Steffen's TTT, with its queries in batches.
+
+mod block;
+mod sift;
+mod tree;
+
+use autex_automata::{BlackBox, Label, ModelError, Moore, State, Symbol, Word, Words};
+use rustc_hash::FxHashMap;
+
+use self::block::Block;
+use self::tree::{NodeId, ROOT, Tree};
+use crate::breakpoint::breakpoint;
+use crate::{Counterexample, Learner, MooreLearner};
+
+type Transition = (State, Symbol);
+type Model<'a, O> = &'a mut dyn BlackBox<Output = O>;
+
+/// The TTT learner, which asks few and short queries however long the counterexamples are.
+///
+/// States are the words of a spanning tree, told apart by the suffixes of a discrimination tree. A
+/// counterexample splits one state by a temporary suffix, which is then replaced by a final one:
+/// a symbol followed by another final suffix. See the [crate's example](crate).
+#[derive(Clone, Debug)]
+pub struct Ttt<O> {
+    hypothesis: Moore<O>,
+    states: Vec<Access>,
+    tree: Tree<O>,
+    /// Transitions that have yet to be sifted down from a node.
+    open: Vec<(Transition, NodeId)>,
+    /// The leaves that hold several states.
+    blocks: Vec<NodeId>,
+    /// The outputs that led a transition down its block, since the blocks last changed.
+    descents: FxHashMap<Transition, Vec<O>>,
+}
+
+/// A state's place in the spanning tree and in the discrimination tree.
+#[derive(Clone, Debug)]
+struct Access {
+    sequence: Word,
+    /// The last transition of the sequence.
+    entry: Option<Transition>,
+    leaf: NodeId,
+}
+
+impl<O: Label> Ttt<O> {
+    /// Finds where the hypothesis goes astray on `suffix` from `start`, for which the model gives
+    /// `output`, and splits a state there. Says whether the hypothesis was wrong, and has grown.
+    fn split(
+        &mut self,
+        model: Model<'_, O>,
+        start: State,
+        suffix: &[Symbol],
+        output: O,
+    ) -> Result<bool, ModelError> {
+        let states_before = self.states.len();
+        let mut path = vec![start];
+        for (at, &symbol) in suffix.iter().enumerate() {
+            path.push(self.resolve(model, (path[at], symbol))?);
+        }
+        let mut predicted = self.hypothesis.output(path[suffix.len()]);
+        if self.states.len() > states_before || predicted == output || suffix.is_empty() {
+            return Ok(self.states.len() > states_before);
+        }
+        let at = breakpoint(suffix.len(), |at| {
+            let sequence = &self.states[path[at].index()].sequence;
+            let answer = model.answer_one(&[sequence, &suffix[at..]].concat())?;
+            predicted = if answer == output { predicted } else { answer };
+            Ok(answer == output)
+        })?;
+        let (transition, old, discriminator) =
+            ((path[at], suffix[at]), path[at + 1], &suffix[at + 1..]);
+        if self.is_spanning(transition) || discriminator.is_empty() {
+            // The model has given two answers for one word, and there is nothing to learn.
+            return Ok(false);
+        }
+        let leaf = self.states[old.index()].leaf;
+        let new = self.add_state(transition, self.hypothesis.output(old), leaf);
+        let descent = self.descents.remove(&transition).unwrap_or_default();
+        if let Some(block) = &mut self.tree[leaf].block {
+            if matches!(block, Block::State(_)) {
+                self.blocks.push(leaf);
+            }
+            *block.descend(&descent) = Block::Split {
+                discriminator: discriminator.into(),
+                children: vec![(predicted, Block::State(old)), (output, Block::State(new))],
+            };
+        }
+        self.sift(model).map(|()| true)
+    }
+
+    /// Finalises every temporary discriminator. Where none can be, the states of a block behave
+    /// alike in the hypothesis and not in the model, which is a counterexample of its own.
+    fn stabilise(&mut self, model: Model<'_, O>) -> Result<(), ModelError> {
+        while let Some(&newest) = self.blocks.last() {
+            let splitters =
+                self.blocks.iter().filter_map(|&leaf| Some((leaf, self.splitter(leaf)?)));
+            let shortest =
+                splitters.min_by_key(|&(_, (_, node))| self.tree[node].discriminator.len());
+            if let Some((leaf, (symbol, node))) = shortest {
+                self.finalise(leaf, symbol, node);
+                self.sift(model)?;
+            } else if !self.split_within(model, newest)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn split_within(&mut self, model: Model<'_, O>, leaf: NodeId) -> Result<bool, ModelError> {
+        let Some(Block::Split { discriminator, children }) = &self.tree[leaf].block else {
+            return Ok(false);
+        };
+        let discriminator = discriminator.clone();
+        let claims: Vec<(O, State)> =
+            children.iter().map(|(o, child)| (*o, child.first())).collect();
+        for (output, state) in claims {
+            if self.split(model, state, &discriminator, output)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The symbol that takes a block's states to different leaves, with the node that separates
+    /// those; of several, the one with the shortest discriminator.
+    fn splitter(&self, leaf: NodeId) -> Option<(Symbol, NodeId)> {
+        let states = self.tree[leaf].block.as_ref()?.states();
+        let separator = |symbol| {
+            let leaves = states.iter().map(|&state| self.target_leaf((state, symbol)));
+            let node = leaves.reduce(|left, right| self.tree.common_ancestor(left, right))?;
+            self.tree[node].block.is_none().then_some((symbol, node))
+        };
+        let separators = Symbol::all(self.hypothesis.symbols()).filter_map(separator);
+        separators.min_by_key(|&(_, node)| self.tree[node].discriminator.len())
+    }
+
+    /// Splits a block by `symbol` and the discriminator of `separator`. The states' outputs for
+    /// that are known from their successors, so only the incoming transitions need queries.
+    fn finalise(&mut self, leaf: NodeId, symbol: Symbol, separator: NodeId) {
+        let Some(block) = self.tree[leaf].block.take() else { return };
+        let output_of = |state| self.tree.output_at(separator, self.target_leaf((state, symbol)));
+        let outputs: FxHashMap<State, O> =
+            block.states().into_iter().map(|state| (state, output_of(state))).collect();
+        let mut distinct: Vec<O> = outputs.values().copied().collect();
+        distinct.sort_unstable();
+        distinct.dedup();
+
+        self.tree[leaf].discriminator =
+            [&[symbol], &self.tree[separator].discriminator[..]].concat();
+        self.blocks.retain(|&other| other != leaf);
+        self.descents.clear();
+        for output in distinct {
+            let Some(part) = block.only(&|state| outputs[&state] == output) else { continue };
+            let states = part.states();
+            let child = self.tree.add_leaf(leaf, output, part);
+            states.iter().for_each(|state| self.states[state.index()].leaf = child);
+            self.blocks.extend((states.len() > 1).then_some(child));
+        }
+        for transition in std::mem::take(&mut self.tree[leaf].incoming) {
+            if !self.is_spanning(transition) {
+                self.open.push((transition, leaf));
+            }
+        }
+    }
+
+    /// Makes `entry` part of the spanning tree, and its target a new state in `leaf`.
+    fn add_state(&mut self, entry: Transition, output: O, leaf: NodeId) -> State {
+        let (source, symbol) = entry;
+        let state = self.hypothesis.add_state(output);
+        self.hypothesis.set_transition(source, symbol, state);
+        let sequence = [&self.states[source.index()].sequence, &[symbol][..]].concat();
+        self.states.push(Access { sequence, entry: Some(entry), leaf });
+        self.open_transitions(state);
+        state
+    }
+
+    fn open_transitions(&mut self, state: State) {
+        let symbols = Symbol::all(self.hypothesis.symbols());
+        self.open.extend(symbols.map(|symbol| ((state, symbol), ROOT)));
+    }
+
+    fn target(&self, (source, symbol): Transition) -> &Access {
+        &self.states[self.hypothesis.next(source, symbol).index()]
+    }
+
+    fn target_leaf(&self, transition: Transition) -> NodeId {
+        self.target(transition).leaf
+    }
+
+    fn is_spanning(&self, transition: Transition) -> bool {
+        self.target(transition).entry == Some(transition)
+    }
+
+    fn push_query(&self, words: &mut Words, (source, symbol): Transition, suffix: &[Symbol]) {
+        words.push_joined(&[&self.states[source.index()].sequence, &[symbol], suffix]);
+    }
+}
+
+impl<O: Label> Learner for Ttt<O> {
+    type Output = O;
+    type Hypothesis = Moore<O>;
+
+    fn start(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<(), ModelError> {
+        if self.states.is_empty() {
+            let output = model.answer_one(&[])?;
+            let leaf = self.tree.add_leaf(ROOT, output, Block::State(State::START));
+            self.states.push(Access { sequence: Word::new(), entry: None, leaf });
+            self.hypothesis.set_output(State::START, output);
+            self.open_transitions(State::START);
+        }
+        self.sift(model)
+    }
+
+    fn refine(
+        &mut self,
+        model: &mut dyn BlackBox<Output = O>,
+        Counterexample { word, output }: &Counterexample<O>,
+    ) -> Result<bool, ModelError> {
+        ModelError::check_symbols(word, self.hypothesis.symbols())?;
+        self.start(model)?;
+        let states_before = self.states.len();
+        while self.hypothesis.run(word) != *output
+            && self.split(model, State::START, word, *output)?
+        {
+            self.stabilise(model)?;
+        }
+        Ok(self.states.len() > states_before)
+    }
+
+    fn hypothesis(&self) -> &Moore<O> {
+        &self.hypothesis
+    }
+}
+
+impl<O: Label> MooreLearner<O> for Ttt<O> {
+    fn new(symbols: usize) -> Self {
+        let (states, open, blocks, descents) = Default::default();
+        let hypothesis = Moore::constant(symbols, O::default());
+        Self { hypothesis, states, tree: Tree::new(), open, blocks, descents }
+    }
+
+    fn add_symbol(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<Symbol, ModelError> {
+        let symbol = self.hypothesis.add_symbol();
+        let states = State::all(self.states.len());
+        self.open.extend(states.map(|state| ((state, symbol), ROOT)));
+        self.sift(model).map(|()| symbol)
+    }
+}
