@@ -1,4 +1,35 @@
-//! Equivalence oracles that look for words on which a model and an automaton differ.
+//! Equivalence oracles, which look for words on which a model and an automaton differ.
+//!
+//! For DFAs and Moore machines, [`Testing`] and [`KnownWords`] need only a black box, while
+//! [`Abstraction`] and [`Novelty`] read a white box's states. [`Combined`] joins them. The other
+//! kinds of automaton have their oracles in [`weighted`] and [`procedural`].
+//!
+//! ```
+//! use autex_learners::{Learning, MooreLearner, Symbol, Ttt};
+//! use autex_oracles::{Combined, Testing};
+//!
+//! // Only a long run of one symbol shows that this model is not constant.
+//! let mut model = |word: &[Symbol]| word.windows(30).any(|run| run == [Symbol(1); 30]);
+//! let mut oracle =
+//!     Combined::in_turns().with(Testing::random(2, 0..=20, 0)).with(Testing::pumping(2, 100, 0));
+//!
+//! let outcome = Learning::new().run(&mut Ttt::new(2), &mut oracle, &mut model);
+//! assert_eq!(outcome.hypothesis.states(), 31);
+//! ```
 
+mod abstraction;
+mod combined;
+mod known;
+mod novelty;
 pub mod procedural;
+mod sampler;
+mod testing;
+mod visits;
 pub mod weighted;
+
+pub use abstraction::Abstraction;
+pub use combined::Combined;
+pub use known::KnownWords;
+pub use novelty::Novelty;
+pub use sampler::Sampler;
+pub use testing::Testing;

@@ -1,0 +1,148 @@
+//! The equivalence oracle of Weiss, Goldberg and Yahav (§5).
+
+mod partitioning;
+
+use std::collections::VecDeque;
+
+use autex_automata::{Label, ModelError, Moore, Words};
+use autex_learners::{Counterexample, Oracle, Teacher};
+use rustc_hash::FxHashMap;
+
+use self::partitioning::{Cell, Partitioning, Refinement};
+use crate::visits::{Visits, white_box};
+use crate::{Combined, KnownWords, Testing};
+
+/// About how many R-states are stepped in one batch.
+const VISITS_PER_BATCH: usize = 256;
+/// An exploration ends once its R-states take this much memory.
+const MOST_BYTES: usize = 1 << 28;
+
+/// Compares a hypothesis with an abstraction of a white box: the automaton whose states are the
+/// cells of a partitioning of its state space. Where the two conflict, the model itself decides
+/// whether the hypothesis or the partitioning must be refined.
+///
+/// In the paper's terms, the model's vectors are R-states, the cells are A-states, and the
+/// hypothesis has L-states.
+#[derive(Debug)]
+#[must_use]
+pub struct Abstraction {
+    partitioning: Partitioning,
+    max_visits: usize,
+}
+
+/// How an exploration ends.
+enum Ending<O> {
+    Found(Vec<Counterexample<O>>),
+    /// The partitioning has changed under cells that were explored.
+    Outdated,
+}
+
+impl Default for Abstraction {
+    fn default() -> Self {
+        Self::new(10)
+    }
+}
+
+impl Abstraction {
+    /// The oracle whose first refinement splits `split_depth` dimensions (d in §6.3.1; 10 in the
+    /// paper and by default, and at most 32).
+    pub fn new(split_depth: usize) -> Self {
+        Self { partitioning: Partitioning::new(split_depth), max_visits: usize::MAX }
+    }
+
+    /// Gives up on a hypothesis after visiting about this many R-states; by default, never.
+    pub fn max_visits(self, max_visits: usize) -> Self {
+        Self { max_visits, ..self }
+    }
+
+    /// The oracle as §7.3 runs it: `starting_words` first, and at last 100 random words of length 0
+    /// to 10.
+    pub fn as_published<'a, O: Label + 'a>(
+        self,
+        starting_words: Words,
+        symbols: usize,
+        seed: u64,
+    ) -> Combined<'a, Moore<O>> {
+        let random = Testing::random(symbols, 0..=10, seed).words(100);
+        Combined::in_order().with(KnownWords::new(starting_words)).with(self).with(random)
+    }
+
+    /// The parallel exploration of §5.1, breadth first. Each visit is taken from `budget`.
+    fn explore<O: Label>(
+        &mut self,
+        minimal: &Moore<O>,
+        teacher: &mut Teacher<'_, O>,
+        budget: &mut usize,
+    ) -> Result<Ending<O>, ModelError> {
+        let mut visits = Visits::new(minimal, white_box(teacher)?);
+        // A cell is associated with the L-state of its first visitor.
+        let mut visitors: FxHashMap<Cell, Vec<usize>> = FxHashMap::default();
+        let mut unexpanded = VecDeque::new();
+        let mut batch = 0..1;
+        while !batch.is_empty() && *budget > 0 && visits.bytes() < MOST_BYTES {
+            *budget = budget.saturating_sub(batch.len());
+            let misclassified = visits.disagreements(batch.clone(), white_box(teacher)?)?;
+            if !misclassified.is_empty() {
+                return Ok(Ending::Found(misclassified));
+            }
+            for visit in batch {
+                let mut cell = self.partitioning.cell(visits.vector(visit));
+                let earlier = visitors.get(&cell).map_or(&[][..], Vec::as_slice);
+                if earlier.first().is_some_and(|&first| visits.state(first) != visits.state(visit))
+                {
+                    let found = partitioning_conflict(minimal, &visits, visit, earlier, teacher)?;
+                    if !found.is_empty() {
+                        return Ok(Ending::Found(found));
+                    }
+                    let others: Vec<_> =
+                        earlier.iter().map(|&other| visits.vector(other)).collect();
+                    match self.partitioning.refine(visits.vector(visit), &others) {
+                        Refinement::Alone(own) => cell = own,
+                        Refinement::Regrouped => return Ok(Ending::Outdated),
+                        Refinement::Impossible => continue,
+                    }
+                }
+                let group = visitors.entry(cell).or_default();
+                unexpanded.extend(group.is_empty().then_some(visit));
+                group.push(visit);
+            }
+            let count = unexpanded.len().min(VISITS_PER_BATCH.div_ceil(minimal.symbols().max(1)));
+            let parents: Vec<usize> = unexpanded.drain(..count).collect();
+            batch = visits.expand(&parents, white_box(teacher)?)?;
+        }
+        Ok(Ending::Found(Vec::new()))
+    }
+}
+
+/// §5.2: words that share a cell have reached different L-states. If the model disagrees with the
+/// hypothesis after the suffix that separates those, the fault is not the partitioning's.
+fn partitioning_conflict<O: Label>(
+    minimal: &Moore<O>,
+    visits: &Visits<'_, O>,
+    visit: usize,
+    earlier: &[usize],
+    teacher: &mut Teacher<'_, O>,
+) -> Result<Vec<Counterexample<O>>, ModelError> {
+    let suffix = minimal.separating_suffix(visits.state(earlier[0]), visits.state(visit));
+    let suffix = suffix.unwrap_or_default();
+    let mut words = Words::new();
+    for &visitor in earlier.iter().chain([&visit]) {
+        words.push_joined(&[&visits.word(visitor), &suffix]);
+    }
+    teacher.disagreements(minimal, &words)
+}
+
+impl<O: Label> Oracle<Moore<O>> for Abstraction {
+    fn counterexamples(
+        &mut self,
+        hypothesis: &Moore<O>,
+        teacher: &mut Teacher<'_, O>,
+    ) -> Result<Vec<Counterexample<O>>, ModelError> {
+        let (minimal, mut budget) = (hypothesis.minimise(), self.max_visits);
+        loop {
+            if let Ending::Found(found) = self.explore(&minimal, teacher, &mut budget)? {
+                return Ok(found);
+            }
+        }
+    }
+}
