@@ -3,5 +3,6 @@
 mod automaton;
 pub mod files;
 pub mod model;
+pub mod rules;
 
 pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};

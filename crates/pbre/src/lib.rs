@@ -1,1 +1,40 @@
-//! If-then rules from a model's decisions.
+//! Turns a model's decisions into a few if-then rules that a person can read, check and run in the
+//! model's place.
+//!
+//! ```
+//! use autex_pbre::{Options, Selection, Table, extract};
+//!
+//! let log = Table::parse("lux,lamp\n20,on\n80,on\n140,on\n270,off\n410,off\n900,off\n")?;
+//! let (data, _warnings) = log.dataset(&Selection::of_targets(["lamp"]))?;
+//! let report = extract(&data, &Options::default())?;
+//! println!("{report}");
+//! assert_eq!(report.rules.rules().len(), 2);
+//!
+//! let evening = Table::parse("lux\n199\n201\n")?;
+//! let lamp: Vec<_> = report.rules.apply(&evening)?.into_iter().flatten().flatten().collect();
+//! assert_eq!(lamp, ["on", "off"]);
+//! # Ok::<(), autex_pbre::Error>(())
+//! ```
+//!
+//! The default [`Method`] searches for a short ordered list. [`paper`] has PBRE as published.
+
+mod column;
+mod dataset;
+mod error;
+mod extract;
+mod list;
+mod metrics;
+pub mod paper;
+mod row_set;
+mod rules;
+mod table;
+mod warning;
+
+pub use column::{Clock, Column, Feature, Kind};
+pub use dataset::{Dataset, Decisions};
+pub use error::Error;
+pub use extract::{Method, Model, Options, Report, explain, extract, extract_and_test};
+pub use metrics::{ConclusionMetrics, Metrics};
+pub use rules::{Condition, Entities, Rule, RuleSet, Test};
+pub use table::{Decimal, Selection, Table, TableOptions};
+pub use warning::Warning;

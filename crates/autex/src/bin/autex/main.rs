@@ -4,6 +4,7 @@ mod compare;
 mod inspect;
 mod model_args;
 mod output;
+mod rules;
 mod run;
 mod session;
 
@@ -41,6 +42,8 @@ enum Command {
     Run(run::Args),
     /// Say whether two automata are equal, or give a shortest word that tells them apart
     Compare(compare::Args),
+    /// Turn a model's decisions on a table into a few if-then rules
+    Rules(rules::Args),
     /// Print a script that completes autex's commands in a shell
     #[command(after_help = "Example:\n  source <(autex completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -64,6 +67,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Status, Failure> {
         Command::Inspect(args) => inspect::run(args, session),
         Command::Run(args) => run::run(args, session),
         Command::Compare(args) => compare::run(args, session),
+        Command::Rules(args) => rules::run(args, session),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "autex", &mut script);

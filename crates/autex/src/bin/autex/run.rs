@@ -26,6 +26,9 @@ pub(crate) struct Args {
     model: Option<PathBuf>,
     /// A word a line, or an Abbadingo or TAYSIR file; a table for rules [default: standard input]
     words: Option<PathBuf>,
+    /// For rules, the table's decimal mark, where no number shows it
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<crate::rules::Mark>,
     #[command(flatten)]
     network: ModelArgs,
 }
@@ -38,6 +41,9 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             run_network(args.network.open(None, session)?, model, session)
         }
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
+            if autex::rules::is_stored_at(path) {
+                return crate::rules::apply(path, words, args.decimal, session);
+            }
             run_automaton(&Automaton::load(path)?, words, session)
         }
         _ => run_network(args.network.open(model, session)?, words, session),

@@ -1,0 +1,214 @@
+//! `autex rules`, and `autex run` on rules.
+
+mod network_args;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use autex::files::{FileError, check_writable};
+use autex::rules::{
+    self, Decimal, Entities, Method, Options, Report, RulesFormat, Selection, TableOptions, paper,
+};
+use serde_json::json;
+
+use self::network_args::NetworkArgs;
+use crate::output::{print, print_json};
+use crate::session::{Failure, Session, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  autex rules log.csv --target lamp --target curtain -o rules.json
+  autex rules history.csv --target light.desk --time-zone Europe/Paris -o rules.yaml
+  autex rules inputs.csv --model mlp.pt --scale standard --classes cat,dog
+  autex run rules.json new.csv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A CSV file with a header, or Home Assistant's history export; - for standard input
+    data: PathBuf,
+    /// Save the rules as .json, .txt, or a Home Assistant automation in .yaml (repeatable)
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// For .yaml, a column's entity, such as lamp=light.desk (repeatable)
+    #[arg(long, value_name = "COLUMN=ENTITY", value_parser = assignment)]
+    entity: Vec<(String, String)>,
+    #[command(flatten)]
+    table: TableArgs,
+    #[command(flatten)]
+    method: MethodArgs,
+    #[command(flatten)]
+    network: NetworkArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Table")]
+struct TableArgs {
+    /// The column with the model's decisions (repeatable)
+    #[arg(long, value_name = "NAME")]
+    target: Vec<String>,
+    /// A column to leave out, such as an id (repeatable)
+    #[arg(long, value_name = "NAME")]
+    ignore: Vec<String>,
+    /// The column with the right decisions, to measure accuracy (one for each target)
+    #[arg(long, value_name = "NAME")]
+    truth: Vec<String>,
+    /// A column to read as text, though it looks like numbers or times (repeatable)
+    #[arg(long, value_name = "NAME")]
+    text: Vec<String>,
+    /// The decimal mark, where no number shows it
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Mark>,
+    /// The zone whose hours the rules speak of, such as Europe/Paris [default: as written]
+    #[arg(long, value_name = "ZONE")]
+    time_zone: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Method")]
+struct MethodArgs {
+    /// How the rules are made
+    #[arg(long, default_value = "default", ignore_case = true)]
+    method: MethodName,
+    /// Use up to this many rules, the final "otherwise" included [default: while each removes a good share of the errors]
+    #[arg(long, value_name = "N")]
+    max_rules: Option<usize>,
+    /// The share of rows held out for scoring
+    #[arg(long, value_name = "SHARE", default_value_t = Options::default().hold_out)]
+    hold_out: f64,
+    /// Keep the very rules that were scored, and do not make them again from all rows
+    #[arg(long)]
+    no_refit: bool,
+    /// The paper's tolerance for joining a rule [default: a tenth of each column's range]
+    #[arg(long, value_name = "E")]
+    epsilon: Option<f64>,
+    /// Refine the paper's rules on the held-out rows, as its authors do; this flatters the scores
+    #[arg(long)]
+    refine_on_unseen: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Mark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MethodName {
+    /// A short list, in which the first rule that matches decides
+    #[value(alias = "list")]
+    Default,
+    /// PBRE as published
+    Paper,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+    let mut entities = Entities::default();
+    args.entity.iter().try_for_each(|(column, entity)| entities.insert(column, entity))?;
+    for path in &args.output {
+        RulesFormat::of(path)?;
+        check_writable(path)?;
+    }
+    let mut options = args.method.options()?;
+    let mut reading = table_options(args.table.decimal);
+    (reading.time_zone, reading.text) = (args.table.time_zone, args.table.text);
+    let mut selection = Selection::of_targets(args.table.target);
+    (selection.truth, selection.ignore) = (args.table.truth, args.table.ignore);
+
+    let network = args.network.open()?;
+    let table = rules::read_table(&args.data, reading, &|| false)?;
+
+    // Scoring and saving come after the search, and need a part of the time.
+    let deadline = session.search().share(0.9);
+    let stop = || deadline.check().is_err();
+    (options.seed, options.stop) = (session.seed, &stop);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(session.threads.unwrap_or(0)).build()?;
+    let report = pool
+        .install(|| rules::extract_from_table(&table, &selection, network.as_ref(), &options))
+        .map_err(|error| FileError::new(&args.data, error))?;
+
+    show(&report, session)?;
+    args.output.iter().try_for_each(|path| rules::save(&report.rules, path, &entities))?;
+    Ok(Status::Done)
+}
+
+impl MethodArgs {
+    fn options<'a>(&self) -> Result<Options<'a>, Failure> {
+        let mut settings = paper::Settings::default();
+        (settings.epsilon, settings.refine_on_unseen) = (self.epsilon, self.refine_on_unseen);
+        let mut options = Options::default();
+        options.method = match self.method {
+            MethodName::Paper => Method::Paper(settings),
+            MethodName::Default if settings == paper::Settings::default() => Method::List,
+            MethodName::Default => {
+                return Err("--epsilon and --refine-on-unseen need --method paper".into());
+            }
+        };
+        (options.max_rules, options.hold_out) = (self.max_rules, self.hold_out);
+        options.refit = !self.no_refit;
+        Ok(options)
+    }
+}
+
+fn show(report: &Report, session: &Session) -> Result<(), Failure> {
+    for warning in &report.warnings {
+        let _ = writeln!(std::io::stderr(), "warning: {warning}");
+    }
+    if !session.json {
+        return print(report);
+    }
+    let stop = match report.was_stopped {
+        false => "converged",
+        true if session.deadline.is_interrupted() => "interrupted",
+        true => "time-limit",
+    };
+    print_json(&json!({
+        "targets": report.rules.targets(),
+        "rules": report.rules.rules(),
+        "fidelity": report.metrics().fidelity,
+        "coverage": report.metrics().coverage,
+        "seen": report.seen,
+        "unseen": report.unseen,
+        "refitted": report.is_refitted,
+        "stop": stop,
+        "warnings": report.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
+    }))
+}
+
+/// Prints the conclusion for each row: a tab between targets, and nothing where no rule applies.
+pub(crate) fn apply(
+    path: &Path,
+    data: Option<&Path>,
+    decimal: Option<Mark>,
+    session: &Session,
+) -> Result<Status, Failure> {
+    let (rules, data) = (rules::load(path)?, data.unwrap_or(Path::new("-")));
+    let table = rules::read_table(data, table_options(decimal), &|| false)?;
+    let conclusions = rules.apply(&table).map_err(|error| FileError::new(data, error))?;
+    if session.json {
+        print_json(&json!({ "targets": rules.targets(), "results": conclusions }))?;
+    } else {
+        let line = |conclusion: &Option<&[String]>| {
+            let values = conclusion.iter().copied().flatten();
+            let values: Vec<_> = values.map(|value| value.replace(char::is_control, " ")).collect();
+            values.join("\t") + "\n"
+        };
+        print(conclusions.iter().map(line).collect::<String>())?;
+    }
+    Ok(Status::Done)
+}
+
+fn table_options(decimal: Option<Mark>) -> TableOptions {
+    let mut options = TableOptions::default();
+    options.decimal = decimal.map(|mark| match mark {
+        Mark::Point => Decimal::Point,
+        Mark::Comma => Decimal::Comma,
+    });
+    options
+}
+
+/// Splits `NAME=VALUE` at its last `=`, as a column's name may have one.
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.rsplit_once('=').ok_or("expected a name, then = and its value")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}

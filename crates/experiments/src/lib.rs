@@ -1,0 +1,3 @@
+//! The experiments of the papers behind autex.
+
+pub mod smart_home;

@@ -1,0 +1,3 @@
+//! The experiments, through their public interface.
+
+mod smart_home;

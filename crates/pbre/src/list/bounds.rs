@@ -1,0 +1,164 @@
+//! From bins back to numbers: each bound goes to a round number in the middle of its gap.
+
+use super::evidence::{Evidence, Stakes};
+use super::fit::Draft;
+use super::grid::{Bins, Grid};
+use crate::row_set::RowSet;
+use crate::{Column, Condition, Kind, Rule, Test};
+
+/// How many rows on either side of a bound are looked at for a better place.
+const REACH: usize = 4000;
+
+/// The rules for `drafts`, with their bounds placed on all the rows of `evidence`.
+pub(super) fn place(
+    drafts: &[Draft],
+    grid: &Grid<'_>,
+    evidence: &Evidence<'_>,
+    stop: &(dyn Fn() -> bool + Sync),
+) -> Vec<Rule> {
+    let mut premises: Vec<_> = drafts.iter().map(|draft| tests(draft, grid)).collect();
+    let cover = |tests: &[(usize, Test)], left_out: Option<usize>| {
+        let kept = tests.iter().enumerate().filter(|(index, _)| Some(*index) != left_out);
+        kept.fold(RowSet::all(evidence.rows()), |rows, (_, (axis, test))| {
+            rows.and(&test.rows(&evidence.columns[*axis]))
+        })
+    };
+    let classes = evidence.classes();
+    let mut covers: Vec<_> = premises.iter().map(|tests| cover(tests, None)).collect();
+    // Moving one bound changes the gaps of the others, so each is placed twice.
+    for place in (0..drafts.len()).chain(0..drafts.len()).take_while(|_| !stop()) {
+        let list = || covers.iter().zip(drafts.iter().map(|draft| draft.label));
+        let stakes =
+            classes.stakes(list().take(place), drafts[place].label, list().skip(place + 1));
+        for index in 0..premises[place].len() {
+            let others = cover(&premises[place], Some(index));
+            let (axis, test) = &mut premises[place][index];
+            adjust(test, &evidence.columns[*axis], &others, &stakes, evidence);
+        }
+        covers[place] = cover(&premises[place], None);
+    }
+
+    let condition = |(axis, test): (usize, Test)| Condition {
+        feature: evidence.columns[axis].name().to_owned(),
+        test,
+    };
+    let rule = |(tests, draft): (Vec<_>, &Draft)| {
+        let conclusion = evidence.conclusions[draft.label].clone();
+        Rule::new(tests.into_iter().map(condition).collect(), conclusion)
+    };
+    premises.into_iter().zip(drafts).map(rule).collect()
+}
+
+/// The tests that pass the bins of `draft`, in the order of the columns.
+fn tests(draft: &Draft, grid: &Grid<'_>) -> Vec<(usize, Test)> {
+    let mut tests = Vec::new();
+    for (axis, bins) in &draft.conditions {
+        let spans = &grid.axes[*axis].spans;
+        match bins {
+            Bins::Run(run) => {
+                // A run of all bins still needs a test, which bars the missing values.
+                if run.start > 0 || run.end == spans.len() {
+                    tests.push((*axis, Test::AtLeast(spans[run.start].0)));
+                }
+                tests.extend(spans.get(run.end).map(|next| (*axis, Test::Below(next.0))));
+            }
+            Bins::Set(bins) => {
+                let categories = &grid.evidence.columns[*axis].categories;
+                let names = bins.iter().map(|&bin| categories[spans[bin].0 as usize].clone());
+                tests.push((*axis, Test::OneOf(names.collect())));
+            }
+        }
+    }
+    tests.sort_by_key(|(axis, _)| *axis);
+    tests
+}
+
+/// Moves the bound of `test` to where it does best on `rows`.
+fn adjust(
+    test: &mut Test,
+    column: &Column,
+    rows: &RowSet,
+    stakes: &Stakes,
+    evidence: &Evidence<'_>,
+) {
+    let (bound, sign) = match test {
+        Test::Below(bound) => (bound, 1.0),
+        Test::AtLeast(bound) => (bound, -1.0),
+        _ => return,
+    };
+    let (mut below, mut above) = (Vec::new(), Vec::new());
+    for (side, sign) in [(&stakes.wins, sign), (&stakes.losses, -sign)] {
+        for row in rows.clone().and(side).iter().filter(|&row| !column.values[row].is_nan()) {
+            let point = (column.values[row], sign * evidence.weights[row]);
+            if point.0 < *bound { &mut below } else { &mut above }.push(point);
+        }
+    }
+    keep_first(&mut below, |a, b| b.total_cmp(&a));
+    keep_first(&mut above, |a, b| a.total_cmp(&b));
+    if below.is_empty() || above.is_empty() {
+        return;
+    }
+    below.append(&mut above);
+    below.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    if let Some((low, high)) = best_gap(&below) {
+        let middle = roundest(0.75 * low + 0.25 * high, 0.25 * low + 0.75 * high);
+        let middle = if matches!(column.kind(), Kind::Hour(_)) { middle.ceil() } else { middle };
+        *bound = if low < middle && middle <= high { middle } else { high };
+    }
+}
+
+/// Keeps the first [`REACH`] points in `order`, and any with the same value as the last of them.
+fn keep_first(points: &mut Vec<(f64, f64)>, order: impl Fn(f64, f64) -> std::cmp::Ordering) {
+    if points.len() > REACH {
+        let last = points.select_nth_unstable_by(REACH, |a, b| order(a.0, b.0)).1.0;
+        points.retain(|point| order(point.0, last).is_le());
+    }
+}
+
+/// The two values between which to cut sorted `(value, gain)` points for the most gain below.
+/// Made-up rows leave no real gap, so it takes in the cuts that lose only a fraction of a row.
+fn best_gap(points: &[(f64, f64)]) -> Option<(f64, f64)> {
+    let slack: f64 = 0.1;
+    let mut sum = 0.0;
+    let mut cuts = Vec::new();
+    for pair in points.windows(2) {
+        sum += pair[0].1;
+        if pair[0].0 < pair[1].0 {
+            cuts.push((sum, pair[0].0, pair[1].0));
+        }
+    }
+    let best = (0..cuts.len()).max_by(|&a, &b| cuts[a].0.total_cmp(&cuts[b].0))?;
+    let is_as_good = |cut: &&(f64, f64, f64)| cut.0 >= cuts[best].0 - slack;
+    let first = cuts[..=best].iter().rev().take_while(is_as_good).last()?;
+    let last = cuts[best..].iter().take_while(is_as_good).last()?;
+    Some((first.1, last.2))
+}
+
+/// The number from `low` to `high` with the fewest digits, and of those the nearest to the middle.
+fn roundest(low: f64, high: f64) -> f64 {
+    let middle = low / 2.0 + high / 2.0;
+    if low <= 0.0 && 0.0 <= high {
+        return 0.0;
+    }
+    let rounded = (0..17).filter_map(|decimals| format!("{middle:.decimals$e}").parse().ok());
+    rounded.into_iter().find(|number| (low..=high).contains(number)).unwrap_or(middle)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::roundest;
+
+    #[test]
+    fn picks_the_number_with_the_fewest_digits() {
+        let cases = [
+            (2.2, 2.78, 2.5),
+            (1.725, 1.775, 1.75),
+            (243.3, 312.0, 300.0),
+            (-0.4, 7.0, 0.0),
+            (-0.0371, -0.0352, -0.036),
+        ];
+        for (low, high, expected) in cases {
+            assert_eq!(roundest(low, high), expected);
+        }
+    }
+}

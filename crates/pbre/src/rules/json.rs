@@ -1,0 +1,87 @@
+//! Rules as they are stored.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Rule, RuleSet, Test};
+use crate::{Error, Feature, paper};
+
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: String,
+    version: u64,
+    targets: Vec<String>,
+    features: Vec<Feature>,
+    rules: Vec<Rule>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    inference: Option<paper::Inference>,
+}
+
+impl Serialize for RuleSet {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { targets, features, rules, inference } = self.clone();
+        let format = Self::FORMAT.to_owned();
+        Stored { format, version: VERSION, targets, features, rules, inference }
+            .serialize(serializer)
+    }
+}
+
+impl RuleSet {
+    /// The value of `format` in a stored rule set.
+    pub const FORMAT: &str = "autex-rules";
+
+    /// The rules as versioned JSON.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote, also after a person has edited it.
+    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, Error> {
+        let text = crate::table::decode(json.as_ref())?;
+        let not_rules = |error| Error::Format(format!("not a rule set: {error}"));
+        let Header { format, version } = serde_json::from_str(&text).map_err(not_rules)?;
+        if format != Self::FORMAT {
+            return Err(Error::Format(format!("the format is {format:?}, not {:?}", Self::FORMAT)));
+        }
+        if version > VERSION {
+            return Err(Error::Format(format!(
+                "the rules are of version {version}, and this autex reads up to {VERSION}; \
+                 update autex"
+            )));
+        }
+        let Stored { targets, features, rules, inference, .. } =
+            serde_json::from_str(&text).map_err(not_rules)?;
+        let set = Self { targets, features, rules, inference };
+        for (rule, number) in set.rules.iter().zip(1..) {
+            set.check(rule).map_err(|fault| Error::Format(format!("rule {number}: {fault}")))?;
+        }
+        if set.inference.as_ref().is_some_and(|inference| !inference.fits(&set)) {
+            return Err(Error::Format("\"inference\" does not fit the rules".into()));
+        }
+        Ok(set)
+    }
+
+    fn check(&self, rule: &Rule) -> Result<(), String> {
+        let (values, targets) = (rule.conclusion.len(), self.targets.len());
+        if values != targets {
+            return Err(format!("\"then\" has {values} values for {targets} targets"));
+        }
+        rule.conditions.iter().try_for_each(|condition| {
+            let name = &condition.feature;
+            let feature = self.features.iter().find(|feature| feature.name == *name);
+            let feature = feature.ok_or_else(|| format!("{name:?} is not among \"features\""))?;
+            match (feature.kind.is_text(), matches!(condition.test, Test::OneOf(_))) {
+                (true, false) => Err(format!("{name:?} is text, so it takes \"one_of\"")),
+                (false, true) => Err(format!("{name:?} is a number, so it takes bounds")),
+                _ => Ok(()),
+            }
+        })
+    }
+}

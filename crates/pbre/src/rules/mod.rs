@@ -1,0 +1,162 @@
+//! Rules, and how they decide.
+
+mod home_assistant;
+mod json;
+mod text;
+
+use serde::{Deserialize, Serialize};
+
+pub use home_assistant::Entities;
+
+use crate::row_set::RowSet;
+use crate::{Column, Error, Feature, Table, paper};
+
+/// What a [`Condition`] asks of a value. A missing value passes no test.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Test {
+    /// The number is this or more.
+    AtLeast(f64),
+    /// The number is less than this.
+    Below(f64),
+    /// The number is this or less.
+    AtMost(f64),
+    /// The text is one of these.
+    OneOf(Vec<String>),
+}
+
+impl Test {
+    /// The rows of `column` that pass.
+    pub(crate) fn rows(&self, column: &Column) -> RowSet {
+        match *self {
+            Self::AtLeast(bound) => RowSet::passing(&column.values, |value| value >= bound),
+            Self::Below(bound) => RowSet::passing(&column.values, |value| value < bound),
+            Self::AtMost(bound) => RowSet::passing(&column.values, |value| value <= bound),
+            Self::OneOf(ref names) => {
+                let named: Vec<_> = column.categories.iter().map(|c| names.contains(c)).collect();
+                RowSet::passing(&column.values, |code| !code.is_nan() && named[code as usize])
+            }
+        }
+    }
+}
+
+/// A test on one feature.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Condition {
+    /// The feature's name.
+    pub feature: String,
+    /// What is asked of its value.
+    #[serde(flatten)]
+    pub test: Test,
+}
+
+/// If all the conditions hold, then the conclusion.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Rule {
+    /// With no conditions, the rule is the final "otherwise".
+    #[serde(rename = "if")]
+    pub conditions: Vec<Condition>,
+    /// A value for each target.
+    #[serde(rename = "then")]
+    pub conclusion: Vec<String>,
+    /// How many of the rows that the rule was made from it decides.
+    #[serde(default)]
+    pub support: usize,
+    /// The share of those on which the model agrees.
+    #[serde(default)]
+    pub precision: f64,
+}
+
+impl Rule {
+    pub(crate) fn new(conditions: Vec<Condition>, conclusion: Vec<String>) -> Self {
+        Self { conditions, conclusion, support: 0, precision: 0.0 }
+    }
+}
+
+/// Rules that stand in for a model. The first that matches decides, except in the paper's rules,
+/// which bring their own way of choosing. It prints as text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RuleSet {
+    pub(crate) targets: Vec<String>,
+    pub(crate) features: Vec<Feature>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) inference: Option<paper::Inference>,
+}
+
+impl RuleSet {
+    /// The set of `rules`, whose conditions speak of some of `columns`.
+    pub(crate) fn new(targets: &[String], columns: &[Column], rules: Vec<Rule>) -> Self {
+        let conditions = || rules.iter().flat_map(|rule| &rule.conditions);
+        let used = columns.iter().filter(|column| conditions().any(|c| c.feature == column.name()));
+        let features = used.map(|column| column.feature.clone()).collect();
+        Self { targets: targets.to_vec(), features, rules, inference: None }
+    }
+
+    /// The names of the things decided.
+    pub fn targets(&self) -> &[String] {
+        &self.targets
+    }
+
+    /// What the conditions speak of.
+    pub fn features(&self) -> &[Feature] {
+        &self.features
+    }
+
+    /// The rules, in order.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// The conclusion for each row of `table`, or `None` where no rule applies. Columns are found
+    /// by name, and read as the rules need them.
+    pub fn apply(&self, table: &Table) -> Result<Vec<Option<&[String]>>, Error> {
+        let columns: Result<Vec<_>, _> = self.features.iter().map(|f| table.feature(f)).collect();
+        Ok(self.conclusions(self.choose(&columns?, table.rows())?))
+    }
+
+    /// The conclusion for each row of `columns`, or `None` where no rule applies.
+    pub fn decide(&self, columns: &[Column]) -> Result<Vec<Option<&[String]>>, Error> {
+        let rows = columns.first().map_or(0, |column| column.values.len());
+        Ok(self.conclusions(self.choose(columns, rows)?))
+    }
+
+    fn conclusions(&self, chosen: Vec<Option<usize>>) -> Vec<Option<&[String]>> {
+        chosen.into_iter().map(|rule| Some(&self.rules[rule?].conclusion[..])).collect()
+    }
+
+    /// The rule that decides each row.
+    pub(crate) fn choose(
+        &self,
+        columns: &[Column],
+        rows: usize,
+    ) -> Result<Vec<Option<usize>>, Error> {
+        let named = |name: &str| Ok(&columns[Column::position(columns.iter(), name)?]);
+        for feature in &self.features {
+            let column: &Column = named(&feature.name)?;
+            if column.is_text() != feature.kind.is_text() || column.values.len() != rows {
+                let kind = if feature.kind.is_text() { "text" } else { "numbers" };
+                let name = &feature.name;
+                return Err(Error::Invalid(format!("{name:?} should have {rows} rows of {kind}")));
+            }
+        }
+        let matching = |rule: &Rule| {
+            rule.conditions.iter().try_fold(RowSet::all(rows), |passed, condition| {
+                Ok(passed.and(&condition.test.rows(named(&condition.feature)?)))
+            })
+        };
+        let matches: Vec<_> = self.rules.iter().map(matching).collect::<Result<_, Error>>()?;
+        let Some(inference) = &self.inference else {
+            let mut chosen = vec![None; rows];
+            for (rule, rows) in matches.iter().enumerate().rev() {
+                rows.iter().for_each(|row| chosen[row] = Some(rule));
+            }
+            return Ok(chosen);
+        };
+        let weighed: Result<Vec<_>, _> = inference.features.iter().map(|f| named(f)).collect();
+        Ok(inference.choose(&matches, &weighed?, rows))
+    }
+}

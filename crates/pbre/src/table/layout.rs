@@ -1,0 +1,149 @@
+//! Finds the separator and the header, and splits a file into cells.
+
+use csv::{Reader, ReaderBuilder, StringRecord};
+use rustc_hash::FxHashSet;
+
+use super::numbers::looks_like_number;
+use super::{Cells, Table, TableOptions};
+use crate::Error;
+
+/// In order of preference: a table with decimal commas also splits evenly at its commas.
+const SEPARATORS: [u8; 4] = *b"\t;|,";
+/// How many rows the layout is judged by.
+const SAMPLE: usize = 200;
+const MAX_COLUMNS: usize = 10_000;
+
+pub(super) fn read(
+    text: &str,
+    options: TableOptions,
+    stop: &dyn Fn() -> bool,
+) -> Result<Table, Error> {
+    let layouts = SEPARATORS.into_iter().filter_map(|separator| Layout::of(text, separator));
+    let Layout { separator, header, .. } = layouts
+        .min_by_key(|layout| {
+            (layout.header.len() == 1, layout.has_numbers(), start(&layout.header))
+        })
+        .ok_or_else(|| Error::Table("the table is empty".into()))?;
+    let mut lines = Lines { text, byte: 0, line: 1 };
+    let mut columns = name_columns(&header, lines.of(&header))?;
+
+    let (mut reader, mut record, mut rows) = (reader(text, separator), StringRecord::new(), vec![]);
+    while reader.read_record(&mut record).map_err(|error| Error::Table(error.to_string()))? {
+        let is_header = cells(&record).eq(cells(&header));
+        if start(&record) < start(&header) || is_header || filled(&record) == 0 {
+            continue;
+        }
+        let line = lines.of(&record);
+        if width(&record) > header.len() || record.len() < width(&header) {
+            return Err(Error::Table(format!(
+                "row {line} has {} cells, but the header has {}; mend or delete the row, and put \
+                 quotes around a cell that contains {:?}",
+                record.len(),
+                header.len(),
+                char::from(separator)
+            )));
+        }
+        let padded = cells(&record).chain(std::iter::repeat(""));
+        columns.iter_mut().zip(padded).for_each(|(column, cell)| column.push(cell));
+        rows.push(line);
+        if rows.len() % 4096 == 0 && stop() {
+            return Err(Error::Stopped);
+        }
+    }
+    columns.retain(|column| column.is_named || !column.text.is_empty());
+    Ok(Table { columns, lines: rows, separator, options })
+}
+
+/// How a file reads with one separator.
+struct Layout {
+    separator: u8,
+    header: StringRecord,
+}
+
+impl Layout {
+    /// The header is the first row as full as the rows below it. A title is shorter or emptier.
+    fn of(text: &str, separator: u8) -> Option<Self> {
+        let records = reader(text, separator).into_records().map_while(Result::ok);
+        let sample: Vec<_> = records.filter(|record| filled(record) > 0).take(SAMPLE).collect();
+        let count = |length| sample.iter().filter(|record| record.len() == length).count();
+        let usual = sample.iter().map(StringRecord::len).max_by_key(|&n| (count(n), n))?;
+        let fullest = sample.iter().filter(|record| record.len() == usual).map(filled).max()?;
+        let is_header = |record: &&StringRecord| {
+            // A data frame's index has no name, and a stray column may have none.
+            let lacks_index = record.len() > 1 && record[0].trim().is_empty();
+            let names = filled(record) + usize::from(lacks_index);
+            let is_wordy = !cells(record).any(|cell| cell.starts_with(|c: char| c.is_numeric()));
+            names >= fullest || is_wordy && names > 2 && 3 * names > 2 * fullest
+        };
+        Some(Self { separator, header: sample.iter().find(is_header)?.clone() })
+    }
+
+    fn has_numbers(&self) -> bool {
+        cells(&self.header).any(looks_like_number)
+    }
+}
+
+fn name_columns(header: &StringRecord, line: u64) -> Result<Vec<Cells>, Error> {
+    let mut seen = FxHashSet::default();
+    let mut names = cells(header).filter(|name| !name.is_empty());
+    // A data frame without names numbers its columns from 0.
+    let is_value =
+        |(place, name): (usize, &str)| looks_like_number(name) && name != place.to_string();
+    let values = names.clone().enumerate().filter(|&name| is_value(name)).count();
+    let problem = if header.len() > MAX_COLUMNS {
+        format!("has {} columns, and the limit is {MAX_COLUMNS}", header.len())
+    } else if values == filled(header) {
+        "holds numbers where the header should be; add a row with the columns' names".to_owned()
+    } else if let Some(twin) = names.find(|name| !seen.insert(*name)) {
+        format!("should be the header, but has {twin:?} twice; give each column its own name")
+    } else {
+        let column = |(name, number): (&str, usize)| match name {
+            "" => Cells { is_named: false, ..Cells::new(format!("column {number}")) },
+            name => Cells::new(name),
+        };
+        return Ok(cells(header).zip(1..).map(column).collect());
+    };
+    Err(Error::Table(format!("row {line} {problem}")))
+}
+
+fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
+    let mut builder = ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes())
+}
+
+fn cells(record: &StringRecord) -> impl Iterator<Item = &str> + Clone {
+    record.iter().map(str::trim)
+}
+
+fn filled(record: &StringRecord) -> usize {
+    cells(record).filter(|cell| !cell.is_empty()).count()
+}
+
+/// The cells up to the last that is filled.
+fn width(record: &StringRecord) -> usize {
+    record.len() - record.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
+}
+
+fn start(record: &StringRecord) -> usize {
+    record.position().map_or(0, |position| position.byte() as usize)
+}
+
+/// Counts lines as an editor does; the reader's own count leaves out the empty lines before a row.
+struct Lines<'a> {
+    text: &'a str,
+    byte: usize,
+    line: u64,
+}
+
+impl Lines<'_> {
+    /// The line of `record`, which comes after those asked about before.
+    fn of(&mut self, record: &StringRecord) -> u64 {
+        let bytes = self.text.as_bytes();
+        let breaks = bytes[start(record)..].iter().take_while(|b| matches!(b, b'\r' | b'\n'));
+        let first = start(record) + breaks.count();
+        let count = |end| bytes[self.byte..first].iter().filter(|&&byte| byte == end).count();
+        self.line += count(b'\n').max(count(b'\r')) as u64;
+        self.byte = first;
+        self.line
+    }
+}

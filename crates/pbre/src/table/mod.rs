@@ -1,0 +1,136 @@
+//! Tables as people save them.
+
+mod history;
+mod layout;
+mod numbers;
+mod selection;
+mod times;
+mod typing;
+
+use std::borrow::Cow;
+
+pub use numbers::Decimal;
+pub use selection::Selection;
+pub(crate) use times::WEEKDAYS;
+
+use crate::Error;
+use crate::column::position;
+
+/// What a file cannot say about itself.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TableOptions {
+    /// The decimal mark, for a table in which no number shows it.
+    pub decimal: Option<Decimal>,
+    /// The time zone whose hours the rules speak of, such as `Europe/Paris`. By default timestamps
+    /// are taken as written.
+    pub time_zone: Option<String>,
+    /// Columns that are text, though they look like numbers or times.
+    pub text: Vec<String>,
+}
+
+/// The cells of a CSV file, still as text.
+///
+/// The separator is a comma, semicolon, tab or bar. Empty rows and a title above the header are
+/// skipped. Home Assistant's history export becomes a table with a column for each entity.
+#[derive(Clone, Debug)]
+pub struct Table {
+    columns: Vec<Cells>,
+    /// Each row's line in the file.
+    lines: Vec<u64>,
+    separator: u8,
+    options: TableOptions,
+}
+
+impl Table {
+    /// Reads a table with the default options.
+    pub fn parse(csv: impl AsRef<[u8]>) -> Result<Self, Error> {
+        Self::parse_with(csv, TableOptions::default(), &|| false)
+    }
+
+    /// Reads a table, and gives up when `stop` returns true.
+    pub fn parse_with(
+        csv: impl AsRef<[u8]>,
+        options: TableOptions,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Self, Error> {
+        let table = layout::read(&decode(csv.as_ref())?, options, stop)?;
+        if history::is_export(&table) { history::pivot(&table, stop) } else { Ok(table) }
+    }
+
+    /// How many rows there are, without the header.
+    pub fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// The names of the columns.
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.columns.iter().map(|cells| cells.name.as_str())
+    }
+
+    fn cells(&self, name: &str) -> Result<&Cells, Error> {
+        Ok(&self.columns[position(self.names(), name)?])
+    }
+
+    fn fault(&self, cells: &Cells, row: usize, problem: impl Into<String>) -> Error {
+        Error::Cell {
+            row: self.lines[row],
+            column: cells.name.clone(),
+            cell: cells.get(row).chars().take(60).collect(),
+            problem: problem.into(),
+        }
+    }
+}
+
+/// The text of one column.
+#[derive(Clone, Debug)]
+struct Cells {
+    name: String,
+    /// Whether the header gave it a name.
+    is_named: bool,
+    text: String,
+    /// Where each cell starts in `text`, and where the last one ends.
+    offsets: Vec<usize>,
+}
+
+impl Cells {
+    fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), is_named: true, text: String::new(), offsets: vec![0] }
+    }
+
+    fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.offsets.push(self.text.len());
+    }
+
+    fn get(&self, row: usize) -> &str {
+        &self.text[self.offsets[row]..self.offsets[row + 1]]
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        self.offsets.windows(2).map(|ends| &self.text[ends[0]..ends[1]])
+    }
+}
+
+/// Whether a cell says that it has no value.
+fn is_missing(cell: &str) -> bool {
+    const MARKS: [&str; 8] = ["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "null"];
+    MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
+}
+
+/// Whether a cell has no number or time. Among text, these words may well be categories.
+fn is_unmeasured(cell: &str) -> bool {
+    const MARKS: [&str; 8] =
+        ["unavailable", "unknown", "None", "NaT", "-", "\u{2013}", "\u{2014}", "."];
+    is_missing(cell) || MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
+}
+
+/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if !is_malformed && !text.contains('\0') {
+        return Ok(text);
+    }
+    let line = text.split(['\u{fffd}', '\0']).next().unwrap_or_default().matches('\n').count() + 1;
+    Err(Error::Table(format!("line {line} is not UTF-8 text; save the file as CSV in UTF-8")))
+}
