@@ -77,7 +77,7 @@ pub trait Oracle<H: Hypothesis> {
     ) -> Result<Vec<Counterexample<H::Output>>, ModelError>;
 }
 
-impl<H: Hypothesis, T: Oracle<H> + ?Sized> Oracle<H> for Box<T> {
+impl<H: Hypothesis, T: Oracle<H> + ?Sized> Oracle<H> for &mut T {
     fn counterexamples(
         &mut self,
         hypothesis: &H,

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use self::partitioning::{Cell, Partitioning, Refinement};
 use crate::visits::{Visits, white_box};
-use crate::{Combined, KnownWords, Testing};
+use crate::{Combined, Testing};
 
 /// About how many R-states are stepped in one batch.
 const VISITS_PER_BATCH: usize = 256;
@@ -50,21 +50,20 @@ impl Abstraction {
         Self { partitioning: Partitioning::new(split_depth), max_visits: usize::MAX }
     }
 
-    /// Gives up on a hypothesis after visiting about this many R-states; by default, never.
-    pub fn max_visits(self, max_visits: usize) -> Self {
-        Self { max_visits, ..self }
+    /// Gives up on a hypothesis after visiting about this many R-states; at first, never.
+    pub fn set_max_visits(&mut self, max_visits: usize) {
+        self.max_visits = max_visits;
     }
 
-    /// The oracle as §7.3 runs it: `starting_words` first, and at last 100 random words of length 0
-    /// to 10.
-    pub fn as_published<'a, O: Label + 'a>(
-        self,
-        starting_words: Words,
+    /// The oracle as §7.3 runs it: what passes it is tried on 100 random words of length 0 to
+    /// 10. Starting words go before both, as [`KnownWords`](crate::KnownWords).
+    pub fn published<'a, O: Label + 'a>(
+        &'a mut self,
         symbols: usize,
         seed: u64,
     ) -> Combined<'a, Moore<O>> {
         let random = Testing::random(symbols, 0..=10, seed).words(100);
-        Combined::in_order().with(KnownWords::new(starting_words)).with(self).with(random)
+        Combined::in_order().with(self).with(random)
     }
 
     /// The parallel exploration of §5.1, breadth first. Each visit is taken from `budget`.

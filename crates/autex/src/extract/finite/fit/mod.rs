@@ -1,0 +1,112 @@
+//! The structure under the noise: a local search for the machine of a given size that agrees best
+//! with a sample. States vote on their classes, transitions move to better targets, states split
+//! where errors follow, and those that matter least are merged.
+
+mod corpus;
+mod costs;
+mod redirect;
+mod resize;
+
+use autex_automata::{Deadline, ModelError, Moore, State, Symbol};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+pub(super) use self::corpus::Corpus;
+use self::corpus::Trace;
+use self::costs::{Costs, MOST_STATES};
+use crate::extract::knob;
+
+pub(super) struct Fit<'c> {
+    machine: Moore,
+    corpus: &'c Corpus,
+    trace: Trace,
+    rng: Pcg64Mcg,
+    deadline: Deadline,
+}
+
+impl<'c> Fit<'c> {
+    /// The largest machine that can be fitted in `bytes`, with room for its splits.
+    pub(super) fn most_states(symbols: usize, bytes: usize) -> usize {
+        (bytes / size_of::<i32>() / (symbols + 2)).isqrt().clamp(12, MOST_STATES) * 2 / 3
+    }
+
+    pub(super) fn new(
+        mut machine: Moore,
+        corpus: &'c Corpus,
+        seed: u64,
+        deadline: Deadline,
+    ) -> Self {
+        let trace = corpus.vote(&mut machine);
+        Self { machine, corpus, trace, rng: Pcg64Mcg::seed_from_u64(seed), deadline }
+    }
+
+    pub(super) fn machine(&self) -> &Moore {
+        &self.machine
+    }
+
+    pub(super) fn states(&self) -> usize {
+        self.machine.states()
+    }
+
+    /// Goes on from `machine`, if there is one.
+    pub(super) fn restart(&mut self, machine: Option<Moore>) {
+        if let Some(mut machine) = machine {
+            self.trace = self.corpus.vote(&mut machine);
+            self.machine = machine;
+        }
+    }
+
+    /// Grows past `states`, and shrinks back to it. Both machines go to `offer`.
+    pub(super) fn rebuild(
+        &mut self,
+        states: usize,
+        mut offer: impl FnMut(&Moore),
+    ) -> Result<(), ModelError> {
+        /// A copy's transitions can be split in turn, which lets a chain of new states appear.
+        const LEVELS: usize = 3;
+        let most = (states + (states as f64 * knob("OVER", 0.3)) as usize + 6).min(MOST_STATES);
+        for level in (1..=LEVELS).rev() {
+            self.split(most.saturating_sub(self.states()) / level);
+        }
+        for _ in 0..knob("SWEEPS", 2.0) as usize {
+            if !self.redirect()? {
+                break;
+            }
+        }
+        self.restart(Some(self.machine.minimise()));
+        offer(&self.machine);
+        self.shrink_to(states)?;
+        offer(&self.machine);
+        Ok(())
+    }
+
+    pub(super) fn shrink_to(&mut self, states: usize) -> Result<(), ModelError> {
+        while self.states() > states.max(1) {
+            self.merge((self.states() - states).min(self.states() / knob("STEP", 6.0) as usize))?;
+            self.redirect()?;
+        }
+        Ok(())
+    }
+
+    /// The costs on a random stretch of the corpus that is long enough for this size.
+    fn costs(&mut self) -> Result<Costs, ModelError> {
+        let size = self.corpus.places.len();
+        let transitions = self.states() * self.machine.symbols();
+        let length = (knob("DP", 60.0) as usize * transitions)
+            .max(size / knob("DPF", 8.0) as usize)
+            .max(1 << 14)
+            .min(size);
+        let start = self.rng.random_range(0..=size - length);
+        Costs::new(&self.machine, self.corpus, &self.trace, start..start + length, &self.deadline)
+    }
+
+    fn split_up(&self, transition: usize) -> (State, Symbol) {
+        let symbols = self.machine.symbols();
+        (State::new(transition / symbols), Symbol::new(transition % symbols))
+    }
+
+    fn target(&self, transition: usize) -> State {
+        let (source, symbol) = self.split_up(transition);
+        self.machine.next(source, symbol)
+    }
+}

@@ -1,0 +1,178 @@
+//! Ordinary words: those on which fidelity is measured.
+
+use autex_automata::{Class, ModelError, Moore, State, Word, Words};
+use autex_oracles::Sampler;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::sample::{Counting, Sample};
+use super::subject::Subject;
+use crate::ExtractOptions;
+
+/// Fewer of the user's words than this are no distribution, and serve only as hints.
+const LEAST_OWN_WORDS: usize = 20;
+/// One in so many of the user's words is kept for the report.
+const HELD_OUT_ONE_IN: usize = 5;
+/// A class is rare with less than this part of an equal share of random words.
+const RARE: f64 = 0.1;
+
+/// What a sample is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Learning,
+    Choosing,
+    Reporting,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    Random,
+    /// Random words alone would miss a class, the hints or a language model's own words.
+    Guided,
+    Own,
+}
+
+pub(super) struct Source {
+    pub(super) origin: Origin,
+    /// The hints, the user's words but those held out, and words of a rare class that were found.
+    pub(super) examples: Words,
+    /// The machine through which guided words walk.
+    pub(super) guide: Option<Moore>,
+    own: Words,
+    held_out: Words,
+    max_length: usize,
+    sampler: Sampler,
+    rng: Pcg64Mcg,
+}
+
+impl Source {
+    pub(super) fn new(options: &ExtractOptions, subject: &Subject<'_>) -> Self {
+        let mut rng = Pcg64Mcg::seed_from_u64(options.seed);
+        let mut own: Vec<_> = options.words.iter().filter(|word| !word.is_empty()).collect();
+        let mut examples = options.hints.clone();
+        if own.len() < LEAST_OWN_WORDS {
+            examples.extend(own.drain(..));
+        }
+        own.shuffle(&mut rng);
+        let (held_out, own) = own.split_at(own.len() / HELD_OUT_ONE_IN);
+        examples.extend(own);
+        let origin = match own {
+            [_, ..] => Origin::Own,
+            [] if examples.is_empty() && !subject.is_language_model() => Origin::Random,
+            [] => Origin::Guided,
+        };
+        Self {
+            origin,
+            examples,
+            guide: None,
+            own: own.iter().collect(),
+            held_out: held_out.iter().collect(),
+            max_length: options.max_length,
+            sampler: Sampler::new(subject.model.alphabet().len(), rng.random()),
+            rng,
+        }
+    }
+
+    pub(super) fn seed(&mut self) -> u64 {
+        self.rng.random()
+    }
+
+    /// Turns to guided words if `machine` has a class that `random` words seldom have.
+    pub(super) fn notice_rare_classes(&mut self, machine: &Moore, random: &Sample) {
+        let counts = random.class_counts();
+        let least = RARE * counts.iter().sum::<u64>() as f64 / counts.len().max(2) as f64;
+        let is_rare = |class: Class| counts.get(class as usize).is_none_or(|&n| (n as f64) < least);
+        let is_one_class = counts.iter().filter(|&&count| count > 0).count() < 2;
+        let mut classes = State::all(machine.states()).map(|state| machine.output(state));
+        if self.origin == Origin::Random && (is_one_class || classes.any(is_rare)) {
+            self.origin = Origin::Guided;
+        }
+    }
+
+    /// Adds words of about `size` symbols in all to `sample`.
+    pub(super) fn draw(
+        &mut self,
+        sample: &mut Sample,
+        size: usize,
+        purpose: Purpose,
+        subject: &mut Subject<'_>,
+    ) -> Result<(), ModelError> {
+        let (words, counting) = match self.origin {
+            Origin::Random => {
+                let length = self.max_length;
+                (self.sampler.random(size.div_ceil(length), length..=length), Counting::EveryPrefix)
+            }
+            Origin::Guided => (self.guided(size, subject)?, Counting::Whole(1)),
+            Origin::Own => (self.like_own(size, purpose), Counting::Whole(1)),
+        };
+        subject.ask(|teacher| sample.add(&words, counting, teacher))
+    }
+
+    /// Adds short words that pass through each state of `machine`, which random words may seldom do.
+    /// They count as a fifth of the sample.
+    pub(super) fn cover(
+        &mut self,
+        sample: &mut Sample,
+        machine: &Moore,
+        subject: &mut Subject<'_>,
+    ) -> Result<(), ModelError> {
+        const COUNT: u8 = 8;
+        let count = sample.agreement(machine).words() as usize / 4 / usize::from(COUNT);
+        let tests = self.sampler.w_method(machine, count, 1);
+        let short: Words = tests.iter().filter(|word| word.len() <= self.max_length / 2).collect();
+        subject.ask(|teacher| sample.add(&short, Counting::Whole(COUNT), teacher))
+    }
+
+    /// What the words for the report are, after their number.
+    pub(super) fn description(&self, subject: &Subject<'_>) -> String {
+        let length = self.max_length;
+        match self.origin {
+            Origin::Random => format!("fresh random words of length 1 to {length}"),
+            Origin::Guided => {
+                let samples =
+                    if subject.is_language_model() { "the model's samples, " } else { "" };
+                format!(
+                    "fresh words of length up to about {length}: {samples}random ones, walks through \
+                     an automaton, and near misses"
+                )
+            }
+            Origin::Own => "of the given words, held out from the search".into(),
+        }
+    }
+
+    fn guided(&mut self, size: usize, subject: &mut Subject<'_>) -> Result<Words, ModelError> {
+        let (count, lengths) = (2 * size.div_ceil(self.max_length + 1), 1..=self.max_length);
+        let mut typical = subject.samples(count / 4, self.max_length, self.rng.random())?;
+        if let Some(guide) = &self.guide {
+            typical.extend(self.sampler.walks(guide, count / 3, lengths.clone()).iter());
+        }
+        let mut originals = typical.clone();
+        originals.extend(self.sampler.splices(&self.examples, 1 + count / 8).iter());
+        let longest = originals.iter().map(<[_]>::len).max().unwrap_or(0).max(self.max_length);
+        let near_misses = self.sampler.mutations(&originals, count / 2);
+
+        let mut words: Vec<Word> = originals.iter().map(<[_]>::to_vec).collect();
+        words.extend(near_misses.iter().filter(|word| word.len() <= longest).map(<[_]>::to_vec));
+        let random = self.sampler.random(count.saturating_sub(words.len()).max(count / 8), lengths);
+        words.extend(random.iter().map(<[_]>::to_vec));
+        words.shuffle(&mut self.rng);
+        Ok(words.iter().collect())
+    }
+
+    /// The user's words are too few to learn from or to tell half a point, so variations join them.
+    fn like_own(&mut self, size: usize, purpose: Purpose) -> Words {
+        if purpose == Purpose::Reporting {
+            return self.held_out.clone();
+        }
+        let count = size.div_ceil(self.own.symbols().len() / self.own.len().max(1) + 1);
+        let mut words = self.sampler.splices(&self.own, count * 3 / 4);
+        if purpose == Purpose::Learning {
+            words.extend(self.sampler.mutations(&words, count / 8).iter());
+        }
+        words.extend(self.sampler.choose(&self.own, count - words.len()).iter());
+        let mut words: Vec<_> = words.iter().collect();
+        words.shuffle(&mut self.rng);
+        words.into_iter().collect()
+    }
+}
