@@ -21,6 +21,7 @@ mod open;
 mod options;
 mod symbols;
 mod task;
+mod threshold;
 mod vocabulary;
 
 use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
