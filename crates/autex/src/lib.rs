@@ -1,13 +1,17 @@
 //! Turns a trained neural network into an automaton, a grammar or a few rules.
 
+mod audit;
 mod automaton;
 mod extract;
 pub mod files;
 pub mod model;
+mod repetition;
 pub mod rules;
 
+pub use audit::{Audit, AuditError, AuditOptions, Violation, ViolationKind, audit};
 pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};
 pub use extract::{
     Exception, ExtractError, ExtractOptions, Extraction, Fact, Kind, LearnerKind, LengthPoint,
     OracleKind, Progress, Round, SizePoint, extract, extract_with_progress,
 };
+pub use repetition::abbreviate;

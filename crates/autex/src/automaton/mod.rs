@@ -1,6 +1,7 @@
 //! An automaton of any kind, together with its alphabet.
 
 mod compare;
+mod regex;
 mod storage;
 
 use std::fmt::{self, Display};

@@ -1,0 +1,85 @@
+//! What an audit found.
+
+use std::time::Duration;
+
+use autex_automata::{Alphabet, Word};
+use autex_learners::Stop;
+use serde_json::{Value, json};
+
+use crate::Output;
+
+/// A word on which the network, when asked, differed from the specification.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The word.
+    pub word: Word,
+    /// What the network gives for it.
+    pub network: Output,
+    /// What the specification gives.
+    pub spec: Output,
+}
+
+/// Violations that are alike.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ViolationKind {
+    /// `false accept`, `false reject` or `wrong class`.
+    pub error: &'static str,
+    /// What the words have in common, as a noun phrase.
+    pub description: String,
+    /// The violations, shortest first.
+    pub violations: Vec<Violation>,
+}
+
+/// The result of [`audit`](fn@crate::audit). Finding no violation does not prove that there is none.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Audit {
+    /// The alphabet of the words.
+    pub alphabet: Alphabet,
+    /// The violations by kind, shrunk where there was time. None is the empty word.
+    pub kinds: Vec<ViolationKind>,
+    /// The empty word, if the network gets it wrong. Many networks were never trained on it.
+    pub empty_word: Option<Violation>,
+    /// [`Stop::Converged`] if the search did all its work.
+    pub stop: Stop,
+    /// How many words were checked, prefixes and repeats included.
+    pub words: u64,
+    /// The length of the longest.
+    pub longest_word: usize,
+    /// How many symbols the network read.
+    pub network_steps: u64,
+    /// How long the audit took.
+    pub elapsed: Duration,
+}
+
+impl Audit {
+    /// All violations, kind by kind.
+    pub fn violations(&self) -> impl Iterator<Item = &Violation> {
+        self.kinds.iter().flat_map(|kind| &kind.violations)
+    }
+
+    /// The object that `autex audit --json` prints.
+    pub fn to_json(&self) -> Value {
+        let text = |violation: &Violation| self.alphabet.format(&violation.word);
+        let violation =
+            |it: &Violation| json!({ "word": text(it), "network": it.network, "spec": it.spec });
+        let kind = |kind: &ViolationKind| {
+            let words: Vec<String> = kind.violations.iter().map(text).collect();
+            json!({ "error": kind.error, "description": kind.description, "words": words })
+        };
+        json!({
+            "format": "autex-audit",
+            "version": 1,
+            "violations": self.violations().map(violation).collect::<Vec<_>>(),
+            "kinds": self.kinds.iter().map(kind).collect::<Vec<_>>(),
+            "empty_word": self.empty_word.as_ref().map(violation),
+            "stop": self.stop.name(),
+            "words": self.words,
+            "longest_word": self.longest_word,
+            "network_steps": self.network_steps,
+            "seconds": self.elapsed.as_secs_f64(),
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Where to look for violations.
+
+use autex_automata::{Deadline, ModelError, Symbol, Word, Words};
+use autex_learners::{Oracle, Teacher};
+use autex_oracles::{Novelty, Sampler};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::trial::Trial;
+use super::{AuditOptions, difference};
+use crate::model::{Model, Task};
+
+/// Each round tries words of about these lengths, and then of the longest allowed.
+const LENGTHS: [usize; 3] = [10, 30, 100];
+
+/// The multiplications that one source of words gets at one length in one round.
+const MULTIPLICATIONS: usize = 150_000_000;
+
+/// The user's words are checked in batches, so that a time limit loses few.
+const WORDS_PER_BATCH: usize = 1024;
+
+pub(super) struct Search<'a> {
+    options: &'a AuditOptions,
+    sampler: Sampler,
+    seeds: Pcg64Mcg,
+    /// The symbols that one source of words gets at one length in one round.
+    allowance: usize,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(model: &Model, options: &'a AuditOptions) -> Self {
+        let mut seeds = Pcg64Mcg::seed_from_u64(options.seed);
+        let steps = model.description().parameters.map(|count| MULTIPLICATIONS / count.max(1));
+        let allowance = steps.map_or(4000, |steps| steps.clamp(500, 10_000));
+        let sampler = Sampler::new(model.alphabet().len(), seeds.random());
+        Self { options, sampler, seeds, allowance }
+    }
+
+    /// A round that also checks the user's words and all the shortest ones, and explores.
+    pub(super) fn first_round(
+        &mut self,
+        trial: &mut Trial<'_>,
+        deadline: &Deadline,
+    ) -> Result<(), ModelError> {
+        let given: Vec<&[Symbol]> = self.options.words.iter().collect();
+        given.chunks(WORDS_PER_BATCH).try_for_each(|words| trial.test(&words.iter().collect()))?;
+        trial.test_whole(&shortest_words(trial.target.outline.symbols(), self.allowance / 2))?;
+        self.round(trial)?;
+        self.explore(trial, deadline)
+    }
+
+    /// Tries fresh words from each source at each length.
+    pub(super) fn round(&mut self, trial: &mut Trial<'_>) -> Result<(), ModelError> {
+        let longest = self.options.max_length;
+        for length in LENGTHS.into_iter().filter(|&length| length < longest).chain([longest]) {
+            let count = (self.allowance / length.max(1)).max(2);
+            let natural = self.natural_words(trial, count, length)?;
+            let (outline, sampler) = (&trial.target.outline, &mut self.sampler);
+            let mut words = sampler.pumped(outline, 3 * count, length);
+            words.extend(sampler.random(count, length / 2..=length).iter());
+            words.extend(natural.iter());
+
+            let mut originals = sampler.choose(&self.options.words, count);
+            originals.extend(natural.iter());
+            words.extend(sampler.mutations(&originals, count).iter());
+            let seeds = self.natural_words(trial, count, length.min(LENGTHS[0]))?;
+            words.extend(self.sampler.pumped_twice(&seeds, count, length).iter());
+            trial.test(&words.iter().map(|word| &word[..word.len().min(longest)]).collect())?;
+        }
+        Ok(())
+    }
+
+    /// Follows the network's own structure: its unusual states, and an automaton learned from it.
+    fn explore(&mut self, trial: &mut Trial<'_>, deadline: &Deadline) -> Result<(), ModelError> {
+        if trial.model.has_states() {
+            const STEPS_PER_STATE_AND_SYMBOL: usize = 100;
+            let outline = &trial.target.outline;
+            let states =
+                8 * self.allowance / (STEPS_PER_STATE_AND_SYMBOL * outline.symbols().max(1));
+            let found = Novelty::new(states.max(1)).counterexamples(
+                outline,
+                &mut Teacher::new(&mut trial.model.classifier()?, deadline.clone()),
+            )?;
+            trial.test_whole(&found.iter().map(|it| &it.word).collect())?;
+        }
+        difference::search(trial, self.allowance as u64, deadline)
+    }
+
+    /// Words that the specification, or a language model, takes to be in the language, beside
+    /// words that just miss it.
+    fn natural_words(
+        &mut self,
+        trial: &mut Trial<'_>,
+        count: usize,
+        length: usize,
+    ) -> Result<Words, ModelError> {
+        let mut words = match &trial.target.system {
+            Some(system) => system
+                .random_words(count, length, self.seeds.random())
+                .map_err(|error| ModelError::Failed(error.to_string()))?,
+            None => self.sampler.walks(&trial.target.outline, count, length / 4..=length),
+        };
+        if trial.model.task() == Task::LanguageModel {
+            let seed = self.seeds.random();
+            words.extend(trial.model.language_model()?.sample(count, length, seed)?.iter());
+        }
+        Ok(words)
+    }
+}
+
+/// The first `count` words in order of length, or fewer if those grow long.
+fn shortest_words(symbols: usize, count: usize) -> Words {
+    const LONGEST: usize = 32;
+    let (mut words, mut extended) = (Words::from_iter([Word::new()]), 0);
+    while extended < words.len() && words.len() < count && words[extended].len() < LONGEST {
+        let stem = words[extended].to_vec();
+        Symbol::all(symbols).for_each(|symbol| words.push_joined(&[&stem, &[symbol]]));
+        extended += 1;
+    }
+    words
+}

@@ -1,0 +1,120 @@
+//! A specification in the terms of the model that it judges.
+
+use autex_automata::spa::Spa;
+use autex_automata::{Alphabet, Class, Moore, State, Symbol};
+use rustc_hash::FxHashMap;
+
+use super::AuditError;
+use crate::{Automaton, Machine, Output};
+
+const OUTLINE_DEPTH: usize = 48;
+const OUTLINE_STATES: usize = 500;
+
+pub(super) struct Target {
+    /// The minimal machine of the specification, over the model's symbols and classes. For a
+    /// system of procedures it is right only to some depth, and just guides the search.
+    pub(super) outline: Moore,
+    pub(super) system: Option<Spa>,
+    /// What each of the model's classes is called in a report.
+    outputs: Vec<Output>,
+    /// For each symbol, the first that the specification cannot tell from it.
+    plainest: Vec<Symbol>,
+}
+
+impl Target {
+    pub(super) fn new(
+        specification: &Automaton,
+        alphabet: &Alphabet,
+        classes: usize,
+    ) -> Result<Self, AuditError> {
+        let own = specification.alphabet();
+        if let Some(symbol) = own.names().iter().find(|name| alphabet.symbol(name).is_none()) {
+            return Err(mismatch(format!(
+                "the specification reads {symbol:?}, but the network's alphabet is {alphabet}; \
+                 name its symbols with --alphabet"
+            )));
+        }
+        let mut outputs = vec![Output::Verdict(false), Output::Verdict(true)];
+        let (outline, system) = match (specification.machine(), specification.finite_over(alphabet))
+        {
+            (Machine::Moore(_), Some(moore)) => {
+                let names = moore.classes();
+                let numbers = class_numbers(names, classes)?;
+                outputs = (0..classes).map(|class| Output::Class(class.to_string())).collect();
+                for (name, &number) in names.iter().zip(&numbers) {
+                    outputs[number as usize] = Output::Class(name.clone());
+                }
+                (moore.machine().map(|class| numbers[class as usize]), None)
+            }
+            (_, Some(dfa)) => (dfa.machine().clone(), None),
+            (Machine::Spa(_), _) => {
+                let system = specification.spa_over(alphabet).map_err(mismatch)?;
+                let unfolded = system.unfold(OUTLINE_DEPTH, OUTLINE_STATES).map_err(mismatch)?;
+                (unfolded.map(Class::from), Some(system))
+            }
+            _ => return Err(mismatch("a specification gives verdicts or classes, not weights")),
+        };
+        if outputs.len() != classes {
+            return Err(mismatch(format!(
+                "the network has {classes} classes, but the specification only accepts or \
+                 rejects; give a Moore machine, or the accepting class"
+            )));
+        }
+        let outline = outline.minimise();
+        Ok(Self { plainest: plainest(&outline), outline, system, outputs })
+    }
+
+    pub(super) fn class(&self, word: &[Symbol]) -> Class {
+        match &self.system {
+            Some(system) => Class::from(system.accepts(word)),
+            None => self.outline.run(word),
+        }
+    }
+
+    /// The class of each non-empty prefix of `word`.
+    pub(super) fn prefix_classes(&self, word: &[Symbol]) -> impl Iterator<Item = Class> {
+        (0..word.len()).scan(State::START, move |state, at| {
+            *state = self.outline.next(*state, word[at]);
+            let is_exact = self.system.is_none();
+            Some(if is_exact { self.outline.output(*state) } else { self.class(&word[..=at]) })
+        })
+    }
+
+    pub(super) fn output(&self, class: Class) -> Output {
+        let unnamed = || Output::Class(class.to_string());
+        self.outputs.get(class as usize).cloned().unwrap_or_else(unnamed)
+    }
+
+    pub(super) fn plainest(&self, symbol: Symbol) -> Symbol {
+        self.plainest[symbol.index()]
+    }
+}
+
+/// The model's class for each of `names`: its own number if all are numbers of classes, else its
+/// rank if there are as many names as classes.
+fn class_numbers(names: &[String], classes: usize) -> Result<Vec<Class>, AuditError> {
+    if names.iter().any(String::is_empty) {
+        return Err(mismatch("the Moore machine lacks an edge or an output; complete it"));
+    }
+    let number = |name: &String| name.parse().ok().filter(|&n: &Class| (n as usize) < classes);
+    let by_rank = || (names.len() == classes).then(|| (0..classes as Class).collect());
+    names.iter().map(number).collect::<Option<_>>().or_else(by_rank).ok_or_else(|| {
+        mismatch(format!(
+            "the network has {classes} classes, but the Moore machine's outputs are {}; number \
+             them as the network does, from 0",
+            names.join(", ")
+        ))
+    })
+}
+
+fn mismatch(cause: impl ToString) -> AuditError {
+    AuditError::Mismatch(cause.to_string())
+}
+
+fn plainest(machine: &Moore) -> Vec<Symbol> {
+    let mut first = FxHashMap::default();
+    let column = |symbol| -> Vec<State> {
+        State::all(machine.states()).map(|state| machine.next(state, symbol)).collect()
+    };
+    Symbol::all(machine.symbols()).map(|a| *first.entry(column(a)).or_insert(a)).collect()
+}
