@@ -2,6 +2,9 @@
 
 mod audit;
 mod automaton;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod extract;
 pub mod files;
 pub mod model;

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use autex_automata::Deadline;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 /// Bad input or usage, as a message for the user.
-pub(crate) type Failure = Box<dyn std::error::Error>;
+pub(super) type Failure = Box<dyn std::error::Error>;
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Status {
+pub(super) enum Status {
     Done = 0,
     /// Violations, or a difference.
     Found = 1,
@@ -23,7 +24,7 @@ pub(crate) enum Status {
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]
 #[group(id = "general")]
-pub(crate) struct Args {
+pub(super) struct Args {
     /// Print one JSON object instead of the summary
     #[arg(long, global = true)]
     json: bool,
@@ -41,15 +42,13 @@ pub(crate) struct Args {
     memory: usize,
 }
 
-pub(crate) struct Session {
-    pub(crate) json: bool,
-    pub(crate) seed: u64,
-    pub(crate) threads: Option<usize>,
-    pub(crate) memory: usize,
-    /// Passes with `--time`, if that is given, and on Ctrl-C.
-    pub(crate) deadline: Deadline,
-    time: Option<Duration>,
-    began: Instant,
+pub(super) struct Session {
+    pub(super) json: bool,
+    pub(super) seed: u64,
+    pub(super) threads: Option<usize>,
+    /// Passes with the time limit, and on Ctrl-C.
+    pub(super) deadline: Deadline,
+    memory: usize,
 }
 
 const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(30);
@@ -59,23 +58,43 @@ const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(30);
 static SEARCHING: AtomicBool = AtomicBool::new(false);
 
 impl Session {
-    pub(crate) fn start(args: Args) -> Result<Self, Failure> {
+    pub(super) fn start(args: Args, is_search: bool) -> Result<Self, Failure> {
         let Args { json, time, seed, threads, memory } = args;
+        let time = time.or(is_search.then_some(DEFAULT_SEARCH_TIME));
         let deadline = time.map_or_else(Deadline::default, Deadline::after);
         handle_interrupts(deadline.clone())?;
         if let Some(time) = time {
             std::thread::Builder::new().spawn(move || enforce(time))?;
         }
         let threads = threads.map(NonZeroUsize::get);
-        Ok(Self { json, seed, threads, memory, deadline, time, began: Instant::now() })
+        Ok(Self { json, seed, threads, deadline, memory })
     }
 
     /// The deadline of a search that begins now. From here on, Ctrl-C only interrupts it.
-    pub(crate) fn search(&self) -> Deadline {
+    pub(super) fn search(&self) -> Deadline {
         SEARCHING.store(true, Ordering::Relaxed);
-        let time = self.time.unwrap_or(DEFAULT_SEARCH_TIME);
-        self.deadline.within(time.saturating_sub(self.began.elapsed()))
+        self.deadline.clone()
     }
+
+    /// The part of `--memory` for a network's cache of states.
+    pub(super) fn memory_for_states(&self) -> usize {
+        self.memory / 2
+    }
+
+    /// The part of `--memory` for samples and stored answers.
+    pub(super) fn memory_for_answers(&self) -> usize {
+        self.memory / 2
+    }
+}
+
+/// Reads a flag whose value is the `name` of one of `all`.
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(move |text| {
+        all.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(&text)).ok_or("unknown")
+    })
 }
 
 fn handle_interrupts(deadline: Deadline) -> Result<(), ctrlc::Error> {

@@ -2,22 +2,22 @@
 
 use std::path::PathBuf;
 
-use autex::{Automaton, Difference};
+use crate::{Automaton, Difference};
 use serde_json::json;
 
-use crate::output::{print, print_json, table};
-use crate::session::{Failure, Session, Status};
+use crate::cli::output::{print, print_json, table};
+use crate::cli::session::{Failure, Session, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  autex compare net.dot target.dot")]
-pub(crate) struct Args {
+pub(super) struct Args {
     /// An automaton, in DOT or JSON
     a: PathBuf,
     /// Another; symbols and classes are matched by name
     b: PathBuf,
 }
 
-pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let difference = Automaton::load(&args.a)?.difference(&Automaton::load(&args.b)?)?;
     match &difference {
         _ if session.json => {

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use autex::Automaton;
-use autex::model::is_checkpoint;
+use crate::Automaton;
+use crate::model::is_checkpoint;
 use serde_json::json;
 
-use crate::model_args::ModelArgs;
-use crate::output::{counted, print, print_json, table};
-use crate::session::{Failure, Session, Status};
+use crate::cli::model_args::ModelArgs;
+use crate::cli::output::{counted, print, print_json, table};
+use crate::cli::session::{Failure, Session, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  autex inspect net.pt --alphabet 01\n  autex inspect net.dot")]
-pub(crate) struct Args {
+pub(super) struct Args {
     /// A checkpoint, or an automaton in DOT or JSON
     #[arg(required_unless_present = "command")]
     model: Option<PathBuf>,
@@ -20,7 +20,7 @@ pub(crate) struct Args {
     network: ModelArgs,
 }
 
-pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     match args.model.as_deref() {
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
             show_automaton(&Automaton::load(path)?, session)?;

@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use autex::model::{Model, ModelOptions, Task, read_vocabulary};
+use crate::model::{Model, ModelOptions, Task, read_vocabulary};
 use autex_automata::Alphabet;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::session::{Failure, Session};
+use crate::cli::session::{Failure, Session, one_of};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Network")]
 #[group(id = "network-flags")]
-pub(crate) struct ModelArgs {
+pub(super) struct ModelArgs {
     /// The symbols in input order: characters (01), or names between commas (i1,i2,i3)
     #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true)]
     alphabet: Option<String>,
@@ -19,7 +18,7 @@ pub(crate) struct ModelArgs {
     #[arg(long, visible_alias = "vocab", value_name = "FILE", conflicts_with = "alphabet")]
     vocabulary: Option<PathBuf>,
     /// What the outputs mean [default: the file's word, or the likeliest for their number]
-    #[arg(long, value_parser = tasks(), ignore_case = true)]
+    #[arg(long, value_parser = one_of(Task::ALL, Task::name), ignore_case = true)]
     task: Option<Task>,
     /// The activation of an Elman network [default: tanh]
     #[arg(long, value_parser = ["tanh", "relu"], ignore_case = true)]
@@ -44,12 +43,12 @@ pub(crate) struct ModelArgs {
     check: Option<PathBuf>,
     /// Ask this program in place of a checkpoint, such as "python model.py"
     #[arg(long, value_name = "PROGRAM")]
-    pub(crate) command: Option<String>,
+    pub(super) command: Option<String>,
 }
 
 impl ModelArgs {
     /// The model of the checkpoint at `path`, or of `--command`.
-    pub(crate) fn open(&self, path: Option<&Path>, session: &Session) -> Result<Model, Failure> {
+    pub(super) fn open(&self, path: Option<&Path>, session: &Session) -> Result<Model, Failure> {
         let options = self.options(session)?;
         match (path, &self.command) {
             (Some(path), None) => Ok(Model::open(path, &options)?),
@@ -71,7 +70,7 @@ impl ModelArgs {
         options.conventions.extend(activation.map(|name| ("activation".into(), name)));
         options.check.clone_from(&self.check);
         options.threads = session.threads;
-        options.memory = Some(session.memory);
+        options.memory = Some(session.memory_for_states());
         options.deadline = session.deadline.clone();
         Ok(options)
     }
@@ -87,11 +86,6 @@ impl ModelArgs {
             (None, path) => Ok(path.as_deref().map(read_vocabulary).transpose()?),
         }
     }
-}
-
-fn tasks() -> impl TypedValueParser<Value = Task> {
-    PossibleValuesParser::new(Task::ALL.iter().map(|task| task.name()))
-        .try_map(|name| name.parse::<Task>())
 }
 
 fn assumption(text: &str) -> Result<(String, String), &'static str> {

@@ -5,15 +5,15 @@ mod network_args;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use autex::files::{FileError, check_writable};
-use autex::rules::{
+use crate::files::{FileError, check_writable};
+use crate::rules::{
     self, Decimal, Entities, Method, Options, Report, RulesFormat, Selection, TableOptions, paper,
 };
 use serde_json::json;
 
 use self::network_args::NetworkArgs;
-use crate::output::{print, print_json};
-use crate::session::{Failure, Session, Status};
+use crate::cli::output::{print, print_json};
+use crate::cli::session::{Failure, Session, Status};
 
 const EXAMPLES: &str = "\
 Examples:

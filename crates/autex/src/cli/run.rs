@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use autex::model::{Model, is_checkpoint};
-use autex::{Automaton, files};
+use crate::model::{Model, is_checkpoint};
+use crate::{Automaton, files};
 use autex_automata::{Alphabet, Words, formats};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::model_args::ModelArgs;
-use crate::output::{print, print_json};
-use crate::session::{Failure, Session, Status};
+use crate::cli::model_args::ModelArgs;
+use crate::cli::output::{print, print_json};
+use crate::cli::session::{Failure, Session, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +20,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Args {
+pub(super) struct Args {
     /// A checkpoint, an automaton, or rules
     #[arg(required_unless_present = "command")]
     model: Option<PathBuf>,
@@ -28,12 +28,12 @@ pub(crate) struct Args {
     words: Option<PathBuf>,
     /// For rules, the table's decimal mark, where no number shows it
     #[arg(long, value_name = "MARK")]
-    decimal: Option<crate::rules::Mark>,
+    decimal: Option<crate::cli::rules::Mark>,
     #[command(flatten)]
     network: ModelArgs,
 }
 
-pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let (model, words) = (args.model.as_deref(), args.words.as_deref());
     match model {
         // With a command there is no model file, so the only path is that of the words.
@@ -41,8 +41,8 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             run_network(args.network.open(None, session)?, model, session)
         }
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
-            if autex::rules::is_stored_at(path) {
-                return crate::rules::apply(path, words, args.decimal, session);
+            if crate::rules::is_stored_at(path) {
+                return crate::cli::rules::apply(path, words, args.decimal, session);
             }
             run_automaton(&Automaton::load(path)?, words, session)
         }

@@ -1,15 +1,20 @@
 //! The `autex` command: arguments in, text out, and the library in between.
 
+#![allow(clippy::field_reassign_with_default, reason = "options are set as any user sets them")]
+
+mod audit;
 mod compare;
+mod extract;
 mod inspect;
 mod model_args;
 mod output;
 mod rules;
 mod run;
 mod session;
+mod word_args;
 
+use std::ffi::OsString;
 use std::io::Write;
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -18,7 +23,7 @@ use session::{Failure, Session, Status};
 /// Turns a trained neural network into an automaton, a grammar or a few rules, and finds where it
 /// breaks its specification.
 #[derive(Parser)]
-#[command(name = "autex", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "autex", bin_name = "autex", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -36,6 +41,10 @@ Exit status:
 
 #[derive(Subcommand)]
 enum Command {
+    /// Learn the automaton that a network follows
+    Extract(extract::Args),
+    /// Find words on which a network breaks a regular expression or an automaton
+    Audit(audit::Args),
     /// Show what is in a checkpoint or an automaton file
     Inspect(inspect::Args),
     /// Print a model's output for each word
@@ -49,21 +58,34 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-fn main() -> ExitCode {
-    let Cli { command, session } = Cli::parse();
-    let status = Session::start(session).and_then(|session| {
-        let status = dispatch(command, &session)?;
-        Ok(if session.deadline.is_interrupted() { Status::Interrupted } else { status })
+/// Runs a command line, which begins with the program's name, and gives the exit status.
+///
+/// This is for a process that does nothing else: it takes over Ctrl-C, and may end the process.
+pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let Cli { command, session } = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() { Status::Failed } else { Status::Done } as u8;
+        }
+    };
+    let is_search = !matches!(command, Command::Inspect(_) | Command::Run(_) | Command::Compare(_));
+    let status = Session::start(session, is_search).map(|session| {
+        let status = dispatch(command, &session).unwrap_or_else(report);
+        if session.deadline.is_interrupted() { Status::Interrupted } else { status }
     });
-    let status = status.unwrap_or_else(|failure| {
-        let _ = writeln!(std::io::stderr(), "error: {failure}");
-        Status::Failed
-    });
-    ExitCode::from(status as u8)
+    status.unwrap_or_else(report) as u8
+}
+
+fn report(failure: Failure) -> Status {
+    let _ = writeln!(std::io::stderr(), "error: {failure}");
+    Status::Failed
 }
 
 fn dispatch(command: Command, session: &Session) -> Result<Status, Failure> {
     match command {
+        Command::Extract(args) => extract::run(args, session),
+        Command::Audit(args) => audit::run(args, session),
         Command::Inspect(args) => inspect::run(args, session),
         Command::Run(args) => run::run(args, session),
         Command::Compare(args) => compare::run(args, session),

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use autex::rules::{Network, NetworkOptions, Scaling, read_scaling};
+use crate::rules::{Network, NetworkOptions, Scaling, read_scaling};
 
 use super::assignment;
-use crate::session::Failure;
+use crate::cli::session::Failure;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Network")]

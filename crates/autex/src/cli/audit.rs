@@ -1,0 +1,125 @@
+//! `autex audit`
+
+use std::path::PathBuf;
+
+use crate::{Audit, AuditOptions, Automaton, Output, Violation, abbreviate};
+use autex_learners::Stop;
+
+use crate::cli::model_args::ModelArgs;
+use crate::cli::output::{counted, print, print_json, spinner};
+use crate::cli::session::{Failure, Session, Status};
+use crate::cli::word_args::WordArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  autex audit net.pt --alphabet 01 --regex '(10)*'
+  autex audit net.safetensors --spec target.dot --max-length 50 --json";
+
+const WORDS_SHOWN_FOR_A_KIND: usize = 3;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group = clap::ArgGroup::new("specification").required(true))]
+pub(super) struct Args {
+    /// A checkpoint
+    #[arg(required_unless_present = "command")]
+    network: Option<PathBuf>,
+    /// The network should accept just the words that this matches from end to end
+    #[arg(long, value_name = "R", group = "specification", allow_hyphen_values = true)]
+    regex: Option<String>,
+    /// The network should behave as this DFA, Moore machine or SPA
+    #[arg(long, value_name = "FILE", group = "specification")]
+    spec: Option<PathBuf>,
+    /// The longest word that counts
+    #[arg(long, value_name = "N", default_value_t = AuditOptions::default().max_length)]
+    max_length: usize,
+    #[command(flatten)]
+    words: WordArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+    let mut model = args.model.open(args.network.as_deref(), session)?;
+    let alphabet = model.alphabet();
+    let specification = match &args.spec {
+        Some(path) => Automaton::load(path)?,
+        None => regex(&args.regex.unwrap_or_default(), alphabet)?,
+    };
+    let mut options = AuditOptions::default();
+    options.words = args.words.hints(alphabet)?;
+    options.words.extend(args.words.words(alphabet)?.iter());
+    options.max_length = args.max_length;
+    options.seed = session.seed;
+    options.deadline = session.search();
+
+    let progress = spinner("searching for violations".into());
+    let audit = crate::audit(&mut model, &specification, &options);
+    progress.finish_and_clear();
+    let audit = audit?;
+
+    if session.json {
+        print_json(&audit.to_json())?
+    } else {
+        print(summary(&audit))?
+    }
+    match audit.stop {
+        Stop::Failed(cause) => Err(cause.into()),
+        _ if audit.kinds.is_empty() => Ok(Status::Done),
+        _ => Ok(Status::Found),
+    }
+}
+
+/// A pattern that matches nothing is nearly always written for another alphabet.
+fn regex(pattern: &str, alphabet: &autex_automata::Alphabet) -> Result<Automaton, Failure> {
+    let automaton = Automaton::from_regex(pattern, alphabet)?;
+    if automaton.states() == 1 && automaton.run(&[])? == Output::Verdict(false) {
+        let cause = "the regular expression matches no word over the network's alphabet";
+        return Err(format!("{cause}, which is {alphabet}; check it, and --alphabet").into());
+    }
+    Ok(automaton)
+}
+
+fn summary(audit: &Audit) -> String {
+    let mut text = match audit.violations().count() {
+        0 => "No violation found\n".to_owned(),
+        count => {
+            let (violations, kinds) =
+                (counted(count, "violation"), counted(audit.kinds.len(), "kind"));
+            format!("{violations} of {kinds}, each confirmed on the network\n")
+        }
+    };
+    for kind in &audit.kinds {
+        text += &format!("\n{}: {}\n", kind.error, kind.description);
+        for violation in kind.violations.iter().take(WORDS_SHOWN_FOR_A_KIND) {
+            let word = abbreviate(&audit.alphabet, &violation.word);
+            text += &match violation.spec {
+                Output::Verdict(_) => format!("  {word}\n"),
+                _ => format!("  {word} {}\n", verdicts(violation)),
+            };
+        }
+        if kind.violations.len() > WORDS_SHOWN_FOR_A_KIND {
+            text += &format!("  and {} more\n", kind.violations.len() - WORDS_SHOWN_FOR_A_KIND);
+        }
+    }
+    if let Some(violation) = &audit.empty_word {
+        text += &format!("\nThe empty word, which is not counted, {}.\n", verdicts(violation));
+    }
+    let ending = match audit.stop {
+        Stop::TimeLimit => ", until the time limit",
+        Stop::Interrupted => ", until interrupted",
+        Stop::Failed(_) => ", until the model failed",
+        _ => "",
+    };
+    let (words, seconds) = (counted(audit.words, "word"), audit.elapsed.as_secs_f64());
+    let longest = counted(audit.longest_word, "symbol");
+    text + &format!("\nChecked {words} of up to {longest} in {seconds:.2} s{ending}.\n")
+}
+
+fn verdicts(violation: &Violation) -> String {
+    match &violation.network {
+        Output::Verdict(true) => "is wrongly accepted".into(),
+        Output::Verdict(false) => "is wrongly rejected".into(),
+        class => format!("gives {class}, not {}", violation.spec),
+    }
+}

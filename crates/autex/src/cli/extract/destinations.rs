@@ -1,0 +1,56 @@
+//! The files that `-o` names.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::files::{FileError, check_writable};
+use crate::{Extraction, FileFormat};
+
+use crate::cli::session::Failure;
+
+/// Stands in an output's path for the name of each network.
+const NAME: &str = "{}";
+
+/// The paths for each network, in order.
+pub(super) struct Destinations(Vec<Vec<PathBuf>>);
+
+impl Destinations {
+    /// Fails now if a file could not be written later.
+    pub(super) fn checked(outputs: &[PathBuf], networks: &[PathBuf]) -> Result<Self, Failure> {
+        let path = |output: &PathBuf, name: &str| match output.to_str() {
+            Some(pattern) => pattern.replace(NAME, name).into(),
+            None => output.clone(),
+        };
+        let paths = |name: &String| outputs.iter().map(|output| path(output, name)).collect();
+        let destinations = Self(names(networks).iter().map(paths).collect());
+        let mut taken = HashSet::new();
+        for path in destinations.0.iter().flatten() {
+            if !taken.insert(path) && networks.len() > 1 {
+                let cause = format!("several networks would write it; put {NAME} for each name");
+                return Err(FileError::new(path, cause).into());
+            }
+            FileFormat::of(path)?;
+            check_writable(path)?;
+        }
+        Ok(destinations)
+    }
+
+    /// Writes each file of network `number` that can be written, and gives their paths.
+    pub(super) fn save(&self, number: usize, result: &Extraction) -> Result<&[PathBuf], FileError> {
+        let paths = &self.0[number];
+        let saved = paths.iter().map(|path| result.automaton.save(path));
+        saved.fold(Ok(()), Result::and).map(|()| &paths[..])
+    }
+}
+
+/// The stem of each path, after as many of its folders as tell it from the others.
+fn names(networks: &[PathBuf]) -> Vec<String> {
+    let Some(first) = networks.first() else { return vec!["model".into()] };
+    let is_shared = |folder: &&Path| networks.iter().all(|path| path.starts_with(folder));
+    let shared = first.ancestors().skip(1).find(is_shared).unwrap_or(Path::new(""));
+    let name = |path: &PathBuf| {
+        let own = path.strip_prefix(shared).unwrap_or(path).with_extension("");
+        own.iter().map(|part| part.to_string_lossy().replace('/', "")).collect::<Vec<_>>().join("-")
+    };
+    networks.iter().map(name).collect()
+}

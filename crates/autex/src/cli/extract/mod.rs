@@ -1,0 +1,141 @@
+//! `autex extract`
+
+mod destinations;
+mod summary;
+mod sweep;
+mod transitions;
+
+use std::path::{Path, PathBuf};
+
+use crate::model::Model;
+use crate::{ExtractOptions, Extraction, Kind, LearnerKind, OracleKind, Progress};
+use autex_automata::Deadline;
+use autex_learners::Stop;
+
+use self::destinations::Destinations;
+use crate::cli::model_args::ModelArgs;
+use crate::cli::output::{counted, percent, print, print_json, spinner};
+use crate::cli::session::{Failure, Session, Status, one_of};
+use crate::cli::word_args::WordArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  autex extract net.pt --alphabet 01 -o net.dot
+  autex extract net.safetensors --hint 'a@b.com' --max-states 50    rare words; a size limit
+  autex extract lm.safetensors --as spa -o grammar.ebnf
+  autex extract --command 'python model.py' --alphabet ab
+  autex extract run/epoch*.pt -o '{}.dot'                           one table, and a file for each";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A checkpoint, or several to compare
+    #[arg(value_name = "NETWORK", required_unless_present = "command")]
+    networks: Vec<PathBuf>,
+    /// Write the result in the format of this extension; {} is the network's name (repeatable)
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// The kind of automaton [default: by the network's task]
+    #[arg(long = "as", value_name = "KIND", ignore_case = true)]
+    #[arg(value_parser = one_of(Kind::ALL, Kind::name))]
+    kind: Option<Kind>,
+    /// The most states that the result may have
+    #[arg(long, value_name = "N")]
+    max_states: Option<usize>,
+    /// The points of fidelity that a smaller automaton may cost; 0 gives the most faithful one
+    /// [default: 0.5, or 0 with --max-states]
+    #[arg(long, value_name = "POINTS", allow_negative_numbers = true)]
+    tolerance: Option<f64>,
+    /// The longest of the sampled words on which fidelity is measured
+    #[arg(long, value_name = "N", default_value_t = ExtractOptions::default().max_length)]
+    max_length: usize,
+    /// The bracket pairs of an SPA, such as "() []" [default: detected]
+    #[arg(long, value_name = "PAIRS", allow_hyphen_values = true)]
+    brackets: Option<String>,
+    #[command(flatten)]
+    words: WordArgs,
+    #[command(flatten)]
+    method: MethodArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Method")]
+struct MethodArgs {
+    /// The learning algorithm [default: by the kind]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(value_parser = one_of(LearnerKind::ALL, LearnerKind::name))]
+    learner: Option<LearnerKind>,
+    /// Look for counterexamples in this way alone (repeatable)
+    #[arg(long, value_name = "NAME", ignore_case = true, value_delimiter = ',')]
+    #[arg(value_parser = one_of(OracleKind::ALL, OracleKind::name))]
+    oracle: Vec<OracleKind>,
+    /// How many dimensions the abstraction oracle splits at first
+    #[arg(long, value_name = "D", default_value_t = ExtractOptions::default().split_depth)]
+    split_depth: usize,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+    let destinations = Destinations::checked(&args.output, &args.networks)?;
+    if args.networks.len() > 1 {
+        return sweep::run(&args, &destinations, session);
+    }
+    let mut model = args.model.open(args.networks.first().map(PathBuf::as_path), session)?;
+    let options = args.options(&model, session)?;
+    let extraction = extract(&mut model, options, session.search(), None)?;
+
+    // Neither the files nor the report may be lost because the other could not be written.
+    let saved = destinations.save(0, &extraction);
+    if session.json {
+        print_json(&extraction.to_json())?;
+    } else {
+        let written = saved.as_deref().unwrap_or_default();
+        print(summary::summary(&extraction, model.description(), written))?;
+    }
+    saved?;
+    match extraction.stop {
+        Stop::Failed(cause) => Err(cause.into()),
+        _ => Ok(Status::Done),
+    }
+}
+
+impl Args {
+    fn options(&self, model: &Model, session: &Session) -> Result<ExtractOptions, Failure> {
+        let mut options = ExtractOptions::default();
+        options.kind = self.kind.or(self.brackets.as_ref().map(|_| Kind::Spa));
+        options.max_states = self.max_states;
+        options.tolerance = self.tolerance;
+        options.max_length = self.max_length;
+        options.brackets.clone_from(&self.brackets);
+        options.hints = self.words.hints(model.alphabet())?;
+        options.words = self.words.words(model.alphabet())?;
+        options.learner = self.method.learner;
+        options.oracles.clone_from(&self.method.oracle);
+        options.split_depth = self.method.split_depth;
+        options.seed = session.seed;
+        options.memory = session.memory_for_answers();
+        Ok(options)
+    }
+}
+
+/// Extracts until `deadline`, and shows progress under the network's `name`.
+fn extract(
+    model: &mut Model,
+    mut options: ExtractOptions,
+    deadline: Deadline,
+    name: Option<&Path>,
+) -> Result<Extraction, Failure> {
+    options.time = deadline.remaining().unwrap_or(std::time::Duration::MAX);
+    options.deadline = deadline;
+    let name = name.map_or_else(String::new, |name| format!("{}: ", name.display()));
+    let spinner = spinner(format!("{name}learning"));
+    let show = |Progress { states, fidelity, .. }| {
+        if !spinner.is_hidden() {
+            let best = fidelity.map(|share| format!(", best fidelity {}", percent(share)));
+            let (states, best) = (counted(states, "state"), best.unwrap_or_default());
+            spinner.set_message(format!("{name}{states}{best}"));
+        }
+    };
+    Ok(crate::extract_with_progress(model, &options, show)?)
+}

@@ -1,0 +1,87 @@
+//! An extraction for people to read.
+
+use std::path::PathBuf;
+
+use crate::model::Description;
+use crate::{Automaton, Exception, Extraction, Round};
+use autex_learners::Stop;
+
+use super::transitions::transitions;
+use crate::cli::output::{counted, percent, quoted, seconds, table, verdict};
+
+/// A longer list is cut, and left to `--json`.
+const ROWS_SHOWN: usize = 12;
+
+pub(super) fn summary(extraction: &Extraction, model: &Description, written: &[PathBuf]) -> String {
+    let Extraction { automaton, facts, notes, .. } = extraction;
+    let mut text = format!("{} with {}\n", automaton.noun(), counted(automaton.states(), "state"));
+    text += &table(overview(extraction, model, written));
+    text += &section("States", transitions(automaton).unwrap_or_default());
+    for fact in facts.iter().filter(|fact| fact.text.contains('\n')) {
+        let lines = fact.text.lines().map(|line| [line.to_owned()]);
+        text += &section(&capitalised(&fact.label()), table(lines));
+    }
+    let rounds = extraction.rounds.iter().filter_map(|round| counterexample(automaton, round));
+    text += &section("Counterexamples", list(rounds.collect()));
+    let exceptions = extraction.exceptions.iter().map(|it| exception(automaton, it));
+    text += &section("Exceptions, where the network differs", list(exceptions.collect()));
+    notes.iter().fold(text, |text, note| format!("{text}\n{note}\n"))
+}
+
+fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Vec<[String; 2]> {
+    let row = |label: &str, text: String| [label.to_owned(), text];
+    let mut rows = vec![
+        row("stopped", format!("{}: {}", result.stop.name(), reason(&result.stop))),
+        row("fidelity", format!("{} on {}", percent(result.fidelity), result.measured_on)),
+    ];
+    let facts = result.facts.iter().filter(|it| !it.text.is_empty() && !it.text.contains('\n'));
+    rows.extend(facts.map(|fact| [fact.label(), fact.text.clone()]));
+    if model.checked_words.is_none() && !model.assumed.is_empty() {
+        let assumed = model.assumed.iter().map(|it| format!("{}={}", it.name, it.value));
+        let assumed = assumed.collect::<Vec<_>>().join(", ");
+        rows.push(row("assumed", format!("{assumed} (see autex inspect)")));
+    }
+    let words = counted(result.membership_queries, "word");
+    let steps = counted(result.network_steps, "network step");
+    rows.push(row("work", format!("{words} asked and {steps}, in {}", seconds(result.elapsed))));
+    rows.extend(written.iter().map(|path| row("written", path.display().to_string())));
+    rows
+}
+
+fn reason(stop: &Stop) -> &'static str {
+    match stop {
+        Stop::Converged => "the search found no further counterexample",
+        Stop::Stable => "further counterexamples no longer changed the result",
+        Stop::Stalled => "the learner could use none of the last counterexamples",
+        Stop::MaxStates => "a larger --max-states may give a more faithful result",
+        Stop::TimeLimit => "this is the best so far; more --time may better it",
+        _ => "this is the best so far",
+    }
+}
+
+fn counterexample(automaton: &Automaton, round: &Round) -> Option<[String; 3]> {
+    let word = quoted(automaton.alphabet(), round.counterexample.as_ref()?);
+    Some([seconds(round.elapsed), counted(round.states, "state"), word])
+}
+
+fn exception(automaton: &Automaton, exception: &Exception) -> [String; 2] {
+    let (network, ours) = (verdict(&exception.network), verdict(&exception.automaton));
+    let word = quoted(automaton.alphabet(), &exception.word);
+    [format!("network {network}, automaton {ours}"), word]
+}
+
+fn list<const COLUMNS: usize>(rows: Vec<[String; COLUMNS]>) -> String {
+    match rows.len().saturating_sub(ROWS_SHOWN) {
+        0 | 1 => table(rows),
+        more => format!("{}  and {more} more in --json\n", table(&rows[..ROWS_SHOWN])),
+    }
+}
+
+fn section(title: &str, body: String) -> String {
+    if body.is_empty() { body } else { format!("\n{title}\n{body}") }
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,96 @@
+//! Standard output, and the layout that summaries share.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use crate::Output;
+use autex_automata::{Alphabet, Symbol};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::cli::session::Failure;
+
+/// Writes to standard output. A reader that has left, as `head` does, is no fault.
+pub(super) fn print(text: impl Display) -> Result<(), Failure> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write!(out, "{text}").and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("standard output: {error}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
+    print(serde_json::to_string(value)? + "\n")
+}
+
+/// Indented rows with their columns aligned.
+pub(super) fn table<R: AsRef<[String]>>(rows: impl IntoIterator<Item = R>) -> String {
+    let rows: Vec<R> = rows.into_iter().collect();
+    let width = |column| {
+        let cells = rows.iter().filter_map(|row| row.as_ref().get(column));
+        cells.map(|cell: &String| cell.chars().count()).max().unwrap_or(0)
+    };
+    let columns = rows.iter().map(|row| row.as_ref().len()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..columns).map(width).collect();
+    let line = |row: &R| {
+        let pad = |(cell, &width): (&String, &usize)| {
+            format!("  {cell}{}", " ".repeat(width - cell.chars().count()))
+        };
+        row.as_ref().iter().zip(&widths).map(pad).collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+/// `1 state`, `1,200 states`.
+pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// `99.25%`. Only all is `100%`.
+pub(super) fn percent(share: f64) -> String {
+    if share >= 1.0 { "100%".into() } else { format!("{:.2}%", (100.0 * share).min(99.99)) }
+}
+
+pub(super) fn seconds(time: Duration) -> String {
+    format!("{:.3} s", time.as_secs_f64())
+}
+
+/// An output as the verb of a sentence.
+pub(super) fn verdict(output: &Output) -> String {
+    match output {
+        Output::Verdict(true) => "accepts".into(),
+        Output::Verdict(false) => "rejects".into(),
+        Output::Weight(weight) if (1e-3..1e6).contains(&weight.abs()) => {
+            format!("gives {weight:.4}")
+        }
+        Output::Weight(weight) => format!("gives {weight:.3e}"),
+        class => format!("gives {}", class.to_string().escape_debug()),
+    }
+}
+
+/// A word in quotes that fits a line.
+pub(super) fn quoted(alphabet: &Alphabet, word: &[Symbol]) -> String {
+    shortened(crate::abbreviate(alphabet, word))
+}
+
+pub(super) fn shortened(text: String) -> String {
+    const LONGEST: usize = 100;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}… (whole in --json)", &text[..end]),
+        None => text,
+    }
+}
+
+/// Shows `message` and the time on standard error, if that is a terminal, until it is dropped.
+pub(super) fn spinner(message: String) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner());
+    let spinner = ProgressBar::new_spinner().with_style(style).with_message(message);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    spinner.with_finish(ProgressFinish::AndClear)
+}
