@@ -1,0 +1,79 @@
+//! `autex extract`, from the arguments to the files.
+
+use serde_json::json;
+
+use crate::command::{Folder, fixture, network};
+
+/// Far more than any run here needs, so that a slow machine changes no result.
+const AMPLE_TIME: &str = "--time=600";
+
+#[test]
+fn the_files_hold_the_target_and_the_json_has_the_promised_keys() {
+    let (folder, tomita) = (Folder::new(), network("tomita4-gru"));
+    let args = ["extract", &tomita, "-o", "net.dot", "-o", "net.json", "--json", AMPLE_TIME];
+    let report = folder.autex(&args).json(0);
+    let head = ["kind", "states", "stop", "fidelity"].map(|key| report[key].clone());
+    assert_eq!(head, [json!("dfa"), json!(4), json!("converged"), json!(1.0)]);
+    for key in ["membership_queries", "network_steps", "seconds"] {
+        assert!(report[key].as_f64() > Some(0.0), "{key}");
+    }
+    let target = fixture("networks/tomita4-gru.target.dot");
+    for file in ["net.dot", "net.json"] {
+        assert_eq!(folder.autex(&["compare", file, &target]).text(0), "equal\n");
+    }
+}
+
+#[test]
+fn the_summary_says_how_far_the_result_can_be_trusted() {
+    let summary = Folder::new().autex(&["extract", &network("tomita4-gru"), AMPLE_TIME]).text(0);
+    assert!(summary.starts_with("DFA with 4 states\n"), "{summary}");
+    for part in ["converged", "100% on", "→ s0  accepts"] {
+        assert!(summary.contains(part), "{summary} lacks {part:?}");
+    }
+}
+
+#[test]
+fn one_seed_gives_one_file_on_any_number_of_threads() {
+    let (folder, random) = (Folder::new(), network("random-5x5-gru"));
+    for threads in ["1", "2"] {
+        let file = format!("{threads}.dot");
+        folder.autex(&["extract", &random, "-o", &file, "--threads", threads, AMPLE_TIME]).text(0);
+    }
+    assert_eq!(folder.read("1.dot"), folder.read("2.dot"));
+}
+
+#[test]
+fn several_networks_give_one_table_and_their_differences() {
+    let folder = Folder::new();
+    let names = ["a.safetensors", "b.safetensors", "c.safetensors"];
+    for (name, source) in names.into_iter().zip(["tomita1-gru", "tomita4-gru", "tomita1-gru"]) {
+        std::fs::copy(network(source), folder.path(name)).unwrap();
+    }
+    let args = [&["extract", "-o", "{}.dot", "--json", AMPLE_TIME][..], &names].concat();
+    let rows = folder.autex(&args).json(0)["networks"].take();
+    let difference = json!({ "from": names[0], "word": "0", "left": false, "right": true });
+    assert_eq!((&rows[1]["difference"], &rows[1]["same_as"]), (&difference, &json!(null)));
+    assert_eq!(rows[2]["same_as"], names[0]);
+    assert_eq!(folder.read("a.dot"), folder.read("c.dot"));
+
+    let one_file = [&["extract", "-o", "all.dot"][..], &names].concat();
+    folder.autex(&one_file).assert_refused("put {} for each name");
+}
+
+#[test]
+fn flags_that_make_no_sense_are_refused() {
+    let (folder, tomita) = (Folder::new(), network("tomita1-gru"));
+    for (flags, cause) in [
+        (&["--alphabet", "abc"][..], "--alphabet names 3"),
+        (&["--hint", "012"], "unknown symbol \"2\""),
+        (&["--words", "absent.txt"], "absent.txt"),
+        (&["--time", "0"], "above 0"),
+        (&["--memory", "12"], "with its unit"),
+        (&["--max-states", "0"], "at least one state"),
+        (&["--tolerance", "-1"], "0 to 100"),
+        (&["--learner", "kv"], "lstar"),
+        (&["-o", "net.png"], "names no format"),
+    ] {
+        folder.autex(&[&["extract", &tomita], flags].concat()).assert_refused(cause);
+    }
+}
