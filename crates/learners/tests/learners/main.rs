@@ -4,3 +4,4 @@ mod balle_mohri;
 mod finite;
 mod learning;
 mod query_counts;
+mod spa;
