@@ -28,6 +28,8 @@ mod language_model;
 mod network;
 mod raw;
 mod sweep;
+#[cfg(feature = "train")]
+pub mod train;
 mod view;
 pub mod weights;
 

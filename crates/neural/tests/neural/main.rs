@@ -1,3 +1,5 @@
 //! Tests of the public interface.
 
 mod inference;
+#[cfg(feature = "train")]
+mod train;

@@ -1,0 +1,254 @@
+//! The loop over epochs that every supervised training shares.
+
+use autex_automata::{Deadline, ModelError};
+use rand::seq::SliceRandom;
+use tch::Tensor;
+
+use super::objective::Objective;
+use super::stack::Stack;
+use super::{TrainError, require_within};
+
+/// Gradients are cut to this norm, since a recurrent network's can explode.
+const GRADIENT_NORM: f64 = 1.0;
+/// The most positions in a batch, padding included; it bounds the memory for long words.
+const POSITIONS_PER_BATCH: usize = 1 << 15;
+/// Examples are sorted by length in pools of this many batches, so that little is padding.
+const BATCHES_PER_POOL: usize = 32;
+
+/// How a network is trained, with Adam.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Schedule {
+    /// The most passes over the training set; by default 100.
+    pub epochs: usize,
+    /// The examples in one step; by default 32.
+    pub batch: usize,
+    /// The first epoch's learning rate; by default 0.005.
+    pub learning_rate: f64,
+    /// What each epoch multiplies the learning rate by; by default 0.97.
+    pub decay: f64,
+    /// Training ends after this many epochs in a row with no mistake on either set; by default 3.
+    pub patience: usize,
+    /// Decides the first weights, the batches and the dropout; by default 0.
+    pub seed: u64,
+    /// When to stop and keep the best network so far; by default never.
+    pub deadline: Deadline,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self { learning_rate: 0.005, decay: 0.97, ..Self::paper() }
+    }
+}
+
+impl Schedule {
+    /// That of Weiss, Goldberg and Yahav, §7.2: a learning rate of 0.0003 that decays by 0.9.
+    pub fn paper() -> Self {
+        let deadline = Deadline::default();
+        Self {
+            epochs: 100,
+            batch: 32,
+            learning_rate: 3e-4,
+            decay: 0.9,
+            patience: 3,
+            seed: 0,
+            deadline,
+        }
+    }
+}
+
+/// How well a network does on a set of examples. Each labelled prefix counts as one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Score {
+    /// The mean cross-entropy in nats or, for a regressor, the mean squared error.
+    pub loss: f64,
+    /// The share that it gets right, for an acceptor or a classifier.
+    pub accuracy: Option<f64>,
+}
+
+impl Score {
+    fn is_perfect(self) -> bool {
+        self.accuracy == Some(1.0)
+    }
+}
+
+/// The progress after one pass over the training set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Epoch {
+    /// How many passes are done.
+    pub number: usize,
+    /// On the batches of this pass, each before its step and with dropout.
+    pub training: Score,
+    /// On the validation set, after the pass.
+    pub validation: Score,
+}
+
+/// Why training ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The network made no mistake for [`Schedule::patience`] epochs.
+    Perfect,
+    /// All epochs were run.
+    Epochs,
+    /// The deadline passed.
+    TimeLimit,
+    /// The deadline was interrupted.
+    Interrupted,
+}
+
+impl Stop {
+    /// `perfect`, `epochs`, `time-limit` or `interrupted`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Perfect => "perfect",
+            Self::Epochs => "epochs",
+            Self::TimeLimit => "time-limit",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+/// How training went. The network is that of the epoch with the best validation score.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The network's score on the training set. After a deadline, it is taken on a sample.
+    pub training: Score,
+    /// Its score on the validation set or, without one, on the training set.
+    pub validation: Score,
+    /// How many epochs were finished.
+    pub epochs: usize,
+    /// Why training ended.
+    pub stop: Stop,
+}
+
+/// Examples that a [`Stack`] can be run on.
+pub(super) trait Set {
+    fn objective(&self) -> Objective;
+
+    /// How many positions each example takes in a batch.
+    fn lengths(&self) -> Vec<usize>;
+
+    /// The outputs and the targets of the examples `batch`.
+    fn run(&self, stack: &mut Stack, batch: &[usize], is_learning: bool) -> (Tensor, Tensor);
+}
+
+/// Trains `stack`, and leaves the best weights in it.
+pub(super) fn fit<S: Set>(
+    stack: &mut Stack,
+    [training, validation]: [&S; 2],
+    schedule: &Schedule,
+    mut progress: impl FnMut(&Epoch),
+) -> Result<Outcome, TrainError> {
+    require_within("the size of a batch", schedule.batch, 1..=POSITIONS_PER_BATCH)?;
+    require_within("the learning rate's decay", schedule.decay, 0.0..=1.0)?;
+    let mut adam = stack.adam(schedule.learning_rate)?;
+    let (lengths, deadline) = (training.lengths(), &schedule.deadline);
+    let mut best: Option<(_, Score, Vec<Tensor>)> = None;
+    let (mut epochs, mut perfect_epochs, mut stop) = (0, 0, Stop::Epochs);
+    while epochs < schedule.epochs && stop == Stop::Epochs {
+        adam.set_lr(schedule.learning_rate * schedule.decay.powf(epochs as f64));
+        let mut tally = Tally::default();
+        for batch in batches(stack, &lengths, schedule.batch) {
+            let loss = tally.add(training, stack, &batch, true);
+            adam.backward_step_clip_norm(&loss, GRADIENT_NORM);
+            if let Err(reason) = deadline.check() {
+                let is_interrupt = reason == ModelError::Interrupted;
+                stop = if is_interrupt { Stop::Interrupted } else { Stop::TimeLimit };
+                break;
+            }
+        }
+        let on_validation = score(validation, stack, deadline);
+        if !on_validation.loss.is_finite() {
+            return Err(TrainError::Diverged);
+        }
+        if stop == Stop::Epochs {
+            epochs += 1;
+            progress(&Epoch { number: epochs, training: tally.score(), validation: on_validation });
+        }
+        let is_perfect =
+            on_validation.is_perfect() && score(training, stack, deadline).is_perfect();
+        let rank = (is_perfect, on_validation.accuracy, -on_validation.loss);
+        // A score that the deadline cut short is too rough to displace a whole one.
+        if best.as_ref().is_none_or(|(best, ..)| rank > *best && deadline.check().is_ok()) {
+            best = Some((rank, on_validation, stack.snapshot()));
+        }
+        perfect_epochs = if is_perfect { perfect_epochs + 1 } else { 0 };
+        if perfect_epochs >= schedule.patience.max(1) && deadline.check().is_ok() {
+            stop = Stop::Perfect;
+        }
+    }
+    let validation = match best {
+        Some((_, score, weights)) => {
+            stack.restore(&weights);
+            score
+        }
+        None => score(validation, stack, deadline),
+    };
+    Ok(Outcome { training: score(training, stack, deadline), validation, epochs, stop })
+}
+
+/// All examples in a random order, in batches of like length.
+fn batches(stack: &mut Stack, lengths: &[usize], size: usize) -> Vec<Vec<usize>> {
+    let mut order: Vec<usize> = (0..lengths.len()).collect();
+    order.shuffle(&mut stack.random);
+    let mut batches = Vec::new();
+    for pool in order.chunks_mut(size * BATCHES_PER_POOL) {
+        pool.sort_by_key(|&index| std::cmp::Reverse(lengths[index]));
+        let mut rest = &*pool;
+        while let Some(&longest) = rest.first() {
+            let fitting = (POSITIONS_PER_BATCH / lengths[longest]).clamp(1, size);
+            let (batch, later) = rest.split_at(fitting.min(rest.len()));
+            batches.push(batch.to_vec());
+            rest = later;
+        }
+    }
+    batches.shuffle(&mut stack.random);
+    batches
+}
+
+/// The score on `set` or, once the deadline has passed, on a few of its batches.
+fn score(set: &impl Set, stack: &mut Stack, deadline: &Deadline) -> Score {
+    let (mut tally, _no_gradients) = (Tally::default(), tch::no_grad_guard());
+    for (done, batch) in batches(stack, &set.lengths(), 128).iter().enumerate() {
+        if done >= 4 && deadline.check().is_err() {
+            break;
+        }
+        drop(tally.add(set, stack, batch, false));
+    }
+    tally.score()
+}
+
+#[derive(Default)]
+struct Tally {
+    targets: f64,
+    loss: f64,
+    right: Option<i64>,
+}
+
+impl Tally {
+    /// Counts a batch in, and gives its loss.
+    fn add(
+        &mut self,
+        set: &impl Set,
+        stack: &mut Stack,
+        batch: &[usize],
+        learning: bool,
+    ) -> Tensor {
+        let (outputs, targets) = set.run(stack, batch, learning);
+        let (loss, count) = (set.objective().loss(&outputs, &targets), targets.numel() as f64);
+        self.targets += count;
+        self.loss += loss.double_value(&[]) * count;
+        let right = set.objective().right(&outputs, &targets);
+        self.right = right.map(|right| right + self.right.unwrap_or(0));
+        loss
+    }
+
+    fn score(&self) -> Score {
+        let accuracy = self.right.map(|right| right as f64 / self.targets);
+        Score { loss: self.loss / self.targets, accuracy }
+    }
+}

@@ -1,0 +1,212 @@
+//! Short real trainings, judged on our own kernels.
+
+use autex_automata::{BlackBox, Deadline, Dfa, State, Symbol, Words};
+use autex_neural::checkpoint::{Checkpoint, Conventions, Reading};
+use autex_neural::train::{
+    DqnOptions, Environment, Examples, Schedule, Shape, Stop, Trained, dqn, mlp, recurrent,
+    representative_words,
+};
+use autex_neural::weights::{Cell, Vocabulary};
+use autex_neural::{Classifier, LanguageModel, Network, NetworkOptions, RawModel, Scores};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+/// No three zeros in a row.
+fn tomita4() -> Dfa {
+    let step =
+        |&zeros: &u8, bit: Symbol| if zeros < 3 && bit.0 == 1 { 0 } else { (zeros + 1).min(3) };
+    Dfa::explore(2, 0, step, |&zeros| zeros < 3)
+}
+
+fn uniform(count: usize, seed: u64) -> Words {
+    representative_words(&Dfa::constant(2, true), count, 0..=10, seed).unwrap()
+}
+
+fn train(examples: &Examples, change: impl FnOnce(&mut Shape, &mut Schedule)) -> Trained {
+    let (mut shape, mut schedule) = (Shape::default(), Schedule::default());
+    (shape.units, schedule.epochs) = (16, 30);
+    change(&mut shape, &mut schedule);
+    recurrent(examples, examples, &shape, &schedule, |_| {}).unwrap()
+}
+
+fn network(trained: &Trained) -> Network {
+    Network::new(&trained.weights, &NetworkOptions::default()).unwrap()
+}
+
+#[test]
+fn each_cell_learns_a_language_and_its_file_reads_back() {
+    let examples = Examples::prefixes(&tomita4(), uniform(1000, 0)).unwrap();
+    for cell in [Cell::Tanh, Cell::Relu, Cell::Gru, Cell::Lstm] {
+        let trained = train(&examples, |shape, _| (shape.cell, shape.layers) = (cell, 2));
+        assert_eq!(trained.outcome.stop, Stop::Perfect, "{cell:?}");
+        let fresh = uniform(300, 1);
+        let found = Classifier::new(&mut network(&trained)).answer(&fresh).unwrap();
+        assert!(fresh.iter().map(|word| u32::from(tomita4().run(word))).eq(found), "{cell:?}");
+
+        let file = trained.to_safetensors(&"01".parse().unwrap()).unwrap();
+        let checkpoint = Checkpoint::parse(&file).unwrap();
+        let activation = checkpoint.metadata("activation").map(|name| ("activation", name));
+        let reading = checkpoint.network(&mut Conventions::from_iter(activation)).unwrap();
+        assert!(
+            matches!(reading, Reading::Recurrent { weights, .. } if *weights == trained.weights)
+        );
+    }
+}
+
+#[test]
+fn one_seed_gives_one_file_whatever_trains_beside_it() {
+    let examples = Examples::prefixes(&tomita4(), uniform(200, 0)).unwrap();
+    let file = |seed| {
+        let trained = train(&examples, |shape, schedule| {
+            (shape.layers, schedule.epochs, schedule.seed) = (2, 2, seed);
+        });
+        trained.to_safetensors(&"01".parse().unwrap()).unwrap()
+    };
+    let [first, other, again] = std::thread::scope(|scope| {
+        [7, 8, 7].map(|seed| scope.spawn(move || file(seed))).map(|thread| thread.join().unwrap())
+    });
+    assert!(first == again && first != other);
+}
+
+#[test]
+fn a_regressor_gives_values_in_their_own_unit() {
+    let words = uniform(500, 0);
+    let value = |word: &[Symbol]| 5000.0 + 100.0 * word.iter().map(|s| f64::from(s.0)).sum::<f64>();
+    let values: Vec<f64> = words.iter().map(value).collect();
+    let trained = train(&Examples::values(2, words.clone(), &values).unwrap(), |_, _| {});
+    let found = network(&trained).run(&words).unwrap();
+    let squares =
+        found.iter().zip(&values).map(|(&found, value)| (f64::from(found) - value).powi(2));
+    let error = squares.sum::<f64>() / 500.0;
+    assert!(error.sqrt() < 20.0, "{error}");
+    assert!((trained.outcome.training.loss / error - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn a_language_model_learns_the_chances_of_its_words() {
+    let [a, b] = [Symbol(0), Symbol(1)];
+    let language = [&[a, b][..], &[a, b], &[a, a, b], &[]];
+    let examples = Examples::language(2, language.iter().cycle().take(400).collect()).unwrap();
+    let mut network = network(&train(&examples, |_, schedule| schedule.batch = 200));
+    let outputs = Vocabulary::new(3, None, Some(2));
+    let mut model = LanguageModel::new(&mut network, &outputs, Scores::Logits).unwrap();
+    let found =
+        model.log_probabilities(&language[1..].iter().chain([&&[b][..]]).collect()).unwrap();
+    for (found, expected) in found.iter().zip([0.5, 0.25, 0.25, 0.0]) {
+        assert!((found.exp() - expected).abs() < 0.05, "{} is not {expected}", found.exp());
+    }
+}
+
+#[test]
+fn an_interrupt_keeps_the_network_so_far() {
+    let examples = Examples::language(2, uniform(200, 0)).unwrap();
+    let (mut schedule, deadline) = (Schedule::default(), Deadline::default());
+    schedule.deadline = deadline.clone();
+    let interrupt = |epoch: &autex_neural::train::Epoch| {
+        if epoch.number == 2 {
+            deadline.interrupt();
+        }
+    };
+    let trained = recurrent(&examples, &examples, &Shape::default(), &schedule, interrupt).unwrap();
+    assert_eq!((trained.outcome.stop, trained.outcome.epochs), (Stop::Interrupted, 2));
+    let whole = train(&examples, |shape, schedule| (shape.units, schedule.epochs) = (50, 2));
+    assert_eq!(trained.weights, whole.weights);
+}
+
+#[test]
+fn representative_words_show_what_uniform_words_miss() {
+    // Ten symbols, of which only one leads on at each of twelve places.
+    let step = |&at: &u32, symbol: Symbol| if at < 12 && symbol.0 == at % 10 { at + 1 } else { 13 };
+    let lock = Dfa::explore(10, 0, step, |&at| at == 12);
+    let mut taken = std::collections::BTreeSet::new();
+    for word in representative_words(&lock, 5000, 1..=100, 0).unwrap().iter() {
+        word.iter().fold(State::START, |state, &symbol| {
+            taken.insert((state.0, symbol));
+            lock.next(state, symbol)
+        });
+    }
+    assert_eq!(taken.len(), 14 * 10);
+}
+
+#[test]
+fn an_mlp_reads_rows_in_their_own_units() {
+    let mut random = Pcg64Mcg::seed_from_u64(0);
+    let (mut rows, mut classes) = (Vec::new(), Vec::new());
+    for (left, high) in [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().cycle().take(200) {
+        let mut near = |place: u32| place as f32 + random.random_range(-0.2..0.2);
+        rows.extend([1e4 + 500.0 * near(left), 1e-3 * near(high), 7.0]);
+        classes.push(left ^ high);
+    }
+    let (trained, outcome) = mlp(&rows, &classes, &[16], &Schedule::default(), |_| {}).unwrap();
+    assert_eq!(outcome.stop, Stop::Perfect);
+    let outputs = trained.network().unwrap().run(&rows);
+    assert!(outputs.chunks(2).map(|row| u32::from(row[1] > row[0])).eq(classes));
+}
+
+/// Pays for switching a lamp on in the dark, and for the fan setting that a dial shows.
+struct Room {
+    random: Pcg64Mcg,
+    lux: f32,
+    dial: usize,
+}
+
+impl Environment for Room {
+    fn actuators(&self) -> Vec<usize> {
+        vec![2, 3]
+    }
+
+    fn observe(&self) -> Vec<f32> {
+        vec![self.lux, self.dial as f32]
+    }
+
+    fn act(&mut self, settings: &[usize]) -> f32 {
+        let is_right = settings == [usize::from(self.lux < 500.0), self.dial];
+        (self.lux, self.dial) =
+            (self.random.random_range(0.0..1000.0), self.random.random_range(0..3));
+        if is_right { 4.0 } else { -4.0 }
+    }
+}
+
+#[test]
+fn a_dqn_sets_each_actuator_and_its_file_reads_back() {
+    for (lstm, hidden) in [(vec![], vec![15]), (vec![12, 10], vec![])] {
+        let mut options = DqnOptions::default();
+        (options.lstm, options.hidden) = (lstm, hidden);
+        (options.steps, options.batch, options.learning_rate) = (1000, 64, 0.01);
+        let mut room = Room { random: Pcg64Mcg::seed_from_u64(0), lux: 0.0, dial: 0 };
+        let trained = dqn(&mut room, &options, |_| {}).unwrap();
+        let checkpoint = Checkpoint::parse(&trained.to_safetensors()).unwrap();
+        let mut saved = checkpoint.rows(&mut Conventions::default()).unwrap();
+        for (lux, dial) in
+            [200.0, 800.0].into_iter().flat_map(|lux| [0, 1, 2].map(|dial| (lux, dial)))
+        {
+            let q = trained.network().unwrap().run(&[lux, dial as f32]);
+            assert_eq!(saved.run(&[lux, dial as f32]).unwrap(), q);
+            assert_eq!(q[1] > q[0], lux < 500.0, "{q:?}");
+            assert!(q[2..].iter().all(|&other| other <= q[2 + dial]), "{q:?}");
+        }
+    }
+}
+
+#[test]
+fn unusable_options_are_named() {
+    type Fault = fn(&mut Shape, &mut Schedule);
+    let faults: [(Fault, &str); 6] = [
+        (|shape, _| shape.units = 0, "the size of a layer must be 1 to 4096, but is 0"),
+        (|shape, _| shape.layers = usize::MAX, "the number of layers"),
+        (|shape, _| (shape.layers, shape.units) = (16, 4096), "make it smaller"),
+        (|shape, _| shape.dropout = f64::NAN, "the dropout"),
+        (|_, schedule| schedule.batch = 0, "the size of a batch"),
+        (|_, schedule| schedule.learning_rate = -1.0, "the learning rate"),
+    ];
+    let examples = Examples::language(2, uniform(10, 0)).unwrap();
+    for (fault, message) in faults {
+        let (mut shape, mut schedule) = (Shape::default(), Schedule::default());
+        fault(&mut shape, &mut schedule);
+        let error = recurrent(&examples, &examples, &shape, &schedule, |_| {}).unwrap_err();
+        assert!(error.to_string().contains(message), "{error}");
+    }
+    assert!(Examples::language(1, uniform(10, 0)).is_err());
+    assert!(Examples::accepted(2, uniform(10, 0), &[true]).is_err());
+    assert!(Examples::values(2, uniform(1, 0), &[1e300]).is_err());
+}
