@@ -17,8 +17,12 @@ const REPLICAS: usize = 3;
 
 /// For each word, whether one output wins by a margin.
 pub(super) fn clear(model: &mut Model, words: &Words) -> Result<Vec<bool>, ModelError> {
-    if model.task() == Task::LanguageModel {
-        return Ok(vec![true; words.len()]);
+    if let (Task::LanguageModel, Some(threshold)) = (model.task(), model.threshold()) {
+        let mut verdicts_at = |shift: f32| {
+            model.language_model()?.acceptor(threshold * f64::from(1.0 + shift)).answer(words)
+        };
+        let (lenient, strict) = (verdicts_at(-MARGIN)?, verdicts_at(MARGIN)?);
+        return Ok(lenient.into_iter().zip(strict).map(|(a, b)| a == b).collect());
     }
     let threshold = model.threshold().unwrap_or(0.0) as f32;
     let is_clear = |outputs: &[f32]| {

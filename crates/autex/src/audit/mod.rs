@@ -9,13 +9,13 @@ mod shrink;
 mod target;
 mod trial;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use autex_automata::{BlackBox, Deadline, ModelError, Words};
 use autex_learners::Stop;
 
 use crate::model::Model;
-use crate::{Automaton, Output};
+use crate::{Automaton, ExtractOptions, Output};
 use kinds::Sorter;
 pub use report::{Audit, Violation, ViolationKind};
 use search::Search;
@@ -25,8 +25,11 @@ use trial::{Finding, Trial};
 /// The share of the time that the search may take; the rest is kept for shrinking.
 const SEARCH_SHARE: f64 = 0.8;
 
-/// A search that finds nothing ends after this many rounds.
-const ROUNDS: usize = 16;
+/// How long confirming may take after an interrupt, or after the time limit.
+const GRACE: Duration = Duration::from_millis(200);
+
+/// Findings are confirmed this many at a time, so that the time limit loses few.
+const CONFIRMED_AT_ONCE: usize = 8;
 
 /// How to audit.
 #[derive(Clone, Debug)]
@@ -36,6 +39,8 @@ pub struct AuditOptions {
     pub words: Words,
     /// The longest word that counts; 1,000 by default.
     pub max_length: usize,
+    /// How many rounds of fresh words are tried, unless one finds a violation; 16 by default.
+    pub rounds: usize,
     /// The seed of all random choices.
     pub seed: u64,
     /// When to stop, if the search has not ended by itself.
@@ -44,7 +49,21 @@ pub struct AuditOptions {
 
 impl Default for AuditOptions {
     fn default() -> Self {
-        Self { words: Words::new(), max_length: 1000, seed: 0, deadline: Deadline::default() }
+        let (words, deadline) = Default::default();
+        Self { words, max_length: 1000, rounds: 16, seed: 0, deadline }
+    }
+}
+
+impl AuditOptions {
+    fn check(&self) -> Result<(), AuditError> {
+        let (length, most) = (self.max_length, ExtractOptions::LONGEST_WORDS);
+        if !(1..=most).contains(&length) {
+            return Err(AuditError::Options(format!("--max-length is {length}; give 1 to {most}")));
+        }
+        if self.rounds == 0 {
+            return Err(AuditError::Options("--rounds is 0; give at least 1".into()));
+        }
+        Ok(())
     }
 }
 
@@ -52,6 +71,9 @@ impl Default for AuditOptions {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AuditError {
+    /// An option is out of its range.
+    #[error("{0}")]
+    Options(String),
     /// The specification does not fit the model's symbols or classes.
     #[error("{0}")]
     Mismatch(String),
@@ -61,6 +83,7 @@ pub enum AuditError {
 }
 
 /// Looks for words on which `model` differs from `specification`: a DFA, a Moore machine or an SPA.
+/// A language model without a threshold [is given one](Model::choose_threshold).
 ///
 /// ```
 /// use autex::model::{Model, ModelOptions};
@@ -85,6 +108,8 @@ pub fn audit(
 ) -> Result<Audit, AuditError> {
     let (began, steps_before) = (Instant::now(), model.steps());
     let alphabet = model.alphabet().clone();
+    options.check()?;
+    model.choose_threshold()?;
     model.classifier()?;
     ModelError::check_symbols(options.words.symbols(), alphabet.len())?;
     let target = Target::new(specification, &alphabet, model.classes())?;
@@ -92,15 +117,15 @@ pub fn audit(
     let mut trial = Trial::new(model, &target, options.max_length);
     trial.set_deadline(&options.deadline);
 
-    let (mut empty_word, mut findings) = (None, Vec::new());
+    let (mut empty_word, mut found) = (None, Found::default());
     let searched = trial.answer_one(&[]).and_then(|network| {
         let spec = target.class(&[]);
         empty_word = (network != spec).then(|| Finding { word: Vec::new(), network, spec });
-        find(&mut findings, &mut trial, &sorter, options)
+        found.search(&mut trial, &sorter, options)
     });
     let shrunk = match &searched {
         Err(ModelError::Failed(_)) => Ok(()),
-        _ => shrink::shrink_all(&mut findings, &mut trial),
+        _ => shrink::shrink_all(&mut found.confirmed, &mut trial),
     };
 
     let violation = |Finding { word, network, spec }| Violation {
@@ -118,43 +143,74 @@ pub fn audit(
         violations: findings.into_iter().map(violation).collect(),
     };
     Ok(Audit {
-        kinds: sorter.group(findings).into_iter().map(kind).collect(),
+        kinds: sorter.group(found.confirmed).into_iter().map(kind).collect(),
+        doubtful: found.doubtful.map(violation),
         empty_word: empty_word.map(violation),
         stop: searched.and(shrunk).map_or_else(Stop::from, |()| Stop::Converged),
         words: trial.words(),
         longest_word: trial.longest_word(),
+        threshold: model.threshold(),
         network_steps: model.steps() - steps_before,
         elapsed: began.elapsed(),
         alphabet,
     })
 }
 
-/// Searches round by round until some `findings` are confirmed. If an interrupt or a failing model
-/// prevents that, they are left as the model gave them.
-fn find(
-    findings: &mut Vec<Finding>,
-    trial: &mut Trial<'_>,
-    sorter: &Sorter<'_>,
-    options: &AuditOptions,
-) -> Result<(), ModelError> {
-    let deadline = options.deadline.share(SEARCH_SHARE);
-    let mut search = Search::new(trial.model, options);
-    for round in 0..ROUNDS {
-        trial.set_deadline(&deadline);
-        let searched = match round {
-            0 => search.first_round(trial, &deadline),
-            _ => search.round(trial),
-        };
-        trial.set_deadline(&options.deadline);
-        let groups = sorter.group(trial.take_findings());
-        *findings = shrink::representatives(groups.iter().map(|(_, group)| &group[..]));
-        if matches!(searched, Ok(()) | Err(ModelError::TimeLimit)) {
-            let mut confirmed = trial.confirm(findings)?.into_iter();
-            findings.retain(|_| confirmed.next() == Some(true));
+#[derive(Default)]
+struct Found {
+    confirmed: Vec<Finding>,
+    /// The shortest finding that was not confirmed, as long as none is.
+    doubtful: Option<Finding>,
+}
+
+impl Found {
+    /// Searches round by round until some findings are confirmed.
+    fn search(
+        &mut self,
+        trial: &mut Trial<'_>,
+        sorter: &Sorter<'_>,
+        options: &AuditOptions,
+    ) -> Result<(), ModelError> {
+        let deadline = options.deadline.share(SEARCH_SHARE);
+        let mut search = Search::new(trial.model, options);
+        for round in 0..options.rounds {
+            trial.set_deadline(&deadline);
+            let searched = match round {
+                0 => search.first_round(trial, &deadline),
+                _ => search.round(trial),
+            };
+            let groups = sorter.group(trial.take_findings());
+            let findings = shrink::representatives(groups.iter().map(|(_, group)| &group[..]));
+            if let Err(ModelError::Failed(_)) = searched {
+                // The model cannot be asked again, so its first answers stand.
+                self.confirmed = findings;
+                return searched;
+            }
+            let is_late = options.deadline.check().is_err();
+            trial.set_deadline(&if is_late {
+                Deadline::after(GRACE)
+            } else {
+                options.deadline.clone()
+            });
+            let confirmed = self.confirm(findings, trial);
+            trial.set_deadline(&options.deadline);
+            searched.and(confirmed)?;
+            if !self.confirmed.is_empty() {
+                break;
+            }
         }
-        if searched.is_err() || !findings.is_empty() {
-            return searched;
-        }
+        Ok(())
     }
-    Ok(())
+
+    fn confirm(&mut self, findings: Vec<Finding>, trial: &mut Trial<'_>) -> Result<(), ModelError> {
+        let result = findings.chunks(CONFIRMED_AT_ONCE).try_for_each(|batch| {
+            let verdicts = batch.iter().zip(trial.confirm(batch)?);
+            self.confirmed.extend(verdicts.filter(|&(_, stands)| stands).map(|(it, _)| it.clone()));
+            Ok(())
+        });
+        let shortest =
+            self.doubtful.take().into_iter().chain(findings).min_by_key(|it| it.word.len());
+        self.doubtful = shortest.filter(|_| self.confirmed.is_empty());
+        result
+    }
 }

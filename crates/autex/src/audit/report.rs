@@ -40,8 +40,13 @@ pub struct Audit {
     pub alphabet: Alphabet,
     /// The violations by kind, shrunk where there was time. None is the empty word.
     pub kinds: Vec<ViolationKind>,
+    /// Without a confirmed violation: a short word that went wrong, but so narrowly that rounding
+    /// may have decided it, or too late to check that.
+    pub doubtful: Option<Violation>,
     /// The empty word, if the network gets it wrong. Many networks were never trained on it.
     pub empty_word: Option<Violation>,
+    /// The threshold at which the model was read, if it has one.
+    pub threshold: Option<f64>,
     /// [`Stop::Converged`] if the search did all its work.
     pub stop: Stop,
     /// How many words were checked, prefixes and repeats included.
@@ -74,6 +79,8 @@ impl Audit {
             "version": 1,
             "violations": self.violations().map(violation).collect::<Vec<_>>(),
             "kinds": self.kinds.iter().map(kind).collect::<Vec<_>>(),
+            "doubtful": self.doubtful.as_ref().map(violation),
+            "threshold": self.threshold,
             "empty_word": self.empty_word.as_ref().map(violation),
             "stop": self.stop.name(),
             "words": self.words,

@@ -2,6 +2,7 @@
 
 use autex_automata::{Deadline, ModelError, Symbol, Word, Words};
 use autex_learners::{Oracle, Teacher};
+use autex_oracles::procedural::near_misses;
 use autex_oracles::{Novelty, Sampler};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -63,6 +64,10 @@ impl<'a> Search<'a> {
             let mut originals = sampler.choose(&self.options.words, count);
             originals.extend(natural.iter());
             words.extend(sampler.mutations(&originals, count).iter());
+            if let Some(system) = &trial.target.system {
+                let seed = self.seeds.random();
+                words.extend(near_misses(system.signature(), &natural, count, seed).iter());
+            }
             let seeds = self.natural_words(trial, count, length.min(LENGTHS[0]))?;
             words.extend(self.sampler.pumped_twice(&seeds, count, length).iter());
             trial.test(&words.iter().map(|word| &word[..word.len().min(longest)]).collect())?;

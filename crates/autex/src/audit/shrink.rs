@@ -33,26 +33,21 @@ pub(super) fn representatives<'a>(
     (0..TURNS).flat_map(turn).take(REPRESENTATIVES).cloned().collect()
 }
 
-/// Shrinks `findings` in order, and drops those that the work does not reach. After an error they
-/// are as they were.
+/// Shrinks `findings` in order, and drops those that the work does not reach. After an error, the
+/// rest stay as they were.
 pub(super) fn shrink_all(
     findings: &mut Vec<Finding>,
     trial: &mut Trial<'_>,
 ) -> Result<(), ModelError> {
-    let most_work = trial.work() + WORK;
-    let mut shrunk = Vec::new();
-    for finding in findings.iter() {
-        if trial.work() < most_work {
-            shrunk.push(shrink(finding.clone(), trial, trial.work() + WORK_FOR_ONE)?);
+    let (most_work, mut done) = (trial.work() + WORK, 0);
+    while done < findings.len() && trial.work() < most_work {
+        let shrunk = shrink(findings[done].clone(), trial, trial.work() + WORK_FOR_ONE)?;
+        if shrunk != findings[done] && trial.confirm(std::slice::from_ref(&shrunk))? == [true] {
+            findings[done] = shrunk;
         }
+        done += 1;
     }
-    let confirmed = trial.confirm(&shrunk)?;
-    findings.truncate(shrunk.len());
-    for ((finding, shrunk), is_confirmed) in findings.iter_mut().zip(shrunk).zip(confirmed) {
-        if is_confirmed {
-            *finding = shrunk;
-        }
-    }
+    findings.truncate(done);
     Ok(())
 }
 

@@ -72,12 +72,15 @@ impl Target {
     }
 
     /// The class of each non-empty prefix of `word`.
-    pub(super) fn prefix_classes(&self, word: &[Symbol]) -> impl Iterator<Item = Class> {
-        (0..word.len()).scan(State::START, move |state, at| {
-            *state = self.outline.next(*state, word[at]);
-            let is_exact = self.system.is_none();
-            Some(if is_exact { self.outline.output(*state) } else { self.class(&word[..=at]) })
-        })
+    pub(super) fn prefix_classes(&self, word: &[Symbol]) -> Vec<Class> {
+        let step = |state: &mut State, &symbol| {
+            *state = self.outline.next(*state, symbol);
+            Some(self.outline.output(*state))
+        };
+        match &self.system {
+            Some(system) => system.accepts_prefixes(word).map(Class::from).collect(),
+            None => word.iter().scan(State::START, step).collect(),
+        }
     }
 
     pub(super) fn output(&self, class: Class) -> Output {

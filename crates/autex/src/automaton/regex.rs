@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::error::Error;
+use std::path::Path;
 
 use autex_automata::{Alphabet, Dfa, Symbol};
 use regex_automata::hybrid::{LazyStateID, dfa};
@@ -10,11 +11,23 @@ use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
 
 use super::{Automaton, AutomatonError, Machine};
+use crate::files::{FileError, read_text};
 
 const MAX_BYTES: usize = 32 << 20;
 const MAX_STEPS: usize = 1 << 21;
 
 impl Automaton {
+    /// Reads a file as [`load`](Self::load) does, or one that ends in `.regex` and holds a
+    /// [regular expression](Self::from_regex) over `alphabet`.
+    pub fn load_over(path: impl AsRef<Path>, alphabet: &Alphabet) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("regex")) {
+            return Self::load(path);
+        }
+        Self::from_regex(read_text(path)?.trim_matches('\n'), alphabet)
+            .map_err(|error| FileError::new(path, error))
+    }
+
     /// The minimal DFA of the words over `alphabet` that `pattern` matches from end to end.
     ///
     /// The pattern has the syntax of the `regex` crate, and sees a word as [`Alphabet::format`]

@@ -27,12 +27,15 @@ pub(super) struct Args {
     /// The network should accept just the words that this matches from end to end
     #[arg(long, value_name = "R", group = "specification", allow_hyphen_values = true)]
     regex: Option<String>,
-    /// The network should behave as this DFA, Moore machine or SPA
+    /// The network should behave as this DFA, Moore machine or SPA, or as a .regex file
     #[arg(long, value_name = "FILE", group = "specification")]
     spec: Option<PathBuf>,
     /// The longest word that counts
     #[arg(long, value_name = "N", default_value_t = AuditOptions::default().max_length)]
     max_length: usize,
+    /// How many rounds of fresh words to try, unless one finds a violation
+    #[arg(long, value_name = "N", default_value_t = AuditOptions::default().rounds)]
+    rounds: usize,
     #[command(flatten)]
     words: WordArgs,
     #[command(flatten)]
@@ -43,13 +46,14 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let mut model = args.model.open(args.network.as_deref(), session)?;
     let alphabet = model.alphabet();
     let specification = match &args.spec {
-        Some(path) => Automaton::load(path)?,
+        Some(path) => Automaton::load_over(path, alphabet)?,
         None => regex(&args.regex.unwrap_or_default(), alphabet)?,
     };
     let mut options = AuditOptions::default();
     options.words = args.words.hints(alphabet)?;
     options.words.extend(args.words.words(alphabet)?.iter());
     options.max_length = args.max_length;
+    options.rounds = args.rounds;
     options.seed = session.seed;
     options.deadline = session.search();
 
@@ -72,6 +76,9 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
 
 /// A pattern that matches nothing is nearly always written for another alphabet.
 fn regex(pattern: &str, alphabet: &autex_automata::Alphabet) -> Result<Automaton, Failure> {
+    if pattern.ends_with(".regex") && std::path::Path::new(pattern).is_file() {
+        return Err(format!("--regex takes the pattern itself; give --spec {pattern}").into());
+    }
     let automaton = Automaton::from_regex(pattern, alphabet)?;
     if automaton.states() == 1 && automaton.run(&[])? == Output::Verdict(false) {
         let cause = "the regular expression matches no word over the network's alphabet";
@@ -102,6 +109,10 @@ fn summary(audit: &Audit) -> String {
             text += &format!("  and {} more\n", kind.violations.len() - WORDS_SHOWN_FOR_A_KIND);
         }
     }
+    if let Some(violation) = &audit.doubtful {
+        let (word, verdicts) = (abbreviate(&audit.alphabet, &violation.word), verdicts(violation));
+        text += &format!("\nNot confirmed, as rounding may have decided it: {word} {verdicts}.\n");
+    }
     if let Some(violation) = &audit.empty_word {
         text += &format!("\nThe empty word, which is not counted, {}.\n", verdicts(violation));
     }
@@ -113,7 +124,8 @@ fn summary(audit: &Audit) -> String {
     };
     let (words, seconds) = (counted(audit.words, "word"), audit.elapsed.as_secs_f64());
     let longest = counted(audit.longest_word, "symbol");
-    text + &format!("\nChecked {words} of up to {longest} in {seconds:.2} s{ending}.\n")
+    let threshold = audit.threshold.map(|it| format!(" at threshold {it}")).unwrap_or_default();
+    text + &format!("\nChecked {words} of up to {longest}{threshold} in {seconds:.2} s{ending}.\n")
 }
 
 fn verdicts(violation: &Violation) -> String {

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::files::FileError;
+use crate::model::is_checkpoint;
 use crate::{Automaton, Difference};
 use serde_json::json;
 
@@ -13,12 +15,17 @@ use crate::cli::session::{Failure, Session, Status};
 pub(super) struct Args {
     /// An automaton, in DOT or JSON
     a: PathBuf,
-    /// Another; symbols and classes are matched by name
+    /// Another, or a .regex file; symbols and classes are matched by name
     b: PathBuf,
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
-    let difference = Automaton::load(&args.a)?.difference(&Automaton::load(&args.b)?)?;
+    if let Some(network) = [&args.a, &args.b].into_iter().find(|path| is_checkpoint(path)) {
+        let advice = "this is a network; extract its automaton first, or use `autex audit --spec`";
+        return Err(FileError::new(network, advice).into());
+    }
+    let first = Automaton::load(&args.a)?;
+    let difference = first.difference(&Automaton::load_over(&args.b, first.alphabet())?)?;
     match &difference {
         _ if session.json => {
             print_json(&json!({ "equal": difference.is_none(), "difference": difference }))?;
@@ -27,7 +34,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         Some(Difference { word, left, right, .. }) => {
             let sides = [(&args.a, left), (&args.b, right)];
             let rows = sides.map(|(path, output)| [path.display().to_string(), output.to_string()]);
-            print(format_args!("differ on \"{word}\"\n{}", table(rows)))?;
+            print(format_args!("differ on {word:?}\n{}", table(rows)))?;
         }
     }
     Ok(if difference.is_some() { Status::Found } else { Status::Done })

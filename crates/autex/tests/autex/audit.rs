@@ -1,8 +1,9 @@
 //! `audit`, on models whose faults are known by construction and on the fixtures.
 
 use autex::model::{Model, ModelOptions};
-use autex::{Audit, AuditOptions, Automaton, Output, audit};
-use autex_automata::{Alphabet, Deadline, Symbol};
+use autex::{Audit, AuditOptions, Automaton, Machine, Output, Violation, audit};
+use autex_automata::spa::{Signature, Spa};
+use autex_automata::{Alphabet, BlackBox, Deadline, Dfa, Symbol};
 use autex_learners::Stop;
 use serde_json::json;
 
@@ -73,6 +74,40 @@ fn a_classifier_is_judged_by_a_moore_machine() {
 }
 
 #[test]
+fn a_verdict_that_rounding_could_turn_is_no_violation() {
+    let narrow = |word: &str| vec![if word.len() == 3 { 1e-6 } else { -1.0 }];
+    let found = against_regex(model("a", narrow), "b");
+    assert_eq!((found.kinds.len(), found.doubtful.unwrap().word.len()), (0, 3));
+}
+
+#[test]
+fn a_language_model_is_judged_by_a_system_of_procedures() {
+    let mut model = Model::open(network("anbn-lm-lstm"), &ModelOptions::default()).unwrap();
+    let (a, b) = (Symbol(0), Symbol(1));
+    let mut system = Spa::empty(Signature::bracketed(2, &[(a, b)]).unwrap());
+    let one_call = Dfa::explore(
+        2,
+        0,
+        |&calls, symbol| if symbol == a && calls == 0 { 1 } else { 2 },
+        |&calls| calls < 2,
+    );
+    for procedure in system.signature().procedures() {
+        system.set_procedure(procedure, one_call.clone()).unwrap();
+    }
+    let anbn = Automaton::new(model.alphabet().clone(), Machine::Spa(system)).unwrap();
+
+    let found = audit(&mut model, &anbn, &AuditOptions::default()).unwrap();
+    assert!(found.threshold.is_some() && !found.kinds.is_empty());
+    for Violation { word, network, spec, .. } in found.violations() {
+        let half = word.len() / 2;
+        assert_eq!(*spec, Output::Verdict(*word == [vec![a; half], vec![b; half]].concat()));
+        let class = model.classifier().unwrap().answer_one(word).unwrap();
+        assert_eq!(*network, Output::Verdict(class == 1));
+        assert_ne!(network, spec);
+    }
+}
+
+#[test]
 fn an_interrupted_audit_says_so() {
     let mut options = AuditOptions::default();
     options.deadline = Deadline::default();
@@ -85,9 +120,10 @@ fn an_interrupted_audit_says_so() {
 #[test]
 fn violations_are_what_run_gives_and_the_same_for_one_seed() {
     let (folder, email) = (Folder::new(), network("email-lstm"));
-    let pattern = std::fs::read_to_string(fixture("networks/email-lstm.target.regex")).unwrap();
+    let target = fixture("networks/email-lstm.target.regex");
+    let pattern = std::fs::read_to_string(&target).unwrap();
     let violations = |threads| {
-        let flags = ["--regex", pattern.trim(), "--json", "--time", "600", "--threads", threads];
+        let flags = ["--spec", &target, "--json", "--time", "600", "--threads", threads];
         folder.autex(&[&["audit", &email][..], &flags].concat()).json(1)["violations"].take()
     };
     let found = violations("1");

@@ -58,6 +58,8 @@ fn compare_matches_symbols_by_name() {
     assert_eq!(folder.autex(&["compare", "idle.dot", &even]).text(0), "equal\n");
     let found = folder.autex(&["compare", &even, "wider.dot", "--json"]).json(1);
     assert_eq!(found["difference"], json!({ "word": "ac", "left": false, "right": true }));
+    folder.write("even.regex", "b*(ab*ab*)*\r\n");
+    assert_eq!(folder.autex(&["compare", &even, "even.regex"]).text(0), "equal\n");
     let weighted = fixture("formats/wfa.json");
     folder.autex(&["compare", &even, &weighted]).assert_refused("cannot compare");
 }

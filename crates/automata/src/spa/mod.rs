@@ -112,6 +112,21 @@ impl Spa {
         word[body].iter().all(|&symbol| self.step(&mut stack, symbol)) && self.may_end(&stack)
     }
 
+    /// Whether each non-empty prefix of `word` is in the language, in linear time for all.
+    pub fn accepts_prefixes(&self, word: &[Symbol]) -> impl Iterator<Item = bool> {
+        let (call, closer) = self.signature.brackets(Procedure::START).unzip();
+        let (mut stack, mut goes_on) = (vec![(Procedure::START, State::START)], true);
+        word.iter().enumerate().map(move |(position, &symbol)| {
+            if position == 0 && call.is_some() {
+                goes_on = call == Some(symbol);
+                return false;
+            }
+            let closes = goes_on && closer == Some(symbol) && self.may_end(&stack);
+            goes_on = goes_on && self.step(&mut stack, symbol);
+            closes || (goes_on && closer.is_none() && self.may_end(&stack))
+        })
+    }
+
     /// Reads one symbol of the start procedure's body, and says whether the run goes on.
     #[inline]
     fn step(&self, stack: &mut Stack, symbol: Symbol) -> bool {

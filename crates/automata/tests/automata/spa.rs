@@ -156,6 +156,16 @@ fn an_unfolding_accepts_the_words_up_to_its_depth() {
 }
 
 #[test]
+fn prefixes_are_decided_as_words_are() {
+    for system in (0..12).map(random) {
+        for word in all_words(5, 6).iter().filter(|word| word.len() == 6) {
+            let one_by_one = (1..=word.len()).map(|end| system.accepts(&word[..end]));
+            assert!(system.accepts_prefixes(word).eq(one_by_one), "{word:?}");
+        }
+    }
+}
+
+#[test]
 fn a_word_nested_a_million_deep_is_decided() {
     let (alphabet, system) = Spa::from_json(PALINDROMES).unwrap();
     let nest = |last| ["Fa".repeat(1_000_000), "FR".into(), "aR".repeat(999_999), last].concat();
