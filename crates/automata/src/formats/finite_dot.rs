@@ -39,20 +39,26 @@ impl NamedMoore {
         })
     }
 
-    /// Whether `graph` is a Moore machine: its states have outputs, and none is accepting.
+    /// Whether `graph` is a Moore machine: no state is accepting, and labels hold outputs. So do
+    /// labels that repeat, as names would not.
     pub fn is_in(graph: &Graph<'_>) -> bool {
+        let mut seen = FxHashSet::default();
         graph.nodes.iter().all(|node| !node.accepting)
-            && graph.nodes.iter().any(|node| output_of(node).is_some())
+            && (has_named_outputs(graph)
+                || graph.nodes.iter().filter_map(own_label).any(|label| !seen.insert(label)))
     }
 
-    /// Reads a machine whose states are labelled `name|output` or `name / output`. Classes are in
-    /// ascending order, by value if all are integers. A missing edge leads to an empty output.
+    /// Reads a machine whose states are labelled `name|output`, `name / output` or just `output`.
+    /// Classes are in ascending order, by value if all are integers. A missing edge leads to an
+    /// empty output.
     pub fn from_dot(graph: &Graph<'_>) -> Result<(Alphabet, Self), FormatError> {
         let (start, states) = states(graph)?;
+        let are_named = has_named_outputs(graph);
         let output = |&node: &usize| {
             let node @ Node { name, line, .. } = &graph.nodes[node];
             let advice = || format!("state {name} has no output; label it \"{name}|OUTPUT\"");
-            output_of(node).ok_or_else(|| FormatError::at(*line, advice()))
+            let output = if are_named { output_of(node) } else { own_label(node).map(unescape) };
+            output.ok_or_else(|| FormatError::at(*line, advice()))
         };
         let outputs: Vec<String> = states.iter().map(output).collect::<Result<_, _>>()?;
         let mut classes = outputs.clone();
@@ -88,6 +94,15 @@ fn write<O: Label>(
         }
     }
     text + "__start0 [label=\"\", shape=none];\n__start0 -> s0 [label=\"\"];\n}\n"
+}
+
+fn has_named_outputs(graph: &Graph<'_>) -> bool {
+    graph.nodes.iter().any(|node| output_of(node).is_some())
+}
+
+/// Graphviz writes `\N` for "the node's name".
+fn own_label<'a>(node: &Node<'a>) -> Option<&'a str> {
+    node.label.filter(|label| !["", "\\N"].contains(&label.trim()))
 }
 
 /// What follows the first `|` of a record, or the `/` of AutomataLib.
@@ -159,7 +174,7 @@ fn read<O: Label>(
     }
     if table.contains(&sink) {
         edges().try_for_each(|edge| check_one_symbol(edge, &alphabet))?;
-        check_not_mealy(graph, &alphabet)?;
+        check_inputs_only(graph, &alphabet)?;
         table.resize(table.len() + symbols, sink);
         outputs.push(undefined());
     }
@@ -178,13 +193,19 @@ fn check_one_symbol(edge: &Edge<'_>, alphabet: &Alphabet) -> Result<(), FormatEr
     Ok(())
 }
 
-/// A Mealy machine would pass for a DFA that rejects every word.
-fn check_not_mealy(graph: &Graph<'_>, alphabet: &Alphabet) -> Result<(), FormatError> {
+/// A Mealy machine or a pushdown automaton would pass for a DFA over odd symbols.
+fn check_inputs_only(graph: &Graph<'_>, alphabet: &Alphabet) -> Result<(), FormatError> {
     let is_plain = |node: &Node<'_>| !node.accepting && output_of(node).is_none();
     if graph.nodes.iter().all(is_plain) && alphabet.names().iter().all(|name| name.contains('/')) {
         return Err(FormatError::new(
             "edges labelled `input/output` make a Mealy machine; convert it to a Moore machine",
         ));
     }
-    Ok(())
+    match graph.edges.iter().find(|edge| edge.label.contains(" / ")) {
+        Some(Edge { label, line, .. }) => Err(FormatError::at(
+            *line,
+            format!("the label {label:?} has an output or a stack action; give it one symbol"),
+        )),
+        None => Ok(()),
+    }
 }

@@ -46,9 +46,23 @@ fn read_plain(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError> {
         let spaced = |error| alphabet.word(text.split_whitespace()).map_err(|_| error);
         let word = alphabet.parse(text);
         let word = if spaces_separate { word.or_else(spaced) } else { word };
-        word.map_err(|error| FormatError::at(line, error))
+        word.map_err(|error| {
+            FormatError::at(line, format!("{error}{}", advice(line, text, alphabet)))
+        })
     };
     (1..).zip(text.lines()).map(read).collect()
+}
+
+/// The way out, if a line that is no word has one of the usual causes.
+fn advice(line: usize, text: &str, alphabet: &Alphabet) -> &'static str {
+    let is_foreign = |mark: &str| text.contains(mark) && alphabet.symbol(mark).is_none();
+    if is_foreign(",") || is_foreign(";") {
+        "; put spaces between symbols, and a tab before a label"
+    } else if line == 1 && text.chars().filter(|c| c.is_alphabetic()).count() > 3 {
+        "; if the line is a title or a header, remove it"
+    } else {
+        ""
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -91,6 +91,26 @@ fn dialects_of_dot_give_the_same_moore_machine() {
 }
 
 #[test]
+fn labels_that_repeat_are_outputs() {
+    let labelled = |[p, q, r]: [&str; 3]| {
+        format!(
+            "digraph {{ p [label=\"{p}\"]; q [label=\"{q}\"]; r [label=\"{r}\"];
+             __start0 -> p; edge [label=a]; p -> q -> r -> p }}"
+        )
+    };
+    for (labels, is_moore) in
+        [(["x", "y", "x"], true), (["0", "1", "2"], false), (["\\N"; 3], false)]
+    {
+        assert_eq!(NamedMoore::is_in(&Graph::parse(&labelled(labels)).unwrap()), is_moore);
+    }
+    let (alphabet, machine) = moore(&labelled(["x", "y", "x"])).unwrap();
+    assert_eq!(
+        ["", "a", "aa"].map(|word| machine.run(&alphabet.parse(word).unwrap())),
+        ["x", "y", "x"]
+    );
+}
+
+#[test]
 fn dot_that_is_no_dfa_is_refused() {
     let deep = format!("{}{}", "{".repeat(100), "}".repeat(100));
     for (body, cause) in [
@@ -101,6 +121,7 @@ fn dot_that_is_no_dfa_is_refused() {
         ("__start0 -> a\na -> a [label=x]\na -> b [label=x]", "line 3: a has a second edge"),
         ("__start0 -> a; a -> b [label=\"x, y\"]; b -> a [label=x]", "lists several symbols"),
         ("__start0 -> a; a -> b [label=\"x/1\"]; b -> a [label=\"x/0\"]", "Mealy"),
+        ("__start0 -> a; a -> b [label=\"x / push(1)\"]; b -> a [label=y]", "a stack action"),
         ("__start0 -> a; a -> {b c} [label=x]", "expected the name of one node"),
         ("a [label=\"x]", "quote is never closed"),
         ("a [label=(]", "put it in quotes"),
@@ -165,6 +186,8 @@ fn word_files_are_told_apart() {
 fn faults_in_word_files_name_their_line() {
     for (text, cause) in [
         ("01\n0x\n", "line 2: unknown symbol \"x\" at position 2"),
+        ("word\tlabel\n01\t1\n", "a title or a header, remove it"),
+        ("01,1\n", "a tab before a label"),
         ("3 2\n1 1 0\n1 3 0 1\n0 0\n", "line 3: after a header"),
         ("1 2\n0 1 7\n", "line 2: unknown symbol \"7\""),
         ("1 2\n1 0\n", "fit both"),
