@@ -1,5 +1,6 @@
 //! `autex run`
 
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use crate::model::{Model, is_checkpoint};
@@ -73,12 +74,15 @@ fn run_automaton(
 }
 
 fn read_words(path: Option<&Path>, alphabet: &Alphabet) -> Result<Words, Failure> {
-    match path {
-        Some(path) if path != "-" => Ok(files::read_words(path, alphabet)?),
-        _ => formats::read_text(std::io::stdin())
-            .and_then(|text| formats::read_words(&text, alphabet))
-            .map_err(|error| format!("standard input: {error}").into()),
+    if let Some(path) = path.filter(|&path| path != "-") {
+        return Ok(files::read_words(path, alphabet)?);
     }
+    if io::stdin().is_terminal() {
+        let _ = writeln!(io::stderr(), "Type a word a line over {alphabet}, and end with Ctrl-D.");
+    }
+    formats::read_text(io::stdin())
+        .and_then(|text| formats::read_words(&text, alphabet))
+        .map_err(|error| format!("standard input: {error}").into())
 }
 
 fn show<'a, T: std::fmt::Display + Serialize + 'a>(

@@ -41,6 +41,14 @@ impl Folder {
         command
     }
 
+    /// Runs a line of `sh`, in which `"$@"` is autex with `args`.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn in_shell(&self, line: &str, args: &[&str]) -> Outcome {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line, "sh", env!("CARGO_BIN_EXE_autex")]).args(args);
+        Outcome(shell.current_dir(self.0.path()).output().expect("sh runs"))
+    }
+
     pub(crate) fn autex(&self, args: &[&str]) -> Outcome {
         self.autex_reading(args, "")
     }

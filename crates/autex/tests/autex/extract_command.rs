@@ -24,6 +24,13 @@ fn the_files_hold_the_target_and_the_json_has_the_promised_keys() {
 }
 
 #[test]
+fn a_dash_prints_the_automaton_alone() {
+    let (folder, tomita) = (Folder::new(), network("tomita1-gru"));
+    let printed = folder.autex(&["extract", &tomita, "-o-", "-onet.dot", AMPLE_TIME]).text(0);
+    assert_eq!(printed, folder.read("net.dot"));
+}
+
+#[test]
 fn the_summary_says_how_far_the_result_can_be_trusted() {
     let summary = Folder::new().autex(&["extract", &network("tomita4-gru"), AMPLE_TIME]).text(0);
     assert!(summary.starts_with("DFA with 4 states\n"), "{summary}");

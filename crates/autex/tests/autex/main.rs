@@ -2,5 +2,9 @@
 
 mod audit;
 mod automata;
+mod bad_networks;
 mod command;
 mod extract_command;
+#[cfg(target_os = "linux")]
+mod faults;
+mod usage;

@@ -8,7 +8,7 @@ mod transitions;
 use std::path::{Path, PathBuf};
 
 use crate::model::Model;
-use crate::{ExtractOptions, Extraction, Kind, LearnerKind, OracleKind, Progress};
+use crate::{ExtractOptions, Extraction, FileFormat, Kind, LearnerKind, OracleKind, Progress};
 use autex_automata::Deadline;
 use autex_learners::Stop;
 
@@ -32,7 +32,8 @@ pub(crate) struct Args {
     /// A checkpoint, or several to compare
     #[arg(value_name = "NETWORK", required_unless_present = "command")]
     networks: Vec<PathBuf>,
-    /// Write the result in the format of this extension; {} is the network's name (repeatable)
+    /// Write the result in the format of this extension, or DOT to -; {} stands for the network's
+    /// name (repeatable)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// The kind of automaton [default: by the network's task]
@@ -77,7 +78,12 @@ struct MethodArgs {
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
-    let destinations = Destinations::checked(&args.output, &args.networks)?;
+    let (dashes, files): (Vec<_>, Vec<_>) = args.output.iter().cloned().partition(|it| it == "-");
+    let prints_dot = !dashes.is_empty();
+    if prints_dot && (session.json || args.networks.len() > 1) {
+        return Err("`-o -` prints the DOT of one network, and cannot go with --json".into());
+    }
+    let destinations = Destinations::checked(&files, &args.networks)?;
     if args.networks.len() > 1 {
         return sweep::run(&args, &destinations, session);
     }
@@ -87,7 +93,9 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
 
     // Neither the files nor the report may be lost because the other could not be written.
     let saved = destinations.save(0, &extraction);
-    if session.json {
+    if prints_dot {
+        print(extraction.automaton.to_text(FileFormat::Dot)?)?;
+    } else if session.json {
         print_json(&extraction.to_json())?;
     } else {
         let written = saved.as_deref().unwrap_or_default();

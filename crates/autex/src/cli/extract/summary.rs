@@ -16,7 +16,9 @@ pub(super) fn summary(extraction: &Extraction, model: &Description, written: &[P
     let Extraction { automaton, facts, notes, .. } = extraction;
     let mut text = format!("{} with {}\n", automaton.noun(), counted(automaton.states(), "state"));
     text += &table(overview(extraction, model, written));
-    text += &section("States", transitions(automaton).unwrap_or_default());
+    let states = transitions(automaton);
+    let is_shown = states.is_some() || facts.iter().any(|fact| fact.text.contains('\n'));
+    text += &section("States", states.unwrap_or_default());
     for fact in facts.iter().filter(|fact| fact.text.contains('\n')) {
         let lines = fact.text.lines().map(|line| [line.to_owned()]);
         text += &section(&capitalised(&fact.label()), table(lines));
@@ -25,7 +27,9 @@ pub(super) fn summary(extraction: &Extraction, model: &Description, written: &[P
     text += &section("Counterexamples", list(rounds.collect()));
     let exceptions = extraction.exceptions.iter().map(|it| exception(automaton, it));
     text += &section("Exceptions, where the network differs", list(exceptions.collect()));
-    notes.iter().fold(text, |text, note| format!("{text}\n{note}\n"))
+    let reminder = (!is_shown && written.is_empty()).then_some("Keep the automaton with -o FILE.");
+    let notes = notes.iter().map(String::as_str).chain(reminder);
+    notes.fold(text, |text, note| format!("{text}\n{note}\n"))
 }
 
 fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Vec<[String; 2]> {
