@@ -27,6 +27,11 @@ pub trait RawModel {
     /// How many symbols the model has read so far, not counting those that a cache saved.
     fn steps(&self) -> u64;
 
+    /// The length of the longest word that the model can read, if it has a limit.
+    fn longest_word(&self) -> Option<usize> {
+        None
+    }
+
     /// The memory that a view of the model may spend on the states of prefixes.
     fn cache_bytes(&self) -> usize {
         PrefixCache::DEFAULT_BYTES
@@ -106,6 +111,10 @@ impl<M: RawModel + ?Sized> RawModel for &mut M {
 
     fn steps(&self) -> u64 {
         (**self).steps()
+    }
+
+    fn longest_word(&self) -> Option<usize> {
+        (**self).longest_word()
     }
 
     fn cache_bytes(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Model, ModelOptions, Task, read_vocabulary};
+use crate::model::{Check, Model, ModelOptions, Task, read_vocabulary};
 use autex_automata::Alphabet;
 
 use crate::cli::session::{Failure, Session, one_of};
@@ -68,7 +68,7 @@ impl ModelArgs {
         options.conventions.extend(self.assume.iter().cloned());
         let activation = self.activation.as_ref().map(|name| name.to_lowercase());
         options.conventions.extend(activation.map(|name| ("activation".into(), name)));
-        options.check.clone_from(&self.check);
+        options.check = self.check.as_deref().map(Check::read).transpose()?;
         options.threads = session.threads;
         options.memory = Some(session.memory_for_states());
         options.deadline = session.deadline.clone();

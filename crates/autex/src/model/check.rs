@@ -4,59 +4,89 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
+use autex_automata::formats::FormatError;
 use autex_automata::{Deadline, Words};
 use autex_neural::checkpoint::Conventions;
 
 use super::{Model, OpenError};
 use crate::files::{FileError, read_text};
 
+/// Absolute, or relative above 1. It allows for the four decimals that PyTorch prints.
+pub(super) const TOLERANCE: f32 = 1e-3;
+/// For outputs that may have been computed with 16 bits.
+pub(super) const COARSE_TOLERANCE: f32 = 2e-2;
 /// The most readings of one file that are tried. Those nearest the likeliest come first.
 const MAX_READINGS: usize = 2000;
 /// How many words it takes to drop a wrong reading.
 const FIRST_WORDS: usize = 4;
 
-pub(super) struct Check<'a> {
-    path: &'a Path,
-    lines: Vec<Line>,
-    /// Absolute, or relative above 1. It allows for the four decimals that PyTorch prints.
-    tolerance: f32,
+/// Some words with the outputs that a model's owner gets for them.
+#[derive(Clone, Debug)]
+pub struct Check {
+    examples: Vec<Example>,
 }
 
-struct Line {
-    number: usize,
+#[derive(Clone, Debug)]
+struct Example {
+    /// Where it stands, for messages.
+    place: String,
     word: String,
     outputs: Vec<f32>,
 }
 
-impl<'a> Check<'a> {
+impl Check {
+    /// Each word as `autex run` reads it, with its outputs.
+    pub fn new(examples: impl IntoIterator<Item = (String, Vec<f32>)>) -> Self {
+        let example = |((word, outputs), number): (_, usize)| Example {
+            place: format!("example {number}"),
+            word,
+            outputs,
+        };
+        Self { examples: examples.into_iter().zip(1..).map(example).collect() }
+    }
+
+    /// Reads a file that [`parse`](Self::parse) accepts.
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let mut check =
+            Self::parse(&read_text(path)?).map_err(|error| FileError::new(path, error))?;
+        for example in &mut check.examples {
+            example.place += &format!(" of {}", path.display());
+        }
+        Ok(check)
+    }
+
     /// Reads lines of a word, a tab and its outputs. A title or a header may stand above them.
-    pub(super) fn read(path: &'a Path, is_half_precision: bool) -> Result<Self, FileError> {
+    pub fn parse(text: &str) -> Result<Self, FormatError> {
         const FORM: &str = "a word, a tab, and the model's outputs for it";
-        let mut lines = Vec::new();
-        for (line, number) in read_text(path)?.lines().zip(1..) {
+        let mut examples = Vec::new();
+        for (line, number) in text.lines().zip(1..) {
+            let place = format!("line {number}");
             match line.split_once('\t').and_then(|(word, outputs)| Some((word, numbers(outputs)?)))
             {
-                Some((word, outputs)) => lines.push(Line { number, word: word.into(), outputs }),
-                None if lines.is_empty() || line.trim().is_empty() => {}
-                None => return Err(FileError::new(path, format!("line {number} is not {FORM}"))),
+                Some((word, outputs)) => {
+                    examples.push(Example { place, word: word.into(), outputs })
+                }
+                None if examples.is_empty() || line.trim().is_empty() => {}
+                None => return Err(FormatError::new(format!("{place} is not {FORM}"))),
             }
         }
-        if lines.is_empty() {
-            return Err(FileError::new(path, format!("no line is {FORM}")));
+        if examples.is_empty() {
+            return Err(FormatError::new(format!("no line is {FORM}")));
         }
-        Ok(Self { path, lines, tolerance: if is_half_precision { 2e-2 } else { 1e-3 } })
+        Ok(Self { examples })
     }
 
     /// The first model that passes, changing as few of `conventions` as will do.
     pub(super) fn search(
         &self,
         conventions: &mut Conventions,
+        tolerance: f32,
         deadline: &Deadline,
         build: impl Fn(&mut Conventions) -> Result<Model, OpenError>,
     ) -> Result<Model, OpenError> {
         let attempt = |conventions: &mut Conventions| {
             let mut model = build(conventions)?;
-            self.confirm(&mut model).map(|()| model)
+            self.confirm(&mut model, tolerance).map(|()| model)
         };
         let first_fault = match attempt(conventions) {
             Ok(model) => return Ok(model),
@@ -76,7 +106,7 @@ impl<'a> Check<'a> {
             tried += 1;
         }
         Err(match first_fault {
-            OpenError::Options(fault) => OpenError::Options(format!(
+            OpenError::Mismatch(fault) => OpenError::Mismatch(format!(
                 "{fault}. None of {tried} other readings of the file agrees either; if the alphabet and \
                  its order are right, export the model to ONNX or run it with --command"
             )),
@@ -84,39 +114,37 @@ impl<'a> Check<'a> {
         })
     }
 
-    /// Fails unless the model gives the outputs of every line.
-    pub(super) fn confirm(&self, model: &mut Model) -> Result<(), OpenError> {
-        let (first, rest) = self.lines.split_at(FIRST_WORDS.min(self.lines.len()));
-        self.compare(model, first)?;
-        self.compare(model, rest)?;
-        model.description.checked_words = Some(self.lines.len());
+    /// Fails unless the model gives the outputs of every example.
+    pub(super) fn confirm(&self, model: &mut Model, tolerance: f32) -> Result<(), OpenError> {
+        let (first, rest) = self.examples.split_at(FIRST_WORDS.min(self.examples.len()));
+        compare(model, first, tolerance)?;
+        compare(model, rest, tolerance)?;
+        model.description.checked_words = Some(self.examples.len());
         Ok(())
     }
+}
 
-    fn compare(&self, model: &mut Model, lines: &[Line]) -> Result<(), OpenError> {
-        let mut words = Words::new();
-        for Line { number, word, .. } in lines {
-            let word = model.alphabet().parse(word);
-            words.push(
-                &word.map_err(|error| {
-                    FileError::new(self.path, format!("line {number}: {error}"))
-                })?,
-            );
+fn compare(model: &mut Model, examples: &[Example], tolerance: f32) -> Result<(), OpenError> {
+    let parse = |Example { place, word, .. }: &Example| {
+        model
+            .alphabet()
+            .parse(word)
+            .map_err(|error| OpenError::Options(format!("{place}: {error}")))
+    };
+    let words: Words = examples.iter().map(parse).collect::<Result<_, _>>()?;
+    let agree = |(&ours, &theirs): (&f32, &f32)| {
+        ours == theirs || (ours - theirs).abs() / theirs.abs().max(1.0) <= tolerance
+    };
+    let rows = model.outputs(&words)?;
+    for (Example { place, word, outputs }, ours) in examples.iter().zip(rows.chunks(model.width()))
+    {
+        if ours.len() != outputs.len() || !ours.iter().zip(outputs).all(agree) {
+            return Err(OpenError::Mismatch(format!(
+                "for the word {word:?} the model gives {ours:?}, but {place} has {outputs:?}"
+            )));
         }
-        let agree = |(&ours, &theirs): (&f32, &f32)| {
-            ours == theirs || (ours - theirs).abs() / theirs.abs().max(1.0) <= self.tolerance
-        };
-        for (line, ours) in lines.iter().zip(model.outputs(&words)?.chunks(model.width())) {
-            if ours.len() != line.outputs.len() || !ours.iter().zip(&line.outputs).all(agree) {
-                let Line { number, word, outputs } = line;
-                return Err(OpenError::Options(format!(
-                    "for the word {word:?} the model gives {ours:?}, but line {number} of {} has {outputs:?}",
-                    self.path.display()
-                )));
-            }
-        }
-        Ok(())
     }
+    Ok(())
 }
 
 /// Each way of changing one more assumption. Only those after the last change are taken, so that no

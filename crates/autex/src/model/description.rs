@@ -36,6 +36,8 @@ pub struct Description {
     pub parameters: Option<usize>,
     /// Whether the methods that read hidden states can be used.
     pub has_states: bool,
+    /// The length of the longest word that the model can read, if it has a limit.
+    pub longest_word: Option<usize>,
     /// What the file holds beside the network.
     pub beside: Vec<String>,
     /// What neither the file nor the options said.
@@ -62,6 +64,7 @@ impl Description {
             outputs,
             parameters: None,
             has_states: false,
+            longest_word: None,
             beside: Vec::new(),
             assumed: Vec::new(),
             checked_words: None,
@@ -87,6 +90,8 @@ impl fmt::Display for Description {
         rows("start", Vec::from_iter(self.start_symbol.clone()))?;
         rows("end", Vec::from_iter(self.end_symbol.clone()))?;
         rows("padding", Vec::from_iter(self.padding.map(|input| format!("input {input}"))))?;
+        let longest = self.longest_word.map(|length| format!("at most {length} symbols"));
+        rows("words", Vec::from_iter(longest))?;
         rows("layers", self.layers.clone())?;
         rows("outputs", vec![self.outputs.to_string()])?;
         rows("parameters", Vec::from_iter(self.parameters.map(|count| count.to_string())))?;
@@ -131,6 +136,7 @@ pub(super) fn layers(weights: &Weights) -> Vec<String> {
     let pooling = match weights.pooling {
         Pooling::Last => None,
         Pooling::LastPosition => Some("the last position".into()),
+        Pooling::AllLayers => Some("the final states of all layers".into()),
         other => Some(format!("{other:?} over all positions").to_lowercase()),
     };
     [input]

@@ -25,6 +25,9 @@ pub enum OpenError {
     /// The model failed on the first words that it was asked.
     #[error(transparent)]
     Model(#[from] ModelError),
+    /// The model's outputs are not those of its [`Check`](super::Check).
+    #[error("{0}")]
+    Mismatch(String),
     /// The options do not suit the model.
     #[error("{0}")]
     Options(String),

@@ -43,6 +43,11 @@ impl RawModel for Framed {
         self.inner.set_deadline(deadline);
     }
 
+    fn longest_word(&self) -> Option<usize> {
+        let markers = self.inputs.start.iter().chain(&self.inputs.end).count();
+        self.inner.longest_word().map(|length| length.saturating_sub(markers))
+    }
+
     fn steps(&self) -> u64 {
         self.inner.steps()
     }

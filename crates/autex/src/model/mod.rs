@@ -28,6 +28,7 @@ use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
 use autex_neural::weights::Vocabulary;
 use autex_neural::{Classifier, LanguageModel, RawModel, Regressor, Scores};
 
+pub use self::check::Check;
 pub use self::description::Description;
 pub use self::error::OpenError;
 pub use self::open::is_checkpoint;
@@ -81,6 +82,11 @@ impl Model {
     /// How many symbols it has read so far, not counting those that a cache saved.
     pub fn steps(&self) -> u64 {
         self.raw.steps()
+    }
+
+    /// The length of the longest word that it can read, if it has a limit as a transformer does.
+    pub fn longest_word(&self) -> Option<usize> {
+        self.description.longest_word
     }
 
     /// Tells the model when to give up a slow batch.

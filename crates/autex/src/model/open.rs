@@ -8,7 +8,7 @@ use autex_neural::checkpoint::{Checkpoint, Conventions, Format, LoadError, Readi
 use autex_neural::weights::{Activation, Stage, Weights};
 use autex_neural::{Command, Kernel, Network, NetworkOptions, RawModel, Scores};
 
-use super::check::Check;
+use super::check::{COARSE_TOLERANCE, TOLERANCE};
 use super::description::{self, Description};
 use super::framed::framed;
 use super::function::Function;
@@ -57,7 +57,8 @@ impl Model {
         if let (None, Some(task)) = (options.task, checkpoint.metadata("task")) {
             options.task = Some(task.parse()?);
         }
-        let mut model = settle(&options, checkpoint.is_half_precision(), |conventions| {
+        let tolerance = if checkpoint.is_half_precision() { COARSE_TOLERANCE } else { TOLERANCE };
+        let mut model = settle(&options, tolerance, |conventions| {
             let reading = checkpoint.network(conventions)?;
             assemble(reading, &options, origin, conventions)
         })?;
@@ -120,8 +121,8 @@ impl Model {
         let mut conventions = Conventions::from_iter(&options.conventions);
         let mut model = assemble(reading, options, "--alphabet", &mut conventions)?;
         check_used(&conventions)?;
-        if let Some(path) = &options.check {
-            Check::read(path, false)?.confirm(&mut model)?;
+        if let Some(check) = &options.check {
+            check.confirm(&mut model, TOLERANCE)?;
         }
         model.description.assumed = conventions.assumed().cloned().collect();
         model.description.source = source.into();
@@ -130,22 +131,19 @@ impl Model {
 }
 
 fn black_box(raw: impl RawModel + Send + 'static, reason: &str) -> Reading {
-    Reading::BlackBox { inputs: Some(raw.symbols()), model: Box::new(raw), reason: reason.into() }
+    let inputs = Some(raw.symbols());
+    Reading::BlackBox { inputs, model: Box::new(raw), padding: None, reason: reason.into() }
 }
 
 /// Builds the model under the conventions of `options`, or under those that pass its check.
 fn settle(
     options: &ModelOptions,
-    is_half_precision: bool,
+    tolerance: f32,
     build: impl Fn(&mut Conventions) -> Result<Model, OpenError>,
 ) -> Result<Model, OpenError> {
     let mut conventions = Conventions::from_iter(&options.conventions);
     let mut model = match &options.check {
-        Some(path) => Check::read(path, is_half_precision)?.search(
-            &mut conventions,
-            &options.deadline,
-            build,
-        )?,
+        Some(check) => check.search(&mut conventions, tolerance, &options.deadline, build)?,
         None => build(&mut conventions)?,
     };
     check_used(&conventions)?;
@@ -175,9 +173,9 @@ fn assemble(
             let is_one_hot = weights.embedding.is_none();
             (Inputs { count: weights.inputs(), padding: *padding, is_one_hot }, weights.outputs())
         }
-        Reading::BlackBox { model, inputs, .. } => {
+        Reading::BlackBox { model, inputs, padding, .. } => {
             let count = inputs.map_or_else(|| all_inputs(options).map(|all| all.len()), Ok)?;
-            (Inputs { count, padding: None, is_one_hot: false }, model.width())
+            (Inputs { count, padding: *padding, is_one_hot: false }, model.width())
         }
     };
     if inputs.count == 1 && options.alphabet.as_ref().map(Alphabet::len) != Some(1) {
@@ -208,6 +206,7 @@ fn assemble(
         }
     };
     raw.set_deadline(&options.deadline);
+    description.longest_word = raw.longest_word();
     description.has_states = raw.stepper().is_some();
 
     let is_probability = matches!(last_activation, Some(Activation::Sigmoid)) && width == 1;

@@ -1,11 +1,10 @@
 //! What a checkpoint cannot say.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use autex_automata::{Alphabet, Deadline};
 
-use super::Task;
+use super::{Check, Task};
 
 /// What a checkpoint cannot say, and the means for running it. The default leaves all to the file.
 #[derive(Clone, Debug, Default)]
@@ -26,9 +25,9 @@ pub struct ModelOptions {
     /// Values for what the file leaves open, by the names in
     /// [`Description::assumed`](super::Description::assumed): `activation` = `relu`, for one.
     pub conventions: BTreeMap<String, String>,
-    /// A file of words with the outputs that the model must give, as `autex run` prints them. If
-    /// they differ, the open conventions are tried, and the model is refused if none fits.
-    pub check: Option<PathBuf>,
+    /// Words with the outputs that the model must give. If they differ, the open conventions are
+    /// tried, and the model is refused if none fits.
+    pub check: Option<Check>,
     /// The most threads to use. Without it, one for each core.
     pub threads: Option<usize>,
     /// A cap in bytes on all caches, of which that of states takes a quarter at most.

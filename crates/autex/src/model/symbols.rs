@@ -1,7 +1,7 @@
 //! Which of a network's inputs and outputs stands for which symbol.
 
 use autex_automata::Alphabet;
-use autex_neural::checkpoint::Conventions;
+use autex_neural::checkpoint::{Conventions, Padding};
 use autex_neural::weights::Vocabulary;
 
 use super::{ModelOptions, OpenError, Task};
@@ -12,7 +12,7 @@ const PADDING: &str = "<pad>";
 #[derive(Clone, Copy)]
 pub(super) struct Inputs {
     pub(super) count: usize,
-    pub(super) padding: Option<usize>,
+    pub(super) padding: Option<Padding>,
     pub(super) is_one_hot: bool,
 }
 
@@ -61,11 +61,13 @@ impl Symbols {
         if padding.is_none() && names.len() + 1 == count {
             let places = [("none", None), ("first", Some(0)), ("last", Some(count - 1))];
             padding = match inputs.padding {
-                Some(row) => Some(row),
+                Some(padding) => Some(padding.input),
                 None => conventions.choose("padding", &places)?,
             };
             padding.inspect(|&row| names.insert(row, PADDING.into()));
         }
+        let masked = inputs.padding.filter(|padding| padding.is_masked);
+        let padding = masked.map(|padding| padding.input).or(padding);
         if names.len() != count {
             return Err(wrong_size(inputs, named, names.len(), origin));
         }

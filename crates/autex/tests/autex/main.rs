@@ -8,3 +8,4 @@ mod extract_command;
 #[cfg(target_os = "linux")]
 mod faults;
 mod usage;
+mod model;

@@ -51,6 +51,11 @@ impl LoadError {
         Self::Damaged(cause.to_string())
     }
 
+    pub(super) fn diverged(name: &str, value: f32) -> Self {
+        let advice = "as when training has diverged; use an earlier checkpoint";
+        Self::tensor(name, format!("holds {value}, {advice}"))
+    }
+
     pub(super) fn tensor(name: &str, fault: impl Display) -> Self {
         Self::Tensor { name: name.escape_debug().to_string(), fault: fault.to_string() }
     }

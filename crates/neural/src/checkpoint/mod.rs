@@ -17,6 +17,7 @@ mod architecture;
 mod conventions;
 mod discovery;
 mod error;
+mod onnx;
 mod rows;
 mod safetensors;
 mod state_dict;
@@ -33,7 +34,7 @@ use self::discovery::{Input, discover};
 pub use self::error::LoadError;
 pub use self::rows::RowModel;
 use self::state_dict::StateDict;
-use self::tensor::Element;
+use self::tensor::{Allowance, Element, Tensor};
 use crate::RawModel;
 use crate::weights::Weights;
 
@@ -49,6 +50,8 @@ pub enum Format {
     TorchLegacy,
     /// An ONNX graph.
     Onnx,
+    /// No file: see [`Checkpoint::from_tensors`].
+    Tensors,
 }
 
 impl Format {
@@ -73,8 +76,19 @@ impl std::fmt::Display for Format {
             Self::TorchZip => "torch.save",
             Self::TorchLegacy => "legacy torch.save",
             Self::Onnx => "ONNX",
+            Self::Tensors => "tensors",
         })
     }
+}
+
+/// The input with which words were filled up to one length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Padding {
+    /// Its number.
+    pub input: usize,
+    /// Whether the network skips it, so that it can be no symbol.
+    pub is_masked: bool,
 }
 
 /// A network over symbols, as far as we can see into it.
@@ -84,7 +98,7 @@ pub enum Reading {
         /// Its weights.
         weights: Box<Weights>,
         /// The input that is padding, if the file shows one.
-        padding: Option<usize>,
+        padding: Option<Padding>,
     },
     /// Any other model. Its symbols are its inputs.
     BlackBox {
@@ -92,6 +106,8 @@ pub enum Reading {
         model: Box<dyn RawModel + Send>,
         /// How many inputs it tells apart, if the file shows it.
         inputs: Option<usize>,
+        /// The input that is padding, if the file shows one.
+        padding: Option<Padding>,
         /// Why our own kernels cannot run it.
         reason: String,
     },
@@ -101,8 +117,13 @@ pub enum Reading {
 pub struct Checkpoint {
     format: Format,
     metadata: BTreeMap<String, String>,
-    state_dicts: Vec<StateDict>,
+    content: Content,
     beside: Vec<String>,
+}
+
+enum Content {
+    StateDicts(Vec<StateDict>),
+    Graph(Box<onnx::Graph>),
 }
 
 impl Checkpoint {
@@ -111,18 +132,42 @@ impl Checkpoint {
 
     /// Reads a file, whatever its name ends in.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        let mut file = File::open(path)?;
+        let mut file = File::open(&path)?;
         check_size(file.metadata()?.len())?;
         let mut bytes = Vec::new();
         file.by_ref().take(16).read_to_end(&mut bytes)?;
         if Format::of(&bytes).is_some() {
             file.take(Self::MAX_BYTES).read_to_end(&mut bytes)?;
         }
-        Self::parse(&bytes)
+        Self::read(&bytes, path.as_ref().parent())
     }
 
     /// Reads the contents of a file.
     pub fn parse(bytes: &[u8]) -> Result<Self, LoadError> {
+        Self::read(bytes, None)
+    }
+
+    /// A state dict that is in memory: each tensor's name, shape and values, in the order of
+    /// PyTorch's `state_dict()`.
+    pub fn from_tensors(
+        tensors: impl IntoIterator<Item = (String, Vec<usize>, Vec<f32>)>,
+    ) -> Result<Self, LoadError> {
+        let mut state_dict = StateDict { ordered: true, ..StateDict::default() };
+        let mut allowance = Allowance::at_most();
+        for (name, shape, values) in tensors {
+            StateDict::check_count(state_dict.tensors.len() + 1)?;
+            if allowance.spend_on(&shape)? != values.len() {
+                let fault = format!("has {} values, but shape {shape:?}", values.len());
+                return Err(LoadError::tensor(&name, fault));
+            }
+            state_dict.tensors.push(Tensor { name, element: Element::F32, shape, values });
+        }
+        let content = Content::StateDicts(vec![state_dict]);
+        Ok(Self { format: Format::Tensors, metadata: BTreeMap::new(), content, beside: Vec::new() })
+    }
+
+    /// An ONNX graph may keep its weights in another file of its `folder`.
+    fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Self, LoadError> {
         check_size(bytes.len() as u64)?;
         let format = Format::of(bytes).ok_or_else(|| match bytes {
             _ if bytes.len() < 9 => LoadError::damaged(format!("it has {} bytes", bytes.len())),
@@ -131,17 +176,18 @@ impl Checkpoint {
             }
             _ => LoadError::UnknownFormat,
         })?;
-        let mut metadata = BTreeMap::new();
-        let torch::Contents { state_dicts, beside } = match format {
-            Format::Safetensors => {
-                let state_dicts = vec![safetensors::read(bytes, &mut metadata)?];
-                torch::Contents { state_dicts, beside: Vec::new() }
-            }
-            Format::TorchZip => torch::read_zip(bytes)?,
-            Format::TorchLegacy => torch::read_legacy(bytes)?,
-            Format::Onnx => return Err(LoadError::Unsupported("ONNX files cannot be read".into())),
+        let (mut metadata, mut beside) = (BTreeMap::new(), Vec::new());
+        let mut pickled = |contents: torch::Contents| {
+            beside = contents.beside;
+            Content::StateDicts(contents.state_dicts)
         };
-        Ok(Self { format, metadata, state_dicts, beside })
+        let content = match format {
+            Format::TorchZip => pickled(torch::read_zip(bytes)?),
+            Format::TorchLegacy => pickled(torch::read_legacy(bytes)?),
+            Format::Onnx => Content::Graph(onnx::Graph::read(bytes, folder, &mut metadata)?.into()),
+            _ => Content::StateDicts(vec![safetensors::read(bytes, &mut metadata)?]),
+        };
+        Ok(Self { format, metadata, content, beside })
     }
 
     /// The file's format.
@@ -161,25 +207,35 @@ impl Checkpoint {
 
     /// Whether some weights have only 16 bits, so that their owner's outputs may be as coarse.
     pub fn is_half_precision(&self) -> bool {
-        let mut tensors = self.state_dicts.iter().flat_map(|state_dict| &state_dict.tensors);
-        tensors.any(|tensor| matches!(tensor.element, Element::F16 | Element::Bf16))
+        let is_half = |element| matches!(element, Element::F16 | Element::Bf16);
+        match &self.content {
+            Content::StateDicts(all) => {
+                all.iter().flat_map(|one| &one.tensors).any(|tensor| is_half(tensor.element))
+            }
+            Content::Graph(graph) => graph.elements().any(is_half),
+        }
     }
 
     /// The file's network over symbols.
     pub fn network(&self, conventions: &mut Conventions) -> Result<Reading, LoadError> {
-        let state_dict = StateDict::select(&self.state_dicts, conventions)?;
-        let architecture = discover(&state_dict, Input::Symbols, conventions)?;
-        let padding = architecture.padding_row();
-        Ok(Reading::Recurrent {
-            weights: Box::new(architecture.into_weights(conventions)?),
-            padding,
-        })
+        match &self.content {
+            Content::StateDicts(all) => {
+                let state_dict = StateDict::select(all, conventions)?;
+                discover(&state_dict, Input::Symbols, conventions)?.into_reading(conventions)
+            }
+            Content::Graph(graph) => graph.network(conventions),
+        }
     }
 
     /// The file's network over rows of real numbers.
     pub fn rows(&self, conventions: &mut Conventions) -> Result<RowModel, LoadError> {
-        let state_dict = StateDict::select(&self.state_dicts, conventions)?;
-        RowModel::new(discover(&state_dict, Input::Rows, conventions)?)
+        match &self.content {
+            Content::StateDicts(all) => {
+                let state_dict = StateDict::select(all, conventions)?;
+                RowModel::of_layers(discover(&state_dict, Input::Rows, conventions)?, true)
+            }
+            Content::Graph(graph) => graph.rows(conventions),
+        }
     }
 }
 

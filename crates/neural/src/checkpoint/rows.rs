@@ -5,57 +5,84 @@ use autex_automata::ModelError;
 use super::LoadError;
 use super::architecture::Architecture;
 use crate::RowNetwork;
+use crate::weights::Pooling;
 
 /// A network that gives a row of outputs for a row of inputs. Rows are passed end to end.
 pub struct RowModel {
-    /// The layers before the recurrent ones.
-    front: Option<RowNetwork>,
-    network: RowNetwork,
+    inputs: usize,
+    outputs: usize,
+    is_recurrent: bool,
+    run: Box<Run>,
 }
 
+/// Takes whole rows, and whether to carry the state from one to the next.
+type Run = dyn FnMut(&[f32], bool) -> Result<Vec<f32>, ModelError> + Send;
+
 impl RowModel {
-    pub(super) fn new(found: Architecture) -> Result<Self, LoadError> {
-        if !found.backward.is_empty() || found.embedding.is_some() {
-            let cause = "a network over rows can have no embedding and no backward direction";
+    /// Unless it `keeps_state`, a recurrent network starts anew in every row.
+    pub(super) fn of_layers(found: Architecture, keeps_state: bool) -> Result<Self, LoadError> {
+        let pools = found.pooling.is_some_and(|pooling| pooling != Pooling::Last);
+        if !found.backward.is_empty() || found.embedding.is_some() || pools {
+            let cause = "a network over rows can have no embedding, backward direction or pooling";
             return Err(LoadError::Unsupported(cause.into()));
         }
         let front = (!found.front.is_empty()).then(|| RowNetwork::new(&[], &found.front));
+        let (front, network) = (front.transpose()?, RowNetwork::new(&found.layers, &found.head)?);
         Ok(Self {
-            front: front.transpose()?,
-            network: RowNetwork::new(&found.layers, &found.head)?,
+            inputs: front.as_ref().unwrap_or(&network).inputs(),
+            outputs: network.outputs(),
+            is_recurrent: keeps_state && network.is_recurrent(),
+            run: Box::new(move |rows, carries| {
+                let prepared = front.as_ref().map(|front| front.run(rows));
+                let rows = prepared.as_deref().unwrap_or(rows);
+                Ok(if carries { network.run_sequence(rows) } else { network.run(rows) })
+            }),
         })
+    }
+
+    /// A model without a state, that answers one row at a time.
+    #[cfg(feature = "onnx")]
+    pub(super) fn of_function(
+        inputs: usize,
+        mut answer: impl FnMut(&[f32]) -> Result<Vec<f32>, ModelError> + Send + 'static,
+    ) -> Result<Self, ModelError> {
+        let outputs = answer(&vec![0.0; inputs])?.len();
+        let run = move |rows: &[f32], _| {
+            Ok(rows.chunks(inputs).map(&mut answer).collect::<Result<Vec<_>, _>>()?.concat())
+        };
+        Ok(Self { inputs, outputs, is_recurrent: false, run: Box::new(run) })
     }
 
     /// How many values a row has.
     pub fn inputs(&self) -> usize {
-        self.front.as_ref().unwrap_or(&self.network).inputs()
+        self.inputs
     }
 
     /// How many values the network gives for a row.
     pub fn outputs(&self) -> usize {
-        self.network.outputs()
+        self.outputs
     }
 
     /// The outputs for each row, from the start state.
     pub fn run(&mut self, rows: &[f32]) -> Result<Vec<f32>, ModelError> {
-        Ok(self.network.run(&self.through_front(rows)?))
+        self.check(rows).and_then(|()| (self.run)(rows, false))
     }
 
     /// The outputs for each row, with the state carried from one to the next.
     pub fn run_sequence(&mut self, rows: &[f32]) -> Result<Vec<f32>, ModelError> {
-        Ok(self.network.run_sequence(&self.through_front(rows)?))
+        self.check(rows).and_then(|()| (self.run)(rows, self.is_recurrent))
     }
 
     /// Whether the network has a state, so that the two ways to run it differ.
     pub fn is_recurrent(&self) -> bool {
-        self.network.is_recurrent()
+        self.is_recurrent
     }
 
-    fn through_front(&self, rows: &[f32]) -> Result<Vec<f32>, ModelError> {
-        if !rows.len().is_multiple_of(self.inputs()) {
-            let (values, inputs) = (rows.len(), self.inputs());
+    fn check(&self, rows: &[f32]) -> Result<(), ModelError> {
+        if !rows.len().is_multiple_of(self.inputs) {
+            let (values, inputs) = (rows.len(), self.inputs);
             return Err(ModelError::Failed(format!("{values} values are no rows of {inputs}")));
         }
-        Ok(self.front.as_ref().map_or_else(|| rows.to_vec(), |front| front.run(rows)))
+        Ok(())
     }
 }

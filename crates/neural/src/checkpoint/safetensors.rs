@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
 
 use super::LoadError;
-use super::state_dict::{MAX_TENSORS, StateDict};
+use super::state_dict::StateDict;
 use super::tensor::{Allowance, Element, Tensor};
 
 /// Gives the tensors, and fills `metadata`.
@@ -30,9 +30,7 @@ pub(super) fn read(
             entries.entry(dropped.clone()).or_insert(info);
         }
     }
-    if entries.len() > MAX_TENSORS {
-        return Err(LoadError::Limit(format!("the file has more than {MAX_TENSORS} tensors")));
-    }
+    StateDict::check_count(entries.len())?;
 
     let mut allowance = Allowance::for_file(bytes);
     let mut tensors = Vec::new();

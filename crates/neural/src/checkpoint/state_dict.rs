@@ -45,6 +45,13 @@ pub(super) enum Kind {
 }
 
 impl StateDict {
+    pub(super) fn check_count(tensors: usize) -> Result<(), LoadError> {
+        if tensors > MAX_TENSORS {
+            return Err(LoadError::Limit(format!("the file has more than {MAX_TENSORS} tensors")));
+        }
+        Ok(())
+    }
+
     pub(super) fn module(&self, name: &str) -> Option<&Module> {
         self.modules.iter().find(|module| module.name == name)
     }

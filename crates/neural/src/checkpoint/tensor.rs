@@ -65,9 +65,7 @@ impl Tensor {
             return Err(self.fault("holds integers; save the network before it is quantised"));
         }
         match self.values.iter().find(|value| !value.is_finite()) {
-            Some(value) => Err(self.fault(&format!(
-                "holds {value}, as when training has diverged; use an earlier checkpoint"
-            ))),
+            Some(&value) => Err(LoadError::diverged(&self.name, value)),
             None => Ok(self.values.clone()),
         }
     }
@@ -109,10 +107,23 @@ pub(super) struct Allowance(usize);
 
 impl Allowance {
     const PER_BYTE: usize = 32;
+    pub(super) const MAX_AXES: usize = 16;
+
+    pub(super) fn at_most() -> Self {
+        Self(2 * (super::Checkpoint::MAX_BYTES as usize - 1))
+    }
 
     pub(super) fn for_file(bytes: &[u8]) -> Self {
-        let most = 2 * super::Checkpoint::MAX_BYTES as usize - 1;
-        Self(bytes.len().saturating_mul(Self::PER_BYTE).saturating_add(1 << 26).min(most))
+        Self::in_proportion(bytes.len(), 1 << 26)
+    }
+
+    /// For the values that pass through a graph with so many weights.
+    pub(super) fn for_tracing(weights: usize) -> Self {
+        Self::in_proportion(weights * size_of::<f32>(), 1 << 28)
+    }
+
+    fn in_proportion(bytes: usize, least: usize) -> Self {
+        Self(bytes.saturating_mul(Self::PER_BYTE).saturating_add(least).min(Self::at_most().0))
     }
 
     pub(super) fn spend(&mut self, bytes: usize) -> Result<(), LoadError> {
@@ -125,9 +136,11 @@ impl Allowance {
 
     /// Pays for a tensor of `shape`, and gives the number of its values.
     pub(super) fn spend_on(&mut self, shape: &[usize]) -> Result<usize, LoadError> {
-        const MAX_AXES: usize = 16;
-        if shape.len() > MAX_AXES {
-            return Err(LoadError::Limit(format!("a tensor has more than {MAX_AXES} axes")));
+        if shape.len() > Self::MAX_AXES {
+            return Err(LoadError::Limit(format!(
+                "a tensor has more than {} axes",
+                Self::MAX_AXES
+            )));
         }
         // An empty tensor pays for its other axes, so that no product of lengths can overflow.
         let bound = shape.iter().fold(1usize, |count, &length| count.saturating_mul(length.max(1)));
@@ -137,13 +150,13 @@ impl Allowance {
 }
 
 /// The values of a view of `storage`, with the last axis running fastest; none if it reaches outside.
-pub(super) fn gather(
-    storage: &[f32],
+pub(super) fn gather<T: Copy>(
+    storage: &[T],
     offset: usize,
     shape: &[usize],
     strides: &[usize],
-) -> Option<Vec<f32>> {
-    fn visit(from: &[f32], axes: &[(usize, usize)], values: &mut Vec<f32>) -> Option<()> {
+) -> Option<Vec<T>> {
+    fn visit<T: Copy>(from: &[T], axes: &[(usize, usize)], values: &mut Vec<T>) -> Option<()> {
         match *axes {
             [] => values.push(*from.first()?),
             [(length, 1)] => values.extend_from_slice(from.get(..length)?),

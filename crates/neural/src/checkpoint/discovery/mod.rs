@@ -14,8 +14,8 @@ use self::activations::Activations;
 use self::parts::{Body, Part};
 use super::architecture::Architecture;
 use super::state_dict::{Kind, StateDict};
-use super::{Conventions, LoadError};
-use crate::weights::{Cell, Stage};
+use super::{Conventions, LoadError, Padding};
+use crate::weights::{Cell, Pooling, Stage};
 
 /// What the network is expected to read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,9 +40,13 @@ pub(super) fn discover(
     let (parts, loose) = parts::group(state_dict, &labelled, conventions)?;
     let order = order::arrange(state_dict, &parts, input, conventions)?;
 
-    let is_elman = |part: &Part| matches!(&part.body, Body::Stack(stack) if matches!(stack.forward[0].cell, Cell::Tanh | Cell::Relu));
+    let is_elman = |part: &Part| match &part.body {
+        Body::Stack(stack) => matches!(stack.forward[0].cell, Cell::Tanh | Cell::Relu),
+        _ => false,
+    };
     let mut activations = Activations::new(state_dict, parts.iter().any(is_elman), conventions)?;
-    let mut found = Architecture::default();
+    let pooling = order.reads_all_layers.then_some(Pooling::AllLayers);
+    let mut found = Architecture { pooling, ..Architecture::default() };
     let mut previous: Option<&Part> = None;
     for part in order.parts.iter().map(|&index| &parts[index]) {
         let is_embedding = previous.is_none() && order.embeds;
@@ -55,7 +59,7 @@ pub(super) fn discover(
             Body::Matrix(linear) if is_embedding => {
                 found.embedding = Some(linear.weight.clone());
                 if let Some(Kind::Embedding { padding }) = state_dict.kind(part.module()) {
-                    found.padding = *padding;
+                    found.padding = padding.map(|input| Padding { input, is_masked: false });
                 }
             }
             Body::Matrix(linear) => stages.push(Stage::Linear(linear.clone())),
@@ -78,7 +82,7 @@ pub(super) fn discover(
 }
 
 /// Whether `name` holds one of `words`, in any letter case.
-fn mentions(name: &str, words: &[&str]) -> bool {
+pub(super) fn mentions(name: &str, words: &[&str]) -> bool {
     let name = name.to_lowercase();
     words.iter().any(|word| name.contains(word))
 }

@@ -4,6 +4,7 @@ use super::parts::{Body, Part};
 use super::{Input, mentions};
 use crate::checkpoint::state_dict::{Kind, StateDict};
 use crate::checkpoint::{Conventions, LoadError};
+use crate::weights::Layer;
 
 /// The search tries the file's own order first, so it can stop long before it has tried them all.
 const MAX_STEPS: usize = 4096;
@@ -15,6 +16,8 @@ pub(super) struct Order {
     pub(super) parts: Vec<usize>,
     /// Whether the first is an embedding.
     pub(super) embeds: bool,
+    /// Whether the head reads the final states of all layers, and not just the top one's.
+    pub(super) reads_all_layers: bool,
 }
 
 /// The likeliest order in which each part reads as many values as the one before it gives.
@@ -24,23 +27,24 @@ pub(super) fn arrange(
     input: Input,
     conventions: &mut Conventions,
 ) -> Result<Order, LoadError> {
-    let mut search = Search { state_dict, parts, steps: 0, longest: Vec::new() };
-    let mut complete = Vec::new();
-    for (index, part) in parts.iter().enumerate() {
-        let (reads, gives) = part.widths();
-        for (embeds, width) in [(true, reads), (false, gives)] {
-            if search.may_be(part, embeds) && !(embeds && input == Input::Rows) {
-                search.steps = 0;
-                search.extend(&mut Order { parts: vec![index], embeds }, width, &mut complete);
-            }
-        }
-    }
+    let mut search = Search { state_dict, parts, input, steps: 0, longest: Vec::new() };
+    let mut complete = search.all(false);
     if complete.is_empty() {
         let mut left_out = parts.iter().enumerate().filter(|(at, _)| !search.longest.contains(at));
-        return Err(match left_out.next() {
-            Some((_, part)) => part.tensor.misplaced(),
-            None => LoadError::Unsupported("the network's output layer is missing".into()),
-        });
+        let Some((_, part)) = left_out.next() else {
+            return Err(LoadError::Unsupported("the network's output layer is missing".into()));
+        };
+        complete = search.all(true);
+        if complete.is_empty() {
+            return Err(part.tensor.misplaced());
+        }
+        // A head of that width may as well read two poolings side by side, so it is not assumed.
+        if !conventions.choose("pooling", &[("last", false), ("all-layers", true)])? {
+            let fault = "reads more values than the top layer gives; if those are the final states \
+                         of all layers, add --assume pooling=all-layers, and else export the \
+                         network to ONNX";
+            return Err(LoadError::tensor(&part.tensor.name, fault));
+        }
     }
     complete.sort_by_cached_key(|order| search.oddness(order));
     complete.truncate(MAX_OFFERED);
@@ -51,12 +55,38 @@ pub(super) fn arrange(
 struct Search<'a> {
     state_dict: &'a StateDict,
     parts: &'a [Part<'a>],
+    input: Input,
     steps: usize,
     /// The most parts that fitted together, for naming one that does not.
     longest: Vec<usize>,
 }
 
 impl Search<'_> {
+    /// The orders in which all parts fit.
+    fn all(&mut self, reads_all_layers: bool) -> Vec<Order> {
+        let mut complete = Vec::new();
+        for (index, part) in self.parts.iter().enumerate() {
+            let (reads, gives) = part.widths();
+            for (embeds, width) in [(true, reads), (false, gives)] {
+                if self.may_be(part, embeds) && !(embeds && self.input == Input::Rows) {
+                    let mut order = Order { parts: vec![index], embeds, reads_all_layers };
+                    self.steps = 0;
+                    self.extend(&mut order, width, &mut complete);
+                }
+            }
+        }
+        complete
+    }
+
+    /// How many values the final states of all layers have.
+    fn all_layers(&self) -> usize {
+        let layers = self.parts.iter().filter_map(|part| match &part.body {
+            Body::Stack(stack) => Some(stack.forward.iter().chain(&stack.backward)),
+            _ => None,
+        });
+        layers.flatten().map(Layer::outputs).sum()
+    }
+
     fn extend(&mut self, order: &mut Order, width: usize, complete: &mut Vec<Order>) {
         self.steps += 1;
         let is_stack = |index: usize| matches!(self.parts[index].body, Body::Stack(_));
@@ -70,6 +100,8 @@ impl Search<'_> {
         {
             complete.push(order.clone());
         }
+        let is_pooled = order.reads_all_layers && is_stack(last) && placed == stacks;
+        let width = if is_pooled { self.all_layers() } else { width };
         for (next, part) in self.parts.iter().enumerate() {
             let continues_stack = placed == 0 || is_stack(last) || !is_stack(next);
             if part.widths().0 == width

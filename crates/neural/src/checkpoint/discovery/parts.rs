@@ -2,10 +2,11 @@
 
 use super::labels::{Label, Slot};
 use super::stack::Stack;
+use crate::checkpoint::architecture::diagonal;
 use crate::checkpoint::state_dict::{Kind, StateDict, join};
 use crate::checkpoint::tensor::Tensor;
 use crate::checkpoint::{Conventions, LoadError};
-use crate::weights::{Linear, Matrix, Stage};
+use crate::weights::{Linear, Stage};
 
 /// The most modules with weights in a network.
 const MAX_PARTS: usize = 256;
@@ -117,16 +118,8 @@ fn batch_norm(
     variance: &[f32],
     epsilon: f32,
 ) -> Result<Stage, LoadError> {
-    const MAX_WIDTH: usize = 2048;
-    let width = scale.len();
-    if width > MAX_WIDTH {
-        return Err(LoadError::Limit(format!("a batch normalisation is wider than {MAX_WIDTH}")));
-    }
-    let (mut diagonal, mut bias) = (vec![0.0; width * width], shift.to_vec());
-    for unit in 0..width {
-        let factor = scale[unit] / (variance[unit] + epsilon).sqrt();
-        diagonal[unit * (width + 1)] = factor;
-        bias[unit] -= factor * mean[unit];
-    }
-    Ok(Stage::Linear(Linear { weight: Matrix::new(width, width, diagonal)?, bias: Some(bias) }))
+    let factor = |(scale, variance): (&f32, &f32)| scale / (variance + epsilon).sqrt();
+    let factors: Vec<_> = scale.iter().zip(variance).map(factor).collect();
+    let shift: Vec<_> = (0..scale.len()).map(|at| shift[at] - factors[at] * mean[at]).collect();
+    diagonal(&factors, &shift)
 }

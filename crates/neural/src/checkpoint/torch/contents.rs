@@ -156,10 +156,7 @@ impl Walk<'_> {
 
     fn count(&mut self) -> Result<(), LoadError> {
         self.kept += 1;
-        if self.kept > MAX_TENSORS {
-            return Err(LoadError::Limit(format!("the file has more than {MAX_TENSORS} tensors")));
-        }
-        Ok(())
+        StateDict::check_count(self.kept)
     }
 
     fn set_aside(&mut self, name: String) {

@@ -203,10 +203,28 @@ impl<'a> Machine<'a> {
             b'R' | 0x81 | 0x92 => {
                 let parts = self.pop_last(if opcode == 0x92 { 3 } else { 2 })?;
                 let call = Some((parts[0], parts[1]));
-                Value::Object(Box::new(Object { call, ..Object::default() }))
+                let entries = self.listed_entries(parts[0], parts[1]).unwrap_or_default();
+                Value::Object(Box::new(Object { call, entries, state: None }))
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Python 2 gave an `OrderedDict` its entries as an argument: a list of pairs, which is used up.
+    fn listed_entries(&mut self, callee: Id, arguments: Id) -> Option<Vec<Id>> {
+        let value = |id: Id| &self.values[id.0 as usize];
+        let (Value::Global(name), Value::Sequence(arguments)) = (value(callee), value(arguments))
+        else {
+            return None;
+        };
+        let list = *arguments.first().filter(|_| name.1 == "OrderedDict")?;
+        let Value::Sequence(pairs) = &mut self.values[list.0 as usize] else { return None };
+        let pairs = std::mem::take(pairs);
+        let pair = |id: Id| match &self.values[id.0 as usize] {
+            Value::Sequence(pair) => <[Id; 2]>::try_from(&pair[..]).ok(),
+            _ => None,
+        };
+        Some(pairs.into_iter().filter_map(pair).flatten().collect())
     }
 
     /// Carries out an opcode that makes no value.

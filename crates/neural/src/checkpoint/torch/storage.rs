@@ -46,6 +46,11 @@ fn view(pickle: &Pickle, id: Id) -> Option<[Id; 4]> {
         ((_, "_rebuild_parameter" | "_rebuild_parameter_with_state"), &[data, ..]) => data,
         _ => id,
     };
+    // XLA and other devices without a storage of their own save a copy from the CPU.
+    let id = match pickle.call(id)? {
+        ((_, "_rebuild_device_tensor_from_cpu_tensor"), &[data, ..]) => data,
+        _ => id,
+    };
     let arguments = match pickle.call(id)? {
         ((_, "_rebuild_tensor" | "_rebuild_tensor_v2"), arguments) => arguments,
         // A tensor with attributes of its own.

@@ -1,0 +1,122 @@
+//! A tiny network in each convention, against the outputs that its framework gave.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{agree, checkpoint};
+use crate::command::Folder;
+
+#[derive(Deserialize)]
+pub(super) struct Case {
+    pub(super) file: String,
+    flags: Vec<String>,
+    pub(super) outputs: BTreeMap<String, Vec<f32>>,
+}
+
+pub(super) fn cases() -> impl Iterator<Item = Case> {
+    let read = |index| std::fs::read_to_string(checkpoint(index)).expect("an index");
+    let lines = read("torch.jsonl") + &read("keras.jsonl");
+    let cases = lines.lines().map(|line| serde_json::from_str(line).expect("a case"));
+    cases.collect::<Vec<_>>().into_iter()
+}
+
+impl Case {
+    fn is_black_box(&self) -> bool {
+        self.file.starts_with("black-box")
+    }
+
+    /// What is wrong with the outputs of `autex run`.
+    fn fault(&self) -> Option<String> {
+        let path = checkpoint(&self.file);
+        let flags = self.flags.iter().map(String::as_str);
+        let args: Vec<_> = ["run", &path].into_iter().chain(flags).collect();
+        let words: String = self.outputs.keys().map(|word| format!("{word}\n")).collect();
+        let output = Folder::new().autex_reading(&args, &words).0;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let ours = printed.lines().flat_map(|line| line.split('\t').skip(1).flat_map(str::parse));
+        let theirs: Vec<_> = self.outputs.values().flatten().copied().collect();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        (!agree(&ours.collect::<Vec<_>>(), &theirs, 1e-4) || !errors.is_empty())
+            .then(|| format!("{}: {errors}{printed}expected {theirs:?}", self.file))
+    }
+}
+
+#[test]
+fn every_convention_gives_the_outputs_of_its_framework() {
+    let runnable = cases().filter(|case| cfg!(feature = "onnx") || !case.is_black_box());
+    let faults: Vec<_> = runnable.filter_map(|case| case.fault()).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+#[test]
+fn recurrent_graphs_run_on_our_kernels() {
+    for case in cases().filter(|case| case.file.ends_with(".onnx") && !case.is_black_box()) {
+        let found = Folder::new().autex(&["inspect", &checkpoint(&case.file), "--json"]).json(0);
+        assert!(found["parameters"].is_u64(), "{}: {found}", case.file);
+    }
+}
+
+#[test]
+fn inspect_tells_what_was_found_assumed_and_left_aside() {
+    let path = checkpoint("training.ckpt");
+    let text = Folder::new().autex(&["inspect", &path, "--alphabet", "abc"]).text(0);
+    let facts = ["embedding 3 → 5", "GRU 5 → 4", "linear 4 → 1", "optimizer", "state-dict=run.net"];
+    for fact in facts {
+        assert!(text.contains(fact), "{text} lacks {fact}");
+    }
+}
+
+#[test]
+fn a_masked_input_is_no_symbol() {
+    let found = Folder::new().autex(&["inspect", &checkpoint("masked.onnx"), "--json"]).json(0);
+    assert_eq!(found["alphabet"], serde_json::json!(["1", "2", "3"]));
+}
+
+#[test]
+fn a_state_dict_from_python_2_lists_its_entries() {
+    let bytes = std::fs::read(checkpoint("legacy.pth")).expect("a fixture");
+    let find = |part: &[u8]| bytes.windows(part.len()).position(|at| at == part).expect("a part");
+    let (class, first) = (find(b"OrderedDict\n") + 14, find(b"X\x10\0\0\0rnn.weight_ih_l0"));
+    let second = find(b"X\x10\0\0\0rnn.weight_hh_l0");
+    // `OrderedDict([(name, tensor)])` for the first entry, and the others as before.
+    let pickle = [&bytes[..class], b"]", &bytes[first..second], b"\x86a\x85R(", &bytes[second..]];
+    let folder = Folder::new();
+    folder.write("old.pth", pickle.concat());
+    let run = |path| folder.autex_reading(&["run", path], "012\n").text(0);
+    assert_eq!(run("old.pth"), run(&checkpoint("legacy.pth")));
+}
+
+#[test]
+fn a_vocabulary_file_gives_the_alphabet() {
+    let (folder, path) = (Folder::new(), checkpoint("padding.pt"));
+    let expected = folder.autex_reading(&["run", &path, "--alphabet", "abc"], "cab\n").text(0);
+    for vocabulary in [
+        "<pad>\na\nb\nc\n",
+        "\u{feff}a\r\nb\r\nc\r\n",
+        "c\t3\na\t1\nb\t2\n",
+        r#"["[PAD]", "a", "b", "c"]"#,
+        r#"{"b": 2, "a": 1, "c": 3}"#,
+        r#"{"0": "<PAD>", "1": "a", "2": "b", "3": "c"}"#,
+        r#"{"model": {"vocab": {"<pad>": 0, "a": 1, "b": 2, "c": 3}}}"#,
+    ] {
+        folder.write("vocabulary", vocabulary);
+        let args = ["run", &path, "--vocabulary", "vocabulary"];
+        assert_eq!(folder.autex_reading(&args, "cab\n").text(0), expected, "{vocabulary}");
+    }
+}
+
+#[cfg(not(feature = "onnx"))]
+#[test]
+fn other_graphs_are_refused_with_the_way_out() {
+    let path = checkpoint("black-box-attention.onnx");
+    Folder::new().autex(&["inspect", &path]).assert_refused("--features onnx");
+}
+
+#[cfg(feature = "onnx")]
+#[test]
+fn a_transformer_reads_as_many_symbols_as_it_has_positions() {
+    let (folder, path) = (Folder::new(), checkpoint("black-box-transformer.onnx"));
+    folder.autex_reading(&["run", &path], &"0".repeat(16)).text(0);
+    folder.autex_reading(&["run", &path], &"0".repeat(17)).assert_refused("at most 16 symbols");
+}

@@ -1,0 +1,72 @@
+//! `--command`: models in a child process, here written for the shell.
+
+use crate::command::{Folder, Outcome};
+
+/// Runs autex on a program that does `answer` for each `$word`, the `$n`th that it is asked.
+fn ask(folder: &Folder, answer: &str, args: &[&str]) -> Outcome {
+    let script = format!(
+        "n=0
+        while read -r count; do
+            while [ $count -gt 0 ]; do
+                read -r word; count=$((count - 1)); n=$((n + 1))
+                {answer}
+            done
+        done"
+    );
+    folder.write("my model.sh", script);
+    let flags = ["--command", "sh 'my model.sh'", "--alphabet", "ab"];
+    folder.autex_reading(&[args, &flags].concat(), "a\n\nbab\n")
+}
+
+const EVEN_LENGTH: &str = "echo $((1 - ${#word} % 2))";
+
+#[test]
+fn a_program_answers_words() {
+    let text = ask(&Folder::new(), "printf '%s -0.5\\r\\n' ${#word}", &["run"]).text(0);
+    assert_eq!(text, "a\t1\t-0.5\n\t0\t-0.5\nbab\t3\t-0.5\n");
+}
+
+#[test]
+fn an_automaton_is_extracted_from_a_program() {
+    let folder = Folder::new();
+    let args = ["extract", "--json", "--max-length", "6", "--time", "300", "-o", "even.dot"];
+    assert_eq!(ask(&folder, EVEN_LENGTH, &args).json(0)["states"], 2);
+    let text = folder.autex_reading(&["run", "even.dot"], "ab\nbab\n").text(0);
+    assert_eq!(text, "ab\t1\nbab\t0\n");
+}
+
+#[test]
+fn faults_of_a_program_are_reported() {
+    for (answer, cause) in [
+        ("echo 'no weights' >&2; exit 3", "no weights"),
+        ("[ $n -gt 2 ] && exit 3; echo 1", "ended before it had answered"),
+        ("echo 'tensor(0.5)'", "\"tensor(0.5)\", not numbers"),
+        ("echo nan", "\"nan\", not numbers"),
+        ("echo", "\"\", not numbers"),
+        ("[ $n -gt 1 ] && echo 1 2 || echo 1", "as many numbers as before (1)"),
+    ] {
+        ask(&Folder::new(), answer, &["run"]).assert_refused(cause);
+    }
+    let missing = ["run", "--command", "./absent", "--alphabet", "ab"];
+    Folder::new().autex(&missing).assert_refused("cannot be started");
+    Folder::new().autex(&missing[..3]).assert_refused("give --alphabet");
+}
+
+#[test]
+fn a_program_that_never_answers_is_reported_at_the_time_limit() {
+    ask(&Folder::new(), ":", &["extract", "--time", "1"]).assert_refused("gave no answer");
+}
+
+#[test]
+fn the_best_result_outlives_a_crash_or_a_malformed_answer() {
+    for (fault, cause) in [("exit 1", "ended before"), ("echo oops", "\"oops\"")] {
+        let folder = Folder::new();
+        // Only the search for exceptions, which comes last, asks words this long.
+        let answer = format!("[ ${{#word}} -gt 80 ] && {fault}; {EVEN_LENGTH}");
+        let args = ["extract", "--max-length", "6", "--time", "300", "-o", "even.dot"];
+        let output = ask(&folder, &answer, &args).0;
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && errors.contains(cause), "{errors}");
+        assert!(folder.autex(&["inspect", "even.dot"]).text(0).contains("states"));
+    }
+}

@@ -1,0 +1,90 @@
+//! The numbers of a graph's tensors, which may lie in a file beside it.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Component, Path};
+
+use super::array::{Array, Kind, sizes};
+use super::proto;
+use crate::checkpoint::tensor::{Allowance, Element};
+use crate::checkpoint::{Checkpoint, LoadError};
+
+/// The values of `tensor`, or none if they are of a type that no network of ours has.
+pub(super) fn decode(tensor: &proto::Tensor) -> Result<Option<Array>, LoadError> {
+    let Some(element) = proto::element(tensor.data_type) else { return Ok(None) };
+    let widen = |values: Vec<f32>| values.into_iter().map(f64::from).collect();
+    let values: Vec<f64> = match (element, &tensor.raw[..]) {
+        (Element::F32, []) => widen(tensor.floats.clone()),
+        (Element::F64, []) => tensor.doubles.clone(),
+        (Element::Integer(8), []) => tensor.int64s.iter().map(|&value| value as f64).collect(),
+        (Element::Integer(_), []) => tensor.int32s.iter().map(|&value| value.into()).collect(),
+        (_, []) => {
+            let bits = tensor.int32s.iter().flat_map(|&bits| (bits as u16).to_le_bytes());
+            widen(element.decode(&bits.collect::<Vec<_>>()))
+        }
+        (_, raw) => widen(element.decode(raw)),
+    };
+
+    let shape = sizes(&tensor.shape).unwrap_or(vec![usize::MAX]);
+    if Allowance::at_most().spend_on(&shape).ok() != Some(values.len()) {
+        let fault = format!("has {} values, which do not fill its shape", values.len());
+        return Err(LoadError::tensor(&tensor.name, fault));
+    }
+    // An infinity may be meant, as in a mask for attention.
+    if values.iter().any(|value| value.is_nan()) {
+        return Err(LoadError::diverged(&tensor.name, f32::NAN));
+    }
+    let kind = if let Element::Integer(_) = element { Kind::Integer } else { Kind::Real };
+    Ok(Some(Array::new(kind, shape, values)))
+}
+
+/// Reads the data of those `tensors` that keep it in another file of `folder`.
+pub(super) fn fetch(tensors: &mut [proto::Tensor], folder: Option<&Path>) -> Result<(), LoadError> {
+    let mut room = Checkpoint::MAX_BYTES;
+    for tensor in tensors.iter_mut().filter(|tensor| !tensor.external.is_empty()) {
+        let entry = |key| tensor.external.iter().find(|entry| entry.key == key);
+        let number = |key| entry(key).and_then(|entry| entry.value.parse().ok());
+        let location = entry("location").map_or("", |entry| &entry.value);
+        let data = folder.ok_or_else(|| std::io::Error::other("the graph came from no folder"));
+        let data = data.and_then(|folder| {
+            read_part(folder, location.as_ref(), number("offset"), number("length"), room)
+        });
+        let data = data.map_err(|error| {
+            let advice = "keep the two files together, or export with external_data=False";
+            LoadError::tensor(&tensor.name, format!("is kept in {location:?}: {error}; {advice}"))
+        })?;
+        room -= data.len() as u64;
+        tensor.raw = data.into();
+    }
+    Ok(())
+}
+
+fn read_part(
+    folder: &Path,
+    location: &Path,
+    offset: Option<u64>,
+    length: Option<u64>,
+    room: u64,
+) -> std::io::Result<Vec<u8>> {
+    use std::io::Error;
+    let outside = || Error::other("that is no file in the graph's folder");
+    if !location.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Err(outside());
+    }
+    let folder = Path::new(".").join(folder).canonicalize()?;
+    let path = folder.join(location).canonicalize()?;
+    if !path.starts_with(&folder) || !path.is_file() {
+        return Err(outside());
+    }
+    let mut file = File::open(path)?;
+    let offset = file.seek(SeekFrom::Start(offset.unwrap_or(0)))?;
+    let rest = file.metadata()?.len().saturating_sub(offset);
+    match length.unwrap_or(rest) {
+        length if length > rest => Err(Error::other("that file is truncated")),
+        length if length > room => Err(Error::other("the weights pass the limit of 2 GiB")),
+        length => {
+            let mut data = vec![0; length as usize];
+            file.read_exact(&mut data).map(|()| data)
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The fields of `onnx.proto` that are read, under the numbers that it gives them.
+
+use prost::Message;
+use prost::bytes::Bytes;
+
+use crate::checkpoint::tensor::Element;
+
+#[derive(Message)]
+pub(super) struct Model {
+    #[prost(message, optional, tag = "7")]
+    pub(super) graph: Option<Graph>,
+    #[prost(message, repeated, tag = "8")]
+    pub(super) operator_sets: Vec<OperatorSet>,
+    #[prost(message, repeated, tag = "14")]
+    pub(super) metadata: Vec<Entry>,
+}
+
+#[derive(Message)]
+pub(super) struct OperatorSet {
+    #[prost(string, tag = "1")]
+    pub(super) domain: String,
+    #[prost(int64, tag = "2")]
+    pub(super) version: i64,
+}
+
+/// Whether `domain` is that of the standard operators.
+pub(super) fn is_standard(domain: &str) -> bool {
+    matches!(domain, "" | "ai.onnx")
+}
+
+#[derive(Message)]
+pub(super) struct Entry {
+    #[prost(string, tag = "1")]
+    pub(super) key: String,
+    #[prost(string, tag = "2")]
+    pub(super) value: String,
+}
+
+#[derive(Message)]
+pub(super) struct Graph {
+    /// Each after those whose outputs it reads.
+    #[prost(message, repeated, tag = "1")]
+    pub(super) nodes: Vec<Node>,
+    #[prost(message, repeated, tag = "5")]
+    pub(super) initializers: Vec<Tensor>,
+    #[prost(message, repeated, tag = "11")]
+    pub(super) inputs: Vec<Port>,
+    #[prost(message, repeated, tag = "12")]
+    pub(super) outputs: Vec<Port>,
+}
+
+#[derive(Message)]
+pub(super) struct Node {
+    /// An empty name stands for an optional input that is left out.
+    #[prost(string, repeated, tag = "1")]
+    pub(super) inputs: Vec<String>,
+    #[prost(string, repeated, tag = "2")]
+    pub(super) outputs: Vec<String>,
+    #[prost(string, tag = "4")]
+    pub(super) operator: String,
+    #[prost(message, repeated, tag = "5")]
+    pub(super) attributes: Vec<Attribute>,
+    #[prost(string, tag = "7")]
+    pub(super) domain: String,
+}
+
+#[derive(Message)]
+pub(super) struct Attribute {
+    #[prost(string, tag = "1")]
+    pub(super) name: String,
+    #[prost(float, tag = "2")]
+    pub(super) float: f32,
+    #[prost(int64, tag = "3")]
+    pub(super) integer: i64,
+    #[prost(bytes = "vec", tag = "4")]
+    pub(super) text: Vec<u8>,
+    #[prost(message, optional, boxed, tag = "5")]
+    pub(super) tensor: Option<Box<Tensor>>,
+    #[prost(message, optional, boxed, tag = "6")]
+    pub(super) graph: Option<Box<Graph>>,
+    #[prost(float, repeated, tag = "7")]
+    pub(super) floats: Vec<f32>,
+    #[prost(int64, repeated, tag = "8")]
+    pub(super) integers: Vec<i64>,
+    #[prost(bytes = "vec", repeated, tag = "9")]
+    pub(super) texts: Vec<Vec<u8>>,
+}
+
+#[derive(Message)]
+pub(super) struct Tensor {
+    #[prost(int64, repeated, tag = "1")]
+    pub(super) shape: Vec<i64>,
+    #[prost(int32, tag = "2")]
+    pub(super) data_type: i32,
+    #[prost(float, repeated, tag = "4")]
+    pub(super) floats: Vec<f32>,
+    /// Also narrower integers, booleans, and the bits of 16-bit floats.
+    #[prost(int32, repeated, tag = "5")]
+    pub(super) int32s: Vec<i32>,
+    #[prost(int64, repeated, tag = "7")]
+    pub(super) int64s: Vec<i64>,
+    #[prost(string, tag = "8")]
+    pub(super) name: String,
+    #[prost(bytes = "bytes", tag = "9")]
+    pub(super) raw: Bytes,
+    #[prost(double, repeated, tag = "10")]
+    pub(super) doubles: Vec<f64>,
+    /// The `location`, `offset` and `length` of raw data that another file holds.
+    #[prost(message, repeated, tag = "13")]
+    pub(super) external: Vec<Entry>,
+}
+
+pub(super) const BOOLEAN: i32 = 9;
+
+/// The encoding of a `TensorProto.DataType`.
+pub(super) fn element(data_type: i32) -> Option<Element> {
+    Some(match data_type {
+        1 => Element::F32,
+        3 | BOOLEAN => Element::Integer(1),
+        5 => Element::Integer(2),
+        6 => Element::Integer(4),
+        7 => Element::Integer(8),
+        10 => Element::F16,
+        11 => Element::F64,
+        16 => Element::Bf16,
+        _ => return None,
+    })
+}
+
+/// A graph's input or output: `ValueInfoProto`.
+#[derive(Message)]
+pub(super) struct Port {
+    #[prost(string, tag = "1")]
+    pub(super) name: String,
+    #[prost(message, optional, tag = "2")]
+    kind: Option<Type>,
+}
+
+impl Port {
+    /// None for a sequence, a map, or a tensor of strings.
+    pub(super) fn element(&self) -> Option<Element> {
+        element(self.tensor()?.data_type)
+    }
+
+    pub(super) fn axes(&self) -> &[Axis] {
+        self.tensor().and_then(|tensor| tensor.shape.as_ref()).map_or(&[], |shape| &shape.axes)
+    }
+
+    fn tensor(&self) -> Option<&TensorType> {
+        self.kind.as_ref()?.tensor.as_ref()
+    }
+}
+
+#[derive(Message)]
+struct Type {
+    #[prost(message, optional, tag = "1")]
+    tensor: Option<TensorType>,
+}
+
+#[derive(Message)]
+struct TensorType {
+    #[prost(int32, tag = "1")]
+    data_type: i32,
+    #[prost(message, optional, tag = "2")]
+    shape: Option<Shape>,
+}
+
+#[derive(Message)]
+struct Shape {
+    #[prost(message, repeated, tag = "1")]
+    axes: Vec<Axis>,
+}
+
+#[derive(Message)]
+pub(super) struct Axis {
+    #[prost(int64, tag = "1")]
+    length: i64,
+    #[prost(string, tag = "2")]
+    pub(super) name: String,
+}
+
+impl Axis {
+    /// Its length, unless it is dynamic.
+    pub(super) fn fixed(&self) -> Option<usize> {
+        usize::try_from(self.length).ok().filter(|&length| length > 0)
+    }
+}

@@ -1,0 +1,132 @@
+//! The operators `RNN`, `GRU` and `LSTM`.
+
+use super::Tracer;
+use super::call::Call;
+use super::signals::{Step, Tag};
+use crate::checkpoint::onnx::array::{Array, Kind, require};
+use crate::weights::{Cell, Layer, Linear, Matrix};
+
+// The inputs after the word, by their names in the operators' definitions.
+const W: usize = 1;
+const R: usize = 2;
+const B: usize = 3;
+const SEQUENCE_LENS: usize = 4;
+const INITIAL_H: usize = 5;
+const INITIAL_C: usize = 6;
+const P: usize = 7;
+
+impl Tracer<'_> {
+    /// Gives the outputs at all positions, and the final states. No head of ours reads an LSTM's
+    /// cell state, so that is left out.
+    pub(super) fn recurrent(&mut self, call: &Call) -> Option<Vec<Array>> {
+        let word = call.input(0).filter(|word| word.is_traced())?;
+        let [length, batch, width] = word.shape[..] else { return None };
+        let is_all = |at, value| call.input(at).is_none_or(|input| input.uniform() == Some(value));
+        require(is_all(SEQUENCE_LENS, length as f64))?;
+        require(is_all(P, 0.0) && call.attribute("clip").is_none())?;
+        require(call.integer("layout", 0) == 0 && call.integer("input_forget", 0) == 0)?;
+
+        let (source, is_reversed) = self.sequence(word)?;
+        let position = |step: usize| if is_reversed { length - 1 - step } else { step };
+        let directions: &[bool] = match call.text("direction").unwrap_or(b"forward") {
+            b"forward" => &[false],
+            b"reverse" => &[true],
+            b"bidirectional" => &[false, true],
+            _ => return None,
+        };
+        let [count, _, units] = call.input(R)?.shape[..] else { return None };
+        require(count == directions.len())?;
+        let mut signals = Vec::new();
+        for (direction, &reverses) in directions.iter().enumerate() {
+            let layer = Box::new(layer(call, direction, count, units)?);
+            require(layer.inputs() == width)?;
+            let step = Step::Recurrent { layer, is_backward: reverses != is_reversed };
+            signals.push(self.signals.add(step, source.clone(), units)?);
+        }
+
+        let direction = |at: usize| at / units / batch % count;
+        let tag = |at: usize, step: usize| {
+            Tag { signal: signals[direction(at)], position: position(step), unit: at % units }
+                .into()
+        };
+        let (shape, allowance) = (vec![length, count, batch, units], &mut self.allowance);
+        let finals = Array::generate(Kind::Traced, shape[1..].to_vec(), allowance, |at| {
+            Some(tag(at, if directions[direction(at)] { 0 } else { length - 1 }))
+        })?;
+        let output = |at| Some(tag(at, at / finals.values.len()));
+        Some(vec![Array::generate(Kind::Traced, shape, allowance, output)?, finals])
+    }
+
+    /// The signals of `word`, whose axes must be time, batch and features, and whether it is
+    /// reversed, as Keras hands it to a layer that reads backwards.
+    pub(super) fn sequence(&mut self, word: &Array) -> Option<(Vec<usize>, bool)> {
+        let [length, batch, width] = word.shape[..] else { return None };
+        require(length == self.signals.length)?;
+        let rows = self.signals.rows(&word.values, width)?;
+        let is_reversed = rows.positions[0] != 0;
+        let position = |step: usize| if is_reversed { length - 1 - step } else { step };
+        require(rows.positions.iter().enumerate().all(|(row, &at)| at == position(row / batch)))?;
+        Some((rows.source, is_reversed))
+    }
+}
+
+/// One of a node's `directions`, in PyTorch's layout.
+fn layer(call: &Call, direction: usize, directions: usize, units: usize) -> Option<Layer> {
+    let cell = cell(call, direction, directions)?;
+    // ONNX orders the gates z, r, h and i, o, f, c.
+    let order: &[usize] = match cell {
+        Cell::Gru | Cell::GruResetBefore => &[1, 0, 2],
+        Cell::Lstm => &[0, 2, 3, 1],
+        _ => &[0],
+    };
+    let rows = order.len() * units;
+    let own = |at| {
+        let all = call.input(at).filter(|all| all.shape.first() == Some(&directions))?.floats();
+        all.chunks((all.len() / directions).max(1)).nth(direction).map(<[f32]>::to_vec)
+    };
+    let reordered = |values: &[f32]| in_gate_order(values, order);
+    let biases = match call.input(B) {
+        Some(_) => Some(own(B).filter(|biases| biases.len() == 2 * rows)?),
+        None => None,
+    };
+    let linear = |at, half: usize| {
+        let [_, height, columns] = call.input(at)?.shape[..] else { return None };
+        require(height == rows)?;
+        let bias = biases.as_ref().map(|biases| reordered(&biases[half * rows..][..rows]));
+        Some(Linear { weight: Matrix::new(rows, columns, reordered(&own(at)?)).ok()?, bias })
+    };
+    // The inner option is none for a state of zeros.
+    let start = |at| -> Option<Option<Vec<f32>>> {
+        if call.input(at).is_none_or(|state| state.uniform() == Some(0.0)) {
+            return Some(None);
+        }
+        let batch = own(at)?;
+        let first = batch.get(..units)?;
+        batch.chunks(units).all(|state| state == first).then(|| Some(first.to_vec()))
+    };
+    let mut layer = Layer::new(cell, linear(W, 0)?, linear(R, 1)?);
+    (layer.start_hidden, layer.start_cell) = (start(INITIAL_H)?, start(INITIAL_C)?);
+    Some(layer)
+}
+
+/// The values of gate `order[0]` first, and so on.
+pub(super) fn in_gate_order(values: &[f32], order: &[usize]) -> Vec<f32> {
+    let gate = values.len() / order.len();
+    order.iter().flat_map(|at| &values[at * gate..][..gate]).copied().collect()
+}
+
+fn cell(call: &Call, direction: usize, directions: usize) -> Option<Cell> {
+    let all = call.attribute("activations").map_or(&[][..], |activations| &activations.texts);
+    let own = all.chunks((all.len() / directions).max(1)).nth(direction).unwrap_or_default();
+    let activations = own.join(&b' ').to_ascii_lowercase();
+    Some(match (call.operator(), &activations[..]) {
+        ("RNN", b"" | b"tanh" | b"tanh tanh") => Cell::Tanh,
+        ("RNN", b"relu") => Cell::Relu,
+        ("GRU", b"" | b"sigmoid tanh") => match call.integer("linear_before_reset", 0) {
+            0 => Cell::GruResetBefore,
+            _ => Cell::Gru,
+        },
+        ("LSTM", b"" | b"sigmoid tanh tanh") => Cell::Lstm,
+        _ => return None,
+    })
+}
