@@ -10,6 +10,8 @@ pub mod files;
 pub mod model;
 mod repetition;
 pub mod rules;
+#[cfg(feature = "train")]
+pub mod train;
 
 pub use audit::{Audit, AuditError, AuditOptions, Violation, ViolationKind, audit};
 pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};

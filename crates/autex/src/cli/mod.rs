@@ -11,6 +11,8 @@ mod output;
 mod rules;
 mod run;
 mod session;
+#[cfg_attr(not(feature = "train"), path = "train_absent.rs")]
+mod train;
 mod word_args;
 
 use std::ffi::OsString;
@@ -53,6 +55,8 @@ enum Command {
     Compare(compare::Args),
     /// Turn a model's decisions on a table into a few if-then rules
     Rules(rules::Args),
+    /// Train a network on labelled words, a regular expression or an automaton
+    Train(train::Args),
     /// Print a script that completes autex's commands in a shell
     #[command(after_help = "Example:\n  source <(autex completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -69,7 +73,10 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
             return if usage.use_stderr() { Status::Failed } else { Status::Done } as u8;
         }
     };
-    let is_search = !matches!(command, Command::Inspect(_) | Command::Run(_) | Command::Compare(_));
+    let is_search = !matches!(
+        command,
+        Command::Inspect(_) | Command::Run(_) | Command::Compare(_) | Command::Train(_)
+    );
     let status = Session::start(session, is_search).map(|session| {
         let status = dispatch(command, &session).unwrap_or_else(report);
         if session.deadline.is_interrupted() { Status::Interrupted } else { status }
@@ -90,6 +97,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Status, Failure> {
         Command::Run(args) => run::run(args, session),
         Command::Compare(args) => compare::run(args, session),
         Command::Rules(args) => rules::run(args, session),
+        Command::Train(args) => train::run(args, session),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "autex", &mut script);

@@ -9,3 +9,5 @@ mod extract_command;
 mod faults;
 mod usage;
 mod model;
+#[cfg(feature = "train")]
+mod train_command;

@@ -2,6 +2,7 @@
 
 mod architectures;
 mod equations;
+mod fixtures;
 mod invariance;
 mod views;
 

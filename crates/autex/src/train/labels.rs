@@ -1,0 +1,127 @@
+//! What the labels of a file mean.
+
+use std::collections::BTreeSet;
+
+use autex_automata::{Class, Words};
+use rustc_hash::FxHashMap;
+
+use super::rows::Rows;
+use super::{Examples, TrainError, fault_at};
+use crate::model::Task;
+
+/// A label for each row.
+pub(super) enum Labels {
+    Verdicts(Vec<bool>),
+    Classes {
+        classes: Vec<Class>,
+        names: Vec<String>,
+    },
+    Values(Vec<f64>),
+    /// Those of a language model, whose words are their own labels.
+    None,
+}
+
+impl Labels {
+    pub(super) fn read(rows: &Rows, task: Option<Task>) -> Result<Self, TrainError> {
+        let labels = || rows.rows.iter().map(|row| row.label.as_str());
+        let task = task.unwrap_or_else(|| likely_task(labels()));
+        let labels = match task {
+            Task::LanguageModel => return Ok(Self::None),
+            Task::Regressor => return each(rows, "a finite number", number).map(Self::Values),
+            Task::Acceptor => Self::Verdicts(each(rows, "1 or 0", verdict)?),
+            Task::Classifier => {
+                let names = in_order(labels().collect());
+                let class: FxHashMap<_, _> = names.iter().copied().zip(0..).collect();
+                let classes = labels().map(|label| class[label]).collect();
+                Self::Classes { classes, names: names.into_iter().map(Into::into).collect() }
+            }
+        };
+        let fault = match &labels {
+            Self::Verdicts(verdicts) if verdicts.iter().all(|&verdict| verdict == verdicts[0]) => {
+                ONE_LABEL
+            }
+            Self::Classes { names, .. } if names.len() == 1 => ONE_LABEL,
+            Self::Classes { names, classes } if names.len() > (classes.len() / 2).max(10) => {
+                "nearly every word has a class of its own; is the label after the word, and should \
+                 this be --task regressor?"
+            }
+            _ => return Ok(labels),
+        };
+        Err(TrainError::Input(fault.into()))
+    }
+
+    /// The examples of `words`, which are the rows `chosen`.
+    pub(super) fn examples(
+        &self,
+        symbols: usize,
+        words: Words,
+        chosen: &[usize],
+    ) -> Result<Examples, TrainError> {
+        fn pick<T: Copy>(all: &[T], chosen: &[usize]) -> Vec<T> {
+            chosen.iter().map(|&row| all[row]).collect()
+        }
+        match self {
+            Self::Verdicts(verdicts) => Examples::accepted(symbols, words, &pick(verdicts, chosen)),
+            Self::Classes { classes, names } => {
+                Examples::classes(symbols, words, &pick(classes, chosen), names.len())
+            }
+            Self::Values(values) => Examples::values(symbols, words, &pick(values, chosen)),
+            Self::None => Examples::language(symbols, words),
+        }
+    }
+
+    pub(super) fn into_classes(self) -> Vec<String> {
+        if let Self::Classes { names, .. } = self { names } else { Vec::new() }
+    }
+}
+
+const ONE_LABEL: &str =
+    "every word has the same label; add others, or train on them as --task language-model";
+
+/// One stray label must not turn a column of verdicts or of fractions into classes.
+fn likely_task<'t>(mut labels: impl Iterator<Item = &'t str> + Clone) -> Task {
+    let has = |value| labels.clone().any(|label| number(label) == Some(value));
+    let others = Vec::from_iter(labels.clone().filter(|label| verdict(label).is_none()).take(2));
+    let has_only_verdicts = match others[..] {
+        [] => true,
+        [stray] => number(stray).is_none(),
+        _ => false,
+    };
+    if has_only_verdicts && !(has(-1.0) && has(0.0)) {
+        return Task::Acceptor;
+    }
+    let is_fraction =
+        |label: &str| number(&label.replace(',', ".")).is_some_and(|x| x.fract() != 0.0);
+    if labels.any(is_fraction) { Task::Regressor } else { Task::Classifier }
+}
+
+fn each<T>(rows: &Rows, wanted: &str, read: fn(&str) -> Option<T>) -> Result<Vec<T>, TrainError> {
+    let rows = rows.rows.iter();
+    rows.map(|row| {
+        let fault =
+            || format!("the label {:?} is not {wanted}; mend it, or give --task", row.label);
+        read(&row.label).ok_or_else(|| fault_at(row.line, fault()))
+    })
+    .collect()
+}
+
+fn number(label: &str) -> Option<f64> {
+    label.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+pub(super) fn verdict(label: &str) -> Option<bool> {
+    match (label.to_ascii_lowercase().as_str(), number(label)) {
+        ("true" | "yes" | "accept" | "+", _) | (_, Some(1.0)) => Some(true),
+        ("false" | "no" | "reject" | "-", _) | (_, Some(0.0 | -1.0)) => Some(false),
+        _ => None,
+    }
+}
+
+/// By value if all are numbers, and otherwise as text.
+pub(super) fn in_order(names: BTreeSet<&str>) -> Vec<&str> {
+    let mut names = Vec::from_iter(names);
+    if names.iter().all(|name| name.parse::<i64>().is_ok()) {
+        names.sort_by_key(|name| name.parse::<i64>().ok());
+    }
+    names
+}
