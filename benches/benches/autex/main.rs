@@ -1,9 +1,11 @@
 //! Criterion benchmarks, a module for each topic.
 
+mod finite;
 mod kernels;
 
 fn main() {
     let mut criterion = criterion::Criterion::default().configure_from_args();
     kernels::bench(&mut criterion);
+    finite::bench(&mut criterion);
     criterion.final_summary();
 }

@@ -76,6 +76,7 @@ fn run(
     let steps_before = model.steps();
     let mut job = Job::new(options, model.alphabet().clone(), observer);
     model.set_deadline(&job.deadline);
+    let chosen = if kind == Kind::Wfa { None } else { model.choose_threshold()? };
     let result = match kind {
         Kind::Dfa | Kind::Moore => finite::extract(model, kind, &mut job),
         Kind::Wfa | Kind::Spa => Err(ExtractError::Options(format!("--as {kind} is not built"))),
@@ -83,6 +84,10 @@ fn run(
     model.set_deadline(&options.deadline);
 
     let mut extraction = result?;
+    if let Some(threshold) = chosen {
+        let text = format!("{threshold}, chosen from the model's probabilities; see --threshold");
+        extraction.facts.push(Fact::new("threshold", threshold, text));
+    }
     if let Stop::Failed(failure) = &extraction.stop {
         extraction.notes.push(format!("The model failed, so this is the best so far: {failure}"));
     }

@@ -11,3 +11,4 @@ mod usage;
 mod model;
 #[cfg(feature = "train")]
 mod train_command;
+mod finite;

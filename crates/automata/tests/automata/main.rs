@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
 mod formats;
+mod moore;
 mod spa;
 mod wfa;

@@ -1,0 +1,222 @@
+//! DFAs and Moore machines from networks and closures, against what those were made from.
+
+use std::time::Duration;
+
+use autex::model::{Model, ModelOptions, Task};
+use autex::{
+    Automaton, ExtractOptions, Extraction, Kind, LearnerKind, Machine, OracleKind, Output, extract,
+    extract_with_progress,
+};
+use autex_automata::{Alphabet, BlackBox, Dfa, Moore, State, Symbol, Word, Words};
+use autex_learners::Stop;
+
+use crate::command::{fixture, network};
+
+/// No time limit ends these runs, so a slow machine changes no result.
+fn options() -> ExtractOptions {
+    let mut options = ExtractOptions::default();
+    options.time = Duration::from_secs(600);
+    options
+}
+
+fn open(name: &str) -> Model {
+    Model::open(network(name), &ModelOptions::default()).expect("a fixture")
+}
+
+fn run(model: &mut Model, options: &ExtractOptions) -> Extraction {
+    extract(model, options).expect("the options suit the model")
+}
+
+fn words(model: &Model, texts: &[&str]) -> Words {
+    texts.iter().map(|text| model.alphabet().parse(text).expect("known symbols")).collect()
+}
+
+fn dfa(extraction: &Extraction) -> &Dfa {
+    let Machine::Dfa(dfa) = extraction.automaton.machine() else { panic!("no DFA") };
+    dfa
+}
+
+fn closure(symbols: usize, accepts: impl Fn(&[Symbol]) -> bool + Send + 'static) -> Model {
+    let mut options = ModelOptions::default();
+    options.alphabet = Alphabet::numbered(symbols).ok();
+    Model::from_fn(move |word| vec![f32::from(accepts(word))], &options).expect("an acceptor")
+}
+
+/// `target`, but for about one in `odds` of the words of more than five symbols.
+fn noisy(target: &Dfa, odds: u64) -> Model {
+    let target = target.clone();
+    closure(target.symbols(), move |word| {
+        let mix = |hash: u64, symbol: &Symbol| {
+            (hash.rotate_left(29) ^ u64::from(symbol.0)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
+        target.accepts(word) ^ (word.len() > 5 && (word.iter().fold(1, mix) >> 32) % odds == 0)
+    })
+}
+
+#[test]
+fn exact_networks_give_their_targets_by_default_and_by_the_papers_method() {
+    let mut paper = options();
+    paper.learner = Some(LearnerKind::LStar);
+    paper.oracles = vec![OracleKind::Abstraction];
+    let tomita = (1..=7).map(|number| format!("tomita{number}-gru"));
+    for name in tomita.chain(["random-5x5-gru".into(), "random-3x10-lstm".into()]) {
+        let target = Automaton::load(fixture(&format!("networks/{name}.target.dot"))).unwrap();
+        for options in [&options(), &paper] {
+            let extraction = run(&mut open(&name), options);
+            assert!(extraction.automaton.difference(&target).unwrap().is_none(), "{name}");
+            assert_eq!(extraction.stop.name(), "converged");
+        }
+    }
+}
+
+#[test]
+fn noise_becomes_exceptions_and_no_states() {
+    let target = Dfa::random(12, 3, 5).unwrap();
+    let mut model = noisy(&target, 300);
+    let extraction = run(&mut model, &options());
+    assert_eq!(dfa(&extraction), &target);
+    assert!((0.99..1.0).contains(&extraction.fidelity), "{}", extraction.fidelity);
+    assert!(!extraction.exceptions.is_empty());
+    for exception in &extraction.exceptions {
+        let accepts = model.classifier().unwrap().answer_one(&exception.word).unwrap() == 1;
+        assert_eq!(exception.network, Output::Verdict(accepts));
+        assert_eq!(exception.automaton, Output::Verdict(!accepts));
+    }
+}
+
+#[test]
+fn a_tolerance_of_zero_counts_what_only_pumped_words_show() {
+    let long_run = |word: &[Symbol]| word.windows(40).any(|run| run == [Symbol(1); 40]);
+    let mut model = closure(2, move |word| word.last() == Some(&Symbol(1)) && !long_run(word));
+    let readable = run(&mut model, &options());
+    assert_eq!(readable.automaton.states(), 2);
+    assert!(readable.exceptions.iter().any(|exception| long_run(&exception.word)));
+
+    let mut faithful = options();
+    faithful.tolerance = Some(0.0);
+    assert_eq!(run(&mut model, &faithful).automaton.states(), 41);
+}
+
+#[test]
+fn a_size_limit_is_kept_and_the_curve_rises() {
+    let target = Dfa::random(30, 2, 1).unwrap();
+    let mut options = options();
+    options.max_states = Some(10);
+    let extraction = run(&mut closure(2, move |word| target.accepts(word)), &options);
+    assert!((2..=10).contains(&extraction.automaton.states()));
+    assert_eq!(extraction.stop, Stop::MaxStates);
+    assert!(extraction.curve.is_sorted_by(|a, b| a.states < b.states && a.fidelity < b.fidelity));
+    assert_eq!(extraction.curve.last().map(|point| point.fidelity), Some(1.0));
+}
+
+#[test]
+fn a_hint_leads_to_a_language_of_rare_words() {
+    let code: Word = [3, 1, 4, 1, 5, 9, 2, 6].map(Symbol).to_vec();
+    let secret = code.clone();
+    let mut model = closure(10, move |word| word == secret);
+    let blind = run(&mut model, &options());
+    assert_eq!(blind.automaton.states(), 1);
+    assert!(blind.notes[0].contains("--hint"));
+
+    let mut options = options();
+    options.hints.push(&code);
+    let extraction = run(&mut model, &options);
+    assert_eq!(extraction.automaton.states(), code.len() + 2);
+    assert!(dfa(&extraction).accepts(&code));
+}
+
+#[test]
+fn a_classifier_gives_a_moore_machine() {
+    let target = Moore::random_with_classes(9, 3, 4, 2).unwrap();
+    let (mut settings, machine) = (ModelOptions::default(), target.clone());
+    (settings.alphabet, settings.task) = (Alphabet::numbered(3).ok(), Some(Task::Classifier));
+    let scores = move |word: &[Symbol]| (0..4).map(|n| f32::from(n == machine.run(word))).collect();
+    let mut model = Model::from_fn(scores, &settings).unwrap();
+    let extraction = run(&mut model, &options());
+    let Machine::Moore(named) = extraction.automaton.machine() else { panic!("no Moore machine") };
+    assert_eq!(named.machine(), &target);
+
+    let mut as_dfa = options();
+    as_dfa.kind = Some(Kind::Dfa);
+    assert!(extract(&mut model, &as_dfa).unwrap_err().to_string().contains("has 4 classes"));
+}
+
+#[test]
+fn an_interrupt_keeps_the_best_so_far() {
+    let (mut model, options) = (open("imperfect-10x10-gru"), options());
+    let interrupt = |progress: autex::Progress| {
+        if progress.states > 20 {
+            options.deadline.interrupt();
+        }
+    };
+    let extraction = extract_with_progress(&mut model, &options, interrupt).unwrap();
+    assert_eq!(extraction.stop, Stop::Interrupted);
+    assert!(extraction.fidelity > 0.5, "{}", extraction.fidelity);
+}
+
+#[test]
+fn brackets_are_followed_to_depth_15() {
+    let (mut model, mut options) = (open("bp-lstm"), options());
+    (options.hints, options.tolerance) = (words(&model, &["()", ")"]), Some(0.0));
+    let stop_when_large = |progress: autex::Progress| {
+        if progress.states > 100 {
+            options.deadline.interrupt();
+        }
+    };
+    let extraction = extract_with_progress(&mut model, &options, stop_when_large).unwrap();
+    for depth in 1..=15 {
+        let nest = "(".repeat(depth) + &")".repeat(depth);
+        let pair = words(&model, &[&nest, &nest[..2 * depth - 1]]);
+        assert!(
+            dfa(&extraction).accepts(&pair[0]) && !dfa(&extraction).accepts(&pair[1]),
+            "{nest}"
+        );
+    }
+}
+
+/// The des-lab networks were never trained on the empty word.
+#[test]
+fn other_peoples_networks_give_their_targets_on_all_but_the_empty_word() {
+    let Ok(folder) = std::env::var("AUTEX_THIRD_PARTY") else { return };
+    let index = std::fs::read_to_string(format!("{folder}/des-lab/index.tsv")).unwrap();
+    for line in index.lines().skip(1) {
+        let [name, target, alphabet, ..] = line.split('\t').collect::<Vec<_>>()[..] else {
+            panic!()
+        };
+        let mut settings = ModelOptions::default();
+        settings.alphabet = alphabet.parse().ok();
+        if name.contains("_relu_") {
+            settings.conventions.insert("activation".into(), "relu".into());
+        }
+        let mut model = Model::open(format!("{folder}/des-lab/{name}"), &settings).unwrap();
+        let found = run(&mut model, &options()).automaton;
+        let target = Automaton::load(format!("{folder}/des-lab/{target}")).unwrap();
+        let (found, target) = (classes(&found, &model), classes(&target, &model));
+        let after =
+            |machine: &Moore, symbol| machine.starting_at(machine.next(State::START, symbol));
+        for symbol in Symbol::all(found.symbols()) {
+            assert_eq!(
+                after(&found, symbol).difference(&after(&target, symbol)),
+                Ok(None),
+                "{name}"
+            );
+        }
+    }
+}
+
+/// The machine over the model's symbols, with its outputs numbered in ascending order.
+fn classes(automaton: &Automaton, model: &Model) -> Moore {
+    let machine = match automaton.machine() {
+        Machine::Dfa(dfa) => dfa.map(u32::from),
+        Machine::Moore(named) => {
+            let values: Vec<u32> = named.classes().iter().flat_map(|name| name.parse()).collect();
+            let rank =
+                |class: u32| values.iter().filter(|&&it| it < values[class as usize]).count();
+            named.machine().map(|class| rank(class) as u32)
+        }
+        _ => panic!("no finite automaton"),
+    };
+    let own = |symbol| automaton.alphabet().symbol(model.alphabet().name(symbol)).expect("a name");
+    let next = |&state: &State, symbol| machine.next(state, own(symbol));
+    Moore::explore(machine.symbols(), State::START, next, |&state| machine.output(state))
+}
