@@ -38,3 +38,7 @@ pub use metrics::{ConclusionMetrics, Metrics};
 pub use rules::{Condition, Entities, Rule, RuleSet, Test};
 pub use table::{Decimal, Selection, Table, TableOptions};
 pub use warning::Warning;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -3,6 +3,7 @@
 use super::evidence::{Evidence, Stakes};
 use super::fit::Draft;
 use super::grid::{Bins, Grid};
+use super::knob;
 use crate::row_set::RowSet;
 use crate::{Column, Condition, Kind, Rule, Test};
 
@@ -118,7 +119,7 @@ fn keep_first(points: &mut Vec<(f64, f64)>, order: impl Fn(f64, f64) -> std::cmp
 /// The two values between which to cut sorted `(value, gain)` points for the most gain below.
 /// Made-up rows leave no real gap, so it takes in the cuts that lose only a fraction of a row.
 fn best_gap(points: &[(f64, f64)]) -> Option<(f64, f64)> {
-    let slack: f64 = 0.1;
+    let slack: f64 = knob("SLACK", 0.1);
     let mut sum = 0.0;
     let mut cuts = Vec::new();
     for pair in points.windows(2) {

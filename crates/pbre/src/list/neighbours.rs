@@ -4,6 +4,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
+use super::knob;
 use crate::{Column, Dataset};
 
 /// How one row is made up: `base`, moved by `step` times the way from one real row to another.
@@ -19,8 +20,9 @@ struct Recipe {
 /// towards another conclusion, which brings them near a boundary.
 pub(super) fn near(data: &Dataset, count: usize, random: &mut Pcg64Mcg) -> Vec<Column> {
     let groups = data.rows_by_conclusion();
-    let (across, spread, reach, jit) = (0.3, 0.6, 0.5, 0.1);
-    let mix = 0.3;
+    let (across, spread, reach, jit) =
+        (knob("ACROSS", 0.3), knob("SPREAD", 0.6), knob("REACH", 0.5), knob("SWAP", 0.1));
+    let mix = knob("MIX", 0.3);
     let recipe = |_| {
         let base = random.random_range(0..data.rows());
         let peers = &groups[data.decisions.labels[base]];

@@ -6,6 +6,7 @@
 //! that pays for every box.
 
 use super::evidence::Evidence;
+use super::knob;
 
 pub(super) struct Pricing {
     /// The rows that a condition must put right, as one or two may fall its way by chance.
@@ -22,7 +23,11 @@ pub(super) struct Pricing {
 impl Pricing {
     pub(super) fn new(evidence: &Evidence<'_>, max_rules: Option<usize>) -> Self {
         let rows: f64 = evidence.weights.iter().sum();
-        let rows_per_condition = if evidence.has_guesses { 0.1 } else { (rows / 100.0).min(0.45) };
+        let rows_per_condition = if evidence.has_guesses {
+            knob("CG", 0.1)
+        } else {
+            (rows / 100.0).min(knob("CP", 0.45))
+        };
         let mut present = vec![false; evidence.conclusions.len()];
         evidence.labels.iter().for_each(|&label| present[label] = true);
         let conclusions = present.iter().filter(|&&is| is).count();
@@ -30,11 +35,11 @@ impl Pricing {
             rows_per_condition,
             conclusions,
             max_rules,
-            share: 0.03,
-            cshare: 0.01,
-            long: 0.2,
-            short: 5,
-            floor: 1.0,
+            share: knob("A", 0.03),
+            cshare: knob("AC", 0.01),
+            long: knob("AL", 1.2),
+            short: knob("SHORT", 4.0) as usize,
+            floor: knob("FL", 1.0),
         }
     }
 
@@ -44,9 +49,9 @@ impl Pricing {
             Some(most) if rules > most => f64::INFINITY,
             Some(_) => 0.0,
             None => {
-                let short = self.short.max(self.conclusions);
-                self.share * rules.saturating_sub(self.conclusions) as f64
-                    + self.long * rules.saturating_sub(short) as f64
+                let short = self.short.max(self.conclusions + 1);
+                self.share * rules.min(short).saturating_sub(self.conclusions) as f64
+                    + self.long * (rules as f64 / short as f64).ln().max(0.0)
             }
         };
         (errors + self.rows_per_condition * (size + self.floor * (rules as f64))).ln()
@@ -56,7 +61,7 @@ impl Pricing {
 
     /// The rows that one more condition must put right, in a list that gets `errors` wrong.
     pub(super) fn condition(&self, errors: f64) -> f64 {
-        self.rows_per_condition + self.cshare * errors * 0.5
+        self.rows_per_condition + self.cshare * errors * knob("CS", 0.5)
     }
 
     /// Whether a list of `rules` with no error could cost less than `cost`.

@@ -7,6 +7,7 @@ use rand_pcg::Pcg64Mcg;
 use super::evidence::{Classes, Stakes};
 use super::fit::{Draft, Fitter};
 use super::grid::Grid;
+use super::knob;
 use super::price::Pricing;
 use crate::Options;
 use crate::row_set::RowSet;
@@ -48,19 +49,29 @@ impl<'a> Search<'a> {
     /// The list of the least cost that the search comes upon.
     pub(super) fn run(mut self, effort: Effort) -> List {
         let (rounds, work) = match effort {
-            Effort::Quick => (8, 20_000_000),
-            Effort::Thorough => (100, 600_000_000),
+            Effort::Quick => (knob("QR", 8.0) as usize, 20_000_000),
+            Effort::Thorough => (knob("R", 100.0) as usize, knob("W", 600.0) as usize * 1_000_000),
         };
         for label in 0..self.grid.evidence.conclusions.len() {
             self.record(&vec![Draft::always(label, self.grid)]);
         }
-        self.lengthen();
+        self.lengthen(work / knob("LW", 4.0) as usize);
         let work = self.fitter.work + work;
         for _ in 0..rounds {
             if self.fitter.work > work || (self.stop)() {
                 break;
             }
             self.rebuild();
+        }
+        if knob("V", 0.0) > 1.0 {
+            for (c, l) in &self.best {
+                eprintln!(
+                    "{} {c:.3} {:.1} {}",
+                    l.len(),
+                    self.grid.evidence.weigh(&self.wrong(l)),
+                    l.iter().map(|d| d.size(self.grid)).sum::<f64>()
+                );
+            }
         }
         let winner = self.winner();
         self.best.swap_remove(winner).1
@@ -73,12 +84,13 @@ impl<'a> Search<'a> {
     }
 
     /// Adds rules until none gains, or no longer list could win.
-    fn lengthen(&mut self) {
+    fn lengthen(&mut self, work: usize) {
         let mut list = self.best[0].1.clone();
         let mut setbacks = 0;
         while setbacks < 4 && !(self.stop)() {
             let length = list.len();
-            if !self.pricing.could_beat(length + 1, self.best[self.winner()].0) {
+            let is_far_out = length > 2 * (self.winner() + 1) && self.fitter.work > work;
+            if is_far_out || !self.pricing.could_beat(length + 1, self.best[self.winner()].0) {
                 break;
             }
             self.insert(&mut list);

@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::rows_of;
+use super::{knob, rows_of};
 use crate::{Column, Dataset};
 
 const HIDDEN: usize = 32;
@@ -40,8 +40,8 @@ impl StandIn {
         let mut network = Network::new(data, &mut random);
         let inputs = network.encode(&data.columns);
         let inputs: Vec<_> = inputs.chunks(network.hidden.len()).collect();
-        let steps = 30000;
-        let (start, decay) = (0.03, 0.3 / data.rows() as f32);
+        let steps = knob("STEPS", 30000.0) as usize;
+        let (start, decay) = (knob("LR", 0.03) as f32, knob("WD", 0.3) as f32 / data.rows() as f32);
         for step in (0..steps).take_while(|step| step % 1024 != 0 || !stop()) {
             let rate = start * (1.0 - step as f32 / steps as f32);
             let row = random.random_range(0..data.rows());
@@ -61,11 +61,12 @@ impl StandIn {
                 votes.iter_mut().zip(chances).for_each(|(vote, chance)| *vote += chance);
             }
         }
+        let pw = knob("CONF", 1.0);
         let guess = |votes: &[f32]| {
             let label = (0..classes).max_by(|&a, &b| votes[a].total_cmp(&votes[b])).unwrap_or(0);
             let others = (0..classes).filter(|&other| other != label);
             let lead = votes[label] - others.map(|other| votes[other]).fold(0.0, f32::max);
-            Guess { label, confidence: f64::from(lead.max(0.0)) / self.0.len() as f64 }
+            Guess { label, confidence: (f64::from(lead.max(0.0)) / self.0.len() as f64).powf(pw) }
         };
         votes.chunks(classes).map(guess).collect()
     }

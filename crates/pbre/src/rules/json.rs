@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rule, RuleSet, Test};
+use super::{Condition, Rule, RuleSet, Test};
 use crate::{Error, Feature, paper};
 
 const VERSION: u64 = 1;
@@ -22,6 +22,26 @@ struct Stored {
     rules: Vec<Rule>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     inference: Option<paper::Inference>,
+}
+
+/// A condition with all its keys, so that a second test is refused and not dropped.
+#[derive(Deserialize)]
+pub(super) struct StoredCondition {
+    feature: String,
+    #[serde(flatten)]
+    tests: serde_json::Map<String, serde_json::Value>,
+}
+
+impl TryFrom<StoredCondition> for Condition {
+    type Error = String;
+
+    fn try_from(StoredCondition { feature, tests }: StoredCondition) -> Result<Self, String> {
+        if tests.len() != 1 {
+            return Err(format!("a condition on {feature:?} needs exactly one test"));
+        }
+        let test = serde_json::from_value(tests.into()).map_err(|error| error.to_string())?;
+        Ok(Self { feature, test })
+    }
 }
 
 impl Serialize for RuleSet {

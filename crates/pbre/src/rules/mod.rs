@@ -43,6 +43,7 @@ impl Test {
 
 /// A test on one feature.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "json::StoredCondition")]
 #[non_exhaustive]
 pub struct Condition {
     /// The feature's name.

@@ -6,8 +6,6 @@ use super::{Cells, Table};
 use crate::Error;
 
 const HEADER: [&str; 3] = ["entity_id", "state", "last_changed"];
-/// Changes within this many milliseconds are one event: a sensor, and the answer to it.
-const EVENT: i64 = 1000;
 const MAX_CELLS: usize = 200_000_000;
 
 pub(super) fn is_export(table: &Table) -> bool {
@@ -40,11 +38,11 @@ pub(super) fn pivot(export: &Table, stop: &dyn Fn() -> bool) -> Result<Table, Er
     let mut columns: Vec<_> = names.iter().copied().map(Cells::new).collect();
     let (mut clock, mut lines) = (Cells::new(&times.name), Vec::new());
     let mut current = vec![""; names.len()];
-    let mut rest = &changes[..];
+    let (mut rest, window) = (&changes[..], event_window(&changes));
     while let Some(&(began, first_row)) = rest.first() {
         let event;
         (event, rest) =
-            rest.split_at(rest.partition_point(|&(instant, _)| instant < began + EVENT));
+            rest.split_at(rest.partition_point(|&(instant, _)| instant < began + window));
         for &(_, row) in event {
             let state = states.get(row);
             let is_missing = matches!(state, "unavailable" | "unknown");
@@ -59,4 +57,12 @@ pub(super) fn pivot(export: &Table, stop: &dyn Fn() -> bool) -> Result<Table, Er
     }
     columns.push(clock);
     Ok(Table { columns, lines, options: export.options.clone(), ..*export })
+}
+
+/// Changes within this many milliseconds are one event: a sensor's, and the answer to it. A row
+/// between the two would show a decision that was never made.
+fn event_window(changes: &[(i64, usize)]) -> i64 {
+    let span = changes.last().zip(changes.first()).map_or(0, |(last, first)| last.0 - first.0);
+    let mean_gap = span / changes.len().max(1) as i64;
+    (mean_gap / 10).clamp(500, 10_000)
 }

@@ -4,6 +4,7 @@ mod network_args;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use crate::files::{FileError, check_writable};
 use crate::rules::{
@@ -118,8 +119,9 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let network = args.network.open()?;
     let table = rules::read_table(&args.data, reading, &|| false)?;
 
-    // Scoring and saving come after the search, and need a part of the time.
-    let deadline = session.search().share(0.9);
+    // There is no best result until the search first asks. Scoring and saving come after it, and
+    // need a part of the time.
+    let deadline = LazyLock::new(|| session.search().share(0.9));
     let stop = || deadline.check().is_err();
     (options.seed, options.stop) = (session.seed, &stop);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(session.threads.unwrap_or(0)).build()?;
@@ -127,8 +129,11 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         .install(|| rules::extract_from_table(&table, &selection, network.as_ref(), &options))
         .map_err(|error| FileError::new(&args.data, error))?;
 
+    // Neither a closed pipe nor a missing entity may lose the rules.
+    let save = |path: &PathBuf| rules::save(&report.rules, path, &entities);
+    let saved: Vec<_> = args.output.iter().map(save).collect();
     show(&report, session)?;
-    args.output.iter().try_for_each(|path| rules::save(&report.rules, path, &entities))?;
+    saved.into_iter().collect::<Result<(), _>>()?;
     Ok(Status::Done)
 }
 

@@ -1,0 +1,62 @@
+//! Where each conclusion's rows fill boxes apart from the others, the rules are those boxes.
+
+use autex_pbre::{Column, Dataset, Decisions, RuleSet, Test, extract};
+use proptest::prelude::*;
+use rand::seq::index::sample;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use crate::{on_all_rows, seeded};
+
+/// Along each axis, cell `n` spans from `10 n` to `10 n + 6`, and a gap follows it.
+const CELLS: usize = 4;
+const PITCH: f64 = 10.0;
+const WIDTH: f64 = 6.0;
+
+/// `rows` rows in each of `cells`, the first two at opposite corners, with the conclusion of each.
+fn fill(cells: &[(usize, String)], axes: u32, rows: usize, random: &mut Pcg64Mcg) -> Dataset {
+    let all = || cells.iter().flat_map(|cell| (0..rows).map(move |row| (cell, row)));
+    let column = |axis: u32| {
+        let value = |((cell, _), row): (&(usize, _), usize)| {
+            let share = if row < 2 { row as f64 } else { random.random() };
+            (cell / CELLS.pow(axis) % CELLS) as f64 * PITCH + share * WIDTH
+        };
+        Column::numbers(format!("x{axis}"), all().map(value))
+    };
+    let labels = Column::text("box", all().map(|((_, name), _)| name.as_str()));
+    let decisions = Decisions::new(&[labels]).expect("every row has a label");
+    Dataset::new((0..axes).map(column).collect(), decisions).expect("the columns fit")
+}
+
+fn bounds_lie_in_gaps(rules: &RuleSet) -> bool {
+    rules.rules().iter().flat_map(|rule| &rule.conditions).all(|condition| match condition.test {
+        Test::AtLeast(bound) | Test::Below(bound) => bound % PITCH > WIDTH,
+        _ => false,
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn each_box_gets_one_rule(seed: u64, axes in 2..5u32, boxes in 2..9usize, rows in 5..60usize) {
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let cells = sample(&mut random, CELLS.pow(axes), boxes);
+        let cells: Vec<_> = cells.iter().map(|cell| (cell, cell.to_string())).collect();
+        let report = extract(&fill(&cells, axes, rows, &mut random), &on_all_rows())?;
+        prop_assert_eq!(report.seen.fidelity, 1.0, "{}", report);
+        prop_assert_eq!(report.seen.rules, boxes, "{}", report);
+        prop_assert!(bounds_lie_in_gaps(&report.rules), "{}", report);
+    }
+
+    #[test]
+    fn boxes_of_one_conclusion_need_no_more(seed: u64, axes in 2..4u32, boxes in 3..12usize) {
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let cells = sample(&mut random, CELLS.pow(axes), boxes).into_iter().enumerate();
+        let cells: Vec<_> = cells.map(|(place, cell)| (cell, (place % 2).to_string())).collect();
+        let report = extract(&fill(&cells, axes, 30, &mut random), &on_all_rows())?;
+        prop_assert_eq!(report.seen.fidelity, 1.0, "{}", report);
+        prop_assert!(report.seen.rules <= boxes, "{}", report);
+        prop_assert!(bounds_lie_in_gaps(&report.rules), "{}", report);
+    }
+}

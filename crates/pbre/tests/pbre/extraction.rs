@@ -1,0 +1,124 @@
+//! The default method's promises, and its scores.
+
+use autex_pbre::{
+    Column, Dataset, Decisions, Error, Method, Metrics, Options, Selection, Table, Test, explain,
+    extract,
+};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use crate::{on_all_rows, report, sentences};
+
+/// Three columns of numbers from 0 to 1.
+fn uniform(rows: usize, seed: u64) -> Vec<Column> {
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    ["x", "y", "z"].map(|name| Column::numbers(name, (0..rows).map(|_| random.random()))).into()
+}
+
+fn decide(columns: &[Column], is_on: impl Fn(f64, f64) -> bool) -> Result<Decisions, Error> {
+    let pairs = columns[0].values().iter().zip(columns[1].values());
+    Decisions::new(&[Column::text(
+        "lamp",
+        pairs.map(|(&x, &y)| if is_on(x, y) { "on" } else { "off" }),
+    )])
+}
+
+fn dataset(rows: usize, seed: u64, is_on: impl Fn(f64, f64) -> bool) -> Dataset {
+    let columns = uniform(rows, seed);
+    let decisions = decide(&columns, is_on).expect("every row is decided");
+    Dataset::new(columns, decisions).expect("the columns fit")
+}
+
+#[test]
+fn more_rules_follow_a_slope_more_closely() {
+    let (seen, unseen) = (dataset(4000, 0, |x, y| x > y), dataset(4000, 1, |x, y| x > y));
+    // The best staircase of n steps under the diagonal misses 1 / (4 n + 2) of the square.
+    for (most, steps) in [(2, 1.0), (4, 3.0), (8, 7.0)] {
+        let mut options = on_all_rows();
+        options.max_rules = Some(most);
+        let scores = Metrics::of(&extract(&seen, &options).unwrap().rules, &unseen).unwrap();
+        assert_eq!(scores.rules, most);
+        assert!(scores.fidelity > 0.985 - 1.0 / (4.0 * steps + 2.0), "{scores:?}");
+    }
+}
+
+#[test]
+fn noise_earns_no_rules() {
+    // The sixth decimal of x flips one decision in ten.
+    let data =
+        dataset(1500, 0, |x, y| (x < 0.6 && y >= 0.3) != ((x * 1e6) as u64).is_multiple_of(10));
+    let report = extract(&data, &on_all_rows()).unwrap();
+    let clean = Metrics::of(&report.rules, &dataset(2000, 1, |x, y| x < 0.6 && y >= 0.3)).unwrap();
+    assert!(clean.rules == 2 && clean.fidelity > 0.98, "{report}");
+}
+
+#[test]
+fn a_model_is_asked_where_its_boundary_runs() {
+    let model = |columns: &[Column]| decide(columns, |x, _| x < 0.4321);
+    let report = explain(uniform(20, 0), &model, &on_all_rows()).unwrap();
+    let (Test::Below(bound) | Test::AtLeast(bound)) = report.rules.rules()[0].conditions[0].test
+    else {
+        panic!("{report}")
+    };
+    assert!(report.seen.rules == 2 && (bound - 0.4321).abs() < 0.002, "{report}");
+}
+
+#[test]
+fn a_rare_conclusion_among_many_rows_keeps_its_rule() {
+    let data = dataset(100_000, 0, |x, y| x < 0.02 && y < 0.01);
+    let report = extract(&data, &on_all_rows()).unwrap();
+    assert_eq!((report.seen.rules, report.seen.fidelity), (2, 1.0), "{report}");
+}
+
+#[test]
+fn one_seed_gives_one_result_on_any_number_of_threads() {
+    let data = dataset(300, 0, |x, y| x * x + y * y < 0.6);
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| extract(&data, &Options::default())).unwrap().to_string()
+    });
+    assert_eq!(one, three);
+}
+
+#[test]
+fn a_stopped_search_still_answers_every_row() {
+    let mut options = Options::default();
+    options.stop = &|| true;
+    let report = extract(&dataset(300, 0, |x, y| x > y), &options).unwrap();
+    assert!(report.was_stopped);
+    assert_eq!(report.metrics().coverage, 1.0);
+}
+
+#[test]
+fn scores_are_those_counted_by_row() {
+    let csv = "x,lamp,right\n1,on,on\n2,on,off\n3,on,on\n7,off,on\n8,off,off\n8,on,off\n8,off,off";
+    let mut selection = Selection::of_targets(["lamp"]);
+    selection.truth = vec!["right".into()];
+    let (data, _) = Table::parse(csv).unwrap().dataset(&selection).unwrap();
+    let report = extract(&data, &on_all_rows()).unwrap();
+    let scores = &report.seen;
+    assert_eq!((scores.fidelity, scores.accuracy), (6.0 / 7.0, Some(5.0 / 7.0)));
+    assert_eq!(Vec::from_iter(scores.conclusions.iter().map(|c| c.fidelity)), [1.0, 0.75]);
+    let mut rules = Vec::from_iter(report.rules.rules().iter().map(|r| (r.support, r.precision)));
+    rules.sort_by_key(|&(support, _)| support);
+    assert_eq!(rules, [(3, 1.0), (4, 0.75)]);
+}
+
+#[test]
+fn the_papers_rules_leave_a_gap_unanswered() {
+    let seen = Table::parse("x,lamp\n1,on\n1.5,on\n8.5,off\n9,off").unwrap();
+    let mut options = on_all_rows();
+    options.method = Method::Paper(Default::default());
+    let (data, _) = seen.dataset(&Selection::of_targets(["lamp"])).unwrap();
+    let rules = extract(&data, &options).unwrap().rules;
+    let answers = rules.apply(&Table::parse("x\n1.5\n5\n8.5").unwrap()).unwrap();
+    assert_eq!(
+        Vec::from_iter(answers.iter().map(|a| a.map(|a| &*a[0]))),
+        [Some("on"), None, Some("off")]
+    );
+}
+
+#[test]
+fn one_conclusion_needs_no_condition() {
+    assert_eq!(sentences(&report("x,lamp\n1,on\n2,on", &["lamp"]).unwrap()), ["always lamp = on"]);
+}
