@@ -2,10 +2,12 @@
 
 mod finite;
 mod kernels;
+mod procedural;
 
 fn main() {
     let mut criterion = criterion::Criterion::default().configure_from_args();
     kernels::bench(&mut criterion);
     finite::bench(&mut criterion);
+    procedural::bench(&mut criterion);
     criterion.final_summary();
 }

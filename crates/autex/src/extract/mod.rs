@@ -3,6 +3,7 @@
 mod finite;
 mod job;
 mod options;
+mod procedural;
 mod report;
 
 use autex_automata::{ModelError, TableError};
@@ -79,7 +80,8 @@ fn run(
     let chosen = if kind == Kind::Wfa { None } else { model.choose_threshold()? };
     let result = match kind {
         Kind::Dfa | Kind::Moore => finite::extract(model, kind, &mut job),
-        Kind::Wfa | Kind::Spa => Err(ExtractError::Options(format!("--as {kind} is not built"))),
+        Kind::Spa => procedural::extract(model, &mut job),
+        Kind::Wfa => Err(ExtractError::Options(format!("--as {kind} is not built"))),
     };
     model.set_deadline(&options.deadline);
 

@@ -12,3 +12,4 @@ mod model;
 #[cfg(feature = "train")]
 mod train_command;
 mod finite;
+mod grammars;

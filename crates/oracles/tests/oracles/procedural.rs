@@ -127,7 +127,7 @@ fn with_one_answer_in_a_hundred_flipped_every_run_ends_with_a_hypothesis() {
             println!(
                 "fixed: {flips_are_fixed}; worst {worst:.3}, median {median:.3}, {exact} at 1"
             );
-            assert!(median > 0.8);
+            assert!(median > 0.95);
         }
     }
 }

@@ -1,0 +1,110 @@
+//! The report on a grammar.
+
+use autex_automata::spa::Procedure;
+use autex_automata::{Alphabet, Word};
+use autex_learners::Stop;
+use serde_json::{Value, json};
+
+use super::Pair;
+use super::limits::Limits;
+use super::sample::Sample;
+use crate::extract::{Exception, ExtractError, Extraction, Fact, SizePoint};
+use crate::{Automaton, Machine, Output};
+
+/// Under this balanced fidelity, a grammar is a rough sketch of its model.
+const ROUGH: f64 = 0.9;
+
+pub(super) struct Findings {
+    pub(super) limits: Limits,
+    /// The words on which fidelity is measured.
+    pub(super) sample: Sample,
+    /// What those words are.
+    pub(super) words: String,
+    pub(super) curve: Vec<SizePoint>,
+    pub(super) stop: Stop,
+    pub(super) queries: u64,
+}
+
+impl Findings {
+    pub(super) fn into_extraction(
+        self,
+        alphabet: &Alphabet,
+        were_detected: bool,
+    ) -> Result<Extraction, ExtractError> {
+        let Self { limits, sample, words, curve, stop, queries } = self;
+        let system = &limits.system;
+        let automaton = Automaton::new(alphabet.clone(), Machine::Spa(system.clone()))?;
+        let measured_on = format!("{} {words}", sample.len());
+        let mut extraction =
+            Extraction::new(automaton, stop, sample.agreement(system), measured_on);
+
+        let balanced = sample.fidelity(system);
+        let text = format!("{:.2}%, with each class counted equally", 100.0 * balanced);
+        let pairs: Vec<_> = system.signature().pairs().collect();
+        let grammar = system.grammar(alphabet);
+        extraction.facts = vec![
+            Fact::new("balanced_fidelity", balanced, text),
+            brackets(&pairs, alphabet, were_detected),
+            Fact::new("grammar", grammar.as_str(), grammar.as_str()),
+        ];
+        extraction.facts.extend(depths(&limits, alphabet));
+
+        let exception = |word: &Word| Exception {
+            word: word.clone(),
+            network: Output::Verdict(!system.accepts(word)),
+            automaton: Output::Verdict(system.accepts(word)),
+        };
+        extraction.exceptions = limits.departures.iter().map(exception).collect();
+        extraction.exceptions.sort_by_key(|exception| exception.word.len());
+        extraction.by_length = sample.by_length(system);
+        extraction.curve = curve;
+        extraction.membership_queries = queries;
+        extraction.notes.extend(caution(&sample, &limits, balanced).map(String::from));
+        Ok(extraction)
+    }
+}
+
+pub(super) fn brackets(pairs: &[Pair], alphabet: &Alphabet, were_detected: bool) -> Fact {
+    let names = |&(opener, closer): &Pair| json!([alphabet.name(opener), alphabet.name(closer)]);
+    let written: Vec<_> =
+        pairs.iter().map(|&pair| alphabet.format(&<[_; 2]>::from(pair))).collect();
+    let text = match pairs {
+        [] => "none were found".into(),
+        _ => {
+            format!("{} ({})", written.join("  "), if were_detected { "detected" } else { "given" })
+        }
+    };
+    Fact::new("brackets", pairs.iter().map(names).collect::<Value>(), text)
+}
+
+/// How deep the grammar holds on plain nests, and the shallowest word on which it does not.
+fn depths(limits: &Limits, alphabet: &Alphabet) -> [Fact; 2] {
+    let depth = limits.plain_depth;
+    let further =
+        if limits.fails_deeper { "the next level fails" } else { "no deeper one was tried" };
+    let holds = Fact::new("holds_to_depth", depth, format!("{depth} on plain nests; {further}"));
+    let (value, text) = match limits.shallowest() {
+        None => (Value::Null, "none was found".into()),
+        Some((depth, word)) => {
+            let (network, word) = (!limits.system.accepts(word), alphabet.format(word));
+            let verdict = if network { "accepts" } else { "rejects" };
+            let text = format!("at depth {depth}, the network {verdict} {word:?}");
+            (json!({ "word": word, "depth": depth, "network": network }), text)
+        }
+    };
+    [holds, Fact::new("shallowest_departure", value, text)]
+}
+
+fn caution(sample: &Sample, limits: &Limits, balanced: f64) -> Option<&'static str> {
+    if limits.system.sequences().is_ok_and(|known| known.witness(Procedure::START).is_none()) {
+        Some("The grammar has no word. Check the pairs, and give an accepted word with --hint.")
+    } else if sample.ceiling(limits.system.signature()) < ROUGH {
+        Some(
+            "The model accepts many words in which these brackets do not match, and no grammar over \
+             them can. Try other --brackets, or --as dfa.",
+        )
+    } else {
+        (balanced < ROUGH)
+            .then_some("The model follows this grammar only roughly. Try --as dfa too.")
+    }
+}
