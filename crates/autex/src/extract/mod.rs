@@ -5,6 +5,7 @@ mod job;
 mod options;
 mod procedural;
 mod report;
+mod weighted;
 
 use autex_automata::{ModelError, TableError};
 use autex_learners::Stop;
@@ -81,7 +82,7 @@ fn run(
     let result = match kind {
         Kind::Dfa | Kind::Moore => finite::extract(model, kind, &mut job),
         Kind::Spa => procedural::extract(model, &mut job),
-        Kind::Wfa => Err(ExtractError::Options(format!("--as {kind} is not built"))),
+        Kind::Wfa => weighted::extract(model, &mut job),
     };
     model.set_deadline(&options.deadline);
 

@@ -13,3 +13,4 @@ mod model;
 mod train_command;
 mod finite;
 mod grammars;
+mod weighted;
