@@ -18,6 +18,7 @@
 //! ```
 
 mod abstraction;
+pub mod baselines;
 mod combined;
 mod known;
 mod novelty;

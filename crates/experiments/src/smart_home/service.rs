@@ -3,6 +3,7 @@
 use autex_pbre::{Column, Dataset, Decisions, Error};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use serde::Serialize;
 
 use super::{Inhabitant, Setting, Situation};
 
@@ -12,7 +13,7 @@ const STEPS_PER_HOUR: usize = STEPS_PER_DAY / 24;
 const NOISE_LUX: f64 = 5.0;
 
 /// One of the paper's DQN_v1, DQN_v2 and DQN_v3.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Service {
     /// Sees only the inhabitant.
     V1,

@@ -66,6 +66,17 @@ impl Abstraction {
         Combined::in_order().with(self).with(random)
     }
 
+    /// How many cells the partitioning has, reached or not.
+    pub fn cells(&self) -> u64 {
+        self.partitioning.cells()
+    }
+
+    /// The cell that `vector` lies in. [`CellMachine`](crate::baselines::CellMachine) makes the
+    /// abstraction's own automaton from it.
+    pub fn cell(&self, vector: &[f32]) -> u64 {
+        self.partitioning.cell(vector)
+    }
+
     /// The parallel exploration of §5.1, breadth first. Each visit is taken from `budget`.
     fn explore<O: Label>(
         &mut self,

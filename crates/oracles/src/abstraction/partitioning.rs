@@ -51,6 +51,10 @@ impl Partitioning {
         }
     }
 
+    pub(super) fn cells(&self) -> u64 {
+        (1 << self.grid.len()) + self.splits.len() as u64
+    }
+
     /// The leaf that `vector` lies in. A leaf keeps its name when another is split from it.
     pub(super) fn cell(&self, vector: &[f32]) -> Cell {
         self.descend(vector).1

@@ -1,0 +1,86 @@
+//! The counterexamples and hypotheses of one extraction, and what the tables want of them.
+
+use anyhow::Result;
+use autex::{Automaton, FileFormat, Machine};
+use autex_automata::{BlackBox, Dfa, Word, Words};
+use serde_json::{Value, json};
+
+use super::subject::Subject;
+use crate::jobs::{Figures, figures};
+
+/// How many counterexamples are listed.
+const LISTED: usize = 24;
+/// The most states of an automaton that is stored to be drawn.
+const LARGEST_DRAWN: usize = 50;
+
+/// One hypothesis.
+pub(super) struct Step {
+    /// The word that led to it.
+    pub(super) counterexample: Option<Word>,
+    /// The time since the extraction began, if known.
+    pub(super) seconds: Option<f64>,
+    pub(super) states: usize,
+    /// The hypothesis itself, unless it is too large to keep.
+    pub(super) dfa: Option<Dfa>,
+}
+
+pub(super) fn figures_of(steps: &[Step], result: &Dfa, subject: &Subject<'_>) -> Result<Figures> {
+    let (steps_with_words, words): (Vec<_>, Words) =
+        steps.iter().filter_map(|step| Some((step, step.counterexample.as_ref()?))).unzip();
+    let mut figures = figures!({
+        "counterexamples": words.len(),
+        "longest_counterexample": words.iter().map(<[_]>::len).max().unwrap_or(0),
+    });
+    if subject.is_small_and_regular() {
+        return Ok(figures);
+    }
+
+    let classes = subject.model()?.classifier()?.answer(&words)?;
+    let is_adversarial = |&at: &usize| (classes[at] == 1) != subject.definition.accepts(&words[at]);
+    let adversarial: Vec<usize> = (0..words.len()).filter(is_adversarial).collect();
+    let entry = |at: usize| {
+        json!({
+            "word": subject.definition.alphabet().format(&words[at]),
+            "network_accepts": classes[at] == 1,
+            "is_adversarial": is_adversarial(&at),
+            "states": steps_with_words[at].states,
+            "seconds": steps_with_words[at].seconds,
+        })
+    };
+    figures.extend(figures!({
+        "first_counterexample": words.iter().next().map(<[_]>::len),
+        "adversarial": adversarial.len(),
+        "first_adversarial": adversarial.first().map(|&at| entry(at)),
+        "listed": Value::from_iter((0..words.len().min(LISTED)).map(entry)),
+    }));
+
+    if let Some(nesting) = subject.definition.nesting() {
+        let hypotheses: Vec<&Dfa> =
+            steps.iter().flat_map(|step| &step.dfa).chain([result]).collect();
+        let depths: Vec<usize> = hypotheses.iter().map(|dfa| nesting.right_to_depth(dfa)).collect();
+        figures.extend(figures!({
+            "depth": depths.iter().max(),
+            "last_depth": depths.last(),
+            "deepest_nest": hypotheses.iter().map(|dfa| nesting.deepest_nest(dfa)).max(),
+            "drawn": drawn(&hypotheses, &depths, subject)?,
+        }));
+    }
+    Ok(figures)
+}
+
+/// As in Figures 1 to 6: the first hypotheses that are right to depths 1, 2 and 4, and the last one
+/// that is small enough to draw.
+fn drawn(hypotheses: &[&Dfa], depths: &[usize], subject: &Subject<'_>) -> Result<Vec<Value>> {
+    let small = || (0..hypotheses.len()).filter(|&at| hypotheses[at].states() <= LARGEST_DRAWN);
+    let firsts = [1, 2, 4].map(|depth| small().find(|&at| depths[at] >= depth));
+    let mut chosen: Vec<usize> =
+        firsts.into_iter().chain([small().next_back()]).flatten().collect();
+    chosen.dedup_by_key(|at| hypotheses[*at]);
+    let store = |at: usize| {
+        let machine = Machine::Dfa(hypotheses[at].minimise());
+        let automaton = Automaton::new(subject.definition.alphabet().clone(), machine)?;
+        let automaton: Value = serde_json::from_str(&automaton.to_text(FileFormat::Json)?)?;
+        Ok(json!({ "number": at + 1, "depth": depths[at], "automaton": automaton }))
+    };
+    chosen.into_iter().map(store).collect()
+}

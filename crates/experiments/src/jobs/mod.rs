@@ -1,0 +1,136 @@
+//! The units of work: each trains one network, or runs one method on one network.
+
+mod clock;
+mod context;
+pub(crate) mod dfa;
+pub(crate) mod rules;
+pub(crate) mod spa;
+pub(crate) mod wfa;
+
+use std::fmt::{self, Display};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use autex::ExtractOptions;
+use autex_automata::Deadline;
+use autex_learners::Stop;
+use serde::Serialize;
+
+pub(crate) use self::context::Context;
+use crate::networks::{Controller, Network, Perceptron, Recurrent};
+
+/// What a job has measured, by name.
+pub(crate) type Figures = serde_json::Map<String, serde_json::Value>;
+
+/// [`Figures`] from the syntax of a JSON object.
+macro_rules! figures {
+    ($object:tt) => {
+        match serde_json::json!($object) {
+            serde_json::Value::Object(figures) => figures,
+            _ => unreachable!("figures are written as an object"),
+        }
+    };
+}
+pub(crate) use figures;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub(crate) enum Job {
+    Train { network: Network },
+    Dfa { network: Recurrent, method: dfa::Method, budget: Budget },
+    Wfa { network: Recurrent, method: wfa::Method, budget: Budget },
+    Spa { learner: spa::Learner, seed: u64 },
+    Classes { network: Perceptron, method: rules::Method },
+    Lights { network: Controller, method: rules::Method },
+}
+
+/// What an extraction may spend, and how closely its result is measured.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Budget {
+    /// In processor time, so that a busy machine gives the results of an idle one.
+    pub(crate) seconds: f64,
+    /// The words in a test sample. The other samples shrink with it.
+    pub(crate) words: usize,
+}
+
+impl Budget {
+    /// The size of a test sample in the papers.
+    pub(crate) const PUBLISHED_WORDS: usize = 1000;
+
+    /// The size of each sample, as a share of the published one.
+    fn share(self) -> f64 {
+        self.words as f64 / Self::PUBLISHED_WORDS as f64
+    }
+}
+
+impl Display for Budget {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}s_{}w", self.seconds, self.words)
+    }
+}
+
+impl Job {
+    /// The name under which its result is stored, made of all its settings.
+    pub(crate) fn key(&self) -> String {
+        let name = self.network().map(|network| network.name()).unwrap_or_default();
+        match self {
+            Self::Train { .. } => format!("train_{name}"),
+            Self::Dfa { method, budget, .. } => format!("dfa_{name}_{method}_{budget}"),
+            Self::Wfa { method, budget, .. } => format!("wfa_{name}_{}_{budget}", method.name()),
+            Self::Spa { learner, seed } => format!("spa_palindromes_{}_{seed}", learner.name()),
+            Self::Classes { method, .. } | Self::Lights { method, .. } => {
+                format!("rules_{name}_{method}")
+            }
+        }
+    }
+
+    pub(crate) fn network(&self) -> Option<Network> {
+        match self {
+            Self::Train { network } => Some(network.clone()),
+            Self::Dfa { network, .. } | Self::Wfa { network, .. } => {
+                Some(Network::Recurrent(network.clone()))
+            }
+            Self::Classes { network, .. } => Some(Network::Perceptron(network.clone())),
+            Self::Lights { network, .. } => Some(Network::Controller(*network)),
+            Self::Spa { .. } => None,
+        }
+    }
+
+    /// The job that trains this one's network.
+    pub(crate) fn need(&self) -> Option<Self> {
+        let is_needed =
+            |network: &Network| !network.is_kept() && !matches!(self, Self::Train { .. });
+        self.network().filter(is_needed).map(|network| Self::Train { network })
+    }
+
+    pub(crate) fn needs_libtorch(&self) -> bool {
+        self.network().is_some_and(|network| !network.is_kept())
+    }
+
+    /// A rough guess at its seconds of one core, without those of its [`need`](Self::need).
+    pub(crate) fn cost(&self) -> f64 {
+        match self {
+            Self::Train { network } => network.training_cost(),
+            Self::Dfa { network, method, budget } => method.cost(network, *budget),
+            Self::Wfa { budget, .. } => budget.seconds,
+            Self::Spa { .. } | Self::Classes { .. } | Self::Lights { .. } => 0.2,
+        }
+    }
+}
+
+/// The options of `autex extract`, with `deadline` in place of its limit on the wall clock.
+fn default_options(deadline: &Deadline) -> ExtractOptions {
+    const A_YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+    let mut options = ExtractOptions::default();
+    (options.time, options.deadline) = (A_YEAR, deadline.clone());
+    options
+}
+
+/// Why an extraction ended. Only its budget interrupts one, and a model's failure is the job's.
+fn stop_name(stop: &Stop) -> Result<&'static str> {
+    match stop {
+        Stop::Failed(failure) => bail!("the extraction failed: {failure}"),
+        Stop::Interrupted => Ok(Stop::TimeLimit.name()),
+        _ => Ok(stop.name()),
+    }
+}

@@ -1,0 +1,97 @@
+//! The report: a Markdown page, with a CSV file and a chart for each table.
+
+mod account;
+mod chart;
+mod claims;
+mod details;
+mod grid;
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use autex::files::{FileError, write_atomically};
+
+use self::grid::Grid;
+use crate::jobs::Job;
+use crate::run::Record;
+use crate::tables::{Profile, Results, Table};
+
+/// The folder of a page's other files, beside it.
+const FOLDER: &str = "results";
+
+/// The tables of a run, with the claims that they bear on.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Page {
+    /// The text.
+    pub markdown: String,
+    /// The CSV and SVG files that it links to: each one's path from the page, and its contents.
+    pub files: Vec<(String, String)>,
+}
+
+impl Page {
+    /// Writes the text to `path`, and the other files into the folder `results` beside it.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let folder = path.with_file_name(FOLDER);
+        fs::create_dir_all(&folder).map_err(|error| FileError::new(&folder, error))?;
+        for (name, contents) in &self.files {
+            write_atomically(&path.with_file_name(name), contents)?;
+        }
+        Ok(write_atomically(path, &self.markdown)?)
+    }
+
+    /// Adds a file, and gives the link to it.
+    fn attach(&mut self, name: &str, contents: String) -> String {
+        let link = format!("{FOLDER}/{name}");
+        self.files.push((link.clone(), contents));
+        link
+    }
+}
+
+pub(crate) fn page(
+    profile: Profile,
+    tables: &[Table],
+    record: &dyn Fn(&Job) -> Result<Option<Record>>,
+) -> Result<Page> {
+    let all: Vec<_> =
+        tables.iter().map(|table| Results::gather(table, record)).collect::<Result<_>>()?;
+    let mut page = Page { markdown: account::introduction(profile, &all)?, files: Vec::new() };
+    for results in &all {
+        section(&mut page, profile, results)?;
+    }
+    Ok(page)
+}
+
+fn section(page: &mut Page, profile: Profile, results: &Results<'_>) -> Result<()> {
+    let Table { name, title, about, .. } = results.table;
+    let mut text = format!("\n## {title}\n\n`just reproduce {profile} {name}`\n\n{about}\n\n");
+    if results.trials().next().is_some() {
+        let grid = Grid::of(results);
+        let csv = page.attach(&format!("{name}.csv"), grid.to_csv()?);
+        let chart = page.attach(&format!("{name}.svg"), chart::bars(&grid)?);
+        writeln!(text, "{}\n[As CSV]({csv})\n\n![{title}]({chart})\n", grid.to_markdown())?;
+    }
+    text += &claims::of(results);
+    text += &details::of(results, page)?;
+    text += &account::what_is_left(results)?;
+    page.markdown += &text;
+    Ok(())
+}
+
+/// A Markdown table, whose first row has the headings.
+fn markdown_table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let line = |cells: &[String]| {
+        let cells = cells.iter().map(|cell| cell.trim().replace('|', "\\|").replace('\n', " "));
+        format!("| {} |\n", Vec::from_iter(cells).join(" | "))
+    };
+    let mut rows = rows.into_iter();
+    let headings = rows.next().unwrap_or_default();
+    let head = line(&headings) + "|" + &"---|".repeat(headings.len()) + "\n";
+    rows.fold(head, |text, row| text + &line(&row))
+}
+
+fn texts<const N: usize>(cells: [&str; N]) -> Vec<String> {
+    cells.map(str::to_owned).into()
+}

@@ -1,0 +1,110 @@
+//! Running one job.
+
+use std::cell::Cell;
+use std::fs::{self, File};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use autex::files::{FileError, write_atomically};
+use cpu_time::ProcessTime;
+
+use super::record::load_average;
+use super::{Folders, Record, Status};
+use crate::digest::digest;
+use crate::jobs::{Context, Figures, Job, dfa, rules, spa, wfa};
+use crate::networks::train;
+
+/// How hard to try a job.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// The most seconds for an extraction. A job that this ends is stored as cut short, and runs
+    /// again under a higher cap or none.
+    pub cap: Option<f64>,
+    /// Whether a job that has failed runs again.
+    pub retries: bool,
+}
+
+impl Attempt {
+    /// Whether the job of `record` need not run again.
+    pub fn is_met_by(self, record: &Record) -> bool {
+        match record.status {
+            Status::Pending => false,
+            Status::Done => true,
+            Status::CutShort => self.cap.is_some() && self.cap <= record.cap,
+            Status::Failed => !self.retries,
+        }
+    }
+}
+
+pub(super) fn run(job: &Job, folders: &Folders, attempt: Attempt) -> Result<Record> {
+    for folder in [&folders.networks, &folders.records()] {
+        fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
+    }
+    // Two workers that need one network must not both train it.
+    let lock = File::create(folders.networks.join(format!("{}.lock", job.key())))?;
+    lock.lock()?;
+
+    let path = folders.record(&job.key());
+    let is_lost = matches!(job, Job::Train { network } if !folders.network(network).exists());
+    let will_do = |it: &Record| attempt.is_met_by(it) && (!is_lost || it.status == Status::Failed);
+    if let Some(record) = Record::load(&path)?.filter(will_do) {
+        return Ok(record);
+    }
+    ensure!(
+        cfg!(feature = "train") || !job.needs_libtorch(),
+        "{} needs a build with the feature `train`; `just reproduce paper` makes one",
+        job.key()
+    );
+    ensure!(
+        folders.fixtures.is_dir(),
+        "{} is no folder; run this in the repository, or give --fixtures",
+        folders.fixtures.display()
+    );
+    let training = job.need().map(|need| run(&need, folders, attempt)).transpose()?;
+
+    let (mut record, wall, processor) = (Record::begin(job)?, Instant::now(), ProcessTime::now());
+    if let Some(cause) = training.and_then(|training| training.error) {
+        record = record.failed(format!("its network was not trained: {cause}"));
+    } else {
+        match measure(job, folders, attempt.cap, &mut record) {
+            Ok(figures) => record.figures = figures,
+            Err(error) => record = record.failed(format!("{error:#}")),
+        }
+    }
+    record.wall_seconds = wall.elapsed().as_secs_f64();
+    (record.cpu_seconds, record.load) = (processor.elapsed().as_secs_f64(), load_average());
+    record.save(&path).map(|()| record)
+}
+
+fn measure(job: &Job, folders: &Folders, cap: Option<f64>, record: &mut Record) -> Result<Figures> {
+    let path = job.network().map(|network| folders.network(&network));
+    let mut training = Figures::new();
+    if let Job::Train { network } = job {
+        let (file, figures) = train(network, &folders.fixtures)?;
+        write_atomically(&folders.network(network), file)?;
+        training = figures;
+    }
+    if let Some(path) = &path {
+        let file = fs::read(path).map_err(|error| FileError::new(path, error))?;
+        record.network_digest = Some(digest(&file));
+    }
+    let context = Context {
+        fixtures: &folders.fixtures,
+        network: path.unwrap_or_default(),
+        answers: folders.networks.join(record.network_digest.as_deref().unwrap_or_default()),
+        cap,
+        is_cut_short: Cell::new(false),
+    };
+    let figures = match job {
+        Job::Train { .. } => training,
+        Job::Dfa { network, method, budget } => dfa::run(network, *method, *budget, &context)?,
+        Job::Wfa { network, method, budget } => wfa::run(network, *method, *budget, &context)?,
+        Job::Spa { learner, seed } => spa::run(*learner, *seed, &context)?,
+        Job::Classes { network, method } => rules::classes(network, *method, &context)?,
+        Job::Lights { network, method } => rules::lights(network, *method, &context)?,
+    };
+    (record.status, record.cap) =
+        if context.is_cut_short.get() { (Status::CutShort, cap) } else { (Status::Done, None) };
+    Ok(figures)
+}

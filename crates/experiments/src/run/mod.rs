@@ -1,0 +1,116 @@
+//! A run: the jobs of some tables, their order, and their stored results.
+
+mod execute;
+mod folders;
+mod order;
+mod record;
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, ensure};
+use serde::Serialize;
+
+pub use self::execute::Attempt;
+pub use self::folders::Folders;
+pub use self::record::{Record, Status};
+use crate::jobs::Job;
+use crate::networks::DataFile;
+use crate::report::{self, Page};
+use crate::tables::{self, Profile, Table};
+
+/// The tables of a profile, and where their results lie.
+pub struct Plan {
+    profile: Profile,
+    folders: Folders,
+    tables: Vec<Table>,
+}
+
+/// A job, as a list shows it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Listed {
+    /// Its name, made of its settings.
+    pub key: String,
+    /// The keys of the jobs to run first. If they were not, it does their work itself.
+    pub needs: Vec<String>,
+    /// The tables that show its result.
+    pub tables: Vec<&'static str>,
+    /// A rough guess at the seconds of one core that it takes.
+    pub estimated_seconds: f64,
+    /// How far it has got.
+    pub status: Status,
+    /// Whether it can run only in a build with the feature `train`.
+    pub needs_libtorch: bool,
+    settings: Job,
+}
+
+impl Plan {
+    /// Every table of `profile`. Each of `data_files`, a CSV file with the column `class`, adds a
+    /// row to the table of rules.
+    pub fn new(profile: Profile, folders: Folders, data_files: &[PathBuf]) -> Result<Self> {
+        let data_files: Result<Vec<_>> = data_files.iter().map(|path| DataFile::at(path)).collect();
+        Ok(Self { profile, folders, tables: tables::all(profile, &data_files?) })
+    }
+
+    /// Keeps the tables of these names or, if there are none, all.
+    pub fn only(mut self, names: &[String]) -> Result<Self> {
+        let known: Vec<_> = self.tables.iter().map(|table| table.name).collect();
+        for name in names {
+            let list = known.join(", ");
+            ensure!(known.contains(&name.as_str()), "there is no table {name:?}; they are {list}");
+        }
+        self.tables.retain(|table| names.is_empty() || names.iter().any(|name| name == table.name));
+        Ok(self)
+    }
+
+    /// Each job once, in the order to run them: a row of each table, and then the cheapest first.
+    pub fn jobs(&self) -> Result<Vec<Listed>> {
+        let list = |(job, tables): (Job, _)| {
+            let key = job.key();
+            Ok(Listed {
+                needs: job.need().iter().map(Job::key).collect(),
+                tables,
+                estimated_seconds: job.cost().ceil(),
+                status: self.record(&key)?.map_or(Status::Pending, |record| record.status),
+                needs_libtorch: job.needs_libtorch(),
+                settings: job,
+                key,
+            })
+        };
+        order::of(&self.tables).into_iter().map(list).collect()
+    }
+
+    /// The stored result of a job, if it has one.
+    pub fn record(&self, key: &str) -> Result<Option<Record>> {
+        Record::load(&self.folders.record(key))
+    }
+
+    /// Runs one job unless its stored result will do, and stores the result. A job that fails is
+    /// no error: its record says so.
+    ///
+    /// Times and limits are those of the whole process, which should do nothing else meanwhile.
+    pub fn run(&self, key: &str, attempt: Attempt) -> Result<Record> {
+        execute::run(&self.job(key)?, &self.folders, attempt)
+    }
+
+    /// Stores that a job has failed in a way that it could not store itself, such as a crash.
+    pub fn record_failure(&self, key: &str, cause: String) -> Result<Record> {
+        let record = Record::begin(&self.job(key)?)?.failed(cause);
+        record.save(&self.folders.record(key)).map(|()| record)
+    }
+
+    /// The tables, from the results that are stored.
+    pub fn report(&self) -> Result<Page> {
+        report::page(self.profile, &self.tables, &|job| self.record(&job.key()))
+    }
+
+    fn job(&self, key: &str) -> Result<Job> {
+        let mut jobs = order::of(&self.tables).into_iter().map(|(job, _)| job);
+        jobs.find(|job| job.key() == key).with_context(|| {
+            format!(
+                "the profile {} has no job {key:?}; the command `jobs` lists them",
+                self.profile
+            )
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! Slide 44: the time to compute a word's value.
+
+use super::rows;
+use crate::jobs::wfa::Method;
+use crate::tables::{Claim, Profile, STATES, Source, Style, Table, columns};
+
+const REGRESSION: Source = Source::Method(0);
+
+pub(in crate::tables) fn table(profile: Profile) -> Table {
+    let shown = [
+        STATES,
+        ("wfa_milliseconds", "milliseconds", Style::Mean),
+        ("speed_up", "times as fast", Style::Mean),
+    ];
+    Table {
+        name: "wfa-inference",
+        title: "Okudono slide 44: the time to infer",
+        about: "The processor time for 1,000 words of up to 20 symbols, in one batch and measured \
+                once. The network runs on autex's vector kernels, so the WFA has less to gain than \
+                in the paper.",
+        labels: &["network"],
+        methods: &["regression", "default"],
+        columns: columns(&[
+            (Source::Network, &[("network_milliseconds", "milliseconds", Style::Mean)]),
+            (REGRESSION, &shown),
+            (Source::Method(1), &shown),
+        ]),
+        charted: "speed_up",
+        rows: rows(profile, &[Method::Regression, Method::Default]),
+        claims: vec![Claim {
+            says: "The WFA infers faster than the network: 0.028 s against 32.0 s, or 1,100 times.",
+            check: |results| {
+                let trials = results.all()?;
+                let (least, most) =
+                    (trials.least(REGRESSION, "speed_up"), trials.most(REGRESSION, "speed_up"));
+                let factors = format!("The factor is {least:.1} to {most:.1}.");
+                trials.in_all(|it| it.number(REGRESSION, "speed_up") > 1.0, factors)
+            },
+        }],
+    }
+}

@@ -1,0 +1,36 @@
+//! Okudono, Waga, Sekiyama and Hasuo, "Weighted automata extraction from recurrent neural networks
+//! via regression on state spaces", as their slides report it.
+
+pub(super) mod accuracy;
+pub(super) mod inference;
+
+use super::{Profile, Row};
+use crate::jobs::Job;
+use crate::jobs::wfa::Method;
+use crate::languages::Language;
+use crate::networks::{Cell, Recipe, Recurrent};
+
+const REPETITIONS: u64 = 5;
+
+/// The 90 networks of slide 36, and one of weighted parentheses.
+fn rows(profile: Profile, methods: &[Method]) -> Vec<Row> {
+    let network = |language| Recurrent::trained(language, Recipe::new(Cell::Lstm, 2, 50));
+    let mut trained = vec![vec![network(Language::WeightedParentheses)]];
+    for states in [10, 20, 30] {
+        for symbols in [10, 15, 20, 30, 40, 50] {
+            let language = |seed| Language::RandomWfa { symbols, states, seed };
+            trained.push((0..REPETITIONS).map(language).map(network).collect());
+        }
+    }
+    let kept = [
+        Recurrent::kept_with_target("wfa-10x10-lstm", "json"),
+        Recurrent::kept("wparen-lstm", Language::WeightedParentheses),
+    ];
+    let jobs = |network: &Recurrent| {
+        let budget =
+            |method| profile.budget(if method == Method::Default { 30.0 } else { 10_000.0 });
+        let job = |&method| Job::Wfa { network: network.clone(), method, budget: budget(method) };
+        methods.iter().map(job).collect()
+    };
+    profile.networks(kept, trained).iter().map(|networks| Row::of(networks, jobs)).collect()
+}

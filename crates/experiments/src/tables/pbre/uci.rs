@@ -1,0 +1,62 @@
+//! Rules for MLPs on tables of the UCI Machine Learning Repository.
+
+use super::{INFERENCE, RULES, SEEN, UNSEEN};
+use crate::jobs::Job;
+use crate::jobs::rules::Method;
+use crate::networks::{DataFile, Perceptron};
+use crate::tables::{Claim, Finding, Profile, Row, Source, Style, Table, columns};
+
+const PAPER: Source = Source::Method(0);
+const FAIR: Source = Source::Method(1);
+const SPLITS: u64 = 10;
+
+pub(in crate::tables) fn table(profile: Profile, data_files: &[DataFile]) -> Table {
+    let row = |data: &DataFile, is_kept| {
+        let epsilon = (data.name == "iris").then_some(1.0);
+        let paper = |refines_on_unseen| Method::Paper { epsilon, refines_on_unseen };
+        let trial = |seed| {
+            let network = Perceptron { data: data.clone(), seed, is_kept };
+            let job = |method| Job::Classes { network: network.clone(), method };
+            [paper(true), paper(false), Method::Default].map(job).to_vec()
+        };
+        let splits = if is_kept { 1 } else { SPLITS };
+        Row { labels: vec![data.name.clone()], trials: (0..splits).map(trial).collect() }
+    };
+    let names = ["iris", "wine", "breast-cancer"];
+    let names = &names[..if profile == Profile::Smoke { 1 } else { names.len() }];
+    let fixtures =
+        names.iter().map(|name| row(&DataFile::fixture(name), profile != Profile::Paper));
+    let accuracy = ("unseen_accuracy", "accuracy, unseen", Style::Percent);
+    Table {
+        name: "uci",
+        title: "PBRE: tables of the UCI Machine Learning Repository",
+        about: "An MLP with 16 hidden units is trained on four fifths of each class, and the other \
+                rows are unseen. Similarity is against the network, accuracy against the truth, and \
+                inference is the share of rows that get an answer. The authors refine their rules \
+                on the unseen rows; the second group refines on the seen ones. ε is 1 for iris, and \
+                else a tenth of each column's range. Our copy of the paper has no figures for this \
+                table.",
+        labels: &["data"],
+        methods: &["paper", "refined on seen", "default"],
+        columns: columns(&[
+            (Source::Network, &[("network_accuracy", "accuracy, unseen", Style::Percent)]),
+            (PAPER, &[RULES, SEEN, UNSEEN, accuracy, INFERENCE]),
+            (FAIR, &[RULES, SEEN, UNSEEN, accuracy]),
+            (Source::Method(2), &[RULES, SEEN, UNSEEN, accuracy]),
+        ]),
+        charted: "unseen_similarity",
+        rows: fixtures.chain(data_files.iter().map(|data| row(data, false))).collect(),
+        claims: vec![Claim {
+            says: "A few rules stand in for the network on unseen rows (read here as at most 10 rules, and 90% similarity).",
+            check: |results| {
+                let trials = results.all()?;
+                let [paper, fair] = [PAPER, FAIR].map(|it| trials.percent(it, "unseen_similarity"));
+                let most = trials.most(PAPER, "rules");
+                let figures = format!(
+                    "At most {most} rules, and {paper:.1}% on average; {fair:.1}% if the scored rows take no part in refining."
+                );
+                Finding::new(most <= 10.0 && paper >= 90.0, figures)
+            },
+        }],
+    }
+}

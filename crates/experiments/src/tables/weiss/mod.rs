@@ -1,0 +1,98 @@
+//! Weiss, Goldberg and Yahav, "Extracting automata from recurrent neural networks using queries and
+//! counterexamples".
+
+pub(super) mod anbn;
+pub(super) mod dyck;
+pub(super) mod email;
+pub(super) mod imperfect;
+pub(super) mod k_means;
+pub(super) mod no_heuristics;
+pub(super) mod parentheses;
+pub(super) mod quantisation;
+pub(super) mod random_dfas;
+pub(super) mod tomita;
+
+use super::{Profile, Row, Shown, Source, Style, Trial};
+use crate::jobs::Job;
+use crate::jobs::dfa::Method;
+use crate::languages::Language;
+use crate::networks::{Cell, Recipe, Recurrent};
+
+/// The time limit of Table 1, which is also that of `autex extract`.
+const USUAL_SECONDS: f64 = 30.0;
+/// The time limit for languages that are not regular, and for email addresses.
+const LONG_SECONDS: f64 = 400.0;
+const DEFAULT: (Method, f64) = (Method::Default, USUAL_SECONDS);
+const REPETITIONS: u64 = 10;
+
+const NETWORK_ACCURACY: Shown = ("network_accuracy", "test accuracy", Style::Percent);
+const COUNTEREXAMPLES: Shown = ("counterexamples", "counterexamples", Style::Mean);
+const ON_TRAINING: Shown = ("accuracy_training", "on training words", Style::Percent);
+const AT_100: Shown = ("accuracy_100", "at length 100", Style::Percent);
+const AT_1000: Shown = ("accuracy_1000", "at length 1000", Style::Percent);
+const DEPTH: Shown = ("depth", "right to depth", Style::Mean);
+const LAST_DEPTH: Shown = ("last_depth", "right to depth", Style::Mean);
+const ADVERSARIAL: Shown = ("adversarial", "adversarial", Style::Mean);
+
+/// A row for each group of `networks`, with each of `methods` under the paper's limit for it.
+fn rows(profile: Profile, networks: &[Vec<Recurrent>], methods: &[(Method, f64)]) -> Vec<Row> {
+    let jobs = |network: &Recurrent| {
+        let job = |&(method, seconds)| Job::Dfa {
+            network: network.clone(),
+            method,
+            budget: profile.budget(seconds),
+        };
+        methods.iter().map(job).collect()
+    };
+    networks.iter().map(|networks| Row::of(networks, jobs)).collect()
+}
+
+/// For each kind and size of cell, two-layer networks of ten random DFAs.
+fn on_random_dfas(symbols: usize, states: usize, units: &[usize]) -> Vec<Vec<Recurrent>> {
+    let mut groups = Vec::new();
+    for cell in [Cell::Gru, Cell::Lstm] {
+        for &units in units {
+            let language = |seed| Language::RandomDfa { symbols, states, seed };
+            let network = |seed| Recurrent::trained(language(seed), Recipe::new(cell, 2, units));
+            groups.push((0..REPETITIONS).map(network).collect());
+        }
+    }
+    groups
+}
+
+/// The 180 networks of §7.4.2, which Tables 1, 2, 3 and 6 share.
+fn small_regular(profile: Profile) -> Vec<Vec<Recurrent>> {
+    let kept =
+        ["random-5x5-gru", "random-3x10-lstm"].map(|it| Recurrent::kept_with_target(it, "dot"));
+    let sizes = [(3, 5), (5, 5), (3, 10)];
+    profile
+        .networks(kept, sizes.into_iter().flat_map(|(a, q)| on_random_dfas(a, q, &[50, 100, 500])))
+}
+
+/// For each kept network of `language`, one of the same shape to be trained.
+fn kept_and_trained(
+    profile: Profile,
+    language: &Language,
+    kept: &[(&str, Cell, usize)],
+) -> Vec<Vec<Recurrent>> {
+    let twin = |&(_, cell, units): &(&str, Cell, usize)| {
+        vec![Recurrent::trained(language.clone(), Recipe::new(cell, 2, units))]
+    };
+    let networks = kept.iter().map(|(name, ..)| Recurrent::kept(name, language.clone()));
+    profile.networks(networks, kept.iter().map(twin))
+}
+
+/// The lowest of a method's accuracies against the network, over all samples.
+fn worst_accuracy(trial: &Trial<'_>, method: Source) -> f64 {
+    let accuracy = |sample| trial.number(method, &format!("accuracy_{sample}"));
+    ["training", "10", "50", "100", "1000"].into_iter().map(accuracy).fold(1.0, f64::min)
+}
+
+/// The first counterexample on which the network breaks its language, in words.
+fn first_adversarial(trial: &Trial<'_>, method: Source) -> String {
+    let first = trial.value(method, "first_adversarial");
+    match (first["word"].as_str(), first["seconds"].as_f64()) {
+        (Some(word), Some(seconds)) => format!("`{word}` after {seconds:.2} s"),
+        _ => format!("none in {:.0} s", trial.number(method, "seconds")),
+    }
+}

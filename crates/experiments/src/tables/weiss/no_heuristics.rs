@@ -1,0 +1,49 @@
+//! Table 6: the method without its first split and its random words.
+
+use super::{AT_1000, COUNTEREXAMPLES, DEFAULT, ON_TRAINING, USUAL_SECONDS, rows, small_regular};
+use crate::jobs::dfa::Method;
+use crate::tables::{Claim, Finding, Profile, SECONDS, STATES, Source, Table, columns};
+
+const BARE: Source = Source::Method(0);
+const PAPER: Source = Source::Method(1);
+
+pub(in crate::tables) fn table(profile: Profile) -> Table {
+    let methods =
+        [(Method::BareAbstraction, USUAL_SECONDS), (Method::Abstraction, USUAL_SECONDS), DEFAULT];
+    Table {
+        name: "no-heuristics",
+        title: "Weiss Table 6: without the heuristics",
+        about: "The networks of Table 1, with a first split of depth 1 and no random words.",
+        labels: &["network"],
+        methods: &["bare", "paper", "default"],
+        columns: columns(&[
+            (BARE, &[SECONDS, STATES, COUNTEREXAMPLES, AT_1000, ON_TRAINING]),
+            (PAPER, &[STATES, COUNTEREXAMPLES, AT_1000]),
+            (Source::Method(2), &[STATES, AT_1000]),
+        ]),
+        charted: "accuracy_1000",
+        rows: rows(profile, &small_regular(profile), &methods),
+        claims: vec![
+            Claim {
+                says: "Most first hypotheses are then accepted, with no counterexample.",
+                check: |results| {
+                    let trials = results.all()?;
+                    let count = trials.count(|it| it.number(BARE, "counterexamples") == 0.0);
+                    Finding::new(
+                        2 * count > trials.len(),
+                        format!("{count} of {} are.", trials.len()),
+                    )
+                },
+            },
+            Claim {
+                says: "The accuracy drops significantly.",
+                check: |results| {
+                    let trials = results.all()?;
+                    let [with, bare] = [PAPER, BARE].map(|it| trials.percent(it, "accuracy_1000"));
+                    let figures = format!("From {with:.1}% to {bare:.1}% at length 1000.");
+                    Finding::new(bare <= with - 5.0, figures)
+                },
+            },
+        ],
+    }
+}
