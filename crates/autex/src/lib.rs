@@ -8,6 +8,7 @@ pub mod cli;
 mod extract;
 pub mod files;
 pub mod model;
+mod picture;
 mod repetition;
 pub mod rules;
 #[cfg(feature = "train")]

@@ -20,11 +20,18 @@ pub enum FileFormat {
     Json,
     /// A grammar in EBNF, for an SPA or a DFA. It cannot be read back.
     Ebnf,
+    /// A [picture](Automaton::to_svg). It cannot be read back.
+    Svg,
 }
 
 impl FileFormat {
-    const EXTENSIONS: &[(&str, Self)] =
-        &[("dot", Self::Dot), ("gv", Self::Dot), ("json", Self::Json), ("ebnf", Self::Ebnf)];
+    const EXTENSIONS: &[(&str, Self)] = &[
+        ("dot", Self::Dot),
+        ("gv", Self::Dot),
+        ("json", Self::Json),
+        ("ebnf", Self::Ebnf),
+        ("svg", Self::Svg),
+    ];
 
     /// The format that the extension of `path` names.
     pub fn of(path: &Path) -> Result<Self, FileError> {
@@ -75,6 +82,7 @@ impl Automaton {
             (Machine::Spa(spa), FileFormat::Json) => spa.to_json(alphabet),
             (Machine::Spa(spa), FileFormat::Ebnf) => Ok(spa.grammar(alphabet)),
             (Machine::Dfa(dfa), FileFormat::Ebnf) => Ok(Spa::from(dfa).grammar(alphabet)),
+            (_, FileFormat::Svg) => Ok(self.to_svg()),
             (_, FileFormat::Ebnf) => Err(FormatError::new(format!(
                 "a {} has no grammar; save it as .json or .dot",
                 self.noun()

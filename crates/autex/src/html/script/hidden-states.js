@@ -1,0 +1,76 @@
+// The network's hidden states in two dimensions, coloured by what the automaton makes of each word.
+
+const MAP = { width: 620, height: 400, margin: 22, mostLabels: 24 };
+
+function hiddenStatesCard(explorer, { trails, dimensions, variance }) {
+  const places = placesOfPrefixes(trails);
+  const [cloud, labels, path] = [svg("g", { class: "cloud" }), svg("g", {}), svg("g", { class: "trail" })];
+
+  explorer.on("view", () => {
+    const dots = dotsOf(explorer, trails, places);
+    const dot = ({ x, y, colour, name, symbols }) =>
+      svg("circle", { cx: x, cy: y, r: 3.2, style: `fill:${colour}`, onclick: () => explorer.trace(symbols) },
+        svg("title", {}, `${name} after “${explorer.spelling.join(symbols)}”`));
+    fill(cloud, dots.map(dot));
+    fill(labels, explorer.view.panels && clusterLabels(dots));
+  });
+  explorer.on("position", () => {
+    const prefix = (length) => places.get(JSON.stringify(explorer.symbols.slice(0, length)));
+    const end = prefix(explorer.position);
+    const points = end && Array.from({ length: explorer.position + 1 }, (_, length) => prefix(length));
+    fill(path, end && [
+      svg("polyline", { points: points.map(({ x, y }) => `${x},${y}`).join(" ") }),
+      svg("circle", { cx: end.x, cy: end.y, r: 7 }),
+    ]);
+  });
+
+  const colouring = explorer.result.panels ? `the ${explorer.role}'s state` : "its weight, from orange (least) to blue";
+  return card("Hidden states",
+    `The network after each of ${counted(places.size, "word")}, coloured by ${colouring}. The two principal axes of its ` +
+      `${grouped(dimensions)} dimensions hold ${Math.round(100 * (variance[0] + variance[1]))}% of the variance. Click a point to trace its word.`,
+    svg("svg", { class: "chart map", viewBox: `0 0 ${MAP.width} ${MAP.height}`, role: "img", "aria-label": "Scatter plot of hidden states" }, cloud, path, labels));
+}
+
+/** The place on the map of each distinct prefix. */
+function placesOfPrefixes(trails) {
+  const scale = (axis, size) => {
+    const values = trails.flatMap(({ points }) => points.map((point) => point[axis]));
+    const [least, most] = [smallest(values), largest(values)];
+    return (value) => MAP.margin + (size - 2 * MAP.margin) * (most > least ? (value - least) / (most - least) : 0.5);
+  };
+  const [across, down] = [scale(0, MAP.width), scale(1, MAP.height)];
+  return new Map(trails.flatMap(({ symbols, points }) =>
+    points.map(([x, y], length) => [JSON.stringify(symbols.slice(0, length)), { x: across(x), y: down(y) }])));
+}
+
+function dotsOf({ machine, spelling, stage }, trails, places) {
+  const dots = new Map();
+  for (const trail of trails) {
+    run(machine, spelling.known(trail.symbols)).forEach((step, length) => {
+      const symbols = trail.symbols.slice(0, length);
+      const key = JSON.stringify(symbols);
+      dots.set(key, { ...places.get(key), symbols, step });
+    });
+  }
+  const byOutput = [...dots.values()].sort((a, b) => a.step.output - b.step.output);
+  return byOutput.map((dot, rank) => {
+    const { frame, weights, output } = dot.step;
+    const blend = `color-mix(in oklab, var(--positive) ${(100 * rank) / dots.size}%, var(--negative))`;
+    if (weights) return { ...dot, name: rounded(output), colour: blend };
+    return { ...dot, name: frame ? stage.name(frame) : "no state", colour: stage.colour(frame) };
+  });
+}
+
+/** The names of the commonest states, each at the dot nearest to the middle of its own. */
+function clusterLabels(dots) {
+  const clusters = [...Map.groupBy(dots, (dot) => dot.name).values()].sort((a, b) => b.length - a.length);
+  const placed = [];
+  for (const cluster of clusters.slice(0, MAP.mostLabels)) {
+    const [x, y] = ["x", "y"].map((axis) => cluster.reduce((sum, dot) => sum + dot[axis], 0) / cluster.length);
+    const distance = (dot) => Math.hypot(dot.x - x, dot.y - y);
+    const middle = cluster.reduce((best, dot) => (distance(dot) < distance(best) ? dot : best));
+    const overlaps = (other) => Math.abs(other.x - middle.x) < 4 * (other.name + middle.name).length && Math.abs(other.y - middle.y) < 14;
+    if (!placed.some(overlaps)) placed.push(middle);
+  }
+  return placed.map(({ x, y, name }) => svg("text", { class: "cluster", x, y: y - 8 }, name));
+}

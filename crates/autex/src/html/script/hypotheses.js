@@ -1,0 +1,32 @@
+// Steps through the learner's hypotheses, each with the counterexample that caused it.
+
+function hypothesisStepper(explorer, hypotheses, rounds) {
+  const views = [...hypotheses, explorer.result];
+  const story = html("p", { "aria-live": "polite" });
+  const slider = html("input", { type: "range", min: 0, max: hypotheses.length, "aria-label": "Hypothesis" });
+  const choose = (index) => {
+    const view = views[index];
+    if (view) explorer.show(view, view.counterexample?.symbols ?? explorer.symbols);
+  };
+  slider.addEventListener("input", () => choose(slider.valueAsNumber));
+  const stride = (label, text, by) =>
+    html("button", { "aria-label": label, title: label, onclick: () => choose(slider.valueAsNumber + by) }, text);
+
+  const cause = ({ counterexample }, before) => {
+    if (!counterexample) return before ? "" : ", before any counterexample";
+    const word = explorer.spelling.known(counterexample.symbols);
+    const output = before && run(machineOf(before, explorer.spelling.names.length), word).at(-1).output;
+    return [", after the counterexample ", html("code", {}, counterexample.short), before && `, where the one before ${verb(output)}`];
+  };
+  explorer.on("view", () => {
+    const { view } = explorer;
+    const index = views.indexOf(view);
+    const name = view === explorer.result ? "The result" : `Hypothesis ${index + 1}`;
+    const undrawn = rounds > hypotheses.length ? ` of ${grouped(rounds)} listed` : "";
+    const origin = `. Step back through ${hypotheses.length === 1 ? "one hypothesis" : `${hypotheses.length} hypotheses`}${undrawn}`;
+    slider.value = index;
+    slider.setAttribute("aria-valuetext", name);
+    fill(story, html("b", {}, name), `: ${counted(view.states, "state")}`, view === explorer.result ? origin : cause(view, views[index - 1]), ".");
+  });
+  return html("div", { class: "hypotheses" }, stride("Earlier hypothesis", "‹", -1), slider, stride("Later hypothesis", "›", 1), story);
+}

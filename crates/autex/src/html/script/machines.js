@@ -1,0 +1,93 @@
+// Runs automata. `run` gives a step for each prefix of a word, and each step has that prefix's output.
+
+function machineOf(view, symbols) {
+  return view.panels ? new Deterministic(view.panels, symbols) : new Weighted(view);
+}
+
+/**
+ * An SPA, or a DFA or Moore machine as a system of one procedure. A step has a `frame`, which is the
+ * top of the stack or `null`, and the `edge` that was taken.
+ */
+class Deterministic {
+  static MOST_SEARCHED = 200_000;
+
+  constructor(panels, symbols) {
+    Object.assign(this, { panels, symbols });
+    const called = [...panels.entries()].filter(([, { brackets }]) => brackets);
+    this.callees = new Map(called.map(([panel, { brackets }]) => [brackets[0], panel]));
+    this.closers = new Set(called.map(([, { brackets }]) => brackets[1]));
+  }
+
+  start() {
+    if (this.panels[0].brackets) return { frame: null, output: false, isBeforeCall: true };
+    return this.#at({ panel: 0, state: 0, caller: null });
+  }
+
+  next({ frame, isBeforeCall }, symbol) {
+    const stuck = { frame: null, output: false };
+    const callee = this.callees.get(symbol);
+    if (isBeforeCall && callee === 0) return this.#at({ panel: 0, state: 0, caller: null });
+    if (!frame) return stuck;
+    const { next, outputs, brackets } = this.panels[frame.panel];
+    if (this.closers.has(symbol)) {
+      if (!outputs[frame.state] || brackets?.[1] !== symbol) return stuck;
+      return frame.caller ? this.#at(frame.caller) : { frame: null, output: true };
+    }
+    const moved = { ...frame, state: next[frame.state * this.symbols + symbol] };
+    const edge = { panel: frame.panel, from: frame.state, to: moved.state };
+    return { ...this.#at(callee === undefined ? moved : { panel: callee, state: 0, caller: moved }), edge };
+  }
+
+  #at(frame) {
+    const { outputs, classes, brackets } = this.panels[frame.panel];
+    const output = outputs[frame.state];
+    return { frame, output: classes ? classes[output] : output === 1 && !brackets && !frame.caller };
+  }
+
+  /** A shortest word that ends in `goal`, among those that stay in states that `isAllowed`. */
+  wordTo(goal, isAllowed) {
+    const stack = (frame) => (frame ? `${frame.panel}.${frame.state} ${stack(frame.caller)}` : "");
+    const queue = [{ step: this.start() }];
+    const seen = new Set();
+    for (const visit of queue) {
+      if (visit.step.frame?.panel === goal.panel && visit.step.frame.state === goal.state) {
+        const word = [];
+        for (let at = visit; at.before; at = at.before) word.push(at.symbol);
+        return word.reverse();
+      }
+      for (let symbol = 0; symbol < this.symbols && seen.size < Deterministic.MOST_SEARCHED; symbol++) {
+        const step = this.next(visit.step, symbol);
+        if (!step.frame || !isAllowed(step.frame.caller ?? step.frame) || !isAllowed(step.frame)) continue;
+        if (seen.size < seen.add(stack(step.frame)).size) queue.push({ step, symbol, before: visit });
+      }
+    }
+    return null;
+  }
+}
+
+/** A WFA. A step has the `weights` of all states. */
+class Weighted {
+  constructor({ initial, final, matrices }) {
+    Object.assign(this, { initial, final, matrices });
+  }
+
+  start() {
+    return this.#at(this.initial);
+  }
+
+  next({ weights }, symbol) {
+    const [matrix, size] = [this.matrices[symbol], weights.length];
+    const arriving = (to) => weights.reduce((sum, it, from) => sum + it * matrix[to * size + from], 0);
+    return this.#at(weights.map((_, to) => arriving(to)));
+  }
+
+  #at(weights) {
+    return { weights, output: weights.reduce((sum, it, state) => sum + it * this.final[state], 0) };
+  }
+}
+
+function run(machine, word) {
+  const steps = [machine.start()];
+  for (const symbol of word) steps.push(machine.next(steps.at(-1), symbol));
+  return steps;
+}

@@ -1,0 +1,108 @@
+// What each kind of report is made of: a heading, tiles of figures, a main card, and further cards.
+
+const REPORTS = {
+  automaton(data) {
+    const { noun, states } = data.automaton;
+    const explorer = new Explorer(data, "automaton", []);
+    return {
+      heading: `${noun} with ${counted(states, "state")}`,
+      explorer,
+      main: explorerCard(explorer, {}),
+      cards: automatonCards(explorer, data),
+    };
+  },
+
+  extraction(data) {
+    const { result, automaton, hypotheses } = data;
+    const explorer = new Explorer(data, "automaton", result.exceptions);
+    const stepper = hypotheses.length > 0 && hypothesisStepper(explorer, hypotheses, result.growth.length);
+    const list = result.exceptions.length > 0 && findingsList(explorer, {
+      title: "Exceptions", caption: "Words on which the network differs.", groups: [{ findings: result.exceptions }],
+    });
+    return {
+      heading: `${automaton.noun} with ${counted(automaton.states, "state")}`,
+      tiles: [
+        tile("Fidelity", percent(result.fidelity), `on ${result.measuredOn}`),
+        tile("Stopped", result.stop, result.reason),
+        tile("Words asked", grouped(result.queries), counted(result.steps, "network step")),
+        tile("Time", duration(result.seconds), "without loading and writing"),
+      ],
+      explorer,
+      main: explorerCard(explorer, { stepper, list }),
+      cards: automatonCards(explorer, data),
+      charts: extractionCharts(result, automaton.states),
+    };
+  },
+
+  audit(data) {
+    const { groups, emptyWord, stop, words, longestWord, steps, seconds } = data.result;
+    const violations = groups.flatMap((group) => group.findings);
+    const aside = emptyWord ? [{ error: "not counted", description: "the empty word", findings: [emptyWord] }] : [];
+    const explorer = new Explorer(data, "specification", [...violations, ...(emptyWord ? [emptyWord] : [])]);
+    const caption = violations.length ? "Each is confirmed on the network." : "None was found, which proves nothing.";
+    return {
+      heading: violations.length ? `The network breaks its specification` : "No violation found",
+      tiles: [
+        tile("Violations", grouped(violations.length), `of ${counted(groups.length, "kind")}`, violations.length ? "bad" : "good"),
+        tile("Specification", data.automaton.noun, `with ${counted(data.automaton.states, "state")}`),
+        tile("Words checked", grouped(words), `of up to ${counted(longestWord, "symbol")}, in ${counted(steps, "network step")}`),
+        tile("Time", duration(seconds), `stopped: ${stop}`),
+      ],
+      explorer,
+      main: explorerCard(explorer, { list: findingsList(explorer, { title: "Violations", caption, groups: [...groups, ...aside] }) }),
+      cards: automatonCards(explorer, data),
+    };
+  },
+
+  rules({ result }) {
+    const { rules, targets, seen, unseen, isRefitted, wasStopped } = result;
+    const scores = unseen ?? seen;
+    const rows = `on ${counted(scores.rows, "row")} ${unseen ? "held out" : "seen"}`;
+    const conclusions = [...new Set([...rules.map((it) => it.then), ...scores.conclusions.map((it) => it.conclusion)].map((it) => JSON.stringify(it)))];
+    const colour = (values) => colourOf(conclusions.indexOf(JSON.stringify(values)));
+    const scored = (it) => [conclusionChips(targets, it.conclusion, colour), grouped(it.rows), meter(it.fidelity, percent(it.fidelity))];
+    return {
+      heading: `${counted(rules.length, "rule")} for ${targets.join(", ")}`,
+      tiles: [
+        tile("Fidelity", percent(scores.fidelity), rows + (isRefitted ? ", by rules made without them" : "")),
+        tile("Coverage", percent(scores.coverage), "of those rows get an answer"),
+        scores.accuracy !== null && tile("Accuracy", percent(scores.accuracy), "against the right decisions"),
+        unseen && tile("Fidelity when made", percent(seen.fidelity), `on ${counted(seen.rows, "row")} seen`),
+        wasStopped && tile("Stopped", "early", "these are the best rules so far"),
+      ],
+      main: rulesCard(result, colour),
+      cards: [card("Fidelity by conclusion", `How often the rules agree with each of the model's conclusions, ${rows}.`,
+        table(["the model concludes", "rows", "fidelity"], scores.conclusions.map(scored)))],
+    };
+  },
+};
+
+function automatonCards(explorer, { result, automaton, alphabet, model, hidden }) {
+  const isListing = ([label, text]) => label === "grammar" || text.includes("\n");
+  const facts = result.facts ?? [];
+  const lines = [
+    ...facts.filter((fact) => !isListing(fact)),
+    ["alphabet", alphabet.slice(0, 100).map(visible).join(" ") + (alphabet.length > 100 ? ` … (${grouped(alphabet.length)})` : "")],
+    model && ["network", [model.task, model.parameters && `, ${counted(model.parameters, "parameter")}`]],
+    model?.layers.length && ["layers", model.layers.join("\n")],
+  ].filter(Boolean);
+  const listing = ([label, text]) => card(label[0].toUpperCase() + label.slice(1), null, html("pre", { class: "scrolling", tabindex: 0 }, text));
+  return [
+    hidden && hiddenStatesCard(explorer, hidden),
+    html("div", { class: "stack" },
+      facts.filter(isListing).map(listing),
+      automaton.matrices && matricesCard(automaton, alphabet),
+      card("Details", null, html("dl", { class: "facts" }, lines.map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)])))),
+  ];
+}
+
+function extractionCharts({ byLength, bySize, growth }, states) {
+  const fidelity = { title: "fidelity", format: percent, includes: [0.95, 1] };
+  const size = { title: "states", format: grouped, isWhole: true, includes: [0] };
+  const charts = [
+    ["Fidelity by word length", "On fresh words.", { points: byLength, x: { title: "length", format: grouped, isWhole: true }, y: fidelity }],
+    ["Size against fidelity", "The best found at each size. The ring is the result.", { points: bySize, x: size, y: fidelity, markedX: states }],
+    ["Growth", "The size of each hypothesis.", { points: growth, x: { title: "time", format: duration }, y: size }],
+  ];
+  return charts.filter(([, , chart]) => chart.points.length > 0).map(([title, caption, chart]) => card(title, caption, lineChart(chart)));
+}

@@ -1,0 +1,30 @@
+//! An automaton as a picture for people: what to show, where to put it, and the SVG.
+
+mod diagram;
+mod geometry;
+mod labels;
+mod layout;
+mod svg;
+mod weighted;
+
+use self::diagram::Diagram;
+use crate::Automaton;
+
+/// How pictures look, in light and dark. Every rule is scoped to the class `autex`.
+pub(crate) const STYLE: &str = include_str!("picture.css");
+
+impl Automaton {
+    /// A picture for people, with merged labels such as `a-z`, no rejecting sink, and a panel for
+    /// each procedure. A footnote in it says what was left out. It cannot be read back.
+    ///
+    /// ```
+    /// let letters = "abcdef".parse()?;
+    /// let svg = autex::Automaton::from_regex("[a-e]+f", &letters)?.to_svg();
+    /// assert!(svg.starts_with("<svg") && svg.contains(">a-e<"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn to_svg(&self) -> String {
+        let diagram = Diagram::of(self);
+        svg::Drawing::of(&diagram).standalone(&diagram.notes)
+    }
+}
