@@ -26,7 +26,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut model = Model::open(network, &options)?;
     model.outputs(&words)?;
 
-    let network_singly = median(|| singles.iter().try_for_each(|word| model.outputs(word).map(drop)));
+    let network_singly =
+        median(|| singles.iter().try_for_each(|word| model.outputs(word).map(drop)));
     let network_batched = median(|| model.outputs(&words));
     let wfa_singly = median(|| words.iter().map(|word| wfa.weight(black_box(word))).sum::<f64>());
     let wfa_batched = median(|| wfa.weights(black_box(&words)));

@@ -75,7 +75,10 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
 }
 
 /// A pattern that matches nothing is nearly always written for another alphabet.
-pub(super) fn regex(pattern: &str, alphabet: &autex_automata::Alphabet) -> Result<Automaton, Failure> {
+pub(super) fn regex(
+    pattern: &str,
+    alphabet: &autex_automata::Alphabet,
+) -> Result<Automaton, Failure> {
     if pattern.ends_with(".regex") && std::path::Path::new(pattern).is_file() {
         return Err(format!("--regex takes the pattern itself; give --spec {pattern}").into());
     }

@@ -33,7 +33,8 @@ pub(super) fn panel(wfa: &Wfa, labeller: &Labeller<'_>, notes: &mut Vec<String>)
         ..Node::default()
     };
 
-    let strength = |cell| wfa.transitions().iter().map(move |matrix| matrix[cell].abs());
+    let strength =
+        |cell: (usize, usize)| wfa.transitions().iter().map(move |matrix| matrix[cell].abs());
     let cells = (0..states).flat_map(|from| (0..states).map(move |to| (from, to)));
     let mut cells: Vec<(f64, (usize, usize))> =
         cells.map(|cell| (strength(cell).fold(0.0, f64::max), cell)).collect();

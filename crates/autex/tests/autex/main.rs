@@ -7,10 +7,10 @@ mod command;
 mod extract_command;
 #[cfg(target_os = "linux")]
 mod faults;
-mod usage;
+mod finite;
+mod grammars;
 mod model;
 #[cfg(feature = "train")]
 mod train_command;
-mod finite;
-mod grammars;
+mod usage;
 mod weighted;

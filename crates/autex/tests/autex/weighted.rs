@@ -21,7 +21,11 @@ fn open(name: &str) -> Model {
     Model::open(network(name), &ModelOptions::default()).expect("a fixture")
 }
 
-fn function(symbols: usize, task: Task, outputs: impl FnMut(&[Symbol]) -> Vec<f32> + Send + 'static) -> Model {
+fn function(
+    symbols: usize,
+    task: Task,
+    outputs: impl FnMut(&[Symbol]) -> Vec<f32> + Send + 'static,
+) -> Model {
     let mut options = ModelOptions::default();
     options.alphabet = Alphabet::new((0..symbols).map(|symbol| symbol.to_string())).ok();
     options.task = Some(task);
@@ -55,13 +59,17 @@ fn a_network_trained_on_a_wfa_gives_a_small_one_that_holds_on_long_words() {
     let outputs = errors(&mut model, &Wfa::constant(10, 0.0), &words);
     let constant = Wfa::constant(10, -outputs.iter().sum::<f64>() / outputs.len() as f64);
     let misses = errors(&mut model, wfa, &words);
-    let r_squared = 1.0 - mean_square(&misses) / mean_square(&errors(&mut model, &constant, &words));
+    let r_squared =
+        1.0 - mean_square(&misses) / mean_square(&errors(&mut model, &constant, &words));
     assert!(misses.iter().filter(|miss| miss.abs() >= 0.05).count() <= 10);
     assert!(r_squared >= 0.98);
     assert!((extraction.to_json()["r_squared"].as_f64().unwrap() - r_squared).abs() < 0.002);
 
     let long = sampler.random(200, 200..=200);
-    assert!(mean_square(&errors(&mut model, wfa, &long)) < mean_square(&errors(&mut model, &constant, &long)));
+    assert!(
+        mean_square(&errors(&mut model, wfa, &long))
+            < mean_square(&errors(&mut model, &constant, &long))
+    );
 }
 
 #[test]
@@ -71,10 +79,12 @@ fn a_wfa_comes_back_at_its_rank_at_any_scale_and_again_with_its_seed() {
     options.tolerance = Some(0.0);
     for scale in [1e-6, 1e6] {
         let weigher = target.clone();
-        let mut model = function(3, Task::Regressor, move |word| vec![(scale * weigher.weight(word)) as f32]);
+        let mut model =
+            function(3, Task::Regressor, move |word| vec![(scale * weigher.weight(word)) as f32]);
         let extraction = extract(&mut model, &options).unwrap();
         assert_eq!(extraction.automaton.states(), target.minimise().states());
-        let misses = errors(&mut model, wfa_of(&extraction), &Sampler::new(3, 99).random(500, 0..=40));
+        let misses =
+            errors(&mut model, wfa_of(&extraction), &Sampler::new(3, 99).random(500, 0..=40));
         assert!(mean_square(&misses).sqrt() < 1e-4 * scale);
         assert_eq!(extract(&mut model, &options).unwrap().automaton, extraction.automaton);
     }
@@ -97,7 +107,9 @@ fn rare_words_are_bred_until_nesting_is_learned() {
     let mut options = options();
     options.max_states = Some(16);
     let extraction = extract(&mut model, &options).unwrap();
-    for (word, weight) in [("051", 0.5), ("0307101", 0.0), ("00211", 0.75), ("000411101", 0.875), ("10", 0.0)] {
+    for (word, weight) in
+        [("051", 0.5), ("0307101", 0.0), ("00211", 0.75), ("000411101", 0.875), ("10", 0.0)]
+    {
         let word = Vec::from_iter(word.bytes().map(|digit| Symbol((digit - b'0').into())));
         assert!((wfa_of(&extraction).weight(&word) - weight).abs() < 0.1, "{word:?}");
     }
@@ -105,7 +117,8 @@ fn rare_words_are_bred_until_nesting_is_learned() {
 
 #[test]
 fn a_hidden_markov_model_comes_back_in_log_space() {
-    let steps = [[0.6, 0.1, 0.05, 0.1], [0.1, 0.15, 0.1, 0.6]].map(|it| DMatrix::from_row_slice(2, 2, &it));
+    let steps =
+        [[0.6, 0.1, 0.05, 0.1], [0.1, 0.15, 0.1, 0.6]].map(|it| DMatrix::from_row_slice(2, 2, &it));
     let ends = DVector::from(vec![0.05, 0.15]);
     let target = Wfa::new(DVector::from(vec![1.0, 0.0]), steps.to_vec(), ends).unwrap();
     let hidden = target.clone();
@@ -127,7 +140,8 @@ fn a_hidden_markov_model_comes_back_in_log_space() {
 
 #[test]
 fn a_constant_needs_one_state() {
-    let extraction = extract(&mut function(2, Task::Regressor, |_| vec![0.25]), &options()).unwrap();
+    let extraction =
+        extract(&mut function(2, Task::Regressor, |_| vec![0.25]), &options()).unwrap();
     assert_eq!(wfa_of(&extraction), &Wfa::constant(2, 0.25));
     assert!(extraction.notes[0].contains("--hint"));
 }
@@ -160,7 +174,8 @@ fn the_regression_oracle_needs_hidden_states() {
 fn the_published_methods_beat_the_constant() {
     for oracle in ["regression", "breadth-first"] {
         let path = network("wfa-10x10-lstm");
-        let args = ["extract", &path, "--oracle", oracle, "--max-states", "10", "--time", "600", "--json"];
+        let args =
+            ["extract", &path, "--oracle", oracle, "--max-states", "10", "--time", "600", "--json"];
         let summary = Folder::new().autex(&args).json(0);
         let figure = |key: &str| summary[key].as_f64().unwrap();
         assert_eq!(summary["kind"], "wfa");
@@ -172,6 +187,7 @@ fn the_published_methods_beat_the_constant() {
 
 #[test]
 fn an_acceptor_of_two_outputs_has_no_wfa() {
-    let error = extract(&mut function(2, Task::Classifier, |_| vec![0.0; 2]), &options()).unwrap_err();
+    let error =
+        extract(&mut function(2, Task::Classifier, |_| vec![0.0; 2]), &options()).unwrap_err();
     assert!(error.to_string().contains("one number for each word"));
 }
