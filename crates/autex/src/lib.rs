@@ -7,8 +7,10 @@ mod automaton;
 pub mod cli;
 mod extract;
 pub mod files;
+mod html;
 pub mod model;
 mod picture;
+mod reason;
 mod repetition;
 pub mod rules;
 #[cfg(feature = "train")]
@@ -20,4 +22,5 @@ pub use extract::{
     Exception, ExtractError, ExtractOptions, Extraction, Fact, Kind, LearnerKind, LengthPoint,
     OracleKind, Progress, Round, SizePoint, extract, extract_with_progress,
 };
+pub use html::HtmlReport;
 pub use repetition::abbreviate;

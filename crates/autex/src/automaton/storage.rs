@@ -8,6 +8,7 @@ use autex_automata::spa::Spa;
 use autex_automata::{Alphabet, Dfa, NamedMoore, Wfa};
 
 use super::{Automaton, Machine};
+use crate::HtmlReport;
 use crate::files::{FileError, read_text, write_atomically};
 
 /// The formats in which an automaton is saved.
@@ -22,6 +23,8 @@ pub enum FileFormat {
     Ebnf,
     /// A [picture](Automaton::to_svg). It cannot be read back.
     Svg,
+    /// A [report](HtmlReport) to explore in a browser. It cannot be read back.
+    Html,
 }
 
 impl FileFormat {
@@ -31,6 +34,7 @@ impl FileFormat {
         ("json", Self::Json),
         ("ebnf", Self::Ebnf),
         ("svg", Self::Svg),
+        ("html", Self::Html),
     ];
 
     /// The format that the extension of `path` names.
@@ -83,6 +87,7 @@ impl Automaton {
             (Machine::Spa(spa), FileFormat::Ebnf) => Ok(spa.grammar(alphabet)),
             (Machine::Dfa(dfa), FileFormat::Ebnf) => Ok(Spa::from(dfa).grammar(alphabet)),
             (_, FileFormat::Svg) => Ok(self.to_svg()),
+            (_, FileFormat::Html) => Ok(HtmlReport::of_automaton(self).into_html()),
             (_, FileFormat::Ebnf) => Err(FormatError::new(format!(
                 "a {} has no grammar; save it as .json or .dot",
                 self.noun()

@@ -2,18 +2,22 @@
 
 use std::path::PathBuf;
 
-use crate::{Audit, AuditOptions, Automaton, Output, Violation, abbreviate};
+use crate::files::{FileError, check_writable, write_atomically};
+use crate::{
+    Audit, AuditOptions, Automaton, FileFormat, HtmlReport, Output, Violation, abbreviate,
+};
 use autex_learners::Stop;
 
 use crate::cli::model_args::ModelArgs;
-use crate::cli::output::{counted, print, print_json, spinner};
+use crate::cli::output::{counted, print, print_json, spinner, subject};
 use crate::cli::session::{Failure, Session, Status};
 use crate::cli::word_args::WordArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   autex audit net.pt --alphabet 01 --regex '(10)*'
-  autex audit net.safetensors --spec target.dot --max-length 50 --json";
+  autex audit net.safetensors --spec target.dot --max-length 50 --json
+  autex audit net.safetensors --spec target.dot -o audit.html    each violation with its path";
 
 const WORDS_SHOWN_FOR_A_KIND: usize = 3;
 
@@ -30,6 +34,9 @@ pub(super) struct Args {
     /// The network should behave as this DFA, Moore machine or SPA, or as a .regex file
     #[arg(long, value_name = "FILE", group = "specification")]
     spec: Option<PathBuf>,
+    /// Write a report in .html, or the violations in .json (repeatable)
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
     /// The longest word that counts
     #[arg(long, value_name = "N", default_value_t = AuditOptions::default().max_length)]
     max_length: usize,
@@ -43,6 +50,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+    for path in &args.output {
+        if !matches!(FileFormat::of(path), Ok(FileFormat::Html | FileFormat::Json)) {
+            return Err(FileError::new(path, "an audit is saved as .html or .json").into());
+        }
+        check_writable(path)?;
+    }
     let mut model = args.model.open(args.network.as_deref(), session)?;
     let alphabet = model.alphabet();
     let specification = match &args.spec {
@@ -62,11 +75,23 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     progress.finish_and_clear();
     let audit = audit?;
 
+    // Neither the files nor the summary may be lost because the other could not be written.
+    let subject = args.network.as_deref().map(subject).unwrap_or_default();
+    let save = |path: &PathBuf| match FileFormat::of(path)? {
+        FileFormat::Html => HtmlReport::of_audit(&audit, &specification)
+            .named(&subject)
+            .with_model(&mut model)
+            .within(session.closing())
+            .save(path),
+        _ => write_atomically(path, format!("{:#}\n", audit.to_json())),
+    };
+    let saved = args.output.iter().map(save).fold(Ok(()), Result::and);
     if session.json {
         print_json(&audit.to_json())?
     } else {
         print(summary(&audit))?
     }
+    saved?;
     match audit.stop {
         Stop::Failed(cause) => Err(cause.into()),
         _ if audit.kinds.is_empty() => Ok(Status::Done),

@@ -10,12 +10,20 @@ use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{counted, print, print_json, table};
 use crate::cli::session::{Failure, Session, Status};
 
+const EXAMPLES: &str = "\
+Examples:
+  autex inspect net.pt --alphabet 01
+  autex inspect net.dot -o net.svg -o net.html    draw a saved automaton";
+
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  autex inspect net.pt --alphabet 01\n  autex inspect net.dot")]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// A checkpoint, or an automaton in DOT or JSON
     #[arg(required_unless_present = "command")]
     model: Option<PathBuf>,
+    /// Write the automaton as .dot, .json, .ebnf, .svg or .html (repeatable)
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
     #[command(flatten)]
     network: ModelArgs,
 }
@@ -23,7 +31,12 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     match args.model.as_deref() {
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
-            show_automaton(&Automaton::load(path)?, session)?;
+            let automaton = Automaton::load(path)?;
+            args.output.iter().try_for_each(|output| automaton.save(output))?;
+            show_automaton(&automaton, session)?;
+        }
+        _ if !args.output.is_empty() => {
+            return Err("-o writes an automaton; for a network's, use `autex extract`".into());
         }
         path => {
             let model = args.network.open(path, session)?;

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use crate::Output;
@@ -82,6 +83,11 @@ pub(super) fn shortened(text: String) -> String {
         Some((end, _)) => format!("{}… (whole in --json)", &text[..end]),
         None => text,
     }
+}
+
+/// What a report calls the file at `path`. Reports are passed on, so its folders stay out.
+pub(super) fn subject(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Shows `message` and the time on standard error, if that is a terminal, until it is dropped.

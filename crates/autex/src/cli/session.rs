@@ -76,6 +76,15 @@ impl Session {
         self.deadline.clone()
     }
 
+    /// The deadline for the extras of a report, which get a moment even when the time is spent.
+    pub(super) fn closing(&self) -> Deadline {
+        const GRACE: Duration = Duration::from_millis(200);
+        match self.deadline.remaining() {
+            Some(left) if left > GRACE && !self.deadline.is_interrupted() => self.deadline.clone(),
+            _ => Deadline::after(GRACE),
+        }
+    }
+
     /// The part of `--memory` for a network's cache of states.
     pub(super) fn memory_for_states(&self) -> usize {
         self.memory / 2

@@ -3,6 +3,7 @@
 use autex_automata::{Alphabet, Symbol};
 use serde_json::{Value, json};
 
+use crate::reason::reason;
 use crate::{Audit, Automaton, Exception, Extraction, Violation, ViolationKind, abbreviate};
 
 pub(super) fn automaton(automaton: &Automaton) -> Value {
@@ -18,7 +19,7 @@ pub(super) fn extraction(extraction: &Extraction) -> Value {
     json!({
         "kind": "extraction",
         "stop": extraction.stop.name(),
-        "reason": extraction.reason_for_stop(),
+        "reason": reason(&extraction.stop),
         "fidelity": extraction.fidelity,
         "measuredOn": extraction.measured_on,
         "queries": extraction.membership_queries,
@@ -45,6 +46,7 @@ pub(super) fn audit(audit: &Audit) -> Value {
         "kind": "audit",
         "stop": audit.stop.name(),
         "groups": list(&audit.kinds, group),
+        "doubtful": audit.doubtful.as_ref().map(violation),
         "emptyWord": audit.empty_word.as_ref().map(violation),
         "words": audit.words,
         "longestWord": audit.longest_word,

@@ -13,6 +13,12 @@ use crate::Automaton;
 /// How pictures look, in light and dark. Every rule is scoped to the class `autex`.
 pub(crate) const STYLE: &str = include_str!("picture.css");
 
+/// The picture for a page that has the [`STYLE`], and the notes that go with it.
+pub(crate) fn inline(automaton: &Automaton) -> (String, Vec<String>) {
+    let diagram = Diagram::of(automaton);
+    (svg::Drawing::of(&diagram).element(), diagram.notes)
+}
+
 impl Automaton {
     /// A picture for people, with merged labels such as `a-z`, no rejecting sink, and a panel for
     /// each procedure. A footnote in it says what was left out. It cannot be read back.

@@ -115,8 +115,17 @@ impl RuleSet {
     /// The conclusion for each row of `table`, or `None` where no rule applies. Columns are found
     /// by name, and read as the rules need them.
     pub fn apply(&self, table: &Table) -> Result<Vec<Option<&[String]>>, Error> {
-        let columns: Result<Vec<_>, _> = self.features.iter().map(|f| table.feature(f)).collect();
-        Ok(self.conclusions(self.choose(&columns?, table.rows())?))
+        Ok(self.conclusions(self.choose(&self.columns(table)?, table.rows())?))
+    }
+
+    /// The column of `table` for each of the [`features`](Self::features).
+    pub fn columns(&self, table: &Table) -> Result<Vec<Column>, Error> {
+        self.features.iter().map(|feature| table.feature(feature)).collect()
+    }
+
+    /// Whether the first rule that matches decides, as it does in all but the paper's rules.
+    pub fn is_ordered(&self) -> bool {
+        self.inference.is_none()
     }
 
     /// The conclusion for each row of `columns`, or `None` where no rule applies.

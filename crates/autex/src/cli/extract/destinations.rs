@@ -4,15 +4,19 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::files::{FileError, check_writable};
-use crate::{Extraction, FileFormat};
+use crate::model::Model;
+use crate::{Extraction, FileFormat, HtmlReport};
 
-use crate::cli::session::Failure;
+use crate::cli::session::{Failure, Session};
 
 /// Stands in an output's path for the name of each network.
 const NAME: &str = "{}";
 
-/// The paths for each network, in order.
-pub(super) struct Destinations(Vec<Vec<PathBuf>>);
+/// For each network in order, its name and its paths.
+pub(super) struct Destinations {
+    subjects: Vec<String>,
+    paths: Vec<Vec<PathBuf>>,
+}
 
 impl Destinations {
     /// Fails now if a file could not be written later.
@@ -22,9 +26,10 @@ impl Destinations {
             None => output.clone(),
         };
         let paths = |name: &String| outputs.iter().map(|output| path(output, name)).collect();
-        let destinations = Self(names(networks).iter().map(paths).collect());
+        let subjects = names(networks);
+        let destinations = Self { paths: subjects.iter().map(paths).collect(), subjects };
         let mut taken = HashSet::new();
-        for path in destinations.0.iter().flatten() {
+        for path in destinations.paths.iter().flatten() {
             if !taken.insert(path) && networks.len() > 1 {
                 let cause = format!("several networks would write it; put {NAME} for each name");
                 return Err(FileError::new(path, cause).into());
@@ -36,10 +41,23 @@ impl Destinations {
     }
 
     /// Writes each file of network `number` that can be written, and gives their paths.
-    pub(super) fn save(&self, number: usize, result: &Extraction) -> Result<&[PathBuf], FileError> {
-        let paths = &self.0[number];
-        let saved = paths.iter().map(|path| result.automaton.save(path));
-        saved.fold(Ok(()), Result::and).map(|()| &paths[..])
+    pub(super) fn save(
+        &self,
+        number: usize,
+        result: &Extraction,
+        model: &mut Model,
+        session: &Session,
+    ) -> Result<&[PathBuf], FileError> {
+        let save = |path: &PathBuf| match FileFormat::of(path)? {
+            FileFormat::Html => HtmlReport::of_extraction(result)
+                .named(&self.subjects[number])
+                .with_model(model)
+                .within(session.closing())
+                .save(path),
+            _ => result.automaton.save(path),
+        };
+        let paths = &self.paths[number];
+        paths.iter().map(save).fold(Ok(()), Result::and).map(|()| &paths[..])
     }
 }
 

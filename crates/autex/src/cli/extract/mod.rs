@@ -21,6 +21,7 @@ use crate::cli::word_args::WordArgs;
 const EXAMPLES: &str = "\
 Examples:
   autex extract net.pt --alphabet 01 -o net.dot
+  autex extract net.pt --alphabet 01 -o net.svg -o net.html         a picture; a report to explore
   autex extract net.safetensors --hint 'a@b.com' --max-states 50    rare words; a size limit
   autex extract lm.safetensors --as spa -o grammar.ebnf
   autex extract --command 'python model.py' --alphabet ab
@@ -32,8 +33,8 @@ pub(crate) struct Args {
     /// A checkpoint, or several to compare
     #[arg(value_name = "NETWORK", required_unless_present = "command")]
     networks: Vec<PathBuf>,
-    /// Write the result in the format of this extension, or DOT to -; {} stands for the network's
-    /// name (repeatable)
+    /// Write the result as .dot, .json, .ebnf, a picture in .svg or a report in .html, or DOT to -;
+    /// {} stands for the network's name (repeatable)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// The kind of automaton [default: by the network's task]
@@ -92,7 +93,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let extraction = extract(&mut model, options, session.search(), None)?;
 
     // Neither the files nor the report may be lost because the other could not be written.
-    let saved = destinations.save(0, &extraction);
+    let saved = destinations.save(0, &extraction, &mut model, session);
     if prints_dot {
         print(extraction.automaton.to_text(FileFormat::Dot)?)?;
     } else if session.json {

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use crate::model::Description;
+use crate::reason::reason;
 use crate::{Automaton, Exception, Extraction, Round};
-use autex_learners::Stop;
 
 use super::transitions::transitions;
 use crate::cli::output::{counted, percent, quoted, seconds, table, verdict};
@@ -50,17 +50,6 @@ fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Ve
     rows.push(row("work", format!("{words} asked and {steps}, in {}", seconds(result.elapsed))));
     rows.extend(written.iter().map(|path| row("written", path.display().to_string())));
     rows
-}
-
-fn reason(stop: &Stop) -> &'static str {
-    match stop {
-        Stop::Converged => "the search found no further counterexample",
-        Stop::Stable => "further counterexamples no longer changed the result",
-        Stop::Stalled => "the learner could use none of the last counterexamples",
-        Stop::MaxStates => "a larger --max-states may give a more faithful result",
-        Stop::TimeLimit => "this is the best so far; more --time may better it",
-        _ => "this is the best so far",
-    }
 }
 
 fn counterexample(automaton: &Automaton, round: &Round) -> Option<[String; 3]> {

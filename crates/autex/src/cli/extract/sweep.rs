@@ -35,7 +35,8 @@ pub(super) fn run(args: &Args, files: &Destinations, session: &Session) -> Resul
             let options = args.options(&model, session).map_err(named)?;
             let extraction =
                 extract(&mut model, options, share.clone(), Some(network)).map_err(named)?;
-            let (saved, stop) = (files.save(number, &extraction), extraction.stop.clone());
+            let saved = files.save(number, &extraction, &mut model, session);
+            let stop = extraction.stop.clone();
             rows.push(Row::after(&rows, network, extraction));
             match (saved?, stop) {
                 (_, Stop::Failed(cause)) => Err(named(cause.into()).into()),

@@ -10,15 +10,16 @@ use crate::files::{FileError, check_writable};
 use crate::rules::{
     self, Decimal, Entities, Method, Options, Report, RulesFormat, Selection, TableOptions, paper,
 };
+use crate::{FileFormat, HtmlReport};
 use serde_json::json;
 
 use self::network_args::NetworkArgs;
-use crate::cli::output::{print, print_json};
+use crate::cli::output::{print, print_json, subject};
 use crate::cli::session::{Failure, Session, Status};
 
 const EXAMPLES: &str = "\
 Examples:
-  autex rules log.csv --target lamp --target curtain -o rules.json
+  autex rules log.csv --target lamp --target curtain -o rules.json -o rules.html
   autex rules history.csv --target light.desk --time-zone Europe/Paris -o rules.yaml
   autex rules inputs.csv --model mlp.pt --scale standard --classes cat,dog
   autex run rules.json new.csv";
@@ -28,7 +29,7 @@ Examples:
 pub(crate) struct Args {
     /// A CSV file with a header, or Home Assistant's history export; - for standard input
     data: PathBuf,
-    /// Save the rules as .json, .txt, or a Home Assistant automation in .yaml (repeatable)
+    /// Save the rules as .json, .txt, a report in .html, or a Home Assistant automation in .yaml (repeatable)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// For .yaml, a column's entity, such as lamp=light.desk (repeatable)
@@ -107,7 +108,9 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let mut entities = Entities::default();
     args.entity.iter().try_for_each(|(column, entity)| entities.insert(column, entity))?;
     for path in &args.output {
-        RulesFormat::of(path)?;
+        if !is_report(path) {
+            RulesFormat::of(path).map_err(|error| format!("{error}, .html"))?;
+        }
         check_writable(path)?;
     }
     let mut options = args.method.options()?;
@@ -130,11 +133,21 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         .map_err(|error| FileError::new(&args.data, error))?;
 
     // Neither a closed pipe nor a missing entity may lose the rules.
-    let save = |path: &PathBuf| rules::save(&report.rules, path, &entities);
+    let save = |path: &PathBuf| {
+        if !is_report(path) {
+            return rules::save(&report.rules, path, &entities);
+        }
+        let columns = report.rules.columns(&table).unwrap_or_default();
+        HtmlReport::of_rules(&report, &columns).named(subject(&args.data)).save(path)
+    };
     let saved: Vec<_> = args.output.iter().map(save).collect();
     show(&report, session)?;
     saved.into_iter().collect::<Result<(), _>>()?;
     Ok(Status::Done)
+}
+
+fn is_report(path: &Path) -> bool {
+    FileFormat::of(path) == Ok(FileFormat::Html)
 }
 
 impl MethodArgs {

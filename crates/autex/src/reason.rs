@@ -1,0 +1,14 @@
+//! Why an extraction ended, in words.
+
+use autex_learners::Stop;
+
+pub(crate) fn reason(stop: &Stop) -> &'static str {
+    match stop {
+        Stop::Converged => "the search found no further counterexample",
+        Stop::Stable => "further counterexamples no longer changed the result",
+        Stop::Stalled => "the learner could use none of the last counterexamples",
+        Stop::MaxStates => "a larger --max-states may give a more faithful result",
+        Stop::TimeLimit => "this is the best so far; more --time may better it",
+        _ => "this is the best so far",
+    }
+}

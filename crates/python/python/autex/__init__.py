@@ -1,0 +1,38 @@
+"""Turns a trained neural network into an automaton, a grammar or a few rules.
+
+>>> import autex
+>>> result = autex.extract(lambda words: [w.count("1") % 3 == 0 for w in words], alphabet="01")
+>>> result.automaton.states, result.automaton("10101")
+(3, True)
+"""
+
+from ._audit import Audit, Violation, audit
+from ._automaton import Automaton, Difference
+from ._explanation import Explanation, RuleSet, rules
+from ._extraction import Disagreement, Extraction, extract
+from ._function import ModelWarning
+from ._native import VERSION, Error
+from ._storage import load
+from ._sweep import Sweep, SweepRow, sweep
+
+__version__ = VERSION
+
+__all__ = [
+    "Audit",
+    "Automaton",
+    "Difference",
+    "Disagreement",
+    "Error",
+    "Explanation",
+    "Extraction",
+    "ModelWarning",
+    "RuleSet",
+    "Sweep",
+    "SweepRow",
+    "Violation",
+    "audit",
+    "extract",
+    "load",
+    "rules",
+    "sweep",
+]

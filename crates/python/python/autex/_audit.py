@@ -1,0 +1,132 @@
+"""Where a model breaks its specification."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _native
+from ._automaton import Automaton, Output
+from ._display import Reported, counted, finished, html_table, paragraphs, text_table, verb
+from ._model import Model, Subject
+from ._native import Error
+from ._options import ModelOptions
+from ._storage import AnyPath, existing, extension
+from ._words import Alphabet, Word, spelled
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+VIOLATIONS_SHOWN = 10
+
+
+class Violation(NamedTuple):
+    """A word on which the network, when asked, differed from the specification."""
+
+    word: str
+    network: Output
+    spec: Output
+
+
+@dataclass(frozen=True, repr=False)
+class Audit(Reported):
+    """What an audit found. Finding no violation does not prove that there is none."""
+
+    #: Kind by kind, shortest first. The empty word is never among them, but in `details`.
+    violations: list[Violation]
+    #: `converged`, `time-limit` or `interrupted`.
+    stop: str
+    #: What the model's owner should know.
+    notes: list[str]
+    #: All that `autex audit --json` prints.
+    details: dict[str, Any]
+
+    def save(self, path: AnyPath) -> None:
+        """Writes the report in `.html`, or the details in `.json`."""
+        if extension(path) not in (".html", ".json"):
+            raise Error(f"{path}: an audit is saved as .html or .json")
+        is_report = extension(path) == ".html"
+        text = self.to_html() if is_report else json.dumps(self.details, indent=2) + "\n"
+        _native.write_atomically(path, text)
+
+    def _lines(self) -> list[str]:
+        words, longest = self.details["words"], self.details["longest_word"]
+        return [
+            counted(len(self.violations), "violation") if self.violations else "No violation found",
+            f"checked {counted(words, 'word')} of up to {counted(longest, 'symbol')}; {self.stop}",
+            *(f"{kind['error']}: {kind['description']}" for kind in self.details["kinds"]),
+            *self.notes,
+        ]
+
+    def _table(self) -> tuple[list[str], list[list[str]]]:
+        shortest = sorted(self.violations, key=lambda it: len(it.word))[:VIOLATIONS_SHOWN]
+        rows = [[verb(it.network), verb(it.spec), repr(it.word)] for it in shortest]
+        return ["network", "specification", "word"], rows
+
+    def __repr__(self) -> str:
+        table = f"\n\n{text_table(*self._table())}" if self.violations else ""
+        return "\n  ".join(self._lines()) + table
+
+    def _repr_html_(self) -> str:
+        return paragraphs(*self._lines()) + (html_table(*self._table()) if self.violations else "")
+
+
+def audit(
+    model: Model,
+    alphabet: Alphabet | None = None,
+    *,
+    regex: str | None = None,
+    spec: Automaton | AnyPath | None = None,
+    words: Iterable[Word] = (),
+    max_length: int | None = None,
+    rounds: int | None = None,
+    seed: int = 0,
+    time: float = 30.0,
+    **options: Unpack[ModelOptions],
+) -> Audit:
+    """Looks for words on which `model` differs from `regex` or from `spec`.
+
+    The model, the alphabet and the further keywords are as for `extract`.
+
+    Args:
+        regex: The model should accept just the words that this matches from end to end.
+        spec: It should behave as this DFA, Moore machine or SPA, or as the one in this file.
+        words: Words like your own. They are checked, and so are their mutations.
+        max_length: The longest word that counts; 1,000 by default.
+        rounds: How many rounds of fresh words to try, unless one finds a violation; 16 by default.
+        seed: One seed gives one result, unless the time limit ends the run.
+        time: The limit on the search, in seconds.
+    """
+    if (regex is None) == (spec is None):
+        raise TypeError("give either `regex` or `spec`")
+    settings = {
+        "words": spelled(words, "words"),
+        "max_length": max_length,
+        "rounds": rounds,
+        "seed": seed,
+        "time": time,
+    }
+    subject = Subject.open(model, alphabet, options)
+    symbols = subject.description()["alphabet"]
+    if spec is None:
+        spec = _matching(regex or "", symbols)
+    elif not isinstance(spec, Automaton):
+        spec = Automaton(_native.Automaton.load(existing(spec), symbols))
+    found, interruption = _native.audit(subject, spec._native, settings)
+    return finished(None if found is None else _audit(subject, *found), interruption)
+
+
+def _matching(regex: str, symbols: list[str]) -> Automaton:
+    """A pattern that matches nothing is nearly always written for another alphabet."""
+    automaton = Automaton.from_regex(regex, symbols)
+    if automaton.states == 1 and not automaton(""):
+        raise Error(f"`regex` matches no word over the model's alphabet, which is {symbols}")
+    return automaton
+
+
+def _audit(subject: Subject, findings: str, page: _native.Page) -> Audit:
+    details = json.loads(findings)
+    violations = [Violation(it["word"], it["network"], it["spec"]) for it in details["violations"]]
+    return Audit(page, violations, details["stop"], subject.notes, details)

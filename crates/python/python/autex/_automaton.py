@@ -1,0 +1,160 @@
+"""An automaton of any kind."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeAlias
+
+from . import _native
+from ._display import Frame, counted
+from ._native import Error
+from ._storage import AnyPath
+from ._words import Alphabet, Word, spelled, symbol_names
+
+#: A verdict, the name of a class, or a weight.
+Output: TypeAlias = bool | str | float
+
+
+class Difference(NamedTuple):
+    """A shortest word that tells two automata apart, and what each gives for it."""
+
+    word: str
+    left: Output
+    right: Output
+
+
+class Automaton:
+    """A DFA, a Moore machine, a weighted automaton or a system of procedures.
+
+    >>> door = Automaton.from_regex("(open close)*", ["open", "close"])
+    >>> door("open close"), door(["open", "open"])
+    (True, False)
+    """
+
+    def __init__(self, native: _native.Automaton) -> None:
+        self._native = native
+
+    @staticmethod
+    def from_regex(pattern: str, alphabet: Alphabet) -> Automaton:
+        """The minimal DFA of the words that `pattern` matches from end to end."""
+        return Automaton(_native.Automaton.of_regex(pattern, symbol_names(alphabet)))
+
+    @staticmethod
+    def parse(text: str) -> Automaton:
+        """Reads DOT or JSON."""
+        return Automaton(_native.Automaton.parse(text))
+
+    @staticmethod
+    def from_aalpy(machine: Any) -> Automaton:
+        """A copy of AALpy's `Dfa` or `MooreMachine`. Symbols and classes become text."""
+        from aalpy.automata import Dfa, MooreMachine
+
+        if not isinstance(machine, Dfa | MooreMachine):
+            raise TypeError(f"a {type(machine).__name__} is no Dfa and no MooreMachine")
+        states, symbols = list(machine.states), machine.get_input_alphabet()
+        if not machine.is_input_complete():
+            raise Error("some states lack transitions; call make_input_complete() first")
+        numbers = {id(state): number for number, state in enumerate(states)}
+        table = {
+            "version": 1,
+            "alphabet": [str(symbol) for symbol in symbols],
+            "start": numbers[id(machine.initial_state)],
+            "transitions": [[numbers[id(it.transitions[a])] for a in symbols] for it in states],
+        }
+        if isinstance(machine, Dfa):
+            accepting = [number for number, it in enumerate(states) if it.is_accepting]
+            table |= {"format": "autex-dfa", "accepting": accepting}
+        else:
+            classes = sorted({str(state.output) for state in states})
+            outputs = [classes.index(str(state.output)) for state in states]
+            table |= {"format": "autex-moore", "classes": classes, "outputs": outputs}
+        return Automaton.parse(json.dumps(table))
+
+    @property
+    def kind(self) -> str:
+        """`dfa`, `moore`, `wfa` or `spa`."""
+        return self._native.kind()
+
+    @property
+    def states(self) -> int:
+        """How many states it has."""
+        return self._native.states()
+
+    @property
+    def alphabet(self) -> list[str]:
+        """The symbols that it reads."""
+        return self._native.alphabet()
+
+    def __call__(self, word: Word) -> Output:
+        """The output for a word, which is text or a sequence of symbols."""
+        return self.run([word])[0]
+
+    def run(self, words: Iterable[Word]) -> list[Output]:
+        """The output for each word."""
+        return self._native.run(spelled(words, "run"))
+
+    def difference(self, other: Automaton) -> Difference | None:
+        """A shortest word on which the two differ, or `None` if they are equivalent."""
+        found = self._native.difference(other._native)
+        return None if found is None else Difference(*found)
+
+    def save(self, path: AnyPath) -> None:
+        """Writes `.dot`, `.json`, a grammar in `.ebnf`, a picture in `.svg` or a page in `.html`."""
+        _native.write_atomically(path, self._native.text_for(path))
+
+    def to_dot(self) -> str:
+        """DOT, as AALpy and AutomataLib read it."""
+        return self._native.text_for("_.dot")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its tables or matrices, as a `.json` file has them."""
+        return dict(json.loads(self._native.text_for("_.json")))
+
+    def to_grammar(self) -> str:
+        """The grammar of an SPA or a DFA, in EBNF."""
+        return self._native.text_for("_.ebnf")
+
+    def to_svg(self) -> str:
+        """A picture."""
+        return self._native.text_for("_.svg")
+
+    def to_aalpy(self) -> Any:
+        """AALpy's `Dfa` or `MooreMachine`."""
+        from aalpy.automata import Dfa, MooreMachine
+
+        if self.kind not in ("dfa", "moore"):
+            raise Error(f"AALpy has no type for this {self._native.noun()}; use to_dict()")
+        table = self.to_dict()
+        if self.kind == "dfa":
+            accepting = set(table["accepting"])
+            outputs = [state in accepting for state in range(self.states)]
+        else:
+            outputs = [table["classes"][output] for output in table["outputs"]]
+        setup = {
+            f"s{state}": (outputs[state], {a: f"s{row[at]}" for at, a in enumerate(self.alphabet)})
+            for state, row in enumerate(table["transitions"])
+        }
+        return (Dfa if self.kind == "dfa" else MooreMachine).from_state_setup(setup)
+
+    def explore(self, height: int = 860) -> Frame:
+        """A page on which to try words, for a notebook to show in its cell."""
+        return Frame(self._native.text_for("_.html"), height)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the two are of one kind, and give the same output for every word."""
+        if not isinstance(other, Automaton):
+            return NotImplemented
+        return self.kind == other.kind and self.difference(other) is None
+
+    def __reduce__(self) -> tuple[Callable[[str], Automaton], tuple[str]]:
+        return Automaton.parse, (self._native.text_for("_.json"),)
+
+    def __str__(self) -> str:
+        return f"{self._native.noun()} with {counted(self.states, 'state')}"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()

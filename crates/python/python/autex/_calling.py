@@ -1,0 +1,122 @@
+"""Finds out how a PyTorch module wants to be called, by trying the usual ways."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import torch
+
+from ._native import Error
+
+#: Those that batch come first: given one word, a module cannot show that it has mixed up the axes.
+LAYOUTS = ("[batch, length]", "[length, batch]", "[1, length]", "[length, 1]", "[length]")
+
+
+@contextmanager
+def evaluating(module: Any) -> Iterator[None]:
+    """Switches dropout and gradients off, and leaves every part in the mode that it was in."""
+    modes = [(part, part.training) for part in module.modules()]
+    try:
+        module.eval()
+        with torch.no_grad():
+            yield
+    finally:
+        for part, was_training in modes:
+            part.training = was_training
+
+
+@dataclass(frozen=True)
+class Call:
+    """One way to call a module. A batch has words of one length, so nothing is padded."""
+
+    module: Any
+    inputs: int
+    is_one_hot: bool
+    layout: str
+    #: The argument after the words: "", "lengths" or "None".
+    second: str
+    #: Whether the module gives an output for every position, of which the last counts.
+    takes_last: bool
+
+    @staticmethod
+    def find(module: Any, inputs: int, symbols: Sequence[int], longest: int | None) -> Call:
+        """The first way in which the module gives each word a row that depends on it alone."""
+        has_embedding = any(isinstance(part, torch.nn.Embedding) for part in module.modules())
+        encodings = (False, True) if has_embedding else (True, False)
+        lengths = (5, 7) if longest is None or longest >= 7 else (max(longest - 1, 1), longest)
+        steps = [(0, 1), (1, 0), (0, 0)]
+        batches = [
+            [
+                [symbols[(first + step * at) % len(symbols)] for at in range(it)]
+                for first, step in steps
+            ]
+            for it in lengths
+        ]
+        faults = []
+        for way in product(encodings, LAYOUTS, ("", "lengths", "None"), (False, True)):
+            call = Call(module, inputs, *way)
+            try:
+                if call._is_sound(batches):
+                    return call
+            except Exception as error:
+                faults.append(error)
+        raise Error(
+            f"{type(module).__name__} could not be called on indices or on one-hot vectors of "
+            f"{inputs} symbols. Check `alphabet`, or pass `forward`: a function from a list of "
+            "words to the module's outputs"
+        ) from next(iter(faults), None)
+
+    def __call__(self, words: Sequence[Sequence[int]]) -> list[list[float]]:
+        groups = defaultdict(list)
+        for at, word in enumerate(words):
+            groups[len(word) if "batch" in self.layout else at].append(at)
+        rows = {}
+        with evaluating(self.module):
+            for places in groups.values():
+                rows.update(zip(places, self._run([words[at] for at in places]), strict=True))
+        return [rows[at] for at in range(len(words))]
+
+    def __str__(self) -> str:
+        words = f"{'one-hot' if self.is_one_hot else 'indices'} {self.layout}"
+        return f"forward({', '.join(filter(None, [words, self.second]))})"
+
+    def _is_sound(self, batches: list[list[list[int]]]) -> bool:
+        words = [word for batch in batches for word in batch]
+        together = torch.tensor(self(words))
+        alone = torch.tensor([self([word])[0] for word in words])
+        slack = max(1e-4, 8 * torch.finfo(self._weight().dtype).eps)
+        is_alike = torch.allclose(together, alone, rtol=slack, atol=slack, equal_nan=True)
+        return together.shape == alone.shape and bool(is_alike)
+
+    def _weight(self) -> Any:
+        weights = (it for it in self.module.parameters() if it.is_floating_point())
+        return next(weights, torch.zeros(0))
+
+    def _run(self, words: list[Sequence[int]]) -> list[list[float]]:
+        weight, count, length = self._weight(), len(words), len(words[0])
+        is_time_first = self.layout.startswith("[length,")
+        batch = torch.tensor(words, dtype=torch.long, device=weight.device)
+        batch = batch.T.contiguous() if is_time_first else batch
+        batch = batch[0] if self.layout == "[length]" else batch
+        if self.is_one_hot:
+            batch = torch.eye(self.inputs, dtype=weight.dtype, device=weight.device)[batch]
+        second = {"": [], "lengths": [torch.full((count,), length)], "None": [None]}[self.second]
+        output = _first_tensor(self.module(batch, *second))
+        if self.takes_last and is_time_first:
+            output = output.reshape(length, count, -1)[-1]
+        elif self.takes_last:
+            output = output.reshape(count, length, -1)[:, -1]
+        rows: list[list[float]] = output.reshape(count, -1).tolist()
+        return rows
+
+
+def _first_tensor(output: Any) -> Any:
+    """Drops the hidden state, or whatever else comes with the scores."""
+    if isinstance(output, Mapping):
+        return output["logits"] if "logits" in output else next(iter(output.values()))
+    return output[0] if isinstance(output, tuple | list) else output

@@ -1,0 +1,159 @@
+"""From a model to an automaton."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from . import _native
+from ._automaton import Automaton, Output
+from ._display import Reported, finished, paragraphs, percent, picture, verb
+from ._model import Model, Subject
+from ._options import ModelOptions
+from ._storage import AnyPath, extension
+from ._words import Alphabet, Word, spelled
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+EXCEPTIONS_SHOWN = 3
+
+
+class Disagreement(NamedTuple):
+    """A word on which an automaton differs from its network."""
+
+    word: str
+    network: Output
+    automaton: Output
+
+
+@dataclass(frozen=True, repr=False)
+class Extraction(Reported):
+    """An automaton, and how far it can be trusted."""
+
+    automaton: Automaton
+    #: The share of fresh words on which it agrees with the model, and which words those were.
+    fidelity: float
+    measured_on: str
+    #: `converged`, which proves nothing; `time-limit`, `max-states` or `interrupted`.
+    stop: str
+    #: Short words, confirmed on the model, on which the automaton differs from it.
+    exceptions: list[Disagreement]
+    #: What the model's owner should know.
+    notes: list[str]
+    #: What `autex inspect --json` prints of the model. `has_states` is false for a black box.
+    model: dict[str, Any]
+    #: All that `autex extract --json` prints.
+    details: dict[str, Any]
+
+    def save(self, path: AnyPath) -> None:
+        """Writes the report in `.html`, or the automaton in `.dot`, `.json`, `.ebnf` or `.svg`."""
+        if extension(path) == ".html":
+            _native.write_atomically(path, self.to_html())
+        else:
+            self.automaton.save(path)
+
+    def to_aalpy(self) -> Any:
+        """The automaton as AALpy's `Dfa` or `MooreMachine`."""
+        return self.automaton.to_aalpy()
+
+    def _lines(self) -> list[str]:
+        exceptions = [
+            f"exception {word!r:.80}: the network {verb(network)}, the automaton {verb(ours)}"
+            for word, network, ours in self.exceptions[:EXCEPTIONS_SHOWN]
+        ]
+        trust = f"fidelity {percent(self.fidelity)} on {self.measured_on}; {self.stop}"
+        return [str(self.automaton), trust, *exceptions, *self.notes]
+
+    def __repr__(self) -> str:
+        return "\n  ".join(self._lines())
+
+    def _repr_html_(self) -> str:
+        return paragraphs(*self._lines()) + picture(self.automaton.to_svg(), str(self.automaton))
+
+
+def extract(
+    model: Model,
+    alphabet: Alphabet | None = None,
+    *,
+    kind: Literal["dfa", "moore", "wfa", "spa"] | None = None,
+    hints: Iterable[Word] = (),
+    words: Iterable[Word] = (),
+    tolerance: float | None = None,
+    max_states: int | None = None,
+    max_length: int | None = None,
+    brackets: str | None = None,
+    learner: str | None = None,
+    oracles: Iterable[str] = (),
+    seed: int = 0,
+    time: float = 30.0,
+    **options: Unpack[ModelOptions],
+) -> Extraction:
+    """Learns the automaton that `model` follows.
+
+    Ctrl-C, or an exception in the model, is raised with the best result so far as its attribute
+    `best`. A time limit is no error: `Extraction.stop` tells of it.
+
+    Args:
+        model: A `torch.nn.Module`, the path of a checkpoint, or a function from a list of words to
+            an output for each: a verdict, a label, a number or a row of scores. A word is its
+            characters where every symbol is one character, and else its symbols between spaces.
+        alphabet: The symbols in input order: `"01"`, a list, or a dict from symbol to index.
+        kind: The kind of automaton; by default the task decides.
+        hints: Words that random search might miss, such as accepted ones.
+        words: Words like your own. They are hints, and fidelity is measured on them.
+        tolerance: The points of fidelity that a smaller automaton may cost; 0.5 by default.
+        max_states: The most states that the result may have.
+        max_length: The longest of the sampled words on which fidelity is measured; 20 by default.
+        brackets: The pairs of an SPA, such as `"() []"`; detected by default.
+        learner, oracles: One published method in place of the default mix.
+        seed: One seed gives one result, unless the time limit ends the run.
+        time: The limit on the search, in seconds.
+        task: `acceptor`, `classifier`, `regressor` or `language-model`; by default the likeliest.
+        classes: The names of a classifier's outputs, or all the labels of a function.
+        accepting_class: The class that accepts; 1 by default.
+        threshold: One output accepts above it; a language model, if each symbol is that likely.
+        start_symbol, end_symbol: Put around every word, and no part of the automaton's alphabet.
+        longest_word: The most symbols that a function or a black-box module can read.
+        forward: For a module that takes unusual arguments, a function from a list of words to
+            the module's outputs.
+        assume: Answers to what a checkpoint leaves open, such as `{"activation": "relu"}`.
+        threads: The most threads to use; by default one for each core.
+    """
+    settings = {
+        "kind": kind,
+        "hints": spelled(hints, "hints"),
+        "words": spelled(words, "words"),
+        "tolerance": tolerance,
+        "max_states": max_states,
+        "max_length": max_length,
+        "brackets": brackets,
+        "learner": learner,
+        "oracles": [oracles] if isinstance(oracles, str) else list(oracles),
+        "seed": seed,
+        "time": time,
+    }
+    subject = Subject.open(model, alphabet, options)
+    found, interruption = _native.extract(subject, settings)
+    return finished(None if found is None else _extraction(subject, *found), interruption)
+
+
+def _extraction(
+    subject: Subject, automaton: _native.Automaton, figures: str, page: _native.Page
+) -> Extraction:
+    details = json.loads(figures)
+    return Extraction(
+        page,
+        automaton=Automaton(automaton),
+        fidelity=details["fidelity"],
+        measured_on=details["measured_on"],
+        stop=details["stop"],
+        exceptions=[
+            Disagreement(it["word"], it["network"], it["automaton"]) for it in details["exceptions"]
+        ],
+        notes=details["notes"],
+        model=subject.description(),
+        details=details,
+    )

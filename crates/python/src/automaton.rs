@@ -1,0 +1,102 @@
+//! An automaton of any kind, and words over its alphabet.
+
+use std::path::PathBuf;
+
+use autex::{FileFormat, Output};
+use autex_automata::{Alphabet, Words};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use crate::error::refused;
+
+/// A word as text, or as the names of its symbols.
+#[derive(FromPyObject)]
+pub(crate) enum Spelled {
+    Text(String),
+    Symbols(Vec<String>),
+}
+
+pub(crate) fn words(spelled: &[Spelled], alphabet: &Alphabet) -> PyResult<Words> {
+    let word = |(spelled, number): (&Spelled, usize)| {
+        let word = match spelled {
+            Spelled::Text(text) => alphabet.parse(text),
+            Spelled::Symbols(names) => alphabet.word(names.iter().map(String::as_str)),
+        };
+        word.map_err(|error| refused(format!("word {number}: {error}")))
+    };
+    spelled.iter().zip(1..).map(word).collect()
+}
+
+fn value(py: Python<'_>, output: Output) -> PyResult<Py<PyAny>> {
+    match output {
+        Output::Verdict(is_accepted) => is_accepted.into_py_any(py),
+        Output::Weight(weight) => weight.into_py_any(py),
+        class => class.to_string().into_py_any(py),
+    }
+}
+
+/// A word, and what each of two automata gives for it.
+type Difference = (String, Py<PyAny>, Py<PyAny>);
+
+#[pyclass(frozen, module = "autex._native")]
+pub(crate) struct Automaton(pub(crate) autex::Automaton);
+
+#[pymethods]
+impl Automaton {
+    #[staticmethod]
+    fn parse(text: &str) -> PyResult<Self> {
+        autex::Automaton::parse(text).map(Self).map_err(refused)
+    }
+
+    /// With an alphabet, the file may also hold a regular expression.
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf, alphabet: Option<Vec<String>>) -> PyResult<Self> {
+        let alphabet = alphabet.map(Alphabet::new).transpose().map_err(refused)?;
+        let loaded = py.detach(|| match &alphabet {
+            Some(alphabet) => autex::Automaton::load_over(path, alphabet),
+            None => autex::Automaton::load(path),
+        });
+        loaded.map(Self).map_err(refused)
+    }
+
+    #[staticmethod]
+    fn of_regex(py: Python<'_>, pattern: &str, alphabet: Vec<String>) -> PyResult<Self> {
+        let alphabet = Alphabet::new(alphabet).map_err(refused)?;
+        py.detach(|| autex::Automaton::from_regex(pattern, &alphabet)).map(Self).map_err(refused)
+    }
+
+    fn kind(&self) -> &'static str {
+        self.0.kind()
+    }
+
+    fn noun(&self) -> &'static str {
+        self.0.noun()
+    }
+
+    fn states(&self) -> usize {
+        self.0.states()
+    }
+
+    fn alphabet(&self) -> Vec<String> {
+        self.0.alphabet().names().to_vec()
+    }
+
+    fn run(&self, py: Python<'_>, spelled: Vec<Spelled>) -> PyResult<Vec<Py<PyAny>>> {
+        let outputs = py.detach(|| -> PyResult<Vec<Output>> {
+            let words = words(&spelled, self.0.alphabet())?;
+            words.iter().map(|word| self.0.run(word).map_err(refused)).collect()
+        });
+        outputs?.into_iter().map(|output| value(py, output)).collect()
+    }
+
+    fn difference(&self, py: Python<'_>, other: &Self) -> PyResult<Option<Difference>> {
+        let found = py.detach(|| self.0.difference(&other.0)).map_err(refused)?;
+        found.map(|it| Ok((it.word, value(py, it.left)?, value(py, it.right)?))).transpose()
+    }
+
+    /// The text of a file at `path`, in the format of its extension.
+    fn text_for(&self, py: Python<'_>, path: PathBuf) -> PyResult<String> {
+        let format = FileFormat::of(&path).map_err(refused)?;
+        py.detach(|| self.0.to_text(format)).map_err(refused)
+    }
+}

@@ -1,0 +1,153 @@
+//! `autex.rules`
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use autex::HtmlReport;
+use autex::rules::{self, Column, Dataset, Decisions, Entities, Kind, Method, Report, RulesFormat};
+use autex_automata::Deadline;
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+
+use crate::errands::{Errands, Outcome};
+use crate::error::{in_python_terms, refused, time_limit};
+use crate::page::Page;
+
+/// A column's values. An empty text and NaN are missing.
+#[derive(FromPyObject, IntoPyObject)]
+pub(crate) enum Values {
+    Numbers(Vec<f64>),
+    Text(Vec<String>),
+}
+
+impl Values {
+    fn of(column: &Column) -> Self {
+        let text = |&code: &f64| match code.is_nan() {
+            true => String::new(),
+            false => column.categories()[code as usize].clone(),
+        };
+        match column.kind() {
+            Kind::Text => Self::Text(column.values().iter().map(text).collect()),
+            _ => Self::Numbers(column.values().to_vec()),
+        }
+    }
+}
+
+type Table = Vec<(String, Values)>;
+
+fn columns(table: Table) -> Vec<Column> {
+    let column = |(name, values): (String, Values)| match values {
+        Values::Numbers(numbers) => Column::numbers(name, numbers),
+        Values::Text(texts) => Column::text(name, texts.iter().map(String::as_str)),
+    };
+    table.into_iter().map(column).collect()
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Options {
+    name: String,
+    truth: Option<Table>,
+    /// From the values of made-up columns to a table of decisions.
+    decide: Option<Py<PyAny>>,
+    method: String,
+    max_rules: Option<usize>,
+    hold_out: f64,
+    seed: u64,
+    time: f64,
+    threads: Option<usize>,
+}
+
+/// The rules, their scores as JSON, and the report.
+#[pyfunction]
+pub(crate) fn explain(
+    py: Python<'_>,
+    inputs: Table,
+    decisions: Table,
+    given: Options,
+) -> PyResult<Outcome<(RuleSet, String, Page)>> {
+    let decided = |table| Decisions::new(&columns(table));
+    let data = decided(decisions).and_then(|decisions| Dataset::new(columns(inputs), decisions));
+    let data = match given.truth {
+        Some(truth) => data.and_then(|data| data.with_truth(decided(truth)?)),
+        None => data,
+    };
+    let data = data.map_err(refused)?;
+
+    let (errands, deadline) = (Errands::new(), Deadline::after(time_limit(given.time)?));
+    let model = given.decide.map(Arc::new).map(|decide| {
+        let caller = errands.caller();
+        move |made_up: &[Column]| {
+            let (decide, values) = (Arc::clone(&decide), Vec::from_iter(made_up.iter().map(Values::of)));
+            let table = caller.ask(move |py| decide.bind(py).call1((values,))?.extract());
+            decided(table.ok_or(rules::Error::Stopped)?)
+        }
+    });
+    let stop = || deadline.check().is_err();
+    let mut options = rules::Options::default();
+    options.method = method(&given.method)?;
+    options.model = model.as_ref().map(|model| model as &rules::Model<'_>);
+    (options.max_rules, options.hold_out) = (given.max_rules, given.hold_out);
+    (options.seed, options.stop) = (given.seed, &stop);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(given.threads.unwrap_or(0));
+    let pool = pool.build().map_err(refused)?;
+
+    errands.serve(py, &deadline, || {
+        let report = pool.install(|| rules::extract(&data, &options)).map_err(refused)?;
+        let (set, scores) = (RuleSet(report.rules.clone()), scores(&report).to_string());
+        let page = HtmlReport::of_rules(&report, data.columns()).named(given.name).into_html();
+        Ok((set, scores, Page::later(|| page)))
+    })
+}
+
+fn method(name: &str) -> PyResult<Method> {
+    match name {
+        "list" => Ok(Method::List),
+        "paper" => Ok(Method::Paper(Default::default())),
+        _ => Err(refused(format!("`method` is {name:?}; give \"list\" or \"paper\""))),
+    }
+}
+
+fn scores(report: &Report) -> Value {
+    json!({
+        "summary": report.to_string(),
+        "seen": report.seen,
+        "unseen": report.unseen,
+        "was_stopped": report.was_stopped,
+        "warnings": report.warnings.iter().map(in_python_terms).collect::<Value>(),
+    })
+}
+
+#[pyclass(frozen, module = "autex._native")]
+pub(crate) struct RuleSet(rules::RuleSet);
+
+#[pymethods]
+impl RuleSet {
+    #[staticmethod]
+    fn parse(text: &str) -> PyResult<Self> {
+        rules::RuleSet::from_json(text).map(Self).map_err(refused)
+    }
+
+    #[staticmethod]
+    fn load(path: PathBuf) -> PyResult<Self> {
+        rules::load(&path).map(Self).map_err(refused)
+    }
+
+    fn decide(&self, py: Python<'_>, table: Table) -> PyResult<Vec<Option<&[String]>>> {
+        py.detach(|| self.0.decide(&columns(table))).map_err(refused)
+    }
+
+    /// The text of a file at `path`, in the format of its extension.
+    fn text_for(&self, path: PathBuf, entities: BTreeMap<String, String>) -> PyResult<String> {
+        match RulesFormat::of(&path).map_err(refused)? {
+            RulesFormat::Json => Ok(self.0.to_json()),
+            RulesFormat::HomeAssistant => {
+                let mut known = Entities::default();
+                entities.iter().try_for_each(|(column, id)| known.insert(column, id)).map_err(refused)?;
+                self.0.to_home_assistant(&known).map_err(refused)
+            }
+            _ => Ok(self.0.to_string()),
+        }
+    }
+}

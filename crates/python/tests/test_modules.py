@@ -1,0 +1,140 @@
+"""A live `torch.nn.Module` as the model."""
+
+import itertools
+
+import pytest
+import torch
+from conftest import AMPLE, network, target
+from safetensors.torch import load_file
+from torch import nn
+
+import autex
+
+TOMITA = autex.load(target("tomita4-gru"))
+WEIGHTS = load_file(network("tomita4-gru"))
+
+
+class Tomita(nn.Module):
+    """The fixture's network, with the `forward` that a test gives it."""
+
+    def __init__(self, forward, batch_first=True):
+        super().__init__()
+        embedding, hidden = WEIGHTS["embedding.weight"], WEIGHTS["head.weight"].shape[1]
+        layers = sum(name.startswith("rnn.weight_hh") for name in WEIGHTS)
+        self.embedding = nn.Embedding(*embedding.shape)
+        self.rnn = nn.GRU(embedding.shape[1], hidden, layers, batch_first=batch_first)
+        self.dropout = nn.Dropout(0.5)
+        self.head = nn.Linear(hidden, 1)
+        self.load_state_dict(WEIGHTS)
+        self.call = forward
+
+    def states(self, words, hidden=None):
+        return self.dropout(self.rnn(self.embedding(words), hidden)[0])
+
+    def forward(self, *arguments):
+        return self.call(self, *arguments)
+
+
+def packed(self, words, lengths):
+    batch = nn.utils.rnn.pack_padded_sequence(self.embedding(words), lengths, batch_first=True)
+    return self.head(self.rnn(batch)[1][-1])
+
+
+def last(self, words):
+    return self.head(self.states(words)[:, -1])
+
+
+MODULES = {
+    "batch first": lambda: Tomita(last),
+    "time first": lambda: Tomita(lambda m, x: m.head(m.states(x)[-1]), batch_first=False),
+    "squeezed probability": lambda: Tomita(lambda m, x: last(m, x).sigmoid().squeeze()),
+    "every position": lambda: Tomita(lambda m, x: m.head(m.states(x))),
+    "every position, time first": lambda: Tomita(lambda m, x: m.head(m.states(x)), False),
+    "with a state": lambda: Tomita(lambda m, x, h: (m.head(m.states(x, h)[:, -1]), h)),
+    "with lengths": lambda: Tomita(packed),
+    "one word": lambda: Tomita(lambda m, x: m.head(m.states(x.view(len(x), 1))[-1]), False),
+    "dict": lambda: Tomita(lambda m, x: {"loss": None, "logits": last(m, x)}),
+    "double": lambda: Tomita(last).double(),
+}
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_a_module_moves_onto_the_kernels_however_it_is_called(name):
+    module = MODULES[name]()
+    result = autex.extract(module, alphabet="01", time=AMPLE)
+    assert result.automaton == TOMITA
+    assert result.model["has_states"] and result.model["checked_words"] > 50
+    assert module.training and module.dropout.training
+
+
+def test_a_forward_that_differs_from_its_weights_is_a_black_box():
+    inverted = Tomita(lambda module, words: -last(module, words))
+    with pytest.warns(autex.ModelWarning, match="black box") as caught:
+        result = autex.extract(inverted, "01", time=AMPLE)
+    assert caught[0].filename == __file__
+    assert not result.model["has_states"] and "black box" in result.notes[0]
+    assert result.automaton == autex.Automaton.from_regex(".*000.*", "01")
+
+
+def test_forward_stands_in_for_unusual_arguments():
+    module = Tomita(lambda module, batch: last(module, batch["tokens"]))
+    with pytest.raises(autex.Error, match="pass `forward`"):
+        autex.extract(module, "01")
+
+    def forward(words):
+        return torch.cat([module({"tokens": torch.tensor([[*map(int, it)]])}) for it in words])
+
+    result = autex.extract(module, "01", forward=forward, time=AMPLE)
+    assert result.model["has_states"] and result.automaton == TOMITA
+
+
+class Untrained(nn.Module):
+    def __init__(self, embedding, rnn, outputs, pool):
+        super().__init__()
+        self.embedding, self.rnn, self.pool = embedding, rnn, pool
+        self.head = nn.Linear(rnn.hidden_size, outputs)
+
+    def forward(self, words):
+        return self.head(self.pool(self.rnn(self.embedding(words))[0]))
+
+
+@pytest.mark.parametrize(
+    ("embedding", "options", "indices"),
+    [
+        (lambda: nn.Embedding(3, 2, padding_idx=0), {"alphabet": "ab"}, lambda w: [i + 1 for i in w]),
+        (lambda: nn.Embedding(3, 2), {"alphabet": {"b": 2, "a": 1}}, lambda w: [i + 1 for i in w]),
+        (lambda: nn.Embedding(3, 2), {"alphabet": "ab", "start_symbol": "<s>"}, lambda w: [2, *w]),
+        (nn.Identity, {"alphabet": ["a", "b"]}, lambda w: torch.eye(2)[list(w)].tolist()),
+    ],
+    ids=["padding", "vocabulary", "start symbol", "one-hot"],
+)
+def test_symbols_reach_the_inputs_that_they_name(embedding, options, indices):
+    torch.manual_seed(0)
+    rnn = nn.RNN(2, 3, nonlinearity="relu", batch_first=True)
+    module = Untrained(embedding(), rnn, 1, lambda states: states.mean(1))
+    words = list(itertools.product([0, 1], repeat=5))
+    scores = module(torch.tensor([indices(word) for word in words])).flatten()
+    threshold = scores.sort().values[15:17].mean().item()
+
+    found = autex.audit(module, regex=".*", threshold=threshold, max_length=5, **options)
+    assert found.violations
+    for word, network_accepts, _ in found.violations:
+        score = module(torch.tensor([indices(["ab".index(it) for it in word])]))
+        assert not network_accepts and score <= threshold
+
+
+def test_scores_take_the_names_of_their_classes():
+    torch.manual_seed(0)
+    module = Untrained(nn.Embedding(2, 4), nn.LSTM(4, 8, batch_first=True), 3, lambda it: it[:, -1])
+    with torch.no_grad():
+        module.head.bias.zero_()
+    names = ["low", "mid", "high"]
+    automaton = autex.extract(module, "ab", classes=names, max_states=30, time=AMPLE).automaton
+    for word in [[0] * 8, [1] * 8]:
+        expected = names[module(torch.tensor([word])).argmax()]
+        assert automaton(["ab"[it] for it in word]) == expected
+
+
+def test_an_alphabet_that_does_not_fit_the_embedding_is_refused():
+    with pytest.raises(autex.Error, match="2 rows, but `alphabet` names 3"):
+        autex.extract(Tomita(last), "012")
