@@ -41,3 +41,32 @@ test-train:
 # Train on each Tomita language from nothing, and extract its true DFA.
 train-tomita:
     scripts/with-libtorch cargo test --features train --test autex tomita -- --ignored --nocapture
+
+# Lint and test the Python package.
+test-python:
+    .ci/python
+
+# Drive each kind of HTML report in Chromium.
+test-report:
+    AUTEX_EXTRAS=playwright scripts/with-python pytest -m browser
+
+# Take the screenshots in docs/images again.
+screenshots:
+    AUTEX_EXTRAS="playwright pillow" scripts/with-python python crates/python/tests/screenshots.py
+
+# Start a local Ray until Ctrl-C, or for as long as a command runs.
+[positional-arguments]
+cluster *command:
+    AUTEX_EXTRAS=ray AUTEX_PROFILE=release scripts/with-python scripts/with-ray "$@"
+
+# Check that a local Ray gives the same results as none, also when workers are killed.
+test-cluster:
+    AUTEX_EXTRAS=ray scripts/with-python scripts/with-ray pytest -m cluster
+
+# Extract from a Hugging Face transformer, which the first call downloads.
+transformer:
+    AUTEX_EXTRAS=transformers scripts/with-python python crates/python/examples/sentiment.py target/sentiment.html
+
+# Install the last commit with cargo and with pip, outside the checkout, and use it.
+test-install *ways:
+    scripts/check-install {{ ways }}

@@ -24,3 +24,7 @@ pub use extract::{
 };
 pub use html::HtmlReport;
 pub use repetition::abbreviate;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

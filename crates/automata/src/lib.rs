@@ -31,3 +31,7 @@ pub use moore::{Class, Dfa, Label, Moore, NamedMoore, State, TableError};
 pub use nalgebra;
 pub use wfa::Wfa;
 pub use word::{Symbol, Word, Words};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

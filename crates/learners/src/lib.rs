@@ -33,3 +33,7 @@ pub use lstar::LStar;
 pub use roles::{Counterexample, Hypothesis, Learner, MooreLearner, Oracle};
 pub use teacher::Teacher;
 pub use ttt::Ttt;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -39,3 +39,7 @@ pub use language_model::{LanguageModel, Scores};
 pub use network::{Network, NetworkOptions, RowNetwork};
 pub use raw::{RawModel, Stepper};
 pub use view::{Classifier, Regressor, View};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

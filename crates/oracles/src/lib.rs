@@ -34,3 +34,7 @@ pub use known::KnownWords;
 pub use novelty::Novelty;
 pub use sampler::Sampler;
 pub use testing::Testing;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -6,7 +6,12 @@ use std::time::Duration;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 
-pyo3::create_exception!(autex, Error, PyValueError, "A model, file or option that autex cannot use.");
+pyo3::create_exception!(
+    autex,
+    Error,
+    PyValueError,
+    "A model, file or option that autex cannot use."
+);
 
 /// The library's advice names the command's flags. Longer phrases come before their parts.
 const KEYWORDS: &[(&str, &str)] = &[

@@ -79,7 +79,8 @@ pub(crate) fn explain(
     let model = given.decide.map(Arc::new).map(|decide| {
         let caller = errands.caller();
         move |made_up: &[Column]| {
-            let (decide, values) = (Arc::clone(&decide), Vec::from_iter(made_up.iter().map(Values::of)));
+            let (decide, values) =
+                (Arc::clone(&decide), Vec::from_iter(made_up.iter().map(Values::of)));
             let table = caller.ask(move |py| decide.bind(py).call1((values,))?.extract());
             decided(table.ok_or(rules::Error::Stopped)?)
         }
@@ -144,7 +145,10 @@ impl RuleSet {
             RulesFormat::Json => Ok(self.0.to_json()),
             RulesFormat::HomeAssistant => {
                 let mut known = Entities::default();
-                entities.iter().try_for_each(|(column, id)| known.insert(column, id)).map_err(refused)?;
+                entities
+                    .iter()
+                    .try_for_each(|(column, id)| known.insert(column, id))
+                    .map_err(refused)?;
                 self.0.to_home_assistant(&known).map_err(refused)
             }
             _ => Ok(self.0.to_string()),

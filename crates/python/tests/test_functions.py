@@ -2,11 +2,10 @@
 
 import threading
 
+import autex
 import numpy as np
 import pytest
 from conftest import AMPLE
-
-import autex
 
 NO_THREE_ZEROS = autex.Automaton.from_regex("(1|01|001)*0?0?", "01")
 

@@ -4,10 +4,9 @@ import signal
 import threading
 import zlib
 
+import autex
 import pytest
 from conftest import AMPLE, network
-
-import autex
 
 
 def test_another_thread_runs_meanwhile_and_its_ctrl_c_gives_the_best_so_far():

@@ -2,46 +2,19 @@
 
 import itertools
 
+import autex
 import pytest
 import torch
-from conftest import AMPLE, network, target
-from safetensors.torch import load_file
+from conftest import AMPLE, target
+from tomita import Tomita, last
 from torch import nn
 
-import autex
-
 TOMITA = autex.load(target("tomita4-gru"))
-WEIGHTS = load_file(network("tomita4-gru"))
-
-
-class Tomita(nn.Module):
-    """The fixture's network, with the `forward` that a test gives it."""
-
-    def __init__(self, forward, batch_first=True):
-        super().__init__()
-        embedding, hidden = WEIGHTS["embedding.weight"], WEIGHTS["head.weight"].shape[1]
-        layers = sum(name.startswith("rnn.weight_hh") for name in WEIGHTS)
-        self.embedding = nn.Embedding(*embedding.shape)
-        self.rnn = nn.GRU(embedding.shape[1], hidden, layers, batch_first=batch_first)
-        self.dropout = nn.Dropout(0.5)
-        self.head = nn.Linear(hidden, 1)
-        self.load_state_dict(WEIGHTS)
-        self.call = forward
-
-    def states(self, words, hidden=None):
-        return self.dropout(self.rnn(self.embedding(words), hidden)[0])
-
-    def forward(self, *arguments):
-        return self.call(self, *arguments)
 
 
 def packed(self, words, lengths):
     batch = nn.utils.rnn.pack_padded_sequence(self.embedding(words), lengths, batch_first=True)
     return self.head(self.rnn(batch)[1][-1])
-
-
-def last(self, words):
-    return self.head(self.states(words)[:, -1])
 
 
 MODULES = {
@@ -101,7 +74,11 @@ class Untrained(nn.Module):
 @pytest.mark.parametrize(
     ("embedding", "options", "indices"),
     [
-        (lambda: nn.Embedding(3, 2, padding_idx=0), {"alphabet": "ab"}, lambda w: [i + 1 for i in w]),
+        (
+            lambda: nn.Embedding(3, 2, padding_idx=0),
+            {"alphabet": "ab"},
+            lambda w: [i + 1 for i in w],
+        ),
         (lambda: nn.Embedding(3, 2), {"alphabet": {"b": 2, "a": 1}}, lambda w: [i + 1 for i in w]),
         (lambda: nn.Embedding(3, 2), {"alphabet": "ab", "start_symbol": "<s>"}, lambda w: [2, *w]),
         (nn.Identity, {"alphabet": ["a", "b"]}, lambda w: torch.eye(2)[list(w)].tolist()),

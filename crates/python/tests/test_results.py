@@ -9,11 +9,10 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import autex
 import pytest
 from aalpy.utils import bisimilar, generate_random_moore_machine, load_automaton_from_file
 from conftest import AMPLE, network, target
-
-import autex
 
 
 @pytest.fixture(scope="module")

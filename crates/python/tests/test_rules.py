@@ -3,6 +3,7 @@
 import pickle
 from pathlib import Path
 
+import autex
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,8 +14,6 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
-
-import autex
 
 
 def rooms(seed):
@@ -79,7 +78,11 @@ def test_a_modules_highest_score_decides():
 
 
 def test_several_targets_give_tuples_and_a_missing_value_passes_no_test():
-    table = {"lux": [10, 20, 30, 700, 800, 900] * 5, "lamp": [*"111000"] * 5, "blind": [*"uuuddd"] * 5}
+    table = {
+        "lux": [10, 20, 30, 700, 800, 900] * 5,
+        "lamp": [*"111000"] * 5,
+        "blind": [*"uuuddd"] * 5,
+    }
     result = autex.rules(table, target=["lamp", "blind"], hold_out=0)
     otherwise = tuple(result.rules.to_dict()["rules"][-1]["then"])
     assert result.predict({"lux": [0, 999, None]}) == [("1", "u"), ("0", "d"), otherwise]

@@ -70,7 +70,11 @@ struct Visits {
 }
 
 impl Visits {
-    fn of(model: &mut dyn Stepper, words: &[Word], deadline: &Deadline) -> Result<Self, ModelError> {
+    fn of(
+        model: &mut dyn Stepper,
+        words: &[Word],
+        deadline: &Deadline,
+    ) -> Result<Self, ModelError> {
         let (dimensions, mut states) = (model.start().len(), model.start().to_vec());
         let (mut visitors, mut latest) = (Vec::new(), vec![0; words.len()]);
         for position in 0..LONGEST_TRAIL {

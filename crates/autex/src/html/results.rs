@@ -12,9 +12,7 @@ pub(super) fn automaton(automaton: &Automaton) -> Value {
 
 pub(super) fn extraction(extraction: &Extraction) -> Value {
     let alphabet = extraction.automaton.alphabet();
-    let exception = |it: &Exception| {
-        json!({ "word": word(alphabet, &it.word), "network": it.network, "ours": it.automaton })
-    };
+    let exception = |it: &Exception| json!({ "word": word(alphabet, &it.word), "network": it.network, "ours": it.automaton });
     let facts = extraction.facts.iter().filter(|fact| !fact.text.is_empty());
     json!({
         "kind": "extraction",
@@ -35,9 +33,7 @@ pub(super) fn extraction(extraction: &Extraction) -> Value {
 }
 
 pub(super) fn audit(audit: &Audit) -> Value {
-    let violation = |it: &Violation| {
-        json!({ "word": word(&audit.alphabet, &it.word), "network": it.network, "ours": it.spec })
-    };
+    let violation = |it: &Violation| json!({ "word": word(&audit.alphabet, &it.word), "network": it.network, "ours": it.spec });
     let group = |kind: &ViolationKind| {
         let findings = list(&kind.violations, violation);
         json!({ "error": kind.error, "description": kind.description, "findings": findings })

@@ -75,7 +75,10 @@ impl<'a> Tables<'a> {
             Machine::Spa(spa) => {
                 let table = |procedure| {
                     let brackets = spa.signature().brackets(procedure);
-                    Table { brackets: brackets.map(|(a, b)| [a.0, b.0]), ..Table::of(spa.procedure(procedure)) }
+                    Table {
+                        brackets: brackets.map(|(a, b)| [a.0, b.0]),
+                        ..Table::of(spa.procedure(procedure))
+                    }
                 };
                 spa.signature().procedures().map(table).collect()
             }

@@ -41,7 +41,9 @@ class Decider:
         cells = [cell for column in outputs.values() for cell in column.cells]
         self._are_scores = is_module(model) or any(isinstance(it, float) and it % 1 for it in cells)
         if self._are_scores and len(outputs) == 1 and hasattr(model, "predict"):
-            raise Error("`predict` gives a quantity; pass a function that rounds it to a few levels")
+            raise Error(
+                "`predict` gives a quantity; pass a function that rounds it to a few levels"
+            )
         self._threshold = 0.5 if self._are_scores and min(cells) >= 0 and max(cells) <= 1 else 0.0
         #: What the model decides in the table's own rows.
         self.decisions = self._decided(outputs)
@@ -58,7 +60,9 @@ class Decider:
         from ._calling import evaluating
 
         if any(column.is_text for column in self._inputs.columns.values()):
-            raise Error("a module reads numbers; pass a function that encodes the text and calls it")
+            raise Error(
+                "a module reads numbers; pass a function that encodes the text and calls it"
+            )
         weight = next(self._model.parameters(), torch.zeros(0))
         with evaluating(self._model):
             return decision_columns(self._model(weight.new_tensor(values).T))

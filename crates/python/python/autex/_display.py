@@ -36,7 +36,7 @@ class Frame:
     def _repr_html_(self) -> str:
         style = f"width:100%;height:{int(self.height)}px;border:0"
         source = escape(self.page)
-        return f'<iframe title="autex" sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'  # noqa: E501
+        return f'<iframe title="autex" sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'
 
 
 def finished(best: T | None, interruption: BaseException | None) -> T:

@@ -144,7 +144,9 @@ def rules(
         raise TypeError("give either `model` or `target`")
     table = Table.of(data, columns)
     (decisions, taken), (right, also_taken) = _chosen(table, target), _chosen(table, truth)
-    inputs = table.without([*taken, *also_taken, *([ignore] if isinstance(ignore, str) else ignore)])
+    inputs = table.without(
+        [*taken, *also_taken, *([ignore] if isinstance(ignore, str) else ignore)]
+    )
     decider = None if model is None else Decider(model, inputs, classes)
     decisions = decisions if decider is None else decider.decisions
     settings = {

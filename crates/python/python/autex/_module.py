@@ -77,7 +77,9 @@ def _input_names(module: Any, options: Options) -> list[str]:
     if options.alphabet is None:
         for size in _input_sizes(module):
             return [str(index) for index in range(size)]
-        raise Error(f"{type(module).__name__} does not show which symbols it reads; give `alphabet`")
+        raise Error(
+            f"{type(module).__name__} does not show which symbols it reads; give `alphabet`"
+        )
     names, count = options.alphabet, len(Inputs.of(options.alphabet, options.markers).names)
     embeddings = [part for part in module.modules() if isinstance(part, torch.nn.Embedding)]
     has_unread_end = options.task == "language-model" and options.end_symbol is not None

@@ -1,0 +1,85 @@
+"""A report of every kind, and a browser for them. As a script, it takes the docs' screenshots."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import autex
+from conftest import FIXTURES, network
+
+AWKWARD = ["</script>", '"', "\\", "<b>&amp;", "<!--", "${x}"]
+
+
+def command(*arguments):
+    def write(path):
+        line = [sys.executable, "-m", "autex", *arguments, "--threads=1", "-o", path]
+        assert subprocess.run(line, stdout=subprocess.DEVNULL).returncode in (0, 1)
+
+    return write
+
+
+def thousand_states():
+    draw = random.Random(0)
+    transitions = [
+        [(at + 1) % 1000, draw.randrange(1000), draw.randrange(1000)] for at in range(1000)
+    ]
+    table = {"format": "autex-dfa", "version": 1, "alphabet": [*"abc"], "start": 0}
+    table |= {"accepting": draw.sample(range(1000), 500), "transitions": transitions}
+    return autex.Automaton.parse(json.dumps(table))
+
+
+def awkward_labels(words):
+    return [AWKWARD[word.split().count(AWKWARD[0]) % 3] for word in words]
+
+
+def awkward_audit():
+    spec = autex.Automaton.from_regex(".*", AWKWARD)
+    return autex.audit(lambda words: [AWKWARD[0] not in it for it in words], AWKWARD, spec=spec)
+
+
+def awkward_rules():
+    return autex.rules({AWKWARD[0]: AWKWARD * 9, AWKWARD[3]: AWKWARD[::-1] * 9}, target=AWKWARD[3])
+
+
+REPORTS = {
+    "dfa": command("extract", network("tomita7-gru")),
+    "imperfect": command("extract", network("imperfect-10x10-gru"), "--time=10"),
+    "wfa": command("extract", network("wparen-lstm"), "--time=10", "--max-states=8"),
+    "spa": command("extract", network("dyck3-lm-gru"), "--as=spa", "--time=20"),
+    "audit": command(
+        "audit", network("email-lstm"), "--spec", FIXTURES / "networks/email-lstm.target.regex"
+    ),
+    "clean-audit": command("audit", network("tomita1-gru"), "--regex=1*", "--max-length=20"),
+    "rules": command("rules", FIXTURES / "tables/wine.csv", "--target=class"),
+    "paper-rules": command(
+        "rules", FIXTURES / "tables/iris.csv", "--target=class", "--method=paper"
+    ),
+    "procedures": command("inspect", FIXTURES / "systems/palindromes.json"),
+    "thousand": lambda path: thousand_states().save(path),
+    "awkward": lambda path: autex.extract(awkward_labels, AWKWARD).save(path),
+    "awkward-audit": lambda path: awkward_audit().save(path),
+    "awkward-rules": lambda path: awkward_rules().save(path),
+}
+
+
+def report(name, folder):
+    path = Path(folder, f"{name}.html").absolute()
+    if not path.exists():
+        REPORTS[name](path)
+    return path.as_uri()
+
+
+@contextmanager
+def chromium():
+    """That of `CHROMIUM`, the one on the path, or Playwright's own. It can look up no host."""
+    from playwright.sync_api import sync_playwright
+
+    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    flags = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=flags)
