@@ -18,7 +18,7 @@ AWKWARD = ["</script>", '"', "\\", "<b>&amp;", "<!--", "${x}"]
 def command(*arguments):
     def write(path):
         line = [sys.executable, "-m", "autex", *arguments, "--threads=1", "-o", path]
-        assert subprocess.run(line, stdout=subprocess.DEVNULL).returncode in (0, 1)
+        assert subprocess.run(line, stdout=subprocess.DEVNULL, check=False).returncode in (0, 1)
 
     return write
 

@@ -23,7 +23,7 @@ def test_a_pages_snippets_run_one_after_another(page):
         pytest.skip("it has no Python")
     names = {"__name__": "__main__", "model": Tomita(last)}
     for snippet in snippets:
-        exec(compile(snippet, page, "exec"), names)
+        exec(compile(snippet, page, "exec"), names)  # noqa: S102
 
 
 def test_the_notebook_runs_and_draws_its_results():

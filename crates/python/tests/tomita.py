@@ -1,5 +1,6 @@
 """A trained network as a live module."""
 
+import torch
 from conftest import network
 from safetensors.torch import load_file
 from torch import nn
@@ -12,13 +13,13 @@ class Tomita(nn.Module):
 
     def __init__(self, forward, batch_first=True):
         super().__init__()
-        embedding, hidden = WEIGHTS["embedding.weight"], WEIGHTS["head.weight"].shape[1]
+        hidden = WEIGHTS["head.weight"].shape[1]
         layers = sum(name.startswith("rnn.weight_hh") for name in WEIGHTS)
-        self.embedding = nn.Embedding(*embedding.shape)
-        self.rnn = nn.GRU(embedding.shape[1], hidden, layers, batch_first=batch_first)
+        self.embedding = nn.Embedding(2, 2)
+        self.rnn = nn.GRU(2, hidden, layers, batch_first=batch_first)
         self.dropout = nn.Dropout(0.5)
         self.head = nn.Linear(hidden, 1)
-        self.load_state_dict(WEIGHTS)
+        self.load_state_dict({"embedding.weight": torch.eye(2), **WEIGHTS})
         self.call = forward
 
     def states(self, words, hidden=None):

@@ -63,7 +63,7 @@ class Call:
             try:
                 if call._is_sound(batches):
                     return call
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001, as a wrong call can fail in any way
                 faults.append(error)
         raise Error(
             f"{type(module).__name__} could not be called on indices or on one-hot vectors of "
@@ -75,7 +75,7 @@ class Call:
         groups = defaultdict(list)
         for at, word in enumerate(words):
             groups[len(word) if "batch" in self.layout else at].append(at)
-        rows = {}
+        rows: dict[int, list[float]] = {}
         with evaluating(self.module):
             for places in groups.values():
                 rows.update(zip(places, self._run([words[at] for at in places]), strict=True))

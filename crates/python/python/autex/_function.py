@@ -49,8 +49,8 @@ class Answers:
         try:
             self._empty_row = self._rows([[]], self._call([[]]))[0]
             self.examples.append(([], self._empty_row))
-        except Exception as error:
-            # PyTorch's recurrent layers refuse a sequence of length 0.
+        except Exception as error:  # noqa: BLE001
+            # PyTorch's recurrent layers refuse a sequence of length 0, each in its own way.
             self._empty_row = [0.0] * self.width
             self.notes.append(
                 f"The model has no answer for the empty word ({type(error).__name__}), so its "

@@ -35,7 +35,7 @@ class Column:
             cells = cells.astype(object).where(cells.notna(), None)
         cells = [plain(cell) for cell in plain(cells)]
         types = set(map(type, cells)) - {type(None)}
-        are_numbers = all(issubclass(it, Real) and it is not bool for it in types)
+        are_numbers = bool not in types and all(issubclass(it, Real) for it in types)
         return Column(label, cells, is_category or not are_numbers)
 
     def texts(self) -> list[str]:

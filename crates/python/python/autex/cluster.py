@@ -84,7 +84,7 @@ def attempt_all(models: Sequence[Model], options: Mapping[str, Any]) -> list[Att
 
 def _job_task(command: list[str], folder: str, *_needs: object) -> str | None:
     """Why the job failed, if it did. Ray starts this once the jobs in `_needs` have ended."""
-    job = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    job = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if job.returncode < 0:
         raise ChildProcessError(f"its process ended with signal {-job.returncode}")
     if job.returncode == 0:
@@ -103,7 +103,7 @@ def run_experiments(
     `program` is `autex-experiments` with its flags. Every node must see it, and the current folder,
     at the same path.
     """
-    listing = subprocess.run([*program, "jobs", *tables], capture_output=True, text=True)
+    listing = subprocess.run([*program, "jobs", *tables], capture_output=True, text=True, check=False)
     if listing.returncode != 0:
         raise Error(listing.stderr.strip().removeprefix("error: "))
     _connect()
