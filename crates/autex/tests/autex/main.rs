@@ -10,6 +10,7 @@ mod faults;
 mod finite;
 mod grammars;
 mod model;
+mod rules_command;
 #[cfg(feature = "train")]
 mod train_command;
 mod usage;

@@ -11,8 +11,9 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use autex::ExtractOptions;
-use autex_automata::Deadline;
+use autex::model::Model;
+use autex::{ExtractOptions, Extraction};
+use autex_automata::Words;
 use autex_learners::Stop;
 use serde::Serialize;
 
@@ -47,7 +48,8 @@ pub(crate) enum Job {
 /// What an extraction may spend, and how closely its result is measured.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Budget {
-    /// In processor time, so that a busy machine gives the results of an idle one.
+    /// For the papers' methods in processor time, so that a busy machine gives the results of an
+    /// idle one.
     pub(crate) seconds: f64,
     /// The words in a test sample. The other samples shrink with it.
     pub(crate) words: usize,
@@ -118,12 +120,13 @@ impl Job {
     }
 }
 
-/// The options of `autex extract`, with `deadline` in place of its limit on the wall clock.
-fn default_options(deadline: &Deadline) -> ExtractOptions {
-    const A_YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+/// What `autex extract` gives, and the processor seconds that it took. It plans its work by the
+/// wall clock, so that is where its limit lies, and no cap shortens it.
+fn by_default(model: &mut Model, hints: Words, budget: Budget) -> Result<(Extraction, f64)> {
     let mut options = ExtractOptions::default();
-    (options.time, options.deadline) = (A_YEAR, deadline.clone());
-    options
+    (options.time, options.hints) = (Duration::from_secs_f64(budget.seconds), hints);
+    let (extraction, seconds) = clock::timed(|| autex::extract(model, &options));
+    Ok((extraction?, seconds))
 }
 
 /// Why an extraction ended. Only its budget interrupts one, and a model's failure is the job's.

@@ -5,12 +5,12 @@ use std::hint::black_box;
 use anyhow::{Result, bail};
 use autex::Machine;
 use autex::model::Model;
-use autex_automata::{BlackBox, Deadline, Wfa};
+use autex_automata::{BlackBox, Wfa, Words};
 use autex_learners::{BalleMohri, Learning, Oracle, Stop};
 use autex_oracles::weighted::{BreadthFirst, Regression};
 use serde::Serialize;
 
-use super::{Budget, Context, Figures, clock, default_options, figures, stop_name};
+use super::{Budget, Context, Figures, by_default, clock, figures, stop_name};
 use crate::networks::{Recurrent, Set};
 
 /// Slide 37: a weight this close to the network's output is right.
@@ -32,22 +32,30 @@ impl Method {
         ["regression", "breadth-first", "default"][self as usize]
     }
 
-    fn extract(self, model: &mut Model, deadline: &Deadline) -> Result<(Wfa, Stop)> {
+    /// The WFA, why the extraction ended, and its seconds.
+    fn extract(
+        self,
+        model: &mut Model,
+        budget: Budget,
+        context: &Context<'_>,
+    ) -> Result<(Wfa, Stop, f64)> {
         let oracle: &mut dyn Oracle<Wfa> = match self {
             Self::Regression => &mut Regression::new(),
             Self::BreadthFirst => &mut BreadthFirst::new(),
             Self::Default => {
-                let extraction = autex::extract(model, &default_options(deadline))?;
+                let (extraction, seconds) = by_default(model, Words::new(), budget)?;
                 let Machine::Wfa(wfa) = extraction.automaton.machine() else {
                     bail!("the network is no regressor")
                 };
-                return Ok((wfa.clone(), extraction.stop));
+                return Ok((wfa.clone(), extraction.stop, seconds));
             }
         };
         let mut learner = BalleMohri::new(model.alphabet().len());
-        let learning = Learning::new().deadline(deadline.clone());
-        let outcome = learning.run(&mut learner, oracle, &mut model.regressor()?);
-        Ok((outcome.hypothesis, outcome.stop))
+        let mut network = model.regressor()?;
+        let (outcome, seconds) = context.within(budget, |deadline| {
+            Learning::new().deadline(deadline.clone()).run(&mut learner, oracle, &mut network)
+        });
+        Ok((outcome.hypothesis, outcome.stop, seconds))
     }
 }
 
@@ -59,8 +67,7 @@ pub(crate) fn run(
 ) -> Result<Figures> {
     let definition = network.language.define(context.fixtures)?;
     let mut model = context.model(&definition, None)?;
-    let (result, seconds) = context.within(budget, |deadline| method.extract(&mut model, deadline));
-    let (wfa, stop) = result?;
+    let (wfa, stop, seconds) = method.extract(&mut model, budget, context)?;
 
     let words = network.words(&definition, Set::Test, budget.share())?;
     let mut uncached = context.model(&definition, None)?;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use autex::{Automaton, FileFormat};
+use autex::Automaton;
 use serde_json::Value;
 
 use super::grid::rounded;
@@ -74,7 +74,7 @@ fn counterexamples(listed: &[Value]) -> String {
 fn picture(drawn: &Value, key: &str, page: &mut Page) -> Result<String> {
     let automaton = Automaton::parse(&drawn["automaton"].to_string())?;
     let (number, depth, states) = (&drawn["number"], &drawn["depth"], automaton.states());
-    let link = page.attach(&format!("{key}_{number}.dot"), automaton.to_text(FileFormat::Dot)?);
+    let link = page.attach(&format!("{key}_{number}.svg"), automaton.to_svg());
     let caption = format!("Hypothesis {number}: {states} states, right to depth {depth}");
     Ok(format!("\n{caption}.\n\n![{caption}]({link})\n"))
 }

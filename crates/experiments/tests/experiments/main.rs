@@ -1,3 +1,11 @@
-//! The experiments, through their public interface.
+//! The experiments, through their public interface and their command.
 
+mod languages;
+mod runs;
 mod smart_home;
+
+use std::path::{Path, PathBuf};
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures")
+}

@@ -8,7 +8,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use autex_experiments::{Attempt, Folders, Plan, Profile, Status};
 use clap::{Args, Parser, Subcommand};
 use serde_json::json;
@@ -79,7 +79,7 @@ struct Place {
 
 #[derive(Args)]
 struct Effort {
-    /// End each extraction after this much processor time, and mark it as cut short
+    /// End each of the papers' methods after this much processor time, and mark it as cut short
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     cap: Option<f64>,
     /// Run failed jobs again
@@ -147,6 +147,7 @@ fn run(Cli { command, place }: Cli) -> Result<bool> {
             jobs.retain(|job| {
                 matching.is_empty() || matching.iter().any(|it| job.key.contains(it))
             });
+            ensure!(!jobs.is_empty(), "no job's key contains {matching:?}; `jobs` lists them");
             let arguments = Vec::from_iter(place.arguments().into_iter().chain(effort.arguments()));
             let workers = workers.map_or_else(std::thread::available_parallelism, Ok)?;
             let failures = workers::run_all(&plan, &jobs, effort.attempt(), &arguments, workers)?;

@@ -45,7 +45,7 @@ pub(super) fn k_means(subject: &Subject<'_>, most_clusters: usize) -> Result<Fig
     let (best, seconds) = clock::timed(|| {
         let count = (SAMPLED_STATES * subject.budget.share()) as usize;
         let clustering = Clustering::sample(network, &training, count)?;
-        let mut best: Option<(f64, usize, _)> = None;
+        let mut best: Option<(Option<f64>, usize, _)> = None;
         for clusters in (0..=FURTHER_TRIES).map(|at| 1 + at * (most_clusters - 1) / FURTHER_TRIES) {
             let machine = clustering.machine(network, subject.symbols(), clusters)?.minimal();
             let dfa = machine.context("a cluster was not mapped")?.map(|class| class == 1);

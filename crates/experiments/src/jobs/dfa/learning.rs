@@ -13,7 +13,7 @@ use cpu_time::ProcessTime;
 use super::history::{Step, figures_of};
 use super::oracles::{Endless, OneAtATime};
 use super::subject::Subject;
-use crate::jobs::{Figures, default_options, figures, stop_name};
+use crate::jobs::{self, Figures, figures, stop_name};
 use crate::networks::Set;
 
 /// The most states of a hypothesis that is kept for a look at its depth.
@@ -94,13 +94,8 @@ fn learn(subject: &Subject<'_>, oracle: impl Oracle<Moore>) -> Result<Figures> {
 }
 
 pub(super) fn by_default(subject: &Subject<'_>) -> Result<Figures> {
-    let (mut model, hints) = (subject.model()?, subject.starting_words()?);
-    let (extraction, seconds) = subject.context.within(subject.budget, |deadline| {
-        let mut options = default_options(deadline);
-        options.hints = hints;
-        autex::extract(&mut model, &options)
-    });
-    let extraction = extraction?;
+    let (extraction, seconds) =
+        jobs::by_default(&mut subject.model()?, subject.starting_words()?, subject.budget)?;
     let dfa_of = |automaton: &autex::Automaton| match automaton.machine() {
         Machine::Dfa(dfa) => Some(dfa.clone()),
         _ => None,

@@ -1,0 +1,152 @@
+//! The command: its jobs, their stored results, and the report.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::fixtures;
+
+/// A profile with a store of its own.
+struct Run {
+    profile: &'static str,
+    folder: TempDir,
+    fixtures: PathBuf,
+}
+
+impl Run {
+    fn of(profile: &'static str) -> Self {
+        Self { profile, folder: TempDir::new().expect("a temporary folder"), fixtures: fixtures() }
+    }
+
+    /// Standard output and standard error, after an exit with `status`.
+    #[track_caller]
+    fn command(&self, line: &str, status: i32) -> (String, String) {
+        let output = Command::new(env!("CARGO_BIN_EXE_autex-experiments"))
+            .args(line.split(' '))
+            .args(["--profile", self.profile, "--store", "store", "--fixtures"])
+            .arg(&self.fixtures)
+            .current_dir(&self.folder)
+            .output()
+            .expect("the command starts");
+        let text = |bytes| String::from_utf8(bytes).expect("UTF-8");
+        let (printed, errors) = (text(output.stdout), text(output.stderr));
+        assert_eq!(output.status.code(), Some(status), "{errors}");
+        (printed, errors)
+    }
+
+    fn jobs(&self, line: &str) -> Vec<Value> {
+        let list: Value = serde_json::from_str(&self.command(line, 0).0).expect("JSON");
+        list["jobs"].as_array().expect("a list").clone()
+    }
+
+    fn job(&self, line: &str) -> Value {
+        serde_json::from_str(&self.command(&format!("job {line}"), 0).0).expect("JSON")
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join("store").join(name)
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().expect("a text")
+}
+
+#[test]
+fn a_small_job_of_every_table_runs() {
+    let run = Run::of("smoke");
+    let (report, _) = run.command("run", 0);
+    let jobs = run.jobs("jobs");
+    assert!(jobs.iter().all(|job| job["status"] == "done"), "{jobs:?}");
+    let tables: BTreeSet<_> =
+        jobs.iter().flat_map(|job| job["tables"].as_array().unwrap()).map(text).collect();
+    assert_eq!(tables.len(), report.matches("\n## ").count());
+    for table in tables {
+        let csv = fs::read_to_string(run.path(format!("results/{table}.csv"))).unwrap();
+        assert!(csv.lines().count() > 1 && run.path(format!("results/{table}.svg")).exists());
+    }
+}
+
+#[test]
+fn the_paper_profile_has_the_published_networks_each_before_its_jobs() {
+    let run = Run::of("paper");
+    for (table, prefix, networks) in [("random-dfas", "train_dfa", 180), ("wfa", "train_wfa", 90)] {
+        let (mut earlier, jobs) = (BTreeSet::new(), run.jobs(&format!("jobs {table}")));
+        for job in &jobs {
+            assert!(job["needs"].as_array().unwrap().iter().all(|it| earlier.contains(text(it))));
+            assert!(earlier.insert(text(&job["key"])));
+        }
+        assert_eq!(earlier.iter().filter(|key| key.starts_with(prefix)).count(), networks);
+    }
+}
+
+#[test]
+fn a_run_goes_on_where_it_was_stopped() {
+    let run = Run::of("smoke");
+    let first = run.job("spa_palindromes_ttt_0");
+    let (_, progress) = run.command("run palindromes", 0);
+    assert!(progress.contains("[1/1] spa_palindromes_lstar_0"), "{progress}");
+    assert_eq!(run.job("spa_palindromes_ttt_0"), first);
+}
+
+#[test]
+fn a_capped_job_is_marked_and_runs_again_under_a_higher_cap() {
+    // Random sampling accepts no hypothesis, so it always meets its limit.
+    let (run, key) = (Run::of("smoke"), "dfa_tomita1-gru_random-sampling_0.2s_20w");
+    let (report, _) = run.command("run tomita --cap 0.05", 0);
+    assert!(report.contains("† |"), "{report}");
+    assert_eq!(run.job(&format!("{key} --cap 0.01"))["cap"], 0.05);
+    assert_eq!(run.job(key)["status"], "done");
+}
+
+#[test]
+fn a_failed_job_leaves_its_row_without_an_average() {
+    let mut run = Run::of("quick");
+    run.job("spa_palindromes_ttt_0");
+    run.fixtures = run.folder.path().into();
+    let (report, _) = run.command("run palindromes --matching ttt_2", 1);
+    assert!(report.contains("| 2 of 15, 1 failed | failed |"), "{report}");
+    assert!(report.contains("`spa_palindromes_ttt_2` has failed: "), "{report}");
+
+    run.fixtures = fixtures();
+    run.command("run palindromes --matching ttt_2", 1);
+    let (report, _) = run.command("run palindromes --matching ttt_2 --retry", 0);
+    assert!(report.contains("| 2 of 15 |"), "{report}");
+}
+
+#[test]
+fn bad_usage_is_named() {
+    let run = Run::of("smoke");
+    fs::create_dir_all(run.path("jobs")).unwrap();
+    fs::write(run.path("jobs/spa_palindromes_ttt_0.json"), "{").unwrap();
+    for (line, cause) in [
+        ("run tomato", "there is no table \"tomato\"; they are tomita,"),
+        ("job nothing", "the command `jobs` lists them"),
+        ("run tomita --matching nothing", "no job's key contains"),
+        ("report", "delete it to run the job again"),
+    ] {
+        let (_, errors) = run.command(line, 2);
+        assert!(errors.contains(cause), "{errors:?} lacks {cause:?}");
+    }
+}
+
+#[test]
+fn each_dqn_lights_the_room_and_a_short_list_follows_it() {
+    let run = Run::of("quick");
+    let keys =
+        Vec::from_iter(run.jobs("jobs lights").iter().map(|job| text(&job["key"]).to_owned()));
+    assert_eq!(keys.len(), 6);
+    for pair in keys.chunks(2) {
+        let [paper, default] = [0, 1].map(|method| run.job(&pair[method])["figures"].clone());
+        let figure = |name: &str| default[name].as_f64().unwrap();
+        assert!(
+            figure("satisfaction") >= 0.95 && figure("unseen_similarity") >= 0.998,
+            "{default}"
+        );
+        assert!(figure("rules") <= paper["rules"].as_f64().unwrap(), "{default}\n{paper}");
+    }
+}
