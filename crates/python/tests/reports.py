@@ -1,4 +1,4 @@
-"""A report of every kind, and a browser for them. As a script, it takes the docs' screenshots."""
+"""A report of every kind, and a browser for them."""
 
 import json
 import os

@@ -97,10 +97,10 @@ def test_the_keyboard_alone_walks_a_word_and_moves_the_picture(visit):
     page.keyboard.press("Tab")
     page.keyboard.press("Control+A")
     page.keyboard.type("0101")
-    assert page.locator(".state.on-path").count() == 4
+    assert page.locator(".viewport .state.on-path").count() == 4
     page.keyboard.press("Tab")
     page.keyboard.press("Home")
-    assert page.locator(".state.current").get_attribute("data-state") == "0"
+    assert page.locator(".viewport .state.current").get_attribute("data-state") == "0"
 
     page.keyboard.press("Tab")
     boxes = []
@@ -115,7 +115,7 @@ def test_the_keyboard_alone_walks_a_word_and_moves_the_picture(visit):
 
 def test_the_pointer_drags_the_picture_and_picks_a_state(visit):
     page = visit("dfa")
-    state = page.locator(".state").nth(2)
+    state = page.locator(".viewport .state").nth(2)
     state.click()
     assert "current" in state.get_attribute("class")
     before = state.bounding_box()
@@ -126,19 +126,40 @@ def test_the_pointer_drags_the_picture_and_picks_a_state(visit):
     assert state.bounding_box()["x"] == pytest.approx(before["x"] + 50, abs=1)
 
 
+def test_a_large_automaton_opens_on_the_states_nearby(visit):
+    page, transitions = visit("thousand"), thousand_states().to_dict()["transitions"]
+    verdict(page, "ab")
+    path = [0, transitions[0][0], transitions[transitions[0][0]][1]]
+    names = [f"s{state}" for state in path + transitions[path[-1]]]
+    assert page.locator(".nearby .state").all_text_contents() == names
+    page.locator(".nearby .state").last.click()
+    assert page.get_by_label("Word", exact=True).input_value() == "abc"
+    page.get_by_text("Show all states").click()
+    assert page.locator(".viewport .state:visible").count() == 1000
+
+
+def test_a_word_that_ends_in_the_sink_shows_where_it_left(visit):
+    page = visit("dfa")
+    assert verdict(page, "010100") == "rejects"
+    assert page.locator(".tape .chip").all_text_contents()[-3:] == ["s3", "sink", "sink"]
+    assert page.locator(".last-live").get_attribute("data-state") == "3"
+
+
 def test_the_hypotheses_go_back_to_the_first(visit):
     page = visit("dfa")
     page.get_by_label("Hypothesis", exact=True).press("Home")
-    first = page.locator(".state").count()
+    first = page.locator(".viewport .state").count()
     page.get_by_label("Later hypothesis").click()
     assert "after the counterexample" in page.locator(".hypotheses p").inner_text()
-    assert page.locator(".state").count() > first
+    assert page.locator(".viewport .state").count() > first
 
 
 def test_hidden_states_take_the_colours_of_the_automatons_states(visit):
     page = visit("dfa")
     fills = "dots => dots.map(dot => dot.style.fill)"
-    dots, states = (page.locator(it).evaluate_all(fills) for it in [".cloud circle", ".tint"])
+    dots, states = (
+        page.locator(it).evaluate_all(fills) for it in [".cloud circle", ".viewport .tint"]
+    )
     assert len(dots) > 500 and set(states) <= set(dots)
 
 

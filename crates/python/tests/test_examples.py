@@ -18,7 +18,9 @@ PAGES = ["README.md", "crates/python/README.md", "docs/python.md"]
 @pytest.mark.parametrize("page", PAGES)
 def test_a_pages_snippets_run_one_after_another(page):
     Path("fixtures").symlink_to(FIXTURES)
-    snippets = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+    snippets = re.findall(
+        r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL
+    )
     if not snippets:
         pytest.skip("it has no Python")
     names = {"__name__": "__main__", "model": Tomita(last)}

@@ -93,7 +93,9 @@ def test_a_sweep_tells_equal_automata_from_different_ones():
 
 def test_the_package_is_the_command_too():
     command = [sys.executable, "-m", "autex", "compare", target("tomita1-gru")]
-    done = subprocess.run([*command, target("tomita4-gru")], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [*command, target("tomita4-gru")], capture_output=True, text=True, check=False
+    )
     assert (done.returncode, done.stdout.splitlines()[0]) == (1, 'differ on "0"')
 
 

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::Automaton;
 use crate::model::is_checkpoint;
+use crate::{Automaton, FileFormat, HtmlReport};
 use serde_json::json;
 
 use crate::cli::model_args::ModelArgs;
-use crate::cli::output::{counted, print, print_json, table};
+use crate::cli::output::{counted, print, print_json, subject, table};
 use crate::cli::session::{Failure, Session, Status};
 
 const EXAMPLES: &str = "\
@@ -32,7 +32,14 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     match args.model.as_deref() {
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
             let automaton = Automaton::load(path)?;
-            args.output.iter().try_for_each(|output| automaton.save(output))?;
+            for output in &args.output {
+                match FileFormat::of(output)? {
+                    FileFormat::Html => {
+                        HtmlReport::of_automaton(&automaton).named(subject(path)).save(output)?;
+                    }
+                    _ => automaton.save(output)?,
+                }
+            }
             show_automaton(&automaton, session)?;
         }
         _ if !args.output.is_empty() => {

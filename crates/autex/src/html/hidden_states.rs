@@ -36,7 +36,9 @@ pub(super) fn gather(
     model.set_deadline(&Deadline::default());
     let Visits { dimensions, states, words: visitors } = visits?.ok()?;
 
-    let Projection { points, variance } = Projection::of(&states, dimensions)?;
+    // An LSTM's cells grow without bound, and the few that do would take both axes.
+    let damped: Vec<f32> = states.into_iter().map(f32::asinh).collect();
+    let Projection { points, variance } = Projection::of(&damped, dimensions)?;
     let mut trails = vec![vec![points[0]]; words.len()];
     visitors.into_iter().zip(&points[1..]).for_each(|(word, &point)| trails[word].push(point));
     let trail = |(word, points): (&Word, Vec<_>)| {

@@ -22,6 +22,7 @@ const SCRIPTS: &[&str] = &[
     include_str!("script/machines.js"),
     include_str!("script/viewport.js"),
     include_str!("script/stage.js"),
+    include_str!("script/nearby.js"),
     include_str!("script/tape.js"),
     include_str!("script/inspector.js"),
     include_str!("script/findings.js"),

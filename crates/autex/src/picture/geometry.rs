@@ -23,6 +23,10 @@ impl Point {
         self.x.hypot(self.y)
     }
 
+    pub(super) fn dot(self, other: Self) -> f64 {
+        self.x * other.x + self.y * other.y
+    }
+
     pub(super) fn unit(self) -> Self {
         self * self.length().max(f64::EPSILON).recip()
     }
@@ -91,7 +95,7 @@ impl Arrow {
         for (at, pair) in knots.windows(2).enumerate() {
             // A control reaches a third of the way, as measured along its own direction.
             let chord = pair[1] - pair[0];
-            let reach = |way: Point| way * ((chord.x * way.x + chord.y * way.y).abs() / 3.0);
+            let reach = |way: Point| way * (chord.dot(way).abs() / 3.0);
             points.extend([
                 pair[0] + reach(direction(at)),
                 pair[1] - reach(direction(at + 1)),

@@ -111,7 +111,20 @@ pub(super) fn shortened(text: &str, longest: usize) -> String {
 
 /// A weight to three significant digits.
 pub(super) fn weight(value: f64) -> String {
-    let scientific = format!("{value:.2e}");
+    shortest(format!("{value:.2e}"))
+}
+
+/// A weight to one significant digit, or to two if the first is a 1.
+pub(super) fn rough_weight(value: f64) -> String {
+    let fine = format!("{value:.1e}");
+    shortest(if fine.trim_start_matches('-').starts_with('1') {
+        fine
+    } else {
+        format!("{value:.0e}")
+    })
+}
+
+fn shortest(scientific: String) -> String {
     match scientific.parse::<f64>() {
         Ok(0.0) => "0".into(),
         Ok(rounded) if (1e-3..1e5).contains(&rounded.abs()) => rounded.to_string(),

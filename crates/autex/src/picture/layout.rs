@@ -45,7 +45,10 @@ impl Layout {
     fn layered(panel: &Panel, radius: f64) -> Option<Self> {
         let options = GraphOptions { directed: true, multigraph: true, compound: true };
         let mut graph: Graph<NodeLabel, EdgeLabel, GraphLabel> = Graph::new(options);
-        let (rankdir, nodesep, ranksep, edgesep) = (RankDir::LR, 22.0, 50.0, 12.0);
+        // Many arrows make a picture tall, and wider gaps keep them from standing on end.
+        let ranksep =
+            (28.0 * panel.edges.len() as f64 / panel.nodes.len() as f64).clamp(50.0, 180.0);
+        let (rankdir, nodesep, edgesep) = (RankDir::LR, 22.0, 12.0);
         graph.set_graph(GraphLabel { rankdir, nodesep, ranksep, edgesep, ..GraphLabel::default() });
         for (index, node) in panel.nodes.iter().enumerate() {
             let own_loop = panel.edges.iter().find(|edge| (edge.from, edge.to) == (index, index));
@@ -82,6 +85,9 @@ impl Layout {
             if edge.from > edge.to {
                 bends.reverse();
             }
+            let detour = |end: Point, bend: Option<&Point>| detour(end, *bend?, &centres, radius);
+            let (leaving, arriving) = (detour(from, bends.first()), detour(to, bends.last()));
+            let bends: Vec<Point> = leaving.into_iter().chain(bends).chain(arriving).collect();
             Some((Arrow::through(from, &bends, to, radius), Point::new(laid.x?, laid.y?)))
         };
         let routes = panel.edges.iter().map(route).collect::<Option<_>>()?;
@@ -114,6 +120,18 @@ impl Layout {
         let routes = panel.edges.iter().map(route).collect();
         Self { radius, centres, routes, is_crowded: true }
     }
+}
+
+/// A further bend that takes a steep arrow out of its state's layer, if it would cross a state there.
+fn detour(end: Point, bend: Point, centres: &[Point], radius: f64) -> Option<Point> {
+    let (way, clearance) = (bend - end, radius + 8.0);
+    let is_crossed = |&centre: &Point| {
+        let (offset, along) = (centre - end, way.unit());
+        (1.0..way.length()).contains(&offset.dot(along))
+            && offset.dot(along.left()).abs() < clearance
+    };
+    let aside = Point::new(clearance.copysign(way.x), (way.y / 4.0).clamp(-clearance, clearance));
+    (way.x.abs() > clearance && centres.iter().any(is_crossed)).then_some(end + aside)
 }
 
 fn ends(edge: &Edge) -> (usize, usize) {

@@ -11,6 +11,8 @@ const MOST_STATES: usize = 400;
 const EDGES_FOR_A_STATE: usize = 2;
 const FEWEST_EDGES: usize = 16;
 const WEIGHTS_ON_AN_EDGE: usize = 3;
+/// Among many weights on an arrow, one below this share of the largest is left out.
+const FAINT: f64 = 0.1;
 /// A weight this far below the largest of its kind is rounding noise.
 const NOISE: f64 = 1e-9;
 
@@ -57,16 +59,31 @@ pub(super) fn panel(wfa: &Wfa, labeller: &Labeller<'_>, notes: &mut Vec<String>)
 /// The largest weights of one `cell` of the matrices, each after the symbols that have it.
 fn lines(wfa: &Wfa, cell: (usize, usize), noise: f64, labeller: &Labeller<'_>) -> Vec<String> {
     let weight = |symbol: Symbol| wfa.transitions()[symbol.index()][cell];
-    let mut groups: BTreeMap<String, Vec<Symbol>> = BTreeMap::new();
-    for &symbol in labeller.sorted().iter().filter(|&&symbol| weight(symbol).abs() > noise) {
-        groups.entry(labels::weight(weight(symbol))).or_default().push(symbol);
+    let grouped = |written: fn(f64) -> String| {
+        let mut groups: BTreeMap<String, Vec<Symbol>> = BTreeMap::new();
+        for &symbol in labeller.sorted().iter().filter(|&&symbol| weight(symbol).abs() > noise) {
+            groups.entry(written(weight(symbol))).or_default().push(symbol);
+        }
+        let mut groups = Vec::from_iter(groups);
+        groups.sort_by(|a, b| weight(b.1[0]).abs().total_cmp(&weight(a.1[0]).abs()));
+        groups
+    };
+    let mut groups = grouped(labels::weight);
+    let mut is_cut = false;
+    if groups.len() > WEIGHTS_ON_AN_EDGE {
+        // Learned weights are never quite equal, and only the largest say what an arrow is for.
+        groups = grouped(|weight| format!("≈{}", labels::rough_weight(weight)));
+        let least = FAINT * weight(groups[0].1[0]).abs();
+        let strong = groups.iter().take_while(|(_, symbols)| weight(symbols[0]).abs() >= least);
+        let rest = groups.split_off(strong.count().min(WEIGHTS_ON_AN_EDGE));
+        is_cut = !rest.is_empty();
     }
-    let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by(|a, b| weight(b.1[0]).abs().total_cmp(&weight(a.1[0]).abs()));
-    let rest = groups.split_off(groups.len().min(WEIGHTS_ON_AN_EDGE));
     let line = |(weight, symbols): (String, Vec<Symbol>)| {
         format!("{} / {weight}", labels::shortened(&labeller.items(&symbols).join(" "), 16))
     };
-    let more = (!rest.is_empty()).then(|| format!("and {} more", rest.len()));
-    groups.into_iter().map(line).chain(more).collect()
+    let mut lines: Vec<String> = groups.into_iter().map(line).collect();
+    if let Some(last) = lines.last_mut().filter(|_| is_cut) {
+        *last += " …";
+    }
+    lines
 }

@@ -11,6 +11,8 @@ mod finite;
 mod grammars;
 mod model;
 mod rules_command;
+mod pictures;
+mod reports;
 #[cfg(feature = "train")]
 mod train_command;
 mod usage;

@@ -103,7 +103,9 @@ def run_experiments(
     `program` is `autex-experiments` with its flags. Every node must see it, and the current folder,
     at the same path.
     """
-    listing = subprocess.run([*program, "jobs", *tables], capture_output=True, text=True, check=False)
+    listing = subprocess.run(
+        [*program, "jobs", *tables], capture_output=True, text=True, check=False
+    )
     if listing.returncode != 0:
         raise Error(listing.stderr.strip().removeprefix("error: "))
     _connect()

@@ -3,13 +3,13 @@
 const PLOT = { width: 400, height: 230, left: 48, right: 388, top: 12, bottom: 190 };
 
 /**
- * `points` are [x, y], in order of x. An axis has a `title`, a `format` for its values and, for x,
- * `isWhole`. The point at `markedX` stands out.
+ * `points` are [x, y], in order of x. An axis has a `title`, a `format` for its values, values that
+ * it `includes`, and `isWhole`. The point at `markedX` stands out.
  */
 function lineChart({ points, x, y, markedX }) {
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
   const isLogarithmic = xs[0] >= 1 && xs.at(-1) > 100 * xs[0];
-  const across = isLogarithmic ? logarithmicScale(xs, PLOT.left, PLOT.right) : linearScale(xs, PLOT.left, PLOT.right, x.isWhole);
+  const across = isLogarithmic ? logarithmicScale(xs, PLOT.left, PLOT.right) : linearScale([...xs, ...(x.includes ?? [])], PLOT.left, PLOT.right, x.isWhole);
   const up = linearScale([...ys, ...y.includes], PLOT.bottom, PLOT.top, y.isWhole);
   const line = points.map(([a, b]) => `${across.at(a)},${up.at(b)}`).join(" ");
   const dot = ([a, b]) =>

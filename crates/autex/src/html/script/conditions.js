@@ -32,8 +32,8 @@ function conditionFigure(feature, conditions) {
   }
   const lower = conditions.find((it) => "at_least" in it);
   const upper = conditions.find((it) => !("at_least" in it));
-  const ceiling = upper && ` ${"below" in upper ? "<" : "≤"} ${boundOf(upper)}`;
-  const words = upper ? [lower && `${lower.at_least} ≤ `, name, ceiling] : [name, ` ≥ ${lower.at_least}`];
+  const ceiling = upper && ` ${"below" in upper ? "<" : "≤"}\u00a0${boundOf(upper)}`;
+  const words = upper ? [lower && `${lower.at_least}\u00a0≤ `, name, ceiling] : [name, ` ≥\u00a0${lower.at_least}`];
   return html("div", { class: "condition" },
     html("span", {}, words),
     rangeFigure(feature, lower?.at_least ?? -Infinity, upper ? boundOf(upper) : Infinity));

@@ -19,7 +19,7 @@ class Explorer {
   show(view, symbols) {
     this.view = view;
     this.machine = machineOf(view, this.spelling.names.length);
-    this.stage.show(view, this.isColoured);
+    this.stage.show(view, this.machine, this.isColoured);
     this.#events.dispatchEvent(new Event("view"));
     this.trace(symbols);
   }
@@ -57,7 +57,7 @@ class Explorer {
     const exits = new Map();
     for (const symbol of origin.weights ? [] : this.spelling.names.keys()) {
       const step = this.machine.next(origin, symbol);
-      if (!step.frame && !step.output) continue;
+      if (step.frame ? this.machine.isSink(step.frame) && this.machine.isSink(origin.frame ?? step.frame) : !step.output) continue;
       const key = `${step.frame?.panel} ${step.frame?.state} ${step.edge?.to}`;
       if (!exits.has(key)) exits.set(key, { step, symbols: [] });
       exits.get(key).symbols.push(symbol);
@@ -69,6 +69,7 @@ class Explorer {
 function explorerCard(explorer, { stepper, list }) {
   const notes = html("p", { class: "caption notes" });
   explorer.on("view", () => fill(notes, explorer.view.notes.join(" ")));
+  explorer.on("position", () => fill(explorer.stage.nearby, explorer.view.panels && nearbyPicture(explorer)));
   return html("section", { class: "card explorer", "aria-label": `The ${explorer.role}` },
     html("div", { class: "board" }, wordBar(explorer), tape(explorer), explorer.stage.element, notes, stepper),
     html("div", { class: "side" }, html("div", {}, list, inspector(explorer))));

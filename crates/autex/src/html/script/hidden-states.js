@@ -11,7 +11,9 @@ function hiddenStatesCard(explorer, { trails, dimensions, variance }) {
     const dot = ({ x, y, colour, name, symbols }) =>
       svg("circle", { cx: x, cy: y, r: 3.2, style: `fill:${colour}`, onclick: () => explorer.trace(symbols) },
         svg("title", {}, `${name} after “${explorer.spelling.join(symbols)}”`));
-    fill(cloud, dots.map(dot));
+    // Random words crowd the sink, and would hide the states that matter.
+    const isFaint = ({ step }) => !step.weights && !explorer.stage.find(step.frame);
+    fill(cloud, dots.toSorted((a, b) => isFaint(b) - isFaint(a)).map(dot));
     fill(labels, explorer.view.panels && clusterLabels(dots));
   });
   explorer.on("position", () => {
@@ -27,7 +29,7 @@ function hiddenStatesCard(explorer, { trails, dimensions, variance }) {
   const colouring = explorer.result.panels ? `the ${explorer.role}'s state` : "its weight, from orange (least) to blue";
   return card("Hidden states",
     `The network after each of ${counted(places.size, "word")}, coloured by ${colouring}. The two principal axes of its ` +
-      `${grouped(dimensions)} dimensions hold ${Math.round(100 * (variance[0] + variance[1]))}% of the variance. Click a point to trace its word.`,
+      `${grouped(dimensions)} dimensions hold ${Math.round(100 * (variance[0] + variance[1]))}% of the variance, with large values damped. Click a point to trace its word.`,
     svg("svg", { class: "chart map", viewBox: `0 0 ${MAP.width} ${MAP.height}`, role: "img", "aria-label": "Scatter plot of hidden states" }, cloud, path, labels));
 }
 

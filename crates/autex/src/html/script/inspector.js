@@ -26,9 +26,11 @@ function waysOut(explorer, frame) {
         symbols.slice(0, MOST_SYMBOLS_OF_AN_EXIT).map(key),
         symbols.length > MOST_SYMBOLS_OF_AN_EXIT && `and ${grouped(symbols.length - MOST_SYMBOLS_OF_AN_EXIT)} more`),
       step.frame ? stage.chip(step.frame) : chip("var(--faint)", "end"));
+  let advice = exits.length ? "Choose a symbol to read it next." : "No symbol can follow.";
+  if (frame && explorer.machine.isSink(frame)) advice = "No word is accepted from here on. The word left the picture at the state ringed in red.";
   return [
     html("h2", {}, frame ? ["From ", stage.chip(frame)] : "In no state"),
-    html("p", { class: "caption" }, exits.length ? "Choose a symbol to read it next." : "No symbol can follow."),
+    html("p", { class: "caption" }, advice),
     html("ul", { class: "exits" }, exits.map(exit)),
   ];
 }

@@ -18,6 +18,18 @@ class Deterministic {
     this.closers = new Set(called.map(([, { brackets }]) => brackets[1]));
   }
 
+  /** Whether no word leads from this state to one that accepts. A Moore machine has no such state. */
+  isSink({ panel, state }) {
+    this.live ??= this.panels.map(({ next, outputs, classes }) => {
+      const sources = outputs.map(() => []);
+      next.forEach((target, at) => sources[target].push(Math.floor(at / this.symbols)));
+      const live = new Set([...outputs.keys()].filter((it) => classes || outputs[it] === 1));
+      for (const target of live) sources[target].forEach((source) => live.add(source));
+      return live;
+    });
+    return !this.live[panel].has(state);
+  }
+
   start() {
     if (this.panels[0].brackets) return { frame: null, output: false, isBeforeCall: true };
     return this.#at({ panel: 0, state: 0, caller: null });

@@ -35,10 +35,13 @@ const REPORTS = {
   },
 
   audit(data) {
-    const { groups, emptyWord, stop, words, longestWord, steps, seconds } = data.result;
+    const { groups, emptyWord, doubtful, stop, words, longestWord, steps, seconds } = data.result;
     const violations = groups.flatMap((group) => group.findings);
-    const aside = emptyWord ? [{ error: "not counted", description: "the empty word", findings: [emptyWord] }] : [];
-    const explorer = new Explorer(data, "specification", [...violations, ...(emptyWord ? [emptyWord] : [])]);
+    const aside = [
+      doubtful && { error: "not confirmed", description: "as rounding may have decided it", findings: [doubtful] },
+      emptyWord && { error: "not counted", description: "the empty word", findings: [emptyWord] },
+    ].filter(Boolean);
+    const explorer = new Explorer(data, "specification", [...violations, ...aside.flatMap((it) => it.findings)]);
     const caption = violations.length ? "Each is confirmed on the network." : "None was found, which proves nothing.";
     return {
       heading: violations.length ? `The network breaks its specification` : "No violation found",
@@ -91,8 +94,8 @@ function automatonCards(explorer, { result, automaton, alphabet, model, hidden }
     hidden && hiddenStatesCard(explorer, hidden),
     html("div", { class: "stack" },
       facts.filter(isListing).map(listing),
-      automaton.matrices && matricesCard(automaton, alphabet),
       card("Details", null, html("dl", { class: "facts" }, lines.map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)])))),
+    automaton.matrices && matricesCard(automaton, alphabet),
   ];
 }
 
@@ -102,7 +105,7 @@ function extractionCharts({ byLength, bySize, growth }, states) {
   const charts = [
     ["Fidelity by word length", "On fresh words.", { points: byLength, x: { title: "length", format: grouped, isWhole: true }, y: fidelity }],
     ["Size against fidelity", "The best found at each size. The ring is the result.", { points: bySize, x: size, y: fidelity, markedX: states }],
-    ["Growth", "The size of each hypothesis.", { points: growth, x: { title: "time", format: duration }, y: size }],
+    ["Growth", "The size of each hypothesis.", { points: growth, x: { title: "time", format: duration, includes: [0] }, y: size }],
   ];
-  return charts.filter(([, , chart]) => chart.points.length > 0).map(([title, caption, chart]) => card(title, caption, lineChart(chart)));
+  return charts.filter(([, , chart]) => chart.points.length > 1).map(([title, caption, chart]) => card(title, caption, lineChart(chart)));
 }

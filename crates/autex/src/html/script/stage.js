@@ -5,16 +5,22 @@ class Stage {
   constructor(onPick) {
     this.onPick = onPick;
     this.viewport = new Viewport();
-    const control = (label, text, onclick) => html("button", { "aria-label": label, title: label, onclick }, text);
+    this.nearby = html("div", { class: "nearby" });
+    const control = (label, text, onclick) => html("button", { class: "zoom", "aria-label": label, title: label, onclick }, text);
+    this.toggle = html("button", { onclick: () => this.#look(!this.isNearby) });
     this.element = html("div", { class: "stage" },
       this.viewport.element,
+      this.nearby,
       html("div", { class: "controls" },
         control("Zoom out", "−", () => this.viewport.zoom(1 / 1.4)),
         control("Zoom in", "+", () => this.viewport.zoom(1.4)),
-        control("Fit in view", "Fit", () => this.viewport.fit())));
+        control("Fit in view", "Fit", () => this.viewport.fit()),
+        this.toggle));
   }
 
-  show(view, isColoured) {
+  /** With `isColoured` each state gets a colour of its own, and else it keeps the picture's. */
+  show(view, machine, isColoured) {
+    this.machine = machine;
     const picture = new DOMParser().parseFromString(view.svg, "image/svg+xml").documentElement;
     this.states = new Map();
     this.edges = new Map();
@@ -23,10 +29,11 @@ class Stage {
       const panel = Number(group.dataset.panel);
       for (const element of group.querySelectorAll("[data-state]")) {
         const place = { panel, state: Number(element.dataset.state) };
-        const colour = colourOf(this.states.size);
+        const tint = element.querySelector(".tint");
+        if (isColoured) tint.style.fill = colourOf(this.states.size);
+        const colour = tint.style.fill || (element.matches(".accepting") ? "var(--accepting)" : "var(--faint)");
         this.states.set(`${panel} ${place.state}`, { element, colour });
         element.addEventListener("click", () => this.onPick(place));
-        if (isColoured) element.querySelector(".tint").style.fill = colour;
       }
       for (const edge of group.querySelectorAll("[data-from]")) {
         this.edges.set(`${panel} ${edge.dataset.from} ${edge.dataset.to}`, edge);
@@ -34,6 +41,14 @@ class Stage {
     }
     this.titles = [...picture.querySelectorAll(".title")].map((title) => title.textContent);
     this.viewport.show(picture);
+    this.toggle.hidden = !view.panels;
+    this.#look(Boolean(view.panels && picture.querySelector(".crowded")));
+  }
+
+  #look(isNearby) {
+    this.isNearby = isNearby;
+    this.element.classList.toggle("is-nearby", isNearby);
+    this.toggle.textContent = isNearby ? "Show all states" : "Show nearby";
   }
 
   /** The element and colour of a state, if the picture has it. */
@@ -46,8 +61,12 @@ class Stage {
     return chip(this.colour(place), this.name(place));
   }
 
-  name({ panel, state }) {
-    return panel > 0 ? `${this.titles[panel]} s${state}` : `s${state}`;
+  name(place) {
+    return place.panel > 0 ? `${this.titles[place.panel]} ${this.shortName(place)}` : this.shortName(place);
+  }
+
+  shortName(place) {
+    return !this.find(place) && this.machine.isSink(place) ? "sink" : `s${place.state}`;
   }
 
   colour(place) {
@@ -58,7 +77,7 @@ class Stage {
   trace(steps, exits) {
     for (const element of this.marked.splice(0)) {
       if (element.matches(".added")) element.remove();
-      element.classList.remove("on-path", "current", "exit");
+      element.classList.remove("on-path", "current", "exit", "last-live");
     }
     const { frame, weights } = steps.at(-1);
     if (weights) return this.#shade(weights);
@@ -70,6 +89,8 @@ class Stage {
     }
     const current = this.find(frame)?.element;
     this.#mark(current, "current");
+    const lastDrawn = steps.findLast((step) => this.find(step.frame));
+    if (frame ? !current && this.machine.isSink(frame) : !steps.at(-1).output) this.#mark(this.find(lastDrawn?.frame)?.element, "last-live");
     if (current) this.viewport.reveal(current);
   }
 
