@@ -106,9 +106,19 @@ pub fn audit(
     specification: &Automaton,
     options: &AuditOptions,
 ) -> Result<Audit, AuditError> {
+    options.check()?;
+    let max_length = options.max_length.min(model.length_limit());
+    let options = AuditOptions { max_length, ..options.clone() };
+    model.while_searching(|model| run(model, specification, &options))
+}
+
+fn run(
+    model: &mut Model,
+    specification: &Automaton,
+    options: &AuditOptions,
+) -> Result<Audit, AuditError> {
     let (began, steps_before) = (Instant::now(), model.steps());
     let alphabet = model.alphabet().clone();
-    options.check()?;
     model.choose_threshold()?;
     model.classifier()?;
     ModelError::check_symbols(options.words.symbols(), alphabet.len())?;
@@ -148,7 +158,7 @@ pub fn audit(
         empty_word: empty_word.map(violation),
         stop: searched.and(shrunk).map_or_else(Stop::from, |()| Stop::Converged),
         words: trial.words(),
-        longest_word: trial.longest_word(),
+        longest_word: trial.longest_word().min(model.length_limit()),
         threshold: model.threshold(),
         network_steps: model.steps() - steps_before,
         elapsed: began.elapsed(),

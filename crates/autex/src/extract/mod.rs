@@ -58,7 +58,8 @@ pub fn extract_with_progress(
     options: &ExtractOptions,
     mut observer: impl FnMut(Progress),
 ) -> Result<Extraction, ExtractError> {
-    run(model, options, &mut observer)
+    let options = options.within(model.length_limit())?;
+    model.while_searching(|model| run(model, &options, &mut observer))
 }
 
 fn run(
@@ -87,6 +88,7 @@ fn run(
     model.set_deadline(&options.deadline);
 
     let mut extraction = result?;
+    extraction.exceptions.retain(|exception| exception.word.len() <= model.length_limit());
     if let Some(threshold) = chosen {
         let text = format!("{threshold}, chosen from the model's probabilities; see --threshold");
         extraction.facts.push(Fact::new("threshold", threshold, text));
@@ -98,8 +100,4 @@ fn run(
     extraction.elapsed = job.began.elapsed();
     extraction.rounds = job.rounds;
     Ok(extraction)
-}
-
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("K_{name}")).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
 }

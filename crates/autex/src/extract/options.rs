@@ -1,5 +1,6 @@
 //! What to extract, and how.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use autex_automata::{Deadline, Words};
@@ -69,6 +70,20 @@ impl ExtractOptions {
     /// The tolerance as a share, from 0 to 1.
     pub(super) fn tolerated_share(&self) -> f64 {
         self.tolerance.unwrap_or(if self.max_states.is_some() { 0.0 } else { 0.5 }) / 100.0
+    }
+
+    /// These options for a model that reads at most `limit` symbols.
+    pub(super) fn within(&self, limit: usize) -> Result<Cow<'_, Self>, ExtractError> {
+        let longest = self.hints.iter().chain(self.words.iter()).map(<[_]>::len).max();
+        if let Some(length) = longest.filter(|&length| length > limit) {
+            return Err(ExtractError::Options(format!(
+                "a given word has {length} symbols, and the model reads at most {limit}; leave it out"
+            )));
+        }
+        Ok(match self.max_length > limit {
+            true => Cow::Owned(Self { max_length: limit, ..self.clone() }),
+            false => Cow::Borrowed(self),
+        })
     }
 
     pub(super) fn check(&self, kind: Kind) -> Result<(), ExtractError> {

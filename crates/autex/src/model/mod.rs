@@ -23,6 +23,7 @@ mod symbols;
 mod task;
 mod threshold;
 mod vocabulary;
+mod window;
 
 use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
 use autex_neural::weights::Vocabulary;
@@ -35,6 +36,7 @@ pub use self::open::is_checkpoint;
 pub use self::options::ModelOptions;
 pub use self::task::Task;
 pub use self::vocabulary::{parse_vocabulary, read_vocabulary};
+use self::window::Sliding;
 
 /// A model over words. Learners see it through [`classifier`](Self::classifier),
 /// [`regressor`](Self::regressor) or [`language_model`](Self::language_model).
@@ -45,6 +47,7 @@ pub struct Model {
     /// Where a language model's outputs hold each symbol and the end.
     predictions: Option<Vocabulary>,
     scores: Scores,
+    sliding: Sliding,
     description: Description,
 }
 
@@ -87,6 +90,20 @@ impl Model {
     /// The length of the longest word that it can read, if it has a limit as a transformer does.
     pub fn longest_word(&self) -> Option<usize> {
         self.description.longest_word
+    }
+
+    /// The length of the longest word that it can read, be there a limit or not.
+    pub(crate) fn length_limit(&self) -> usize {
+        self.longest_word().unwrap_or(usize::MAX)
+    }
+
+    /// Runs `search`, during which a word that is too long is no error. The search must neither
+    /// measure nor report such a word.
+    pub(crate) fn while_searching<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
+        self.sliding.set(true);
+        let result = search(self);
+        self.sliding.set(false);
+        result
     }
 
     /// Tells the model when to give up a slow batch.

@@ -13,6 +13,7 @@ use super::description::{self, Description};
 use super::framed::framed;
 use super::function::Function;
 use super::symbols::{Inputs, Symbols, all_inputs};
+use super::window::Sliding;
 use super::{Model, ModelOptions, OpenError, Task, vocabulary};
 use crate::files::FileError;
 
@@ -210,8 +211,10 @@ fn assemble(
     description.has_states = raw.stepper().is_some();
 
     let is_probability = matches!(last_activation, Some(Activation::Sigmoid)) && width == 1;
+    let sliding = Sliding::default();
     Ok(Model {
-        raw,
+        raw: sliding.around(raw),
+        sliding,
         accepting: options.accepting_class,
         threshold: options.threshold.or((is_probability && task != Task::Regressor).then_some(0.5)),
         predictions,

@@ -33,14 +33,15 @@ impl Model {
     ///
     /// let path = "../../fixtures/networks/anbn-lm-lstm.safetensors";
     /// let mut model = Model::open(path, &ModelOptions::default())?;
-    /// assert_eq!(model.choose_threshold()?, Some(0.005));
+    /// assert_eq!(model.choose_threshold()?, Some(0.1));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn choose_threshold(&mut self) -> Result<Option<f64>, ModelError> {
         if self.task() != Task::LanguageModel || self.threshold.is_some() {
             return Ok(None);
         }
-        self.threshold = Some(Census::take(&mut self.language_model()?)?.threshold());
+        let longest = self.length_limit().min(LONGEST_SAMPLE);
+        self.threshold = Some(Census::take(&mut self.language_model()?, longest)?.threshold());
         Ok(self.threshold)
     }
 }
@@ -55,17 +56,17 @@ struct Census {
 }
 
 impl Census {
-    fn take(model: &mut LanguageModel<'_>) -> Result<Self, ModelError> {
+    fn take(model: &mut LanguageModel<'_>, longest: usize) -> Result<Self, ModelError> {
         let mut census = Self::default();
         let end = model.symbols();
         let first = model.next_probabilities(&Words::from_iter([[]]))?;
-        let samples = model.sample(SAMPLES, LONGEST_SAMPLE, 0)?;
+        let samples = model.sample(SAMPLES, longest, 0)?;
         let later = model.prefix_probabilities(&samples)?;
         let mut later = later.chunks_exact(end + 1);
         for word in samples.iter() {
             let mut weakest = 1.0_f64;
             // A sample that was cut off drew no end.
-            let ending = (word.len() < LONGEST_SAMPLE).then_some(end);
+            let ending = (word.len() < longest).then_some(end);
             let mut drawn = word.iter().map(|symbol| symbol.index()).chain(ending);
             for row in [&first[..]].into_iter().chain(later.by_ref().take(word.len())) {
                 row.iter().for_each(|&probability| census.count(probability));

@@ -10,9 +10,9 @@ mod faults;
 mod finite;
 mod grammars;
 mod model;
-mod rules_command;
 mod pictures;
 mod reports;
+mod rules_command;
 #[cfg(feature = "train")]
 mod train_command;
 mod usage;

@@ -38,7 +38,8 @@ fn saved_rules_run_in_the_models_place() {
 fn a_network_decides_as_pytorch_did() {
     for file in ["lights.pt", "lights.onnx"] {
         let (folder, model) = (Folder::new(), fixture(&format!("rules/{file}")));
-        let flags = format!("--ignore lamp --ignore curtain -o rules.json {LIGHTS_NETWORK} --model");
+        let flags =
+            format!("--ignore lamp --ignore curtain -o rules.json {LIGHTS_NETWORK} --model");
         assert!(rules(&folder, "lights.csv", &flags, &[&model]).0.status.success(), "{file}");
         assert_eq!(mistakes(&folder, "rules.json"), 0, "{file}");
     }

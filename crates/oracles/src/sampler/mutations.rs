@@ -1,12 +1,17 @@
 //! Words like other words.
 
+use std::ops::RangeInclusive;
+
 use autex_automata::{Symbol, Word, Words};
-use rustc_hash::FxHashMap;
+use rand::Rng;
+use rand::seq::SliceRandom;
 
 use super::Sampler;
 
-/// The most symbols that two words must share where they are spliced.
-const LONGEST_CONTEXT: usize = 4;
+/// The most symbols before two places that are compared.
+const LONGEST_CONTEXT: usize = 16;
+/// Each splice jumps among its 2ⁿ likest places on either side.
+const DOUBLINGS_OF_REACH: RangeInclusive<usize> = 2..=6;
 
 impl Sampler {
     /// Some of `words`, each after a few edits: a symbol changed, added, dropped or moved, a
@@ -24,33 +29,35 @@ impl Sampler {
     }
 
     /// New words with the habits of `words`: each follows one of them, and now and then goes on in
-    /// another from a place where the two have just read the same symbols.
+    /// another, from one of the places that have the most like symbols before them. It stays about
+    /// as long as the word in which it began.
     pub fn splices(&mut self, words: &Words, count: usize) -> Words {
-        let mut sequels: FxHashMap<&[Symbol], Vec<&[Symbol]>> = FxHashMap::default();
-        for word in words.iter() {
-            for end in 1..=word.len() {
-                for start in end.saturating_sub(LONGEST_CONTEXT)..end {
-                    sequels.entry(&word[start..end]).or_default().push(&word[end..]);
+        let lengths = || words.iter().map(<[Symbol]>::len);
+        let Some((shortest, longest)) = lengths().min().zip(lengths().max()) else {
+            return Words::new();
+        };
+        let places = Places::new(words, &mut self.rng);
+        let splice = |_| {
+            let (mut number, mut at, mut word) = (self.below(words.len()), 0, Word::new());
+            let (reach, length) = (1 << self.among(DOUBLINGS_OF_REACH), words[number].len());
+            let lengths = (length * 2 / 3).max(shortest)..=(length * 3 / 2 + 1).min(longest);
+            while let Some(&symbol) = words[number].get(at) {
+                word.push(symbol);
+                at += 1;
+                let rank = places.ranks[number][at - 1];
+                let other =
+                    places.sorted.get(self.among(rank.saturating_sub(reach)..=rank + reach));
+                let fits = |&&(number, at): &&(usize, usize)| {
+                    let (before, after) = words[number].split_at(at);
+                    before.last() == Some(&symbol) && lengths.contains(&(word.len() + after.len()))
+                };
+                if let Some(&place) = other.filter(fits).filter(|_| self.one_in(4)) {
+                    (number, at) = place;
                 }
             }
-        }
-        let longest = words.iter().map(<[Symbol]>::len).max().unwrap_or(0);
-        let mut splices = Words::new();
-        for _ in 0..count {
-            let Some(mut rest) = self.pick(words) else { break };
-            let (mut word, stride) = (Word::new(), rest.len() / 3 + 2);
-            let context = self.among(1..=LONGEST_CONTEXT);
-            while let [symbol, after @ ..] = rest {
-                word.push(*symbol);
-                rest = after;
-                if word.len() < longest && self.one_in(stride) {
-                    let shared = &word[word.len().saturating_sub(context)..];
-                    rest = sequels.get(shared).map_or(rest, |all| all[self.below(all.len())]);
-                }
-            }
-            splices.push(&word);
-        }
-        splices
+            word
+        };
+        (0..count).map(splice).collect()
     }
 
     fn edit(&mut self, word: &mut Word, words: &Words) {
@@ -77,5 +84,30 @@ impl Sampler {
             10 => drop(word.splice(gap..gap, other.iter().copied())),
             _ => drop(word.splice(gap.., other[self.among(0..=other.len())..].iter().copied())),
         }
+    }
+}
+
+/// The places after each symbol of some words, sorted by the symbols before them.
+struct Places {
+    /// A word's number, and a length.
+    sorted: Vec<(usize, usize)>,
+    /// For each word and symbol, where its place is among them.
+    ranks: Vec<Vec<usize>>,
+}
+
+impl Places {
+    fn new(words: &Words, rng: &mut impl Rng) -> Self {
+        let within =
+            |(number, word): (usize, &[Symbol])| (1..=word.len()).map(move |at| (number, at));
+        let mut sorted: Vec<_> = words.iter().enumerate().flat_map(within).collect();
+        sorted.shuffle(rng);
+        let context =
+            |&(number, at): &(usize, usize)| words[number][..at].iter().rev().take(LONGEST_CONTEXT);
+        sorted.sort_by(|a, b| context(a).cmp(context(b)));
+        let mut ranks: Vec<_> = words.iter().map(|word| vec![0; word.len()]).collect();
+        for (rank, &(number, at)) in sorted.iter().enumerate() {
+            ranks[number][at - 1] = rank;
+        }
+        Self { sorted, ranks }
     }
 }

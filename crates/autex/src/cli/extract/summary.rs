@@ -40,10 +40,10 @@ fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Ve
     ];
     let facts = result.facts.iter().filter(|it| !it.text.is_empty() && !it.text.contains('\n'));
     rows.extend(facts.map(|fact| [fact.label(), fact.text.clone()]));
-    if model.checked_words.is_none() && !model.assumed.is_empty() {
-        let assumed = model.assumed.iter().map(|it| format!("{}={}", it.name, it.value));
-        let assumed = assumed.collect::<Vec<_>>().join(", ");
-        rows.push(row("assumed", format!("{assumed} (see autex inspect)")));
+    let assumed = model.assumed.iter().filter(|it| it.value != "none");
+    let assumed = Vec::from_iter(assumed.map(|it| format!("{}={}", it.name, it.value)));
+    if model.checked_words.is_none() && !assumed.is_empty() {
+        rows.push(row("assumed", format!("{} (see autex inspect)", assumed.join(", "))));
     }
     let words = counted(result.membership_queries, "word");
     let steps = counted(result.network_steps, "network step");

@@ -15,6 +15,8 @@ pub(super) struct Jury {
     pub(super) counterexamples: Sample,
     /// The empty word's class, and the share of fidelity that it is worth.
     pub(super) empty_word: (Class, f64),
+    /// How far classes count by their sizes, from 0 for equally to 1.
+    pub(super) plainness: f64,
 }
 
 impl Jury {
@@ -24,7 +26,9 @@ impl Jury {
         let odd_share = odd.words() as f64 / (ordinary.words() + odd.words()).max(1) as f64;
         let (class, worth) = self.empty_word;
         let lost = if machine.output(State::START) == class { 0.0 } else { worth };
-        (ordinary.balanced() + odd_share * (odd.plain() - ordinary.balanced())) * (1.0 - lost)
+        let fidelity =
+            ordinary.balanced() + self.plainness * (ordinary.plain() - ordinary.balanced());
+        (fidelity + odd_share * (odd.plain() - fidelity)) * (1.0 - lost)
     }
 }
 
@@ -85,7 +89,11 @@ impl Curve {
 
     /// The smallest machine within the tolerance of the best.
     pub(super) fn choice(&self) -> Option<&Candidate> {
-        let least = self.best_fidelity() - self.tolerance;
+        self.smallest_within(self.tolerance)
+    }
+
+    pub(super) fn smallest_within(&self, tolerance: f64) -> Option<&Candidate> {
+        let least = self.best_fidelity() - tolerance;
         self.by_size.values().find(|candidate| candidate.fidelity >= least)
     }
 

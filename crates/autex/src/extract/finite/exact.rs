@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use autex_automata::{Class, ModelError, Moore, Words};
+use autex_automata::{Class, ModelError, Moore, Symbol, Words};
 use autex_learners::{
     Counterexample, LStar, Learner, Learning, MooreLearner, Oracle, Round, Stop, Teacher, Ttt,
 };
@@ -15,11 +15,13 @@ use crate::extract::{ExtractOptions, LearnerKind, OracleKind};
 
 /// The length of pumped words, unless ordinary ones are nearly as long.
 const PUMPED_LENGTH: usize = 100;
+/// How many words are made by pumping the hints.
+const DEEPENED_HINTS: usize = 200;
 /// How many tests an oracle that the user chose may spend on one hypothesis.
 const TESTS_WHEN_ALONE: usize = 10_000;
 
-pub(super) fn pumped_length(options: &ExtractOptions) -> usize {
-    PUMPED_LENGTH.max(2 * options.max_length)
+pub(super) fn pumped_length(options: &ExtractOptions, subject: &Subject<'_>) -> usize {
+    PUMPED_LENGTH.max(2 * options.max_length).min(subject.model.length_limit())
 }
 
 pub(super) struct Exact {
@@ -63,13 +65,14 @@ impl Exact {
         mut observer: impl FnMut(&Round<'_, Moore>) -> ControlFlow<()>,
     ) -> Result<Stop, ModelError> {
         let (symbols, length) = (self.hypothesis().symbols(), options.max_length);
+        let (pumped, longest) = (pumped_length(options, subject), subject.model.length_limit());
         let is_default = options.oracles.is_empty();
         let kinds =
             if is_default { default_oracles(options, subject) } else { options.oracles.clone() };
         let tests =
             |length: usize| if is_default { effort.div_ceil(length) } else { TESTS_WHEN_ALONE };
         let samples = match kinds.contains(&OracleKind::Sampling) {
-            true => subject.samples(tests(length), pumped_length(options), source.seed())?,
+            true => subject.samples(tests(length), pumped, source.seed())?,
             false => Words::new(),
         };
         self.abstraction.set_max_visits(if is_default { effort / 4 } else { usize::MAX });
@@ -90,8 +93,14 @@ impl Exact {
                     turns.with(oracle.words_per_state(2 * symbols))
                 }
                 (OracleKind::Pumping, _) => {
-                    let length = pumped_length(options);
-                    turns.with(Testing::pumping(symbols, length, seed).words(tests(length / 4)))
+                    let deepened = Sampler::new(symbols, seed).pumped_twice(
+                        &options.hints,
+                        DEEPENED_HINTS,
+                        pumped,
+                    );
+                    let pumping =
+                        Testing::pumping(symbols, pumped, seed).words(tests(pumped.div_ceil(4)));
+                    turns.with(KnownWords::new(deepened)).with(pumping)
                 }
                 (OracleKind::Novelty, _) => turns.with(Novelty::new(tests(200))),
                 (OracleKind::Sampling, _) => {
@@ -108,7 +117,7 @@ impl Exact {
         if is_default && options.tolerance != Some(0.0) {
             oracle = oracle.with(sample);
         }
-        let mut oracle = oracle.with(&known).with(Rationed(turns));
+        let mut oracle = oracle.with(&known).with(Rationed { oracle: turns, longest });
 
         let stop = subject.ask(|teacher| {
             let learning = Learning::<Moore>::new().deadline(teacher.deadline().clone());
@@ -136,8 +145,13 @@ fn default_oracles(options: &ExtractOptions, subject: &Subject<'_>) -> Vec<Oracl
     oracles.into_iter().filter_map(|(kind, is_used)| is_used.then_some(kind)).collect()
 }
 
-/// Ends an oracle's turn once its counterexamples could have added about a quarter more states.
-struct Rationed<T>(T);
+/// Ends an oracle's turn once its counterexamples could have added about a quarter more states. The
+/// plainest go first: a word of few runs, such as aⁿbⁿ, shows structure where others show noise.
+struct Rationed<T> {
+    oracle: T,
+    /// The longest word that the model can read.
+    longest: usize,
+}
 
 impl<T: Oracle<Moore>> Oracle<Moore> for Rationed<T> {
     fn counterexamples(
@@ -145,7 +159,9 @@ impl<T: Oracle<Moore>> Oracle<Moore> for Rationed<T> {
         hypothesis: &Moore,
         teacher: &mut Teacher<'_, Class>,
     ) -> Result<Vec<Counterexample<Class>>, ModelError> {
-        let mut found = self.0.counterexamples(hypothesis, teacher)?;
+        let mut found = self.oracle.counterexamples(hypothesis, teacher)?;
+        found.retain(|it| it.word.len() <= self.longest);
+        found.sort_by_cached_key(|it| (it.word.chunk_by(Symbol::eq).count(), it.word.len()));
         found.truncate(2 + hypothesis.states() / 16);
         Ok(found)
     }

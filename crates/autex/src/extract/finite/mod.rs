@@ -98,7 +98,8 @@ fn conclude(
         let drawn = source.draw(&mut fresh, size, Purpose::Reporting, &mut subject);
         exceptions.extend(fresh.errors(machine, exceptions::MOST));
         subject.deadline = deadline;
-        let (scale, seed) = ([exact::pumped_length(job.options), 3 * size], source.seed());
+        let (scale, seed) =
+            ([exact::pumped_length(job.options, &subject), 3 * size], source.seed());
         let searched = subject.ask(|teacher| exceptions.search(machine, scale, seed, teacher));
         if let (Err(error), Stop::Converged | Stop::Stable) = (searched.and(drawn), &stop) {
             stop = error.into();

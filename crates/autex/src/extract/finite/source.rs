@@ -1,6 +1,8 @@
 //! Ordinary words: those on which fidelity is measured.
 
-use autex_automata::{Class, ModelError, Moore, State, Word, Words};
+use std::collections::BTreeMap;
+
+use autex_automata::{BlackBox, Class, ModelError, Moore, State, Word, Words};
 use autex_oracles::Sampler;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -14,6 +16,8 @@ use crate::ExtractOptions;
 const LEAST_OWN_WORDS: usize = 20;
 /// One in so many of the user's words is kept for the report.
 const HELD_OUT_ONE_IN: usize = 5;
+/// One in so many of their variations has edits too.
+const EDITED_ONE_IN: usize = 8;
 /// A class is rare with less than this part of an equal share of random words.
 const RARE: f64 = 0.1;
 
@@ -40,6 +44,7 @@ pub(super) struct Source {
     /// The machine through which guided words walk.
     pub(super) guide: Option<Moore>,
     own: Words,
+    own_by_class: BTreeMap<Class, Words>,
     held_out: Words,
     max_length: usize,
     sampler: Sampler,
@@ -67,11 +72,18 @@ impl Source {
             examples,
             guide: None,
             own: own.iter().collect(),
+            own_by_class: BTreeMap::new(),
             held_out: held_out.iter().collect(),
             max_length: options.max_length,
             sampler: Sampler::new(subject.model.alphabet().len(), rng.random()),
             rng,
         }
+    }
+
+    /// How many symbols it takes to give one of the user's words. Other words count as one symbol,
+    /// since their prefixes are much like themselves.
+    pub(super) fn symbols_per_word(&self) -> usize {
+        self.own.symbols().len().div_ceil(self.own.len().max(1)).max(1)
     }
 
     pub(super) fn seed(&mut self) -> u64 {
@@ -104,8 +116,10 @@ impl Source {
                 (self.sampler.random(size.div_ceil(length), length..=length), Counting::EveryPrefix)
             }
             Origin::Guided => (self.guided(size, subject)?, Counting::Whole(1)),
-            Origin::Own => (self.like_own(size, purpose), Counting::Whole(1)),
+            Origin::Own => (self.like_own(size, purpose, subject)?, Counting::Whole(1)),
         };
+        let limit = subject.model.length_limit();
+        let words = words.iter().filter(|word| word.len() <= limit).collect();
         subject.ask(|teacher| sample.add(&words, counting, teacher))
     }
 
@@ -161,18 +175,39 @@ impl Source {
     }
 
     /// The user's words are too few to learn from or to tell half a point, so variations join them.
-    fn like_own(&mut self, size: usize, purpose: Purpose) -> Words {
+    /// Each class is spliced apart, and a variation that changes its class is dropped, since words
+    /// between the classes are no ordinary ones.
+    fn like_own(
+        &mut self,
+        size: usize,
+        purpose: Purpose,
+        subject: &mut Subject<'_>,
+    ) -> Result<Words, ModelError> {
         if purpose == Purpose::Reporting {
-            return self.held_out.clone();
+            return Ok(self.held_out.clone());
         }
-        let count = size.div_ceil(self.own.symbols().len() / self.own.len().max(1) + 1);
-        let mut words = self.sampler.splices(&self.own, count * 3 / 4);
-        if purpose == Purpose::Learning {
-            words.extend(self.sampler.mutations(&words, count / 8).iter());
+        if self.own_by_class.is_empty() {
+            let classes = subject.ask(|teacher| teacher.answer(&self.own))?;
+            for (word, class) in self.own.iter().zip(classes) {
+                self.own_by_class.entry(class).or_default().push(word);
+            }
         }
-        words.extend(self.sampler.choose(&self.own, count - words.len()).iter());
+        let count = size.div_ceil(self.symbols_per_word());
+        let mut words = self.sampler.choose(&self.own, (count / 4).min(self.own.len()));
+        // A rare class is known less well, and gets more than its share.
+        let weight = |like: &Words| (like.len() as f64).powf(0.7);
+        let total: f64 = self.own_by_class.values().map(weight).sum();
+        let wanted = (count - words.len()) as f64;
+        for (&class, like) in &self.own_by_class {
+            let share = (wanted * weight(like) / total).ceil() as usize;
+            let mut variations = self.sampler.splices(like, share - share / EDITED_ONE_IN);
+            variations.extend(self.sampler.mutations(&variations, share / EDITED_ONE_IN).iter());
+            let classes = subject.ask(|teacher| teacher.answer(&variations))?;
+            let kept = variations.iter().zip(classes).filter(|&(_, given)| given == class);
+            words.extend(kept.map(|(word, _)| word));
+        }
         let mut words: Vec<_> = words.iter().collect();
         words.shuffle(&mut self.rng);
-        words.into_iter().collect()
+        Ok(words.into_iter().collect())
     }
 }

@@ -47,10 +47,11 @@ impl<'a> Candidates<'a> {
         rng: &mut impl Rng,
     ) -> Result<Stop, ModelError> {
         let ceiling = self.sample.ceiling(learner.hypothesis().signature());
-        let deadline = model.deadline();
+        let (deadline, longest) = (model.deadline(), model.longest);
         let mut cache = Cache::new(model).memory(job.options.memory / 4);
         let mut stop = Stop::Converged;
         for (max_length, budget) in STAGES {
+            let max_length = max_length.min(longest);
             let oracle = Coverage::new(rng.random()).budget(budget).hints(hints.clone());
             let mut oracle = oracle.random_length(job.options.max_length).max_length(max_length);
             let learning = Learning::new().deadline(deadline.clone()).observe(|round| {

@@ -9,7 +9,7 @@ use super::Pair;
 use super::limits::Limits;
 use super::sample::Sample;
 use crate::extract::{Exception, ExtractError, Extraction, Fact, SizePoint};
-use crate::{Automaton, Machine, Output};
+use crate::{Automaton, Machine, Output, abbreviate};
 
 /// Under this balanced fidelity, a grammar is a rough sketch of its model.
 const ROUGH: f64 = 0.9;
@@ -86,10 +86,11 @@ fn depths(limits: &Limits, alphabet: &Alphabet) -> [Fact; 2] {
     let (value, text) = match limits.shallowest() {
         None => (Value::Null, "none was found".into()),
         Some((depth, word)) => {
-            let (network, word) = (!limits.system.accepts(word), alphabet.format(word));
+            let network = !limits.system.accepts(word);
             let verdict = if network { "accepts" } else { "rejects" };
-            let text = format!("at depth {depth}, the network {verdict} {word:?}");
-            (json!({ "word": word, "depth": depth, "network": network }), text)
+            let text =
+                format!("at depth {depth}, the network {verdict} {}", abbreviate(alphabet, word));
+            (json!({ "word": alphabet.format(word), "depth": depth, "network": network }), text)
         }
     };
     [holds, Fact::new("shallowest_departure", value, text)]

@@ -35,15 +35,17 @@ pub(super) struct Limits {
     /// Words on which the two differ, shallowest first. Many networks never saw the empty word, so
     /// that one is last.
     pub(super) departures: Vec<Word>,
+    /// The longest word that the model can read.
+    longest: usize,
 }
 
 impl Limits {
     /// Starts from the errors of `system` on `known` words.
-    pub(super) fn new(system: Spa, known: &[&Sample]) -> Self {
+    pub(super) fn new(system: Spa, longest: usize, known: &[&Sample]) -> Self {
         let errors = known.iter().flat_map(|sample| sample.errors(&system));
         let errors: Vec<_> = errors.map(<[Symbol]>::to_vec).collect();
         let mut limits =
-            Self { system, plain_depth: 0, fails_deeper: false, departures: Vec::new() };
+            Self { system, plain_depth: 0, fails_deeper: false, departures: Vec::new(), longest };
         limits.add(errors);
         limits
     }
@@ -95,6 +97,9 @@ impl Limits {
             for nest in (0..tries).filter_map(|_| nests.word(depth, true, rng)) {
                 words.extend([&nest[..], &nest[..nest.len() - 1], &nest[1..]]);
             }
+            if words.iter().any(|word| word.len() > self.longest) {
+                break;
+            }
             let wrong = self.disagreements(model, &words)?;
             if words.is_empty() || !wrong.is_empty() {
                 self.fails_deeper = !wrong.is_empty();
@@ -135,7 +140,7 @@ impl Limits {
     /// Keeps the shallowest and the shortest of the departures and `words`.
     fn add(&mut self, words: impl IntoIterator<Item = Word>) {
         let mut all = std::mem::take(&mut self.departures);
-        all.extend(words);
+        all.extend(words.into_iter().filter(|word| word.len() <= self.longest));
         all.sort_by(|u, v| (u.len(), u).cmp(&(v.len(), v)));
         all.dedup();
         let mut others = all.split_off(all.len().min(KEPT));

@@ -57,8 +57,9 @@ pub(super) fn extract(model: &mut Model, job: &mut Job<'_>) -> Result<Extraction
     let rng = &mut Pcg64Mcg::seed_from_u64(job.options.seed);
     let (seeds, held_out) = seeds(model, job, rng);
 
+    let longest = model.length_limit();
     let mut classifier = model.classifier()?;
-    let mut paced = Paced::new(&mut classifier, &job.deadline);
+    let mut paced = Paced::new(&mut classifier, longest, &job.deadline);
     let mut corpus = Sample::default();
     paced.phase(0.2, |model| corpus::gather(model, &mut corpus, symbols, &seeds, rng));
     let mut pairs = given.clone().unwrap_or_default();
@@ -150,7 +151,7 @@ fn study(
         let derived = system.random_words(DERIVED_WORDS, options.max_length, rng.random())?;
         fresh.draw(model, &signature, &derived, options.max_length, rng)
     });
-    let mut limits = Limits::new(system, &[corpus, &jury, &fresh]);
+    let mut limits = Limits::new(system, paced.longest, &[corpus, &jury, &fresh]);
     paced.phase(1.0, |model| limits.search(model, rng));
 
     let (sample, words) = match (fresh.len(), held_out.len()) {

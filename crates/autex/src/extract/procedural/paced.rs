@@ -14,6 +14,8 @@ const LARGEST_BATCH: usize = 1 << 20;
 /// deadline, since a child process that is cut off within a batch cannot be asked again.
 pub(super) struct Paced<'m> {
     model: &'m mut dyn BlackBox<Output = Class>,
+    /// The longest word that the model can read.
+    pub(super) longest: usize,
     end: Deadline,
     phase_end: Deadline,
     /// How many symbols are sent at once. No answer depends on it.
@@ -24,10 +26,14 @@ pub(super) struct Paced<'m> {
 }
 
 impl<'m> Paced<'m> {
-    pub(super) fn new(model: &'m mut dyn BlackBox<Output = Class>, end: &Deadline) -> Self {
+    pub(super) fn new(
+        model: &'m mut dyn BlackBox<Output = Class>,
+        longest: usize,
+        end: &Deadline,
+    ) -> Self {
         model.set_deadline(end);
         let (end, phase_end) = (end.clone(), end.clone());
-        Self { model, end, phase_end, batch: FIRST_BATCH, queries: 0, cut: None }
+        Self { model, longest, end, phase_end, batch: FIRST_BATCH, queries: 0, cut: None }
     }
 
     /// Gives `work` a `share` of the time that is left. It keeps its results outside itself, so

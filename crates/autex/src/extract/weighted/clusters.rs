@@ -6,13 +6,14 @@
 use autex_automata::nalgebra::{DMatrix, DVector};
 
 use super::draft::Draft;
-use super::knob;
 use super::subject::Target;
 use super::table::Table;
 
 const ROUNDS_PER_SPLIT: usize = 5;
 /// Rows that differ by less than this on average are the same but for rounding.
 const ROUNDING: f64 = 1e-10;
+/// How many observed steps a symbol's typical destinations count as.
+const PRIOR: f32 = 0.3;
 /// The share of a symbol's typical destinations that is spread over all states.
 const EVEN_SHARE: f32 = 0.05;
 
@@ -65,12 +66,11 @@ impl<'t> Clusters<'t> {
             }
         }
         draft.initial_mut()[state_of[0]] = 1.0;
-        let prior = knob("PRIOR", 0.3) as f32;
         for (symbol, departures) in self.table.departures(self.symbols).iter().enumerate() {
             // Each state starts from where the symbol leads in general.
-            let mut typical = vec![prior * EVEN_SHARE / states as f32; states];
+            let mut typical = vec![PRIOR * EVEN_SHARE / states as f32; states];
             for &row in departures {
-                typical[state_of[row + 1]] += prior / departures.len() as f32;
+                typical[state_of[row + 1]] += PRIOR / departures.len() as f32;
             }
             (0..states)
                 .for_each(|state| draft.transitions_mut(symbol, state).copy_from_slice(&typical));

@@ -14,17 +14,30 @@ const ROUNDING_OF_DIVERGENCE: f64 = 1e-4;
 /// Even without a tolerance, more states must take this much off the loss.
 const NOISE: [f64; 2] = [1.01, 1e-9];
 
+/// How much more loss a smaller draft may have than the best.
+#[derive(Clone, Copy)]
+pub(super) struct Tolerance {
+    pub(super) absolute: f64,
+    /// As a share of the best draft's loss.
+    pub(super) relative: f64,
+}
+
 /// A loss is a share of that of the best draft which reads nothing: for a regressor, 1 − R².
 pub(super) struct Curve {
     jury: Vec<Trace>,
     /// The loss of the draft that reads nothing.
     unit: f64,
-    tolerance: f64,
+    tolerance: Tolerance,
     best: BTreeMap<usize, (f64, Draft)>,
 }
 
 impl Curve {
-    pub(super) fn new(jury: Vec<Trace>, tolerance: f64, target: Target, symbols: usize) -> Self {
+    pub(super) fn new(
+        jury: Vec<Trace>,
+        tolerance: Tolerance,
+        target: Target,
+        symbols: usize,
+    ) -> Self {
         let mean = Draft::mean_of(&jury, target, symbols);
         let rounding = match target {
             Target::Number => ROUNDING * f64::from(mean.readout(0)[0]).powi(2) + f64::MIN_POSITIVE,
@@ -63,7 +76,8 @@ impl Curve {
     /// The smallest draft within the tolerance of the best, and its loss.
     pub(super) fn choice(&self) -> (f64, &Draft) {
         let (least, best) = self.front().last().unwrap_or((1.0, &self.best[&1].1));
-        let enough = (least + self.tolerance).max(least * NOISE[0] + NOISE[1]);
+        let Tolerance { absolute, relative } = self.tolerance;
+        let enough = (least + absolute.min(relative * least)).max(least * NOISE[0] + NOISE[1]);
         self.front().find(|&(loss, _)| loss <= enough).unwrap_or((least, best))
     }
 

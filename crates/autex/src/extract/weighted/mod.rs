@@ -64,7 +64,3 @@ pub(super) fn extract(model: &mut Model, job: &mut Job<'_>) -> Result<Extraction
     extraction.membership_queries = subject.queries;
     Ok(extraction)
 }
-
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("W_{name}")).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}

@@ -3,9 +3,11 @@
 use autex_automata::Deadline;
 
 use super::draft::{Draft, NEGLIGIBLE, Tape};
-use super::knob;
 use super::subject::{Target, Trace};
 
+/// The largest step of a weight in a draft of one state, and of a logit.
+const RATE: f32 = 0.01;
+const RATE_OF_LOGITS: f32 = 0.15;
 /// How much of the running means of the gradient and of its square is kept in each update.
 const MEMORY: [f32; 2] = [0.9, 0.99];
 /// The share of the updates in which the rate rises from zero.
@@ -27,12 +29,10 @@ impl Polish<'_> {
     pub(super) fn run(&self, draft: &mut Draft) -> bool {
         let is_probabilistic = draft.target == Target::Distribution;
         let (rate, readout_unit) = match draft.target {
-            Target::Number => {
-                ((knob("RATE", 0.01) as f32) / (draft.states as f32).sqrt(), self.scale)
-            }
-            Target::Distribution => (knob("LMRATE", 0.15) as f32, 1.0),
+            Target::Number => (RATE / (draft.states as f32).sqrt(), self.scale),
+            Target::Distribution => (RATE_OF_LOGITS, 1.0),
         };
-        let batch = (16 * draft.symbols).clamp(knob("BATCH", 512.0) as usize, 8192);
+        let batch = (16 * draft.symbols).clamp(512, 8192);
         let keeps_constant = draft.keeps_constant();
         let mut free = if is_probabilistic { logits(draft) } else { draft.clone() };
         let mut gradient = Draft::zeros(draft.target, draft.states, draft.symbols);

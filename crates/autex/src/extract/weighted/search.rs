@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use autex_automata::{ModelError, Word};
 use autex_learners::Stop;
 
+use super::Found;
 use super::clusters::Clusters;
-use super::curve::Curve;
+use super::curve::{Curve, Tolerance};
 use super::draft::{Draft, Tape};
 use super::polish::Polish;
 use super::source::Source;
 use super::spectral::Spectral;
 use super::subject::{Subject, Target, Trace};
 use super::table::{Shape, Table};
-use super::{Found, knob};
 use crate::Machine;
 use crate::extract::ExtractError;
 use crate::extract::job::Job;
@@ -57,6 +57,12 @@ const LEAST_ROUNDS: usize = 4;
 const PROGRESS: f64 = 0.05;
 /// The most weights in a draft's matrices, which bounds the states over a large alphabet.
 const MOST_WEIGHTS: usize = 1 << 20;
+/// Half a point of R² can be most of a good fit's error, so by default a smaller automaton may also
+/// add no more than this share to it.
+const RELATIVE_TOLERANCE: f64 = 0.08;
+/// A fit whose loss is within so many tolerances is not grown past [`READABLE`] states.
+const NEARLY_ALL: f64 = 4.0;
+const READABLE: usize = 20;
 const LARGEST_JURY: usize = 1 << 15;
 
 struct Search<'s, 'j, 'm> {
@@ -73,7 +79,9 @@ pub(super) fn run(
     subject: &mut Subject<'_>,
 ) -> Result<Found, ExtractError> {
     let jury = source.traces(ROUNDS[0].sample / 2, subject)?;
-    let curve = Curve::new(jury, job.options.tolerated_share(), subject.target, subject.symbols());
+    let relative = if job.options.tolerance.is_some() { f64::MAX } else { RELATIVE_TOLERANCE };
+    let tolerance = Tolerance { absolute: job.options.tolerated_share(), relative };
+    let curve = Curve::new(jury, tolerance, subject.target, subject.symbols());
     let mut search = Search { job, source, subject, sample: Vec::new(), curve };
     let stop = search.rounds().unwrap_or_else(Stop::from);
     Ok(Found { wfa: search.curve.choice().1.to_wfa()?, stop, curve: search.curve.points() })
@@ -121,6 +129,9 @@ impl Search<'_, '_, '_> {
         let most_states =
             options.max_states.unwrap_or(usize::MAX).min((MOST_WEIGHTS / symbols).isqrt());
         effort.states = effort.states.min(most_states).max(1);
+        if self.curve.least_loss() < NEARLY_ALL * options.tolerated_share() {
+            effort.states = effort.states.min(self.curve.choice().1.states.max(READABLE));
+        }
         effort
     }
 
@@ -130,11 +141,10 @@ impl Search<'_, '_, '_> {
         self.sample.splice(..0, traces);
         let (mut drafts, worst) = self.drafts(effort)?;
 
-        // Polishing moves the curve, so sizes are tried outwards from the choice for as long as
-        // they become the choice.
+        // Polishing moves the curve, so sizes are tried outwards from the choice: up to a readable
+        // one, and on for as long as they become the choice.
         let choice = self.curve.choice().1.clone();
         let first = choice.states;
-        let mut is_larger_better = false;
         match drafts.remove(&first) {
             Some((loss, draft)) if loss < 2.0 * self.curve.choice().0 => {
                 self.polish(draft, effort)?
@@ -144,14 +154,16 @@ impl Search<'_, '_, '_> {
         let mut last = first;
         for (&states, (_, draft)) in drafts.range(first..) {
             if 3 * states >= 4 * last || states == effort.states {
-                if !self.polish(draft.clone(), effort)? {
+                let is_chosen = self.polish(draft.clone(), effort)?;
+                last = states;
+                if !is_chosen && states >= READABLE {
                     break;
                 }
-                (last, is_larger_better) = (states, true);
             }
         }
-        for (_, (_, draft)) in drafts.range(..first).rev() {
-            if is_larger_better || !self.polish(draft.clone(), effort)? {
+        let chosen = self.curve.choice().1.states;
+        for (_, (_, draft)) in drafts.range(..chosen).rev() {
+            if !self.polish(draft.clone(), effort)? {
                 break;
             }
         }
@@ -164,16 +176,10 @@ impl Search<'_, '_, '_> {
         let traces = counterexamples_first(&self.sample, self.curve.choice().1, effort.table.rows);
         let table = Table::fill(&traces, effort.table, self.source.seed(), self.subject)?;
         let (symbols, deadline) = (self.subject.symbols(), &self.subject.deadline);
-        if knob("LOG", 0.0) > 0.0 {
-            eprintln!("{:?} table {:?}", self.job.began.elapsed(), table.features.shape());
-        }
         let mut drafts = Drafts::new();
         let mut offer = |draft: Option<Draft>| {
             if let Some(draft) = draft {
                 let loss = self.curve.offer(draft.clone());
-                if knob("LOG", 0.0) > 1.0 {
-                    eprint!(" {}:{loss:.4}", draft.states);
-                }
                 if loss < drafts.get(&draft.states).map_or(f64::INFINITY, |(best, _)| *best) {
                     drafts.insert(draft.states, (loss, draft));
                 }
@@ -197,18 +203,9 @@ impl Search<'_, '_, '_> {
     fn polish(&mut self, mut draft: Draft, effort: Effort) -> Result<bool, ModelError> {
         let (scale, states, deadline) = (self.curve.scale(), draft.states, &self.subject.deadline);
         self.job.show(states, None);
-        let updates = (effort.updates as f64 * knob("UPD", 1.0)) as usize;
-        let polish = Polish { traces: &self.sample, scale, updates, deadline };
+        let polish = Polish { traces: &self.sample, scale, updates: effort.updates, deadline };
         let at_leisure = polish.run(&mut draft);
-        let loss = self.curve.offer(draft);
-        if knob("LOG", 0.0) > 0.0 {
-            eprintln!(
-                "{:?} polished {states}: {loss:.5}; choice {} {:.5}",
-                self.job.began.elapsed(),
-                self.curve.choice().1.states,
-                self.curve.choice().0
-            );
-        }
+        self.curve.offer(draft);
         deadline.check()?;
         if !at_leisure {
             return Err(ModelError::TimeLimit);
@@ -240,9 +237,6 @@ fn counterexamples_first<'t>(sample: &'t [Trace], draft: &Draft, rows: usize) ->
     let judged = |trace: &'t Trace| (draft.loss(trace, &mut tape) / trace.size() as f64, trace);
     let mut worst: Vec<_> = sample.iter().rev().take_while(up_to(4 * rows)).map(judged).collect();
     worst.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let worst = worst
-        .into_iter()
-        .map(|(_, trace)| trace)
-        .take_while(up_to((rows as f64 * knob("CEX", 0.125)) as usize));
+    let worst = worst.into_iter().map(|(_, trace)| trace).take_while(up_to(rows / 8));
     worst.chain(sample.iter().take_while(up_to(rows))).collect()
 }

@@ -48,7 +48,7 @@ impl Source {
         let (held_out, own) = own.split_at(own.len() / HELD_OUT_ONE_IN);
         // A black box may be slow, and pays for each prefix of a long word anew.
         let (count, stretch) = if subject.model.has_states() { (512, 10) } else { (64, 3) };
-        let max_length = options.max_length;
+        let (max_length, limit) = (options.max_length, subject.model.length_limit());
         let unusual = match (subject.target, own) {
             (Target::Number, []) if subject.symbols() > 0 => {
                 Unusual::discover(&hints, count, max_length.min(LONGEST), rng.random(), subject)?
@@ -57,7 +57,7 @@ impl Source {
         };
         Ok(Self {
             target: subject.target,
-            long_length: (stretch * max_length).min(LONGEST).max(max_length),
+            long_length: (stretch * max_length).min(LONGEST.min(limit)).max(max_length),
             max_length,
             hints,
             own: own.iter().collect(),

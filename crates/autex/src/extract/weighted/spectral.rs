@@ -5,7 +5,6 @@ use autex_automata::nalgebra::{DMatrix, DVector};
 use autex_automata::{Deadline, ModelError};
 
 use super::draft::Draft;
-use super::knob;
 use super::subject::Target;
 use super::table::Table;
 
@@ -15,6 +14,7 @@ const MOST_ROWS: usize = 8192;
 const ROUNDING: f64 = 3e-6;
 /// Keeps the equations of a tiny table solvable.
 const JITTER: f64 = 1e-6;
+const RIDGE: f64 = 0.1;
 
 /// The normal equations for the most states. Those for fewer are their upper left corners.
 pub(super) struct Spectral {
@@ -69,12 +69,11 @@ impl Spectral {
         let typical = all.solve(&pooled(1));
         let final_weights = all.solve(&self.output_moments.rows(0, states));
 
-        let ridge = knob("RIDGE", 0.1);
         let mut draft = Draft::zeros(Target::Number, states, self.moments.len());
         for (symbol, [squares, products]) in self.moments.iter().enumerate() {
             // Where a symbol was seldom seen, the ridge makes it do what symbols do on average.
-            let squares = (corner(squares) + &identity * ridge).cholesky()?;
-            let mut matrix = squares.solve(&(corner(products) + &typical * ridge));
+            let squares = (corner(squares) + &identity * RIDGE).cholesky()?;
+            let mut matrix = squares.solve(&(corner(products) + &typical * RIDGE));
             if self.keeps_constant {
                 matrix.set_column(0, &identity.column(0));
             }
@@ -103,7 +102,7 @@ fn whitening(
     let count = features.nrows();
     // The empty suffix is the output itself, and counts for more than any other.
     let mut stress = DVector::repeat(count, 1.0);
-    stress[0] = knob("STRESS", 0.3) * (count as f64).sqrt() + 1.0;
+    stress[0] = 0.3 * (count as f64).sqrt() + 1.0;
     let stride = features.ncols().div_ceil(MOST_ROWS);
     let mut sample =
         features.select_columns(&Vec::from_iter((0..features.ncols()).step_by(stride)));

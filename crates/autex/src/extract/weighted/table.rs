@@ -9,7 +9,6 @@ use autex_automata::{ModelError, Symbol, Words};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::knob;
 use super::subject::{Subject, Target, Trace};
 
 const LONGEST_PREFIX: usize = 256;
@@ -17,6 +16,7 @@ const LONGEST_SUFFIX: usize = 64;
 const WORDS_PER_BATCH: usize = 4096;
 /// A language model gives a distribution for each suffix; all are hashed onto so many features.
 const HASHED_FEATURES: usize = 128;
+const WEIGHT_OF_EMPTY_SUFFIX: f32 = 4.0;
 /// A candidate is no use if others explain all but this share of the candidates' variance.
 const EXPLAINED: f64 = 1e-9;
 
@@ -56,8 +56,9 @@ impl<'t> Table<'t> {
         seed: u64,
         subject: &mut Subject<'_>,
     ) -> Result<Self, ModelError> {
+        let longest = LONGEST_PREFIX.min(shape.rows / 16).min(subject.model.length_limit() / 2);
         let rows_along = |&trace: &&'t Trace| {
-            let word = &trace.word[..trace.word.len().min(LONGEST_PREFIX).min(shape.rows / 16)];
+            let word = &trace.word[..trace.word.len().min(longest)];
             (0..=word.len()).map(move |length| Row {
                 prefix: &word[..length],
                 outputs: trace.at(length),
@@ -106,8 +107,9 @@ impl Suffixes {
         subject: &mut Subject<'_>,
     ) -> Result<Self, ModelError> {
         let mut rng = Pcg64Mcg::seed_from_u64(seed);
+        let longest = LONGEST_SUFFIX.min(most / 2).min(subject.model.length_limit() / 2);
         let mut cut = |trace: &Trace| {
-            let longest = trace.word.len().min(LONGEST_SUFFIX).min(most / 2) as f64;
+            let longest = trace.word.len().min(longest) as f64;
             trace.word.len() - (rng.random::<f64>().powi(2) * longest).ceil() as usize
         };
         let short = traces.iter().filter(|trace| trace.word.len() <= LONGEST_PREFIX);
@@ -150,7 +152,7 @@ impl Suffixes {
     /// way to it, as their product would drown every long suffix.
     fn hashed(&self, chances: &[f32], width: usize) -> [f64; HASHED_FEATURES] {
         let mut features = [0.0; HASHED_FEATURES];
-        let mut weakest = vec![knob("FIRST", 4.0) as f32; self.parents.len()];
+        let mut weakest = vec![WEIGHT_OF_EMPTY_SUFFIX; self.parents.len()];
         for (node, &parent) in self.parents.iter().enumerate() {
             if let Some(symbol) = self.words[node].last() {
                 weakest[node] = weakest[parent].min(chances[parent * width + symbol.index()]);

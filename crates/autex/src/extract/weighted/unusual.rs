@@ -1,6 +1,6 @@
 //! Breeds the words that matter to a regressor which gives most words the same output.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use autex_automata::{ModelError, Symbol, Word, Words};
 use autex_oracles::Sampler;
@@ -21,12 +21,12 @@ const LARGEST_GENERATION: usize = 512;
 /// How many words are tried for each that is wanted, at most.
 const TRIES: usize = 8;
 
-/// Words with an unusual output, a few for each range of outputs and of lengths, so that neither
-/// the commonest nor the longest crowd out the rest.
+/// Words with an unusual output, a few for each range of outputs, of lengths and of distinct
+/// symbols, so that no one sort crowds out the rest.
 pub(super) struct Unusual {
     usual: f64,
     farthest: f64,
-    niches: BTreeMap<(i64, usize), Vec<Word>>,
+    niches: BTreeMap<(i64, usize, u32), Vec<Word>>,
     symbols: usize,
     max_length: usize,
     sampler: Sampler,
@@ -93,7 +93,8 @@ impl Unusual {
         let is_unusual = distance.is_finite() && distance.abs() >= FAR;
         if is_unusual {
             let bin = (distance.clamp(-2.0, 2.0) * OUTPUT_BINS).round() as i64;
-            let key = (bin, word.len() * LENGTH_BINS / (self.max_length + 1));
+            let variety = BTreeSet::from_iter(word).len().next_power_of_two().ilog2();
+            let key = (bin, word.len() * LENGTH_BINS / (self.max_length + 1), variety);
             let niche = self.niches.entry(key).or_default();
             if !niche.iter().any(|known| known == word) {
                 niche.push(word.to_vec());
@@ -105,14 +106,17 @@ impl Unusual {
         is_unusual
     }
 
-    /// A third each: one word inside another, a word with symbols strewn in, and small edits.
+    /// One word inside another, a word with symbols strewn in, one pumped in two places, and small
+    /// edits.
     fn children(&mut self, count: usize) -> Words {
         let parents: Words = self.niches.values().flatten().collect();
         let hosts = self.sampler.choose(&parents, count);
         let guests = self.sampler.choose(&parents, count);
         let edited = self.sampler.mutations(&parents, count);
-        let mut children = Words::new();
-        for ((host, guest), edited) in hosts.iter().zip(guests.iter()).zip(edited.iter()) {
+        let pumped = self.sampler.pumped_twice(&parents, count / 4, self.max_length);
+        let mut children: Words = pumped.iter().filter(|it| it.len() <= self.max_length).collect();
+        let hosts = hosts.iter().skip(children.len());
+        for ((host, guest), edited) in hosts.zip(guests.iter()).zip(edited.iter()) {
             let (mut child, room) = (host.to_vec(), self.max_length - host.len());
             match self.rng.random_range(0..3) {
                 0 if guest.len() <= room => {

@@ -2,11 +2,13 @@
 
 use autex_automata::{Class, Moore, State, Symbol};
 
+use crate::extract::finite::curve::Jury;
 use crate::extract::finite::sample::Sample;
-use crate::extract::knob;
 
 /// The weight of an ordinary word where all classes are as common.
 const UNIT: f64 = 64.0;
+/// The weight of all prefixes that are no ordinary words, as a share of that of the words.
+const PREFIXES: f64 = 0.5;
 
 /// A symbol of a word, and the cost of a wrong class after it.
 #[derive(Clone, Copy)]
@@ -42,9 +44,10 @@ pub(super) struct Trace {
 }
 
 impl Corpus {
-    /// Each class weighs about as much in all. Prefixes that are no ordinary words still show
+    /// Classes weigh as they do for the `jury`. Prefixes that are no ordinary words still show
     /// structure, so they have a part of the weight.
-    pub(in crate::extract::finite) fn new(sample: &Sample, (empty, worth): (Class, f64)) -> Self {
+    pub(in crate::extract::finite) fn new(sample: &Sample, jury: &Jury) -> Self {
+        let (empty, worth) = jury.empty_word;
         let mut counts: Vec<[f64; 2]> = vec![[0.0; 2]; empty as usize + 1];
         for step in sample.words().flatten() {
             let Some(class) = step.class else { continue };
@@ -53,8 +56,8 @@ impl Corpus {
         }
         let share = counts.iter().map(|[ordinary, _]| ordinary).sum::<f64>() / counts.len() as f64;
         let weigh = |&[ordinary, other]: &[f64; 2]| {
-            let weight = UNIT * (share / ordinary.max(1.0)).min(32.0).powf(knob("BAL", 1.0));
-            [weight, (knob("AUX", 0.5) * UNIT * share / other.max(1.0)).min(weight)]
+            let weight = UNIT * (share / ordinary.max(1.0)).min(32.0).powf(1.0 - jury.plainness);
+            [weight, (PREFIXES * UNIT * share / other.max(1.0)).min(weight)]
                 .map(|w| w.ceil() as u16)
         };
         let weights: Vec<[u16; 2]> = counts.iter().map(weigh).collect();

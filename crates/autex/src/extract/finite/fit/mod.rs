@@ -14,7 +14,14 @@ use rand_pcg::Pcg64Mcg;
 pub(super) use self::corpus::Corpus;
 use self::corpus::Trace;
 use self::costs::{Costs, MOST_STATES};
-use crate::extract::knob;
+
+/// A machine grows by so many tenths before it shrinks again.
+const OVERSHOOT_TENTHS: usize = 3;
+const REDIRECTING_SWEEPS: usize = 2;
+/// At most one in so many states is merged at once.
+const MERGED_ONE_IN: usize = 6;
+/// Costs are taken on so many places for each transition, and on an eighth of the corpus at least.
+const PLACES_PER_TRANSITION: usize = 60;
 
 pub(super) struct Fit<'c> {
     machine: Moore,
@@ -64,11 +71,11 @@ impl<'c> Fit<'c> {
     ) -> Result<(), ModelError> {
         /// A copy's transitions can be split in turn, which lets a chain of new states appear.
         const LEVELS: usize = 3;
-        let most = (states + (states as f64 * knob("OVER", 0.3)) as usize + 6).min(MOST_STATES);
+        let most = (states + states * OVERSHOOT_TENTHS / 10 + 6).min(MOST_STATES);
         for level in (1..=LEVELS).rev() {
             self.split(most.saturating_sub(self.states()) / level);
         }
-        for _ in 0..knob("SWEEPS", 2.0) as usize {
+        for _ in 0..REDIRECTING_SWEEPS {
             if !self.redirect()? {
                 break;
             }
@@ -82,7 +89,7 @@ impl<'c> Fit<'c> {
 
     pub(super) fn shrink_to(&mut self, states: usize) -> Result<(), ModelError> {
         while self.states() > states.max(1) {
-            self.merge((self.states() - states).min(self.states() / knob("STEP", 6.0) as usize))?;
+            self.merge((self.states() - states).min(self.states() / MERGED_ONE_IN))?;
             self.redirect()?;
         }
         Ok(())
@@ -92,10 +99,7 @@ impl<'c> Fit<'c> {
     fn costs(&mut self) -> Result<Costs, ModelError> {
         let size = self.corpus.places.len();
         let transitions = self.states() * self.machine.symbols();
-        let length = (knob("DP", 60.0) as usize * transitions)
-            .max(size / knob("DPF", 8.0) as usize)
-            .max(1 << 14)
-            .min(size);
+        let length = (PLACES_PER_TRANSITION * transitions).max(size / 8).max(1 << 14).min(size);
         let start = self.rng.random_range(0..=size - length);
         Costs::new(&self.machine, self.corpus, &self.trace, start..start + length, &self.deadline)
     }

@@ -3,7 +3,6 @@
 use autex_automata::{ModelError, State};
 
 use super::Fit;
-use crate::extract::knob;
 
 /// How many targets of each transition are tried on the whole corpus.
 const FINALISTS: usize = 3;
@@ -14,8 +13,6 @@ impl Fit<'_> {
     pub(super) fn redirect(&mut self) -> Result<bool, ModelError> {
         let (costs, visits) = (self.costs()?, self.visits());
         let mut moves: Vec<(i64, usize, State)> = Vec::new();
-        let finalists = knob("FIN", FINALISTS as f64) as usize;
-        let z = knob("Z", 1.0);
         for (transition, visits) in visits.iter().enumerate() {
             self.deadline.check()?;
             let costs = costs.beyond(transition, self.target(transition));
@@ -23,9 +20,9 @@ impl Fit<'_> {
                 costs.zip(State::all(self.states())).filter(|&(cost, _)| cost < 0).collect();
             better.sort_unstable();
             let trial = |&(_, target): &(i32, State)| {
-                self.gain(transition, target, visits, z).map(|gain| (gain, transition, target))
+                self.gain(transition, target, visits).map(|gain| (gain, transition, target))
             };
-            moves.extend(better.iter().take(finalists).filter_map(trial).max());
+            moves.extend(better.iter().take(FINALISTS).filter_map(trial).max());
         }
         // Moves that each help alone may spoil each other, and then the best half is tried.
         moves.sort_unstable_by(|a, b| b.cmp(a));
@@ -56,7 +53,7 @@ impl Fit<'_> {
 
     /// How much loss `target` would save, if that is more than chance explains. A word is followed
     /// only until it is back on its old path.
-    fn gain(&self, transition: usize, target: State, visits: &[u32], z: f64) -> Option<i64> {
+    fn gain(&self, transition: usize, target: State, visits: &[u32]) -> Option<i64> {
         let (places, old_states) = (&self.corpus.places, &self.trace.states);
         let changed = self.split_up(transition);
         let (mut total, mut squares, mut at) = (0, 0.0, 0);
@@ -77,6 +74,6 @@ impl Fit<'_> {
             total += saved;
             squares += (saved as f64).powi(2);
         }
-        (total > 0 && (total as f64).powi(2) >= z * squares).then_some(total)
+        (total > 0 && (total as f64).powi(2) >= squares).then_some(total)
     }
 }

@@ -4,7 +4,9 @@ use autex_automata::{ModelError, Moore, State, Symbol};
 use rand::RngExt;
 
 use super::Fit;
-use crate::extract::knob;
+
+/// How much an error counts against the transition before it, beside its own.
+const DECAY: f32 = 0.7;
 
 impl Fit<'_> {
     /// Gives up to `count` transitions a copy of their target for themselves. That changes no
@@ -13,10 +15,10 @@ impl Fit<'_> {
         let transitions = self.states() * self.machine.symbols();
         let (mut errors, mut visits) = (vec![0.0_f32; transitions], vec![0.0_f32; transitions]);
         let mut arrivals = vec![0.0_f32; self.states()];
-        let (mut ahead, decay) = (0.0, knob("DECAY", 0.7) as f32);
+        let mut ahead = 0.0;
         for (at, place) in self.corpus.places.iter().enumerate().rev() {
             let (state, transition) = (self.trace.states[at], self.trace.transitions[at] as usize);
-            ahead = place.loss(&self.machine, state) as f32 + decay * ahead;
+            ahead = place.loss(&self.machine, state) as f32 + DECAY * ahead;
             errors[transition] += ahead;
             visits[transition] += 1.0;
             arrivals[state.index()] += 1.0;
@@ -25,12 +27,11 @@ impl Fit<'_> {
         }
         arrivals[State::START.index()] += 1.0;
 
-        let (purity, noise) = (knob("PURE", 0.5) as f32, knob("NOISE", 1.0) as f32);
         let mut ranked: Vec<(f32, usize)> = Vec::new();
         for transition in (0..transitions).filter(|&transition| errors[transition] > 0.0) {
             let rate = errors[transition] / visits[transition];
-            let luck = self.rng.random::<f32>().powf(noise);
-            ranked.push((errors[transition] * rate.powf(purity) * luck, transition));
+            let luck = self.rng.random::<f32>();
+            ranked.push((errors[transition] * rate.sqrt() * luck, transition));
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let limit = self.states() + count;

@@ -1,0 +1,59 @@
+//! An epoch's fitting to the sample.
+
+use autex_automata::ModelError;
+
+use super::Search;
+use crate::extract::finite::fit::{Corpus, Fit};
+
+/// With fewer symbols of the sample to a transition, a fit learns the sample's accidents. Those
+/// within a long word tell less than the ends of short ones.
+const SYMBOLS_PER_TRANSITION: usize = 100;
+const LEAST_STATES: usize = 16;
+/// How often a machine grows and shrinks again in an epoch.
+const CYCLES: usize = 4;
+
+impl Search<'_, '_> {
+    /// Improves the best machine on the sample, unless it `is_exact`, and then shrinks it for as long
+    /// as it stays within the tolerance.
+    pub(super) fn fit(&mut self, is_exact: bool) -> Result<(), ModelError> {
+        let symbols = self.job.alphabet.len();
+        let affordable = Fit::most_states(symbols, self.job.options.memory / 4);
+        let evidence = self.size / self.source.symbols_per_word().isqrt();
+        let supported = evidence / (SYMBOLS_PER_TRANSITION * symbols.max(1));
+        let target = supported.max(LEAST_STATES).min(affordable).min(self.curve.max_states);
+        let best_size = self.curve.best().map_or(0, |best| best.machine.states());
+        if self.is_exhaustive() && best_size > 4 * target {
+            return Ok(());
+        }
+        let start = self.curve.best_within((2 * target).max(4 * LEAST_STATES).min(affordable));
+        let Some(start) = start.map(|start| start.machine.clone()) else { return Ok(()) };
+        let corpus = Corpus::new(&self.sample, &self.curve.jury);
+        let mut fit = Fit::new(start, &corpus, self.source.seed(), self.job.deadline.clone());
+
+        let is_good =
+            self.is_beyond_improvement() || is_exact && fit.states() <= self.curve.max_states;
+        let (first, cycles) = (fit.states().min(target), if is_good { 0 } else { CYCLES });
+        for cycle in 1..=cycles {
+            fit.rebuild(first + (target - first) * cycle / cycles, |machine| {
+                self.curve.offer(machine);
+            })?;
+            self.job.show(fit.states(), Some(self.curve.best_fidelity()));
+        }
+        if self.curve.tolerance > 0.0 {
+            self.shrink(&mut fit)?;
+        }
+        Ok(())
+    }
+
+    fn shrink(&mut self, fit: &mut Fit<'_>) -> Result<(), ModelError> {
+        let choice = self.curve.choice().filter(|choice| choice.machine.states() <= fit.states());
+        fit.restart(choice.map(|choice| choice.machine.clone()));
+        while fit.states() > 1 {
+            fit.shrink_to(fit.states() - fit.states().div_ceil(12))?;
+            if self.curve.offer(fit.machine()) < self.curve.best_fidelity() - self.curve.tolerance {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
