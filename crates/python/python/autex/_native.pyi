@@ -6,6 +6,21 @@ from ._function import Answers
 from ._model import Subject
 from ._options import Options
 
+__all__ = [
+    "VERSION",
+    "Automaton",
+    "Error",
+    "Model",
+    "Page",
+    "RuleSet",
+    "audit",
+    "explain",
+    "extract",
+    "holds_rules",
+    "main",
+    "write_atomically",
+]
+
 _T = TypeVar("_T")
 _Path: TypeAlias = str | PathLike[str]
 _Output: TypeAlias = bool | str | float
