@@ -3,6 +3,7 @@
 import random
 
 import autex
+import pandas
 import pytest
 from conftest import FIXTURES
 from reports import AWKWARD, REPORTS, chromium, report, thousand_states
@@ -173,13 +174,15 @@ def test_a_finding_is_a_click_from_its_path(visit, name):
     assert page.locator(".tape .cell").count() == len(word) + 1
 
 
-def test_a_row_lights_the_rule_that_decides_it(visit):
-    page, chosen = visit("rules"), set()
-    for value in ["-1000000", "1000000"]:
-        for field in page.locator(".row-form input").all():
-            field.fill(value)
-        chosen.add(page.locator(".rule.chosen .conclusion").inner_text())
-    assert len(chosen) == 2
+def test_a_row_lights_the_rule_that_the_library_chooses(visit):
+    page, wines = visit("rules"), pandas.read_csv(FIXTURES / "tables/wine.csv")[::60]
+    REPORTS["rules"]("rules.json")
+    chosen = []
+    for _, wine in wines.iterrows():
+        for field in page.locator(".row-form label").all():
+            field.locator("input").fill(str(wine[field.inner_text().strip()]))
+        chosen.append(page.locator(".rule.chosen .conclusion b").inner_text())
+    assert chosen == autex.load("rules.json").predict(wines) and len(set(chosen)) > 1
 
 
 @pytest.mark.parametrize("name", ["awkward", "awkward-audit", "awkward-rules"])
