@@ -8,6 +8,9 @@ default:
 check:
     .ci/run
 
+# That, and the checks that are too slow for it.
+check-all: check test-train test-report test-cluster test-install time-limits fuzz
+
 # Run the tests.
 test:
     cargo test --workspace
@@ -19,10 +22,22 @@ bench pattern="":
 # Fuzz each reader, or those named, for so many seconds. Needs `cargo install cargo-fuzz`.
 fuzz seconds="60" *targets:
     fuzz/run {{ seconds }} {{ targets }}
+
 # Time autex beside PyTorch, ONNX Runtime and AALpy, and print the ratios.
-bench-peers: peers-venv
+bench-peers: (peer "kernels") (peer "extraction") (peer "weighted" "speed")
+
+# Measure how faithful the results are, with independent judges.
+bench-fidelity: (peer "fidelity") (peer "audit") (peer "weighted" "random") (peer "weighted" "parentheses")
+
+# Run one script of benches/peers. Some need `reference.py` and `aalpy_peer.py`, in AUTEX_PEERS.
+peer script *arguments: peers-venv
     cargo build --release --package autex --package autex-benches --bins
-    {{ venv }}/bin/python benches/peers/kernels.py
+    PYTHONPATH={{ quote(env("AUTEX_PEERS", "../shared/peers")) }} {{ venv }}/bin/python -B benches/peers/{{ script }}.py {{ arguments }}
+
+# Check that --time is kept, for every kind, learner and oracle.
+time-limits:
+    cargo build --release
+    python3 benches/time_limits.py
 
 [private]
 peers-venv:

@@ -54,10 +54,18 @@ def learners(programs: Path, out: Path) -> None:
         command = [programs / "time-learner", str(states), "10", out]
         return min([*map(float, subprocess.check_output(command).split())] for _ in range(REPEATS))
 
-    header("states × 10 symbols", "queries", "symbols", "seconds", "ns a symbol, without the oracle")
+    header(
+        "states × 10 symbols", "queries", "symbols", "seconds", "ns a symbol, without the oracle"
+    )
     for states in [10_000, 3000, 1000]:
         whole, own, queries, symbols = ttt(states)
-        row(states, f"{queries:,.0f}", f"{symbols:,.0f}", f"{whole:.3f}", f"{own / symbols * 1e9:.1f}")
+        row(
+            states,
+            f"{queries:,.0f}",
+            f"{symbols:,.0f}",
+            f"{whole:.3f}",
+            f"{own / symbols * 1e9:.1f}",
+        )
 
     target = aalpy.load_automaton_from_file(out, "dfa")
     alphabet, model = target.get_input_alphabet(), aalpy.AutomatonSUL(target)
@@ -97,7 +105,10 @@ def noisy(programs: Path, out: Path) -> None:
             lines = (NETWORKS / f"{name}.test.tsv").read_text().splitlines()
             words = [line.split("\t")[0] for line in lines]
         else:
-            words, flags = random_words(network.alphabet, range(1, 51), 200), [*flags, "--max-length=50"]
+            words, flags = (
+                random_words(network.alphabet, range(1, 51), 200),
+                [*flags, "--max-length=50"],
+            )
         verdicts = network.accepts(words)
         dfa, figures = aalpy_peer.extract(network, SECONDS, hints)
         goal = (verdicts == as_judged(dfa, out).accepts(words)).mean()

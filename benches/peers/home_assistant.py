@@ -157,7 +157,9 @@ def trials(log: list[Row], rules: dict[str, Any]) -> list[Row]:
             changes |= {(condition["feature"], repr(number)) for number in near}
     if "time" in log[0]:
         hours = [MONDAY + timedelta(hours=hour) for hour in range(8 * 24)]
-        return [{"time": (hour - timedelta(seconds=s)).isoformat()} for hour in hours for s in (0, 1)]
+        return [
+            {"time": (hour - timedelta(seconds=s)).isoformat()} for hour in hours for s in (0, 1)
+        ]
     return [row | {name: value} for row in log[:40] for name, value in sorted(changes)]
 
 

@@ -37,7 +37,9 @@ Method = Callable[[pd.DataFrame, pd.DataFrame, int], Answers]
 """Learns from the first table with a seed, and answers for the rows of the second."""
 
 
-def autex(binary: Path, method: str, seen: pd.DataFrame, unseen: pd.DataFrame, seed: int) -> Answers:
+def autex(
+    binary: Path, method: str, seen: pd.DataFrame, unseen: pd.DataFrame, seed: int
+) -> Answers:
     with tempfile.TemporaryDirectory() as folder:
         rules = Path(folder, "rules.json")
         learn = ["rules", "-", "--target", TARGET, "--hold-out", "0", "--method", method]
@@ -62,7 +64,9 @@ def ripper(seen: pd.DataFrame, unseen: pd.DataFrame, seed: int) -> Answers:
     conclusions, rules = np.full(len(unseen), commonest, dtype=object), 1
     for place, label in enumerate(others):
         fitted = RIPPER(random_state=seed)
-        fitted.fit(seen[~seen[TARGET].isin(others[place + 1 :])], class_feat=TARGET, pos_class=label)
+        fitted.fit(
+            seen[~seen[TARGET].isin(others[place + 1 :])], class_feat=TARGET, pos_class=label
+        )
         conclusions[np.array(fitted.predict(unseen), dtype=bool)] = label
         rules += len(fitted.ruleset_.rules)
     return Answers(list(conclusions), rules)

@@ -3,11 +3,13 @@
 mod finite;
 mod kernels;
 mod procedural;
+mod weighted;
 
 fn main() {
     let mut criterion = criterion::Criterion::default().configure_from_args();
     kernels::bench(&mut criterion);
     finite::bench(&mut criterion);
     procedural::bench(&mut criterion);
+    weighted::bench(&mut criterion);
     criterion.final_summary();
 }

@@ -30,7 +30,9 @@ fn inference(criterion: &mut Criterion) {
         group.bench_function(format!("singly-{states}"), |bencher| {
             bencher.iter(|| words.iter().map(|word| wfa.weight(word)).sum::<f64>());
         });
-        group.bench_function(format!("batch-{states}"), |bencher| bencher.iter(|| wfa.weights(&words)));
+        group.bench_function(format!("batch-{states}"), |bencher| {
+            bencher.iter(|| wfa.weights(&words))
+        });
     }
     group.finish();
 }
@@ -40,7 +42,9 @@ fn learner(criterion: &mut Criterion) {
     for states in [10, 30] {
         let (mut oracle, mut model) = (random_wfa(states), random_wfa(states));
         criterion.bench_function(&format!("wfa-balle-mohri/{states}"), |bencher| {
-            bencher.iter(|| Learning::new().run(&mut BalleMohri::new(SYMBOLS), &mut oracle, &mut model));
+            bencher.iter(|| {
+                Learning::new().run(&mut BalleMohri::new(SYMBOLS), &mut oracle, &mut model)
+            });
         });
     }
 }

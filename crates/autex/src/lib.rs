@@ -1,4 +1,23 @@
-//! Turns a trained neural network into an automaton, a grammar or a few rules.
+//! Turns a trained neural network into an automaton, a grammar or a few rules, and finds the
+//! inputs on which it breaks its specification.
+//!
+//! ```
+//! use autex::model::{Model, ModelOptions};
+//! use autex::{AuditOptions, ExtractOptions, audit, extract};
+//!
+//! let path = "../../fixtures/networks/tomita3-gru.safetensors";
+//! let mut model = Model::open(path, &ModelOptions::default())?;
+//! let learned = extract(&mut model, &ExtractOptions::default())?.automaton;
+//! assert_eq!(learned.states(), 5);
+//!
+//! // On long words, the network strays from what it has learned.
+//! let found = audit(&mut model, &learned, &AuditOptions::default())?;
+//! assert!(found.violations().all(|violation| violation.word.len() > 10));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`model`] opens checkpoints, programs and closures. [`extract()`] and [`audit()`] work on those,
+//! and [`rules`] on tables.
 
 mod audit;
 mod automaton;

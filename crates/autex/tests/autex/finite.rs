@@ -7,8 +7,9 @@ use autex::{
     Automaton, ExtractOptions, Extraction, Kind, LearnerKind, Machine, OracleKind, Output, extract,
     extract_with_progress,
 };
-use autex_automata::{Alphabet, BlackBox, Dfa, Moore, State, Symbol, Word, Words};
+use autex_automata::{Alphabet, BlackBox, Dfa, ModelError, Moore, State, Symbol, Word, Words};
 use autex_learners::Stop;
+use autex_neural::RawModel;
 
 use crate::command::{fixture, network};
 
@@ -120,6 +121,7 @@ fn a_hint_leads_to_a_language_of_rare_words() {
 
     let mut options = options();
     options.hints.push(&code);
+    options.tolerance = Some(0.0);
     let extraction = run(&mut model, &options);
     assert_eq!(extraction.automaton.states(), code.len() + 2);
     assert!(dfa(&extraction).accepts(&code));
@@ -141,6 +143,54 @@ fn a_classifier_gives_a_moore_machine() {
     assert!(extract(&mut model, &as_dfa).unwrap_err().to_string().contains("has 4 classes"));
 }
 
+/// Counts ones modulo three, and refuses a word of over twelve symbols.
+struct ShortSighted;
+
+impl RawModel for ShortSighted {
+    fn symbols(&self) -> usize {
+        2
+    }
+
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        let answer = |word: &[Symbol]| match word.len() {
+            ..=12 => Ok(f32::from(word.iter().map(|bit| bit.0).sum::<u32>() % 3 == 0)),
+            _ => Err(ModelError::Failed("too long".into())),
+        };
+        words.iter().map(answer).collect()
+    }
+
+    fn steps(&self) -> u64 {
+        0
+    }
+
+    fn longest_word(&self) -> Option<usize> {
+        Some(12)
+    }
+}
+
+#[test]
+fn a_models_length_limit_is_kept() {
+    let mut model = Model::from_raw(ShortSighted, &ModelOptions::default()).unwrap();
+    let truth = Automaton::from_regex("(0*10*10*1)*0*", model.alphabet()).unwrap();
+    for tolerance in [None, Some(0.0)] {
+        let mut options = options();
+        options.tolerance = tolerance;
+        let extraction = run(&mut model, &options);
+        assert!(extraction.automaton.difference(&truth).unwrap().is_none());
+        assert_eq!((extraction.stop.name(), extraction.exceptions.len()), ("converged", 0));
+    }
+    let audit = autex::audit(&mut model, &truth, &autex::AuditOptions::default()).unwrap();
+    assert_eq!(
+        (audit.violations().count(), audit.stop, audit.longest_word),
+        (0, Stop::Converged, 12)
+    );
+    assert!(model.outputs(&words(&model, &[&"0".repeat(13)])).is_err());
+}
+
 #[test]
 fn an_interrupt_keeps_the_best_so_far() {
     let (mut model, options) = (open("imperfect-10x10-gru"), options());
@@ -159,7 +209,7 @@ fn brackets_are_followed_to_depth_15() {
     let (mut model, mut options) = (open("bp-lstm"), options());
     (options.hints, options.tolerance) = (words(&model, &["()", ")"]), Some(0.0));
     let stop_when_large = |progress: autex::Progress| {
-        if progress.states > 100 {
+        if progress.states > 300 {
             options.deadline.interrupt();
         }
     };

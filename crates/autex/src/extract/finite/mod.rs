@@ -96,6 +96,7 @@ fn conclude(
         let deadline = job.closing_deadline();
         subject.deadline = deadline.share(0.6);
         let drawn = source.draw(&mut fresh, size, Purpose::Reporting, &mut subject);
+        let drawn = drawn.and_then(|()| source.challenge(&mut fresh, machine, &mut subject));
         exceptions.extend(fresh.errors(machine, exceptions::MOST));
         subject.deadline = deadline;
         let (scale, seed) =

@@ -109,6 +109,11 @@ impl Sample {
         self.steps.len()
     }
 
+    /// How many ordinary words it counts as.
+    pub(super) fn count(&self) -> usize {
+        self.steps.iter().map(|step| usize::from(step.count)).sum()
+    }
+
     pub(super) fn words(&self) -> impl Iterator<Item = &[Step]> {
         self.words.iter().map(|range| &self.steps[range.clone()])
     }

@@ -132,10 +132,26 @@ impl Source {
         subject: &mut Subject<'_>,
     ) -> Result<(), ModelError> {
         const COUNT: u8 = 8;
-        let count = sample.agreement(machine).words() as usize / 4 / usize::from(COUNT);
+        let count = sample.count() / 4 / usize::from(COUNT);
         let tests = self.sampler.w_method(machine, count, 1);
         let short: Words = tests.iter().filter(|word| word.len() <= self.max_length / 2).collect();
         subject.ask(|teacher| sample.add(&short, Counting::Whole(COUNT), teacher))
+    }
+
+    /// Adds walks through `machine` to guided words, as a fifth of the sample. A machine that was
+    /// fitted to such words may accept nonsense that none of them shows.
+    pub(super) fn challenge(
+        &mut self,
+        sample: &mut Sample,
+        machine: &Moore,
+        subject: &mut Subject<'_>,
+    ) -> Result<(), ModelError> {
+        if self.origin != Origin::Guided {
+            return Ok(());
+        }
+        let walks = self.sampler.walks(machine, sample.count() / 4, 1..=self.max_length);
+        let walks = walks.iter().filter(|word| word.len() <= self.max_length).collect();
+        subject.ask(|teacher| sample.add(&walks, Counting::Whole(1), teacher))
     }
 
     /// What the words for the report are, after their number.

@@ -34,6 +34,10 @@ pub(super) fn is_borne_out(
     let is_telling = |word: &&[Symbol]| {
         word.len() <= short + MOST_EXTRA_SYMBOLS && system.accepts(word) != rival.accepts(word)
     };
+    for source in [system, rival] {
+        let derived = source.random_words(OFFSPRING, short + MOST_EXTRA_SYMBOLS, rng.random())?;
+        sample.ask(model, derived.iter().filter(is_telling))?;
+    }
     for _ in 0..GENERATIONS {
         let parents: Words = sample.iter().map(|(word, _)| word).collect();
         let offspring = near_misses(signature, &parents, OFFSPRING, rng.random());

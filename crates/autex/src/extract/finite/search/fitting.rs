@@ -2,17 +2,26 @@
 
 use autex_automata::ModelError;
 
-use super::Search;
+use super::{MANY_WORDS, Search};
 use crate::extract::finite::fit::{Corpus, Fit};
 
 /// With fewer symbols of the sample to a transition, a fit learns the sample's accidents. Those
 /// within a long word tell less than the ends of short ones.
 const SYMBOLS_PER_TRANSITION: usize = 100;
+/// With so many times that, a larger sample adds nothing.
+const AMPLE: usize = 32;
 const LEAST_STATES: usize = 16;
 /// How often a machine grows and shrinks again in an epoch.
 const CYCLES: usize = 4;
 
 impl Search<'_, '_> {
+    /// The size of a sample that leaves nothing to learn for a machine of the most states allowed.
+    pub(super) fn ample_size(&self) -> usize {
+        let per_state = AMPLE * SYMBOLS_PER_TRANSITION * self.job.alphabet.len();
+        let size = self.curve.max_states.saturating_mul(per_state).max(MANY_WORDS);
+        size.saturating_mul(self.source.symbols_per_word().isqrt())
+    }
+
     /// Improves the best machine on the sample, unless it `is_exact`, and then shrinks it for as long
     /// as it stays within the tolerance.
     pub(super) fn fit(&mut self, is_exact: bool) -> Result<(), ModelError> {

@@ -10,6 +10,7 @@ use crate::extract::finite::source::Origin;
 /// The guide is the smallest machine this near the best. Walks through the best itself would dwell
 /// on its noise, and so make that look ordinary.
 const GUIDE_TOLERANCE: f64 = 0.02;
+const MOST_CHALLENGES: usize = 4;
 
 impl Search<'_, '_> {
     /// Brings the ordinary words up to date, and says whether they showed nothing new.
@@ -37,6 +38,24 @@ impl Search<'_, '_> {
         }
         self.curve.offer(&last);
         Ok(is_complete)
+    }
+
+    /// Tries each choice on its own words, until one stands.
+    pub(super) fn challenge_choice(&mut self) -> Result<(), ModelError> {
+        if self.source.origin != Origin::Guided || self.curve.tolerance == 0.0 {
+            return Ok(());
+        }
+        let mut tried = self.source.guide.clone();
+        for _ in 0..MOST_CHALLENGES {
+            let choice = self.curve.choice().map(|choice| choice.machine.clone());
+            let Some(choice) = choice.filter(|choice| tried.as_ref() != Some(choice)) else {
+                break;
+            };
+            self.source.challenge(&mut self.curve.jury.ordinary, &choice, &mut self.subject)?;
+            self.curve.rescore();
+            tried = Some(choice);
+        }
+        Ok(())
     }
 
     /// Adds the words of a rarer class that `guide` misses to the examples, and says if there were

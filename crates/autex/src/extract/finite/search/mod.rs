@@ -67,7 +67,7 @@ impl<'a, 'j> Search<'a, 'j> {
     pub(super) fn run(&mut self) -> Result<Stop, ModelError> {
         self.begin()?;
         let is_default = self.job.options.oracles.is_empty();
-        let largest_size = self.job.options.memory / BYTES_PER_SYMBOL;
+        let largest_size = self.ample_size().min(self.job.options.memory / BYTES_PER_SYMBOL);
         let mut idle_epochs = 0;
         loop {
             let before = self.curve.best_fidelity();
@@ -77,6 +77,7 @@ impl<'a, 'j> Search<'a, 'j> {
             let is_complete = self.look_around(has_converged)?;
             if is_default {
                 self.fit(has_converged && is_complete)?;
+                self.challenge_choice()?;
             }
 
             let has = |words| self.size >= largest_size.min(words * self.source.symbols_per_word());
@@ -99,7 +100,8 @@ impl<'a, 'j> Search<'a, 'j> {
 
             self.size = (2 * self.size).min(largest_size).max(self.size);
             self.renew_jury()?;
-            if is_settled && self.is_beyond_improvement() {
+            let is_well_judged = self.curve.jury.ordinary.count() >= LEAST_WORDS / 2;
+            if is_settled && is_well_judged && self.is_beyond_improvement() {
                 return Ok(Stop::Stable);
             }
         }
@@ -122,7 +124,10 @@ impl<'a, 'j> Search<'a, 'j> {
 
     fn begin(&mut self) -> Result<(), ModelError> {
         let (options, symbols) = (self.job.options, self.job.alphabet.len());
+        // One answer makes a result, so it is waited for even if the time is up.
+        self.subject.deadline = self.job.closing_deadline();
         let empty = self.subject.ask(|teacher| teacher.answer_one(&[]))?;
+        self.subject.deadline = self.job.deadline.clone();
         let is_ordinary = self.source.origin != Origin::Own
             || options.words.iter().chain(options.hints.iter()).any(<[_]>::is_empty);
         let worth = match is_ordinary || self.is_exhaustive() {
@@ -152,6 +157,6 @@ impl<'a, 'j> Search<'a, 'j> {
         self.source.draw(&mut fresh, size, Purpose::Choosing, &mut self.subject)?;
         self.curve.jury.ordinary = fresh;
         self.curve.rescore();
-        Ok(())
+        self.challenge_choice()
     }
 }

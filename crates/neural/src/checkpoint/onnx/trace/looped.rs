@@ -26,7 +26,7 @@ impl<'g> Tracer<'g> {
     /// Gives those of the loop's outputs that are a layer's outputs, or its final state.
     pub(super) fn looped(&mut self, call: &Call<'g>) -> Option<Vec<Option<Array>>> {
         let body = call.attribute("body")?.graph.as_ref()?;
-        require(!call.input(0)?.is_traced())?;
+        require(!call.input(0).is_some_and(Array::is_traced))?;
         let mut names = body.nodes.iter().flat_map(|node| &node.inputs);
         let (name, word) =
             names.find_map(|name| Some((name, self.value(name).filter(Array::is_traced)?)))?;
@@ -70,7 +70,8 @@ impl<'g> Tracer<'g> {
     /// The values that the loop carries at its end, and then those that it gathers from each step.
     fn iterate(&mut self, call: &Call<'g>, body: &'g Graph) -> Option<Vec<Array>> {
         let length = self.signals.length;
-        require(call.input(0)?.uniform()? >= length as f64)?;
+        let most_steps = call.input(0).map_or(Some(f64::INFINITY), Array::uniform)?;
+        require(most_steps >= length as f64)?;
         // The body's first input counts the steps. Its first output says whether to go on.
         let mut carried: Vec<_> = call.inputs[1..].iter().cloned().collect::<Option<_>>()?;
         let mut gathered = vec![Vec::new(); body.outputs.len().checked_sub(carried.len())?];
@@ -88,6 +89,7 @@ impl<'g> Tracer<'g> {
             }
             carried = outputs;
         }
+        require(most_steps == length as f64 || carried.first()?.uniform()? == 0.0)?;
         let stacked = gathered.iter().map(|steps| {
             require(steps.iter().all(|step| step.shape == steps[0].shape))?;
             let values = steps.iter().flat_map(|step| step.values.iter().copied()).collect();
