@@ -3,12 +3,13 @@
 use super::evidence::{Evidence, Stakes};
 use super::fit::Draft;
 use super::grid::{Bins, Grid};
-use super::knob;
 use crate::row_set::RowSet;
 use crate::{Column, Condition, Kind, Rule, Test};
 
 /// How many rows on either side of a bound are looked at for a better place.
 const REACH: usize = 4000;
+/// The share of a row that a bound may lose for a rounder place.
+const SLACK: f64 = 0.1;
 
 /// The rules for `drafts`, with their bounds placed on all the rows of `evidence`.
 pub(super) fn place(
@@ -119,7 +120,6 @@ fn keep_first(points: &mut Vec<(f64, f64)>, order: impl Fn(f64, f64) -> std::cmp
 /// The two values between which to cut sorted `(value, gain)` points for the most gain below.
 /// Made-up rows leave no real gap, so it takes in the cuts that lose only a fraction of a row.
 fn best_gap(points: &[(f64, f64)]) -> Option<(f64, f64)> {
-    let slack: f64 = knob("SLACK", 0.1);
     let mut sum = 0.0;
     let mut cuts = Vec::new();
     for pair in points.windows(2) {
@@ -129,7 +129,7 @@ fn best_gap(points: &[(f64, f64)]) -> Option<(f64, f64)> {
         }
     }
     let best = (0..cuts.len()).max_by(|&a, &b| cuts[a].0.total_cmp(&cuts[b].0))?;
-    let is_as_good = |cut: &&(f64, f64, f64)| cut.0 >= cuts[best].0 - slack;
+    let is_as_good = |cut: &&(f64, f64, f64)| cut.0 >= cuts[best].0 - SLACK;
     let first = cuts[..=best].iter().rev().take_while(is_as_good).last()?;
     let last = cuts[best..].iter().take_while(is_as_good).last()?;
     Some((first.1, last.2))

@@ -6,10 +6,13 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
 
+use super::rows_of;
 use super::stand_in::Guess;
-use super::{knob, rows_of};
 use crate::row_set::RowSet;
 use crate::{Column, Dataset, Decisions, Error};
+
+/// The share of the weight that the real rows keep, however many are made up.
+const LEAST_REAL_SHARE: f64 = 0.2;
 
 /// Rows with their conclusions. Weights add up to the number of real rows, so that a cost can be
 /// given in rows.
@@ -75,7 +78,7 @@ impl<'a> Evidence<'a> {
 
     fn add(&mut self, columns: &[Column], guesses: &[Guess]) {
         let (real, made_up) = (self.rows() as f64, guesses.len() as f64);
-        let real_share = (real / (real + made_up)).max(knob("REAL", 0.2));
+        let real_share = (real / (real + made_up)).max(LEAST_REAL_SHARE);
         let weight = (1.0 - real_share) * real / made_up;
         self.weights.fill(real_share);
         self.weights.extend(guesses.iter().map(|guess| weight * guess.confidence));

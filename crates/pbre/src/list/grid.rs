@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::evidence::Evidence;
-use super::knob;
 use crate::Column;
 use crate::row_set::RowSet;
 
@@ -74,7 +73,7 @@ impl<'a> Grid<'a> {
     pub(super) fn new(evidence: &'a Evidence<'a>) -> Self {
         let (rows, width) = (evidence.rows(), evidence.columns.len());
         let most = (BINS / width).max(MIN_BINS);
-        let most = if evidence.has_guesses { most.min(knob("GB", 64.0) as usize) } else { most };
+        let most = if evidence.has_guesses { most.min(BINS_FOR_GUESSES) } else { most };
         let mut grid = Self { evidence, axes: Vec::new(), bins: 0, cells: vec![0; rows * width] };
         for (index, column) in evidence.columns.iter().enumerate() {
             let spans = if column.is_text() { categories(column) } else { quantiles(column, most) };

@@ -26,10 +26,6 @@ use self::search::{Effort, Search};
 use self::stand_in::StandIn;
 use crate::{Column, Dataset, Error, Options, RuleSet};
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// How many rows are made up.
 const NEIGHBOURS: usize = 8000;
 /// With more rows than this, a stand-in knows no more than the rows themselves.
@@ -44,7 +40,7 @@ pub(crate) fn learn(data: &Dataset, options: &Options<'_>) -> Result<RuleSet, Er
         let answers = model(&columns)?;
         evidence.add_answers(&columns, &answers)?;
     } else if let Some(stand_in) = trusted_stand_in(data, options, &mut random) {
-        let columns = neighbours::near(data, knob("M", 8000.0) as usize, &mut random);
+        let columns = neighbours::near(data, NEIGHBOURS, &mut random);
         evidence.add_guesses(&columns, &stand_in.guess(&columns));
     }
     Ok(rules_for(&evidence, Effort::Thorough, options))
@@ -69,9 +65,6 @@ fn trusted_stand_in(
     if !(5 * FOLDS..=MAX_ROWS_FOR_STAND_IN).contains(&data.rows()) || !StandIn::suits(data) {
         return None;
     }
-    if knob("NOSTAND", 0.0) > 0.0 {
-        return None;
-    }
     let mut groups = data.rows_by_conclusion();
     groups.iter_mut().for_each(|rows| rows.shuffle(random));
     let order = groups.concat();
@@ -89,10 +82,7 @@ fn trusted_stand_in(
     };
     let trials: Vec<_> = (0..FOLDS).into_par_iter().map(trial).collect::<Option<_>>()?;
     let lead: isize = trials.iter().map(|(_, lead)| lead).sum();
-    if knob("V", 0.0) > 0.0 {
-        eprint!("lead {lead} ");
-    }
-    let is_trusted = lead as f64 > knob("LEAD", 0.0) && !(options.stop)();
+    let is_trusted = lead > 0 && !(options.stop)();
     is_trusted.then(|| trials.into_iter().map(|(network, _)| network).collect())
 }
 

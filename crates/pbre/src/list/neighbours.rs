@@ -4,8 +4,18 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
-use super::knob;
 use crate::{Column, Dataset};
+
+/// The share of rows that move towards a row of any conclusion.
+const TOWARDS_ANY_ROW: f64 = 0.3;
+/// The share of the others that move towards a row of their own conclusion.
+const TOWARDS_A_PEER: f64 = 0.3;
+/// How much of the way those go at most.
+const REACH: f64 = 0.5;
+/// The rest move by up to this much of the difference between two rows of their conclusion.
+const SPREAD: f64 = 0.6;
+/// The share of values that are taken as they are from the other row.
+const BORROWED: f64 = 0.1;
 
 /// How one row is made up: `base`, moved by `step` times the way from one real row to another.
 /// Moving along differences of real rows keeps related columns related.
@@ -20,35 +30,32 @@ struct Recipe {
 /// towards another conclusion, which brings them near a boundary.
 pub(super) fn near(data: &Dataset, count: usize, random: &mut Pcg64Mcg) -> Vec<Column> {
     let groups = data.rows_by_conclusion();
-    let (across, spread, reach, jit) =
-        (knob("ACROSS", 0.3), knob("SPREAD", 0.6), knob("REACH", 0.5), knob("SWAP", 0.1));
-    let mix = knob("MIX", 0.3);
     let recipe = |_| {
         let base = random.random_range(0..data.rows());
         let peers = &groups[data.decisions.labels[base]];
         let mut peer = || peers.choose(random).copied().unwrap_or(base);
         let (from, to) = (peer(), peer());
-        if random.random_bool(across) {
+        if random.random_bool(TOWARDS_ANY_ROW) {
             let to = random.random_range(0..data.rows());
-            Recipe { base, from: base, to, step: random.random_range(0.0..reach) }
-        } else if random.random_bool(mix) {
-            Recipe { base, from: base, to, step: random.random_range(0.0..reach) }
+            Recipe { base, from: base, to, step: random.random_range(0.0..REACH) }
+        } else if random.random_bool(TOWARDS_A_PEER) {
+            Recipe { base, from: base, to, step: random.random_range(0.0..REACH) }
         } else {
-            Recipe { base, from, to, step: random.random_range(0.0..spread) }
+            Recipe { base, from, to, step: random.random_range(0.0..SPREAD) }
         }
     };
     let recipes: Vec<_> = (0..count).map(recipe).collect();
-    data.columns.iter().map(|column| vary(column, &recipes, jit, random)).collect()
+    data.columns.iter().map(|column| vary(column, &recipes, random)).collect()
 }
 
 /// The made-up values of one column: within its range, and whole where all its values are.
-fn vary(column: &Column, recipes: &[Recipe], jit: f64, random: &mut Pcg64Mcg) -> Column {
+fn vary(column: &Column, recipes: &[Recipe], random: &mut Pcg64Mcg) -> Column {
     let (least, most) = column.range();
     let is_whole = column.present().all(|value| value.fract() == 0.0);
     let is_choice = column.is_text() || is_whole && most - least <= 1.0;
     let values = &column.values;
     column.with_values(recipes.iter().map(|&Recipe { base, from, to, step }| {
-        if random.random_bool(jit) {
+        if random.random_bool(BORROWED) {
             return values[to];
         }
         let moved = values[base] + step * (values[to] - values[from]);

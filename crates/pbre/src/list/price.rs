@@ -6,41 +6,38 @@
 //! that pays for every box.
 
 use super::evidence::Evidence;
-use super::knob;
+
+/// The rows that a condition must put right, as one may fall its way by chance.
+const ROWS_PER_CONDITION: f64 = 0.45;
+/// The same where many made-up rows share the weight of a real one, and chance does less.
+const GUESSED_ROWS_PER_CONDITION: f64 = 0.1;
+/// The share of the errors that a condition must remove as well.
+const CONDITION_SHARE: f64 = 0.01;
+/// A list is short with up to this many rules, or one more than there are conclusions.
+const SHORT: usize = 4;
+/// The share of the errors that a rule must remove in a short list. One for each conclusion is free.
+const RULE_SHARE: f64 = 0.03;
+/// Beyond that, the errors must fall with this power of the length.
+const LENGTH_POWER: f64 = 1.2;
 
 pub(super) struct Pricing {
-    /// The rows that a condition must put right, as one or two may fall its way by chance.
     rows_per_condition: f64,
     conclusions: usize,
     max_rules: Option<usize>,
-    share: f64,
-    cshare: f64,
-    long: f64,
-    short: usize,
-    floor: f64,
 }
 
 impl Pricing {
     pub(super) fn new(evidence: &Evidence<'_>, max_rules: Option<usize>) -> Self {
         let rows: f64 = evidence.weights.iter().sum();
         let rows_per_condition = if evidence.has_guesses {
-            knob("CG", 0.1)
+            GUESSED_ROWS_PER_CONDITION
         } else {
-            (rows / 100.0).min(knob("CP", 0.45))
+            (rows / 100.0).min(ROWS_PER_CONDITION)
         };
         let mut present = vec![false; evidence.conclusions.len()];
         evidence.labels.iter().for_each(|&label| present[label] = true);
         let conclusions = present.iter().filter(|&&is| is).count();
-        Self {
-            rows_per_condition,
-            conclusions,
-            max_rules,
-            share: knob("A", 0.03),
-            cshare: knob("AC", 0.01),
-            long: knob("AL", 1.2),
-            short: knob("SHORT", 4.0) as usize,
-            floor: knob("FL", 1.0),
-        }
+        Self { rows_per_condition, conclusions, max_rules }
     }
 
     /// The cost of a list of `rules` with `size` conditions that gets `errors` rows wrong.
@@ -49,19 +46,20 @@ impl Pricing {
             Some(most) if rules > most => f64::INFINITY,
             Some(_) => 0.0,
             None => {
-                let short = self.short.max(self.conclusions + 1);
-                self.share * rules.min(short).saturating_sub(self.conclusions) as f64
-                    + self.long * (rules as f64 / short as f64).ln().max(0.0)
+                let short = SHORT.max(self.conclusions + 1);
+                RULE_SHARE * rules.min(short).saturating_sub(self.conclusions) as f64
+                    + LENGTH_POWER * (rules as f64 / short as f64).ln().max(0.0)
             }
         };
-        (errors + self.rows_per_condition * (size + self.floor * (rules as f64))).ln()
-            + self.cshare * size / (rules as f64 / 4.0).max(1.0)
+        (errors + self.rows_per_condition * (size + rules as f64)).ln()
+            + CONDITION_SHARE * size / (rules as f64 / SHORT as f64).max(1.0)
             + length
     }
 
-    /// The rows that one more condition must put right, in a list that gets `errors` wrong.
+    /// The rows that one more condition must put right, in a list that gets `errors` wrong. It asks
+    /// for half of what [`cost`](Self::cost) does, which has the last word.
     pub(super) fn condition(&self, errors: f64) -> f64 {
-        self.rows_per_condition + self.cshare * errors * knob("CS", 0.5)
+        self.rows_per_condition + CONDITION_SHARE * errors / 2.0
     }
 
     /// Whether a list of `rules` with no error could cost less than `cost`.

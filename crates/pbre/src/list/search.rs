@@ -7,7 +7,6 @@ use rand_pcg::Pcg64Mcg;
 use super::evidence::{Classes, Stakes};
 use super::fit::{Draft, Fitter};
 use super::grid::Grid;
-use super::knob;
 use super::price::Pricing;
 use crate::Options;
 use crate::row_set::RowSet;
@@ -20,6 +19,17 @@ type List = Vec<Draft>;
 pub(super) enum Effort {
     Quick,
     Thorough,
+}
+
+impl Effort {
+    /// The most rebuildings, and the most cells that they may visit. Work is counted and not timed,
+    /// so that one seed gives one result.
+    fn limits(self) -> (usize, usize) {
+        match self {
+            Self::Quick => (8, 20_000_000),
+            Self::Thorough => (100, 600_000_000),
+        }
+    }
 }
 
 pub(super) struct Search<'a> {
@@ -48,30 +58,17 @@ impl<'a> Search<'a> {
 
     /// The list of the least cost that the search comes upon.
     pub(super) fn run(mut self, effort: Effort) -> List {
-        let (rounds, work) = match effort {
-            Effort::Quick => (knob("QR", 8.0) as usize, 20_000_000),
-            Effort::Thorough => (knob("R", 100.0) as usize, knob("W", 600.0) as usize * 1_000_000),
-        };
+        let (rounds, work) = effort.limits();
         for label in 0..self.grid.evidence.conclusions.len() {
             self.record(&vec![Draft::always(label, self.grid)]);
         }
-        self.lengthen(work / knob("LW", 4.0) as usize);
+        self.lengthen(work / 4);
         let work = self.fitter.work + work;
         for _ in 0..rounds {
             if self.fitter.work > work || (self.stop)() {
                 break;
             }
             self.rebuild();
-        }
-        if knob("V", 0.0) > 1.0 {
-            for (c, l) in &self.best {
-                eprintln!(
-                    "{} {c:.3} {:.1} {}",
-                    l.len(),
-                    self.grid.evidence.weigh(&self.wrong(l)),
-                    l.iter().map(|d| d.size(self.grid)).sum::<f64>()
-                );
-            }
         }
         let winner = self.winner();
         self.best.swap_remove(winner).1

@@ -3,12 +3,17 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::{knob, rows_of};
+use super::rows_of;
 use crate::{Column, Dataset};
 
 const HIDDEN: usize = 32;
 const MAX_INPUTS: usize = 256;
 const MAX_CONCLUSIONS: usize = 64;
+const STEPS: usize = 30_000;
+/// The learning rate falls from this to 0.
+const FIRST_RATE: f32 = 0.03;
+/// For all rows together, so that more rows need less.
+const WEIGHT_DECAY: f32 = 0.3;
 
 type Units = [f32; HIDDEN];
 
@@ -40,10 +45,9 @@ impl StandIn {
         let mut network = Network::new(data, &mut random);
         let inputs = network.encode(&data.columns);
         let inputs: Vec<_> = inputs.chunks(network.hidden.len()).collect();
-        let steps = knob("STEPS", 30000.0) as usize;
-        let (start, decay) = (knob("LR", 0.03) as f32, knob("WD", 0.3) as f32 / data.rows() as f32);
-        for step in (0..steps).take_while(|step| step % 1024 != 0 || !stop()) {
-            let rate = start * (1.0 - step as f32 / steps as f32);
+        let decay = WEIGHT_DECAY / data.rows() as f32;
+        for step in (0..STEPS).take_while(|step| step % 1024 != 0 || !stop()) {
+            let rate = FIRST_RATE * (1.0 - step as f32 / STEPS as f32);
             let row = random.random_range(0..data.rows());
             network.learn(inputs[row], data.decisions.labels[row], rate, 1.0 - rate * decay);
         }
@@ -61,12 +65,11 @@ impl StandIn {
                 votes.iter_mut().zip(chances).for_each(|(vote, chance)| *vote += chance);
             }
         }
-        let pw = knob("CONF", 1.0);
         let guess = |votes: &[f32]| {
             let label = (0..classes).max_by(|&a, &b| votes[a].total_cmp(&votes[b])).unwrap_or(0);
             let others = (0..classes).filter(|&other| other != label);
             let lead = votes[label] - others.map(|other| votes[other]).fold(0.0, f32::max);
-            Guess { label, confidence: (f64::from(lead.max(0.0)) / self.0.len() as f64).powf(pw) }
+            Guess { label, confidence: f64::from(lead.max(0.0)) / self.0.len() as f64 }
         };
         votes.chunks(classes).map(guess).collect()
     }
