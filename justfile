@@ -57,6 +57,30 @@ test-train:
 train-tomita:
     scripts/with-libtorch cargo test --features train --test autex tomita -- --ignored --nocapture
 
+# Run the papers' tables, or those named, and write their report. The profile is smoke, quick or paper.
+[positional-arguments]
+reproduce profile="quick" *arguments:
+    {{ if profile == "paper" { "scripts/with-libtorch cargo run --features train" } else { "cargo run" } }} --release --package autex-experiments -- run --profile "$@"
+
+# Train the quick profile's MLPs and DQNs again.
+train-fixtures:
+    just reproduce paper uci lights --store target/experiments/fixtures --matching mlp-0 --matching dqn-0
+    for name in iris-mlp wine-mlp breast-cancer-mlp light-v1-dqn light-v2-dqn light-v3-dqn; do cp target/experiments/networks/$name-0.safetensors fixtures/networks/$name.safetensors; done
+
+# Set the rules beside a decision tree and RIPPER: on these tables of decisions, and on large ones.
+[positional-arguments]
+bench-rules *tables: peers-venv
+    cargo build --release
+    if [ $# -gt 0 ]; then {{ venv }}/bin/python benches/peers/rules.py fidelity "$@"; fi
+    {{ venv }}/bin/python benches/peers/rules.py scale
+
+# Run exported automations in Home Assistant itself, whose current release needs Python 3.14.
+home-assistant python="python3":
+    test -x target/home-assistant/bin/python || {{ python }} -m venv target/home-assistant
+    target/home-assistant/bin/python -m pip install --quiet 'homeassistant>=2024.10'
+    cargo build --release
+    target/home-assistant/bin/python benches/peers/home_assistant.py
+
 # Lint and test the Python package.
 test-python:
     .ci/python

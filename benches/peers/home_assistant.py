@@ -163,7 +163,15 @@ def trials(log: list[Row], rules: dict[str, Any]) -> list[Row]:
     return [row | {name: value} for row in log[:40] for name, value in sorted(changes)]
 
 
-async def start(folder: Path, automations: list[Any], targets: Sequence[str]) -> core.HomeAssistant:
+def set_states(hass: core.HomeAssistant, row: Row) -> None:
+    for entity, state in row.items():
+        if entity != "time":
+            hass.states.async_set(entity, state)
+
+
+async def start(
+    folder: Path, automations: list[Any], targets: Sequence[str], row: Row
+) -> core.HomeAssistant:
     hass = core.HomeAssistant(str(folder))
     hass.config.skip_pip = True
     await hass.config.async_set_time_zone(ZONE)
@@ -171,6 +179,7 @@ async def start(folder: Path, automations: list[Any], targets: Sequence[str]) ->
     hass.config_entries = config_entries.ConfigEntries(hass, {})
     await bootstrap.async_load_base_functionality(hass)
     hass.set_state(core.CoreState.running)
+    set_states(hass, row)
     for automation in automations:
         await async_validate_config_item(hass, "", dict(automation))
     # With its domain set up, each action is checked against its real schema.
@@ -183,9 +192,7 @@ async def start(folder: Path, automations: list[Any], targets: Sequence[str]) ->
 
 async def enact(hass: core.HomeAssistant, row: Row) -> list[tuple[str, Call]]:
     """The actions called, with their entities, when the automation runs in the states of `row`."""
-    for entity, state in row.items():
-        if entity != "time":
-            hass.states.async_set(entity, state)
+    set_states(hass, row)
     await hass.async_block_till_done()
     calls = []
 
@@ -218,7 +225,7 @@ async def check(binary: Path, case: Case, folder: Path) -> None:
     if len(set(conclusions)) < 2:
         raise SystemExit(f"{case.name}: the rules conclude the same in every row")
 
-    hass = await start(folder, load_yaml(exported), list(case.actions))
+    hass = await start(folder, load_yaml(exported), list(case.actions), log[0])
     try:
         for row, conclusion in zip(rows, conclusions, strict=True):
             values = zip(case.actions, conclusion.split("\t"), strict=True)
