@@ -29,7 +29,7 @@ pub(crate) struct Recipe {
     pub(crate) cell: Cell,
     pub(crate) layers: usize,
     pub(crate) units: usize,
-    /// The first epoch's, if not the usual one for the language.
+    /// The first epoch's, with the decay of `autex train`, in place of the paper's schedule.
     pub(crate) learning_rate: Option<f64>,
 }
 
@@ -149,7 +149,7 @@ impl Recurrent {
     pub(super) fn training_cost(&self) -> f64 {
         const SECONDS_PER_SYMBOL: f64 = 3e-5;
         let (length, epochs) = match self.language {
-            Language::Tomita(_) => (50, 15),
+            Language::Tomita(_) => (50, 20),
             Language::RandomDfa { symbols: ..10, .. } => (50, 30),
             Language::RandomDfa { .. } | Language::Dyck => (50, self.epochs()),
             Language::RandomWfa { .. } | Language::WeightedParentheses => (25, self.epochs()),

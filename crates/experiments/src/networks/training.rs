@@ -57,7 +57,7 @@ fn recurrent(network: &Recurrent, fixtures: &Path) -> Result<(Vec<u8>, Figures)>
         (schedule.learning_rate, schedule.decay) = (4e-4, 0.95);
     }
     if let Some(rate) = recipe.learning_rate {
-        schedule.learning_rate = rate;
+        (schedule.learning_rate, schedule.decay) = (rate, Schedule::default().decay);
     }
     schedule.epochs = network.epochs();
 

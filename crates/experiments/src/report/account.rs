@@ -18,11 +18,11 @@ pub(super) fn introduction(profile: Profile, all: &[Results<'_>]) -> Result<Stri
     let mut text = format!(
         "# Results\n\nThe tables of the four papers, as far as the `{profile}` profile has been run. \
          `just reproduce {profile}` goes on with the run and writes this page from the stored \
-         results; `docs/experiments.md` has the methods.\n\n"
+         results; `docs/experiments.md` explains the commands.\n\n"
     );
     text += &conditions(all)?;
-    text += "\n- Every time and limit in the tables is processor time on one core. A load stretches \
-             the wall clock, and changes processor time far less.\n\
+    text += "\n- Every time is processor time on one core, and so is the limit of each paper's method. \
+             A load stretches the wall clock, and changes processor time far less.\n\
              - A cell is the mean of the repetitions that were run; `runs` says how many of the \
              planned ones those are.\n\
              - † marks a run that a cap ended before the paper's time limit, and a verdict that rests \
@@ -30,7 +30,8 @@ pub(super) fn introduction(profile: Profile, all: &[Results<'_>]) -> Result<Stri
              - A kept network was trained beforehand, and lies in `fixtures/networks`. Its training \
              words were not kept, so fresh words of the same kind stand in for them.\n\
              - *default* is what `autex extract` or `autex rules` does without options, but for the \
-             table's starting words and threshold.\n\n";
+             table's starting words and threshold, and one thread. Its limit is on the wall clock, so \
+             under load it gets less processor time.\n\n";
     let headings = texts([
         "table",
         "rows complete",

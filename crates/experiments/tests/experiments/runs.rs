@@ -25,7 +25,8 @@ impl Run {
     /// Standard output and standard error, after an exit with `status`.
     #[track_caller]
     fn command(&self, line: &str, status: i32) -> (String, String) {
-        let output = Command::new(env!("CARGO_BIN_EXE_autex-experiments"))
+        let program = std::env::var_os("CARGO_BIN_EXE_autex-experiments").expect("set by cargo");
+        let output = Command::new(program)
             .args(line.split(' '))
             .args(["--profile", self.profile, "--store", "store", "--fixtures"])
             .arg(&self.fixtures)

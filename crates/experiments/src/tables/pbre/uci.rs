@@ -34,8 +34,7 @@ pub(in crate::tables) fn table(profile: Profile, data_files: &[DataFile]) -> Tab
                 rows are unseen. Similarity is against the network, accuracy against the truth, and \
                 inference is the share of rows that get an answer. The authors refine their rules \
                 on the unseen rows; the second group refines on the seen ones. ε is 1 for iris, and \
-                else a tenth of each column's range. Our copy of the paper has no figures for this \
-                table.",
+                else a tenth of each column's range. The paper's text gives no figures for this table.",
         labels: &["data"],
         methods: &["paper", "refined on seen", "default"],
         columns: columns(&[
