@@ -5,7 +5,7 @@
 //! [`LanguageModel`] gives any raw model's outputs their meaning.
 //!
 //! ```
-//! use autex_automata::{BlackBox, Class, Symbol};
+//! use autex_automata::{BlackBox, Symbol};
 //! use autex_neural::weights::{Cell, Layer, Linear, Matrix, Weights};
 //! use autex_neural::{Classifier, Network, NetworkOptions};
 //!
@@ -16,7 +16,7 @@
 //!
 //! let mut network = Network::new(&weights, &NetworkOptions::default())?;
 //! let mut unclosed = Classifier::new(&mut network);
-//! assert_eq!(unclosed.answer_one(&[Symbol(0), Symbol(0), Symbol(1)])?, Class(1));
+//! assert_eq!(unclosed.answer_one(&[Symbol(0), Symbol(0), Symbol(1)])?, 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

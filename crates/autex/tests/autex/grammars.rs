@@ -90,7 +90,9 @@ fn the_papers_palindromes_are_found_with_their_one_return_symbol() {
     let found = system(&extraction);
     assert_eq!(extraction.to_json()["brackets"], json!([["F", "R"], ["G", "R"]]));
     for (from, to) in [(found, &truth), (&truth, found)] {
-        assert!(from.random_words(2000, 40, 0).unwrap().iter().all(|word| to.accepts(word)));
+        for word in from.random_words(2000, 40, 0).unwrap().iter() {
+            assert!(to.accepts(word), "{} in {}", alphabet.format(word), extraction.to_json());
+        }
     }
     assert_eq!((extraction.fidelity, extraction.exceptions.len()), (1.0, 0));
 }
@@ -185,7 +187,11 @@ fn an_interrupt_at_any_point_leaves_a_result() {
     use std::sync::atomic::{AtomicUsize, Ordering};
     let (alphabet, mut options) = ("()[]a".parse().unwrap(), options());
     let truth = balanced(&alphabet, "()[]");
-    for limit in [1, 1000, 20_000, 35_000, 40_000, 45_000] {
+    let copy = truth.clone();
+    let whole =
+        extract(&mut acceptor(&alphabet, move |word| copy.accepts(word)), &options).unwrap();
+    let all = whole.membership_queries as usize;
+    for limit in [1, all / 50, all / 4, all / 2, all * 3 / 4, all * 9 / 10] {
         options.deadline = autex_automata::Deadline::default();
         let (deadline, copy, asked) =
             (options.deadline.clone(), truth.clone(), AtomicUsize::new(0));

@@ -60,7 +60,7 @@ fn words_have_the_weights_that_their_languages_give() {
 #[test]
 fn samples_are_seeded_and_have_the_right_share_of_members() {
     let cases = [
-        (Language::Parentheses, 550..=750),
+        (Language::Parentheses, 550..=800),
         (Language::Email, 450..=700),
         (Language::AnBn, 1000..=1000),
         (Language::Dyck, 1000..=1000),

@@ -1,4 +1,4 @@
-//! From bins back to numbers: each bound goes to a round number in the middle of its gap.
+//! From bins back to numbers: each bound goes to a round number in its gap.
 
 use super::evidence::{Evidence, Stakes};
 use super::fit::Draft;
@@ -103,7 +103,7 @@ fn adjust(
     below.append(&mut above);
     below.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     if let Some((low, high)) = best_gap(&below) {
-        let middle = roundest(0.75 * low + 0.25 * high, 0.25 * low + 0.75 * high);
+        let middle = roundest(low, high);
         let middle = if matches!(column.kind(), Kind::Hour(_)) { middle.ceil() } else { middle };
         *bound = if low < middle && middle <= high { middle } else { high };
     }
@@ -135,14 +135,22 @@ fn best_gap(points: &[(f64, f64)]) -> Option<(f64, f64)> {
     Some((first.1, last.2))
 }
 
-/// The number from `low` to `high` with the fewest digits, and of those the nearest to the middle.
+/// The roundest number in the middle half of a gap. One nearer its edge will do if it is too round
+/// to lie there by chance, as a threshold that a person chose.
 fn roundest(low: f64, high: f64) -> f64 {
-    let middle = low / 2.0 + high / 2.0;
-    if low <= 0.0 && 0.0 <= high {
-        return 0.0;
-    }
-    let rounded = (0..17).filter_map(|decimals| format!("{middle:.decimals$e}").parse().ok());
-    rounded.into_iter().find(|number| (low..=high).contains(number)).unwrap_or(middle)
+    const SURPRISE: f64 = 5.0;
+    let (middle, quarter) = (low / 2.0 + high / 2.0, high / 4.0 - low / 4.0);
+    let magnitude = low.abs().max(high.abs()).log10().ceil().clamp(-290.0, 307.0) as i32;
+    let steps = (magnitude - 17..=magnitude).rev().flat_map(|power| [(5.0, power), (1.0, power)]);
+    let nearest = |(digit, power): (f64, i32)| {
+        let step = digit * 10_f64.powi(power);
+        // Parsing gives the number that prints this short, which a product may miss by a bit.
+        let number: f64 = format!("{}e{power}", (middle / step).round() * digit).parse().ok()?;
+        let is_central = (middle - quarter..=middle + quarter).contains(&number);
+        let is_surprising = step >= SURPRISE * (high - low) && low < number && number <= high;
+        (is_central || is_surprising).then_some(number + 0.0)
+    };
+    steps.into_iter().find_map(nearest).unwrap_or(middle)
 }
 
 #[cfg(test)]
@@ -150,13 +158,17 @@ mod tests {
     use super::roundest;
 
     #[test]
-    fn picks_the_number_with_the_fewest_digits() {
+    fn picks_a_round_number_well_inside_the_gap() {
         let cases = [
-            (2.2, 2.78, 2.5),
-            (1.725, 1.775, 1.75),
-            (243.3, 312.0, 300.0),
-            (-0.4, 7.0, 0.0),
-            (-0.0371, -0.0352, -0.036),
+            (1.9, 3.0, 2.5),
+            (1.7, 1.8, 1.75),
+            (209.0, 346.0, 300.0),
+            (16.0, 20.0, 18.0),
+            (298.0, 300.0, 300.0),
+            (300.0, 302.0, 301.0),
+            (-4.0, 7.0, 0.0),
+            (-0.038, -0.0344, -0.036),
+            (-1e308, 1e308, 0.0),
         ];
         for (low, high, expected) in cases {
             assert_eq!(roundest(low, high), expected);

@@ -1,6 +1,6 @@
 //! Where each conclusion's rows fill boxes apart from the others, the rules are those boxes.
 
-use autex_pbre::{Column, Dataset, Decisions, RuleSet, Test, extract};
+use autex_pbre::{Column, Dataset, Decisions, Metrics, RuleSet, extract};
 use proptest::prelude::*;
 use rand::seq::index::sample;
 use rand::{RngExt, SeedableRng};
@@ -13,13 +13,17 @@ const CELLS: usize = 4;
 const PITCH: f64 = 10.0;
 const WIDTH: f64 = 6.0;
 
+fn start(cell: usize, axis: u32) -> f64 {
+    (cell / CELLS.pow(axis) % CELLS) as f64 * PITCH
+}
+
 /// `rows` rows in each of `cells`, the first two at opposite corners, with the conclusion of each.
 fn fill(cells: &[(usize, String)], axes: u32, rows: usize, random: &mut Pcg64Mcg) -> Dataset {
     let all = || cells.iter().flat_map(|cell| (0..rows).map(move |row| (cell, row)));
     let column = |axis: u32| {
         let value = |((cell, _), row): (&(usize, _), usize)| {
             let share = if row < 2 { row as f64 } else { random.random() };
-            (cell / CELLS.pow(axis) % CELLS) as f64 * PITCH + share * WIDTH
+            start(*cell, axis) + share * WIDTH
         };
         Column::numbers(format!("x{axis}"), all().map(value))
     };
@@ -28,11 +32,20 @@ fn fill(cells: &[(usize, String)], axes: u32, rows: usize, random: &mut Pcg64Mcg
     Dataset::new((0..axes).map(column).collect(), decisions).expect("the columns fit")
 }
 
-fn bounds_lie_in_gaps(rules: &RuleSet) -> bool {
-    rules.rules().iter().flat_map(|rule| &rule.conditions).all(|condition| match condition.test {
-        Test::AtLeast(bound) | Test::Below(bound) => bound % PITCH > WIDTH,
-        _ => false,
-    })
+/// Whether the rules are right at every corner of every box, even a fifth of the way into the gaps.
+fn bounds_lie_in_gaps(rules: &RuleSet, cells: &[(usize, String)], axes: u32) -> bool {
+    let margin = (PITCH - WIDTH) / 5.0;
+    let corners = || cells.iter().flat_map(|cell| (0..1 << axes).map(move |corner| (cell, corner)));
+    let column = |axis: u32| {
+        let value = |((cell, _), corner): (&(usize, _), u32)| {
+            start(*cell, axis) + if corner >> axis & 1 == 0 { -margin } else { WIDTH + margin }
+        };
+        Column::numbers(format!("x{axis}"), corners().map(value))
+    };
+    let labels = Column::text("box", corners().map(|((_, name), _)| name.as_str()));
+    let decisions = Decisions::new(&[labels]).expect("every row has a label");
+    let data = Dataset::new((0..axes).map(column).collect(), decisions).expect("the columns fit");
+    Metrics::of(rules, &data).expect("the rules fit the columns").fidelity == 1.0
 }
 
 proptest! {
@@ -46,7 +59,7 @@ proptest! {
         let report = extract(&fill(&cells, axes, rows, &mut random), &on_all_rows())?;
         prop_assert_eq!(report.seen.fidelity, 1.0, "{}", report);
         prop_assert_eq!(report.seen.rules, boxes, "{}", report);
-        prop_assert!(bounds_lie_in_gaps(&report.rules), "{}", report);
+        prop_assert!(bounds_lie_in_gaps(&report.rules, &cells, axes), "{}", report);
     }
 
     #[test]
@@ -57,6 +70,6 @@ proptest! {
         let report = extract(&fill(&cells, axes, 30, &mut random), &on_all_rows())?;
         prop_assert_eq!(report.seen.fidelity, 1.0, "{}", report);
         prop_assert!(report.seen.rules <= boxes, "{}", report);
-        prop_assert!(bounds_lie_in_gaps(&report.rules), "{}", report);
+        prop_assert!(bounds_lie_in_gaps(&report.rules, &cells, axes), "{}", report);
     }
 }

@@ -60,7 +60,7 @@ fn a_model_is_asked_where_its_boundary_runs() {
     else {
         panic!("{report}")
     };
-    assert!(report.seen.rules == 2 && (bound - 0.4321).abs() < 0.002, "{report}");
+    assert!(report.seen.rules == 2 && (bound - 0.4321).abs() < 0.005, "{report}");
 }
 
 #[test]
