@@ -91,7 +91,7 @@ fn the_papers_palindromes_are_found_with_their_one_return_symbol() {
     assert_eq!(extraction.to_json()["brackets"], json!([["F", "R"], ["G", "R"]]));
     for (from, to) in [(found, &truth), (&truth, found)] {
         for word in from.random_words(2000, 40, 0).unwrap().iter() {
-            assert!(to.accepts(word), "{} in {}", alphabet.format(word), extraction.to_json());
+            assert!(to.accepts(word), "{}", alphabet.format(word));
         }
     }
     assert_eq!((extraction.fidelity, extraction.exceptions.len()), (1.0, 0));

@@ -138,7 +138,7 @@ fn best_gap(points: &[(f64, f64)]) -> Option<(f64, f64)> {
 /// The roundest number in the middle half of a gap. One nearer its edge will do if it is too round
 /// to lie there by chance, as a threshold that a person chose.
 fn roundest(low: f64, high: f64) -> f64 {
-    const SURPRISE: f64 = 5.0;
+    const SURPRISE: f64 = 3.0;
     let (middle, quarter) = (low / 2.0 + high / 2.0, high / 4.0 - low / 4.0);
     let magnitude = low.abs().max(high.abs()).log10().ceil().clamp(-290.0, 307.0) as i32;
     let steps = (magnitude - 17..=magnitude).rev().flat_map(|power| [(5.0, power), (1.0, power)]);

@@ -31,6 +31,8 @@ const NEIGHBOURS: usize = 8000;
 /// With more rows than this, a stand-in knows no more than the rows themselves.
 const MAX_ROWS_FOR_STAND_IN: usize = 3000;
 const FOLDS: usize = 4;
+/// Rules that foresee this share of the decisions would only be blurred by a stand-in.
+const AMPLE_FIDELITY: f64 = 0.99;
 
 pub(crate) fn learn(data: &Dataset, options: &Options<'_>) -> Result<RuleSet, Error> {
     let mut random = Pcg64Mcg::seed_from_u64(options.seed);
@@ -66,6 +68,9 @@ fn trusted_stand_in(
         return None;
     }
     let mut groups = data.rows_by_conclusion();
+    if are_separate_boxes(&groups, &data.columns) {
+        return None;
+    }
     groups.iter_mut().for_each(|rows| rows.shuffle(random));
     let order = groups.concat();
     let trial = |fold: usize| {
@@ -76,14 +81,25 @@ fn trusted_stand_in(
         let (taught, tested) = (part(false), part(true));
         let network = StandIn::train(&taught, options.seed ^ fold as u64, options.stop);
         let rules = rules_for(&Evidence::of(&taught), Effort::Quick, options);
-        let lead = right_guesses(&network, &tested) as isize
-            - crate::Metrics::of(&rules, &tested).ok()?.agreeing() as isize;
-        Some((network, lead))
+        let by_rules = crate::Metrics::of(&rules, &tested).ok()?.agreeing();
+        Some((right_guesses(&network, &tested), by_rules, network))
     };
     let trials: Vec<_> = (0..FOLDS).into_par_iter().map(trial).collect::<Option<_>>()?;
-    let lead: isize = trials.iter().map(|(_, lead)| lead).sum();
-    let is_trusted = lead > 0 && !(options.stop)();
-    is_trusted.then(|| trials.into_iter().map(|(network, _)| network).collect())
+    let by_networks: usize = trials.iter().map(|trial| trial.0).sum();
+    let by_rules: usize = trials.iter().map(|trial| trial.1).sum();
+    let is_needed = (by_rules as f64) < AMPLE_FIDELITY * data.rows() as f64;
+    let is_trusted = is_needed && by_networks > by_rules && !(options.stop)();
+    is_trusted.then(|| trials.into_iter().map(|(.., network)| network).collect())
+}
+
+/// Whether any two of the `groups` of rows lie apart along some column of numbers.
+fn are_separate_boxes(groups: &[Vec<usize>], columns: &[Column]) -> bool {
+    let numbers = columns.iter().filter(|column| !column.is_text());
+    let ranges = |rows: &Vec<usize>| numbers.clone().map(|it| it.select(rows).range()).collect();
+    let boxes: Vec<Vec<_>> = groups.iter().filter(|rows| !rows.is_empty()).map(ranges).collect();
+    let is_apart =
+        |a: &[(f64, f64)], b: &[(f64, f64)]| a.iter().zip(b).any(|(a, b)| a.1 < b.0 || b.1 < a.0);
+    boxes.iter().enumerate().all(|(place, a)| boxes[..place].iter().all(|b| is_apart(a, b)))
 }
 
 fn right_guesses(stand_in: &StandIn, data: &Dataset) -> usize {

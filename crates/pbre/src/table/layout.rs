@@ -21,7 +21,8 @@ pub(super) fn read(
     let layouts = SEPARATORS.into_iter().filter_map(|separator| Layout::of(text, separator));
     let Layout { separator, header, .. } = layouts
         .min_by_key(|layout| {
-            (layout.header.len() == 1, layout.has_numbers(), start(&layout.header))
+            let Layout { header, fits_next_row, .. } = layout;
+            (header.len() == 1, layout.has_numbers(), !fits_next_row, start(header))
         })
         .ok_or_else(|| Error::Table("the table is empty".into()))?;
     let mut lines = Lines { text, byte: 0, line: 1 };
@@ -34,7 +35,7 @@ pub(super) fn read(
             continue;
         }
         let line = lines.of(&record);
-        if width(&record) > header.len() || record.len() < width(&header) {
+        if !fits(&record, &header) {
             return Err(Error::Table(format!(
                 "row {line} has {} cells, but the header has {}; mend or delete the row, and put \
                  quotes around a cell that contains {:?}",
@@ -58,6 +59,8 @@ pub(super) fn read(
 struct Layout {
     separator: u8,
     header: StringRecord,
+    /// A title with a comma in it looks like a header, but for the row below it.
+    fits_next_row: bool,
 }
 
 impl Layout {
@@ -75,7 +78,10 @@ impl Layout {
             let is_wordy = !cells(record).any(|cell| cell.starts_with(|c: char| c.is_numeric()));
             names >= fullest || is_wordy && names > 2 && 3 * names > 2 * fullest
         };
-        Some(Self { separator, header: sample.iter().find(is_header)?.clone() })
+        let mut rest = sample.iter();
+        let header = rest.find(is_header)?.clone();
+        let fits_next_row = rest.next().is_none_or(|next| fits(next, &header));
+        Some(Self { separator, header, fits_next_row })
     }
 
     fn has_numbers(&self) -> bool {
@@ -122,6 +128,10 @@ fn filled(record: &StringRecord) -> usize {
 /// The cells up to the last that is filled.
 fn width(record: &StringRecord) -> usize {
     record.len() - record.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
+}
+
+fn fits(record: &StringRecord, header: &StringRecord) -> bool {
+    width(record) <= header.len() && record.len() >= width(header)
 }
 
 fn start(record: &StringRecord) -> usize {

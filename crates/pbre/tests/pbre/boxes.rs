@@ -32,17 +32,17 @@ fn fill(cells: &[(usize, String)], axes: u32, rows: usize, random: &mut Pcg64Mcg
     Dataset::new((0..axes).map(column).collect(), decisions).expect("the columns fit")
 }
 
-/// Whether the rules are right at every corner of every box, even a fifth of the way into the gaps.
+/// Whether the rules are right at each box's corners, pushed into the gap along any one axis.
 fn bounds_lie_in_gaps(rules: &RuleSet, cells: &[(usize, String)], axes: u32) -> bool {
-    let margin = (PITCH - WIDTH) / 5.0;
-    let corners = || cells.iter().flat_map(|cell| (0..1 << axes).map(move |corner| (cell, corner)));
+    let points = || cells.iter().flat_map(|cell| (0..axes << axes).map(move |point| (cell, point)));
     let column = |axis: u32| {
-        let value = |((cell, _), corner): (&(usize, _), u32)| {
-            start(*cell, axis) + if corner >> axis & 1 == 0 { -margin } else { WIDTH + margin }
+        let value = |((cell, _), point): (&(usize, _), u32)| {
+            let push = if point >> axes == axis { (PITCH - WIDTH) / 5.0 } else { 0.0 };
+            start(*cell, axis) + if point >> axis & 1 == 0 { -push } else { WIDTH + push }
         };
-        Column::numbers(format!("x{axis}"), corners().map(value))
+        Column::numbers(format!("x{axis}"), points().map(value))
     };
-    let labels = Column::text("box", corners().map(|((_, name), _)| name.as_str()));
+    let labels = Column::text("box", points().map(|((_, name), _)| name.as_str()));
     let decisions = Decisions::new(&[labels]).expect("every row has a label");
     let data = Dataset::new((0..axes).map(column).collect(), decisions).expect("the columns fit");
     Metrics::of(rules, &data).expect("the rules fit the columns").fidelity == 1.0

@@ -13,6 +13,8 @@ use super::sample::Sample;
 
 /// A construct shows in a word at most this much longer than it takes to run each procedure.
 const MOST_EXTRA_SYMBOLS: usize = 6;
+/// Few of a system's words have a rare construct, and only those that do are asked about.
+const DERIVED: usize = 2000;
 const GENERATIONS: usize = 4;
 const OFFSPRING: usize = 200;
 const LEAST_WORDS: usize = 4;
@@ -35,8 +37,8 @@ pub(super) fn is_borne_out(
         word.len() <= short + MOST_EXTRA_SYMBOLS && system.accepts(word) != rival.accepts(word)
     };
     for source in [system, rival] {
-        let derived = source.random_words(OFFSPRING, short + MOST_EXTRA_SYMBOLS, rng.random())?;
-        sample.ask(model, derived.iter().filter(is_telling))?;
+        let derived = source.random_words(DERIVED, short + MOST_EXTRA_SYMBOLS, rng.random())?;
+        sample.ask(model, derived.iter().filter(is_telling).take(OFFSPRING))?;
     }
     for _ in 0..GENERATIONS {
         let parents: Words = sample.iter().map(|(word, _)| word).collect();
