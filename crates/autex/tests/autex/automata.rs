@@ -10,6 +10,7 @@ use crate::command::{Folder, fixture};
 fn each_stored_format_opens() {
     let verdicts = "ab\t0\n\t1\naab\t1\n";
     let classes = "ab\todd\n\teven\naab\teven\n";
+    let (weights, balanced) = ("ab\t0.25\n\t1.0\naab\t0.125\n", "ab\t1\n\t1\naab\t0\n");
     for (automaton, words, expected) in [
         ("dfa.dot", "words.txt", verdicts),
         ("dfa.json", "words.abbadingo", verdicts),
@@ -17,7 +18,10 @@ fn each_stored_format_opens() {
         ("moore.dot", "words.txt", classes),
         ("moore.json", "words.txt", classes),
         ("aalpy-moore.dot", "words.txt", classes),
-        ("wfa.json", "words.txt", "ab\t0.25\n\t1.0\naab\t0.125\n"),
+        ("wfa.json", "words.txt", weights),
+        ("wfa.dot", "words.txt", weights),
+        ("spa.json", "words.txt", balanced),
+        ("spa.dot", "words.txt", balanced),
     ] {
         let [automaton, words] = [automaton, words].map(|name| fixture(&format!("formats/{name}")));
         assert_eq!(Folder::new().autex(&["run", &automaton, &words]).text(0), expected);

@@ -1,5 +1,8 @@
 //! Tests of the library and of the command.
 
+// Lets Clippy see that the helpers, too, are tests and may unwrap.
+#![cfg(test)]
+
 mod audit;
 mod automata;
 mod bad_networks;

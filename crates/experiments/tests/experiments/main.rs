@@ -1,5 +1,8 @@
 //! The experiments, through their public interface and their command.
 
+// Lets Clippy see that the helpers, too, are tests and may unwrap.
+#![cfg(test)]
+
 mod languages;
 mod runs;
 mod smart_home;

@@ -151,3 +151,11 @@ fn each_dqn_lights_the_room_and_a_short_list_follows_it() {
         assert!(figure("rules") <= paper["rules"].as_f64().unwrap(), "{default}\n{paper}");
     }
 }
+
+#[test]
+fn a_stored_result_opens() {
+    let text = include_str!("../../../../fixtures/formats/job.json");
+    let record: autex_experiments::Record = serde_json::from_str(text).unwrap();
+    let stored: serde_json::Value = serde_json::from_str(text).unwrap();
+    assert_eq!(serde_json::to_value(record).unwrap(), stored);
+}

@@ -1,5 +1,8 @@
 //! Rule extraction, through its public interface.
 
+// Lets Clippy see that the helpers, too, are tests and may unwrap.
+#![cfg(test)]
+
 mod boxes;
 mod extraction;
 mod history;

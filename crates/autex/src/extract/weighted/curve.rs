@@ -99,11 +99,10 @@ impl Curve {
     /// The drafts that are better than all smaller ones.
     fn front(&self) -> impl Iterator<Item = (f64, &Draft)> {
         let mut least = f64::INFINITY;
-        self.best.values().filter_map(move |(loss, draft)| {
-            (*loss < least).then(|| {
-                least = *loss;
-                (least, draft)
-            })
+        self.best.values().map(|(loss, draft)| (*loss, draft)).filter(move |&(loss, _)| {
+            let is_better = loss < least;
+            least = least.min(loss);
+            is_better
         })
     }
 
