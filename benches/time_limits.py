@@ -59,7 +59,9 @@ def main() -> int:
         if args.only not in shown:
             continue
         began = time.perf_counter()
-        done = subprocess.run([args.autex, *command, f"--time={args.time}"], capture_output=True)
+        done = subprocess.run(
+            [args.autex, *command, f"--time={args.time}"], capture_output=True, check=False
+        )
         seconds = time.perf_counter() - began
         fault = "late" if seconds > 1.1 * args.time + 0.5 else ""
         if done.returncode not in (0, 1):

@@ -63,7 +63,7 @@ def audit(autex: Path, case: Case, seed: int) -> tuple[list[Word], float]:
     command = [str(autex), "audit", str(case.path), *case.flags]
     began = time.perf_counter()
     done = subprocess.run(
-        [*command, "--json", "--threads=1", f"--seed={seed}"], stdout=subprocess.PIPE
+        [*command, "--json", "--threads=1", f"--seed={seed}"], stdout=subprocess.PIPE, check=False
     )
     seconds = time.perf_counter() - began
     return [tuple(found["word"]) for found in json.loads(done.stdout)["violations"]], seconds

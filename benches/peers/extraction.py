@@ -4,6 +4,7 @@ It needs `aalpy_peer.py` and the judge `reference.py` on PYTHONPATH.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import subprocess
@@ -43,7 +44,8 @@ def extract(programs: Path, name: str, out: Path, *flags: str) -> float:
 
 
 def as_judged(dfa: Any, out: Path) -> Dfa:
-    aalpy.save_automaton_to_file(dfa, out.with_suffix(""))
+    with contextlib.redirect_stdout(None):
+        aalpy.save_automaton_to_file(dfa, out.with_suffix(""))
     return Dfa(out)
 
 

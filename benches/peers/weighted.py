@@ -129,9 +129,8 @@ def speed(options: argparse.Namespace, network: Regressor) -> None:
             network(symbols).item()
         seconds = {"PyTorch, a word at a time": time.perf_counter() - start}
         command = [options.programs / "time-weights", network.path, options.wfa]
-        ours = subprocess.run(command, input="\n".join(words), text=True, stdout=subprocess.PIPE)
-        ours.check_returncode()
-        rounds.append(seconds | {name: float(it) for name, it in json.loads(ours.stdout).items()})
+        ours = subprocess.check_output(command, input="\n".join(words), text=True)
+        rounds.append(seconds | {name: float(it) for name, it in json.loads(ours).items()})
     medians = {name: statistics.median(it[name] for it in rounds) for name in rounds[0]}
     print(f"| | µs a word | against the WFA of {states} states, a word at a time |\n|---|--:|--:|")
     for name, median in medians.items():
