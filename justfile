@@ -91,7 +91,7 @@ test-report:
 
 # Take the screenshots in docs/images again.
 screenshots:
-    AUTEX_EXTRAS="playwright pillow" scripts/with-python python crates/python/tests/screenshots.py
+    AUTEX_EXTRAS=playwright scripts/with-python python crates/python/tests/screenshots.py
 
 # Start a local Ray until Ctrl-C, or for as long as a command runs.
 [positional-arguments]

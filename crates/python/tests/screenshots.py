@@ -1,11 +1,9 @@
 """Takes the pictures in docs/images."""
 
-import io
 import tempfile
 
 import autex
-from conftest import FIXTURES, ROOT, network
-from PIL import Image
+from conftest import FIXTURES, ROOT
 from reports import chromium, report
 
 IMAGES = ROOT / "docs/images"
@@ -18,7 +16,6 @@ SHOTS = {
 }
 
 IMAGES.mkdir(exist_ok=True)
-autex.extract(network("tomita4-gru")).save(IMAGES / "tomita4.svg")
 autex.load(FIXTURES / "systems/palindromes.json").save(IMAGES / "procedures.svg")
 with chromium() as browser, tempfile.TemporaryDirectory() as folder:
     for file, (name, scheme, last) in SHOTS.items():
@@ -29,6 +26,4 @@ with chromium() as browser, tempfile.TemporaryDirectory() as folder:
             page.evaluate("scrollTo(0, 0)")
         box = page.locator(last).first.bounding_box()
         clip = {"x": 0, "y": 0, "width": 1180, "height": box["y"] + box["height"] + 14}
-        shot = Image.open(io.BytesIO(page.screenshot(clip=clip, full_page=True))).convert("RGB")
-        small = shot.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-        small.save(IMAGES / f"{file}.png", optimize=True)
+        page.screenshot(path=IMAGES / f"{file}.png", clip=clip, full_page=True)

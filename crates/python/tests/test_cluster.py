@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -67,7 +68,7 @@ def test_the_experiments_store_what_they_store_without_ray_also_after_a_kill(tmp
     program = Path(os.environ["AUTEX_BUILD"], "autex-experiments")
     flags = [f"--fixtures={FIXTURES}", "--profile=quick"]
     jobs = json.loads(subprocess.check_output([program, "jobs", *flags]))["jobs"]
-    jobs = [job for job in jobs if not job["needs_libtorch"] and "tomita" in job["key"]][:6]
+    jobs = [job for job in jobs if "tomita" in job["key"] and "sampling" not in job["key"]][:6]
     flags += [f"--matching={job['key']}" for job in jobs]
     mortal = tmp_path / "mortal"
     mortal.write_text(
@@ -81,9 +82,12 @@ def test_the_experiments_store_what_they_store_without_ray_also_after_a_kill(tmp
     subprocess.run([*driver, "--store=ray", *flags], check=True)
 
     def figures(store):
+        """All but the times."""
         records = {it.name: json.loads(it.read_text()) for it in Path(store, "jobs").iterdir()}
         return {
-            name: {key: it for key, it in record["figures"].items() if "seconds" not in key}
+            name: {
+                k: it for k, it in record["figures"].items() if not re.search("seconds|share", k)
+            }
             for name, record in records.items()
         }
 
