@@ -115,12 +115,12 @@ impl Wfa {
 
     /// The weight of `word`.
     pub fn weight(&self, word: &[Symbol]) -> f64 {
-        self.packed.weights([word].into_iter())[0]
+        self.packed.weight(word)
     }
 
     /// The weight of each word, to the last bit as [`weight`](Self::weight) gives it.
     pub fn weights(&self, words: &Words) -> Vec<f64> {
-        self.packed.weights(words.iter())
+        words.iter().map(|word| self.weight(word)).collect()
     }
 
     /// The natural logarithm of the weight of `word`, even where that weight is too small for an

@@ -1,21 +1,26 @@
 //! The weights of a WFA, laid out for vector instructions.
 
 use nalgebra::{DMatrix, DVector};
+use pulp::{Arch, Simd, WithSimd};
 
 use crate::Symbol;
 
-/// A row is cut into panels of at most this many columns, whose sums fit in registers.
-const WIDEST_PANEL: usize = 32;
-/// Panels are padded with zeros to a whole number of the widest vectors.
+/// A row is cut into panels of at most this many blocks, whose sums fit in registers.
+const WIDEST_PANEL: usize = 4;
 const LANES: usize = 8;
 
-/// The matrices by symbol, then panel, then row.
+/// As many weights as the widest vector holds, within one cache line.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(64))]
+struct Block([f64; LANES]);
+
+/// The matrices by symbol, then panel, then row. Rows are padded with zeros.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Packed {
     states: usize,
-    panel_width: usize,
+    panel_blocks: usize,
     initial: Vec<f64>,
-    entries: Vec<f64>,
+    entries: Vec<Block>,
     final_weights: Vec<f64>,
 }
 
@@ -26,70 +31,104 @@ impl Packed {
         final_weights: &DVector<f64>,
     ) -> Self {
         let states = initial.len();
-        let panels = states.div_ceil(WIDEST_PANEL);
-        let panel_width = states.div_ceil(panels).next_multiple_of(LANES);
-        let padded = |vector: &DVector<f64>| {
-            (0..panels * panel_width).map(|state| vector.get(state).map_or(0.0, |&w| w)).collect()
-        };
-        let mut entries = Vec::with_capacity(transitions.len() * panels * states * panel_width);
+        let panels = states.div_ceil(WIDEST_PANEL * LANES);
+        let panel_blocks = states.div_ceil(panels * LANES);
+        let mut entries = Vec::with_capacity(transitions.len() * panels * states * panel_blocks);
         for matrix in transitions {
-            for first in (0..panels).map(|panel| panel * panel_width) {
+            for first in (0..panels).map(|panel| panel * panel_blocks) {
                 for row in 0..states {
                     let entry = |column| matrix.get((row, column)).map_or(0.0, |&w| w);
-                    entries.extend((first..first + panel_width).map(entry));
+                    let block = |block| Block(std::array::from_fn(|at| entry(block * LANES + at)));
+                    entries.extend((first..first + panel_blocks).map(block));
                 }
             }
         }
-        let (initial, final_weights) = (padded(initial), padded(final_weights));
-        Self { states, panel_width, initial, entries, final_weights }
+        let mut initial = initial.as_slice().to_vec();
+        initial.resize(panels * panel_blocks * LANES, 0.0);
+        let final_weights = final_weights.as_slice().to_vec();
+        Self { states, panel_blocks, initial, entries, final_weights }
     }
 
-    /// No product is fused and no sum reordered, so every processor gives the same bits.
-    pub(super) fn weights<'w>(&self, words: impl Iterator<Item = &'w [Symbol]>) -> Vec<f64> {
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || match self.panel_width {
-                8 => self.weigh::<8>(words),
-                16 => self.weigh::<16>(words),
-                24 => self.weigh::<24>(words),
-                _ => self.weigh::<WIDEST_PANEL>(words),
-            },
-        )
-    }
-
-    #[inline(always)]
-    fn weigh<'w, const WIDTH: usize>(&self, words: impl Iterator<Item = &'w [Symbol]>) -> Vec<f64> {
-        let (rows, _) = self.entries.as_chunks::<WIDTH>();
-        let rows_per_symbol = self.initial.len() / WIDTH * self.states;
-        let mut buffers = [self.initial.clone(), self.initial.clone()];
-        let [mut before, mut after] = buffers.each_mut().map(Vec::as_mut_slice);
-        let mut weights = Vec::with_capacity(words.size_hint().0);
-        for word in words {
-            before.copy_from_slice(&self.initial);
-            for symbol in word {
-                let mut matrix = &rows[symbol.index() * rows_per_symbol..];
-                for sums in after.as_chunks_mut().0 {
-                    let panel;
-                    (panel, matrix) = matrix.split_at(self.states);
-                    *sums = combine(before, panel);
-                }
-                std::mem::swap(&mut before, &mut after);
-            }
-            let terms = before[..self.states].iter().zip(&self.final_weights);
-            weights.push(terms.fold(0.0, |sum, (x, y)| sum + x * y));
+    /// No product is fused, and sums have a fixed order, so every processor gives the same bits.
+    pub(super) fn weight(&self, word: &[Symbol]) -> f64 {
+        match self.panel_blocks {
+            1 => Arch::new().dispatch(Weighing::<1>(self, word)),
+            2 => Arch::new().dispatch(Weighing::<2>(self, word)),
+            3 => Arch::new().dispatch(Weighing::<3>(self, word)),
+            _ => Arch::new().dispatch(Weighing::<WIDEST_PANEL>(self, word)),
         }
-        weights
     }
 }
 
-/// The sum of `rows`, each times its coefficient.
+struct Weighing<'a, const BLOCKS: usize>(&'a Packed, &'a [Symbol]);
+
+impl<const BLOCKS: usize> WithSimd for Weighing<'_, BLOCKS> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f64 {
+        let Self(Packed { states, initial, entries, final_weights, .. }, word) = self;
+        let (rows, width) = (entries.as_chunks::<BLOCKS>().0, initial.len());
+        let rows_per_symbol = width / (BLOCKS * LANES) * states;
+        // An allocation would cost as much as a short word.
+        let (mut small, mut large) = ([0.0; 2 * WIDEST_PANEL * LANES], Vec::new());
+        let buffers = small.get_mut(..2 * width).unwrap_or_else(|| {
+            large.resize(2 * width, 0.0);
+            &mut large
+        });
+        let (mut before, mut after) = buffers.split_at_mut(width);
+        before.copy_from_slice(initial);
+        for symbol in word {
+            let mut matrix = &rows[symbol.index() * rows_per_symbol..];
+            for sums in after.chunks_exact_mut(BLOCKS * LANES) {
+                let panel;
+                (panel, matrix) = matrix.split_at(*states);
+                combine(simd, &before[..*states], panel, sums);
+            }
+            std::mem::swap(&mut before, &mut after);
+        }
+        before.iter().zip(final_weights).fold(0.0, |sum, (x, y)| sum + x * y)
+    }
+}
+
+/// The sum of `rows`, each times its coefficient. Even and odd rows are summed apart, so that an
+/// addition need not wait for the one before.
 #[inline(always)]
-fn combine<const WIDTH: usize>(coefficients: &[f64], rows: &[[f64; WIDTH]]) -> [f64; WIDTH] {
-    let mut sums = [0.0; WIDTH];
-    for (coefficient, row) in coefficients.iter().zip(rows) {
-        for column in 0..WIDTH {
-            sums[column] += coefficient * row[column];
+fn combine<S: Simd, const BLOCKS: usize>(
+    simd: S,
+    coefficients: &[f64],
+    rows: &[[Block; BLOCKS]],
+    sums: &mut [f64],
+) {
+    // Wider vectors leave part of each block unused, and the compiler drops that.
+    let [mut even, mut odd] = [[[simd.splat_f64s(0.0); LANES]; BLOCKS]; 2];
+    let (pairs, last) = coefficients.as_chunks::<2>();
+    for (pair, rows) in pairs.iter().zip(rows.as_chunks::<2>().0) {
+        add_multiple(simd, &mut even, pair[0], &rows[0]);
+        add_multiple(simd, &mut odd, pair[1], &rows[1]);
+    }
+    if let ([coefficient], Some(row)) = (last, rows.last()) {
+        add_multiple(simd, &mut even, *coefficient, row);
+    }
+    for block in 0..BLOCKS {
+        let (sums, _) = S::as_mut_simd_f64s(&mut sums[block * LANES..][..LANES]);
+        for (at, sum) in sums.iter_mut().enumerate() {
+            *sum = simd.add_f64s(even[block][at], odd[block][at]);
         }
     }
-    sums
+}
+
+#[inline(always)]
+fn add_multiple<S: Simd, const BLOCKS: usize>(
+    simd: S,
+    sums: &mut [[S::f64s; LANES]; BLOCKS],
+    factor: f64,
+    row: &[Block; BLOCKS],
+) {
+    let factor = simd.splat_f64s(factor);
+    for (sums, block) in sums.iter_mut().zip(row) {
+        for (sum, &entries) in sums.iter_mut().zip(S::as_simd_f64s(&block.0).0) {
+            *sum = simd.add_f64s(*sum, simd.mul_f64s(factor, entries));
+        }
+    }
 }

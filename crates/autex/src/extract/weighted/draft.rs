@@ -125,22 +125,31 @@ impl Draft {
     }
 
     /// Adds the gradient of the loss to `gradient`, with a regressor's misses in units of `scale`.
+    /// `sharpness` adds so much of their absolute value to their squares.
     pub(super) fn add_gradient(
         &self,
         trace: &Trace,
         scale: f32,
+        sharpness: f32,
         tape: &mut Tape,
         gradient: &mut Self,
     ) {
         /// A miss of more units counts no more, so that one diverging word cannot decide.
         const WORST: f32 = 4.0;
+        /// Below this, the absolute value is rounded off.
+        const SMALL: f32 = 0.01;
         Arch::new().dispatch(Forward { draft: self, trace, tape });
         let outputs = tape.outputs.chunks_mut(self.readout_width());
         for (given, (wanted, weight)) in outputs.zip(trace.prefixes()) {
             for (given, &wanted) in given.iter_mut().zip(wanted) {
                 *given = weight
                     * match self.target {
-                        Target::Number => ((*given - wanted) / scale).clamp(-WORST, WORST) / scale,
+                        Target::Number => {
+                            let miss = (*given - wanted) / scale;
+                            (miss.clamp(-WORST, WORST)
+                                + sharpness * (miss / SMALL).clamp(-1.0, 1.0))
+                                / scale
+                        }
                         Target::Distribution => 1.0 - wanted / given.max(NEGLIGIBLE),
                     };
             }

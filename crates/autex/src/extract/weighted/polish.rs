@@ -20,6 +20,8 @@ pub(super) struct Polish<'a> {
     pub(super) traces: &'a [Trace],
     /// The standard deviation of a regressor's outputs.
     pub(super) scale: f32,
+    /// How much the size of a regressor's miss counts, beside its square.
+    pub(super) sharpness: f32,
     pub(super) updates: usize,
     pub(super) deadline: &'a Deadline,
 }
@@ -50,7 +52,7 @@ impl Polish<'_> {
             while size < batch
                 && let Some(trace) = traces.next()
             {
-                draft.add_gradient(trace, self.scale, &mut tape, &mut gradient);
+                draft.add_gradient(trace, self.scale, self.sharpness, &mut tape, &mut gradient);
                 size += trace.size();
             }
             if is_probabilistic {

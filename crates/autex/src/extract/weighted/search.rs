@@ -63,6 +63,8 @@ const RELATIVE_TOLERANCE: f64 = 0.08;
 /// A fit whose loss is within so many tolerances is not grown past [`READABLE`] states.
 const NEARLY_ALL: f64 = 4.0;
 const READABLE: usize = 20;
+/// Least squares alone would blur an output that most words share, to gain a little on the others.
+const SHARPNESS: f32 = 0.3;
 const LARGEST_JURY: usize = 1 << 15;
 
 struct Search<'s, 'j, 'm> {
@@ -203,7 +205,9 @@ impl Search<'_, '_, '_> {
     fn polish(&mut self, mut draft: Draft, effort: Effort) -> Result<bool, ModelError> {
         let (scale, states, deadline) = (self.curve.scale(), draft.states, &self.subject.deadline);
         self.job.show(states, None);
-        let polish = Polish { traces: &self.sample, scale, updates: effort.updates, deadline };
+        let sharpness = if self.source.has_usual_output() { SHARPNESS } else { 0.0 };
+        let polish =
+            Polish { traces: &self.sample, scale, sharpness, updates: effort.updates, deadline };
         let at_leisure = polish.run(&mut draft);
         self.curve.offer(draft);
         deadline.check()?;

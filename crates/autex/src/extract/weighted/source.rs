@@ -68,6 +68,11 @@ impl Source {
         })
     }
 
+    /// Whether most random words get one and the same output.
+    pub(super) fn has_usual_output(&self) -> bool {
+        self.unusual.is_some()
+    }
+
     pub(super) fn seed(&mut self) -> u64 {
         self.rng.random()
     }
