@@ -3,6 +3,7 @@
 mod finite;
 mod kernels;
 mod procedural;
+mod rules;
 mod weighted;
 
 fn main() {
@@ -11,5 +12,6 @@ fn main() {
     finite::bench(&mut criterion);
     procedural::bench(&mut criterion);
     weighted::bench(&mut criterion);
+    rules::bench(&mut criterion);
     criterion.final_summary();
 }

@@ -15,7 +15,9 @@ pub(crate) fn bench(criterion: &mut Criterion) {
     let (mut list, mut paper) = (Options::default(), Options::default());
     paper.method = Method::Paper(Default::default());
     list.hold_out = 0.0;
-    for (name, options, rows) in [("list", list, 500), ("list", list, 100_000), ("paper", paper, 500)] {
+    for (name, options, rows) in
+        [("list", list, 500), ("list", list, 100_000), ("paper", paper, 500)]
+    {
         group.throughput(Throughput::Elements(rows));
         group.bench_function(format!("{name}-{rows}"), |bencher| {
             let data = read(&csv(rows));

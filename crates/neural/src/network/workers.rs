@@ -51,9 +51,14 @@ impl Workers {
 
     /// How many of `rows`, at `cost` multiplications each, should make one job.
     pub(super) fn block(&mut self, rows: usize, cost: usize) -> usize {
-        // Weights that overflow the second-level cache are fetched once a block.
-        let largest = if cost > 1 << 17 { 128 } else { 32 };
         let threads = self.threads_for(rows.saturating_mul(cost));
+        let largest = match (cost > 1 << 17, threads) {
+            // Weights that overflow the second-level cache are fetched once a block.
+            (true, _) => 128,
+            (false, 1) => 32,
+            // A helper wakes late, and small jobs let the others make up for that.
+            (false, _) => 16,
+        };
         rows.div_ceil(threads).next_multiple_of(4).clamp(4, largest)
     }
 
