@@ -57,7 +57,7 @@ def learners(programs: Path, out: Path) -> None:
         return min([*map(float, subprocess.check_output(command).split())] for _ in range(REPEATS))
 
     header(
-        "states × 10 symbols", "queries", "symbols", "seconds", "ns a symbol, without the oracle"
+        "states × 10 symbols", "queries", "symbols", "seconds", "ns a symbol, learner alone"
     )
     for states in [10_000, 3000, 1000]:
         whole, own, queries, symbols = ttt(states)
