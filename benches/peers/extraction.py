@@ -56,9 +56,7 @@ def learners(programs: Path, out: Path) -> None:
         command = [programs / "time-learner", str(states), "10", out]
         return min([*map(float, subprocess.check_output(command).split())] for _ in range(REPEATS))
 
-    header(
-        "states × 10 symbols", "queries", "symbols", "seconds", "ns a symbol, learner alone"
-    )
+    header("states × 10 symbols", "queries", "symbols", "seconds", "ns a symbol, learner alone")
     for states in [10_000, 3000, 1000]:
         whole, own, queries, symbols = ttt(states)
         row(
