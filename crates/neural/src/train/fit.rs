@@ -147,12 +147,18 @@ pub(super) fn fit<S: Set>(
     require_within("the learning rate's decay", schedule.decay, 0.0..=1.0)?;
     let mut adam = stack.adam(schedule.learning_rate)?;
     let (lengths, deadline) = (training.lengths(), &schedule.deadline);
+    // A language model learns how long words are, which batches of like length would misstate.
+    let pool = if matches!(training.objective(), Objective::NextSymbol { .. }) {
+        1
+    } else {
+        BATCHES_PER_POOL
+    };
     let mut best: Option<(_, Score, Vec<Tensor>)> = None;
     let (mut epochs, mut perfect_epochs, mut stop) = (0, 0, Stop::Epochs);
     while epochs < schedule.epochs && stop == Stop::Epochs {
         adam.set_lr(schedule.learning_rate * schedule.decay.powf(epochs as f64));
         let mut tally = Tally::default();
-        for batch in batches(stack, &lengths, schedule.batch) {
+        for batch in batches(stack, &lengths, schedule.batch, pool) {
             let loss = tally.add(training, stack, &batch, true);
             adam.backward_step_clip_norm(&loss, GRADIENT_NORM);
             if let Err(reason) = deadline.check() {
@@ -162,6 +168,7 @@ pub(super) fn fit<S: Set>(
             }
         }
         let on_validation = score(validation, stack, deadline);
+        let is_whole = deadline.check().is_ok();
         if !on_validation.loss.is_finite() {
             return Err(TrainError::Diverged);
         }
@@ -173,7 +180,7 @@ pub(super) fn fit<S: Set>(
             on_validation.is_perfect() && score(training, stack, deadline).is_perfect();
         let rank = (is_perfect, on_validation.accuracy, -on_validation.loss);
         // A score that the deadline cut short is too rough to displace a whole one.
-        if best.as_ref().is_none_or(|(best, ..)| rank > *best && deadline.check().is_ok()) {
+        if best.as_ref().is_none_or(|(best, ..)| rank > *best && is_whole) {
             best = Some((rank, on_validation, stack.snapshot()));
         }
         perfect_epochs = if is_perfect { perfect_epochs + 1 } else { 0 };
@@ -191,12 +198,12 @@ pub(super) fn fit<S: Set>(
     Ok(Outcome { training: score(training, stack, deadline), validation, epochs, stop })
 }
 
-/// All examples in a random order, in batches of like length.
-fn batches(stack: &mut Stack, lengths: &[usize], size: usize) -> Vec<Vec<usize>> {
+/// All examples in a random order, in batches of like length among `pooled` batches.
+fn batches(stack: &mut Stack, lengths: &[usize], size: usize, pooled: usize) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..lengths.len()).collect();
     order.shuffle(&mut stack.random);
     let mut batches = Vec::new();
-    for pool in order.chunks_mut(size * BATCHES_PER_POOL) {
+    for pool in order.chunks_mut(size * pooled) {
         pool.sort_by_key(|&index| std::cmp::Reverse(lengths[index]));
         let mut rest = &*pool;
         while let Some(&longest) = rest.first() {
@@ -213,7 +220,7 @@ fn batches(stack: &mut Stack, lengths: &[usize], size: usize) -> Vec<Vec<usize>>
 /// The score on `set` or, once the deadline has passed, on a few of its batches.
 fn score(set: &impl Set, stack: &mut Stack, deadline: &Deadline) -> Score {
     let (mut tally, _no_gradients) = (Tally::default(), tch::no_grad_guard());
-    for (done, batch) in batches(stack, &set.lengths(), 128).iter().enumerate() {
+    for (done, batch) in batches(stack, &set.lengths(), 128, BATCHES_PER_POOL).iter().enumerate() {
         if done >= 4 && deadline.check().is_err() {
             break;
         }

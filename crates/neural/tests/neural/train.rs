@@ -29,6 +29,11 @@ fn train(examples: &Examples, change: impl FnOnce(&mut Shape, &mut Schedule)) ->
     recurrent(examples, examples, &shape, &schedule, |_| {}).unwrap()
 }
 
+/// The empty word is learned by the head's bias alone, which takes long at the usual rate.
+fn hasten(_: &mut Shape, schedule: &mut Schedule) {
+    (schedule.learning_rate, schedule.decay, schedule.epochs) = (0.05, 0.93, 60);
+}
+
 fn network(trained: &Trained) -> Network {
     Network::new(&trained.weights, &NetworkOptions::default()).unwrap()
 }
@@ -73,7 +78,7 @@ fn a_regressor_gives_values_in_their_own_unit() {
     let words = uniform(500, 0);
     let value = |word: &[Symbol]| 5000.0 + 100.0 * word.iter().map(|s| f64::from(s.0)).sum::<f64>();
     let values: Vec<f64> = words.iter().map(value).collect();
-    let trained = train(&Examples::values(2, words.clone(), &values).unwrap(), |_, _| {});
+    let trained = train(&Examples::values(2, words.clone(), &values).unwrap(), hasten);
     let found = network(&trained).run(&words).unwrap();
     let squares =
         found.iter().zip(&values).map(|(&found, value)| (f64::from(found) - value).powi(2));
@@ -87,7 +92,7 @@ fn a_language_model_learns_the_chances_of_its_words() {
     let [a, b] = [Symbol(0), Symbol(1)];
     let language = [&[a, b][..], &[a, b], &[a, a, b], &[]];
     let examples = Examples::language(2, language.iter().cycle().take(400).collect()).unwrap();
-    let mut network = network(&train(&examples, |_, schedule| schedule.batch = 200));
+    let mut network = network(&train(&examples, hasten));
     let outputs = Vocabulary::new(3, None, Some(2));
     let mut model = LanguageModel::new(&mut network, &outputs, Scores::Logits).unwrap();
     let found =
