@@ -148,11 +148,8 @@ pub(super) fn fit<S: Set>(
     let mut adam = stack.adam(schedule.learning_rate)?;
     let (lengths, deadline) = (training.lengths(), &schedule.deadline);
     // A language model learns how long words are, which batches of like length would misstate.
-    let pool = if matches!(training.objective(), Objective::NextSymbol { .. }) {
-        1
-    } else {
-        BATCHES_PER_POOL
-    };
+    let pool =
+        if matches!(training.objective(), Objective::NextSymbol(_)) { 1 } else { BATCHES_PER_POOL };
     let mut best: Option<(_, Score, Vec<Tensor>)> = None;
     let (mut epochs, mut perfect_epochs, mut stop) = (0, 0, Stop::Epochs);
     while epochs < schedule.epochs && stop == Stop::Epochs {
