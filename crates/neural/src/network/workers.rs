@@ -65,7 +65,7 @@ impl Workers {
     /// Does all `jobs`, which take `work` multiplications together.
     pub(super) fn run<J>(
         &mut self,
-        mut jobs: impl ExactSizeIterator<Item = J> + Send,
+        mut jobs: impl ExactSizeIterator<Item = J> + DoubleEndedIterator + Send,
         work: usize,
         task: impl Fn(J, &mut Scratch) -> Result<(), ModelError> + Sync,
     ) -> Result<(), ModelError> {
@@ -91,12 +91,14 @@ impl Workers {
 
         let (queue, busy) = (Mutex::new((jobs, Ok(()))), AtomicUsize::new(helpers));
         let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-        let next = || match &mut *lock() {
+        // Helpers start from the far end, so that a block of states stays in one core's cache.
+        let next = |is_helper| match &mut *lock() {
+            (jobs, Ok(())) if is_helper => jobs.next_back(),
             (jobs, Ok(())) => jobs.next(),
             (_, Err(_)) => None,
         };
-        let drain = |scratch: &mut Scratch| {
-            while let Some(job) = next() {
+        let drain = |scratch: &mut Scratch, is_helper| {
+            while let Some(job) = next(is_helper) {
                 if let Err(error) = attempt(job, scratch) {
                     lock().1 = Err(error);
                 }
@@ -105,11 +107,11 @@ impl Workers {
         pool.in_place_scope(|scope| {
             for scratch in &mut others[..helpers] {
                 scope.spawn(|_| {
-                    drain(scratch);
+                    drain(scratch, true);
                     busy.fetch_sub(1, Ordering::Release);
                 });
             }
-            drain(&mut own[0]);
+            drain(&mut own[0], false);
             // The scope would sleep, and waking takes longer than the helpers' last jobs.
             (0..200)
                 .take_while(|_| busy.load(Ordering::Acquire) > 0)
