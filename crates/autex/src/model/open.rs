@@ -58,11 +58,6 @@ impl Model {
         if let (None, Some(task)) = (options.task, checkpoint.metadata("task")) {
             options.task = Some(task.parse()?);
         }
-        if let Some(activation @ ("tanh" | "relu")) = checkpoint.metadata("activation")
-            && options.conventions.iter().all(|(name, _)| name != "activation")
-        {
-            options.conventions.extend([("activation".into(), activation.into())]);
-        }
         let tolerance = if checkpoint.is_half_precision() { COARSE_TOLERANCE } else { TOLERANCE };
         let mut model = settle(&options, tolerance, |conventions| {
             let reading = checkpoint.network(conventions)?;

@@ -7,6 +7,7 @@ use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use super::LoadError;
 use super::state_dict::StateDict;
 use super::tensor::{Allowance, Element, Tensor};
+use crate::weights::Cell;
 
 /// Gives the tensors, and fills `metadata`.
 pub(super) fn read(
@@ -52,5 +53,10 @@ pub(super) fn read(
         let values = element.decode(&data[info.data_offsets.0..info.data_offsets.1]);
         tensors.push(Tensor { name, element, shape: info.shape.clone(), values });
     }
-    Ok(StateDict { tensors, ..StateDict::default() })
+    let elman = match metadata.get("activation").map(String::as_str) {
+        Some("tanh") => Some(Cell::Tanh),
+        Some("relu") => Some(Cell::Relu),
+        _ => None,
+    };
+    Ok(StateDict { tensors, elman, ..StateDict::default() })
 }

@@ -16,6 +16,8 @@ pub(super) struct StateDict {
     pub(super) ordered: bool,
     /// Parents before their children; none unless the module was pickled whole.
     pub(super) modules: Vec<Module>,
+    /// The kind of its Elman layers, if the file's metadata says.
+    pub(super) elman: Option<Cell>,
 }
 
 #[derive(Clone, Debug)]

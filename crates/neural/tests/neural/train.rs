@@ -50,8 +50,7 @@ fn each_cell_learns_a_language_and_its_file_reads_back() {
 
         let file = trained.to_safetensors(&"01".parse().unwrap()).unwrap();
         let checkpoint = Checkpoint::parse(&file).unwrap();
-        let activation = checkpoint.metadata("activation").map(|name| ("activation", name));
-        let reading = checkpoint.network(&mut Conventions::from_iter(activation)).unwrap();
+        let reading = checkpoint.network(&mut Conventions::default()).unwrap();
         assert!(
             matches!(reading, Reading::Recurrent { weights, .. } if *weights == trained.weights)
         );

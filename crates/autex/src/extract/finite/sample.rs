@@ -9,7 +9,8 @@ use crate::extract::LengthPoint;
 
 /// A class counts as if it had at least this many words, so that one odd word cannot decide.
 const LEAST_PER_CLASS: u64 = 10;
-/// How many symbols go to a white box at once. A black box may be slow, and gets fewer.
+/// The symbols in the first batch of a black box, which may be slow, and in any batch of a white
+/// box. Batches double from the one to the other.
 const SYMBOLS_PER_BATCH: [usize; 2] = [1 << 8, 1 << 16];
 
 /// A symbol of a word, and what is known of the prefix that ends with it.

@@ -147,6 +147,27 @@ fn networks_that_are_not_ours_are_refused_with_the_way_out() {
 }
 
 #[test]
+#[cfg(feature = "onnx")]
+fn a_cell_that_tract_would_take_for_a_plain_one_is_refused() {
+    let mut graph = read("relu.onnx");
+    while let Some(at) = graph.windows(6).position(|bytes| bytes == b"J\x04Relu") {
+        graph[at + 2] = b'G';
+    }
+    assert_refused(graph, "would ignore `activations` of the RNN node");
+}
+
+#[test]
+fn a_storage_that_views_another_begins_at_its_offset() {
+    // A storage's reference ends in `None`, or in the key, the offset and the length of a view.
+    let bytes = read("legacy.pth");
+    let at = bytes.windows(3).position(|bytes| bytes == b"Ntq").expect("a storage");
+    let with =
+        |offset| [&bytes[..at], b"U\x01vK", &[offset], b"K\x01\x87", &bytes[at + 1..]].concat();
+    assert!(Checkpoint::parse(&with(0)).is_ok());
+    assert_refused(with(1), "lies outside its storage");
+}
+
+#[test]
 fn options_that_do_not_suit_the_network_are_refused() {
     let path = network("tomita4-gru");
     for (flags, cause) in [

@@ -32,7 +32,10 @@ impl Stack {
                 conventions.choose("activation", &ELMAN[1..])
             }
             Some(Kind::Recurrent(Some(_))) => conventions.choose("activation", &ELMAN[..1]),
-            _ => conventions.choose("activation", &ELMAN),
+            _ => match state_dict.elman.filter(|_| conventions.given("activation").is_none()) {
+                Some(cell) => Ok(cell),
+                None => conventions.choose("activation", &ELMAN),
+            },
         };
 
         let mut stack = Self::default();

@@ -38,6 +38,7 @@ impl Runtime {
             let reader = onnx().with_ignore_output_shapes(true).with_ignore_value_info(true);
             let mut proto = reader.proto_model_for_read(&mut &bytes[..])?;
             let Some(whole) = &mut proto.graph else { bail!("there is no graph") };
+            check_recurrences(whole)?;
             whole.node.retain(|node| node.op_type != "ZipMap");
             spell_out_scalers(whole);
             whole.output = vec![Default::default()];
@@ -119,6 +120,31 @@ impl Runtime {
         };
         self.feeds().enumerate().map(tensor).collect()
     }
+}
+
+/// tract runs each recurrent node as the plain cell, whatever the node's attributes say.
+fn check_recurrences(graph: &GraphProto) -> TractResult<()> {
+    for node in &graph.node {
+        let mut subgraphs = node.attribute.iter().filter_map(|attribute| attribute.g.as_ref());
+        subgraphs.try_for_each(check_recurrences)?;
+        let plain: &[&str] = match node.op_type.as_str() {
+            "RNN" => &["Tanh"],
+            "GRU" => &["Sigmoid", "Tanh"],
+            "LSTM" => &["Sigmoid", "Tanh", "Tanh"],
+            _ => continue,
+        };
+        for attribute in &node.attribute {
+            let is_heeded = match attribute.name.as_str() {
+                "activations" => (attribute.strings.iter().zip(plain.iter().cycle()))
+                    .all(|(name, plain)| name.eq_ignore_ascii_case(plain.as_bytes())),
+                "direction" => attribute.s != b"reverse",
+                "input_forget" => attribute.i == 0,
+                name => name != "clip",
+            };
+            ensure!(is_heeded, "it would ignore `{}` of the {} node", attribute.name, node.op_type);
+        }
+    }
+    Ok(())
 }
 
 /// tract lacks scikit-learn's `Scaler`, which is a subtraction and a product.

@@ -13,11 +13,19 @@ use crate::checkpoint::tensor::{Allowance, Element, Tensor, gather};
 pub(super) struct Storage<'a> {
     pub(super) key: &'a str,
     pub(super) element: Option<Element>,
+    /// Where it begins within the stored one. Before PyTorch 0.4, a storage could view another.
+    start: usize,
 }
 
 impl<'a> Storage<'a> {
     pub(super) fn of(pickle: &Pickle<'a>, id: Id) -> Option<Self> {
-        let &[_, class, key, _device, _length, ..] = pickle.persistent(id) else { return None };
+        let &[_, class, key, _device, _length, ref view @ ..] = pickle.persistent(id) else {
+            return None;
+        };
+        let start = match view.first().map(|&view| pickle.items(view)) {
+            Some(&[_key, start, _length]) => pickle.size(start)?,
+            _ => 0,
+        };
         let element = match pickle.global(class)?.1 {
             "HalfStorage" => Some(Element::F16),
             "BFloat16Storage" => Some(Element::Bf16),
@@ -29,7 +37,7 @@ impl<'a> Storage<'a> {
             "ByteStorage" | "CharStorage" | "BoolStorage" => Some(Element::Integer(1)),
             _ => None,
         };
-        Some(Self { key: pickle.text(key)?, element })
+        Some(Self { key: pickle.text(key)?, element, start })
     }
 }
 
@@ -86,8 +94,9 @@ impl<'a> Storages<'a> {
         let sizes =
             |id| pickle.items(id).iter().map(|&id| pickle.size(id)).collect::<Option<Vec<_>>>();
         let parts = view(pickle, id).and_then(|[storage, offset, shape, strides]| {
-            let Storage { key, element } = Storage::of(pickle, storage)?;
-            Some((key, element?, pickle.size(offset)?, sizes(shape)?, sizes(strides)?))
+            let Storage { key, element, start } = Storage::of(pickle, storage)?;
+            let offset = start.checked_add(pickle.size(offset)?)?;
+            Some((key, element?, offset, sizes(shape)?, sizes(strides)?))
         });
         let Some((key, element, offset, shape, strides)) = parts else {
             return Err(LoadError::tensor(&name, "is no dense tensor of f16, bf16, f32 or f64"));
