@@ -2,12 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::FormatError;
 use super::dot::{Edge, Graph, Node, escape, quote, unescape};
+use super::{FormatError, check_transitions};
 use crate::{Alphabet, Class, Dfa, Label, Moore, NamedMoore, State, Symbol};
-
-/// A partial automaton's table can be far larger than its file.
-const MAX_TRANSITIONS: usize = 1 << 26;
 
 impl Dfa {
     /// The DFA in DOT, with one edge for each state and symbol.
@@ -150,13 +147,7 @@ fn read<O: Label>(
     let names = edges().map(|edge| unescape(edge.label)).filter(|name| seen.insert(name.clone()));
     let alphabet = Alphabet::new(names).map_err(FormatError::new)?;
     let symbols = alphabet.len();
-    if states.len().saturating_mul(symbols) > MAX_TRANSITIONS {
-        return Err(FormatError::new(format!(
-            "{} states times {symbols} symbols is over the limit of {MAX_TRANSITIONS} transitions",
-            states.len()
-        )));
-    }
-
+    check_transitions(states.len(), symbols)?;
     let sink = State::new(states.len());
     let mut rows = vec![sink; graph.nodes.len()];
     State::all(states.len()).zip(states).for_each(|(state, &node)| rows[node] = state);

@@ -26,6 +26,17 @@ use std::fmt::{self, Display};
 pub use text::{MAX_TEXT_BYTES, decode, read_text};
 pub use words::read_words;
 
+/// A file lists only the edges that it needs, so its tables can be far larger than it is.
+pub(crate) fn check_transitions(states: usize, per_state: usize) -> Result<(), FormatError> {
+    const MOST: usize = 1 << 26;
+    if states.saturating_mul(per_state) > MOST {
+        return Err(FormatError::new(format!(
+            "{states} states with {per_state} transitions each are over the limit of {MOST} in all"
+        )));
+    }
+    Ok(())
+}
+
 /// Why a text could not be read, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct FormatError {

@@ -5,12 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Procedure, Role, Signature, Spa};
-use crate::formats::FormatError;
 use crate::formats::json::Format;
+use crate::formats::{FormatError, check_transitions};
 use crate::{Alphabet, Dfa, State, Symbol};
-
-/// Missing edges reject, so the tables can be far larger than their file.
-const MAX_TRANSITIONS: usize = 1 << 26;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stored {
@@ -74,13 +71,7 @@ impl Stored {
     pub(super) fn build(self) -> Result<(Alphabet, Spa), FormatError> {
         let alphabet = Alphabet::new(self.alphabet).map_err(FormatError::new)?;
         let states: usize = self.procedures.iter().map(|p| p.transitions.len() + 1).sum();
-        if states.saturating_mul(alphabet.len()) > MAX_TRANSITIONS {
-            return Err(FormatError::new(format!(
-                "{states} states times {} symbols is over the limit of {MAX_TRANSITIONS} \
-                 transitions",
-                alphabet.len()
-            )));
-        }
+        check_transitions(states, alphabet.len())?;
         let in_procedure = |at: usize| move |e| FormatError::new(format!("procedure {at}: {e}"));
         let pairs = (self.procedures.iter().enumerate())
             .map(|(at, procedure)| procedure.pair(at == 0, &alphabet).map_err(in_procedure(at)))

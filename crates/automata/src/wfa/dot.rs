@@ -5,12 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::Wfa;
 use crate::Alphabet;
-use crate::formats::FormatError;
 use crate::formats::dot::{Graph, quote, unescape};
+use crate::formats::{FormatError, check_transitions};
 
 const START: &str = "__start0";
-/// A file lists only the edges that it needs, and matrices hold every one.
-const MOST_ENTRIES: usize = 1 << 26;
 
 impl Wfa {
     /// A graph of `kind="wfa"`. Edges from `__start0` carry the initial weights, a state is labelled
@@ -63,10 +61,7 @@ impl Wfa {
             let (name, weight) = name_and_weight(edge.label, edge.line)?;
             let symbol = *symbols.entry(name.clone()).or_insert(names.len());
             if symbol == names.len() {
-                if states.saturating_mul(states).saturating_mul(symbol + 1) > MOST_ENTRIES {
-                    let limit = format!("states² × symbols is over the limit of {MOST_ENTRIES}");
-                    return Err(FormatError::at(edge.line, limit));
-                }
+                check_transitions(states, states.saturating_mul(symbol + 1))?;
                 names.push(name);
                 transitions.push(DMatrix::zeros(states, states));
             }

@@ -2,7 +2,8 @@ use autex_automata::formats::dot::Graph;
 use autex_automata::formats::{FormatError, decode, read_words};
 use autex_automata::{Alphabet, Dfa, Moore, NamedMoore};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+
+use crate::{assert_refused, seeded};
 
 fn dfa(text: &str) -> Result<(Alphabet, Dfa), FormatError> {
     Dfa::from_dot(&Graph::parse(text)?)
@@ -12,16 +13,10 @@ fn moore(text: &str) -> Result<(Alphabet, NamedMoore), FormatError> {
     NamedMoore::from_dot(&Graph::parse(text)?)
 }
 
-#[track_caller]
-fn assert_refused<T: std::fmt::Debug>(result: Result<T, FormatError>, cause: &str) {
-    let message = result.expect_err(cause).to_string();
-    assert!(message.contains(cause), "{message:?} lacks {cause:?}");
-}
-
 const AWKWARD: &str = r#"["\\|{}<>/,; \n\r\té#ab-]"#;
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), ..Default::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn any_symbols_and_classes_survive_both_formats(

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use autex_automata::{BlackBox, Dfa, Moore, NamedMoore, State, Symbol, Word, Words};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+
+use crate::{all_words, assert_refused, seeded};
 
 const SYMBOLS: usize = 2;
 const MOST_STATES: usize = 6;
@@ -19,33 +20,23 @@ fn machines() -> impl Strategy<Value = Moore> {
     })
 }
 
-/// All words of up to `length` symbols, shortest first.
-fn words(length: usize) -> Vec<Word> {
-    let spell = |length, bits: u32| (0..length).map(|at| Symbol(bits >> at & 1)).collect();
-    (0..=length).flat_map(|n| (0..1 << n).map(move |bits| spell(n, bits))).collect()
-}
-
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn a_minimal_machine_has_a_state_for_each_residual(machine in machines()) {
-        let (minimal, short) = (machine.minimise(), words(MOST_STATES));
+        let (minimal, short) = (machine.minimise(), all_words(SYMBOLS, MOST_STATES));
         let residual = |prefix: &Word| -> Vec<_> {
             short.iter().map(|suffix| machine.run(&[&prefix[..], suffix].concat())).collect()
         };
         prop_assert_eq!(minimal.states(), short.iter().map(residual).collect::<BTreeSet<_>>().len());
-        prop_assert!(words(10).iter().all(|word| minimal.run(word) == machine.run(word)));
+        prop_assert!(all_words(SYMBOLS, 10).iter().all(|word| minimal.run(word) == machine.run(word)));
     }
 
     #[test]
     fn a_witness_is_a_shortest_one(left in machines(), right in machines()) {
         let differs = |word: &Word| left.run(word) != right.run(word);
-        let shortest = words(2 * MOST_STATES - 1).into_iter().find(differs);
+        let shortest = all_words(SYMBOLS, 2 * MOST_STATES - 1).into_iter().find(differs);
         let witness = left.difference(&right)?;
         prop_assert!(witness.iter().all(differs));
         prop_assert_eq!(left.minimise() == right.minimise(), witness.is_none());
@@ -55,7 +46,7 @@ proptest! {
     #[test]
     fn products_and_complements_follow_their_parts(left in machines(), right in machines()) {
         let less = left.product(&right, |a, b| a < b)?;
-        for word in &words(8) {
+        for word in &all_words(SYMBOLS, 8) {
             prop_assert_eq!(less.accepts(word), left.run(word) < right.run(word));
             prop_assert_eq!(less.complement().accepts(word), left.run(word) >= right.run(word));
         }
@@ -63,7 +54,7 @@ proptest! {
 
     #[test]
     fn paths_to_and_from_states_are_shortest(machine in machines()) {
-        let short = words(MOST_STATES);
+        let short = all_words(SYMBOLS, MOST_STATES);
         let distances = machine.distances_to(|state| machine.output(state) == 1);
         for (state, access) in State::all(machine.states()).zip(machine.access_sequences()) {
             let reaches = |word: &&Word| machine.walk(State::START, word) == state;
@@ -76,7 +67,7 @@ proptest! {
 
     #[test]
     fn prefixes_are_answered_as_words_are(mut machine in machines()) {
-        let (batch, copy) = (words(4).into_iter().collect::<Words>(), machine.clone());
+        let (batch, copy) = (all_words(SYMBOLS, 4).into_iter().collect::<Words>(), machine.clone());
         let mut closure = |word: &[Symbol]| copy.run(word);
         prop_assert_eq!(machine.answer_prefixes(&batch)?, closure.answer_prefixes(&batch)?);
     }
@@ -102,8 +93,7 @@ fn what_is_no_automaton_is_refused() {
         (Dfa::random(0, 2, 0), "no minimal automaton"),
         (Dfa::constant(1, true).product(&Dfa::constant(2, true), |a, _| a), "the other 2"),
     ] {
-        let message = result.unwrap_err().to_string();
-        assert!(message.contains(fault), "{message}");
+        assert_refused(result, fault);
     }
     assert!(NamedMoore::new(Moore::constant(1, 1), vec!["a".into()]).is_err());
     assert!(NamedMoore::new(Moore::constant(1, 1), vec!["a".into(), "a".into()]).is_err());

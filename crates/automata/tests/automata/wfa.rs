@@ -2,25 +2,15 @@
 
 use autex_automata::formats::dot::Graph;
 use autex_automata::nalgebra::{DMatrix, DVector};
-use autex_automata::{Alphabet, BlackBox, Symbol, Wfa, Word, Words};
+use autex_automata::{Alphabet, BlackBox, Symbol, Wfa, Words};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+
+use crate::{all_words, seeded};
 
 fn wfa(initial: &[f64], transitions: &[&[f64]], final_weights: &[f64]) -> Wfa {
     let matrix = |rows: &&[f64]| DMatrix::from_row_slice(initial.len(), initial.len(), rows);
     let transitions = transitions.iter().map(matrix).collect();
     Wfa::new(initial.to_vec().into(), transitions, final_weights.to_vec().into()).unwrap()
-}
-
-fn words_up_to(length: usize, symbols: usize) -> Words {
-    let mut words = vec![Word::new()];
-    let mut done = 0;
-    while words[done].len() < length {
-        let word = words[done].clone();
-        words.extend(Symbol::all(symbols).map(|symbol| [&word[..], &[symbol]].concat()));
-        done += 1;
-    }
-    words.into_iter().collect()
 }
 
 /// The automaton whose weights are those of `one` plus `factor` times those of `other`.
@@ -112,16 +102,12 @@ fn faults_in_files_are_named() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(4),
-        failure_persistence: None,
-        ..ProptestConfig::with_cases(64)
-    })]
+    #![proptest_config(seeded(64))]
 
     #[test]
     fn weights_are_matrix_products(states in 1..80_usize, seed: u64) {
         let wfa = Wfa::random(states, 3, seed)?;
-        let words = words_up_to(3, 3);
+        let words = Words::from_iter(all_words(3, 3));
         for (word, weight) in words.iter().zip(wfa.weights(&words)) {
             let step = |row, symbol: &Symbol| row * &wfa.transitions()[symbol.index()];
             let product = word.iter().fold(wfa.initial().transpose(), step) * wfa.final_weights();
@@ -135,13 +121,13 @@ proptest! {
     fn minimising_leaves_the_rank_of_the_hankel_matrix(states in 1..6_usize, seed: u64) {
         let wfa = Wfa::random(states, 2, seed)?;
         let doubled = sum(&wfa, 2.0, &wfa);
-        let basis = words_up_to(states - 1, 2);
-        let cell = |row: usize, column: usize| wfa.weight(&[&basis[row], &basis[column]].concat());
+        let basis = all_words(2, states - 1);
+        let cell = |row: usize, column: usize| wfa.weight(&[&basis[row][..], &basis[column]].concat());
         let rank = DMatrix::from_fn(basis.len(), basis.len(), cell).rank(1e-11);
 
         let minimal = doubled.minimise();
         prop_assert_eq!(minimal.states(), rank);
-        for word in words_up_to(7, 2).iter() {
+        for word in &all_words(2, 7) {
             prop_assert!((minimal.weight(word) - 3.0 * wfa.weight(word)).abs() < 1e-9);
         }
         prop_assert_eq!(minimal.difference(&doubled, 1e-9)?, None);

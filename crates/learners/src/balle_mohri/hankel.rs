@@ -60,6 +60,7 @@ impl Hankel {
             }
         }
         let weights = model.answer(&words)?;
+        ModelError::check_answers(weights.len(), words.len())?;
         if let Some(weight) = weights.iter().find(|weight| !weight.is_finite()) {
             return Err(ModelError::Failed(format!("the model gave {weight} for a word")));
         }

@@ -3,7 +3,6 @@
 use autex_learners::automata::Wfa;
 use autex_learners::{BalleMohri, Counterexample, Learner, Learning, Stop, Symbol};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 #[test]
 fn a_weight_that_is_no_number_is_an_error() {
@@ -33,11 +32,7 @@ fn noise_below_the_threshold_adds_no_state() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(4),
-        failure_persistence: None,
-        ..ProptestConfig::with_cases(200)
-    })]
+    #![proptest_config(crate::seeded(200))]
 
     #[test]
     fn an_exact_oracle_gives_the_minimal_automaton(

@@ -5,7 +5,6 @@ use autex_learners::{
     BlackBox, Counterexample, Exhaustive, Learning, ModelError, Moore, MooreLearner, Stop, Symbol,
 };
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn machines() -> impl Strategy<Value = Moore> {
     (1..40_usize, 1..5_usize, 2..5_u32, any::<u64>()).prop_map(
@@ -49,11 +48,7 @@ macro_rules! suite {
             use super::*;
 
             proptest! {
-                #![proptest_config(ProptestConfig {
-                    rng_seed: RngSeed::Fixed(1),
-                    failure_persistence: None,
-                    ..ProptestConfig::default()
-                })]
+                #![proptest_config(crate::seeded(256))]
 
                 #[test]
                 fn learns_random_machines_exactly(target in machines()) {

@@ -3,7 +3,10 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use autex_learners::{Deadline, Dfa, Learning, MooreLearner, Outcome, Stop, Symbol, Ttt};
+use autex_learners::automata::Alphabet;
+use autex_learners::{
+    Deadline, Dfa, Exhaustive, Learning, MooreLearner, Oracle, Outcome, Stop, Symbol, Teacher, Ttt,
+};
 
 fn target() -> Dfa {
     Dfa::random(50, 3, 1).expect("such DFAs exist")
@@ -69,4 +72,29 @@ fn stalls_when_the_oracle_contradicts_the_model() {
         Learning::new().run(&mut Ttt::new(3), &mut everything, &mut nothing).stop,
         Stop::Stalled
     );
+}
+
+#[test]
+fn a_stop_has_one_of_four_names() {
+    for (stop, name) in [
+        (Stop::Stalled, "converged"),
+        (Stop::MaxStates, "max-states"),
+        (Stop::TimeLimit, "time-limit"),
+        (Stop::Failed("it crashed".into()), "interrupted"),
+    ] {
+        assert_eq!(stop.name(), name);
+    }
+}
+
+#[test]
+fn the_exhaustive_oracle_tries_each_word_in_order() {
+    for (symbols, expected) in [(3, "|a|b|c|aa|ab|ac|ba|bb|bc|ca|cb|cc"), (0, "")] {
+        let mut model = |_: &[Symbol]| true;
+        let mut teacher = Teacher::new(&mut model, Deadline::default());
+        let nothing = Dfa::constant(symbols, false);
+        let found = Oracle::counterexamples(&mut &mut Exhaustive::up_to(2), &nothing, &mut teacher);
+        let alphabet: Alphabet = "abc".parse().unwrap();
+        let words: Vec<_> = found.unwrap().iter().map(|it| alphabet.format(&it.word)).collect();
+        assert_eq!(words.join("|"), expected);
+    }
 }

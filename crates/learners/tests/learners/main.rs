@@ -8,3 +8,10 @@ mod finite;
 mod learning;
 mod query_counts;
 mod spa;
+mod wrappers;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::with_cases(cases) }
+}

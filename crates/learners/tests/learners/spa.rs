@@ -3,7 +3,6 @@ use autex_automata::{Alphabet, BlackBox, Dfa, Symbol, Word};
 use autex_learners::spa::SpaLearner;
 use autex_learners::{Cache, Counterexample, LStar, Learner, Learning, MooreLearner, Stop, Ttt};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 const PALINDROMES: &str = include_str!("../../../../fixtures/systems/palindromes.json");
 const EXPONENTIAL: &str = include_str!("../../../../fixtures/systems/exponential.json");
@@ -159,7 +158,7 @@ fn a_model_that_fails_in_the_deep_teaches_nothing_wrong() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, cases: 128, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(128))]
 
     #[test]
     fn random_systems_are_learned_exactly(

@@ -92,7 +92,7 @@ fn trusted_stand_in(
     is_trusted.then(|| trials.into_iter().map(|(.., network)| network).collect())
 }
 
-/// Whether any two of the `groups` of rows lie apart along some column of numbers.
+/// Whether every two of the `groups` of rows lie apart along some column of numbers.
 fn are_separate_boxes(groups: &[Vec<usize>], columns: &[Column]) -> bool {
     let numbers = columns.iter().filter(|column| !column.is_text());
     let ranges = |rows: &Vec<usize>| numbers.clone().map(|it| it.select(rows).range()).collect();
