@@ -64,3 +64,14 @@ impl Display for FormatError {
         out.write_str(&self.message)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::check_transitions;
+
+    #[test]
+    fn a_table_may_reach_the_limit() {
+        assert!(check_transitions(1 << 13, 1 << 13).is_ok());
+        assert!(check_transitions(usize::MAX, 2).is_err());
+    }
+}

@@ -73,19 +73,19 @@ impl Spa {
         let start = systems.each_ref().map(Runner::start);
         let mut seen = FxHashSet::from_iter([start.clone()]);
         let mut queue = VecDeque::from([(start, Word::new())]);
-        let mut steps = 0;
+        let mut steps_left = SEARCH_STEPS;
         while let Some((runs, word)) = queue.pop_front() {
             if self.accepts(&word) != other.accepts(&word) {
                 return Ok(Some(word));
             }
-            steps += self.signature.symbols() * (1 + word.len() / 16);
-            if steps > SEARCH_STEPS {
-                return Err(SpaError(format!(
+            let steps = self.signature.symbols() * (1 + word.len() / 16);
+            steps_left = steps_left.checked_sub(steps).ok_or_else(|| {
+                SpaError(format!(
                     "the two agree on all words of fewer than {} symbols, but pair their symbols \
                      differently, so their equivalence cannot be decided",
                     word.len()
-                )));
-            }
+                ))
+            })?;
             for symbol in Symbol::all(self.signature.symbols()) {
                 let next = [0, 1].map(|side| systems[side].next(&runs[side], symbol));
                 if seen.insert(next.clone()) {

@@ -1,5 +1,6 @@
 use autex_automata::formats::dot::Graph;
-use autex_automata::formats::{FormatError, decode, read_words};
+use autex_automata::formats::json::{Format, format_of};
+use autex_automata::formats::{FormatError, MAX_TEXT_BYTES, decode, read_text, read_words};
 use autex_automata::{Alphabet, Dfa, Moore, NamedMoore};
 use proptest::prelude::*;
 
@@ -156,6 +157,59 @@ fn text_is_decoded_as_editors_save_it() {
 }
 
 #[test]
+fn text_is_read_up_to_the_limit() {
+    assert_eq!(read_text(&b"a\r\nb"[..]).unwrap(), "a\nb");
+    assert_refused(read_text(std::io::repeat(0)), "over the limit of 256 MiB");
+    assert_refused(decode(&vec![0; MAX_TEXT_BYTES]), "line 1: this is not UTF-8");
+}
+
+#[test]
+fn json_has_a_line_for_each_row() {
+    let body = serde_json::json!({"a": [[1, 2], 3], "b": [{"c": {}}], "d": [4, 5]});
+    let text = Format { name: "rows", version: 2 }.write(&body).unwrap();
+    let expected = r#"{
+  "format": "rows",
+  "version": 2,
+  "a": [
+    [1,2],
+    3
+  ],
+  "b": [
+    {
+      "c": {}
+    }
+  ],
+  "d": [4,5]
+}
+"#;
+    assert_eq!(text, expected);
+    assert_eq!([&text, "{}"].map(|text| format_of(text).unwrap()), [Some("rows".into()), None]);
+}
+
+#[test]
+fn a_sparse_file_is_refused_if_its_table_would_be_vast() {
+    let edges: String = (0..8193).map(|at| format!("{at} -> {at} [label={at}] ")).collect();
+    assert_refused(
+        dfa(&format!("digraph {{ __start0 -> 0 {edges} }}")),
+        "limit of 67108864 in all",
+    );
+}
+
+#[test]
+fn a_slash_alone_makes_no_mealy_machine() {
+    for body in [
+        r#"a -> b [label="x/1"]; b [shape=doublecircle]"#,
+        r#"a -> b [label="x/1"]; b -> a [label=y]"#,
+    ] {
+        assert!(dfa(&format!("digraph {{ __start0 -> a; {body} }}")).is_ok(), "{body}");
+    }
+    let named =
+        r#"digraph { __start0 -> a; a -> b [label="x/1"]; a [label="a|<0>"]; b [label="b|1"] }"#;
+    let (alphabet, machine) = moore(named).unwrap();
+    assert!(machine.to_dot(&alphabet).contains(r#"s0|\<0\>"#));
+}
+
+#[test]
 fn word_files_are_told_apart() {
     let twelve = "0,1,2,3,4,5,6,7,8,9,10,11";
     for (alphabet, text, words) in [
@@ -168,6 +222,9 @@ fn word_files_are_told_apart() {
         ("01", "900 4\n4 2 0 1 3\n2 2 3\n", &["01", ""]),
         ("0123", "1 4\n4 2 0 1 3\n", &["2013"]),
         (twelve, "2 11\n1 3\n2 4 10\n", &["3", "4 10"]),
+        (twelve, "9 11\n1 3\n1 4\n1 5\n1 6\n", &["3", "4", "5", "6"]),
+        ("01", "0 2\n", &[]),
+        (twelve, "0 11\n", &["0 11"]),
         (twelve, "2 11\n1 3\n", &["2 11", "1 3"]),
         (twelve, "2 11\n7 3\n5\n", &["2 11", "7 3", "5"]),
     ] {
@@ -186,7 +243,16 @@ fn faults_in_word_files_name_their_line() {
         ("3 2\n1 1 0\n1 3 0 1\n0 0\n", "line 3: after a header"),
         ("1 2\n0 1 7\n", "line 2: unknown symbol \"7\""),
         ("1 2\n1 0\n", "fit both"),
+        ("1 1\n2 0 x\n5\n", "line 2: unknown symbol \"2\" at position 1"),
+        ("1 1\n3 1\n", "line 2: after a header"),
+        ("3 2\n1 0\n7\n", "line 3: after a header"),
+        ("2 2\n1 1 0\n1 1\n", "line 2: after a header"),
+        ("01;1\n", "a tab before a label"),
     ] {
         assert_refused(read_words(text, &"01".parse().unwrap()), cause);
+    }
+    for text in ["abc\n", "01\nword\n"] {
+        let error = read_words(text, &"01".parse().unwrap()).unwrap_err().to_string();
+        assert!(error.ends_with("the alphabet is 0 1"), "{error}");
     }
 }

@@ -6,7 +6,7 @@ use autex_automata::spa::{Signature, Spa};
 use autex_automata::{Alphabet, Dfa, Symbol};
 
 use crate::all_words;
-use crate::spa::{PALINDROMES, alphabet, random};
+use crate::spa::{PALINDROMES, alphabet, listing, random};
 
 fn accepted(system: &Spa, alphabet: &Alphabet, max_length: usize) -> BTreeSet<String> {
     let words = all_words(alphabet.len(), max_length);
@@ -101,4 +101,34 @@ fn a_grammar_keeps_any_symbol_as_text() {
     let alphabet = Alphabet::new(["\"", "it's \"x\"", "\n", "]", "a", "c", "d", "e"]).unwrap();
     let grammar = Spa::from(&Dfa::constant(alphabet.len(), true)).grammar(&alphabet);
     assert_eq!(grammar, "S ::= ( [ac-e] | #xA | '\"' | \"]\" | 'it' #x27 's \"x\"' )*\n");
+}
+
+#[test]
+fn a_procedure_is_named_after_a_capitalised_call() {
+    let alphabet = Alphabet::new(["A", "B-", "c", "S", "x", ")"]).unwrap();
+    let signature = Signature::instrumented(6, &[0, 1, 2, 3].map(Symbol), Symbol(5)).unwrap();
+    let chain = listing(&alphabet, signature, &[&["B-"], &["c"], &["Sx"], &[""]]);
+    let expected = r#"S  ::= "A" A ")"
+A  ::= "B-" P1 ")"
+P1 ::= "c" P2 ")"
+P2 ::= "S" P3 ")" "x"
+P3 ::= ""
+"#;
+    assert_eq!(chain.grammar(&alphabet), expected);
+}
+
+#[test]
+fn a_name_in_several_pieces_is_repeated_as_one() {
+    let grammar =
+        |name| Spa::from(&Dfa::constant(1, true)).grammar(&Alphabet::new([name]).unwrap());
+    assert_eq!(["ab", "a\n"].map(grammar), ["S ::= \"ab\"*\n", "S ::= ( \"a\" #xA )*\n"]);
+}
+
+/// Any way of writing them is right, so this only shows whether a change lengthens grammars.
+#[test]
+fn grammars_are_as_short_as_recorded() {
+    let sized = |seed| Spa::random(random(seed).signature().clone(), 2 + seed as usize % 9, seed);
+    let systems = (0..150).map(|seed| sized(seed).unwrap());
+    let text: String = systems.map(|system| system.grammar(&alphabet())).collect();
+    assert_eq!((text.lines().count(), text.len()), (1401, 136_501));
 }

@@ -11,6 +11,7 @@ mod model;
 mod moore;
 mod sequences;
 mod spa;
+mod spa_formats;
 mod wfa;
 
 use std::fmt::{Debug, Display};

@@ -44,6 +44,17 @@ proptest! {
     }
 
     #[test]
+    fn two_states_are_separated_by_a_shortest_suffix(machine in machines()) {
+        let last = State::new(machine.states() - 1);
+        let after = |state, word: &Word| machine.output(machine.walk(state, word));
+        let differs = |word: &Word| after(State::START, word) != after(last, word);
+        let shortest = all_words(SYMBOLS, MOST_STATES).into_iter().find(differs);
+        let suffix = machine.separating_suffix(State::START, last);
+        prop_assert!(suffix.iter().all(differs));
+        prop_assert_eq!(suffix.map(|word| word.len()), shortest.map(|word| word.len()));
+    }
+
+    #[test]
     fn products_and_complements_follow_their_parts(left in machines(), right in machines()) {
         let less = left.product(&right, |a, b| a < b)?;
         for word in &all_words(SYMBOLS, 8) {
@@ -56,6 +67,7 @@ proptest! {
     fn paths_to_and_from_states_are_shortest(machine in machines()) {
         let short = all_words(SYMBOLS, MOST_STATES);
         let distances = machine.distances_to(|state| machine.output(state) == 1);
+        prop_assert_eq!(machine.access_sequences().len(), machine.states());
         for (state, access) in State::all(machine.states()).zip(machine.access_sequences()) {
             let reaches = |word: &&Word| machine.walk(State::START, word) == state;
             prop_assert!(access.iter().all(|word| reaches(&word)));
@@ -69,6 +81,7 @@ proptest! {
     fn prefixes_are_answered_as_words_are(mut machine in machines()) {
         let (batch, copy) = (all_words(SYMBOLS, 4).into_iter().collect::<Words>(), machine.clone());
         let mut closure = |word: &[Symbol]| copy.run(word);
+        prop_assert_eq!(machine.answer(&batch)?, closure.answer(&batch)?);
         prop_assert_eq!(machine.answer_prefixes(&batch)?, closure.answer_prefixes(&batch)?);
     }
 
@@ -78,6 +91,33 @@ proptest! {
         prop_assert_eq!((dfa.minimise().states(), dfa.symbols()), (states, symbols));
         prop_assert_eq!(dfa, Dfa::random(states, symbols, seed)?);
     }
+}
+
+fn table(symbols: usize, targets: &[u32], outputs: &[u32]) -> Moore {
+    let targets = targets.iter().copied().map(State).collect();
+    Moore::from_table(symbols, targets, outputs.to_vec()).unwrap()
+}
+
+#[test]
+fn a_machine_grows_by_states_and_symbols() {
+    let mut machine = Moore::constant(3, 0);
+    let [second, third] = [7, 8].map(|output| machine.add_state(output));
+    machine.set_transition(State::START, Symbol(1), second);
+    machine.set_transition(third, Symbol(0), State::START);
+    machine.set_output(third, 2);
+    assert_eq!(machine.add_symbol(), Symbol(3));
+    assert_eq!(machine, table(4, &[0, 1, 0, 0, 1, 1, 1, 1, 0, 2, 2, 2], &[0, 7, 2]));
+    assert!(State::all(3).filter(|&state| machine.is_sink(state)).eq([second]));
+    assert_eq!(NamedMoore::numbered(machine).run(&[Symbol(1)]), "7");
+}
+
+/// The experiments name their targets by seed, so a seed must keep its machine.
+#[test]
+fn a_seed_names_one_machine() {
+    let dfa = Dfa::random(6, 2, 0).unwrap().map(u32::from);
+    assert_eq!(dfa, table(2, &[1, 2, 3, 0, 3, 4, 5, 4, 2, 4, 1, 3], &[0, 0, 1, 1, 0, 0]));
+    assert_eq!(Moore::random_with_classes(1, 0, 1, 0), Ok(Moore::constant(0, 0)));
+    assert_refused(Moore::random_with_classes(1, 1, 0, 0), "no minimal automaton");
 }
 
 #[test]

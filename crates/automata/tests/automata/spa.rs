@@ -1,8 +1,7 @@
 //! Systems of procedures against brute force over all short words.
 
-use autex_automata::formats::dot::Graph;
 use autex_automata::spa::{Procedure, Signature, Spa};
-use autex_automata::{Alphabet, Dfa, State, Symbol, Word};
+use autex_automata::{Alphabet, BlackBox, Dfa, State, Symbol, Word, Words};
 
 use crate::{all_words, assert_refused};
 
@@ -24,14 +23,39 @@ pub(crate) fn alphabet() -> Alphabet {
     "()xyz".parse().unwrap()
 }
 
+/// The system in which each procedure accepts the listed words.
+pub(crate) fn listing(alphabet: &Alphabet, signature: Signature, bodies: &[&[&str]]) -> Spa {
+    let mut system = Spa::empty(signature.clone());
+    for (procedure, bodies) in signature.procedures().zip(bodies) {
+        let next = |read: &Option<String>, symbol| {
+            let longer = read.clone()? + alphabet.name(symbol);
+            bodies.iter().any(|body| body.starts_with(&longer)).then_some(longer)
+        };
+        let accepts =
+            |read: &Option<String>| read.as_deref().is_some_and(|it| bodies.contains(&it));
+        let dfa = Dfa::explore(alphabet.len(), Some(String::new()), next, accepts);
+        system.set_procedure(procedure, dfa).unwrap();
+    }
+    system
+}
+
+#[test]
+fn a_random_procedure_has_the_states_asked_for() {
+    let system = Spa::random(random(0).signature().clone(), 7, 0).unwrap();
+    assert_eq!(system.states(), 2 * 7);
+}
+
 #[test]
 fn a_word_is_accepted_if_each_projection_is() {
-    for system in (0..12).map(random) {
-        for word in all_words(5, 6) {
-            let by_theorem = system.signature().invocations(&word).is_some_and(|invocations| {
+    let words = Words::from_iter(all_words(5, 6));
+    for mut system in (0..12).map(random) {
+        let answers = system.answer(&words).unwrap();
+        assert_eq!(answers.len(), words.len());
+        for (word, answer) in words.iter().zip(answers) {
+            let by_theorem = system.signature().invocations(word).is_some_and(|invocations| {
                 invocations.iter().all(|i| system.procedure(i.procedure).accepts(&i.projection))
             });
-            assert_eq!(system.accepts(&word), by_theorem);
+            assert_eq!(answer, by_theorem);
         }
     }
 }
@@ -46,6 +70,7 @@ fn an_unfolding_accepts_the_words_up_to_its_depth() {
             assert_eq!(dfa.accepts(&word), is_shallow && system.accepts(&word));
         }
         assert!(system.unfold(50, 100).unwrap().states() <= 100);
+        assert_eq!(system.unfold(2, dfa.states()).unwrap(), dfa);
     }
 }
 
@@ -92,6 +117,23 @@ fn a_difference_is_a_shortest_one() {
 }
 
 #[test]
+fn of_equally_short_differences_the_first_is_given() {
+    let (alphabet, flat) = ("ab".parse().unwrap(), Signature::bracketed(2, &[]).unwrap());
+    let either = listing(&alphabet, flat.clone(), &[&["a", "b"]]);
+    assert_eq!(either.difference(&Spa::empty(flat)), Ok(Some(vec![Symbol(0)])));
+}
+
+#[test]
+fn one_language_under_two_pairings_is_searched_and_given_up() {
+    // Both accept aⁿ(bc)ⁿ. The other symbols make each step dear, and so the search short.
+    let alphabet = Alphabet::new('a'..='ÿ').unwrap();
+    let closed_by = |closer| Signature::bracketed(alphabet.len(), &[(Symbol(0), closer)]).unwrap();
+    let left = listing(&alphabet, closed_by(Symbol(1)), &[&["", "ac"], &["", "ac"]]);
+    let right = listing(&alphabet, closed_by(Symbol(2)), &[&["", "a"], &["b", "ab"]]);
+    assert_refused(left.difference(&right), "agree on all words of fewer than 367 symbols");
+}
+
+#[test]
 fn a_pair_that_no_word_uses_makes_no_difference() {
     let one = Spa::well_matched(Signature::bracketed(2, &[(Symbol(0), Symbol(1))]).unwrap());
     let (few, many) = ("()".parse().unwrap(), "[]()".parse().unwrap());
@@ -132,31 +174,4 @@ fn random_words_are_accepted_and_nest() {
     let among_letters = Signature::bracketed(28, &[(Symbol(0), Symbol(1))]).unwrap();
     let words = Spa::well_matched(among_letters.clone()).random_words(200, 20, 0).unwrap();
     assert!(words.iter().any(|word| among_letters.depth(word) >= 5));
-}
-
-#[test]
-fn files_read_back_as_written() {
-    let alphabet = Alphabet::new(["<a>", "\"", "\\", "__start0", "x y"]).unwrap();
-    for system in (0..24).map(random) {
-        let json = system.to_json(&alphabet).unwrap();
-        assert_eq!(Spa::from_json(&json).unwrap(), (alphabet.clone(), system.clone()));
-        let dot = system.to_dot(&alphabet);
-        let (names, read) = Spa::from_dot(&Graph::parse(&dot).unwrap()).unwrap();
-        assert_eq!(read.renamed(&names, &alphabet).unwrap(), system);
-    }
-}
-
-#[test]
-fn a_faulty_file_is_refused_with_its_cause() {
-    for (old, new, cause) in [
-        (r#"{"G": 2}"#, r#"{"G": 9}"#, "procedure 1: state 9 has no entry"),
-        (r#"{"G": 2}"#, r#"{"H": 2}"#, r#""H" is not in the alphabet"#),
-        (r#"{"G": 2}"#, r#"{"R": 2}"#, "reads the return symbol"),
-        (r#""call": "G""#, r#""call": "F""#, "opens two pairs"),
-        (r#""call": "G""#, r#""call": "R""#, "both opens and closes"),
-        (r#""call": "G","#, "", "give it a call and a return"),
-        (r#""version": 1"#, r#""version": 2"#, "upgrade"),
-    ] {
-        assert_refused(Spa::from_json(&PALINDROMES.replace(old, new)), cause);
-    }
 }

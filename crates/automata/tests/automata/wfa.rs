@@ -5,7 +5,7 @@ use autex_automata::nalgebra::{DMatrix, DVector};
 use autex_automata::{Alphabet, BlackBox, Symbol, Wfa, Words};
 use proptest::prelude::*;
 
-use crate::{all_words, seeded};
+use crate::{all_words, assert_refused, seeded};
 
 fn wfa(initial: &[f64], transitions: &[&[f64]], final_weights: &[f64]) -> Wfa {
     let matrix = |rows: &&[f64]| DMatrix::from_row_slice(initial.len(), initial.len(), rows);
@@ -31,7 +31,7 @@ fn sum(one: &Wfa, factor: f64, other: &Wfa) -> Wfa {
 fn the_example_of_the_slides() {
     let example = wfa(&[0.8, 0.2], &[&[0.0, 1.0, 1.0, 0.0], &[0.9, 0.1, 0.5, 0.5]], &[0.9, 0.7]);
     let word = [Symbol(1), Symbol(0)];
-    assert!((example.weight(&word) - 0.736).abs() < 1e-12);
+    assert!((example.clone().answer_one(&word).unwrap() - 0.736).abs() < 1e-12);
     assert!((example.configuration(&word) - DVector::from(vec![0.18, 0.82])).norm() < 1e-12);
 }
 
@@ -59,6 +59,36 @@ fn bad_tables_and_words_are_refused() {
 fn small_weights_are_told_apart() {
     let witness = Wfa::constant(1, 1e-20).difference(&Wfa::constant(1, 2e-20), 1e-9);
     assert_eq!(witness, Ok(Some(vec![])));
+}
+
+#[test]
+fn a_difference_is_found_at_any_scale() {
+    let (zero, twice) = (Wfa::constant(1, 0.0), Ok(Some(vec![Symbol(0); 2])));
+    assert_eq!(zero.difference(&zero, 0.0), Ok(None));
+    for (initial, step) in [(1e-9, 1.0), (1.0, 1e100)] {
+        let steps = [0.0, step, 0.0, 0.0, 0.0, 1.0 / step, 0.0, 0.0, 0.0];
+        let only_twice = wfa(&[initial, 0.0, 0.0], &[&steps], &[0.0, 0.0, 1.0 / initial]);
+        assert_eq!(only_twice.difference(&zero, 1e-9), twice);
+    }
+}
+
+#[test]
+fn minimising_keeps_small_weights() {
+    let plain = Wfa::random(3, 2, 1).unwrap();
+    let steps = plain.transitions().iter().map(|matrix| matrix * 1e-20).collect();
+    let small = Wfa::new(plain.initial() * 1e-20, steps, plain.final_weights() * 1e-20).unwrap();
+    let minimal = sum(&small, 1.0, &small).minimise();
+    assert_eq!(minimal.states(), 3);
+    for word in &all_words(2, 4) {
+        assert!((minimal.weight(word) / small.weight(word) - 2.0).abs() < 1e-9);
+    }
+}
+
+/// The experiments name their targets by seed, so a seed must keep its automaton.
+#[test]
+fn a_seed_names_one_automaton() {
+    let weight = Wfa::random(4, 2, 0).unwrap().weight(&[0, 1, 1].map(Symbol));
+    assert_eq!(format!("{weight:.9}"), "0.574041834");
 }
 
 #[test]
@@ -99,6 +129,10 @@ fn faults_in_files_are_named() {
     assert!(dot("s -> s [label=a]").starts_with(r#"line 2: the label "a" has no weight"#));
     assert!(dot(r#"s -> s [label="a / NaN"]"#).contains("no finite number"));
     assert!(dot("s -> __start0").contains("leads into"));
+
+    let states: String = (0..8193).map(|state| format!("{state} ")).collect();
+    let vast = format!("digraph {{ __start0 {states} 0 -> 0 [label=\"a / 1\"] }}");
+    assert_refused(Wfa::from_dot(&Graph::parse(&vast).unwrap()).map(drop), "over the limit");
 }
 
 proptest! {

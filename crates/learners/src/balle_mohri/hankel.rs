@@ -86,7 +86,7 @@ pub(super) struct Factors {
 impl Factors {
     pub(super) fn of(block: &DMatrix<f64>, threshold: f64) -> Result<Self, ModelError> {
         // Far more than is ever needed, but without a limit an overflow would never end.
-        let most_sweeps = 1000 * block.ncols();
+        let most_sweeps = block.ncols().saturating_mul(1000);
         let svd = block.clone().try_svd(true, true, f64::EPSILON, most_sweeps);
         svd.and_then(|svd| {
             let (u, v) = (svd.u?, svd.v_t?.transpose());

@@ -1,7 +1,7 @@
 //! Balle and Mohri's learner, on targets that are known.
 
 use autex_learners::automata::Wfa;
-use autex_learners::{BalleMohri, Counterexample, Learner, Learning, Stop, Symbol};
+use autex_learners::{BalleMohri, Counterexample, Hypothesis, Learner, Learning, Stop, Symbol};
 use proptest::prelude::*;
 
 #[test]
@@ -31,6 +31,24 @@ fn noise_below_the_threshold_adds_no_state() {
     panic!("the threshold never fell below the noise");
 }
 
+#[test]
+fn a_word_that_keeps_coming_back_is_given_up() {
+    let (mut learner, mut model) = (BalleMohri::new(1), |_: &[Symbol]| 1.0);
+    let counterexample = Counterexample { word: vec![Symbol(0)], output: 2.0 };
+    let tries = (0..99).take_while(|_| learner.refine(&mut model, &counterexample).unwrap());
+    // It is new once, and 19 halvings take the threshold from 0.1 to just above 10⁻⁷.
+    assert_eq!(tries.count(), 1 + 19);
+}
+
+#[test]
+fn a_weight_counts_only_above_the_threshold() {
+    for (weight, learned) in [(0.1, 0.0), (0.125, 0.125)] {
+        let mut learner = BalleMohri::new(1);
+        learner.start(&mut |word: &[Symbol]| if word.is_empty() { weight } else { 0.0 }).unwrap();
+        assert_eq!(learner.hypothesis().weight(&[]), learned);
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded(200))]
 
@@ -46,7 +64,7 @@ proptest! {
         let outcome = Learning::new().run(&mut learner, &mut target.clone(), &mut target.clone());
 
         prop_assert_eq!(outcome.stop, Stop::Converged);
-        prop_assert_eq!(outcome.hypothesis.states(), target.minimise().states());
+        prop_assert_eq!(outcome.hypothesis.size(), target.minimise().states());
         let word: Vec<_> = symbol_draws.iter().map(|draw| Symbol::new(draw % symbols)).collect();
         for prefix in (0..=word.len()).map(|end| &word[..end]) {
             prop_assert!((outcome.hypothesis.weight(prefix) - target.weight(prefix)).abs() < 1e-7);

@@ -65,6 +65,14 @@ fn an_observer_or_the_deadline_ends_the_run() {
 }
 
 #[test]
+fn a_model_that_fails_leaves_what_was_learned() {
+    // It reads no symbol, so only the empty word gets an answer.
+    let outcome = Learning::new().run(&mut Ttt::new(3), &mut target(), &mut Dfa::constant(0, true));
+    assert!(matches!(outcome.stop, Stop::Failed(_)));
+    assert_eq!(outcome.hypothesis, Dfa::constant(3, true));
+}
+
+#[test]
 fn stalls_when_the_oracle_contradicts_the_model() {
     let mut nothing = |_: &[Symbol]| false;
     let mut everything = Dfa::constant(3, true);

@@ -1,7 +1,9 @@
 use autex_automata::spa::{Procedure, Signature, Spa};
 use autex_automata::{Alphabet, BlackBox, Dfa, Symbol, Word};
 use autex_learners::spa::SpaLearner;
-use autex_learners::{Cache, Counterexample, LStar, Learner, Learning, MooreLearner, Stop, Ttt};
+use autex_learners::{
+    Cache, Counterexample, Hypothesis, LStar, Learner, Learning, MooreLearner, Stop, Ttt,
+};
 use proptest::prelude::*;
 
 const PALINDROMES: &str = include_str!("../../../../fixtures/systems/palindromes.json");
@@ -16,6 +18,7 @@ fn learn<L: MooreLearner<bool>>(target: &Spa) -> (Spa, u64, u64) {
     let mut learner = SpaLearner::<L>::new(target.signature().clone());
     let outcome = Learning::new().run(&mut learner, &mut target.clone(), &mut cache);
     assert_eq!(outcome.stop, Stop::Converged);
+    assert_eq!(outcome.hypothesis.size(), outcome.hypothesis.states());
     (outcome.hypothesis, cache.queries(), cache.symbols())
 }
 
@@ -91,6 +94,19 @@ fn sequences_give_way_to_shorter_ones() {
     let witness = |procedure| alphabet.format(&learner.sequences().witness(procedure).unwrap());
     let witnesses: Vec<String> = target.signature().procedures().map(witness).collect();
     assert_eq!(witnesses, ["FR", "FGcRR"]);
+}
+
+#[test]
+fn a_shorter_sequence_is_taken_only_if_the_model_confirms_it() {
+    let (alphabet, empty) = system([&[], &[], &[]]);
+    let words = ["ABbbRR", "AaaaaBRR"].map(|text| alphabet.parse(text).unwrap());
+    let mut only_these = |word: &[Symbol]| words.iter().any(|known| known == word);
+    let mut learner = WithTtt::new(empty.signature().clone());
+    for word in &words {
+        teach(&mut learner, &mut only_these, word.clone());
+    }
+    let inner = empty.signature().callee(Symbol(1)).unwrap();
+    assert_eq!(learner.sequences().witness(inner).unwrap(), words[0]);
 }
 
 #[test]

@@ -68,13 +68,7 @@ pub(super) fn parse(text: &str) -> Result<Graph<'_>, FormatError> {
     if !tokens.eat_keyword("digraph")? {
         return Err(tokens.expected("`digraph`, with which an automaton in DOT begins"));
     }
-    let mut parser = Parser {
-        tokens,
-        graph: Graph::default(),
-        graph_attributes: Attributes::default(),
-        node_attributes: Vec::new(),
-        positions: FxHashMap::default(),
-    };
+    let mut parser = Parser::new(tokens);
     parser.optional_name()?;
     parser.block(Scope::default())?;
     parser.tokens.eat(Mark(';'))?;
@@ -90,6 +84,11 @@ pub(super) fn parse(text: &str) -> Result<Graph<'_>, FormatError> {
 }
 
 impl<'a> Parser<'a> {
+    fn new(tokens: Tokens<'a>) -> Self {
+        let (graph, graph_attributes, node_attributes, positions) = Default::default();
+        Self { tokens, graph, graph_attributes, node_attributes, positions }
+    }
+
     fn optional_name(&mut self) -> Result<Option<&'a str>, FormatError> {
         let named = self.tokens.current != Mark('{');
         named.then(|| self.tokens.identifier("a name or `{`")).transpose()
@@ -203,5 +202,19 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(attributes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nodes_and_edges_count_towards_one_limit() -> Result<(), FormatError> {
+        let mut parser = Parser::new(Tokens::new("{ a -> b -> c }")?);
+        parser.block(Scope::default())?;
+        parser.check_size(MAX_NODES_AND_EDGES - 5)?;
+        assert!(parser.check_size(MAX_NODES_AND_EDGES - 4).is_err());
+        Ok(())
     }
 }

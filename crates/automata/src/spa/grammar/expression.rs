@@ -33,7 +33,7 @@ impl Expression {
         Self::sequence(factors)
     }
 
-    /// This or `other`.
+    /// This or `other`, which have no word in common.
     pub(super) fn or(self, other: Self) -> Self {
         let (mut choices, ours_optional) = self.into_choices();
         let (others, theirs_optional) = other.into_choices();
@@ -44,11 +44,7 @@ impl Expression {
             }
         }
         choices.sort_by_key(|choice| !matches!(choice, Self::Symbols(_)));
-        let choice = match choices.len() {
-            0 => return Self::EMPTY,
-            1 => choices.remove(0),
-            _ => Self::Choice(choices),
-        };
+        let choice = if choices.len() == 1 { choices.remove(0) } else { Self::Choice(choices) };
         match choice {
             _ if !ours_optional && !theirs_optional => choice,
             Self::Plus(inner) | Self::Star(inner) => Self::Star(inner),
