@@ -23,6 +23,11 @@ bench pattern="":
 fuzz seconds="60" *targets:
     fuzz/run {{ seconds }} {{ targets }}
 
+# Mutate the automata and the learners, which takes hours. Needs `cargo install cargo-mutants`.
+[positional-arguments]
+mutants *arguments:
+    cargo mutants --package autex-automata --package autex-learners --output target "$@"
+
 # Time autex beside PyTorch, ONNX Runtime and AALpy, and print the ratios.
 bench-peers: (peer "kernels") (peer "extraction") (peer "weighted" "speed")
 

@@ -120,11 +120,12 @@ def taysir(bench: Bench) -> None:
         symbols, words = int(header.split()[1]), [line.split()[2:-1] for line in lines]
         classes, half = np.loadtxt(bench.taysir / f"{name}.outputs"), len(words) // 2
         flags = f"--start-symbol {symbols - 2} --end-symbol {symbols - 1} --max-states {states}"
-        given = [(" " if symbols > 12 else "").join(word) for word in words[:half]]
-        dfa = bench.extract(bench.taysir / f"{name}.pth", flags, given)
-        finish(
-            f"error {(dfa.accepts(words[half:]) != classes[half:]).mean():.3f} on the other half"
-        )
+        halves = {"first": slice(half), "second": slice(half, None)}
+        for given, judged in itertools.permutations(halves):
+            texts = [(" " if symbols > 12 else "").join(word) for word in words[halves[given]]]
+            dfa = bench.extract(bench.taysir / f"{name}.pth", flags, texts)
+            errors = dfa.accepts(words[halves[judged]]) != classes[halves[judged]]
+            finish(f"error {errors.mean():.3f} on the {judged} half")
 
 
 def main() -> None:

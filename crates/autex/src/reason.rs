@@ -8,6 +8,7 @@ pub(crate) fn reason(stop: &Stop) -> &'static str {
         Stop::Stable => "further counterexamples no longer changed the result",
         Stop::Stalled => "the learner could use none of the last counterexamples",
         Stop::MaxStates => "a larger --max-states may give a more faithful result",
+        Stop::Memory => "a larger --memory may give a more faithful result",
         Stop::TimeLimit => "this is the best so far; more --time may better it",
         _ => "this is the best so far",
     }

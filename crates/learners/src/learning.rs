@@ -19,6 +19,8 @@ pub enum Stop {
     Stalled,
     /// The next hypothesis had too many states.
     MaxStates,
+    /// The observer ended the run, as a larger hypothesis would take too much memory.
+    Memory,
     /// The time was spent.
     TimeLimit,
     /// The deadline was interrupted.
@@ -33,7 +35,7 @@ impl Stop {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Converged | Self::Stable | Self::Stalled => "converged",
-            Self::MaxStates => "max-states",
+            Self::MaxStates | Self::Memory => "max-states",
             Self::TimeLimit => "time-limit",
             Self::Interrupted | Self::Failed(_) => "interrupted",
         }

@@ -90,7 +90,7 @@ impl Session {
         self.memory / 2
     }
 
-    /// The part of `--memory` for samples and stored answers.
+    /// The part of `--memory` for samples, stored answers and the learner.
     pub(super) fn memory_for_answers(&self) -> usize {
         self.memory / 2
     }

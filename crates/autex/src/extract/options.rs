@@ -38,7 +38,7 @@ pub struct ExtractOptions {
     pub time: Duration,
     /// A further limit, and the means to interrupt the work.
     pub deadline: Deadline,
-    /// About the most bytes for samples and stored answers; 1 GiB by default.
+    /// About the most bytes for samples, stored answers and the learner; 1 GiB by default.
     pub memory: usize,
 }
 

@@ -111,6 +111,14 @@ fn a_size_limit_is_kept_and_the_curve_rises() {
 }
 
 #[test]
+fn chasing_noise_ends_when_the_memory_is_full() {
+    let mut options = options();
+    (options.tolerance, options.memory) = (Some(0.0), 0);
+    let extraction = run(&mut noisy(&Dfa::constant(200, true), 3), &options);
+    assert_eq!(extraction.stop, Stop::Memory);
+}
+
+#[test]
 fn a_hint_leads_to_a_language_of_rare_words() {
     let code: Word = [3, 1, 4, 1, 5, 9, 2, 6].map(Symbol).to_vec();
     let secret = code.clone();

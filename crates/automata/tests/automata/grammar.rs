@@ -118,6 +118,13 @@ P3 ::= ""
 }
 
 #[test]
+fn single_symbols_lead_a_choice() {
+    let (alphabet, flat) = ("abc".parse().unwrap(), Signature::bracketed(3, &[]).unwrap());
+    let grammar = listing(&alphabet, flat, &[&["ac", "b"]]).grammar(&alphabet);
+    assert_eq!(grammar, "S ::= \"b\" | \"a\" \"c\"\n");
+}
+
+#[test]
 fn a_name_in_several_pieces_is_repeated_as_one() {
     let grammar =
         |name| Spa::from(&Dfa::constant(1, true)).grammar(&Alphabet::new([name]).unwrap());

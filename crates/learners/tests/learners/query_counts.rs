@@ -5,8 +5,8 @@ use autex_learners::automata::Wfa;
 use autex_learners::automata::spa::{Signature, Spa};
 use autex_learners::spa::SpaLearner;
 use autex_learners::{
-    BalleMohri, Cache, Counterexample, Deadline, Dfa, Learner, Learning, Moore, MooreLearner,
-    Symbol, Teacher, Ttt,
+    BalleMohri, Cache, Counterexample, Deadline, Dfa, Hypothesis, Learner, Learning, Moore,
+    MooreLearner, Symbol, Teacher, Ttt,
 };
 
 /// The queries and the symbols that `cost` gives, over so many seeds.
@@ -54,6 +54,7 @@ fn balle_and_mohri_on_shortest_counterexamples() {
         let mut target = Wfa::random(6, 2, seed).unwrap();
         let outcome =
             Learning::new().run(&mut BalleMohri::new(2), &mut target.clone(), &mut target);
+        assert_eq!(outcome.hypothesis.size(), target.minimise().states());
         [outcome.queries, outcome.symbols]
     };
     assert_eq!(total(20, cost), [2538, 10_053]);

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use autex_automata::{Class, ModelError, Moore, Symbol, Words};
+use autex_automata::{BlackBox, Class, ModelError, Moore, Symbol, Words};
 use autex_learners::{
     Counterexample, LStar, Learner, Learning, MooreLearner, Oracle, Round, Stop, Teacher, Ttt,
 };
@@ -19,6 +19,8 @@ const PUMPED_LENGTH: usize = 100;
 const DEEPENED_HINTS: usize = 200;
 /// How many tests an oracle that the user chose may spend on one hypothesis.
 const TESTS_WHEN_ALONE: usize = 10_000;
+/// The learner gets this much under any cap, so that a tiny one only slows the search.
+const LEAST_MEMORY: usize = 16 << 20;
 
 pub(super) fn pumped_length(options: &ExtractOptions, subject: &Subject<'_>) -> usize {
     PUMPED_LENGTH.max(2 * options.max_length).min(subject.model.length_limit())
@@ -29,6 +31,8 @@ pub(super) struct Exact {
     abstraction: Abstraction,
     /// Every counterexample that the learner has used.
     pub(super) counterexamples: Sample,
+    queries: u64,
+    is_out_of_memory: bool,
 }
 
 /// What one stretch of learning may draw on.
@@ -50,6 +54,8 @@ impl Exact {
             },
             abstraction: Abstraction::new(options.split_depth),
             counterexamples: Sample::default(),
+            queries: 0,
+            is_out_of_memory: false,
         }
     }
 
@@ -57,13 +63,16 @@ impl Exact {
         self.learner.hypothesis()
     }
 
-    /// Learns until the oracles find nothing or `observer` ends the stretch.
+    /// Learns until the oracles find nothing, the memory is full or `observer` ends the stretch.
     pub(super) fn learn(
         &mut self,
         Stretch { options, source, sample, effort }: Stretch<'_>,
         subject: &mut Subject<'_>,
         mut observer: impl FnMut(&Round<'_, Moore>) -> ControlFlow<()>,
     ) -> Result<Stop, ModelError> {
+        if self.is_out_of_memory {
+            return Ok(Stop::Memory);
+        }
         let (symbols, length) = (self.hypothesis().symbols(), options.max_length);
         let (pumped, longest) = (pumped_length(options, subject), subject.model.length_limit());
         let is_default = options.oracles.is_empty();
@@ -75,7 +84,10 @@ impl Exact {
             true => subject.samples(tests(length), pumped, source.seed())?,
             false => Words::new(),
         };
-        self.abstraction.set_max_visits(if is_default { effort / 4 } else { usize::MAX });
+        let width =
+            subject.ask(|teacher| Ok(teacher.white_box().map_or(0, |it| it.start().len())))?;
+        let visits = effort.min(options.memory / (100 + width * size_of::<f32>())) / 4;
+        self.abstraction.set_max_visits(if is_default { visits } else { usize::MAX });
 
         let mut turns = Combined::in_turns();
         let mut abstraction = Some(&mut self.abstraction);
@@ -123,13 +135,35 @@ impl Exact {
             let learning = Learning::<Moore>::new().deadline(teacher.deadline().clone());
             let learning = learning.observe(|round| {
                 round.counterexample.into_iter().for_each(|example| used.push(example));
-                observer(round)
+                let queries = self.queries + round.queries;
+                self.is_out_of_memory = !fits(options, round.hypothesis, &used, queries);
+                observer(round)?;
+                if self.is_out_of_memory {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
             });
-            Ok(learning.run(self.learner.as_mut(), &mut oracle, teacher).stop)
+            let outcome = learning.run(self.learner.as_mut(), &mut oracle, teacher);
+            self.queries += outcome.queries;
+            Ok(if self.is_out_of_memory { Stop::Memory } else { outcome.stop })
         });
         self.counterexamples = used;
         stop
     }
+}
+
+/// Whether the learner's tables and the search's copies are within the memory. The sizes are
+/// measured ones, rounded up.
+fn fits(
+    options: &ExtractOptions,
+    hypothesis: &Moore,
+    counterexamples: &Sample,
+    queries: u64,
+) -> bool {
+    let states = hypothesis.states() as u64 * (600 + 150 * hypothesis.symbols() as u64);
+    let cells = if options.learner == Some(LearnerKind::LStar) { 10 * queries } else { 0 };
+    states + cells + 48 * counterexamples.size() as u64 <= options.memory.max(LEAST_MEMORY) as u64
 }
 
 /// Pumped words are no ordinary ones, so only a search for the most faithful result learns from

@@ -1,5 +1,6 @@
 //! DFAs and Moore machines: the smallest that is about as faithful as any, and its exceptions.
 
+mod cluster;
 mod curve;
 mod exact;
 mod exceptions;

@@ -70,8 +70,8 @@ impl Expression {
         let back = ours[front..].iter().rev().zip(theirs[front..].iter().rev());
         let back = back.take_while(|(a, b)| a == b).count();
         // A closer that two calls share is not worth tearing them apart for.
-        let in_call = |factors: &[Self]| matches!(factors.iter().rev().nth(1), Some(Self::Rule(_)));
-        if front == 0 && (back == 0 || in_call(ours) || in_call(theirs)) {
+        let ends_in_call = matches!(ours, [.., Self::Rule(_), _]);
+        if front == 0 && (back == 0 || ends_in_call) {
             return None;
         }
         let middle =

@@ -35,7 +35,7 @@ pub(in crate::extract::finite) struct Corpus {
 }
 
 /// A machine's run through a corpus.
-pub(super) struct Trace {
+pub(in crate::extract::finite) struct Trace {
     /// The state after each place.
     pub(super) states: Vec<State>,
     /// The transition taken at each place: its source times the alphabet's size, plus its symbol.
@@ -75,7 +75,7 @@ impl Corpus {
     }
 
     /// Runs `machine`, and gives each state the class with the most weight among its visitors.
-    pub(super) fn vote(&self, machine: &mut Moore) -> Trace {
+    pub(in crate::extract::finite) fn vote(&self, machine: &mut Moore) -> Trace {
         let mut votes = vec![0; machine.states() * self.classes];
         votes[self.empty_word.0 as usize] = self.empty_word.1;
         let size = self.places.len();

@@ -3,6 +3,7 @@
 use autex_automata::ModelError;
 
 use super::{MANY_WORDS, Search};
+use crate::extract::finite::cluster::{Trail, imitate};
 use crate::extract::finite::fit::{Corpus, Fit};
 
 /// With fewer symbols of the sample to a transition, a fit learns the sample's accidents. Those
@@ -13,6 +14,10 @@ const AMPLE: usize = 32;
 const LEAST_STATES: usize = 16;
 /// How often a machine grows and shrinks again in an epoch.
 const CYCLES: usize = 4;
+/// Most networks are done with before their sample has so many symbols.
+const LEAST_TO_CLUSTER: usize = 1 << 18;
+/// Clustering goes on while it makes less than so many times the errors of the best machine.
+const MOST_LAG: f64 = 2.0;
 
 impl Search<'_, '_> {
     /// The size of a sample that leaves nothing to learn for a machine of the most states allowed.
@@ -34,9 +39,13 @@ impl Search<'_, '_> {
         if self.is_exhaustive() && best_size > 4 * target {
             return Ok(());
         }
-        let start = self.curve.best_within((2 * target).max(4 * LEAST_STATES).min(affordable));
-        let Some(start) = start.map(|start| start.machine.clone()) else { return Ok(()) };
         let corpus = Corpus::new(&self.sample, &self.curve.jury);
+        let most = (2 * target).max(4 * LEAST_STATES).min(affordable);
+        if !is_exact && !self.is_beyond_improvement() {
+            self.cluster(most.min(self.curve.max_states), &corpus)?;
+        }
+        let start = self.curve.best_within(most);
+        let Some(start) = start.map(|start| start.machine.clone()) else { return Ok(()) };
         let mut fit = Fit::new(start, &corpus, self.source.seed(), self.job.deadline.clone());
 
         let is_good =
@@ -51,6 +60,20 @@ impl Search<'_, '_> {
         if self.curve.tolerance > 0.0 {
             self.shrink(&mut fit)?;
         }
+        Ok(())
+    }
+
+    /// Offers a machine that imitates the hidden states, until one falls far behind.
+    fn cluster(&mut self, states: usize, corpus: &Corpus) -> Result<(), ModelError> {
+        if !self.is_clustering || self.size < LEAST_TO_CLUSTER || states < LEAST_STATES {
+            return Ok(());
+        }
+        let (bytes, deadline) = (self.job.options.memory / 4, &self.job.deadline);
+        let trail = self.subject.ask(|teacher| Trail::record(&self.sample, bytes, teacher))?;
+        let mut machine = imitate(&trail, self.job.alphabet.len(), states, deadline)?;
+        corpus.vote(&mut machine);
+        let error = 1.0 - self.curve.offer(&machine);
+        self.is_clustering = error < MOST_LAG * (1.0 - self.curve.best_fidelity());
         Ok(())
     }
 

@@ -42,6 +42,7 @@ pub(super) struct Search<'a, 'j> {
     /// The symbols in this epoch's sample for learning.
     pub(super) size: usize,
     sample: Sample,
+    is_clustering: bool,
     as_machine: fn(&Moore) -> Machine,
 }
 
@@ -58,6 +59,7 @@ impl<'a, 'j> Search<'a, 'j> {
             exact: Exact::new(options, job.alphabet.len()),
             size: if subject.model.has_states() { LEAST_WORDS } else { FIRST_SIZE },
             sample: Sample::default(),
+            is_clustering: subject.model.has_states(),
             job,
             subject,
             as_machine,
@@ -73,6 +75,9 @@ impl<'a, 'j> Search<'a, 'j> {
             let before = self.curve.best_fidelity();
             self.enlarge_sample()?;
             let stop = self.learn()?;
+            if stop == Stop::Memory && (self.is_exhaustive() || !is_default) {
+                return Ok(stop);
+            }
             let has_converged = matches!(stop, Stop::Converged | Stop::Stalled);
             let is_complete = self.look_around(has_converged)?;
             if is_default {
