@@ -32,7 +32,7 @@ impl Automaton {
     ///
     /// The pattern has the syntax of the `regex` crate, and sees a word as [`Alphabet::format`]
     /// writes it. Where that is with spaces, it may leave out the space after a symbol that it
-    /// spells out, unless that symbol begins another.
+    /// spells out, unless that symbol begins another, and it may end with a space.
     ///
     /// ```
     /// use autex::{Automaton, Output};
@@ -66,7 +66,7 @@ impl Automaton {
             let states = reader.borrow_mut().symbol(states, *gap, alphabet.name(symbol));
             (states, gaps[symbol.index()])
         };
-        let accepts = |(states, _): &(Vec<_>, _)| reader.borrow_mut().matches(states);
+        let accepts = |(states, gap): &(Vec<_>, _)| reader.borrow_mut().ends(states, *gap);
         let dfa = Dfa::explore(alphabet.len(), (vec![start], Gap::Nothing), next, accepts);
         if reader.borrow().overflowed {
             let cause = "the regular expression needs too large an automaton; simplify it";
@@ -139,11 +139,17 @@ impl Reader {
         })
     }
 
-    fn matches(&mut self, states: &[LazyStateID]) -> bool {
+    /// Whether the word may end here. In `(open close )*`, its last symbol has a space too.
+    fn ends(&mut self, states: &[LazyStateID], gap: Gap) -> bool {
         states.iter().any(|&state| {
-            let end = self.bytes.next_eoi_state(&mut self.cache, state);
-            self.overflowed |= end.is_err();
-            end.is_ok_and(|end| end.is_match())
+            let spaced = if gap == Gap::Nothing { None } else { self.text(state, " ") };
+            self.matches(state) || spaced.is_some_and(|at| !self.takes_any(at) && self.matches(at))
         })
+    }
+
+    fn matches(&mut self, state: LazyStateID) -> bool {
+        let end = self.bytes.next_eoi_state(&mut self.cache, state);
+        self.overflowed |= end.is_err();
+        end.is_ok_and(|end| end.is_match())
     }
 }

@@ -94,6 +94,8 @@ fn regular_expressions_match_whole_words() {
             "up( down)*",
             |word| matches!(word, ["up", rest @ ..] if !rest.contains(&"up")),
         ),
+        ("up,down", "(up down )*", |word| word.chunks(2).all(|pair| pair == ["up", "down"])),
+        ("up,down", "up .*", |word| matches!(word, ["up", _, ..])),
         ("up,down", r"\S+ \S+", |word| word.len() == 2),
         ("i1,i2", "(i[12])*i2", |word| word.last() == Some(&"i2")),
         ("1,11", "11", |word| word == ["11"]),

@@ -153,8 +153,8 @@ impl Exact {
     }
 }
 
-/// Whether the learner's tables and the search's copies are within the memory. The sizes are
-/// measured ones, rounded up.
+/// Whether the learner's tables and the search's copies leave room for the samples. The sizes are
+/// measured ones.
 fn fits(
     options: &ExtractOptions,
     hypothesis: &Moore,
@@ -163,7 +163,8 @@ fn fits(
 ) -> bool {
     let states = hypothesis.states() as u64 * (600 + 150 * hypothesis.symbols() as u64);
     let cells = if options.learner == Some(LearnerKind::LStar) { 10 * queries } else { 0 };
-    states + cells + 48 * counterexamples.size() as u64 <= options.memory.max(LEAST_MEMORY) as u64
+    let allowance = (options.memory / 3 * 2).max(LEAST_MEMORY);
+    states + cells + 48 * counterexamples.size() as u64 <= allowance as u64
 }
 
 /// Pumped words are no ordinary ones, so only a search for the most faithful result learns from

@@ -52,7 +52,7 @@ impl Walk<'_> {
         let mut state_dict = StateDict { key: key.into(), ordered: true, ..StateDict::default() };
 
         if has("param_groups") {
-            self.set_aside(format!("{key} (an optimiser's state)"));
+            self.set_aside(format!("{key} (optimiser state)"));
         } else if has("_modules") || self.is_scripted(id) {
             self.module(id, "", None, &mut state_dict, depth)?;
         } else {

@@ -121,20 +121,18 @@ impl Clusters {
         deadline: &Deadline,
     ) -> Result<Vec<Misfit>, ModelError> {
         let squares: Vec<f32> = centres.row_iter().map(|centre| centre.norm_squared()).collect();
-        let mut misfits = vec![Misfit::default(); self.live.len()];
+        let count = squares.len();
+        let mut misfits = vec![Misfit::default(); count];
         for batch in self.transitions().chunks(MEANS_PER_PRODUCT) {
             deadline.check()?;
             let columns: Vec<usize> =
                 batch.iter().map(|&(from, by)| self.column(from, by)).collect();
-            let products = centres * self.means.select_columns(&columns);
-            let products = products.as_slice().chunks(squares.len().max(1));
-            for ((&(source, symbol), column), products) in batch.iter().zip(columns).zip(products) {
-                let (mut nearest, mut least) = (0, f32::INFINITY);
-                for (row, (square, product)) in squares.iter().zip(products).enumerate() {
-                    if square - 2.0 * product < least {
-                        (nearest, least) = (row, square - 2.0 * product);
-                    }
-                }
+            // |c − m|² less |m|², for each centre c and mean m.
+            let mut scores = DMatrix::from_vec(count, batch.len(), squares.repeat(batch.len()));
+            scores.gemm(-2.0, centres, &self.means.select_columns(&columns), 1.0);
+            let scores = scores.as_slice().chunks(count.max(1));
+            for ((&(source, symbol), column), scores) in batch.iter().zip(columns).zip(scores) {
+                let (nearest, least) = lowest(scores);
                 self.machine.set_transition(source, symbol, self.live[nearest]);
                 let distance = least + self.means.column(column).norm_squared();
                 let cost = distance * self.visits[column].powf(WEIGHT_POWER);
@@ -166,6 +164,19 @@ impl Clusters {
             self.live.push(copy);
         }
     }
+}
+
+/// The first lowest value, after its position. Going by lanes lets the compiler use vectors.
+fn lowest(values: &[f32]) -> (usize, f32) {
+    const LANES: usize = 16;
+    let lower = |a: f32, b: f32| if b < a { b } else { a };
+    let (blocks, rest) = values.as_chunks::<LANES>();
+    let lanes = blocks.iter().fold([f32::INFINITY; LANES], |lanes, block| {
+        std::array::from_fn(|at| lower(lanes[at], block[at]))
+    });
+    let least = lanes.iter().chain(rest).copied().fold(f32::INFINITY, lower);
+    let start = LANES * blocks.iter().take_while(|block| !block.contains(&least)).count();
+    (values[start..].iter().position(|&value| value == least).map_or(0, |at| start + at), least)
 }
 
 /// A transition, and its weighted squared distance from the centre of its target.

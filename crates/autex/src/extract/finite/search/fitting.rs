@@ -16,8 +16,8 @@ const LEAST_STATES: usize = 16;
 const CYCLES: usize = 4;
 /// Most networks are done with before their sample has so many symbols.
 const LEAST_TO_CLUSTER: usize = 1 << 18;
-/// Clustering goes on while it makes less than so many times the errors of the best machine.
-const MOST_LAG: f64 = 2.0;
+/// Clustering is given up once it has so often failed to give the best machine.
+const MOST_MISSES: usize = 2;
 
 impl Search<'_, '_> {
     /// The size of a sample that leaves nothing to learn for a machine of the most states allowed.
@@ -63,17 +63,18 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// Offers a machine that imitates the hidden states, until one falls far behind.
+    /// Offers a machine that imitates the hidden states.
     fn cluster(&mut self, states: usize, corpus: &Corpus) -> Result<(), ModelError> {
-        if !self.is_clustering || self.size < LEAST_TO_CLUSTER || states < LEAST_STATES {
+        let is_promising = self.subject.model.has_states() && self.cluster_misses < MOST_MISSES;
+        if !is_promising || self.size < LEAST_TO_CLUSTER || states < LEAST_STATES {
             return Ok(());
         }
         let (bytes, deadline) = (self.job.options.memory / 4, &self.job.deadline);
         let trail = self.subject.ask(|teacher| Trail::record(&self.sample, bytes, teacher))?;
         let mut machine = imitate(&trail, self.job.alphabet.len(), states, deadline)?;
         corpus.vote(&mut machine);
-        let error = 1.0 - self.curve.offer(&machine);
-        self.is_clustering = error < MOST_LAG * (1.0 - self.curve.best_fidelity());
+        let fidelity = self.curve.offer(&machine);
+        self.cluster_misses += usize::from(fidelity < self.curve.best_fidelity());
         Ok(())
     }
 

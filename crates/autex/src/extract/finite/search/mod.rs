@@ -42,7 +42,7 @@ pub(super) struct Search<'a, 'j> {
     /// The symbols in this epoch's sample for learning.
     pub(super) size: usize,
     sample: Sample,
-    is_clustering: bool,
+    cluster_misses: usize,
     as_machine: fn(&Moore) -> Machine,
 }
 
@@ -59,7 +59,7 @@ impl<'a, 'j> Search<'a, 'j> {
             exact: Exact::new(options, job.alphabet.len()),
             size: if subject.model.has_states() { LEAST_WORDS } else { FIRST_SIZE },
             sample: Sample::default(),
-            is_clustering: subject.model.has_states(),
+            cluster_misses: 0,
             job,
             subject,
             as_machine,
