@@ -18,9 +18,9 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Read when NumPy is imported.
 
 import aalpy
 import aalpy_peer
+from fidelity import NETWORKS, test_words
 from reference import Dfa, Network, random_words
 
-NETWORKS = Path(__file__).parents[2] / "fixtures" / "networks"
 EXACT = [f"tomita{number}-gru" for number in range(1, 8)] + ["random-5x5-gru", "random-3x10-lstm"]
 NOISY = {"imperfect-10x10-gru": [], "email-lstm": ["a@b.com", "a"], "bp-gru": ["()", ")"]}
 SECONDS = 30
@@ -102,8 +102,7 @@ def noisy(programs: Path, out: Path) -> None:
         network = Network(NETWORKS / f"{name}.safetensors")
         flags = ["--tolerance", "0", *(f"--hint={hint}" for hint in hints)]
         if hints:
-            lines = (NETWORKS / f"{name}.test.tsv").read_text().splitlines()
-            words = [line.split("\t")[0] for line in lines]
+            words = test_words(name)
         else:
             words, flags = (
                 random_words(network.alphabet, range(1, 51), 200),

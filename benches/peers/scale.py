@@ -86,7 +86,9 @@ def measure(command: list[object]) -> str:
     done = subprocess.run(timed, capture_output=True, text=True, check=True)
     elapsed, kibibytes = done.stderr.split()
     report = json.loads(done.stdout)
-    result = f"{report['states']:,} states" if "states" in report else f"{len(report['rules'])} rules"
+    result = (
+        f"{report['states']:,} states" if "states" in report else f"{len(report['rules'])} rules"
+    )
     return f"{elapsed} | {int(kibibytes) / 1024:,.0f} | {result}, {report['fidelity']:.1%}"
 
 

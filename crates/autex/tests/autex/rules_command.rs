@@ -31,7 +31,8 @@ fn saved_rules_run_in_the_models_place() {
     assert_eq!(report["rules"].as_array().unwrap().len(), 5, "{report}");
     assert!(report["fidelity"].as_f64().unwrap() > 0.98 && report["coverage"] == 1.0, "{report}");
     assert_eq!(mistakes(&folder, "rules.json"), 0);
-    assert!(folder.read("rules.txt").contains("inhabitant is "));
+    let first = "1. if inhabitant is one of (absent, sleeping) then lamp = 0, curtain = closed";
+    assert!(folder.read("rules.txt").starts_with(first));
 }
 
 #[test]
