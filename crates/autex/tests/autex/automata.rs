@@ -84,7 +84,7 @@ fn faults_name_the_file_and_the_place() {
 #[test]
 fn regular_expressions_match_whole_words() {
     type Rule = fn(&[&str]) -> bool;
-    let cases: [(&str, &str, Rule); 8] = [
+    let cases: [(&str, &str, Rule); 10] = [
         ("ab", "a|ab", |word| word == ["a"] || word == ["a", "b"]),
         ("ab", "^a*?$", |word| !word.contains(&"b")),
         ("aé", ".é", |word| matches!(word, [_, "é"])),

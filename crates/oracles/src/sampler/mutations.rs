@@ -1,7 +1,5 @@
 //! Words like other words.
 
-use std::ops::RangeInclusive;
-
 use autex_automata::{Symbol, Word, Words};
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -10,8 +8,8 @@ use super::Sampler;
 
 /// The most symbols before two places that are compared.
 const LONGEST_CONTEXT: usize = 16;
-/// Each splice jumps among its 2ⁿ likest places on either side.
-const DOUBLINGS_OF_REACH: RangeInclusive<usize> = 2..=6;
+/// Each splice jumps among its 2ⁿ likest places on either side, with n from this on.
+const LEAST_DOUBLINGS: usize = 2;
 
 impl Sampler {
     /// Some of `words`, each after a few edits: a symbol changed, added, dropped or moved, a
@@ -37,9 +35,10 @@ impl Sampler {
             return Words::new();
         };
         let places = Places::new(words, &mut self.rng);
+        let doublings = LEAST_DOUBLINGS..=places.most_doublings();
         let splice = |_| {
             let (mut number, mut at, mut word) = (self.below(words.len()), 0, Word::new());
-            let (reach, length) = (1 << self.among(DOUBLINGS_OF_REACH), words[number].len());
+            let (reach, length) = (1 << self.among(doublings.clone()), words[number].len());
             let lengths = (length * 2 / 3).max(shortest)..=(length * 3 / 2 + 1).min(longest);
             while let Some(&symbol) = words[number].get(at) {
                 word.push(symbol);
@@ -109,5 +108,11 @@ impl Places {
             ranks[number][at - 1] = rank;
         }
         Self { sorted, ranks }
+    }
+
+    /// Far jumps keep the words from being learned by heart. Among few places, though, they would
+    /// land anywhere, and lose the words' habits.
+    fn most_doublings(&self) -> usize {
+        (self.sorted.len() / 16).clamp(64, 1024).ilog2() as usize
     }
 }

@@ -16,8 +16,9 @@ const LEAST_STATES: usize = 16;
 const CYCLES: usize = 4;
 /// Most networks are done with before their sample has so many symbols.
 const LEAST_TO_CLUSTER: usize = 1 << 18;
-/// Clustering is given up once it has so often failed to give the best machine.
-const MOST_MISSES: usize = 2;
+/// Clustering goes on while it makes less than so many times the errors of the best machine. It
+/// starts behind, since it gains more from size than fitting does.
+const MOST_LAG: f64 = 2.5;
 
 impl Search<'_, '_> {
     /// The size of a sample that leaves nothing to learn for a machine of the most states allowed.
@@ -41,16 +42,19 @@ impl Search<'_, '_> {
         }
         let corpus = Corpus::new(&self.sample, &self.curve.jury);
         let most = (2 * target).max(4 * LEAST_STATES).min(affordable);
-        if !is_exact && !self.is_beyond_improvement() {
-            self.cluster(most.min(self.curve.max_states), &corpus)?;
-        }
+        let clusters_lead = !is_exact
+            && !self.is_beyond_improvement()
+            && self.cluster(most.min(self.curve.max_states), &corpus)?;
         let start = self.curve.best_within(most);
         let Some(start) = start.map(|start| start.machine.clone()) else { return Ok(()) };
         let mut fit = Fit::new(start, &corpus, self.source.seed(), self.job.deadline.clone());
 
         let is_good =
             self.is_beyond_improvement() || is_exact && fit.states() <= self.curve.max_states;
-        let (first, cycles) = (fit.states().min(target), if is_good { 0 } else { CYCLES });
+        // While clusters lead and can grow, the time is better spent on a larger sample.
+        let is_hurried = clusters_lead && most < affordable.min(self.curve.max_states);
+        let cycles = if is_hurried { 1 } else { CYCLES };
+        let (first, cycles) = (fit.states().min(target), if is_good { 0 } else { cycles });
         for cycle in 1..=cycles {
             fit.rebuild(first + (target - first) * cycle / cycles, |machine| {
                 self.curve.offer(machine);
@@ -63,19 +67,18 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// Offers a machine that imitates the hidden states.
-    fn cluster(&mut self, states: usize, corpus: &Corpus) -> Result<(), ModelError> {
-        let is_promising = self.subject.model.has_states() && self.cluster_misses < MOST_MISSES;
-        if !is_promising || self.size < LEAST_TO_CLUSTER || states < LEAST_STATES {
-            return Ok(());
+    /// Offers a machine that imitates the hidden states, and says whether it is the best.
+    fn cluster(&mut self, states: usize, corpus: &Corpus) -> Result<bool, ModelError> {
+        if !self.is_clustering || self.size < LEAST_TO_CLUSTER || states < LEAST_STATES {
+            return Ok(false);
         }
         let (bytes, deadline) = (self.job.options.memory / 4, &self.job.deadline);
         let trail = self.subject.ask(|teacher| Trail::record(&self.sample, bytes, teacher))?;
         let mut machine = imitate(&trail, self.job.alphabet.len(), states, deadline)?;
         corpus.vote(&mut machine);
         let fidelity = self.curve.offer(&machine);
-        self.cluster_misses += usize::from(fidelity < self.curve.best_fidelity());
-        Ok(())
+        self.is_clustering = 1.0 - fidelity < MOST_LAG * (1.0 - self.curve.best_fidelity());
+        Ok(fidelity >= self.curve.best_fidelity())
     }
 
     fn shrink(&mut self, fit: &mut Fit<'_>) -> Result<(), ModelError> {

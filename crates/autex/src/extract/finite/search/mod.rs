@@ -42,7 +42,7 @@ pub(super) struct Search<'a, 'j> {
     /// The symbols in this epoch's sample for learning.
     pub(super) size: usize,
     sample: Sample,
-    cluster_misses: usize,
+    is_clustering: bool,
     as_machine: fn(&Moore) -> Machine,
 }
 
@@ -59,7 +59,7 @@ impl<'a, 'j> Search<'a, 'j> {
             exact: Exact::new(options, job.alphabet.len()),
             size: if subject.model.has_states() { LEAST_WORDS } else { FIRST_SIZE },
             sample: Sample::default(),
-            cluster_misses: 0,
+            is_clustering: subject.model.has_states(),
             job,
             subject,
             as_machine,
