@@ -117,6 +117,15 @@ fn a_difference_is_a_shortest_one() {
 }
 
 #[test]
+fn pairs_come_in_the_order_of_their_procedures() {
+    let [a, b, c, d] = [0, 1, 2, 3].map(Symbol);
+    let instrumented = Signature::instrumented(4, &[c, a], b).unwrap();
+    assert_eq!(Vec::from_iter(instrumented.pairs()), [(c, b), (a, b)]);
+    let bracketed = Signature::bracketed(4, &[(c, d), (a, b)]).unwrap();
+    assert_eq!(Vec::from_iter(bracketed.pairs()), [(a, b), (c, d)]);
+}
+
+#[test]
 fn of_equally_short_differences_the_first_is_given() {
     let (alphabet, flat) = ("ab".parse().unwrap(), Signature::bracketed(2, &[]).unwrap());
     let either = listing(&alphabet, flat.clone(), &[&["a", "b"]]);
