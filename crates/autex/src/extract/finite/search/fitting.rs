@@ -36,8 +36,9 @@ impl Search<'_, '_> {
         let evidence = self.size / self.source.symbols_per_word().isqrt();
         let supported = evidence / (SYMBOLS_PER_TRANSITION * symbols.max(1));
         let target = supported.max(LEAST_STATES).min(affordable).min(self.curve.max_states);
-        let best_size = self.curve.best().map_or(0, |best| best.machine.states());
-        if self.is_exhaustive() && best_size > 4 * target {
+        // Where size costs nothing, a fit smaller than the exact machine only takes that one's time.
+        let exact_size = self.exact.hypothesis().states();
+        if self.is_exhaustive() && target < exact_size && exact_size <= self.curve.max_states {
             return Ok(());
         }
         let corpus = Corpus::new(&self.sample, &self.curve.jury);
