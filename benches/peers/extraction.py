@@ -119,8 +119,10 @@ def noisy(programs: Path, out: Path) -> None:
             if limit > SECONDS:
                 raise SystemExit(f"autex does not reach {goal:.1%} on {name}")
             limit *= 1.5
-        ratios.append(figures["seconds"] / ours)
-        row(name, f"{goal:.1%}", f"{figures['seconds']:.1f}", f"{ours:.3f}", f"{ratios[-1]:.0f}×")
+        # AALpy may finish a round past its limit, which is not held against it.
+        theirs = min(figures["seconds"], SECONDS)
+        ratios.append(theirs / ours)
+        row(name, f"{goal:.1%}", f"{theirs:.1f}", f"{ours:.3f}", f"{ratios[-1]:.0f}×")
     print(f"\nGeometric mean: {geometric_mean(ratios):.0f}×")
 
 
