@@ -5,6 +5,7 @@ mod curve;
 mod exact;
 mod exceptions;
 mod fit;
+mod own;
 mod sample;
 mod search;
 mod source;

@@ -1,13 +1,12 @@
 //! Ordinary words: those on which fidelity is measured.
 
-use std::collections::BTreeMap;
-
-use autex_automata::{BlackBox, Class, ModelError, Moore, State, Word, Words};
+use autex_automata::{Class, ModelError, Moore, State, Word, Words};
 use autex_oracles::Sampler;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use super::own::OwnWords;
 use super::sample::{Counting, Sample};
 use super::subject::Subject;
 use crate::ExtractOptions;
@@ -16,8 +15,6 @@ use crate::ExtractOptions;
 const LEAST_OWN_WORDS: usize = 20;
 /// One in so many of the user's words is kept for the report.
 const HELD_OUT_ONE_IN: usize = 5;
-/// One in so many of their variations has edits too.
-const EDITED_ONE_IN: usize = 8;
 /// A class is rare with less than this part of an equal share of random words.
 const RARE: f64 = 0.1;
 
@@ -43,8 +40,7 @@ pub(super) struct Source {
     pub(super) examples: Words,
     /// The machine through which guided words walk.
     pub(super) guide: Option<Moore>,
-    own: Words,
-    own_by_class: BTreeMap<Class, Words>,
+    own: OwnWords,
     held_out: Words,
     max_length: usize,
     sampler: Sampler,
@@ -54,6 +50,7 @@ pub(super) struct Source {
 impl Source {
     pub(super) fn new(options: &ExtractOptions, subject: &Subject<'_>) -> Self {
         let mut rng = Pcg64Mcg::seed_from_u64(options.seed);
+        let symbols = subject.model.alphabet().len();
         let mut own: Vec<_> = options.words.iter().filter(|word| !word.is_empty()).collect();
         let mut examples = options.hints.clone();
         if own.len() < LEAST_OWN_WORDS {
@@ -71,11 +68,10 @@ impl Source {
             origin,
             examples,
             guide: None,
-            own: own.iter().collect(),
-            own_by_class: BTreeMap::new(),
+            own: OwnWords::new(own.iter().collect(), symbols),
             held_out: held_out.iter().collect(),
             max_length: options.max_length,
-            sampler: Sampler::new(subject.model.alphabet().len(), rng.random()),
+            sampler: Sampler::new(symbols, rng.random()),
             rng,
         }
     }
@@ -83,7 +79,7 @@ impl Source {
     /// How many symbols it takes to give one of the user's words. Other words count as one symbol,
     /// since their prefixes are much like themselves.
     pub(super) fn symbols_per_word(&self) -> usize {
-        self.own.symbols().len().div_ceil(self.own.len().max(1)).max(1)
+        self.own.mean_length().max(1)
     }
 
     pub(super) fn seed(&mut self) -> u64 {
@@ -190,9 +186,6 @@ impl Source {
         Ok(words.iter().collect())
     }
 
-    /// The user's words are too few to learn from or to tell half a point, so variations join them.
-    /// Each class is spliced apart, and a variation that changes its class is dropped, since words
-    /// between the classes are no ordinary ones.
     fn like_own(
         &mut self,
         size: usize,
@@ -202,28 +195,7 @@ impl Source {
         if purpose == Purpose::Reporting {
             return Ok(self.held_out.clone());
         }
-        if self.own_by_class.is_empty() {
-            let classes = subject.ask(|teacher| teacher.answer(&self.own))?;
-            for (word, class) in self.own.iter().zip(classes) {
-                self.own_by_class.entry(class).or_default().push(word);
-            }
-        }
         let count = size.div_ceil(self.symbols_per_word());
-        let mut words = self.sampler.choose(&self.own, (count / 4).min(self.own.len()));
-        // A rare class is known less well, and gets more than its share.
-        let weight = |like: &Words| (like.len() as f64).powf(0.7);
-        let total: f64 = self.own_by_class.values().map(weight).sum();
-        let wanted = (count - words.len()) as f64;
-        for (&class, like) in &self.own_by_class {
-            let share = (wanted * weight(like) / total).ceil() as usize;
-            let mut variations = self.sampler.splices(like, share - share / EDITED_ONE_IN);
-            variations.extend(self.sampler.mutations(&variations, share / EDITED_ONE_IN).iter());
-            let classes = subject.ask(|teacher| teacher.answer(&variations))?;
-            let kept = variations.iter().zip(classes).filter(|&(_, given)| given == class);
-            words.extend(kept.map(|(word, _)| word));
-        }
-        let mut words: Vec<_> = words.iter().collect();
-        words.shuffle(&mut self.rng);
-        Ok(words.into_iter().collect())
+        self.own.draw(count, purpose, (&mut self.sampler, &mut self.rng), subject)
     }
 }

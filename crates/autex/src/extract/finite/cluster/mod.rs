@@ -4,6 +4,7 @@
 //! nearest cluster of such means. Clustering the hidden states themselves would not do: a machine that
 //! has once strayed from the network's path must know where that usually leaves it.
 
+mod lens;
 mod trail;
 
 use autex_automata::nalgebra::{DMatrix, DVector};
@@ -13,6 +14,8 @@ pub(super) use self::trail::Trail;
 use self::trail::{Point, WIDTH};
 
 const ROUNDS: usize = 100;
+/// Once all clusters are there, so many rounds go through all the words.
+const ROUNDS_PER_PASS: usize = 3;
 /// The rounds at the end in which no cluster is given up or begun.
 const SETTLING_ROUNDS: usize = 20;
 /// In each other round, one in so many clusters is given up for a new one.
@@ -36,7 +39,7 @@ pub(super) fn imitate(
         let progress = round as f32 / ROUNDS as f32;
         clusters.visits *= MEMORY[0] + (MEMORY[1] - MEMORY[0]) * progress * progress;
         // Few clusters need few words.
-        let count = trail.words.len() * clusters.live.len() / states / 8;
+        let count = trail.words.len() * clusters.live.len() / states / ROUNDS_PER_PASS;
         for word in words.by_ref().take(count.max(64)) {
             clusters.observe(word);
         }

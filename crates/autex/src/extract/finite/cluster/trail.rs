@@ -6,10 +6,18 @@ use autex_automata::{BlackBox, Class, ModelError, Symbol};
 use autex_learners::Teacher;
 use half::bf16;
 
+use super::lens::{DIRECTIONS, Lens};
 use crate::extract::finite::sample::{Sample, Step};
 
-/// Wider states are folded to this width, by sums that keep distances about as they are.
-pub(super) const WIDTH: usize = 64;
+/// A point is a hidden state, and then its outlook: how much of the rest of its word has each class.
+/// The mean of many outlooks tells apart states that the lens does not.
+pub(super) const WIDTH: usize = DIRECTIONS + OUTLOOKS;
+/// Further classes share these numbers.
+const OUTLOOKS: usize = 4;
+/// The mean number of symbols that an outlook looks ahead.
+const HORIZON: f32 = 10.0;
+/// The size of an outlook, beside hidden states with a variance of 1.
+const OUTLOOK_SCALE: f32 = 1.3;
 const WORDS_PER_BATCH: usize = 256;
 
 pub(super) type Point = [bf16; WIDTH];
@@ -30,10 +38,12 @@ impl Trail {
         let fits = |word: &&[Step]| room.checked_sub(word.len()).map(|left| room = left).is_some();
         let mut words: Vec<&[Step]> = sample.words().take_while(fits).collect();
         let mut trail = Self { words: Vec::with_capacity(words.len()) };
+        let deadline = teacher.deadline().clone();
+        let lens = Lens::new(sample, teacher.white_box().ok_or(ModelError::BlackBox)?, &deadline)?;
         for batch in words.chunks_mut(WORDS_PER_BATCH) {
             // Words then end from the back, and those that go on stay together.
             batch.sort_by_key(|word| Reverse(word.len()));
-            trail.follow(batch, teacher)?;
+            trail.follow(batch, &lens, teacher)?;
         }
         Ok(trail)
     }
@@ -41,6 +51,7 @@ impl Trail {
     fn follow(
         &mut self,
         batch: &[&[Step]],
+        lens: &Lens,
         teacher: &mut Teacher<'_, Class>,
     ) -> Result<(), ModelError> {
         let (first, deadline) = (self.words.len(), teacher.deadline().clone());
@@ -53,17 +64,27 @@ impl Trail {
                 batch.iter().map_while(|word| Some(word.get(at)?.symbol)).collect();
             states.truncate(symbols.len() * size);
             model.step(&mut states, &symbols)?;
-            let steps = symbols.into_iter().zip(states.chunks(size.max(1)).map(fold));
+            let views = lens.view(&states, size);
+            let steps = symbols.into_iter().zip(views.as_slice().chunks(DIRECTIONS).map(point));
             self.words[first..].iter_mut().zip(steps).for_each(|(word, step)| word.push(step));
         }
+        self.words[first..].iter_mut().zip(batch).for_each(|(word, steps)| look_ahead(word, steps));
         Ok(())
     }
 }
 
-fn fold(state: &[f32]) -> Point {
-    let mut sums = [0.0; WIDTH];
-    for part in state.chunks(WIDTH) {
-        sums.iter_mut().zip(part).for_each(|(sum, value)| *sum += value);
+fn point(view: &[f32]) -> Point {
+    let mut point = [bf16::ZERO; WIDTH];
+    point.iter_mut().zip(view).for_each(|(number, &value)| *number = bf16::from_f32(value));
+    point
+}
+
+fn look_ahead(word: &mut [(Symbol, Point)], steps: &[Step]) {
+    let (mut outlook, mut share) = ([0.0; OUTLOOKS], 1.0);
+    for ((_, point), step) in word.iter_mut().zip(steps).rev() {
+        outlook = outlook.map(|part| part * (1.0 - share));
+        outlook[step.class.unwrap_or(0) as usize % OUTLOOKS] += share * OUTLOOK_SCALE;
+        point[DIRECTIONS..].copy_from_slice(&outlook.map(bf16::from_f32));
+        share = HORIZON.recip();
     }
-    sums.map(bf16::from_f32)
 }

@@ -19,6 +19,8 @@ const LEAST_TO_CLUSTER: usize = 1 << 18;
 /// Clustering goes on while it makes less than so many times the errors of the best machine. It
 /// starts behind, since it gains more from size than fitting does.
 const MOST_LAG: f64 = 2.5;
+/// With less than so many times, the jury cannot tell it from the best.
+const LEVEL_LAG: f64 = 1.25;
 
 impl Search<'_, '_> {
     /// The size of a sample that leaves nothing to learn for a machine of the most states allowed.
@@ -54,8 +56,8 @@ impl Search<'_, '_> {
             self.is_beyond_improvement() || is_exact && fit.states() <= self.curve.max_states;
         // While clusters lead and can grow, the time is better spent on a larger sample.
         let is_hurried = clusters_lead && most < affordable.min(self.curve.max_states);
-        let cycles = if is_hurried { 1 } else { CYCLES };
-        let (first, cycles) = (fit.states().min(target), if is_good { 0 } else { cycles });
+        let cycles = if is_hurried || is_good { 0 } else { CYCLES };
+        let first = fit.states().min(target);
         for cycle in 1..=cycles {
             fit.rebuild(first + (target - first) * cycle / cycles, |machine| {
                 self.curve.offer(machine);
@@ -68,7 +70,7 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// Offers a machine that imitates the hidden states, and says whether it is the best.
+    /// Offers a machine that imitates the hidden states, and says whether it is as good as any.
     fn cluster(&mut self, states: usize, corpus: &Corpus) -> Result<bool, ModelError> {
         if !self.is_clustering || self.size < LEAST_TO_CLUSTER || states < LEAST_STATES {
             return Ok(false);
@@ -77,9 +79,10 @@ impl Search<'_, '_> {
         let trail = self.subject.ask(|teacher| Trail::record(&self.sample, bytes, teacher))?;
         let mut machine = imitate(&trail, self.job.alphabet.len(), states, deadline)?;
         corpus.vote(&mut machine);
-        let fidelity = self.curve.offer(&machine);
-        self.is_clustering = 1.0 - fidelity < MOST_LAG * (1.0 - self.curve.best_fidelity());
-        Ok(fidelity >= self.curve.best_fidelity())
+        let errors = 1.0 - self.curve.offer(&machine);
+        let least = 1.0 - self.curve.best_fidelity();
+        self.is_clustering = errors < MOST_LAG * least;
+        Ok(errors <= LEVEL_LAG * least)
     }
 
     fn shrink(&mut self, fit: &mut Fit<'_>) -> Result<(), ModelError> {
