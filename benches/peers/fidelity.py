@@ -29,13 +29,14 @@ class Bench:
     autex: Path
     taysir: Path
     folder: Path
+    seed: int
 
     def extract(self, network: Path, flags: str, words: Sequence[str] = ()) -> Dfa:
         """Prints the first cells of a row."""
         out, given = self.folder / "result.dot", self.folder / "words.txt"
         given.write_text("".join(f"{word}\n" for word in words))
         command = [self.autex, "extract", network, "-o", out, "--json", "--threads=1"]
-        command += [*flags.split(), *(["--words", given] if words else [])]
+        command += [f"--seed={self.seed}", *flags.split(), *(["--words", given] if words else [])]
         report = json.loads(subprocess.check_output(command))
         shown = flags + " --words HALF" * bool(words)
         print(
@@ -125,7 +126,7 @@ def taysir(bench: Bench) -> None:
             texts = [(" " if symbols > 12 else "").join(word) for word in words[halves[given]]]
             dfa = bench.extract(bench.taysir / f"{name}.pth", flags, texts)
             errors = dfa.accepts(words[halves[judged]]) != classes[halves[judged]]
-            finish(f"error {errors.mean():.3f} on the {judged} half")
+            finish(f"error {errors.mean():.4f} on the {judged} half ({errors.sum()} words)")
 
 
 def main() -> None:
@@ -134,11 +135,12 @@ def main() -> None:
     parser.add_argument("--autex", type=Path, default=Path("target/release/autex"))
     parser.add_argument("--taysir", type=Path, default=Path("../shared/third-party/taysir"))
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     print("| network | flags | states | seconds | agreement |\n|---|---|--:|--:|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in options.parts:
-            parts[name](Bench(options.autex, options.taysir, Path(folder)))
+            parts[name](Bench(options.autex, options.taysir, Path(folder), options.seed))
 
 
 if __name__ == "__main__":

@@ -128,3 +128,57 @@ fn fold(states: &[f32], size: usize) -> DMatrix<f32> {
     }
     folded
 }
+
+#[cfg(test)]
+mod tests {
+    use autex_automata::{BlackBox, Symbol, Words};
+    use autex_learners::Teacher;
+    use autex_oracles::Sampler;
+
+    use super::*;
+    use crate::extract::finite::sample::Counting;
+
+    /// One quiet unit has the parity of the ones, and a loud one has the last symbol, to no end.
+    struct Parity;
+
+    const QUIET: f32 = 0.25;
+
+    impl BlackBox for Parity {
+        type Output = Class;
+
+        fn answer(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
+            Ok(words.iter().map(|word| word.iter().map(|bit| bit.0).sum::<u32>() % 2).collect())
+        }
+    }
+
+    impl WhiteBox for Parity {
+        fn start(&self) -> &[f32] {
+            &[0.0, 0.0]
+        }
+
+        fn step(&mut self, states: &mut [f32], symbols: &[Symbol]) -> Result<(), ModelError> {
+            for (state, bit) in states.chunks_mut(2).zip(symbols) {
+                state[1] = bit.0 as f32;
+                state[0] = (state[0] - QUIET * state[1]).abs();
+            }
+            Ok(())
+        }
+
+        fn outputs(&mut self, states: &[f32]) -> Result<Vec<Class>, ModelError> {
+            Ok(states.chunks(2).map(|state| Class::from(state[0] > 0.0)).collect())
+        }
+    }
+
+    #[test]
+    fn a_quiet_unit_that_decides_outweighs_a_loud_one_that_does_not() -> Result<(), ModelError> {
+        let (mut sample, words) = (Sample::default(), Sampler::new(2, 0).random(200, 20..=20));
+        let (mut network, deadline) = (Parity, Deadline::default());
+        let mut teacher = Teacher::new(&mut network, deadline.clone());
+        sample.add(&words, Counting::EveryPrefix, &mut teacher)?;
+
+        let views = Lens::new(&sample, &mut Parity, &deadline)?.view(&[QUIET, 0.0, 0.0, 1.0], 2);
+        let (quiet, loud) = (views.column(0).norm(), views.column(1).norm());
+        assert!(quiet > 2.0 * loud, "{quiet} against {loud}");
+        Ok(())
+    }
+}

@@ -32,9 +32,9 @@ pub(super) struct Fit<'c> {
 }
 
 impl<'c> Fit<'c> {
-    /// The largest machine that can be fitted in `bytes`, with room for its splits.
+    /// The largest machine that can be fitted in `bytes`, its splits included.
     pub(super) fn most_states(symbols: usize, bytes: usize) -> usize {
-        (bytes / size_of::<i32>() / (symbols + 2)).isqrt().clamp(12, MOST_STATES) * 2 / 3
+        (bytes / size_of::<i32>() / (symbols + 2)).isqrt().clamp(12, MOST_STATES)
     }
 
     pub(super) fn new(

@@ -37,7 +37,8 @@ impl Search<'_, '_> {
         let affordable = Fit::most_states(symbols, self.job.options.memory / 4);
         let evidence = self.size / self.source.symbols_per_word().isqrt();
         let supported = evidence / (SYMBOLS_PER_TRANSITION * symbols.max(1));
-        let target = supported.max(LEAST_STATES).min(affordable).min(self.curve.max_states);
+        let with_room_to_split = affordable * 2 / 3;
+        let target = supported.max(LEAST_STATES).min(with_room_to_split).min(self.curve.max_states);
         // Where size costs nothing, a fit smaller than the exact machine only takes that one's time.
         let exact_size = self.exact.hypothesis().states();
         if self.is_exhaustive() && target < exact_size && exact_size <= self.curve.max_states {
