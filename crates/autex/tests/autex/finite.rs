@@ -10,6 +10,7 @@ use autex::{
 use autex_automata::{Alphabet, BlackBox, Dfa, ModelError, Moore, State, Symbol, Word, Words};
 use autex_learners::Stop;
 use autex_neural::RawModel;
+use autex_oracles::Sampler;
 
 use crate::command::{fixture, network};
 
@@ -96,6 +97,18 @@ fn a_tolerance_of_zero_counts_what_only_pumped_words_show() {
     let mut faithful = options();
     faithful.tolerance = Some(0.0);
     assert_eq!(run(&mut model, &faithful).automaton.states(), 41);
+}
+
+#[test]
+fn given_words_stand_for_all_random_ones_only_if_they_look_random() {
+    let ends_in_ones = |word: &[Symbol]| word.ends_with(&[Symbol(1); 4]);
+    let states_given = |words: Words| {
+        let mut options = options();
+        options.words = words.iter().filter(|word| !ends_in_ones(word)).collect();
+        run(&mut closure(2, ends_in_ones), &options).automaton.states()
+    };
+    assert_eq!(states_given(Sampler::new(2, 0).random(60, 20..=30)), 5);
+    assert_eq!(states_given((10..70).map(|n| [Symbol(0), Symbol(1)].repeat(n)).collect()), 1);
 }
 
 #[test]
