@@ -23,7 +23,7 @@ const STRETCH: f32 = 0.25;
 const LEAST_INFLUENCE: f32 = 1e-3;
 const MOST_ITERATIONS: usize = 10_000;
 
-type Network<'m> = dyn WhiteBox<Output = Class> + 'm;
+pub(super) type Network<'m> = dyn WhiteBox<Output = Class> + 'm;
 
 /// A linear map from folded states, under which they have a variance of about 1 in all.
 pub(super) struct Lens(DMatrix<f32>);

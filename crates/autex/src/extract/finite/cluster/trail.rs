@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use autex_automata::{BlackBox, Class, ModelError, Symbol};
+use autex_automata::{BlackBox, Class, Deadline, ModelError, Symbol};
 use autex_learners::Teacher;
 use half::bf16;
 
-use super::lens::{DIRECTIONS, Lens};
+use super::lens::{DIRECTIONS, Lens, Network};
 use crate::extract::finite::sample::{Sample, Step};
 
 /// A point is a hidden state, and then its outlook: how much of the rest of its word has each class.
@@ -39,11 +39,12 @@ impl Trail {
         let mut words: Vec<&[Step]> = sample.words().take_while(fits).collect();
         let mut trail = Self { words: Vec::with_capacity(words.len()) };
         let deadline = teacher.deadline().clone();
-        let lens = Lens::new(sample, teacher.white_box().ok_or(ModelError::BlackBox)?, &deadline)?;
+        let network = teacher.white_box().ok_or(ModelError::BlackBox)?;
+        let lens = Lens::new(sample, network, &deadline)?;
         for batch in words.chunks_mut(WORDS_PER_BATCH) {
             // Words then end from the back, and those that go on stay together.
             batch.sort_by_key(|word| Reverse(word.len()));
-            trail.follow(batch, &lens, teacher)?;
+            trail.follow(batch, &lens, network, &deadline)?;
         }
         Ok(trail)
     }
@@ -52,18 +53,18 @@ impl Trail {
         &mut self,
         batch: &[&[Step]],
         lens: &Lens,
-        teacher: &mut Teacher<'_, Class>,
+        network: &mut Network<'_>,
+        deadline: &Deadline,
     ) -> Result<(), ModelError> {
-        let (first, deadline) = (self.words.len(), teacher.deadline().clone());
+        let first = self.words.len();
         self.words.extend(batch.iter().map(|word| Vec::with_capacity(word.len())));
-        let model = teacher.white_box().ok_or(ModelError::BlackBox)?;
-        let (size, mut states) = (model.start().len(), model.start().repeat(batch.len()));
+        let (size, mut states) = (network.start().len(), network.start().repeat(batch.len()));
         for at in 0..batch[0].len() {
             deadline.check()?;
             let symbols: Vec<Symbol> =
                 batch.iter().map_while(|word| Some(word.get(at)?.symbol)).collect();
             states.truncate(symbols.len() * size);
-            model.step(&mut states, &symbols)?;
+            network.step(&mut states, &symbols)?;
             let views = lens.view(&states, size);
             let steps = symbols.into_iter().zip(views.as_slice().chunks(DIRECTIONS).map(point));
             self.words[first..].iter_mut().zip(steps).for_each(|(word, step)| word.push(step));

@@ -46,7 +46,7 @@ impl Search<'_, '_> {
         }
         let corpus = Corpus::new(&self.sample, &self.curve.jury);
         let most = (2 * target).max(4 * LEAST_STATES).min(affordable);
-        let clusters_lead = !is_exact
+        let clusters_keep_up = !is_exact
             && !self.is_beyond_improvement()
             && self.cluster(most.min(self.curve.max_states), &corpus)?;
         let start = self.curve.best_within(most);
@@ -55,8 +55,8 @@ impl Search<'_, '_> {
 
         let is_good =
             self.is_beyond_improvement() || is_exact && fit.states() <= self.curve.max_states;
-        // While clusters lead and can grow, the time is better spent on a larger sample.
-        let is_hurried = clusters_lead && most < affordable.min(self.curve.max_states);
+        // While clusters keep up and can grow, the time is better spent on a larger sample.
+        let is_hurried = clusters_keep_up && most < affordable.min(self.curve.max_states);
         let cycles = if is_hurried || is_good { 0 } else { CYCLES };
         let first = fit.states().min(target);
         for cycle in 1..=cycles {
