@@ -1,38 +1,11 @@
 //! Reading text files, and writing files so that none is ever left half written.
 
-use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use autex_automata::{Alphabet, Words, formats};
+pub use autex_automata::formats::files::{FileError, read_text, read_words};
 use tempfile::NamedTempFile;
-
-/// A file that could not be read or written.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-pub struct FileError {
-    path: PathBuf,
-    cause: String,
-}
-
-impl FileError {
-    /// The fault `cause` of the file at `path`.
-    pub fn new(path: &Path, cause: impl Display) -> Self {
-        Self { path: path.to_owned(), cause: cause.to_string() }
-    }
-}
-
-/// The text of a file, [decoded](formats::decode).
-pub fn read_text(path: &Path) -> Result<String, FileError> {
-    let file = File::open(path).map_err(|error| FileError::new(path, error))?;
-    formats::read_text(file).map_err(|error| FileError::new(path, error))
-}
-
-/// The words of a file in any of [the formats for words](formats::read_words).
-pub fn read_words(path: &Path, alphabet: &Alphabet) -> Result<Words, FileError> {
-    formats::read_words(&read_text(path)?, alphabet).map_err(|error| FileError::new(path, error))
-}
 
 /// Replaces the file at `path` in one step: after a fault or a kill, the earlier file is intact.
 pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {

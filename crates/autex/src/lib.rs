@@ -27,7 +27,6 @@ pub mod cli;
 mod extract;
 pub mod files;
 mod html;
-pub mod model;
 mod picture;
 mod reason;
 mod repetition;
@@ -36,6 +35,7 @@ pub mod rules;
 pub mod train;
 
 pub use audit::{Audit, AuditError, AuditOptions, Violation, ViolationKind, audit};
+pub use autex_models as model;
 pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};
 pub use extract::{
     Exception, ExtractError, ExtractOptions, Extraction, Fact, Kind, LearnerKind, LengthPoint,

@@ -14,8 +14,9 @@ const BYTES_PER_EDGE: usize = 32;
 /// the words of their small batches, while the tails of a test's many words are never seen again.
 const UNSHARED_PER_BATCH: usize = 2048;
 
-/// Node 0 is the empty word. A full trie is emptied: the prefixes in use soon return.
-pub(crate) struct PrefixCache {
+/// The states that a [`Stepper`] reached on earlier words, as a trie whose node 0 is the empty word.
+/// A full trie is emptied: the prefixes in use soon return.
+pub struct PrefixCache {
     bytes: usize,
     edges: FxHashMap<(u32, Symbol), u32>,
     /// Each node's state.
@@ -32,12 +33,13 @@ struct Cursor<'w> {
 impl PrefixCache {
     pub(crate) const DEFAULT_BYTES: usize = 64 << 20;
 
-    pub(crate) fn new(bytes: usize) -> Self {
+    /// An empty cache that may take so many bytes.
+    pub fn new(bytes: usize) -> Self {
         Self { bytes, edges: FxHashMap::default(), states: Vec::new() }
     }
 
     /// The outputs for `words`. Every call must bring the same stepper.
-    pub(crate) fn run(
+    pub fn run(
         &mut self,
         stepper: &mut dyn Stepper,
         words: &Words,

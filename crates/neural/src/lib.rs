@@ -1,8 +1,8 @@
 //! Safe checkpoint readers and fast CPU inference for small recurrent networks.
 //!
 //! [`Weights`](weights::Weights) describe a network, and a [`Network`] runs them on the vector
-//! kernels. It is one [`RawModel`] among others; a [`Classifier`], a [`Regressor`] or a
-//! [`LanguageModel`] gives any raw model's outputs their meaning.
+//! kernels. It is one [`RawModel`] among others; a [`Classifier`] or a [`Regressor`] shows any
+//! raw model to a learner.
 //!
 //! ```
 //! use autex_automata::{BlackBox, Symbol};
@@ -22,9 +22,7 @@
 
 mod cache;
 pub mod checkpoint;
-mod command;
 mod kernel;
-mod language_model;
 mod network;
 mod raw;
 mod sweep;
@@ -33,11 +31,11 @@ pub mod train;
 mod view;
 pub mod weights;
 
-pub use command::Command;
+pub use cache::PrefixCache;
 pub use kernel::{Kernel, KernelError};
-pub use language_model::{LanguageModel, Scores};
-pub use network::{Network, NetworkOptions, RowNetwork};
-pub use raw::{RawModel, Stepper};
+pub use network::{Network, NetworkOptions, RowNetwork, log_sum_exp};
+pub use raw::{RawModel, Stepper, count_states};
+pub use sweep::step_prefixes;
 pub use view::{Classifier, Regressor, View};
 
 #[cfg(doctest)]

@@ -76,7 +76,7 @@ pub(crate) fn run_each_prefix<M: RawModel + ?Sized>(
 }
 
 /// How many states of `size` values there are, if they are whole and match any `symbols`.
-pub(crate) fn count_states(
+pub fn count_states(
     states: &[f32],
     size: usize,
     symbols: Option<&[Symbol]>,

@@ -32,7 +32,7 @@ pub(crate) fn sweep(
 }
 
 /// The `width` outputs of each non-empty prefix of each word, at the price of the words alone.
-pub(crate) fn prefixes(
+pub fn step_prefixes(
     stepper: &mut dyn Stepper,
     words: &Words,
     width: usize,

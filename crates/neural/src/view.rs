@@ -60,7 +60,8 @@ impl<'m> Regressor<'m> {
 }
 
 impl<'m, O> View<'m, O> {
-    pub(crate) fn reading(
+    /// The view that makes an output of each row by `read`.
+    pub fn reading(
         mut model: impl RawModel + 'm,
         read: impl Fn(&[f32]) -> Result<O, ModelError> + 'm,
     ) -> Self {

@@ -15,8 +15,6 @@ pyo3::create_exception!(
 
 /// The library's advice names the command's flags. Longer phrases come before their parts.
 const KEYWORDS: &[(&str, &str)] = &[
-    ("run the model with --command", "pass a function that calls the model"),
-    ("run it with --command", "pass a function that calls it"),
     ("--task language-model", "task=\"language-model\""),
     ("--task classifier", "task=\"classifier\""),
     ("--task regressor", "task=\"regressor\""),

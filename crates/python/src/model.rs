@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use autex::model::{self, Check, ModelOptions};
+use autex::model::{self, Check, ModelOptions, OpenError};
 use autex_automata::Alphabet;
-use autex_neural::checkpoint::Checkpoint;
+use autex_neural::checkpoint::{Checkpoint, LoadError};
 use pyo3::prelude::*;
 
 use crate::errands::{Errands, Outcome};
@@ -44,8 +44,8 @@ pub(crate) struct Model {
 }
 
 impl Model {
-    fn new(opened: Result<model::Model, model::OpenError>, errands: Errands) -> PyResult<Self> {
-        Ok(Self { model: Mutex::new(opened.map_err(refused)?), errands })
+    fn new(opened: Result<model::Model, OpenError>, errands: Errands) -> PyResult<Self> {
+        Ok(Self { model: Mutex::new(opened.map_err(with_way_out)?), errands })
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, model::Model> {
@@ -87,4 +87,29 @@ impl Model {
     fn description(&self) -> PyResult<String> {
         serde_json::to_string(self.lock().description()).map_err(refused)
     }
+}
+
+/// The error, and then what a Python user can do about it.
+fn with_way_out(error: OpenError) -> PyErr {
+    let way_out = match error.kind() {
+        OpenError::Load(LoadError::Unsupported(_) | LoadError::Misplaced { .. }) => {
+            "pass the module itself, or a function that calls it"
+        }
+        OpenError::Load(LoadError::RealValued(_)) => {
+            "choose symbols that stand for inputs, and pass a function that calls the model"
+        }
+        OpenError::Load(LoadError::WideHead(_)) => {
+            r#"if those are the final states of all layers, give assume={"pooling": "all-layers"}"#
+        }
+        OpenError::NoAlphabet => "give `alphabet`",
+        OpenError::AlphabetSize { lacks_one: true, .. } => {
+            r#"if the other input is padding, name it "<pad>" in `alphabet`"#
+        }
+        OpenError::UnknownMarker { .. } => "name it in `alphabet`, at the place of its input",
+        OpenError::WrongOutputs { .. } => "choose another `task`",
+        OpenError::NoAcceptingClass { .. } => r#"give `accepting_class`, or task="classifier""#,
+        OpenError::NoClasses(_) => "give `threshold`",
+        _ => return refused(error),
+    };
+    refused(format!("{error}; {way_out}"))
 }

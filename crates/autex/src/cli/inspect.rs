@@ -50,7 +50,13 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             if session.json {
                 print_json(&serde_json::to_value(model.description())?)?;
             } else {
-                print(format_args!("{}\n", model.description()))?;
+                let description = model.description();
+                print(format_args!("{description}\n"))?;
+                if !description.assumed.is_empty() && description.checked_words.is_none() {
+                    print(
+                        "Change an assumption with --assume NAME=VALUE, or let --check FILE settle them.\n",
+                    )?;
+                }
             }
         }
     }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Check, Model, ModelOptions, Task, read_vocabulary};
+use crate::model::{Check, Model, ModelOptions, OpenError, Task, read_vocabulary};
 use autex_automata::Alphabet;
+use autex_neural::checkpoint::LoadError;
 
 use crate::cli::session::{Failure, Session, one_of};
 
@@ -51,8 +52,8 @@ impl ModelArgs {
     pub(super) fn open(&self, path: Option<&Path>, session: &Session) -> Result<Model, Failure> {
         let options = self.options(session)?;
         match (path, &self.command) {
-            (Some(path), None) => Ok(Model::open(path, &options)?),
-            (None, Some(command)) => Ok(Model::from_command(command, &options)?),
+            (Some(path), None) => Model::open(path, &options).map_err(with_way_out),
+            (None, Some(command)) => Model::from_command(command, &options).map_err(with_way_out),
             _ => Err("give either a checkpoint or --command".into()),
         }
     }
@@ -91,4 +92,28 @@ impl ModelArgs {
 fn assumption(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as pooling=mean")?;
     Ok((name.trim().into(), value.trim().into()))
+}
+
+/// The error, and then what the command's user can do about it.
+fn with_way_out(error: OpenError) -> Failure {
+    const REAL_VALUED: &str =
+        "choose symbols that stand for inputs, and run the model with --command";
+    let way_out: String = match error.kind() {
+        OpenError::Load(LoadError::Unsupported(_)) => "any model can be run by a program of yours, with --command".into(),
+        OpenError::Load(LoadError::RealValued(_)) => REAL_VALUED.into(),
+        OpenError::Load(LoadError::Misplaced { .. }) => "remove it if it is unused, or run the model with --command".into(),
+        OpenError::Load(LoadError::WideHead(_)) => "if those are the final states of all layers, add --assume pooling=all-layers, and else \
+             export the network to ONNX".into(),
+        OpenError::NoAlphabet => "give --alphabet".into(),
+        OpenError::AlphabetSize { lacks_one: true, .. } => "if the other input is padding, add --assume padding=first or padding=last".into(),
+        OpenError::AlphabetSize { is_one_hot: true, .. } => format!("if its inputs are real-valued and not one-hot, {REAL_VALUED}"),
+        OpenError::UnknownMarker { .. } => "name it in --alphabet, at the place of its input".into(),
+        OpenError::WrongOutputs { .. } => "choose another --task".into(),
+        OpenError::NoAcceptingClass { .. } => "give --accepting-class, or --task classifier".into(),
+        OpenError::NoClasses(_) => "give --threshold".into(),
+        OpenError::Mismatch { other_readings: 1.., .. } => "if the alphabet and its order are right, export the model to ONNX or run it with \
+             --command".into(),
+        _ => return error.into(),
+    };
+    format!("{error}; {way_out}").into()
 }

@@ -1,7 +1,7 @@
 //! Automata and words as text: [`dot`], [`json`] and [word files](read_words).
 //!
 //! Each kind of automaton has `to_dot`, `from_dot`, `to_json` and `from_json`, which go through
-//! the syntax in this module. Nothing here touches the file system.
+//! the syntax in this module. Only [`files`] touches the file system.
 //!
 //! ```
 //! use autex_automata::formats::dot::Graph;
@@ -15,6 +15,7 @@
 //! ```
 
 pub mod dot;
+pub mod files;
 mod finite_dot;
 mod finite_json;
 pub mod json;

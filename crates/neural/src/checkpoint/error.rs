@@ -20,7 +20,22 @@ pub enum LoadError {
     /// The file is past a limit of size or nesting.
     #[error("{0}, which is the limit")]
     Limit(String),
-    /// A tensor is missing, misshapen or not finite, or it fits nowhere.
+    /// A tensor belongs to no layer.
+    #[error(
+        "tensor {name} of shape {shape:?} fits nowhere in the network, which is read as an \
+         embedding, recurrent layers and a head"
+    )]
+    #[non_exhaustive]
+    Misplaced {
+        /// Its name in the file.
+        name: String,
+        /// Its shape.
+        shape: Vec<usize>,
+    },
+    /// The head is wider than the top layer. The convention `pooling=all-layers` may explain it.
+    #[error("tensor {0} reads more values than the top layer gives")]
+    WideHead(String),
+    /// A tensor is missing, misshapen or not finite.
     #[error("tensor {name} {fault}")]
     #[non_exhaustive]
     Tensor {
@@ -30,13 +45,10 @@ pub enum LoadError {
         fault: String,
     },
     /// The file holds a model that autex cannot run itself.
-    #[error("{0}; any model can be run by a program of yours, with --command")]
+    #[error("{0}")]
     Unsupported(String),
     /// The model does not read symbols.
-    #[error(
-        "{0}, so it reads real-valued inputs, and an automaton needs symbols; choose symbols that \
-         stand for inputs, and run the model with --command"
-    )]
+    #[error("{0}, so it reads real-valued inputs, and an automaton needs symbols")]
     RealValued(String),
     /// A convention was given a value that it cannot have.
     #[error("{0}")]

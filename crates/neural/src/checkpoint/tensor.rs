@@ -89,11 +89,10 @@ impl Tensor {
     }
 
     pub(super) fn misplaced(&self) -> LoadError {
-        self.fault(&format!(
-            "of shape {:?} fits nowhere in the network, which is read as an embedding, recurrent \
-             layers and a head; remove it if it is unused, or run the model with --command",
-            self.shape
-        ))
+        LoadError::Misplaced {
+            name: self.name.escape_debug().to_string(),
+            shape: self.shape.clone(),
+        }
     }
 
     fn fault(&self, fault: &str) -> LoadError {

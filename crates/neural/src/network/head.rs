@@ -106,7 +106,7 @@ fn activate(activation: Activation, row: &mut [f32]) {
 }
 
 /// What a log-softmax subtracts from each of `logits`.
-pub(crate) fn log_sum_exp(logits: &[f32]) -> f64 {
+pub fn log_sum_exp(logits: &[f32]) -> f64 {
     let largest = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
     let sum: f64 = logits.iter().map(|logit| f64::from((logit - largest).exp())).sum();
     f64::from(largest) + sum.ln()

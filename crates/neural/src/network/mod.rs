@@ -17,7 +17,7 @@ use crate::weights::{Layer, Vocabulary, Weights, WeightsError};
 use crate::{RawModel, Stepper, sweep};
 use bidirectional::Bidirectional;
 use forward::Forward;
-pub(crate) use head::log_sum_exp;
+pub use head::log_sum_exp;
 use layer::PackedLayer;
 pub use rows::RowNetwork;
 
@@ -88,7 +88,7 @@ impl RawModel for Network {
 
     fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         match &mut self.reader {
-            Reader::Forward(forward, _) => sweep::prefixes(forward, words, self.width),
+            Reader::Forward(forward, _) => sweep::step_prefixes(forward, words, self.width),
             Reader::Bidirectional(_) => run_each_prefix(self, words),
         }
     }

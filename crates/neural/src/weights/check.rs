@@ -60,7 +60,7 @@ impl Weights {
 
 impl Vocabulary {
     /// Fails unless every position is one of the network's `size` inputs or outputs.
-    pub(crate) fn check(&self, size: usize, side: &str) -> Checked {
+    pub fn check(&self, size: usize, side: &str) -> Result<(), WeightsError> {
         match self.symbols.iter().chain(&self.start).chain(&self.end).find(|&&at| at >= size) {
             Some(at) => Err(WeightsError::Structure(format!(
                 "a symbol is at position {at}, counting from 0, but the network has {size} {side}"

@@ -6,8 +6,8 @@ use autex_neural::train::{
     DqnOptions, Environment, Examples, Schedule, Shape, Stop, Trained, dqn, mlp, recurrent,
     representative_words,
 };
-use autex_neural::weights::{Cell, Vocabulary};
-use autex_neural::{Classifier, LanguageModel, Network, NetworkOptions, RawModel, Scores};
+use autex_neural::weights::Cell;
+use autex_neural::{Classifier, Network, NetworkOptions, RawModel, log_sum_exp};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -92,10 +92,12 @@ fn a_language_model_learns_the_chances_of_its_words() {
     let language = [&[a, b][..], &[a, b], &[a, a, b], &[]];
     let examples = Examples::language(2, language.iter().cycle().take(400).collect()).unwrap();
     let mut network = network(&train(&examples, hasten));
-    let outputs = Vocabulary::new(3, None, Some(2));
-    let mut model = LanguageModel::new(&mut network, &outputs, Scores::Logits).unwrap();
-    let found =
-        model.log_probabilities(&language[1..].iter().chain([&&[b][..]]).collect()).unwrap();
+    let mut log_probability = |word: &[Symbol]| -> f64 {
+        let rows = network.run(&(0..=word.len()).map(|end| &word[..end]).collect()).unwrap();
+        let next = word.iter().map(|symbol| symbol.index()).chain([2]);
+        rows.chunks(3).zip(next).map(|(row, next)| f64::from(row[next]) - log_sum_exp(row)).sum()
+    };
+    let found = [&[a, b][..], &[a, a, b], &[], &[b]].map(&mut log_probability);
     for (found, expected) in found.iter().zip([0.5, 0.25, 0.25, 0.0]) {
         assert!((found.exp() - expected).abs() < 0.05, "{} is not {expected}", found.exp());
     }

@@ -171,10 +171,10 @@ fn a_storage_that_views_another_begins_at_its_offset() {
 fn options_that_do_not_suit_the_network_are_refused() {
     let path = network("tomita4-gru");
     for (flags, cause) in [
-        (["--alphabet", "abc"], "the network reads 2 symbols, but --alphabet names 3"),
+        (["--alphabet", "abc"], "the network reads 2 symbols, but the alphabet names 3"),
         (["--start-symbol", "^"], "\"^\" is none of the network's 2 symbols"),
         (["--assume", "pooling=median"], "but not median"),
-        (["--assume", "colour=red"], "colour is not open to assumption"),
+        (["--assume", "colour=red"], "does not leave colour open"),
         (["--accepting-class", "2"], "there is no class 2"),
     ] {
         Folder::new().autex(&["run", &path, flags[0], flags[1]]).assert_refused(cause);

@@ -110,7 +110,7 @@ fn a_vocabulary_file_gives_the_alphabet() {
 #[test]
 fn other_graphs_are_refused_with_the_way_out() {
     let path = checkpoint("black-box-attention.onnx");
-    Folder::new().autex(&["inspect", &path]).assert_refused("--features onnx");
+    Folder::new().autex(&["inspect", &path]).assert_refused("feature `onnx`");
 }
 
 #[cfg(feature = "onnx")]

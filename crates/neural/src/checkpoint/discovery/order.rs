@@ -40,10 +40,7 @@ pub(super) fn arrange(
         }
         // A head of that width may as well read two poolings side by side, so it is not assumed.
         if !conventions.choose("pooling", &[("last", false), ("all-layers", true)])? {
-            let fault = "reads more values than the top layer gives; if those are the final states \
-                         of all layers, add --assume pooling=all-layers, and else export the \
-                         network to ONNX";
-            return Err(LoadError::tensor(&part.tensor.name, fault));
+            return Err(LoadError::WideHead(part.tensor.name.escape_debug().to_string()));
         }
     }
     complete.sort_by_cached_key(|order| search.oddness(order));

@@ -176,7 +176,7 @@ impl Graph {
 impl Graph {
     fn black_box<T>(&self, _: Signature, obstacle: Obstacle) -> Result<T, LoadError> {
         Err(LoadError::Unsupported(format!(
-            "{}, and this build has no other ONNX runtime; build it with `--features onnx`",
+            "{}, and this build has no other ONNX runtime; build it with the Cargo feature `onnx`",
             obstacle.reason
         )))
     }

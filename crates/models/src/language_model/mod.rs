@@ -3,12 +3,11 @@
 mod scored;
 
 use autex_automata::{Class, Deadline, ModelError, Symbol, Word, Words};
+use autex_neural::weights::{Vocabulary, WeightsError};
+use autex_neural::{Classifier, RawModel, Regressor, log_sum_exp};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::network::log_sum_exp;
-use crate::weights::{Vocabulary, WeightsError};
-use crate::{Classifier, RawModel, Regressor};
 use scored::{Score, Scored};
 
 /// How many words are sampled side by side.

@@ -1,11 +1,9 @@
 //! A language model that keeps a score of the symbols it reads, as a raw model of its own.
 
 use autex_automata::{Deadline, ModelError, Symbol, Words};
+use autex_neural::{PrefixCache, RawModel, Stepper, count_states, step_prefixes};
 
 use super::LanguageModel;
-use crate::cache::PrefixCache;
-use crate::raw::count_states;
-use crate::{RawModel, Stepper, sweep};
 
 /// What is kept of the probabilities of a word's symbols. It starts as zeros.
 #[derive(Clone, Copy)]
@@ -123,7 +121,7 @@ impl RawModel for Scored<'_> {
         ModelError::check_symbols(words.symbols(), self.symbols())?;
         let width = self.width();
         match self.stepper() {
-            Some(stepper) => sweep::prefixes(stepper, words, width),
+            Some(stepper) => step_prefixes(stepper, words, width),
             None => self.run_black_box(words, true),
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::OpenError;
+use crate::OpenError;
 
 /// What a model's outputs mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,12 +41,8 @@ impl std::str::FromStr for Task {
 
     fn from_str(text: &str) -> Result<Self, OpenError> {
         let name = text.trim().to_lowercase().replace(['_', ' '], "-");
-        Self::ALL.iter().copied().find(|task| task.name() == name).ok_or_else(|| {
-            OpenError::Options(format!(
-                "the task {text:?} is unknown; give --task acceptor, classifier, regressor or \
-                 language-model"
-            ))
-        })
+        let task = Self::ALL.iter().copied().find(|task| task.name() == name);
+        task.ok_or_else(|| OpenError::UnknownTask(text.into()))
     }
 }
 

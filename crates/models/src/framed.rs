@@ -4,13 +4,13 @@ use autex_automata::{Deadline, ModelError, Symbol, Words};
 use autex_neural::RawModel;
 use autex_neural::weights::Vocabulary;
 
-pub(super) struct Framed {
+pub(crate) struct Framed {
     inner: Box<dyn RawModel + Send>,
     inputs: Vocabulary,
 }
 
 /// `inner`, as a model over the symbols of `inputs`.
-pub(super) fn framed(
+pub(crate) fn framed(
     inner: Box<dyn RawModel + Send>,
     inputs: Vocabulary,
 ) -> Box<dyn RawModel + Send> {

@@ -7,8 +7,8 @@ use autex_neural::checkpoint::Assumption;
 use autex_neural::weights::{Cell, Layer, Linear, Pooling, Stage, Weights};
 use serde::{Serialize, Serializer};
 
-use super::symbols::Symbols;
-use super::{ModelOptions, Task};
+use crate::symbols::Symbols;
+use crate::{ModelOptions, Task};
 
 /// What was found in a model, and what was assumed: what `autex inspect` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -47,7 +47,7 @@ pub struct Description {
 }
 
 impl Description {
-    pub(super) fn new(
+    pub(crate) fn new(
         symbols: &Symbols,
         task: Task,
         outputs: usize,
@@ -113,20 +113,13 @@ impl fmt::Display for Description {
                 format!("{name}={value}  (or {})", alternatives.join(" | "))
             });
         rows("assumed", assumed.collect())?;
-        match self.checked_words {
-            Some(words) => {
-                rows("checked", vec![format!("the outputs agree on all words ({words})")])
-            }
-            None if self.assumed.is_empty() => Ok(()),
-            None => write!(
-                out,
-                "\nChange an assumption with --assume NAME=VALUE, or let --check FILE settle them."
-            ),
-        }
+        let checked =
+            self.checked_words.map(|words| format!("the outputs agree on all words ({words})"));
+        rows("checked", Vec::from_iter(checked))
     }
 }
 
-pub(super) fn layers(weights: &Weights) -> Vec<String> {
+pub(crate) fn layers(weights: &Weights) -> Vec<String> {
     let input = match &weights.embedding {
         Some(embedding) => format!("embedding {} → {}", embedding.rows(), embedding.columns()),
         None => format!("one-hot {}", weights.inputs()),
@@ -177,7 +170,7 @@ fn stage(stage: &Stage) -> String {
     }
 }
 
-pub(super) fn parameters(weights: &Weights) -> usize {
+pub(crate) fn parameters(weights: &Weights) -> usize {
     let vector = |values: &Option<Vec<f32>>| values.as_ref().map_or(0, Vec::len);
     let linear = |linear: &Linear| linear.weight.values().len() + vector(&linear.bias);
     let layers = weights.layers.iter().chain(&weights.backward);

@@ -6,7 +6,7 @@ use autex_automata::Alphabet;
 use autex_automata::formats::FormatError;
 use serde_json::Value;
 
-use crate::files::{FileError, read_text};
+use autex_automata::formats::files::{FileError, read_text};
 
 /// Reads the symbols of a [vocabulary](parse_vocabulary) file.
 pub fn read_vocabulary(path: &Path) -> Result<Alphabet, FileError> {
@@ -19,7 +19,7 @@ pub fn read_vocabulary(path: &Path) -> Result<Alphabet, FileError> {
 /// Where the indices start at 1, index 0 is taken for padding.
 ///
 /// ```
-/// let alphabet = autex::model::parse_vocabulary(r#"{"close": 1, "open": 0}"#)?;
+/// let alphabet = autex_models::parse_vocabulary(r#"{"close": 1, "open": 0}"#)?;
 /// assert_eq!(alphabet.names(), ["open", "close"]);
 /// # Ok::<(), autex_automata::formats::FormatError>(())
 /// ```
@@ -37,8 +37,8 @@ pub fn parse_vocabulary(text: &str) -> Result<Alphabet, FormatError> {
     Alphabet::new(names).map_err(FormatError::new)
 }
 
-/// A checkpoint's metadata holds JSON, or what `--alphabet` takes.
-pub(super) fn from_metadata(text: &str) -> Result<Alphabet, FormatError> {
+/// A checkpoint's metadata holds JSON, or what an alphabet parses from.
+pub(crate) fn from_metadata(text: &str) -> Result<Alphabet, FormatError> {
     match serde_json::from_str(text) {
         Ok(Value::Array(_) | Value::Object(_)) if text.len() > 2 => parse_vocabulary(text),
         _ => text.parse().map_err(FormatError::new),

@@ -8,13 +8,13 @@ use autex_automata::formats::FormatError;
 use autex_automata::{Deadline, Words};
 use autex_neural::checkpoint::Conventions;
 
-use super::{Model, OpenError};
-use crate::files::{FileError, read_text};
+use crate::{Model, OpenError};
+use autex_automata::formats::files::{FileError, read_text};
 
 /// Absolute, or relative above 1. It allows for the four decimals that PyTorch prints.
-pub(super) const TOLERANCE: f32 = 1e-3;
+pub(crate) const TOLERANCE: f32 = 1e-3;
 /// For outputs that may have been computed with 16 bits.
-pub(super) const COARSE_TOLERANCE: f32 = 2e-2;
+pub(crate) const COARSE_TOLERANCE: f32 = 2e-2;
 /// The most readings of one file that are tried. Those nearest the likeliest come first.
 const MAX_READINGS: usize = 2000;
 /// How many words it takes to drop a wrong reading.
@@ -77,7 +77,7 @@ impl Check {
     }
 
     /// The first model that passes, changing as few of `conventions` as will do.
-    pub(super) fn search(
+    pub(crate) fn search(
         &self,
         conventions: &mut Conventions,
         tolerance: f32,
@@ -88,7 +88,7 @@ impl Check {
             let mut model = build(conventions)?;
             self.confirm(&mut model, tolerance).map(|()| model)
         };
-        let first_fault = match attempt(conventions) {
+        let mut first_fault = match attempt(conventions) {
             Ok(model) => return Ok(model),
             Err(fault) => fault,
         };
@@ -105,17 +105,14 @@ impl Check {
             readings.extend(variations(&reading, Some(&changed)));
             tried += 1;
         }
-        Err(match first_fault {
-            OpenError::Mismatch(fault) => OpenError::Mismatch(format!(
-                "{fault}. None of {tried} other readings of the file agrees either; if the alphabet and \
-                 its order are right, export the model to ONNX or run it with --command"
-            )),
-            fault => fault,
-        })
+        if let OpenError::Mismatch { other_readings, .. } = &mut first_fault {
+            *other_readings = tried;
+        }
+        Err(first_fault)
     }
 
     /// Fails unless the model gives the outputs of every example.
-    pub(super) fn confirm(&self, model: &mut Model, tolerance: f32) -> Result<(), OpenError> {
+    pub(crate) fn confirm(&self, model: &mut Model, tolerance: f32) -> Result<(), OpenError> {
         let (first, rest) = self.examples.split_at(FIRST_WORDS.min(self.examples.len()));
         compare(model, first, tolerance)?;
         compare(model, rest, tolerance)?;
@@ -129,7 +126,7 @@ fn compare(model: &mut Model, examples: &[Example], tolerance: f32) -> Result<()
         model
             .alphabet()
             .parse(word)
-            .map_err(|error| OpenError::Options(format!("{place}: {error}")))
+            .map_err(|error| OpenError::BadExample { place: place.clone(), cause: error })
     };
     let words: Words = examples.iter().map(parse).collect::<Result<_, _>>()?;
     let agree = |(&ours, &theirs): (&f32, &f32)| {
@@ -139,9 +136,13 @@ fn compare(model: &mut Model, examples: &[Example], tolerance: f32) -> Result<()
     for (Example { place, word, outputs }, ours) in examples.iter().zip(rows.chunks(model.width()))
     {
         if ours.len() != outputs.len() || !ours.iter().zip(outputs).all(agree) {
-            return Err(OpenError::Mismatch(format!(
-                "for the word {word:?} the model gives {ours:?}, but {place} has {outputs:?}"
-            )));
+            return Err(OpenError::Mismatch {
+                word: word.clone(),
+                place: place.clone(),
+                found: ours.to_vec(),
+                expected: outputs.clone(),
+                other_readings: 0,
+            });
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use autex_automata::{Deadline, ModelError, Symbol, Words};
 use autex_neural::RawModel;
 
-pub(super) struct Function<F> {
+pub(crate) struct Function<F> {
     function: F,
     symbols: usize,
     width: usize,
@@ -13,7 +13,7 @@ pub(super) struct Function<F> {
 
 impl<F: FnMut(&[Symbol]) -> Vec<f32>> Function<F> {
     /// Asks a word of one symbol, to learn how many outputs there are.
-    pub(super) fn new(mut function: F, symbols: usize) -> Self {
+    pub(crate) fn new(mut function: F, symbols: usize) -> Self {
         let width = if symbols > 0 { function(&[Symbol(0)]).len() } else { 0 };
         Self { function, symbols, width, steps: 0, deadline: Deadline::default() }
     }

@@ -1,9 +1,8 @@
 //! The threshold of a language model as an acceptor, chosen from its own probabilities.
 
 use autex_automata::{ModelError, Words};
-use autex_neural::LanguageModel;
 
-use super::{Model, Task};
+use crate::{LanguageModel, Model, Task};
 
 /// Neighbours differ by a factor of about 2, and each is short to print.
 const CANDIDATES: [f64; 21] = [
@@ -29,7 +28,7 @@ impl Model {
     /// command sees the same language.
     ///
     /// ```
-    /// use autex::model::{Model, ModelOptions};
+    /// use autex_models::{Model, ModelOptions};
     ///
     /// let path = "../../fixtures/networks/anbn-lm-lstm.safetensors";
     /// let mut model = Model::open(path, &ModelOptions::default())?;

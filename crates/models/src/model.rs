@@ -1,54 +1,23 @@
-//! A trained network, a program or a closure, with the names of its symbols and the meaning of its
-//! outputs.
-//!
-//! ```
-//! use autex::model::{Model, ModelOptions};
-//! use autex_automata::BlackBox;
-//!
-//! let path = "../../fixtures/networks/tomita4-gru.safetensors";
-//! let mut model = Model::open(path, &ModelOptions::default())?;
-//! let three_zeros = model.alphabet().parse("10001")?;
-//! assert_eq!(model.classifier()?.answer_one(&three_zeros)?, 0);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-
-mod check;
-mod description;
-mod error;
-mod framed;
-mod function;
-mod open;
-mod options;
-mod symbols;
-mod task;
-mod threshold;
-mod vocabulary;
-mod window;
+//! A model, and the views that learners take of it.
 
 use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
 use autex_neural::weights::Vocabulary;
-use autex_neural::{Classifier, LanguageModel, RawModel, Regressor, Scores};
+use autex_neural::{Classifier, RawModel, Regressor};
 
-pub use self::check::Check;
-pub use self::description::Description;
-pub use self::error::OpenError;
-pub use self::open::is_checkpoint;
-pub use self::options::ModelOptions;
-pub use self::task::Task;
-pub use self::vocabulary::{parse_vocabulary, read_vocabulary};
-use self::window::Sliding;
+use crate::window::Sliding;
+use crate::{Description, LanguageModel, Scores, Task};
 
 /// A model over words. Learners see it through [`classifier`](Self::classifier),
 /// [`regressor`](Self::regressor) or [`language_model`](Self::language_model).
 pub struct Model {
-    raw: Box<dyn RawModel + Send>,
-    accepting: Option<Class>,
-    threshold: Option<f64>,
+    pub(crate) raw: Box<dyn RawModel + Send>,
+    pub(crate) accepting: Option<Class>,
+    pub(crate) threshold: Option<f64>,
     /// Where a language model's outputs hold each symbol and the end.
-    predictions: Option<Vocabulary>,
-    scores: Scores,
-    sliding: Sliding,
-    description: Description,
+    pub(crate) predictions: Option<Vocabulary>,
+    pub(crate) scores: Scores,
+    pub(crate) sliding: Sliding,
+    pub(crate) description: Description,
 }
 
 impl Model {
@@ -93,13 +62,13 @@ impl Model {
     }
 
     /// The length of the longest word that it can read, be there a limit or not.
-    pub(crate) fn length_limit(&self) -> usize {
+    pub fn length_limit(&self) -> usize {
         self.longest_word().unwrap_or(usize::MAX)
     }
 
     /// Runs `search`, during which a word that is too long is no error. The search must neither
     /// measure nor report such a word.
-    pub(crate) fn while_searching<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn while_searching<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
         self.sliding.set(true);
         let result = search(self);
         self.sliding.set(false);
@@ -136,7 +105,7 @@ impl Model {
     pub fn classifier(&mut self) -> Result<Classifier<'_>, ModelError> {
         match (self.task(), self.threshold) {
             (task @ (Task::Regressor | Task::LanguageModel), None) => Err(ModelError::Failed(
-                format!("a {task} accepts and rejects words only with a --threshold"),
+                format!("a {task} accepts and rejects words only with a threshold"),
             )),
             (Task::LanguageModel, Some(threshold)) => {
                 Ok(self.language_model()?.acceptor(threshold))
@@ -159,7 +128,7 @@ impl Model {
             (_, 1) => Ok(Regressor::new(self.raw.as_mut())),
             (task, width) => Err(ModelError::Failed(format!(
                 "this needs one number for each word, but the {task} gives {width}; if it is a \
-                 language model, give --task language-model"
+                 language model, give that as its task"
             ))),
         }
     }
@@ -169,11 +138,13 @@ impl Model {
         let fault = match self.task() {
             Task::LanguageModel => format!(
                 "a language model over {} symbols needs an output for each and one for the end, but \
-                 has {}; name the end symbol with --end-symbol, or choose another --task",
+                 has {}; name the end symbol, or choose another task",
                 self.alphabet().len(),
                 self.width()
             ),
-            task => format!("the model's task is {task}; give --task language-model if it is one"),
+            task => {
+                format!("the model's task is {task}; give language-model as its task if it is one")
+            }
         };
         let predictions = self.predictions.as_ref().ok_or(ModelError::Failed(fault))?;
         LanguageModel::new(self.raw.as_mut(), predictions, self.scores)

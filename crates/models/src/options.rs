@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use autex_automata::{Alphabet, Deadline};
 
-use super::{Check, Task};
+use crate::{Check, Task};
 
 /// What a checkpoint cannot say, and the means for running it. The default leaves all to the file.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,7 @@ pub struct ModelOptions {
     /// A single output accepts above this; a language model, if each symbol is likelier than this.
     pub threshold: Option<f64>,
     /// Values for what the file leaves open, by the names in
-    /// [`Description::assumed`](super::Description::assumed): `activation` = `relu`, for one.
+    /// [`Description::assumed`](crate::Description::assumed): `activation` = `relu`, for one.
     pub conventions: BTreeMap<String, String>,
     /// Words with the outputs that the model must give. If they differ, the open conventions are
     /// tried, and the model is refused if none fits.

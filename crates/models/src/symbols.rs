@@ -4,31 +4,31 @@ use autex_automata::Alphabet;
 use autex_neural::checkpoint::{Conventions, Padding};
 use autex_neural::weights::Vocabulary;
 
-use super::{ModelOptions, OpenError, Task};
+use crate::{ModelOptions, OpenError, Task};
 
 const PADDING: &str = "<pad>";
 
 /// What a model shows of its inputs.
 #[derive(Clone, Copy)]
-pub(super) struct Inputs {
-    pub(super) count: usize,
-    pub(super) padding: Option<Padding>,
-    pub(super) is_one_hot: bool,
+pub(crate) struct Inputs {
+    pub(crate) count: usize,
+    pub(crate) padding: Option<Padding>,
+    pub(crate) is_one_hot: bool,
 }
 
-pub(super) struct Symbols {
-    pub(super) alphabet: Alphabet,
-    pub(super) inputs: Vocabulary,
-    pub(super) padding: Option<usize>,
+pub(crate) struct Symbols {
+    pub(crate) alphabet: Alphabet,
+    pub(crate) inputs: Vocabulary,
+    pub(crate) padding: Option<usize>,
     count: usize,
 }
 
 impl Symbols {
-    /// Gives each input its meaning. `origin` says where `options.alphabet` came from.
-    pub(super) fn lay_out(
+    /// Gives each input its meaning. `is_from_file` says where `options.alphabet` came from.
+    pub(crate) fn lay_out(
         inputs: Inputs,
         options: &ModelOptions,
-        origin: &str,
+        is_from_file: bool,
         conventions: &mut Conventions,
     ) -> Result<Self, OpenError> {
         let Inputs { count, .. } = inputs;
@@ -46,11 +46,8 @@ impl Symbols {
         }
         if let Some(marker) = unnamed.first() {
             if names.len() + unnamed.len() > count {
-                return Err(OpenError::Options(format!(
-                    "the start or end symbol {marker:?} is none of the network's {count} symbols \
-                     ({}); name it in --alphabet, at the place of its input",
-                    Alphabet::new(names)?
-                )));
+                let (marker, alphabet) = (marker.clone(), Alphabet::new(names)?.to_string());
+                return Err(OpenError::UnknownMarker { marker, inputs: count, alphabet });
             }
             let at = conventions.choose("start-and-end", &[("last", names.len()), ("first", 0)])?;
             names.splice(at..at, unnamed);
@@ -69,7 +66,14 @@ impl Symbols {
         let masked = inputs.padding.filter(|padding| padding.is_masked);
         let padding = masked.map(|padding| padding.input).or(padding);
         if names.len() != count {
-            return Err(wrong_size(inputs, named, names.len(), origin));
+            let (lacks_one, is_one_hot) = (names.len() + 1 == count, inputs.is_one_hot);
+            return Err(OpenError::AlphabetSize {
+                inputs: count,
+                named,
+                is_from_file,
+                lacks_one,
+                is_one_hot,
+            });
         }
 
         let position =
@@ -78,21 +82,19 @@ impl Symbols {
             Vocabulary::new(count, position(&options.start_symbol), position(&options.end_symbol));
         vocabulary.symbols.retain(|&at| Some(at) != padding);
         if vocabulary.symbols.is_empty() {
-            return Err(OpenError::Options(
-                "the alphabet has no symbol but start, end or padding".into(),
-            ));
+            return Err(OpenError::NoSymbols);
         }
         let alphabet = Alphabet::new(vocabulary.symbols.iter().map(|&at| &names[at]))?;
         Ok(Self { alphabet, inputs: vocabulary, padding, count })
     }
 
     /// Whether there is an output for each input, one of which is the end symbol.
-    pub(super) fn are_predicted_by(&self, outputs: usize) -> bool {
+    pub(crate) fn are_predicted_by(&self, outputs: usize) -> bool {
         self.inputs.end.is_some() && outputs == self.count
     }
 
     /// Where the `outputs` of a language model hold each symbol and the end, if they can.
-    pub(super) fn predictions(
+    pub(crate) fn predictions(
         &self,
         outputs: usize,
         conventions: &mut Conventions,
@@ -122,11 +124,8 @@ impl Symbols {
 
 /// The alphabet of `options` and then the start and end symbols: the inputs of a model that cannot
 /// say how many it has.
-pub(super) fn all_inputs(options: &ModelOptions) -> Result<Alphabet, OpenError> {
-    let alphabet = options.alphabet.as_ref().ok_or_else(|| {
-        OpenError::Options("this model cannot say which symbols it reads; give --alphabet".into())
-    })?;
-    let names = alphabet.names();
+pub(crate) fn all_inputs(options: &ModelOptions) -> Result<Alphabet, OpenError> {
+    let names = options.alphabet.as_ref().ok_or(OpenError::NoAlphabet)?.names();
     Ok(Alphabet::new(names.iter().cloned().chain(unnamed_markers(names, options)))?)
 }
 
@@ -136,17 +135,4 @@ fn unnamed_markers(names: &[String], options: &ModelOptions) -> Vec<String> {
     let mut unnamed: Vec<_> = markers.filter(|&marker| !names.contains(marker)).cloned().collect();
     unnamed.dedup();
     unnamed
-}
-
-fn wrong_size(inputs: Inputs, named: usize, placed: usize, origin: &str) -> OpenError {
-    let mut message =
-        format!("the network reads {} symbols, but {origin} names {named}", inputs.count);
-    if placed + 1 == inputs.count {
-        message += "; if the other input is padding, add --assume padding=first or padding=last";
-    }
-    if inputs.is_one_hot {
-        message += ". If its inputs are real-valued and not one-hot, choose symbols that stand for \
-                    inputs, and run the model with --command";
-    }
-    OpenError::Options(message)
 }

@@ -3,19 +3,19 @@
 use std::io::Read;
 use std::path::Path;
 
-use autex_automata::{Alphabet, Symbol};
+use autex_automata::{Alphabet, ModelError, Symbol};
 use autex_neural::checkpoint::{Checkpoint, Conventions, Format, LoadError, Reading};
 use autex_neural::weights::{Activation, Stage, Weights};
-use autex_neural::{Command, Kernel, Network, NetworkOptions, RawModel, Scores};
+use autex_neural::{Kernel, Network, NetworkOptions, RawModel};
 
-use super::check::{COARSE_TOLERANCE, TOLERANCE};
-use super::description::{self, Description};
-use super::framed::framed;
-use super::function::Function;
-use super::symbols::{Inputs, Symbols, all_inputs};
-use super::window::Sliding;
-use super::{Model, ModelOptions, OpenError, Task, vocabulary};
-use crate::files::FileError;
+use crate::check::{COARSE_TOLERANCE, TOLERANCE};
+use crate::description::{self, Description};
+use crate::framed::framed;
+use crate::function::Function;
+use crate::program::Program;
+use crate::symbols::{Inputs, Symbols, all_inputs};
+use crate::window::Sliding;
+use crate::{Model, ModelOptions, OpenError, Scores, Task, vocabulary};
 
 /// Whether the file at `path` is a checkpoint, by its first bytes or, if those are damaged, by its
 /// extension.
@@ -36,10 +36,7 @@ impl Model {
     pub fn open(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self, OpenError> {
         let path = path.as_ref();
         let open = || Self::from_checkpoint(&Checkpoint::open(path)?, options);
-        open().map_err(|error| match error {
-            OpenError::File(_) => error,
-            _ => FileError::new(path, error).into(),
-        })
+        open().map_err(|cause| OpenError::InFile { path: path.into(), cause: Box::new(cause) })
     }
 
     /// The network of a checkpoint that is already read.
@@ -48,12 +45,11 @@ impl Model {
         options: &ModelOptions,
     ) -> Result<Self, OpenError> {
         let mut options = options.clone();
-        let mut origin = "--alphabet";
+        let mut is_from_file = false;
         if let (None, Some(alphabet)) = (&options.alphabet, checkpoint.metadata("alphabet")) {
-            let unreadable =
-                |error| OpenError::Options(format!("the alphabet in its metadata: {error}"));
-            options.alphabet = Some(vocabulary::from_metadata(alphabet).map_err(unreadable)?);
-            origin = "the alphabet in its metadata";
+            options.alphabet =
+                Some(vocabulary::from_metadata(alphabet).map_err(OpenError::Metadata)?);
+            is_from_file = true;
         }
         if let (None, Some(task)) = (options.task, checkpoint.metadata("task")) {
             options.task = Some(task.parse()?);
@@ -61,7 +57,7 @@ impl Model {
         let tolerance = if checkpoint.is_half_precision() { COARSE_TOLERANCE } else { TOLERANCE };
         let mut model = settle(&options, tolerance, |conventions| {
             let reading = checkpoint.network(conventions)?;
-            assemble(reading, &options, origin, conventions)
+            assemble(reading, &options, is_from_file, conventions)
         })?;
         model.description.source = checkpoint.format().to_string();
         model.description.beside = checkpoint.beside().to_vec();
@@ -77,11 +73,9 @@ impl Model {
 
     /// A program that speaks the protocol of `docs/command-protocol.md`. It needs an alphabet.
     pub fn from_command(command: &str, options: &ModelOptions) -> Result<Self, OpenError> {
-        let program = Command::start(command, all_inputs(options)?, &options.deadline)?;
+        let program = Program::start(command, all_inputs(options)?, &options.deadline)?;
         if options.task == Some(Task::Classifier) && program.width() == 1 {
-            let fault =
-                "a classifier prints a score for each class, but the command printed one number";
-            return Err(OpenError::Options(fault.into()));
+            return Err(OpenError::WrongOutputs { task: Task::Classifier, outputs: 1 });
         }
         Self::from_reading(black_box(program, "a program"), "command", options)
     }
@@ -89,7 +83,7 @@ impl Model {
     /// A closure that gives the outputs for a word. It needs an alphabet.
     ///
     /// ```
-    /// use autex::model::{Model, ModelOptions};
+    /// use autex_models::{Model, ModelOptions};
     /// use autex_automata::{BlackBox, Symbol};
     ///
     /// let mut options = ModelOptions::default();
@@ -120,7 +114,7 @@ impl Model {
         options: &ModelOptions,
     ) -> Result<Self, OpenError> {
         let mut conventions = Conventions::from_iter(&options.conventions);
-        let mut model = assemble(reading, options, "--alphabet", &mut conventions)?;
+        let mut model = assemble(reading, options, false, &mut conventions)?;
         check_used(&conventions)?;
         if let Some(check) = &options.check {
             check.confirm(&mut model, TOLERANCE)?;
@@ -156,17 +150,14 @@ fn settle(
 fn check_used(conventions: &Conventions) -> Result<(), OpenError> {
     // A script that runs many networks names an activation for the gated ones too.
     let Some(name) = conventions.unused().find(|&name| name != "activation") else { return Ok(()) };
-    let open: Vec<_> = conventions.asked().map(|asked| asked.name.as_str()).collect();
-    let open = if open.is_empty() { "nothing".into() } else { open.join(", ") };
-    Err(OpenError::Options(format!(
-        "{name} is not open to assumption; this model leaves open: {open}"
-    )))
+    let open = conventions.asked().map(|asked| asked.name.clone()).collect();
+    Err(OpenError::NotOpen { name: name.into(), open })
 }
 
 fn assemble(
     reading: Reading,
     options: &ModelOptions,
-    origin: &str,
+    is_from_file: bool,
     conventions: &mut Conventions,
 ) -> Result<Model, OpenError> {
     let (inputs, width) = match &reading {
@@ -182,7 +173,7 @@ fn assemble(
     if inputs.count == 1 && options.alphabet.as_ref().map(Alphabet::len) != Some(1) {
         return Err(LoadError::RealValued("the network has a single input".into()).into());
     }
-    let symbols = Symbols::lay_out(inputs, options, origin, conventions)?;
+    let symbols = Symbols::lay_out(inputs, options, is_from_file, conventions)?;
     let task = task(options, &symbols, width, conventions)?;
 
     let (mut vocabulary, mut predictions) = (symbols.inputs.clone(), None);
@@ -235,9 +226,8 @@ fn task(
     conventions: &mut Conventions,
 ) -> Result<Task, OpenError> {
     use Task::{Acceptor, Classifier, LanguageModel, Regressor};
-    let refuse = |fault: String| Err(OpenError::Options(fault));
     let likely: &[Task] = match width {
-        0 => return refuse("the model gives no outputs".into()),
+        0 => return Err(ModelError::Failed("the model gives no outputs".into()).into()),
         _ if options.accepting_class.is_some() => &[Acceptor],
         1 => &[Acceptor, Regressor],
         2 => &[Acceptor, Classifier],
@@ -252,22 +242,15 @@ fn task(
         None => conventions.choose("task", &likely)?,
     };
     match (task, options.accepting_class) {
-        (Regressor, _) if width > 1 => {
-            refuse(format!("a regressor gives one number, but the model gives {width}"))
+        (Regressor, _) if width > 1 => Err(OpenError::WrongOutputs { task, outputs: width }),
+        (Acceptor, None) if width > 2 => Err(OpenError::NoAcceptingClass { outputs: width }),
+        (Acceptor, Some(class)) if class as usize >= width.max(2) => {
+            Err(OpenError::UnknownClass { class, classes: width.max(2) })
         }
-        (Acceptor, None) if width > 2 => refuse(format!(
-            "the model has {width} outputs; name the one that accepts with --accepting-class, or give --task classifier"
-        )),
-        (Acceptor, Some(class)) if class as usize >= width.max(2) => refuse(format!(
-            "there is no class {class}; the model's classes are 0 to {}",
-            width.max(2) - 1
-        )),
-        (Regressor | LanguageModel, Some(_)) => {
-            refuse(format!("a {task} has no accepting class; give --threshold"))
+        (Regressor | LanguageModel, Some(_)) => Err(OpenError::NoClasses(task)),
+        (Acceptor | Classifier, _) if width > 1 && options.threshold.is_some() => {
+            Err(OpenError::NeedlessThreshold { outputs: width })
         }
-        (Acceptor | Classifier, _) if width > 1 && options.threshold.is_some() => refuse(format!(
-            "--threshold is for one output or a language model, and here the highest of {width} outputs decides"
-        )),
         _ => Ok(task),
     }
 }
@@ -277,6 +260,6 @@ fn network_options(options: &ModelOptions) -> Result<NetworkOptions, OpenError> 
     network.threads = options.threads.unwrap_or(network.threads);
     network.cache_bytes =
         network.cache_bytes.min(options.memory.map_or(usize::MAX, |bytes| bytes / 4));
-    network.kernel = Kernel::from_env().map_err(|error| OpenError::Options(error.to_string()))?;
+    network.kernel = Kernel::from_env().map_err(|error| ModelError::Failed(error.to_string()))?;
     Ok(network)
 }

@@ -11,15 +11,15 @@ use autex_neural::RawModel;
 
 /// The switch of a model's window.
 #[derive(Clone, Default)]
-pub(super) struct Sliding(Arc<AtomicBool>);
+pub(crate) struct Sliding(Arc<AtomicBool>);
 
 impl Sliding {
-    pub(super) fn set(&self, slides: bool) {
+    pub(crate) fn set(&self, slides: bool) {
         self.0.store(slides, Ordering::Relaxed);
     }
 
     /// `inner`, behind a window if it has a limit.
-    pub(super) fn around(&self, inner: Box<dyn RawModel + Send>) -> Box<dyn RawModel + Send> {
+    pub(crate) fn around(&self, inner: Box<dyn RawModel + Send>) -> Box<dyn RawModel + Send> {
         match inner.longest_word() {
             Some(length) => Box::new(Window { inner, length, sliding: self.clone() }),
             None => inner,

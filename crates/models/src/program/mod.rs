@@ -5,9 +5,9 @@ mod process;
 use std::time::{Duration, Instant};
 
 use autex_automata::{Alphabet, Deadline, ModelError, Symbol, Words};
+use autex_neural::RawModel;
 
 use self::process::{Heard, Process};
-use crate::RawModel;
 
 const WORDS_PER_BATCH: usize = 1024;
 /// How long a program may be silent, beyond ten times what its batch should take.
@@ -18,7 +18,7 @@ const SUSPICION: Duration = Duration::from_secs(1);
 /// A program that answers words on its standard input with rows of numbers on its standard output.
 ///
 /// The program is ended when this is dropped.
-pub struct Command {
+pub(crate) struct Program {
     process: Process,
     alphabet: Alphabet,
     width: usize,
@@ -33,10 +33,10 @@ pub struct Command {
     failure: Option<ModelError>,
 }
 
-impl Command {
+impl Program {
     /// Starts `command`, which is split into arguments as a shell would but is not given to one, and
     /// asks it a first word to learn how many outputs it has.
-    pub fn start(
+    pub(crate) fn start(
         command: &str,
         alphabet: Alphabet,
         deadline: &Deadline,
@@ -141,7 +141,7 @@ impl Command {
     }
 }
 
-impl RawModel for Command {
+impl RawModel for Program {
     fn symbols(&self) -> usize {
         self.alphabet.len()
     }

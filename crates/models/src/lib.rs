@@ -1,0 +1,44 @@
+//! A trained network, a program or a closure as a [`Model`]: with the names of its symbols and the
+//! meaning of its outputs.
+//!
+//! ```
+//! use autex_automata::BlackBox;
+//! use autex_models::{Model, ModelOptions};
+//!
+//! let path = "../../fixtures/networks/tomita4-gru.safetensors";
+//! let mut model = Model::open(path, &ModelOptions::default())?;
+//! let three_zeros = model.alphabet().parse("10001")?;
+//! assert_eq!(model.classifier()?.answer_one(&three_zeros)?, 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod check;
+mod description;
+mod error;
+mod framed;
+mod function;
+mod language_model;
+mod model;
+mod open;
+mod options;
+mod program;
+mod symbols;
+mod task;
+mod threshold;
+mod vocabulary;
+mod window;
+
+pub use autex_neural::{Classifier, RawModel, Regressor, Stepper};
+pub use check::Check;
+pub use description::Description;
+pub use error::OpenError;
+pub use language_model::{LanguageModel, Scores};
+pub use model::Model;
+pub use open::is_checkpoint;
+pub use options::ModelOptions;
+pub use task::Task;
+pub use vocabulary::{parse_vocabulary, read_vocabulary};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
