@@ -100,11 +100,13 @@ impl Automaton {
         match graph.kind {
             Some("wfa") => wrap(Wfa::from_dot(&graph), Machine::Wfa),
             Some("spa") => wrap(Spa::from_dot(&graph), Machine::Spa),
+            None | Some("dfa" | "moore") => match NamedMoore::is_in(&graph) {
+                true => wrap(NamedMoore::from_dot(&graph), Machine::Moore),
+                false => wrap(Dfa::from_dot(&graph), Machine::Dfa),
+            },
             Some(kind) => Err(FormatError::new(format!(
                 "a drawing of kind {kind:?} cannot be read back; save the automaton as .json"
             ))),
-            None if NamedMoore::is_in(&graph) => wrap(NamedMoore::from_dot(&graph), Machine::Moore),
-            None => wrap(Dfa::from_dot(&graph), Machine::Dfa),
         }
     }
 

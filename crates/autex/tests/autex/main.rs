@@ -13,6 +13,7 @@ mod faults;
 mod finite;
 mod grammars;
 mod model;
+mod other_tools;
 mod pictures;
 mod reports;
 mod rules_command;

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dot::{Edge, Graph, Node, escape, quote, unescape};
-use super::{FormatError, check_transitions};
+use super::{FormatError, check_transitions, other_machines};
 use crate::{Alphabet, Class, Dfa, Label, Moore, NamedMoore, State, Symbol};
 
 impl Dfa {
@@ -20,7 +20,8 @@ impl Dfa {
     pub fn from_dot(graph: &Graph<'_>) -> Result<(Alphabet, Self), FormatError> {
         let (start, states) = states(graph)?;
         let outputs = states.iter().map(|&node| graph.nodes[node].accepting).collect();
-        read(graph, start, &states, outputs, || false)
+        let read = read(graph, start, &states, outputs, || false)?;
+        check_some_accept(graph, &states).map(|()| read)
     }
 }
 
@@ -36,13 +37,24 @@ impl NamedMoore {
         })
     }
 
-    /// Whether `graph` is a Moore machine: no state is accepting, and labels hold outputs. So do
-    /// labels that repeat, as names would not.
+    /// Whether `graph` is a Moore machine: its labels hold outputs, or they repeat, as names would
+    /// not. Beside accepting states, every label must hold one, and say more than the verdict does.
     pub fn is_in(graph: &Graph<'_>) -> bool {
+        if let Some(kind @ ("dfa" | "moore")) = graph.kind {
+            return kind == "moore";
+        }
+        if graph.nodes.iter().any(|node| node.accepting) {
+            let states = || graph.nodes.iter().filter(|node| own_label(node).is_some());
+            let outputs = |accepting: bool| -> FxHashSet<_> {
+                states().filter(|node| node.accepting == accepting).map(output_of).collect()
+            };
+            let (accepting, rejecting) = (outputs(true), outputs(false));
+            let are_verdicts = accepting.len() <= 1 && rejecting.len() <= 1;
+            return states().all(|node| output_of(node).is_some()) && !are_verdicts;
+        }
         let mut seen = FxHashSet::default();
-        graph.nodes.iter().all(|node| !node.accepting)
-            && (has_named_outputs(graph)
-                || graph.nodes.iter().filter_map(own_label).any(|label| !seen.insert(label)))
+        has_named_outputs(graph)
+            || graph.nodes.iter().filter_map(own_label).any(|label| !seen.insert(label))
     }
 
     /// Reads a machine whose states are labelled `name|output`, `name / output` or just `output`.
@@ -113,6 +125,7 @@ fn output_of(node: &Node<'_>) -> Option<String> {
 
 /// The node that only points to the start state, and the other nodes, start state first.
 fn states(graph: &Graph<'_>) -> Result<(usize, Vec<usize>), FormatError> {
+    other_machines::check_states(graph)?;
     let is_arrow = |edge: &&Edge<'_>| {
         edge.label.is_empty() || graph.nodes[edge.from].name.starts_with("__start")
     };
@@ -143,6 +156,10 @@ fn read<O: Label>(
     undefined: impl FnOnce() -> O,
 ) -> Result<(Alphabet, Moore<O>), FormatError> {
     let edges = || graph.edges.iter().filter(|edge| edge.from != start_marker);
+    if !is_literal(graph) {
+        let has_outputs = has_named_outputs(graph) || graph.nodes.iter().any(|node| node.accepting);
+        other_machines::check_labels(&edges().copied().collect::<Vec<_>>(), has_outputs)?;
+    }
     let mut seen = FxHashSet::default();
     let names = edges().map(|edge| unescape(edge.label)).filter(|name| seen.insert(name.clone()));
     let alphabet = Alphabet::new(names).map_err(FormatError::new)?;
@@ -164,8 +181,6 @@ fn read<O: Label>(
         *target = rows[edge.to];
     }
     if table.contains(&sink) {
-        edges().try_for_each(|edge| check_one_symbol(edge, &alphabet))?;
-        check_inputs_only(graph, &alphabet)?;
         table.resize(table.len() + symbols, sink);
         outputs.push(undefined());
     }
@@ -173,30 +188,34 @@ fn read<O: Label>(
     Ok((alphabet, machine))
 }
 
-/// A drawing for people merges edges, and would pass for a partial automaton over odd symbols.
-fn check_one_symbol(edge: &Edge<'_>, alphabet: &Alphabet) -> Result<(), FormatError> {
-    let label = unescape(edge.label);
-    let parts: Vec<&str> = label.split([',', '\n']).map(str::trim).collect();
-    if parts.len() > 1 && parts.iter().any(|part| alphabet.symbol(part).is_some()) {
-        let message = format!("the label {label:?} lists several symbols; give each its own edge");
-        return Err(FormatError::at(edge.line, message));
-    }
-    Ok(())
+/// Whether each label is one symbol whatever it looks like: the file says so, or autex wrote it.
+fn is_literal(graph: &Graph<'_>) -> bool {
+    let Some((marker, states)) = graph.nodes.split_last() else { return false };
+    let symbols = (graph.edges.len().saturating_sub(1) / states.len().max(1)).max(1);
+    let is_in_its_row = |(at, edge): (usize, &Edge<'_>)| {
+        edge.from == at / symbols && (edge.from == states.len() || edge.label == graph.edges[at % symbols].label)
+    };
+    let is_numbered = |(row, node): (usize, &Node<'_>)| node.name.strip_prefix('s') == Some(&row.to_string());
+    let is_ours = matches!(graph.name, Some("dfa" | "moore"))
+        && marker.name == "__start0"
+        && states.iter().enumerate().all(is_numbered)
+        && states.iter().all(|node| node.label.is_some_and(|label| label.starts_with(node.name)))
+        && graph.edges.iter().enumerate().all(is_in_its_row);
+    is_ours || matches!(graph.kind, Some("dfa" | "moore"))
 }
 
-/// A Mealy machine or a pushdown automaton would pass for a DFA over odd symbols.
-fn check_inputs_only(graph: &Graph<'_>, alphabet: &Alphabet) -> Result<(), FormatError> {
-    let is_plain = |node: &Node<'_>| !node.accepting && output_of(node).is_none();
-    if graph.nodes.iter().all(is_plain) && alphabet.names().iter().all(|name| name.contains('/')) {
-        return Err(FormatError::new(
-            "edges labelled `input/output` make a Mealy machine; convert it to a Moore machine",
-        ));
+/// Verdicts that are marked in some other way, as by colour, would read as a DFA that accepts
+/// nothing. A real one needs only one state.
+fn check_some_accept(graph: &Graph<'_>, states: &[usize]) -> Result<(), FormatError> {
+    let nodes = || states.iter().map(|&node| &graph.nodes[node]);
+    let says_more = |node: &Node<'_>| {
+        node.is_marked || own_label(node).is_some_and(|label| !label.chars().all(char::is_alphanumeric))
+    };
+    if is_literal(graph) || nodes().any(|node| node.accepting) || (states.len() == 1 && !nodes().any(says_more)) {
+        return Ok(());
     }
-    match graph.edges.iter().find(|edge| edge.label.contains(" / ")) {
-        Some(Edge { label, line, .. }) => Err(FormatError::at(
-            *line,
-            format!("the label {label:?} has an output or a stack action; give it one symbol"),
-        )),
-        None => Ok(()),
-    }
+    Err(FormatError::new(
+        "no state accepts or has an output; give accepting states `shape=doublecircle`, or label \
+         each state \"NAME|OUTPUT\", or add `kind=\"dfa\"` if it really accepts nothing",
+    ))
 }

@@ -19,6 +19,7 @@ pub mod files;
 mod finite_dot;
 mod finite_json;
 pub mod json;
+mod other_machines;
 mod text;
 mod words;
 

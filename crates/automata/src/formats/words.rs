@@ -11,6 +11,7 @@ const ROWS_THAT_PROVE_A_SHAPE: usize = 4;
 /// - **Plain:** a word a line, as [`Alphabet::parse`] reads it. An empty line is the empty word,
 ///   and text after a tab is ignored.
 /// - **Abbadingo:** a header `words symbols`, then `label length symbol…` for each word.
+///   FlexFringe's attributes, after a `:` or a `/` in any field, are passed over.
 /// - **TAYSIR:** the same header, then `length symbol…`. The last two symbols, which start and end
 ///   every word, are dropped unless the alphabet has them.
 ///
@@ -73,11 +74,16 @@ enum Dialect {
 
 impl Dialect {
     /// The symbols of `row`, if it has as many as it says.
-    fn symbols(self, row: &str) -> Option<Vec<&str>> {
-        let mut fields = row.split_whitespace().skip(usize::from(self == Self::Abbadingo));
+    fn symbols(self, row: &str, has_attributes: bool) -> Option<Vec<&str>> {
+        let fields = row.split_whitespace().skip(usize::from(self == Self::Abbadingo));
+        let mut fields = fields.map(|field| if has_attributes { bare(field) } else { field });
         let length: usize = fields.next()?.parse().ok()?;
         Some(fields.collect::<Vec<_>>()).filter(|symbols| symbols.len() == length)
     }
+}
+
+fn bare(field: &str) -> &str {
+    field.split([':', '/']).next().unwrap_or(field)
 }
 
 /// A file whose header counts its words and symbols.
@@ -86,6 +92,7 @@ struct Counted<'a> {
     header: &'a str,
     words: usize,
     symbols: usize,
+    has_attributes: bool,
 }
 
 impl<'a> Counted<'a> {
@@ -96,8 +103,9 @@ impl<'a> Counted<'a> {
         Some(Self {
             text,
             header,
-            words: words.parse().ok()?,
-            symbols: symbols.trim().parse().ok()?,
+            words: words.split(':').next()?.parse().ok()?,
+            symbols: symbols.trim().split(':').next()?.parse().ok()?,
+            has_attributes: header.contains(':'),
         })
     }
 
@@ -106,7 +114,7 @@ impl<'a> Counted<'a> {
     }
 
     fn fitting(&self, dialect: Dialect) -> usize {
-        self.rows().filter(|(_, row)| dialect.symbols(row).is_some()).count()
+        self.rows().filter(|(_, row)| dialect.symbols(row, self.has_attributes).is_some()).count()
     }
 
     fn read(&self, alphabet: &Alphabet) -> Result<Words, FormatError> {
@@ -121,7 +129,7 @@ impl<'a> Counted<'a> {
         let is_number = |name: &str| name.parse::<usize>().is_ok();
         // These formats number their symbols, so an alphabet of letters is read by position.
         let by_position = !alphabet.names().iter().any(|name| is_number(name))
-            && self.rows().all(|(_, row)| row.split_whitespace().skip(1).all(is_number));
+            && self.rows().all(|(_, row)| row.split_whitespace().skip(1).map(bare).all(is_number));
         let alphabet = if by_position { &positions } else { alphabet };
         let marker = |from_last| {
             let name = self.symbols.checked_sub(from_last)?.to_string();
@@ -129,7 +137,7 @@ impl<'a> Counted<'a> {
         };
         let (start, end) = (marker(2), marker(1));
         let read = |(line, row)| {
-            let symbols = dialect.symbols(row).ok_or_else(|| {
+            let symbols = dialect.symbols(row, self.has_attributes).ok_or_else(|| {
                 let cause = "after a header of two counts, each word must follow its length";
                 FormatError::at(line, format!("{cause}, and this one does not"))
             })?;

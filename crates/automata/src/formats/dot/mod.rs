@@ -9,7 +9,9 @@ use super::FormatError;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Graph<'a> {
-    /// The graph's attribute `kind`, with which a file says that it is no DFA or Moore machine.
+    /// The graph's name.
+    pub name: Option<&'a str>,
+    /// The graph's attribute `kind`, with which a file says what kind of automaton it holds.
     pub kind: Option<&'a str>,
     /// The nodes, in the order of their first mention.
     pub nodes: Vec<Node<'a>>,
@@ -27,6 +29,8 @@ pub struct Node<'a> {
     pub label: Option<&'a str>,
     /// Whether it is drawn with a double outline.
     pub accepting: bool,
+    /// Whether it has another attribute with which some tools mark accepting states.
+    pub is_marked: bool,
     /// The innermost named subgraph around its first mention.
     pub subgraph: Option<&'a str>,
     /// The line of its first mention.

@@ -16,6 +16,7 @@ struct Attributes<'a> {
     shape: Option<&'a str>,
     peripheries: Option<&'a str>,
     kind: Option<&'a str>,
+    is_marked: bool,
 }
 
 impl<'a> Attributes<'a> {
@@ -25,7 +26,7 @@ impl<'a> Attributes<'a> {
             "shape" => self.shape = Some(value),
             "peripheries" => self.peripheries = Some(value),
             "kind" => self.kind = Some(value),
-            _ => {}
+            key => self.is_marked |= ["accept", "final", "color"].iter().any(|it| key.contains(it)),
         }
     }
 
@@ -36,6 +37,7 @@ impl<'a> Attributes<'a> {
             shape: self.shape.or(earlier.shape),
             peripheries: self.peripheries.or(earlier.peripheries),
             kind: self.kind.or(earlier.kind),
+            is_marked: self.is_marked || earlier.is_marked,
         }
     }
 
@@ -69,16 +71,14 @@ pub(super) fn parse(text: &str) -> Result<Graph<'_>, FormatError> {
         return Err(tokens.expected("`digraph`, with which an automaton in DOT begins"));
     }
     let mut parser = Parser::new(tokens);
-    parser.optional_name()?;
-    parser.block(Scope::default())?;
-    parser.tokens.eat(Mark(';'))?;
-    parser.tokens.expect(End)?;
+    parser.whole_graph().map_err(|error| parser.tokens.blame_open_quote(error))?;
 
     let Parser { mut graph, graph_attributes, node_attributes, .. } = parser;
     graph.kind = graph_attributes.kind;
     for (node, attributes) in graph.nodes.iter_mut().zip(node_attributes) {
         node.label = attributes.label;
         node.accepting = attributes.has_double_outline();
+        node.is_marked = attributes.is_marked;
     }
     Ok(graph)
 }
@@ -87,6 +87,13 @@ impl<'a> Parser<'a> {
     fn new(tokens: Tokens<'a>) -> Self {
         let (graph, graph_attributes, node_attributes, positions) = Default::default();
         Self { tokens, graph, graph_attributes, node_attributes, positions }
+    }
+
+    fn whole_graph(&mut self) -> Result<(), FormatError> {
+        self.graph.name = self.optional_name()?;
+        self.block(Scope::default())?;
+        self.tokens.eat(Mark(';'))?;
+        self.tokens.expect(End)
     }
 
     fn optional_name(&mut self) -> Result<Option<&'a str>, FormatError> {
@@ -184,7 +191,8 @@ impl<'a> Parser<'a> {
         }
         Ok(*self.positions.entry(name).or_insert_with(|| {
             let subgraph = scope.subgraph;
-            self.graph.nodes.push(Node { name, label: None, accepting: false, subgraph, line });
+            let (label, accepting, is_marked) = (None, false, false);
+            self.graph.nodes.push(Node { name, label, accepting, is_marked, subgraph, line });
             self.node_attributes.push(scope.node);
             self.graph.nodes.len() - 1
         }))

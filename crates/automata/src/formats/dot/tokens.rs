@@ -36,13 +36,15 @@ impl Display for Token<'_> {
 pub(super) struct Tokens<'a> {
     rest: &'a str,
     lines_passed: usize,
+    /// The first and last line of the latest run of quotes that each span lines.
+    long_quote: Option<(usize, usize)>,
     pub(super) current: Token<'a>,
     pub(super) line: usize,
 }
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(text: &'a str) -> Result<Self, FormatError> {
-        let mut tokens = Self { rest: text, lines_passed: 0, current: Token::End, line: 1 };
+        let mut tokens = Self { rest: text, lines_passed: 0, long_quote: None, current: Token::End, line: 1 };
         tokens.advance()?;
         Ok(tokens)
     }
@@ -76,6 +78,17 @@ impl<'a> Tokens<'a> {
 
     pub(super) fn expected(&self, wanted: impl Display) -> FormatError {
         FormatError::at(self.line, format!("expected {wanted}, but found {}", self.current))
+    }
+
+    /// A quote that lacks its end takes the next one's start for it, and the fault shows only there.
+    pub(super) fn blame_open_quote(&self, error: FormatError) -> FormatError {
+        match self.long_quote {
+            Some((first, last)) if (first..=last).contains(&self.line) => FormatError::at(
+                first,
+                format!("a quote opens here and is not closed on this line, so that at {error}"),
+            ),
+            _ => error,
+        }
     }
 
     fn advance(&mut self) -> Result<(), FormatError> {
@@ -122,7 +135,13 @@ impl<'a> Tokens<'a> {
 
     fn enclosed(&mut self, close: Option<usize>, opener: &str) -> Result<Token<'a>, FormatError> {
         let close = close.ok_or_else(|| self.unclosed(opener))?;
-        Ok(Token::Quoted(&self.take(close + 1)[1..close]))
+        let text = &self.take(close + 1)[1..close];
+        if text.contains('\n') {
+            let earlier = self.long_quote.filter(|&(_, last)| last == self.line);
+            let first = earlier.map_or(self.line, |(first, _)| first);
+            self.long_quote = Some((first, self.lines_passed + 1));
+        }
+        Ok(Token::Quoted(text))
     }
 
     fn unclosed(&self, opener: &str) -> FormatError {
