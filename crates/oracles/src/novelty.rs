@@ -11,6 +11,8 @@ use crate::visits::{Visits, squared_distance, white_box};
 const DEPTH: usize = 5;
 /// The most words that are extended at each depth.
 const WIDEST_BEAM: usize = 24;
+/// Over a large alphabet the beam is narrower, so that a level has about this many words at most.
+const WIDEST_LEVEL: usize = 1 << 13;
 
 /// A beam search from each state of the hypothesis, which follows the words whose hidden states
 /// stand out. It finds what no sampling would, such as the one ending `net` among 38³, because a
@@ -76,7 +78,9 @@ fn most_unusual<O: Label>(
     }
     let mut distances = vec![f32::INFINITY; vectors.len()];
     let (mut picked, mut last) = (Vec::new(), &vec![0.0; size]);
-    for _ in 0..WIDEST_BEAM.min(2 * symbols).min(level.len()) {
+    for _ in
+        0..(WIDEST_LEVEL / symbols.max(1)).clamp(1, WIDEST_BEAM).min(2 * symbols).min(level.len())
+    {
         for (distance, vector) in distances.iter_mut().zip(&vectors) {
             *distance = distance.min(squared_distance(vector, last));
         }

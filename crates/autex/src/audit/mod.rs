@@ -17,7 +17,7 @@ use autex_learners::Stop;
 use crate::model::Model;
 use crate::{Automaton, ExtractOptions, Output};
 use kinds::Sorter;
-pub use report::{Audit, Violation, ViolationKind};
+pub use report::{Audit, Verdict, Violation, ViolationKind};
 use search::Search;
 use target::Target;
 use trial::{Finding, Trial};
@@ -67,8 +67,8 @@ impl AuditOptions {
     }
 }
 
-/// Why an audit could not begin.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+/// Why an audit has no verdict.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AuditError {
     /// An option is out of its range.
@@ -77,6 +77,9 @@ pub enum AuditError {
     /// The specification does not fit the model's symbols or classes.
     #[error("{0}")]
     Mismatch(String),
+    /// The time ran out before the first round had ended. This is what was done until then.
+    #[error("no verdict: the time ran out in the first round, after {} words; raise --time", .0.words)]
+    NoVerdict(Box<Audit>),
     /// The model gives no classes, or a word is not over its alphabet.
     #[error(transparent)]
     Model(#[from] ModelError),
@@ -108,14 +111,18 @@ pub fn audit(
 ) -> Result<Audit, AuditError> {
     options.check()?;
     let max_length = options.max_length.min(model.length_limit());
-    let options = AuditOptions { max_length, ..options.clone() };
-    model.while_searching(|model| run(model, specification, &options))
+    let audit = model.while_searching(|model| run(model, specification, options, max_length))?;
+    match (audit.verdict, &audit.stop) {
+        (Verdict::Undecided, Stop::TimeLimit) => Err(AuditError::NoVerdict(audit.into())),
+        _ => Ok(audit),
+    }
 }
 
 fn run(
     model: &mut Model,
     specification: &Automaton,
     options: &AuditOptions,
+    max_length: usize,
 ) -> Result<Audit, AuditError> {
     let (began, steps_before) = (Instant::now(), model.steps());
     let alphabet = model.alphabet().clone();
@@ -124,7 +131,7 @@ fn run(
     ModelError::check_symbols(options.words.symbols(), alphabet.len())?;
     let target = Target::new(specification, &alphabet, model.classes())?;
     let sorter = Sorter::new(&target.outline);
-    let mut trial = Trial::new(model, &target, options.max_length);
+    let mut trial = Trial::new(model, &target, max_length);
     trial.set_deadline(&options.deadline);
 
     let (mut empty_word, mut found) = (None, Found::default());
@@ -153,6 +160,11 @@ fn run(
         violations: findings.into_iter().map(violation).collect(),
     };
     Ok(Audit {
+        verdict: match found.confirmed[..] {
+            [_, ..] => Verdict::Violated,
+            [] if found.has_looked => Verdict::NoneFound,
+            [] => Verdict::Undecided,
+        },
         kinds: sorter.group(found.confirmed).into_iter().map(kind).collect(),
         doubtful: found.doubtful.map(violation),
         empty_word: empty_word.map(violation),
@@ -171,6 +183,8 @@ struct Found {
     confirmed: Vec<Finding>,
     /// The shortest finding that was not confirmed, as long as none is.
     doubtful: Option<Finding>,
+    /// Whether a whole round was searched, and every finding since was put to the test.
+    has_looked: bool,
 }
 
 impl Found {
@@ -204,6 +218,7 @@ impl Found {
             });
             let confirmed = self.confirm(findings, trial);
             trial.set_deadline(&options.deadline);
+            self.has_looked = (self.has_looked || searched.is_ok()) && confirmed.is_ok();
             searched.and(confirmed)?;
             if !self.confirmed.is_empty() {
                 break;

@@ -32,10 +32,34 @@ pub struct ViolationKind {
     pub violations: Vec<Violation>,
 }
 
+/// What an audit concludes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// A violation was confirmed.
+    Violated,
+    /// At least one whole round of words showed none.
+    NoneFound,
+    /// The audit ended before it had looked, or before it could confirm what it saw.
+    Undecided,
+}
+
+impl Verdict {
+    /// Its name in the JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Violated => "violated",
+            Self::NoneFound => "none-found",
+            Self::Undecided => "undecided",
+        }
+    }
+}
+
 /// The result of [`audit`](fn@crate::audit). Finding no violation does not prove that there is none.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Audit {
+    /// What it concludes.
+    pub verdict: Verdict,
     /// The alphabet of the words.
     pub alphabet: Alphabet,
     /// The violations by kind, shrunk where there was time. None is the empty word.
@@ -49,7 +73,7 @@ pub struct Audit {
     pub threshold: Option<f64>,
     /// [`Stop::Converged`] if the search did all its work.
     pub stop: Stop,
-    /// How many words were checked, prefixes and repeats included.
+    /// How many words the network answered, prefixes and repeats included.
     pub words: u64,
     /// The length of the longest.
     pub longest_word: usize,
@@ -77,6 +101,7 @@ impl Audit {
         json!({
             "format": "autex-audit",
             "version": 1,
+            "verdict": self.verdict.name(),
             "violations": self.violations().map(violation).collect::<Vec<_>>(),
             "kinds": self.kinds.iter().map(kind).collect::<Vec<_>>(),
             "doubtful": self.doubtful.as_ref().map(violation),

@@ -1,6 +1,6 @@
 //! Where to look for violations.
 
-use autex_automata::{Deadline, ModelError, Symbol, Word, Words};
+use autex_automata::{BlackBox, Deadline, ModelError, Symbol, Word, Words};
 use autex_learners::{Oracle, Teacher};
 use autex_oracles::procedural::near_misses;
 use autex_oracles::{Novelty, Sampler};
@@ -16,9 +16,6 @@ const LENGTHS: [usize; 3] = [10, 30, 100];
 
 /// The multiplications that one source of words gets at one length in one round.
 const MULTIPLICATIONS: usize = 150_000_000;
-
-/// The user's words are checked in batches, so that a time limit loses few.
-const WORDS_PER_BATCH: usize = 1024;
 
 pub(super) struct Search<'a> {
     options: &'a AuditOptions,
@@ -37,22 +34,28 @@ impl<'a> Search<'a> {
         Self { options, sampler, seeds, allowance }
     }
 
-    /// A round that also checks the user's words and all the shortest ones, and explores.
+    /// A round that also checks all the shortest words and the user's, and explores. Those two take
+    /// turns, so that a slow model is asked some of each.
     pub(super) fn first_round(
         &mut self,
         trial: &mut Trial<'_>,
         deadline: &Deadline,
     ) -> Result<(), ModelError> {
-        let given: Vec<&[Symbol]> = self.options.words.iter().collect();
-        given.chunks(WORDS_PER_BATCH).try_for_each(|words| trial.test(&words.iter().collect()))?;
-        trial.test_whole(&shortest_words(trial.target.outline.symbols(), self.allowance / 2))?;
+        let shortest = shortest_words(trial.target.outline.symbols(), self.allowance / 2);
+        let mut given = self.options.words.iter();
+        let mut words = Words::new();
+        for word in shortest.iter().skip(1) {
+            words.extend([word].into_iter().chain(given.next()));
+        }
+        trial.test(words.iter())?;
         self.round(trial)?;
+        trial.test(given)?;
         self.explore(trial, deadline)
     }
 
     /// Tries fresh words from each source at each length.
     pub(super) fn round(&mut self, trial: &mut Trial<'_>) -> Result<(), ModelError> {
-        let longest = self.options.max_length;
+        let longest = trial.max_length;
         for length in LENGTHS.into_iter().filter(|&length| length < longest).chain([longest]) {
             let count = (self.allowance / length.max(1)).max(2);
             let natural = self.natural_words(trial, count, length)?;
@@ -70,7 +73,7 @@ impl<'a> Search<'a> {
             }
             let seeds = self.natural_words(trial, count, length.min(LENGTHS[0]))?;
             words.extend(self.sampler.pumped_twice(&seeds, count, length).iter());
-            trial.test(&words.iter().map(|word| &word[..word.len().min(longest)]).collect())?;
+            trial.test(words.iter().map(|word| &word[..word.len().min(longest)]))?;
         }
         Ok(())
     }
@@ -86,7 +89,7 @@ impl<'a> Search<'a> {
                 outline,
                 &mut Teacher::new(&mut trial.model.classifier()?, deadline.clone()),
             )?;
-            trial.test_whole(&found.iter().map(|it| &it.word).collect())?;
+            trial.answer(&found.iter().map(|it| &it.word).collect())?;
         }
         difference::search(trial, self.allowance as u64, deadline)
     }

@@ -1,6 +1,7 @@
 //! The model on trial: every word that it is asked is also checked against the specification.
 
 use autex_automata::{BlackBox, Class, Deadline, ModelError, Symbol, Word, Words};
+use autex_learners::Pace;
 use rustc_hash::FxHashSet;
 
 use super::confirm;
@@ -22,7 +23,8 @@ pub(super) struct Trial<'a> {
     pub(super) model: &'a mut Model,
     pub(super) target: &'a Target,
     deadline: Deadline,
-    max_length: usize,
+    pub(super) max_length: usize,
+    pace: Pace,
     findings: FxHashSet<Finding>,
     words: u64,
     longest_word: usize,
@@ -31,11 +33,21 @@ pub(super) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub(super) fn new(model: &'a mut Model, target: &'a Target, max_length: usize) -> Self {
-        let (deadline, findings) = Default::default();
-        Self { model, target, deadline, max_length, findings, words: 0, longest_word: 0, work: 0 }
+        let (deadline, pace, findings) = Default::default();
+        Self {
+            model,
+            target,
+            deadline,
+            max_length,
+            pace,
+            findings,
+            words: 0,
+            longest_word: 0,
+            work: 0,
+        }
     }
 
-    /// How many words were checked, prefixes and repeats included.
+    /// How many words were answered, prefixes and repeats included.
     pub(super) fn words(&self) -> u64 {
         self.words
     }
@@ -55,12 +67,30 @@ impl<'a> Trial<'a> {
     }
 
     /// Checks `words`, and all their prefixes where those come for free.
-    pub(super) fn test(&mut self, words: &Words) -> Result<(), ModelError> {
-        if !self.model.has_states() {
-            return self.test_whole(words);
-        }
-        self.charge(words, words.symbols().len())?;
+    pub(super) fn test<'w>(
+        &mut self,
+        words: impl Iterator<Item = &'w [Symbol]>,
+    ) -> Result<(), ModelError> {
+        self.in_batches(words, |trial, batch| match trial.model.has_states() {
+            true => trial.test_prefixes(batch),
+            false => trial.test_whole(batch).map(drop),
+        })
+    }
+
+    fn in_batches<'w>(
+        &mut self,
+        words: impl Iterator<Item = &'w [Symbol]>,
+        mut ask: impl FnMut(&mut Self, &Words) -> Result<(), ModelError>,
+    ) -> Result<(), ModelError> {
+        let (mut pace, deadline) = (self.pace.clone(), self.deadline.clone());
+        let result = pace.in_batches(words, &deadline, |batch| ask(self, batch));
+        self.pace = pace;
+        result
+    }
+
+    fn test_prefixes(&mut self, words: &Words) -> Result<(), ModelError> {
         let classes = self.model.classifier()?.answer_prefixes(words)?;
+        self.count(words, classes.len());
         let (target, mut classes) = (self.target, classes.into_iter());
         for word in words.iter() {
             let verdicts = classes.by_ref().take(word.len()).zip(target.prefix_classes(word));
@@ -73,9 +103,13 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    /// Checks `words` alone.
-    pub(super) fn test_whole(&mut self, words: &Words) -> Result<(), ModelError> {
-        self.answer(words).map(drop)
+    fn test_whole(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
+        let classes = self.model.classifier()?.answer(words)?;
+        self.count(words, classes.len());
+        for (word, &network) in words.iter().zip(&classes) {
+            self.record(word, network, self.target.class(word));
+        }
+        Ok(classes)
     }
 
     /// The first of `words` that is clearly in `class`. Records nothing.
@@ -85,8 +119,9 @@ impl<'a> Trial<'a> {
         class: Class,
     ) -> Result<Option<usize>, ModelError> {
         let batch = words.iter().collect();
-        self.charge(&batch, words.len())?;
+        self.deadline.check()?;
         let classes = self.model.classifier()?.answer(&batch)?;
+        self.count(&batch, classes.len());
         let within: Vec<usize> = (0..words.len()).filter(|&at| classes[at] == class).collect();
         let clear = confirm::clear(self.model, &within.iter().map(|&at| &words[at]).collect())?;
         Ok(within.into_iter().zip(clear).find_map(|(at, is_clear)| is_clear.then_some(at)))
@@ -102,12 +137,10 @@ impl<'a> Trial<'a> {
         self.findings.drain().collect()
     }
 
-    fn charge(&mut self, words: &Words, checked: usize) -> Result<(), ModelError> {
-        self.deadline.check()?;
-        self.words += checked as u64;
+    fn count(&mut self, words: &Words, answered: usize) {
+        self.words += answered as u64;
         self.longest_word = words.iter().map(<[_]>::len).fold(self.longest_word, usize::max);
         self.work += (words.symbols().len() + words.len()) as u64;
-        Ok(())
     }
 
     fn record(&mut self, word: &[Symbol], network: Class, spec: Class) {
@@ -122,11 +155,11 @@ impl BlackBox for Trial<'_> {
     type Output = Class;
 
     fn answer(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
-        self.charge(words, words.len())?;
-        let classes = self.model.classifier()?.answer(words)?;
-        for (word, &network) in words.iter().zip(&classes) {
-            self.record(word, network, self.target.class(word));
-        }
+        let mut classes = Vec::with_capacity(words.len());
+        self.in_batches(words.iter(), |trial, batch| {
+            classes.append(&mut trial.test_whole(batch)?);
+            Ok(())
+        })?;
         Ok(classes)
     }
 

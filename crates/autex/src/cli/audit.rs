@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::files::{FileError, check_writable, write_atomically};
+use crate::files::{FileError, write_atomically};
 use crate::{
-    Audit, AuditOptions, Automaton, FileFormat, HtmlReport, Output, Violation, abbreviate,
+    Audit, AuditError, AuditOptions, Automaton, FileFormat, HtmlReport, Output, Verdict, Violation,
+    abbreviate,
 };
 use autex_learners::Stop;
 
@@ -54,7 +55,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         if !matches!(FileFormat::of(path), Ok(FileFormat::Html | FileFormat::Json)) {
             return Err(FileError::new(path, "an audit is saved as .html or .json").into());
         }
-        check_writable(path)?;
+        session.inputs.check_output(path)?;
     }
     let mut model = args.model.open(args.network.as_deref(), session)?;
     let alphabet = model.alphabet();
@@ -73,7 +74,10 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let progress = spinner("searching for violations".into());
     let audit = crate::audit(&mut model, &specification, &options);
     progress.finish_and_clear();
-    let audit = audit?;
+    let audit = match audit {
+        Err(AuditError::NoVerdict(unfinished)) => *unfinished,
+        audit => audit?,
+    };
 
     // Neither the files nor the summary may be lost because the other could not be written.
     let subject = args.network.as_deref().map(subject).unwrap_or_default();
@@ -92,10 +96,11 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         print(summary(&audit))?
     }
     saved?;
-    match audit.stop {
-        Stop::Failed(cause) => Err(cause.into()),
-        _ if audit.kinds.is_empty() => Ok(Status::Done),
-        _ => Ok(Status::Found),
+    match (audit.stop, audit.verdict) {
+        (Stop::Failed(cause), _) => Err(cause.into()),
+        (_, Verdict::Violated) => Ok(Status::Found),
+        (_, Verdict::NoneFound) => Ok(Status::Done),
+        (_, Verdict::Undecided) => Ok(Status::Undecided),
     }
 }
 
@@ -117,6 +122,10 @@ pub(super) fn regex(
 
 fn summary(audit: &Audit) -> String {
     let mut text = match audit.violations().count() {
+        0 if audit.verdict == Verdict::Undecided => {
+            let advice = if audit.stop == Stop::TimeLimit { "; raise --time" } else { "" };
+            format!("No verdict: the audit could not finish its first round{advice}\n")
+        }
         0 => "No violation found\n".to_owned(),
         count => {
             let (violations, kinds) =
@@ -139,7 +148,11 @@ fn summary(audit: &Audit) -> String {
     }
     if let Some(violation) = &audit.doubtful {
         let (word, verdicts) = (abbreviate(&audit.alphabet, &violation.word), verdicts(violation));
-        text += &format!("\nNot confirmed, as rounding may have decided it: {word} {verdicts}.\n");
+        let cause = match audit.verdict {
+            Verdict::Undecided => "for lack of time",
+            _ => "as rounding may have decided it",
+        };
+        text += &format!("\nNot confirmed, {cause}: {word} {verdicts}.\n");
     }
     if let Some(violation) = &audit.empty_word {
         text += &format!("\nThe empty word, which is not counted, {}.\n", verdicts(violation));

@@ -32,6 +32,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     match args.model.as_deref() {
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
             let automaton = Automaton::load(path)?;
+            args.output.iter().try_for_each(|output| session.inputs.check_output(output))?;
             for output in &args.output {
                 match FileFormat::of(output)? {
                     FileFormat::Html => {

@@ -5,12 +5,14 @@
 mod audit;
 mod compare;
 mod extract;
+mod inputs;
 mod inspect;
 mod model_args;
 mod output;
 mod rules;
 mod run;
 mod session;
+mod signals;
 #[cfg_attr(not(feature = "train"), path = "train_absent.rs")]
 mod train;
 mod word_args;
@@ -18,8 +20,9 @@ mod word_args;
 use std::ffi::OsString;
 use std::io::Write;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use inputs::Inputs;
 use session::{Failure, Session, Status};
 
 /// Turns a trained neural network into an automaton, a grammar or a few rules, and finds where it
@@ -39,7 +42,8 @@ Examples:
   autex audit net.pt --alphabet 01 --regex '1*'    where is it wrong?
 
 Exit status:
-  0 done; 1 violations found, or the automata differ; 2 bad input or usage; 130 interrupted";
+  0 done; 1 violations found, or the automata differ; 2 bad input or usage;
+  3 no verdict or no result in the time given; 130 interrupted";
 
 #[derive(Subcommand)]
 enum Command {
@@ -66,18 +70,20 @@ enum Command {
 ///
 /// This is for a process that does nothing else: it takes over Ctrl-C, and may end the process.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let Cli { command, session } = match Cli::try_parse_from(args) {
-        Ok(cli) => cli,
-        Err(usage) => {
-            let _ = usage.print();
-            return if usage.use_stderr() { Status::Failed } else { Status::Done } as u8;
-        }
-    };
+    let parse = |matches| Ok((Cli::from_arg_matches(&matches)?, Inputs::of(&matches)));
+    let (Cli { command, session }, inputs) =
+        match Cli::command().try_get_matches_from(args).and_then(parse) {
+            Ok(parsed) => parsed,
+            Err(usage) => {
+                let _ = usage.print();
+                return if usage.use_stderr() { Status::Failed } else { Status::Done } as u8;
+            }
+        };
     let is_search = !matches!(
         command,
         Command::Inspect(_) | Command::Run(_) | Command::Compare(_) | Command::Train(_)
     );
-    let status = Session::start(session, is_search).map(|session| {
+    let status = Session::start(session, inputs, is_search).map(|session| {
         let status = dispatch(command, &session).unwrap_or_else(report);
         if session.deadline.is_interrupted() { Status::Interrupted } else { status }
     });
@@ -86,7 +92,10 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn report(failure: Failure) -> Status {
     let _ = writeln!(std::io::stderr(), "error: {failure}");
-    Status::Failed
+    match failure.downcast_ref() {
+        Some(crate::ExtractError::Unmeasured) => Status::Undecided,
+        _ => Status::Failed,
+    }
 }
 
 fn dispatch(command: Command, session: &Session) -> Result<Status, Failure> {

@@ -8,6 +8,9 @@ use std::time::{Duration, Instant};
 use autex_automata::Deadline;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::inputs::Inputs;
+use super::signals::on_interrupt;
+
 /// Bad input or usage, as a message for the user.
 pub(super) type Failure = Box<dyn std::error::Error>;
 
@@ -18,6 +21,8 @@ pub(super) enum Status {
     /// Violations, or a difference.
     Found = 1,
     Failed = 2,
+    /// No verdict, or no result in time.
+    Undecided = 3,
     Interrupted = 130,
 }
 
@@ -48,6 +53,7 @@ pub(super) struct Session {
     pub(super) threads: Option<usize>,
     /// Passes with the time limit, and on Ctrl-C.
     pub(super) deadline: Deadline,
+    pub(super) inputs: Inputs,
     memory: usize,
 }
 
@@ -58,16 +64,16 @@ const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(30);
 static SEARCHING: AtomicBool = AtomicBool::new(false);
 
 impl Session {
-    pub(super) fn start(args: Args, is_search: bool) -> Result<Self, Failure> {
+    pub(super) fn start(args: Args, inputs: Inputs, is_search: bool) -> Result<Self, Failure> {
         let Args { json, time, seed, threads, memory } = args;
         let time = time.or(is_search.then_some(DEFAULT_SEARCH_TIME));
         let deadline = time.map_or_else(Deadline::default, Deadline::after);
         handle_interrupts(deadline.clone())?;
         if let Some(time) = time {
-            std::thread::Builder::new().spawn(move || enforce(time))?;
+            std::thread::Builder::new().spawn(move || enforce(time, is_search))?;
         }
         let threads = threads.map(NonZeroUsize::get);
-        Ok(Self { json, seed, threads, deadline, memory })
+        Ok(Self { json, seed, threads, deadline, inputs, memory })
     }
 
     /// The deadline of a search that begins now. From here on, Ctrl-C only interrupts it.
@@ -106,9 +112,9 @@ pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
     })
 }
 
-fn handle_interrupts(deadline: Deadline) -> Result<(), ctrlc::Error> {
+fn handle_interrupts(deadline: Deadline) -> Result<(), Failure> {
     let mut first = None;
-    ctrlc::set_handler(move || {
+    on_interrupt(move || {
         deadline.interrupt();
         // `timeout` sends its signal twice at once, so only a later one means "stop now".
         let insisted = first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1);
@@ -119,11 +125,11 @@ fn handle_interrupts(deadline: Deadline) -> Result<(), ctrlc::Error> {
 }
 
 /// Ends work that cannot watch a deadline, such as waiting for input.
-fn enforce(time: Duration) {
+fn enforce(time: Duration, is_search: bool) {
     std::thread::sleep(time.saturating_add(time / 20).saturating_add(Duration::from_millis(400)));
     if !SEARCHING.load(Ordering::Relaxed) {
         let _ = writeln!(std::io::stderr(), "error: no result after {time:?}; raise --time");
-        std::process::exit(Status::Failed as i32);
+        std::process::exit(if is_search { Status::Undecided } else { Status::Failed } as i32);
     }
 }
 

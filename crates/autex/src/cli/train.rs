@@ -109,7 +109,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("safetensors")) {
         return Err(format!("{}: a network's name must end in .safetensors", path.display()).into());
     }
-    crate::files::check_writable(path)?;
+    session.inputs.check_output(path)?;
     let set = args.training_set(session.seed)?;
     let (began, progress) = (Instant::now(), spinner("training".into()));
     let trained = set.train(&args.network.shape(), &args.schedule.schedule(session), |epoch| {

@@ -24,6 +24,9 @@ pub enum ExtractError {
     /// The options suit neither each other nor the model.
     #[error("{0}")]
     Options(String),
+    /// The time ran out before any automaton could be measured.
+    #[error("no result: the time ran out before an automaton could be measured; raise --time")]
+    Unmeasured,
     /// The model cannot be asked, or a word is not over its alphabet.
     #[error(transparent)]
     Model(#[from] ModelError),
@@ -87,7 +90,17 @@ fn run(
     };
     model.set_deadline(&options.deadline);
 
-    let mut extraction = result?;
+    let mut extraction = result.map_err(|error| match error {
+        ExtractError::Model(ModelError::TimeLimit) => ExtractError::Unmeasured,
+        error => error,
+    })?;
+    if extraction.measured_words == 0 {
+        return Err(match extraction.stop {
+            Stop::Failed(cause) => ModelError::Failed(cause).into(),
+            Stop::Interrupted => ModelError::Interrupted.into(),
+            _ => ExtractError::Unmeasured,
+        });
+    }
     extraction.exceptions.retain(|exception| exception.word.len() <= model.length_limit());
     if let Some(threshold) = chosen {
         let text = format!("{threshold}, chosen from the model's probabilities; see --threshold");

@@ -18,6 +18,8 @@ pub struct Extraction {
     pub stop: Stop,
     /// The share of fresh words on which the automaton agrees with the model.
     pub fidelity: f64,
+    /// How many words those were.
+    pub measured_words: u64,
     /// Which words those were.
     pub measured_on: String,
     /// Further figures and findings, which depend on the kind of automaton.
@@ -117,13 +119,14 @@ impl Extraction {
         automaton: Automaton,
         stop: Stop,
         fidelity: f64,
-        measured_on: String,
+        (measured_words, words): (u64, &str),
     ) -> Self {
         Self {
             automaton,
             stop,
             fidelity,
-            measured_on,
+            measured_words,
+            measured_on: format!("{measured_words} {words}"),
             facts: Vec::new(),
             exceptions: Vec::new(),
             curve: Vec::new(),

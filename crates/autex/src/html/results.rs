@@ -40,6 +40,7 @@ pub(super) fn audit(audit: &Audit) -> Value {
     };
     json!({
         "kind": "audit",
+        "verdict": audit.verdict.name(),
         "stop": audit.stop.name(),
         "groups": list(&audit.kinds, group),
         "doubtful": audit.doubtful.as_ref().map(violation),

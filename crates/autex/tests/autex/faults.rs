@@ -23,15 +23,89 @@ const FROM_SCRIPT: [&str; 7] =
     ["extract", "--command=sh model.sh", "--alphabet=ab", "--json", "--time=600", "-o", "best.dot"];
 
 #[test]
-fn ctrl_c_writes_the_best_so_far() {
+fn ctrl_c_and_the_other_signals_to_stop_write_the_best_so_far() {
+    for signal in ["INT", "TERM", "HUP"] {
+        let folder = Folder::new();
+        write_model(&folder, &format!("kill -{signal} $PPID; exec sleep 30"));
+        // The tests may themselves run under `nohup`.
+        let report = folder.in_shell(r#"exec env --default-signal "$@""#, &FROM_SCRIPT).json(130);
+        assert_eq!(report["stop"], "interrupted");
+        let saved = folder.autex(&["inspect", "best.dot", "--json"]).json(0);
+        assert_eq!(saved["states"], report["states"]);
+    }
+}
+
+#[test]
+fn under_nohup_a_hang_up_changes_nothing() {
     let folder = Folder::new();
-    write_model(&folder, "kill -INT $PPID; exec sleep 30");
-    let report = folder.autex(&FROM_SCRIPT).json(130);
-    assert_eq!(report["stop"], "interrupted");
-    assert_eq!(
-        folder.autex(&["inspect", "best.dot", "--json"]).json(0)["states"],
-        report["states"]
-    );
+    write_model(&folder, "kill -HUP $PPID");
+    let report = folder.in_shell(r#"trap "" HUP; exec "$@""#, &FROM_SCRIPT).json(0);
+    assert_eq!((&report["stop"], &report["states"]), (&"converged".into(), &2.into()));
+}
+
+#[test]
+fn an_output_that_is_also_an_input_is_refused() {
+    let (folder, tomita) = (Folder::new(), network("tomita1-gru"));
+    let spec = std::fs::read_to_string(fixture("formats/dfa.json")).unwrap();
+    folder.write("in.json", &spec);
+    std::os::unix::fs::symlink("in.json", folder.path("link.json")).unwrap();
+    for line in [
+        &["audit", &tomita, "--spec", "in.json", "-o", "./in.json"][..],
+        &["audit", &tomita, "--spec=in.json", "-o", "link.json"],
+        &["extract", &tomita, "--vocabulary", "in.json", "-o", "in.json"],
+        &["extract", &tomita, "--words", "link.json", "-o", "in.json"],
+        &["extract", "in.json", "-o", "{}.json"],
+        &["extract", "--command=python serve.py --weights=in.json", "-o", "in.json"],
+        &["inspect", "in.json", "-o", "in.json"],
+        &["rules", "table.csv", "--model", "net.pt", "--scale", "in.json", "-o", "in.json"],
+    ] {
+        folder.autex(line).assert_refused("is an input too");
+    }
+    let piped = ["rules", "-", "--target", "y", "-o", "in.json"];
+    folder.in_shell(r#"exec "$@" < in.json"#, &piped).assert_refused("is an input too");
+    assert_eq!(folder.read("in.json"), spec);
+}
+
+/// Accepts every word, and takes 50 ms for each.
+const SLOW: &str = "while read count; do
+    for _ in $(seq $count); do read word; echo >> asked; sleep 0.05; echo 1; done
+done";
+
+#[test]
+fn an_audit_of_a_slow_model_asks_the_shortest_words_first() {
+    let folder = Folder::new();
+    folder.write("slow.sh", SLOW);
+    let audit = ["audit", "--command=sh slow.sh", "--alphabet=01", "--time=6", "--json"];
+    let report = folder.autex(&[&audit[..], &["--regex=1*"]].concat()).json(1);
+    assert_eq!(report["violations"][0]["word"], "0");
+}
+
+#[test]
+fn an_audit_that_did_not_look_has_no_verdict() {
+    let folder = Folder::new();
+    folder.write("slow.sh", SLOW);
+    let audit = ["audit", "--command=sh slow.sh", "--alphabet=01", "--time=3", "--regex=.*"];
+    let report = folder.autex(&[&audit[..], &["--json"]].concat()).json(3);
+    assert_eq!(report["verdict"], "undecided");
+    assert!(report["words"].as_u64().unwrap() <= folder.read("asked").len() as u64);
+    assert!(folder.autex(&audit).text(3).starts_with("No verdict"));
+}
+
+#[test]
+fn an_extraction_measured_on_no_words_is_no_result() {
+    use autex::model::{Model, ModelOptions};
+
+    let mut options = ModelOptions::default();
+    options.alphabet = Some("ab".parse().unwrap());
+    let mut model = Model::from_fn(|word| vec![word.len() as f32], &options).unwrap();
+    for &kind in autex::Kind::ALL {
+        let mut options = autex::ExtractOptions::default();
+        (options.kind, options.time) = (Some(kind), std::time::Duration::ZERO);
+        match autex::extract(&mut model, &options) {
+            Ok(extraction) => assert!(extraction.measured_words > 0),
+            Err(error) => assert_eq!(error, autex::ExtractError::Unmeasured),
+        }
+    }
 }
 
 #[test]

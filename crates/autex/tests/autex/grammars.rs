@@ -81,6 +81,22 @@ fn the_depth_at_which_a_model_fails_is_reported() {
 }
 
 #[test]
+fn a_depth_is_claimed_only_after_every_nest_of_it() {
+    let mut threshold = ModelOptions::default();
+    threshold.threshold = Some(0.02);
+    let mut model = Model::open(crate::command::network("dyck3-lm-gru"), &threshold).unwrap();
+    let extraction = extract(&mut model, &options()).unwrap();
+    let report = extraction.to_json();
+    // The network accepts `{{{{{{}}}}}`, which is a nest of depth 6 with a bracket missing.
+    let depth = report["holds_to_depth"].as_u64().unwrap();
+    assert!(depth < 6);
+    assert_eq!(report["every_nest_tried_to_depth"], depth);
+    let failing = model.alphabet().parse(report["failing_nest"].as_str().unwrap()).unwrap();
+    let is_accepted = model.classifier().unwrap().answer_one(&failing).unwrap() == 1;
+    assert_ne!(is_accepted, system(&extraction).accepts(&failing));
+}
+
+#[test]
 fn the_papers_palindromes_are_found_with_their_one_return_symbol() {
     let text = std::fs::read_to_string(fixture("systems/palindromes.json")).unwrap();
     let (alphabet, truth) = Spa::from_json(&text).unwrap();

@@ -193,9 +193,11 @@ fn is_literal(graph: &Graph<'_>) -> bool {
     let Some((marker, states)) = graph.nodes.split_last() else { return false };
     let symbols = (graph.edges.len().saturating_sub(1) / states.len().max(1)).max(1);
     let is_in_its_row = |(at, edge): (usize, &Edge<'_>)| {
-        edge.from == at / symbols && (edge.from == states.len() || edge.label == graph.edges[at % symbols].label)
+        edge.from == at / symbols
+            && (edge.from == states.len() || edge.label == graph.edges[at % symbols].label)
     };
-    let is_numbered = |(row, node): (usize, &Node<'_>)| node.name.strip_prefix('s') == Some(&row.to_string());
+    let is_numbered =
+        |(row, node): (usize, &Node<'_>)| node.name.strip_prefix('s') == Some(&row.to_string());
     let is_ours = matches!(graph.name, Some("dfa" | "moore"))
         && marker.name == "__start0"
         && states.iter().enumerate().all(is_numbered)
@@ -209,9 +211,13 @@ fn is_literal(graph: &Graph<'_>) -> bool {
 fn check_some_accept(graph: &Graph<'_>, states: &[usize]) -> Result<(), FormatError> {
     let nodes = || states.iter().map(|&node| &graph.nodes[node]);
     let says_more = |node: &Node<'_>| {
-        node.is_marked || own_label(node).is_some_and(|label| !label.chars().all(char::is_alphanumeric))
+        node.is_marked
+            || own_label(node).is_some_and(|label| !label.chars().all(char::is_alphanumeric))
     };
-    if is_literal(graph) || nodes().any(|node| node.accepting) || (states.len() == 1 && !nodes().any(says_more)) {
+    if is_literal(graph)
+        || nodes().any(|node| node.accepting)
+        || (states.len() == 1 && !nodes().any(says_more))
+    {
         return Ok(());
     }
     Err(FormatError::new(

@@ -12,7 +12,9 @@ const LITERALLY: &str = "or add `kind=\"dfa\"` or `kind=\"moore\"` if each label
 
 /// Refuses the files of tools whose states are written in another way.
 pub(super) fn check_states(graph: &Graph<'_>) -> Result<(), FormatError> {
-    let has_counts = |label: &str| label.contains('#') && ["fin:", "path:"].iter().any(|key| label.contains(key));
+    let has_counts = |label: &str| {
+        label.contains('#') && ["fin:", "path:"].iter().any(|key| label.contains(key))
+    };
     if let Some(node) = graph.nodes.iter().find(|node| node.label.is_some_and(has_counts)) {
         return Err(FormatError::at(
             node.line,
@@ -37,7 +39,10 @@ pub(super) fn check_states(graph: &Graph<'_>) -> Result<(), FormatError> {
 pub(super) fn check_labels(edges: &[Edge<'_>], has_outputs: bool) -> Result<(), FormatError> {
     let refuse = |edge: &Edge<'_>, fault: &str, way_out: &str| {
         let label = unescape(edge.label);
-        Err(FormatError::at(edge.line, format!("the label {label:?} {fault}; {way_out}, {LITERALLY}")))
+        Err(FormatError::at(
+            edge.line,
+            format!("the label {label:?} {fault}; {way_out}, {LITERALLY}"),
+        ))
     };
     let Some(first) = edges.first() else { return Ok(()) };
     if are_probabilities(edges) {
@@ -58,10 +63,15 @@ pub(super) fn check_labels(edges: &[Edge<'_>], has_outputs: bool) -> Result<(), 
         return refuse(edge, "lists several symbols", "give each its own edge");
     }
     let is_greek = |edge: &Edge<'_>| edge.label.contains(['α', 'β', 'γ', 'δ']);
-    match edges.iter().find(|edge| ["ε", "ϵ", "ɛ", "λ", "&epsilon;", "epsilon"].contains(&edge.label.trim())) {
-        Some(edge) if !edges.iter().any(is_greek) => {
-            refuse(edge, "reads no symbol, so this is a nondeterministic automaton", "determinise it")
-        }
+    match edges
+        .iter()
+        .find(|edge| ["ε", "ϵ", "ɛ", "λ", "&epsilon;", "epsilon"].contains(&edge.label.trim()))
+    {
+        Some(edge) if !edges.iter().any(is_greek) => refuse(
+            edge,
+            "reads no symbol, so this is a nondeterministic automaton",
+            "determinise it",
+        ),
         _ => Ok(()),
     }
 }
@@ -73,20 +83,24 @@ fn are_probabilities(edges: &[Edge<'_>]) -> bool {
     for edge in edges {
         let label = edge.label.trim_end_matches([' ', ')', ']']);
         let rest = label.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let is_apart = rest.is_empty() || rest.ends_with([':', '/', ' ', ',', '(', '[', '|', '=']) || rest.ends_with("\\n");
+        let is_apart = rest.is_empty()
+            || rest.ends_with([':', '/', ' ', ',', '(', '[', '|', '='])
+            || rest.ends_with("\\n");
         let Some(probability) = label[rest.len()..].parse::<f64>().ok().filter(|_| is_apart) else {
             return false;
         };
         *sums.entry((edge.from, rest)).or_default() += probability;
     }
-    edges.iter().any(|edge| edge.label.contains('.')) && sums.values().all(|&sum| sum <= 1.0 + ROUNDING)
+    edges.iter().any(|edge| edge.label.contains('.'))
+        && sums.values().all(|&sum| sum <= 1.0 + ROUNDING)
 }
 
 /// `( / push(x)`, or a textbook's `a, Z → AZ`.
 fn has_stack_action(label: &str) -> bool {
     let after = |mark: char| label.split_once(mark).map_or("", |(_, rest)| rest).trim_start();
     ["push", "pop"].iter().any(|action| after('/').starts_with(action) && label.contains(" /"))
-        || (has_bare_comma(label) && ["->", "→", "/", ";"].iter().any(|mark| after(',').contains(mark)))
+        || (has_bare_comma(label)
+            && ["->", "→", "/", ";"].iter().any(|mark| after(',').contains(mark)))
 }
 
 /// `a, b`, a line for each, `{a, b}`, `a-z`, `[^a]`, `Σ` or `Σ - {a}`.
@@ -94,11 +108,14 @@ fn is_set(label: &str) -> bool {
     let label = label.trim();
     let within = |open, close| label.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
     let is_range = |text: &str| match text.as_bytes() {
-        &[from, b'-', to] => from < to && from.is_ascii_alphanumeric() && to.is_ascii_alphanumeric(),
+        &[from, b'-', to] => {
+            from < to && from.is_ascii_alphanumeric() && to.is_ascii_alphanumeric()
+        }
         _ => false,
     };
     let is_class = |inner: &str| {
-        inner.starts_with('^') || (0..inner.len()).any(|at| inner.get(at..at + 3).is_some_and(is_range))
+        inner.starts_with('^')
+            || (0..inner.len()).any(|at| inner.get(at..at + 3).is_some_and(is_range))
     };
     has_bare_comma(within('{', '}').unwrap_or(label))
         || label.contains('\n')
@@ -110,7 +127,8 @@ fn is_set(label: &str) -> bool {
 
 /// Whether a comma separates two things outside all brackets. That of `put(1,2)` does not.
 fn has_bare_comma(label: &str) -> bool {
-    let is_balanced = label.matches(['(', '[', '{']).count() == label.matches([')', ']', '}']).count();
+    let is_balanced =
+        label.matches(['(', '[', '{']).count() == label.matches([')', ']', '}']).count();
     // In `(, a, )` the brackets are symbols themselves.
     let has_lone_bracket = label.split(',').any(|part| ["(", "[", "{"].contains(&part.trim()));
     let mut depth = 0_isize;

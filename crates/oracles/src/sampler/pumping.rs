@@ -3,6 +3,7 @@
 use autex_automata::{Label, Moore, State, Symbol, Word, Words};
 
 use super::Sampler;
+use super::walks::Exits;
 
 const LONGEST_CYCLE: usize = 6;
 
@@ -11,11 +12,12 @@ impl Sampler {
     /// one to four random symbols.
     pub fn pumped<O: Label>(&mut self, machine: &Moore<O>, count: usize, length: usize) -> Words {
         let accesses: Words = machine.access_sequences().into_iter().flatten().collect();
+        let mut exits = Exits::new(machine);
         let pump = |number: usize| {
             let mut word = self.pick(&accesses).unwrap_or_default().to_vec();
             word.extend(self.random_word(0..=3));
             let cycle =
-                if number.is_multiple_of(2) { self.cycle(machine, &mut word) } else { None };
+                if number.is_multiple_of(2) { self.cycle(&mut exits, &mut word) } else { None };
             let cycle = cycle.unwrap_or_else(|| self.random_word(1..=4));
             let room = length.saturating_sub(word.len() + 5);
             let repeats = self.among(room / 2..=room) / cycle.len().max(1);
@@ -50,12 +52,13 @@ impl Sampler {
     }
 
     /// Walks on from `word` until a state comes again. The way there joins `word`.
-    fn cycle<O: Label>(&mut self, machine: &Moore<O>, word: &mut Word) -> Option<Word> {
+    fn cycle<O: Label>(&mut self, exits: &mut Exits<'_, O>, word: &mut Word) -> Option<Word> {
+        let machine = exits.machine;
         let mut path = vec![machine.walk(State::START, word)];
         let mut symbols = Word::new();
         for at in 0..LONGEST_CYCLE {
-            let symbol = self.exit(machine, path[at], true, |target| !machine.is_sink(target))?;
-            let target = machine.next(path[at], symbol);
+            let (target, symbol) =
+                self.exit(exits, path[at], true, |target| !machine.is_sink(target))?;
             symbols.push(symbol);
             if let Some(entry) = path.iter().position(|&state| state == target) {
                 word.extend(symbols.drain(..entry));

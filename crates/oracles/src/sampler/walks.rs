@@ -20,9 +20,10 @@ impl Sampler {
             State::all(machine.states()).map(|s| machine.output(s)).collect();
         let to_output = |&output| machine.distances_to(|state| machine.output(state) == output);
         let goals: Vec<_> = outputs.iter().map(to_output).filter(|to| to[0].is_some()).collect();
+        let mut exits = Exits::new(machine);
         let walk = |distances: &Vec<_>| {
             let length = self.among(lengths.clone());
-            self.walk_to(machine, distances, length)
+            self.walk_to(&mut exits, distances, length)
         };
         goals.iter().cycle().take(count).map(walk).collect()
     }
@@ -49,7 +50,7 @@ impl Sampler {
     /// A walk of about `length` symbols to a state at distance 0.
     fn walk_to<O: Label>(
         &mut self,
-        machine: &Moore<O>,
+        exits: &mut Exits<'_, O>,
         distances: &[Option<usize>],
         length: usize,
     ) -> Word {
@@ -57,33 +58,59 @@ impl Sampler {
         let (mut state, mut word) = (State::START, Word::new());
         for left in (0..length.max(distances[0].unwrap_or(0))).rev() {
             let is_near = |target: State| distances[target.index()].is_some_and(|d| d <= left);
-            let Some(symbol) = self.exit(machine, state, is_by_target, is_near) else { break };
+            let Some((target, symbol)) = self.exit(exits, state, is_by_target, is_near) else {
+                break;
+            };
             word.push(symbol);
-            state = machine.next(state, symbol);
+            state = target;
         }
         word
     }
 
-    /// A symbol that leads from `state` to an allowed one. If `is_by_target`, each target is as
-    /// likely, so that one bracket is not lost among many letters; otherwise each symbol is.
+    /// An allowed target of `state`, with a symbol that leads there. If `is_by_target`, each target
+    /// is as likely, so that one bracket is not lost among many letters; otherwise each symbol is.
     pub(super) fn exit<O: Label>(
         &mut self,
-        machine: &Moore<O>,
+        exits: &mut Exits<'_, O>,
         state: State,
         is_by_target: bool,
         is_allowed: impl Fn(State) -> bool,
-    ) -> Option<Symbol> {
-        let targets = machine.successors(state);
-        let salt = self.below(u32::MAX as usize) as u32;
-        // The least of random ranks is a uniform choice, and a target has one rank however often
-        // it occurs.
-        let rank = |number: u32| {
-            let mixed = (number ^ salt).wrapping_mul(0x9E37_79B9);
-            (mixed ^ (mixed >> 15)).wrapping_mul(0x85EB_CA6B)
-        };
-        let exits = Symbol::all(targets.len()).filter(|symbol| is_allowed(targets[symbol.index()]));
-        exits.min_by_key(|symbol| {
-            (if is_by_target { rank(targets[symbol.index()].0) } else { 0 }, rank(!symbol.0))
-        })
+    ) -> Option<(State, Symbol)> {
+        let allowed = exits.of(state).iter().filter(|(target, _)| is_allowed(*target));
+        let weight = |symbols: &[Symbol]| if is_by_target { 1 } else { symbols.len() };
+        let mut left = self.below(allowed.clone().map(|(_, symbols)| weight(symbols)).sum());
+        for (target, symbols) in allowed {
+            match left.checked_sub(weight(symbols)) {
+                Some(rest) => left = rest,
+                None => return Some((*target, symbols[self.below(symbols.len())])),
+            }
+        }
+        None
+    }
+}
+
+/// The transitions of each state that was visited, grouped by target. A step then costs no more
+/// with 30,000 symbols than with 3.
+pub(super) struct Exits<'m, O> {
+    pub(super) machine: &'m Moore<O>,
+    groups: Vec<Vec<(State, Word)>>,
+}
+
+impl<'m, O: Label> Exits<'m, O> {
+    pub(super) fn new(machine: &'m Moore<O>) -> Self {
+        Self { machine, groups: vec![Vec::new(); machine.states()] }
+    }
+
+    fn of(&mut self, state: State) -> &[(State, Word)] {
+        let groups = &mut self.groups[state.index()];
+        if groups.is_empty() {
+            let targets = self.machine.successors(state).iter().copied();
+            let mut edges: Vec<_> = targets.zip(Symbol::all(self.machine.symbols())).collect();
+            edges.sort_unstable();
+            let group =
+                |edges: &[(State, Symbol)]| (edges[0].0, edges.iter().map(|edge| edge.1).collect());
+            groups.extend(edges.chunk_by(|a, b| a.0 == b.0).map(group));
+        }
+        groups
     }
 }

@@ -53,8 +53,13 @@ class Audit(Reported):
 
     def _lines(self) -> list[str]:
         words, longest = self.details["words"], self.details["longest_word"]
+        headlines = {
+            "violated": counted(len(self.violations), "violation"),
+            "none-found": "No violation found",
+            "undecided": "No verdict: the audit could not finish its first round",
+        }
         return [
-            counted(len(self.violations), "violation") if self.violations else "No violation found",
+            headlines[self.details["verdict"]],
             f"checked {counted(words, 'word')} of up to {counted(longest, 'symbol')}; {self.stop}",
             *(f"{kind['error']}: {kind['description']}" for kind in self.details["kinds"]),
             *self.notes,
@@ -98,6 +103,9 @@ def audit(
         rounds: How many rounds of fresh words to try, unless one finds a violation; 16 by default.
         seed: One seed gives one result, unless the time limit ends the run.
         time: The limit on the search, in seconds.
+
+    Raises:
+        Error: If the time runs out before one round of words is checked, with no violation found.
     """
     if (regex is None) == (spec is None):
         raise TypeError("give either `regex` or `spec`")

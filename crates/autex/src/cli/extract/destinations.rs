@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::files::{FileError, check_writable};
+use crate::files::FileError;
 use crate::model::Model;
 use crate::{Extraction, FileFormat, HtmlReport};
 
@@ -20,7 +20,11 @@ pub(super) struct Destinations {
 
 impl Destinations {
     /// Fails now if a file could not be written later.
-    pub(super) fn checked(outputs: &[PathBuf], networks: &[PathBuf]) -> Result<Self, Failure> {
+    pub(super) fn checked(
+        outputs: &[PathBuf],
+        networks: &[PathBuf],
+        session: &Session,
+    ) -> Result<Self, Failure> {
         let path = |output: &PathBuf, name: &str| match output.to_str() {
             Some(pattern) => pattern.replace(NAME, name).into(),
             None => output.clone(),
@@ -35,7 +39,7 @@ impl Destinations {
                 return Err(FileError::new(path, cause).into());
             }
             FileFormat::of(path)?;
-            check_writable(path)?;
+            session.inputs.check_output(path)?;
         }
         Ok(destinations)
     }

@@ -84,7 +84,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     if prints_dot && (session.json || args.networks.len() > 1) {
         return Err("`-o -` prints the DOT of one network, and cannot go with --json".into());
     }
-    let destinations = Destinations::checked(&files, &args.networks)?;
+    let destinations = Destinations::checked(&files, &args.networks, session)?;
     if args.networks.len() > 1 {
         return sweep::run(&args, &destinations, session);
     }

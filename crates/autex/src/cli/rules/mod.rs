@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::files::{FileError, check_writable};
+use crate::files::FileError;
 use crate::rules::{
     self, Decimal, Entities, Method, Options, Report, RulesFormat, Selection, TableOptions, paper,
 };
@@ -111,7 +111,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         if !is_report(path) {
             RulesFormat::of(path).map_err(|error| format!("{error}, .html"))?;
         }
-        check_writable(path)?;
+        session.inputs.check_output(path)?;
     }
     let mut options = args.method.options()?;
     let mut reading = table_options(args.table.decimal);

@@ -114,7 +114,7 @@ fn conclude(
         _ => (&fresh, source.description(&subject)),
     };
     let agreement = sample.agreement(machine);
-    let measured_on = format!("{} {words}", agreement.words());
+    let measured_on = (agreement.words(), &words[..]);
     let mut extraction = Extraction::new(automaton, stop, agreement.plain(), measured_on);
     let balanced = agreement.balanced();
     let text = format!("{:.2}%, with each class counted equally", 100.0 * balanced);

@@ -34,7 +34,7 @@ impl Findings {
         let Self { limits, sample, words, curve, stop, queries } = self;
         let system = &limits.system;
         let automaton = Automaton::new(alphabet.clone(), Machine::Spa(system.clone()))?;
-        let measured_on = format!("{} {words}", sample.len());
+        let measured_on = (sample.len() as u64, &words[..]);
         let mut extraction =
             Extraction::new(automaton, stop, sample.agreement(system), measured_on);
 
@@ -78,11 +78,19 @@ pub(super) fn brackets(pairs: &[Pair], alphabet: &Alphabet, were_detected: bool)
 }
 
 /// How deep the grammar holds on plain nests, and the shallowest word on which it does not.
-fn depths(limits: &Limits, alphabet: &Alphabet) -> [Fact; 2] {
-    let depth = limits.plain_depth;
-    let further =
-        if limits.fails_deeper { "the next level fails" } else { "no deeper one was tried" };
-    let holds = Fact::new("holds_to_depth", depth, format!("{depth} on plain nests; {further}"));
+fn depths(limits: &Limits, alphabet: &Alphabet) -> [Fact; 4] {
+    let (depth, complete) = (limits.plain_depth, limits.complete_depth);
+    let tried = match complete < depth {
+        true => format!("a sample of plain nests (all were tried to depth {complete})"),
+        false => "every plain nest".into(),
+    };
+    let further = limits.failing_nest.as_ref().map_or("no deeper one was tried".into(), |word| {
+        let verdict = if limits.system.accepts(word) { "rejects" } else { "accepts" };
+        format!("one deeper, the network {verdict} {}", abbreviate(alphabet, word))
+    });
+    let holds = Fact::new("holds_to_depth", depth, format!("{depth} on {tried}; {further}"));
+    let complete = Fact::new("every_nest_tried_to_depth", complete, "");
+    let failing = limits.failing_nest.as_ref().map(|word| alphabet.format(word));
     let (value, text) = match limits.shallowest() {
         None => (Value::Null, "none was found".into()),
         Some((depth, word)) => {
@@ -93,7 +101,12 @@ fn depths(limits: &Limits, alphabet: &Alphabet) -> [Fact; 2] {
             (json!({ "word": alphabet.format(word), "depth": depth, "network": network }), text)
         }
     };
-    [holds, Fact::new("shallowest_departure", value, text)]
+    [
+        holds,
+        complete,
+        Fact::new("failing_nest", failing, ""),
+        Fact::new("shallowest_departure", value, text),
+    ]
 }
 
 fn caution(sample: &Sample, limits: &Limits, balanced: f64) -> Option<&'static str> {

@@ -16,6 +16,9 @@ const MAX_DEPTH: usize = 256;
 /// Varied nests are many and long, so past this depth only plain ones are tried.
 const MAX_VARIED_DEPTH: usize = 32;
 const VARIED_PER_DEPTH: usize = 48;
+/// The symbols that the plain nests of one depth may take, with their brackets missing in turn.
+const PLAIN_SYMBOLS: usize = 1 << 19;
+/// Once they would take more, so many are drawn at each depth.
 const PLAIN_PER_DEPTH: usize = 8;
 /// The most symbols that pumping adds to a word.
 const MOST_PUMPED: usize = 64;
@@ -30,8 +33,10 @@ pub(super) struct Limits {
     pub(super) system: Spa,
     /// The depth up to which the model agreed on plain nests, whole and with a bracket missing.
     pub(super) plain_depth: usize,
-    /// Whether it was seen to differ one level deeper.
-    pub(super) fails_deeper: bool,
+    /// The depth up to which all of those were tried, and not just a sample.
+    pub(super) complete_depth: usize,
+    /// One on which it differs, a level deeper.
+    pub(super) failing_nest: Option<Word>,
     /// Words on which the two differ, shallowest first. Many networks never saw the empty word, so
     /// that one is last.
     pub(super) departures: Vec<Word>,
@@ -44,8 +49,14 @@ impl Limits {
     pub(super) fn new(system: Spa, longest: usize, known: &[&Sample]) -> Self {
         let errors = known.iter().flat_map(|sample| sample.errors(&system));
         let errors: Vec<_> = errors.map(<[Symbol]>::to_vec).collect();
-        let mut limits =
-            Self { system, plain_depth: 0, fails_deeper: false, departures: Vec::new(), longest };
+        let mut limits = Self {
+            system,
+            plain_depth: 0,
+            complete_depth: 0,
+            failing_nest: None,
+            departures: Vec::new(),
+            longest,
+        };
         limits.add(errors);
         limits
     }
@@ -92,21 +103,36 @@ impl Limits {
         rng: &mut impl Rng,
     ) -> Result<(), ModelError> {
         for depth in 1..=MAX_DEPTH {
+            let most = PLAIN_SYMBOLS / (2 * depth).pow(2);
+            let all =
+                (self.complete_depth + 1 == depth).then(|| nests.all_plain(depth, most)).flatten();
+            let is_complete = all.is_some();
             let tries = if depth <= MAX_VARIED_DEPTH { PLAIN_PER_DEPTH } else { 1 };
+            let drawn = || (0..tries).filter_map(|_| nests.word(depth, true, rng)).collect();
             let mut words = Words::new();
-            for nest in (0..tries).filter_map(|_| nests.word(depth, true, rng)) {
-                words.extend([&nest[..], &nest[..nest.len() - 1], &nest[1..]]);
+            for nest in all.unwrap_or_else(drawn) {
+                words.push(&nest);
+                let is_bracket =
+                    |&at: &usize| self.system.signature().role(nest[at]) != Role::Internal;
+                let is_tried = |&at: &usize| match depth <= MAX_VARIED_DEPTH || is_complete {
+                    true => at == 0 || nest[at - 1] != nest[at],
+                    false => at == 0 || at + 1 == nest.len(),
+                };
+                for at in (0..nest.len()).filter(is_bracket).filter(is_tried) {
+                    words.push_joined(&[&nest[..at], &nest[at + 1..]]);
+                }
             }
             if words.iter().any(|word| word.len() > self.longest) {
                 break;
             }
             let wrong = self.disagreements(model, &words)?;
             if words.is_empty() || !wrong.is_empty() {
-                self.fails_deeper = !wrong.is_empty();
+                self.failing_nest = wrong.first().cloned();
                 self.add(wrong);
                 break;
             }
             self.plain_depth = depth;
+            self.complete_depth += usize::from(is_complete);
         }
         Ok(())
     }

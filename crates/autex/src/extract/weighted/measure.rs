@@ -90,6 +90,7 @@ impl Fresh {
         };
 
         extraction.fidelity = errors.within_margin;
+        extraction.measured_words = words.len() as u64;
         extraction.measured_on = format!("{} {}", words.len(), source.description());
         let compared = if is_language { "log-probabilities" } else { "outputs" };
         let [share, constant_share] = [&errors, &constant].map(|of| 100.0 * of.within_margin);

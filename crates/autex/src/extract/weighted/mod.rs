@@ -51,7 +51,7 @@ pub(super) fn extract(model: &mut Model, job: &mut Job<'_>) -> Result<Extraction
     };
 
     let automaton = Automaton::new(job.alphabet.clone(), Machine::Wfa(wfa.clone()))?;
-    let mut extraction = Extraction::new(automaton, stop, 0.0, String::new());
+    let mut extraction = Extraction::new(automaton, stop, 0.0, (0, ""));
     subject.set_deadline(job.closing_deadline().share(0.6));
     if !matches!(extraction.stop, Stop::Failed(_))
         && let Err(error) = fresh.complete(&mut source, &mut subject)

@@ -35,7 +35,7 @@ const REPORTS = {
   },
 
   audit(data) {
-    const { groups, emptyWord, doubtful, stop, words, longestWord, steps, seconds } = data.result;
+    const { verdict, groups, emptyWord, doubtful, stop, words, longestWord, steps, seconds } = data.result;
     const violations = groups.flatMap((group) => group.findings);
     const aside = [
       doubtful && { error: "not confirmed", description: "as rounding may have decided it", findings: [doubtful] },
@@ -44,9 +44,9 @@ const REPORTS = {
     const explorer = new Explorer(data, "specification", [...violations, ...aside.flatMap((it) => it.findings)]);
     const caption = violations.length ? "Each is confirmed on the network." : "None was found, which proves nothing.";
     return {
-      heading: violations.length ? `The network breaks its specification` : "No violation found",
+      heading: { violated: "The network breaks its specification", "none-found": "No violation found", undecided: "No verdict: the audit could not finish its first round" }[verdict],
       tiles: [
-        tile("Violations", grouped(violations.length), `of ${counted(groups.length, "kind")}`, violations.length ? "bad" : "good"),
+        tile("Violations", grouped(violations.length), `of ${counted(groups.length, "kind")}`, { violated: "bad", "none-found": "good" }[verdict]),
         tile("Specification", data.automaton.noun, `with ${counted(data.automaton.states, "state")}`),
         tile("Words checked", grouped(words), `of up to ${counted(longestWord, "symbol")}, in ${counted(steps, "network step")}`),
         tile("Time", duration(seconds), `stopped: ${stop}`),

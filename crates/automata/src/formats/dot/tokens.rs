@@ -44,7 +44,8 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(text: &'a str) -> Result<Self, FormatError> {
-        let mut tokens = Self { rest: text, lines_passed: 0, long_quote: None, current: Token::End, line: 1 };
+        let mut tokens =
+            Self { rest: text, lines_passed: 0, long_quote: None, current: Token::End, line: 1 };
         tokens.advance()?;
         Ok(tokens)
     }
