@@ -199,7 +199,7 @@ fn a_sparse_file_is_refused_if_its_table_would_be_vast() {
 fn a_slash_alone_makes_no_mealy_machine() {
     for body in [
         r#"a -> b [label="x/1"]; b [shape=doublecircle]"#,
-        r#"a -> b [label="x/1"]; b -> a [label=y]"#,
+        r#"a -> b [label="x/1"]; b -> a [label=y]; a [shape=doublecircle]"#,
     ] {
         assert!(dfa(&format!("digraph {{ __start0 -> a; {body} }}")).is_ok(), "{body}");
     }
