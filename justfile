@@ -17,7 +17,7 @@ test:
 
 # Run the criterion benchmarks whose names match a pattern.
 bench pattern="":
-    cargo bench --package autex-benches -- '{{ pattern }}'
+    cargo bench --package autex-benches --features criterion -- '{{ pattern }}'
 
 # Fuzz each reader, or those named, for so many seconds. Needs `cargo install cargo-fuzz`.
 fuzz seconds="60" *targets:

@@ -11,10 +11,11 @@ pub fn checkpoint(bytes: &[u8], format: Format) {
     let is_wanted = Format::of(bytes) == Some(format);
     let Some(Ok(checkpoint)) = is_wanted.then(|| Checkpoint::parse(bytes)) else { return };
     let mut options = ModelOptions::default();
-    options.threads = Some(1);
+    (options.threads, options.guesses) = (Some(1), true);
     if let Ok(mut model) = Model::from_checkpoint(&checkpoint, &options) {
         let last = Symbol::new(model.alphabet().len() - 1);
-        let outputs = model.outputs(&Words::from_iter([&[][..], &[Symbol(0), last]]));
+        let word = &[Symbol(0), last][..model.length_limit().min(2)];
+        let outputs = model.outputs(&Words::from_iter([&[][..], word]));
         assert_eq!(outputs.expect("a model that opens runs").len(), 2 * model.width());
     }
     if let Ok(mut model) = checkpoint.rows(&mut Conventions::default()) {

@@ -34,7 +34,9 @@ pub mod rules;
 #[cfg(feature = "train")]
 pub mod train;
 
-pub use audit::{Audit, AuditError, AuditOptions, Verdict, Violation, ViolationKind, audit};
+pub use audit::{
+    Audit, AuditError, AuditOptions, Verdict, Violation, ViolationKind, audit, expectation,
+};
 pub use autex_models as model;
 pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};
 pub use extract::{

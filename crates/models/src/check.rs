@@ -129,13 +129,10 @@ fn compare(model: &mut Model, examples: &[Example], tolerance: f32) -> Result<()
             .map_err(|error| OpenError::BadExample { place: place.clone(), cause: error })
     };
     let words: Words = examples.iter().map(parse).collect::<Result<_, _>>()?;
-    let agree = |(&ours, &theirs): (&f32, &f32)| {
-        ours == theirs || (ours - theirs).abs() / theirs.abs().max(1.0) <= tolerance
-    };
     let rows = model.outputs(&words)?;
     for (Example { place, word, outputs }, ours) in examples.iter().zip(rows.chunks(model.width()))
     {
-        if ours.len() != outputs.len() || !ours.iter().zip(outputs).all(agree) {
+        if !agree(ours, outputs, tolerance) {
             return Err(OpenError::Mismatch {
                 word: word.clone(),
                 place: place.clone(),
@@ -146,6 +143,13 @@ fn compare(model: &mut Model, examples: &[Example], tolerance: f32) -> Result<()
         }
     }
     Ok(())
+}
+
+pub(crate) fn agree(ours: &[f32], theirs: &[f32], tolerance: f32) -> bool {
+    let is_near = |(&ours, &theirs): (&f32, &f32)| {
+        ours == theirs || (ours - theirs).abs() / theirs.abs().max(1.0) <= tolerance
+    };
+    ours.len() == theirs.len() && ours.iter().zip(theirs).all(is_near)
 }
 
 /// Each way of changing one more assumption. Only those after the last change are taken, so that no
@@ -163,7 +167,7 @@ fn variations(reading: &Conventions, changed: Option<&str>) -> Vec<(String, Conv
 }
 
 /// Reads numbers between tabs or spaces, or a list as Python prints it.
-fn numbers(text: &str) -> Option<Vec<f32>> {
+pub(crate) fn numbers(text: &str) -> Option<Vec<f32>> {
     let fields = text.split(|c: char| c.is_whitespace() || "[]".contains(c));
     let fields = fields.map(|field| field.trim_end_matches(',')).filter(|field| !field.is_empty());
     let numbers: Vec<f32> = fields.map(|field| field.parse().ok()).collect::<Option<_>>()?;

@@ -4,11 +4,11 @@ use std::fmt;
 
 use autex_automata::Alphabet;
 use autex_neural::checkpoint::Assumption;
-use autex_neural::weights::{Cell, Layer, Linear, Pooling, Stage, Weights};
+use autex_neural::weights::{Block, Cell, Layer, Linear, Pooling, Reduction, Stage, Weights};
 use serde::{Serialize, Serializer};
 
 use crate::symbols::Symbols;
-use crate::{ModelOptions, Task};
+use crate::{ModelOptions, Task, Unsettled};
 
 /// What was found in a model, and what was assumed: what `autex inspect` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -22,12 +22,16 @@ pub struct Description {
     /// The symbols of words.
     #[serde(serialize_with = "names")]
     pub alphabet: Alphabet,
+    /// Whether nothing named the symbols, so that they are the numbers of the inputs.
+    pub is_numbered: bool,
     /// The symbol before every word.
     pub start_symbol: Option<String>,
     /// The symbol after every word.
     pub end_symbol: Option<String>,
     /// The input that is padding, and so no symbol.
     pub padding: Option<usize>,
+    /// What is done to a word before the model reads it, in words.
+    pub feeding: Option<String>,
     /// Each layer in words, from the input to the outputs.
     pub layers: Vec<String>,
     /// How many outputs a word has.
@@ -42,6 +46,9 @@ pub struct Description {
     pub beside: Vec<String>,
     /// What neither the file nor the options said.
     pub assumed: Vec<Assumption>,
+    /// The other readings that the evidence leaves, if the model is a
+    /// [guess](crate::ModelOptions::guesses).
+    pub unsettled: Option<Unsettled>,
     /// On how many of the owner's words the outputs were found to agree.
     pub checked_words: Option<usize>,
 }
@@ -57,6 +64,9 @@ impl Description {
             source: String::new(),
             task,
             alphabet: symbols.alphabet.clone(),
+            is_numbered: options.alphabet.is_none(),
+            feeding: None,
+            unsettled: None,
             start_symbol: options.start_symbol.clone(),
             end_symbol: options.end_symbol.clone(),
             padding: symbols.padding,
@@ -92,6 +102,7 @@ impl fmt::Display for Description {
         rows("padding", Vec::from_iter(self.padding.map(|input| format!("input {input}"))))?;
         let longest = self.longest_word.map(|length| format!("at most {length} symbols"));
         rows("words", Vec::from_iter(longest))?;
+        rows("fed", Vec::from_iter(self.feeding.clone()))?;
         rows("layers", self.layers.clone())?;
         rows("outputs", vec![self.outputs.to_string()])?;
         rows("parameters", Vec::from_iter(self.parameters.map(|count| count.to_string())))?;
@@ -113,6 +124,7 @@ impl fmt::Display for Description {
                 format!("{name}={value}  (or {})", alternatives.join(" | "))
             });
         rows("assumed", assumed.collect())?;
+        rows("unsettled", Vec::from_iter(self.unsettled.as_ref().map(Unsettled::to_string)))?;
         let checked =
             self.checked_words.map(|words| format!("the outputs agree on all words ({words})"));
         rows("checked", Vec::from_iter(checked))
@@ -124,24 +136,35 @@ pub(crate) fn layers(weights: &Weights) -> Vec<String> {
         Some(embedding) => format!("embedding {} → {}", embedding.rows(), embedding.columns()),
         None => format!("one-hot {}", weights.inputs()),
     };
-    let recurrent =
-        weights.layers.iter().map(|layer| recurrent(layer, !weights.backward.is_empty()));
+    let blocks = weights.all_blocks().flat_map(|it| block(&it));
     let pooling = match weights.pooling {
         Pooling::Last => None,
         Pooling::LastPosition => Some("the last position".into()),
         Pooling::AllLayers => Some("the final states of all layers".into()),
+        Pooling::Flatten(count) => Some(format!("all {count} positions side by side")),
         other => Some(format!("{other:?} over all positions").to_lowercase()),
     };
-    [input]
-        .into_iter()
-        .chain(recurrent)
-        .chain(pooling)
-        .chain(weights.head.iter().map(stage))
-        .collect()
+    [input].into_iter().chain(blocks).chain(pooling).chain(weights.head.iter().map(stage)).collect()
+}
+
+fn block(block: &Block) -> Vec<String> {
+    let text = match block {
+        Block::Stages(stages) => return stages.iter().map(stage).collect(),
+        Block::Recurrent { forward, backward, .. } => recurrent(forward, backward.is_some()),
+        Block::Convolution(..) => {
+            format!("convolution {} → {}", block.inputs().unwrap_or(0), block.outputs(0))
+        }
+        Block::Pool(_, Reduction::Max) => "max".into(),
+        _ => "mean".into(),
+    };
+    let window =
+        block.window().map(|it| format!(" over {} positions, stride {}", it.size, it.stride));
+    vec![text + &window.unwrap_or_default()]
 }
 
 fn recurrent(layer: &Layer, is_bidirectional: bool) -> String {
     let cell = match layer.cell {
+        Cell::Tanh if layer.activation.is_some() => "Elman RNN",
         Cell::Tanh => "Elman RNN (tanh)",
         Cell::Relu => "Elman RNN (ReLU)",
         Cell::Lstm => "LSTM",
@@ -157,7 +180,9 @@ fn recurrent(layer: &Layer, is_bidirectional: bool) -> String {
         ),
     ];
     let traits: String = traits.into_iter().filter_map(|(has, text)| has.then_some(text)).collect();
-    format!("{cell} {} → {}{traits}", layer.inputs(), layer.units())
+    let activations = layer.gate_activation.iter().chain(&layer.activation);
+    let activations: String = activations.map(|it| format!(", {it:?}").to_lowercase()).collect();
+    format!("{cell} {} → {}{traits}{activations}", layer.inputs(), layer.units())
 }
 
 fn stage(stage: &Stage) -> String {
@@ -173,18 +198,27 @@ fn stage(stage: &Stage) -> String {
 pub(crate) fn parameters(weights: &Weights) -> usize {
     let vector = |values: &Option<Vec<f32>>| values.as_ref().map_or(0, Vec::len);
     let linear = |linear: &Linear| linear.weight.values().len() + vector(&linear.bias);
-    let layers = weights.layers.iter().chain(&weights.backward);
-    let matrices = layers.clone().flat_map(|layer| &layer.projection).chain(&weights.embedding);
-    let layers = layers.map(|layer| {
+    let layer = |layer: &Layer| {
         linear(&layer.input)
             + linear(&layer.recurrent)
+            + layer.projection.as_ref().map_or(0, |matrix| matrix.values().len())
             + vector(&layer.start_hidden)
             + vector(&layer.start_cell)
-    });
-    let head = weights.head.iter().map(|stage| match stage {
+    };
+    let stage = |stage: &Stage| match stage {
         Stage::Linear(map) => linear(map),
         Stage::LayerNorm { scale, shift, .. } => scale.len() + shift.len(),
         _ => 0,
+    };
+    let blocks = weights.blocks.iter().map(|block| match block {
+        Block::Convolution(_, map) => linear(map),
+        Block::Stages(stages) => stages.iter().map(stage).sum(),
+        Block::Recurrent { forward, backward, .. } => {
+            layer(forward) + backward.as_deref().map_or(0, layer)
+        }
+        _ => 0,
     });
-    matrices.map(|matrix| matrix.values().len()).chain(layers).chain(head).sum()
+    let embedding = weights.embedding.iter().map(|matrix| matrix.values().len());
+    let layers = weights.layers.iter().chain(&weights.backward).map(layer);
+    embedding.chain(blocks).chain(layers).chain(weights.head.iter().map(stage)).sum()
 }

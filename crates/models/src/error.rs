@@ -7,7 +7,7 @@ use autex_automata::{AlphabetError, ModelError};
 use autex_neural::checkpoint::LoadError;
 use autex_neural::weights::WeightsError;
 
-use crate::Task;
+use crate::{Task, Unsettled};
 
 /// Why there is no model. A message says what was found; the way out depends on how the options
 /// are given, so the caller adds it by the [kind](Self::kind).
@@ -94,6 +94,19 @@ pub enum OpenError {
     )]
     #[non_exhaustive]
     NotOpen { name: String, open: Vec<String> },
+    /// The options on padding, the window or the likeliest symbols do not fit the model.
+    #[error("{0}")]
+    Feeding(String),
+    /// The model is random.
+    #[error(
+        "the model gave the word {word:?} two answers, {:?} and {:?}; switch off its dropout and \
+         its sampling", answers[0], answers[1]
+    )]
+    #[non_exhaustive]
+    TwoAnswers { word: String, answers: [Vec<f32>; 2] },
+    /// The file can be read in ways that disagree, and no evidence tells which is right.
+    #[error(transparent)]
+    Unsettled(#[from] Unsettled),
     /// A word of the [`Check`](crate::Check) is none over the model's alphabet.
     #[error("{place}: {cause}")]
     #[non_exhaustive]

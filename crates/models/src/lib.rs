@@ -12,19 +12,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assembly;
 mod check;
 mod description;
 mod error;
-mod framed;
+mod evidence;
+mod feeding;
 mod function;
 mod language_model;
 mod model;
 mod open;
 mod options;
+mod outputs;
 mod program;
 mod symbols;
 mod task;
 mod threshold;
+mod vectors;
 mod vocabulary;
 mod window;
 
@@ -32,11 +36,16 @@ pub use autex_neural::{Classifier, RawModel, Regressor, Stepper};
 pub use check::Check;
 pub use description::Description;
 pub use error::OpenError;
+pub use evidence::{Expectation, Unsettled};
+pub use feeding::Side;
 pub use language_model::{LanguageModel, Scores};
 pub use model::Model;
 pub use open::is_checkpoint;
 pub use options::ModelOptions;
+pub use outputs::are_probabilities;
+pub use program::end_programs;
 pub use task::Task;
+pub use vectors::Vectors;
 pub use vocabulary::{parse_vocabulary, read_vocabulary};
 
 #[cfg(doctest)]

@@ -5,7 +5,7 @@ use autex_neural::weights::Vocabulary;
 use autex_neural::{Classifier, RawModel, Regressor};
 
 use crate::window::Sliding;
-use crate::{Description, LanguageModel, Scores, Task};
+use crate::{Description, LanguageModel, Scores, Task, are_probabilities};
 
 /// A model over words. Learners see it through [`classifier`](Self::classifier),
 /// [`regressor`](Self::regressor) or [`language_model`](Self::language_model).
@@ -13,6 +13,11 @@ pub struct Model {
     pub(crate) raw: Box<dyn RawModel + Send>,
     pub(crate) accepting: Option<Class>,
     pub(crate) threshold: Option<f64>,
+    /// Whether only a few outputs suggest that the threshold is a probability's.
+    pub(crate) seems_probability: bool,
+    pub(crate) top_k: Option<usize>,
+    /// How many of a word's first symbols a language model does not judge.
+    pub(crate) unjudged: usize,
     /// Where a language model's outputs hold each symbol and the end.
     pub(crate) predictions: Option<Vocabulary>,
     pub(crate) scores: Scores,
@@ -80,14 +85,19 @@ impl Model {
         self.raw.set_deadline(deadline);
     }
 
-    /// The [threshold](ModelOptions::threshold) that was given, or 0.5 for a probability.
+    /// Among how many of its likeliest a language model wants each symbol, if that is its rule.
+    pub fn top_k(&self) -> Option<usize> {
+        self.top_k
+    }
+
+    /// The [threshold](crate::ModelOptions::threshold) that was given, or 0.5 for a probability.
     pub fn threshold(&self) -> Option<f64> {
         self.threshold
     }
 
-    /// Replaces the [threshold](ModelOptions::threshold).
+    /// Replaces the [threshold](crate::ModelOptions::threshold).
     pub fn set_threshold(&mut self, threshold: f64) {
-        self.threshold = Some(threshold);
+        (self.threshold, self.top_k, self.seems_probability) = (Some(threshold), None, false);
     }
 
     /// The [`width`](Self::width) outputs of each word, end to end, as `autex run` prints them.
@@ -103,6 +113,9 @@ impl Model {
     /// The model as one that puts words in classes. Unless it is a [`Task::Classifier`], class 1
     /// accepts and class 0 rejects. A regressor or a language model needs a threshold.
     pub fn classifier(&mut self) -> Result<Classifier<'_>, ModelError> {
+        if let Some(k) = self.top_k {
+            return Ok(self.language_model()?.top_k_acceptor(k, 0.0));
+        }
         match (self.task(), self.threshold) {
             (task @ (Task::Regressor | Task::LanguageModel), None) => Err(ModelError::Failed(
                 format!("a {task} accepts and rejects words only with a threshold"),
@@ -111,7 +124,10 @@ impl Model {
                 Ok(self.language_model()?.acceptor(threshold))
             }
             (_, threshold) => {
-                let classes = Classifier::above(self.raw.as_mut(), threshold.unwrap_or(0.0) as f32);
+                let classes = match self.seems_probability {
+                    true => Classifier::reading(self.raw.as_mut(), cut_probability),
+                    false => Classifier::above(self.raw.as_mut(), threshold.unwrap_or(0.0) as f32),
+                };
                 Ok(match self.accepting {
                     Some(class) => classes.accepting(class),
                     None => classes,
@@ -147,9 +163,20 @@ impl Model {
             }
         };
         let predictions = self.predictions.as_ref().ok_or(ModelError::Failed(fault))?;
-        LanguageModel::new(self.raw.as_mut(), predictions, self.scores)
-            .map_err(|error| ModelError::Failed(error.to_string()))
+        let model = LanguageModel::new(self.raw.as_mut(), predictions, self.scores);
+        Ok(model.map_err(|error| ModelError::Failed(error.to_string()))?.sparing(self.unjudged))
     }
+}
+
+fn cut_probability(row: &[f32]) -> Result<Class, ModelError> {
+    if are_probabilities(row, 1) {
+        return Ok(Class::from(row[0] > 0.5));
+    }
+    Err(ModelError::Failed(format!(
+        "the model's first outputs looked like probabilities, but now it gave {}; give the \
+         threshold above which it accepts",
+        row[0]
+    )))
 }
 
 impl std::fmt::Debug for Model {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use autex_automata::{Alphabet, Deadline};
 
-use crate::{Check, Task};
+use crate::{Check, Expectation, Side, Task, Vectors};
 
 /// What a checkpoint cannot say, and the means for running it. The default leaves all to the file.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,20 @@ use crate::{Check, Task};
 pub struct ModelOptions {
     /// The symbols in input order. Without it, the file's own, and else `0`, `1`, ….
     pub alphabet: Option<Alphabet>,
+    /// The numbers that each symbol stands for. They give the alphabet too.
+    pub inputs: Option<Vectors>,
+    /// The length to which each word is padded, with the padding input or else input 0. Without
+    /// it, the length that the file declares, if any.
+    pub pad_to: Option<usize>,
+    /// Where the padding goes.
+    pub pad_side: Option<Side>,
+    /// The model sees so many of a word's last symbols. A language model judges no symbol before
+    /// its first full window.
+    pub window: Option<usize>,
+    /// A language model accepts a word if each symbol is among so many of its likeliest.
+    pub top_k: Option<usize>,
+    /// Which of several heads to read.
+    pub head: Option<String>,
     /// What the outputs mean. Without it, the file's own word, and else their number decides.
     pub task: Option<Task>,
     /// The symbol that is put before every word. It is no part of the model's alphabet.
@@ -28,6 +42,11 @@ pub struct ModelOptions {
     /// Words with the outputs that the model must give. If they differ, the open conventions are
     /// tried, and the model is refused if none fits.
     pub check: Option<Check>,
+    /// Classes that the model is meant to give, as evidence on what its file leaves open.
+    pub expectations: Vec<Expectation>,
+    /// Whether to take the likeliest reading of a file even where the evidence settles none. The
+    /// [description](crate::Description::unsettled) then says so.
+    pub guesses: bool,
     /// The most threads to use. Without it, one for each core.
     pub threads: Option<usize>,
     /// A cap in bytes on all caches, of which that of states takes a quarter at most.

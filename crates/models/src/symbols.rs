@@ -13,6 +13,8 @@ const PADDING: &str = "<pad>";
 pub(crate) struct Inputs {
     pub(crate) count: usize,
     pub(crate) padding: Option<Padding>,
+    /// Whether words are filled up to one length.
+    pub(crate) is_padded: bool,
     pub(crate) is_one_hot: bool,
 }
 
@@ -59,7 +61,7 @@ impl Symbols {
             let places = [("none", None), ("first", Some(0)), ("last", Some(count - 1))];
             padding = match inputs.padding {
                 Some(padding) => Some(padding.input),
-                None => conventions.choose("padding", &places)?,
+                None => conventions.choose("padding", &places[usize::from(inputs.is_padded)..])?,
             };
             padding.inspect(|&row| names.insert(row, PADDING.into()));
         }
@@ -88,15 +90,17 @@ impl Symbols {
         Ok(Self { alphabet, inputs: vocabulary, padding, count })
     }
 
-    /// Whether there is an output for each input, one of which is the end symbol.
+    /// Whether there is an output for each input, one of which can end a word.
     pub(crate) fn are_predicted_by(&self, outputs: usize) -> bool {
-        self.inputs.end.is_some() && outputs == self.count
+        self.inputs.end.or(self.inputs.start).is_some() && outputs == self.count
     }
 
-    /// Where the `outputs` of a language model hold each symbol and the end, if they can.
+    /// Where the `outputs` of a language model hold each symbol and the end, if they can. One that
+    /// `may_lack_end` can have outputs for the symbols alone.
     pub(crate) fn predictions(
         &self,
         outputs: usize,
+        may_lack_end: bool,
         conventions: &mut Conventions,
     ) -> Result<Option<Vocabulary>, OpenError> {
         let as_inputs = |end| Vocabulary { end: Some(end), ..self.inputs.clone() };
@@ -116,10 +120,35 @@ impl Symbols {
                 layouts.push(("as-inputs", as_inputs(end)));
             }
         }
+        if may_lack_end && [self.count, symbols].contains(&outputs) {
+            let layout = match outputs == symbols {
+                true => Vocabulary::new(outputs, None, None),
+                false => self.inputs.clone(),
+            };
+            // Padding is an end only where nothing says that words go on.
+            let at =
+                if self.inputs.start.or(self.inputs.end).is_some() { layouts.len() } else { 0 };
+            layouts.insert(at, ("without-end", layout));
+        }
         layouts.dedup_by(|a, b| (&a.1.symbols, a.1.end) == (&b.1.symbols, b.1.end));
         let layout = (!layouts.is_empty()).then(|| conventions.choose("predictions", &layouts));
         Ok(layout.transpose()?)
     }
+}
+
+/// The start and the end symbol that a language model's vocabulary shows by their usual names. One
+/// alone serves as both.
+pub(crate) fn usual_markers(alphabet: &Alphabet) -> Option<(String, String)> {
+    const STARTS: [&str; 5] = ["s", "bos", "sos", "start", "|startoftext|"];
+    const ENDS: [&str; 4] = ["/s", "eos", "end", "|endoftext|"];
+    let find = |usual: &[&str]| {
+        let bare = |name: &str| {
+            Some(name.strip_prefix(['<', '['])?.strip_suffix(['>', ']'])?.to_lowercase())
+        };
+        alphabet.names().iter().find(|name| bare(name).is_some_and(|bare| usual.contains(&&*bare)))
+    };
+    let (start, end) = (find(&STARTS), find(&ENDS));
+    Some((start.or(end)?.clone(), end.or(start)?.clone()))
 }
 
 /// The alphabet of `options` and then the start and end symbols: the inputs of a model that cannot

@@ -36,7 +36,7 @@ impl Model {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn choose_threshold(&mut self) -> Result<Option<f64>, ModelError> {
-        if self.task() != Task::LanguageModel || self.threshold.is_some() {
+        if self.task() != Task::LanguageModel || self.threshold.is_some() || self.top_k.is_some() {
             return Ok(None);
         }
         let longest = self.length_limit().min(LONGEST_SAMPLE);

@@ -28,13 +28,23 @@ pub fn parse_vocabulary(text: &str) -> Result<Alphabet, FormatError> {
     let is_json = text.trim_start().starts_with(['[', '{']) && text.contains(['"', ',']);
     let names = match serde_json::from_str(text) {
         Ok(json @ (Value::Array(_) | Value::Object(_))) if is_json => from_json(&json)?,
-        Err(error) if is_json && text.contains("\",") => return Err(FormatError::new(error)),
+        Err(error) if is_meant_as_json(text) => {
+            return Err(FormatError::new(format!("this JSON is malformed: {error}")));
+        }
         _ => from_lines(text)?,
     };
     if names.is_empty() {
         return Err(FormatError::new("there is no symbol; write one a line"));
     }
     Alphabet::new(names).map_err(FormatError::new)
+}
+
+/// Whether `text` opens a list or an object, and goes on as one would. Python prints single quotes.
+fn is_meant_as_json(text: &str) -> bool {
+    let Some(rest) = text.trim_start().strip_prefix(['[', '{']) else { return false };
+    let first = rest.trim_start().lines().next().unwrap_or_default().trim();
+    let is_quoted = first.starts_with(['"', '\'']) && first.chars().count() > 2;
+    is_quoted || first.starts_with(|c: char| c.is_ascii_digit()) && first.contains([',', ':'])
 }
 
 /// A checkpoint's metadata holds JSON, or what an alphabet parses from.

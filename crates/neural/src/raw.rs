@@ -24,6 +24,9 @@ pub trait RawModel {
     /// Tells the model when to give up a slow batch.
     fn set_deadline(&mut self, _deadline: &Deadline) {}
 
+    /// Tells the model how many threads it may use; 0 means one for each core.
+    fn set_threads(&mut self, _threads: usize) {}
+
     /// How many symbols the model has read so far, not counting those that a cache saved.
     fn steps(&self) -> u64;
 
@@ -107,6 +110,10 @@ impl<M: RawModel + ?Sized> RawModel for &mut M {
 
     fn set_deadline(&mut self, deadline: &Deadline) {
         (**self).set_deadline(deadline);
+    }
+
+    fn set_threads(&mut self, threads: usize) {
+        (**self).set_threads(threads);
     }
 
     fn steps(&self) -> u64 {

@@ -1,8 +1,10 @@
 //! A recurrent network as plain numbers, in PyTorch's layout: what readers build and
 //! [`Network`](crate::Network) runs.
 
+mod block;
 mod check;
 
+pub use block::{Block, Reduction, Window};
 pub use check::WeightsError;
 
 /// A matrix, row by row.
@@ -69,6 +71,16 @@ pub enum Activation {
     Tanh,
     /// 1 / (1 + e⁻ˣ).
     Sigmoid,
+    /// This slope times x, plus ½, cut to lie from 0 to 1.
+    HardSigmoid(f32),
+    /// x / (1 + |x|).
+    Softsign,
+    /// ELU with the scale and the factor of self-normalising networks.
+    Selu,
+    /// x · tanh(softplus(x)).
+    Mish,
+    /// x itself.
+    Identity,
     /// x · Φ(x).
     Gelu,
     /// GELU as approximated by a hyperbolic tangent.
@@ -81,6 +93,14 @@ pub enum Activation {
     Softmax,
     /// The logarithm of the softmax.
     LogSoftmax,
+}
+
+impl Activation {
+    /// Whether a recurrent cell can have it.
+    pub fn suits_a_cell(self) -> bool {
+        use Activation::{HardSigmoid, Identity, Relu, Sigmoid, Softsign, Tanh};
+        matches!(self, HardSigmoid(_) | Identity | Relu | Sigmoid | Softsign | Tanh)
+    }
 }
 
 /// One stage of a feed-forward network, as in a `torch.nn.Sequential`.
@@ -136,6 +156,10 @@ impl Cell {
 pub struct Layer {
     /// Its kind.
     pub cell: Cell,
+    /// What its gates have in place of the sigmoid.
+    pub gate_activation: Option<Activation>,
+    /// What it has in place of the hyperbolic tangent.
+    pub activation: Option<Activation>,
     /// `weight_ih` and `bias_ih`: all units of the first gate, then those of the next.
     pub input: Linear,
     /// `weight_hh` and `bias_hh`, in the same order.
@@ -151,7 +175,40 @@ pub struct Layer {
 impl Layer {
     /// A layer that starts from zero and has no projection.
     pub fn new(cell: Cell, input: Linear, recurrent: Linear) -> Self {
-        Self { cell, input, recurrent, projection: None, start_hidden: None, start_cell: None }
+        Self {
+            cell,
+            gate_activation: None,
+            activation: None,
+            input,
+            recurrent,
+            projection: None,
+            start_hidden: None,
+            start_cell: None,
+        }
+    }
+
+    /// The layer with these activations, each of which must [suit a cell](Activation::suits_a_cell).
+    #[must_use]
+    pub fn activated(mut self, gates: Activation, others: Activation) -> Self {
+        if (self.cell, others) == (Cell::Tanh, Activation::Relu) {
+            return Self { cell: Cell::Relu, ..self };
+        }
+        self.gate_activation = Some(gates).filter(|&gates| gates != Activation::Sigmoid);
+        self.activation = Some(others).filter(|&others| others != Activation::Tanh);
+        self
+    }
+
+    /// The layer whose gates are this one's `order[0]`, then its `order[1]`, and so on.
+    pub(crate) fn with_gates_from(mut self, order: &[usize]) -> Self {
+        let reorder = |values: &mut Vec<f32>| {
+            let gate = values.len() / order.len();
+            *values = order.iter().flat_map(|at| &values[at * gate..][..gate]).copied().collect();
+        };
+        for linear in [&mut self.input, &mut self.recurrent] {
+            reorder(&mut linear.weight.values);
+            linear.bias.iter_mut().for_each(reorder);
+        }
+        self
     }
 
     /// How many values it reads.
@@ -191,6 +248,8 @@ pub enum Pooling {
     Max,
     /// The sum over all positions.
     Sum,
+    /// All positions side by side, of which there must be so many.
+    Flatten(usize),
 }
 
 /// Where a network's inputs, or a language model's outputs, hold each symbol.
@@ -222,6 +281,8 @@ pub struct Weights {
     ///
     /// A language model predicts its end symbol and does not read it, so it has no `end` here.
     pub vocabulary: Option<Vocabulary>,
+    /// What stands between the input and `layers`. A network that has any needs the whole word.
+    pub blocks: Vec<Block>,
     /// The layers, from the input up.
     pub layers: Vec<Layer>,
     /// The layers that read the word backwards: none, or one beside each of `layers`. What lies
@@ -236,14 +297,25 @@ pub struct Weights {
 impl Weights {
     /// A network with one-hot input and one direction, whose head reads the last state.
     pub fn new(layers: Vec<Layer>, head: Vec<Stage>) -> Self {
-        let (backward, pooling) = (Vec::new(), Pooling::Last);
-        Self { embedding: None, vocabulary: None, layers, backward, pooling, head }
+        let (blocks, backward, pooling) = (Vec::new(), Vec::new(), Pooling::Last);
+        Self { embedding: None, vocabulary: None, blocks, layers, backward, pooling, head }
     }
 
     /// How many inputs the network tells apart, start, end and padding included.
     pub fn inputs(&self) -> usize {
-        let one_hot = self.layers.first().map_or(0, Layer::inputs);
-        self.embedding.as_ref().map_or(one_hot, Matrix::rows)
+        self.embedding.as_ref().map_or(self.input_width(), Matrix::rows)
+    }
+
+    /// How many values the first block or layer reads at a position.
+    fn input_width(&self) -> usize {
+        let first = self.blocks.iter().find_map(Block::inputs);
+        let embedded = self.embedding.as_ref().map(Matrix::columns);
+        first.or(self.layers.first().map(Layer::inputs)).or(embedded).unwrap_or(0)
+    }
+
+    /// The blocks, and then the layers as blocks.
+    pub fn all_blocks(&self) -> impl Iterator<Item = Block> {
+        self.blocks.iter().cloned().chain(Block::of_layers(&self.layers, &self.backward))
     }
 
     /// How many values the network gives for a word.
@@ -255,8 +327,21 @@ impl Weights {
     pub fn pooled(&self) -> usize {
         let read = if self.pooling == Pooling::AllLayers { self.layers.len() } else { 1 };
         let layers = [&self.layers, &self.backward].map(|stack| stack.iter().rev().take(read));
-        layers.into_iter().flatten().map(Layer::outputs).sum()
+        let width = match self.layers.is_empty() {
+            true => self.blocks.iter().fold(self.input_width(), |width, it| it.outputs(width)),
+            false => layers.into_iter().flatten().map(Layer::outputs).sum(),
+        };
+        if let Pooling::Flatten(count) = self.pooling { width.saturating_mul(count) } else { width }
     }
+}
+
+/// How many values `stages` read, unless any number will do.
+pub(crate) fn stage_inputs(stages: &[Stage]) -> Option<usize> {
+    stages.iter().find_map(|stage| match stage {
+        Stage::Linear(linear) => Some(linear.weight.columns),
+        Stage::LayerNorm { scale, .. } => Some(scale.len()),
+        Stage::Activation(_) => None,
+    })
 }
 
 /// How many values `stages` make of `inputs`.

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use autex::model::{self, Check, ModelOptions, OpenError};
+use autex::model::{self, Check, ModelOptions, OpenError, Side, Vectors};
 use autex_automata::Alphabet;
 use autex_neural::checkpoint::{Checkpoint, LoadError};
 use pyo3::prelude::*;
 
+use crate::automaton::Automaton;
 use crate::errands::{Errands, Outcome};
 use crate::error::refused;
 use crate::function::{Answers, Function};
@@ -16,6 +17,12 @@ use crate::function::{Answers, Function};
 #[derive(FromPyObject)]
 pub(crate) struct Options {
     alphabet: Option<Vec<String>>,
+    inputs: Option<Inputs>,
+    pad_to: Option<usize>,
+    pad_side: Option<String>,
+    window: Option<usize>,
+    top_k: Option<usize>,
+    head: Option<String>,
     task: Option<String>,
     start_symbol: Option<String>,
     end_symbol: Option<String>,
@@ -25,10 +32,27 @@ pub(crate) struct Options {
     threads: Option<usize>,
 }
 
+#[derive(FromPyObject)]
+enum Inputs {
+    File(PathBuf),
+    Listed(Vec<(String, Vec<f32>)>),
+}
+
 impl Options {
     fn checked(self) -> PyResult<ModelOptions> {
         let mut options = ModelOptions::default();
         options.alphabet = self.alphabet.map(Alphabet::new).transpose().map_err(refused)?;
+        options.inputs = match self.inputs {
+            Some(Inputs::File(path)) => Some(Vectors::read(&path).map_err(refused)?),
+            Some(Inputs::Listed(symbols)) => Some(Vectors::new(symbols).map_err(refused)?),
+            None => None,
+        };
+        let side = |name: String| {
+            let side = Side::ALL.iter().copied().find(|side| side.name() == name);
+            side.ok_or_else(|| refused(r#"`pad_side` is "left" or "right""#))
+        };
+        (options.pad_to, options.pad_side) = (self.pad_to, self.pad_side.map(side).transpose()?);
+        (options.window, options.top_k, options.head) = (self.window, self.top_k, self.head);
         options.task = self.task.map(|task| task.parse()).transpose().map_err(refused)?;
         (options.start_symbol, options.end_symbol) = (self.start_symbol, self.end_symbol);
         (options.accepting_class, options.threshold) = (self.accepting_class, self.threshold);
@@ -56,12 +80,26 @@ impl Model {
 #[pymethods]
 impl Model {
     #[staticmethod]
-    fn of_file(py: Python<'_>, path: PathBuf, options: Options) -> PyResult<Self> {
-        let options = options.checked()?;
+    /// `specification` makes what the network should follow, given its alphabet.
+    fn of_file(
+        py: Python<'_>,
+        path: PathBuf,
+        options: Options,
+        specification: Option<Py<PyAny>>,
+    ) -> PyResult<Self> {
+        let mut options = options.checked()?;
+        options.expectations.extend(specification.map(|make| {
+            autex::expectation(move |alphabet| {
+                Python::attach(|py| {
+                    let made = make.bind(py).call1((alphabet.names(),)).ok()?;
+                    Some(made.cast::<Automaton>().ok()?.get().0.clone())
+                })
+            })
+        }));
         Self::new(py.detach(|| model::Model::open(path, &options)), Errands::new())
     }
 
-    /// The network in the bytes of a checkpoint, if some reading of it gives the `expected` outputs.
+    /// The network in the bytes of a checkpoint, if some reading of it gives any `expected` outputs.
     #[staticmethod]
     fn of_weights(
         py: Python<'_>,
@@ -70,7 +108,7 @@ impl Model {
         options: Options,
     ) -> PyResult<Outcome<Self>> {
         let mut options = options.checked()?;
-        options.check = Some(Check::new(expected));
+        options.check = (!expected.is_empty()).then(|| Check::new(expected));
         Errands::new().serve(py, &options.deadline, || {
             let checkpoint = Checkpoint::parse(checkpoint).map_err(refused)?;
             Self::new(model::Model::from_checkpoint(&checkpoint, &options), Errands::new())
@@ -78,10 +116,26 @@ impl Model {
     }
 
     #[staticmethod]
-    fn of_function(answers: Answers, options: Options) -> PyResult<Self> {
-        let errands = Errands::new();
+    fn of_function(py: Python<'_>, answers: Answers, options: Options) -> PyResult<Self> {
+        let (errands, options) = (Errands::new(), options.checked()?);
         let function = Function::new(answers, errands.caller());
-        Self::new(model::Model::from_raw(function, &options.checked()?), errands)
+        let open = || model::Model::from_raw(function, &options).map_err(with_way_out);
+        match errands.serve(py, &options.deadline, open)? {
+            (Some(model), None) => Self::new(Ok(model), errands),
+            (_, exception) => Err(exception.map_or_else(
+                || refused("the function gave no answer"),
+                |exception| PyErr::from_value(exception.into_bound(py).into_any()),
+            )),
+        }
+    }
+
+    /// The files in which the checkpoint at `path` keeps its weights, relative to its folder.
+    #[staticmethod]
+    fn weight_files(py: Python<'_>, path: PathBuf) -> PyResult<Vec<PathBuf>> {
+        let checkpoint = py.detach(|| Checkpoint::open(&path));
+        let checkpoint =
+            checkpoint.map_err(|error| refused(format!("{}: {error}", path.display())))?;
+        Ok(checkpoint.weight_files().to_vec())
     }
 
     fn description(&self) -> PyResult<String> {
@@ -96,7 +150,15 @@ fn with_way_out(error: OpenError) -> PyErr {
             "pass the module itself, or a function that calls it"
         }
         OpenError::Load(LoadError::RealValued(_)) => {
-            "choose symbols that stand for inputs, and pass a function that calls the model"
+            "give `inputs`, the numbers that each symbol stands for, or pass a function that calls \
+             the model"
+        }
+        OpenError::Load(LoadError::Heads(_)) => "choose one with `head`",
+        OpenError::Unsettled(unsettled) => {
+            let readings = unsettled.list(|name, value| format!("{name:?}: {value:?},"));
+            let readings =
+                readings.iter().map(|it| format!("assume={{{}}}", it.trim_end_matches(',')));
+            &format!("pass the module itself, or give {}", Vec::from_iter(readings).join(" or "))
         }
         OpenError::Load(LoadError::WideHead(_)) => {
             r#"if those are the final states of all layers, give assume={"pooling": "all-layers"}"#

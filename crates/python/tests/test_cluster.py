@@ -93,3 +93,28 @@ def test_the_experiments_store_what_they_store_without_ray_also_after_a_kill(tmp
 
     assert Path("killed").exists() and Path("ray/results.md").exists()
     assert figures("ray") == figures("plain") and len(figures("ray")) >= len(jobs) > 0
+
+
+def test_weights_under_any_name_travel_with_their_graph():
+    graph = (FIXTURES / "checkpoints/dynamo-lstm.onnx").read_bytes()
+    Path("net.onnx").write_bytes(graph.replace(b"dynamo-lstm.onnx.data", b"weights/in/tensor.bin"))
+    Path("weights/in").mkdir(parents=True)
+    weights = (FIXTURES / "checkpoints/dynamo-lstm.onnx.data").read_bytes()
+    Path("weights/in/tensor.bin").write_bytes(weights)
+    assert len(autex.sweep(["net.onnx"], ray=True, max_states=2, time=AMPLE)) == 1
+
+
+def test_a_node_that_dies_costs_only_its_rows(monkeypatch):
+    import ray
+
+    get, asked = ray.get, []
+
+    def get_from_a_mortal_node(reference):
+        asked.append(reference)
+        if len(asked) == 1:
+            raise ray.exceptions.NodeDiedError("the node has gone")
+        return get(reference)
+
+    monkeypatch.setattr(ray, "get", get_from_a_mortal_node)
+    found = autex.sweep(NETWORKS[:2], ray=True, time=AMPLE)
+    assert len(found) == 1 and "NodeDiedError" in found.failures[str(NETWORKS[0])]

@@ -5,7 +5,7 @@ import itertools
 import autex
 import pytest
 import torch
-from conftest import AMPLE, target
+from conftest import AMPLE, FIXTURES, target
 from tomita import Tomita, last
 from torch import nn
 
@@ -115,3 +115,19 @@ def test_scores_take_the_names_of_their_classes():
 def test_an_alphabet_that_does_not_fit_the_embedding_is_refused():
     with pytest.raises(autex.Error, match="2 rows, but `alphabet` names 3"):
         autex.extract(Tomita(last), "012")
+
+
+def test_a_file_is_fed_as_its_keywords_say():
+    path, inputs = FIXTURES / "checkpoints/numbers.pt", {"a": [0.5, -1], "b": [2, 0], "c": [-1, 0]}
+    found = autex.extract(path, inputs=inputs, window=1, top_k=1, max_states=5, time=AMPLE)
+    assert found.model["task"] == "language-model" and found.model["alphabet"] == ["a", "b", "c"]
+    assert (found.fidelity, found.automaton("c")) == (1, True)
+    with pytest.raises(autex.Error, match="critic, actor; choose one with `head`"):
+        autex.extract(FIXTURES / "checkpoints/heads.pt")
+    with pytest.raises(autex.Error, match='assume={"activation": "relu"}'):
+        autex.extract(FIXTURES / "cases/relu_sd.pt")
+
+
+def test_the_wheel_opens_any_graph():
+    found = autex.extract(FIXTURES / "checkpoints/black-box-attention.onnx", max_states=2, time=AMPLE)
+    assert found.model["layers"][0].startswith("run by rten")

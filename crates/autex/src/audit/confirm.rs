@@ -17,9 +17,14 @@ const REPLICAS: usize = 3;
 
 /// For each word, whether one output wins by a margin.
 pub(super) fn clear(model: &mut Model, words: &Words) -> Result<Vec<bool>, ModelError> {
-    if let (Task::LanguageModel, Some(threshold)) = (model.task(), model.threshold()) {
+    if model.task() == Task::LanguageModel {
+        let (top_k, threshold) = (model.top_k(), model.threshold().unwrap_or(0.0));
         let mut verdicts_at = |shift: f32| {
-            model.language_model()?.acceptor(threshold * f64::from(1.0 + shift)).answer(words)
+            let language = model.language_model()?;
+            match top_k {
+                Some(k) => language.top_k_acceptor(k, -shift).answer(words),
+                None => language.acceptor(threshold * f64::from(1.0 + shift)).answer(words),
+            }
         };
         let (lenient, strict) = (verdicts_at(-MARGIN)?, verdicts_at(MARGIN)?);
         return Ok(lenient.into_iter().zip(strict).map(|(a, b)| a == b).collect());

@@ -11,10 +11,10 @@ mod trial;
 
 use std::time::{Duration, Instant};
 
-use autex_automata::{BlackBox, Deadline, ModelError, Words};
+use autex_automata::{Alphabet, BlackBox, Deadline, ModelError, Words};
 use autex_learners::Stop;
 
-use crate::model::Model;
+use crate::model::{Expectation, Model};
 use crate::{Automaton, ExtractOptions, Output};
 use kinds::Sorter;
 pub use report::{Audit, Verdict, Violation, ViolationKind};
@@ -172,9 +172,29 @@ fn run(
         words: trial.words(),
         longest_word: trial.longest_word().min(model.length_limit()),
         threshold: model.threshold(),
+        assumed: assumed(model),
+        is_numbered: model.description().is_numbered,
         network_steps: model.steps() - steps_before,
         elapsed: began.elapsed(),
         alphabet,
+    })
+}
+
+fn assumed(model: &Model) -> Vec<(String, String)> {
+    let description = model.description();
+    let open = description.assumed.iter().filter(|_| description.checked_words.is_none());
+    open.map(|it| (it.name.clone(), it.value.clone())).collect()
+}
+
+/// A specification as evidence on how to read a network, for
+/// [`ModelOptions::expectations`](crate::model::ModelOptions::expectations). It is asked for once
+/// the network's alphabet is known.
+pub fn expectation(
+    specification: impl Fn(&Alphabet) -> Option<Automaton> + Send + Sync + 'static,
+) -> Expectation {
+    Expectation::specification(move |alphabet, classes, words| {
+        let target = Target::new(&specification(alphabet)?, alphabet, classes).ok()?;
+        Some(words.iter().map(|word| target.class(word)).collect())
     })
 }
 

@@ -71,6 +71,11 @@ pub struct Audit {
     pub empty_word: Option<Violation>,
     /// The threshold at which the model was read, if it has one.
     pub threshold: Option<f64>,
+    /// What the network's file left open, and what was taken for it.
+    pub assumed: Vec<(String, String)>,
+    /// Whether nothing named the network's symbols, so that the verdict holds only if its inputs
+    /// are the specification's symbols in the order of their numbers.
+    pub is_numbered: bool,
     /// [`Stop::Converged`] if the search did all its work.
     pub stop: Stop,
     /// How many words the network answered, prefixes and repeats included.
@@ -106,6 +111,9 @@ impl Audit {
             "kinds": self.kinds.iter().map(kind).collect::<Vec<_>>(),
             "doubtful": self.doubtful.as_ref().map(violation),
             "threshold": self.threshold,
+            "assumed": Value::from_iter(self.assumed.iter().cloned()),
+            "alphabet": self.alphabet.names(),
+            "alphabet_is_assumed": self.is_numbered,
             "empty_word": self.empty_word.as_ref().map(violation),
             "stop": self.stop.name(),
             "words": self.words,

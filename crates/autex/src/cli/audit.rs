@@ -1,12 +1,14 @@
 //! `autex audit`
 
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use crate::files::{FileError, write_atomically};
 use crate::{
     Audit, AuditError, AuditOptions, Automaton, FileFormat, HtmlReport, Output, Verdict, Violation,
     abbreviate,
 };
+use autex_automata::Alphabet;
 use autex_learners::Stop;
 
 use crate::cli::model_args::ModelArgs;
@@ -57,12 +59,21 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         }
         session.inputs.check_output(path)?;
     }
-    let mut model = args.model.open(args.network.as_deref(), session)?;
+    let (path, pattern) = (args.spec, args.regex.unwrap_or_default());
+    // It is read once, as soon as the network's alphabet is known.
+    let read = OnceLock::new();
+    let specification = Arc::new(move |alphabet: &Alphabet| {
+        let load = || match &path {
+            Some(path) => Automaton::load_over(path, alphabet).map_err(|it| it.to_string()),
+            None => regex(&pattern, alphabet).map_err(|it| it.to_string()),
+        };
+        read.get_or_init(load).clone()
+    });
+    let (mut expectations, shared) = (args.words.expectations()?, Arc::clone(&specification));
+    expectations.push(crate::expectation(move |alphabet| shared(alphabet).ok()));
+    let mut model = args.model.open(args.network.as_deref(), expectations, session)?;
     let alphabet = model.alphabet();
-    let specification = match &args.spec {
-        Some(path) => Automaton::load_over(path, alphabet)?,
-        None => regex(&args.regex.unwrap_or_default(), alphabet)?,
-    };
+    let specification = specification(alphabet)?;
     let mut options = AuditOptions::default();
     options.words = args.words.hints(alphabet)?;
     options.words.extend(args.words.words(alphabet)?.iter());
@@ -105,10 +116,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
 }
 
 /// A pattern that matches nothing is nearly always written for another alphabet.
-pub(super) fn regex(
-    pattern: &str,
-    alphabet: &autex_automata::Alphabet,
-) -> Result<Automaton, Failure> {
+pub(super) fn regex(pattern: &str, alphabet: &Alphabet) -> Result<Automaton, Failure> {
     if pattern.ends_with(".regex") && std::path::Path::new(pattern).is_file() {
         return Err(format!("--regex takes the pattern itself; give --spec {pattern}").into());
     }
@@ -121,16 +129,23 @@ pub(super) fn regex(
 }
 
 fn summary(audit: &Audit) -> String {
+    let proviso = match audit.is_numbered {
+        true => {
+            ", if the network's inputs are the specification's symbols in the order of their \
+                 numbers (no --alphabet was given)"
+        }
+        false => "",
+    };
     let mut text = match audit.violations().count() {
         0 if audit.verdict == Verdict::Undecided => {
             let advice = if audit.stop == Stop::TimeLimit { "; raise --time" } else { "" };
             format!("No verdict: the audit could not finish its first round{advice}\n")
         }
-        0 => "No violation found\n".to_owned(),
+        0 => format!("No violation found{proviso}\n"),
         count => {
             let (violations, kinds) =
                 (counted(count, "violation"), counted(audit.kinds.len(), "kind"));
-            format!("{violations} of {kinds}, each confirmed on the network\n")
+            format!("{violations} of {kinds}, each confirmed on the network{proviso}\n")
         }
     };
     for kind in &audit.kinds {
@@ -166,7 +181,14 @@ fn summary(audit: &Audit) -> String {
     let (words, seconds) = (counted(audit.words, "word"), audit.elapsed.as_secs_f64());
     let longest = counted(audit.longest_word, "symbol");
     let threshold = audit.threshold.map(|it| format!(" at threshold {it}")).unwrap_or_default();
-    text + &format!("\nChecked {words} of up to {longest}{threshold} in {seconds:.2} s{ending}.\n")
+    text +=
+        &format!("\nChecked {words} of up to {longest}{threshold} in {seconds:.2} s{ending}.\n");
+    let assumed = audit.assumed.iter().filter(|(_, value)| value != "none");
+    let assumed = Vec::from_iter(assumed.map(|(name, value)| format!("{name}={value}")));
+    if !assumed.is_empty() {
+        text += &format!("Assumed: {}.\n", assumed.join(", "));
+    }
+    text
 }
 
 fn verdicts(violation: &Violation) -> String {

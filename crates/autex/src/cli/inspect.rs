@@ -6,7 +6,7 @@ use crate::model::is_checkpoint;
 use crate::{Automaton, FileFormat, HtmlReport};
 use serde_json::json;
 
-use crate::cli::model_args::ModelArgs;
+use crate::cli::model_args::{ModelArgs, ways_to_settle};
 use crate::cli::output::{counted, print, print_json, subject, table};
 use crate::cli::session::{Failure, Session, Status};
 
@@ -47,13 +47,15 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             return Err("-o writes an automaton; for a network's, use `autex extract`".into());
         }
         path => {
-            let model = args.network.open(path, session)?;
+            let model = args.network.guess(path, session)?;
             if session.json {
                 print_json(&serde_json::to_value(model.description())?)?;
             } else {
                 let description = model.description();
                 print(format_args!("{description}\n"))?;
-                if !description.assumed.is_empty() && description.checked_words.is_none() {
+                if let Some(unsettled) = &description.unsettled {
+                    print(format_args!("To use it, {}\n", ways_to_settle(unsettled)))?;
+                } else if !description.assumed.is_empty() && description.checked_words.is_none() {
                     print(
                         "Change an assumption with --assume NAME=VALUE, or let --check FILE settle them.\n",
                     )?;

@@ -20,8 +20,10 @@ mod word_args;
 use std::ffi::OsString;
 use std::io::Write;
 
+use autex_automata::ModelError;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::model::OpenError;
 use inputs::Inputs;
 use session::{Failure, Session, Status};
 
@@ -92,8 +94,10 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn report(failure: Failure) -> Status {
     let _ = writeln!(std::io::stderr(), "error: {failure}");
-    match failure.downcast_ref() {
-        Some(crate::ExtractError::Unmeasured) => Status::Undecided,
+    let opening = failure.downcast_ref().map(OpenError::kind);
+    match (failure.downcast_ref(), opening) {
+        (Some(crate::ExtractError::Unmeasured), _) => Status::Undecided,
+        (_, Some(OpenError::Model(ModelError::TimeLimit))) => Status::Undecided,
         _ => Status::Failed,
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::model::{Model, is_checkpoint};
 use crate::{Automaton, files};
-use autex_automata::{Alphabet, Words, formats};
+use autex_automata::{Alphabet, BlackBox, Words, formats};
 use serde::Serialize;
 use serde_json::json;
 
@@ -39,7 +39,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     match model {
         // With a command there is no model file, so the only path is that of the words.
         _ if args.network.command.is_some() && words.is_none() => {
-            run_network(args.network.open(None, session)?, model, session)
+            run_network(args.network.open(None, Vec::new(), session)?, model, session)
         }
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
             if crate::rules::is_stored_at(path) {
@@ -47,7 +47,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             }
             run_automaton(&Automaton::load(path)?, words, session)
         }
-        _ => run_network(args.network.open(model, session)?, words, session),
+        _ => run_network(args.network.open(model, Vec::new(), session)?, words, session),
     }
 }
 
@@ -57,6 +57,11 @@ fn run_network(
     session: &Session,
 ) -> Result<Status, Failure> {
     let words = read_words(words, model.alphabet())?;
+    if model.top_k().is_some() {
+        let verdicts = model.classifier()?.answer(&words)?;
+        show(model.alphabet(), &words, verdicts.chunks(1), session)?;
+        return Ok(Status::Done);
+    }
     let outputs = model.outputs(&words)?;
     show(model.alphabet(), &words, outputs.chunks(model.width()), session)?;
     Ok(Status::Done)

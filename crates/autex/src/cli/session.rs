@@ -119,7 +119,7 @@ fn handle_interrupts(deadline: Deadline) -> Result<(), Failure> {
         // `timeout` sends its signal twice at once, so only a later one means "stop now".
         let insisted = first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1);
         if insisted || !SEARCHING.load(Ordering::Relaxed) {
-            std::process::exit(Status::Interrupted as i32);
+            exit(Status::Interrupted);
         }
     })
 }
@@ -129,8 +129,13 @@ fn enforce(time: Duration, is_search: bool) {
     std::thread::sleep(time.saturating_add(time / 20).saturating_add(Duration::from_millis(400)));
     if !SEARCHING.load(Ordering::Relaxed) {
         let _ = writeln!(std::io::stderr(), "error: no result after {time:?}; raise --time");
-        std::process::exit(if is_search { Status::Undecided } else { Status::Failed } as i32);
+        exit(if is_search { Status::Undecided } else { Status::Failed });
     }
+}
+
+fn exit(status: Status) -> ! {
+    crate::model::end_programs();
+    std::process::exit(status as i32)
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -5,6 +5,7 @@ mod job;
 mod options;
 mod procedural;
 mod report;
+mod thinning;
 mod weighted;
 
 use autex_automata::{ModelError, TableError};
@@ -80,7 +81,9 @@ fn run(
         ModelError::check_symbols(words.symbols(), model.alphabet().len())?;
     }
     let steps_before = model.steps();
-    let mut job = Job::new(options, model.alphabet().clone(), observer);
+    let deadline = options.deadline.within(options.time);
+    let thinned = thinning::thinned(model, options, deadline)?;
+    let mut job = Job::new(thinned.as_ref().unwrap_or(options), model.alphabet().clone(), observer);
     model.set_deadline(&job.deadline);
     let chosen = if kind == Kind::Wfa { None } else { model.choose_threshold()? };
     let result = match kind {

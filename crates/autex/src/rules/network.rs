@@ -45,12 +45,15 @@ pub struct Network {
 
 impl Network {
     /// Reads a checkpoint, without running any code from it.
-    pub fn open(path: &Path, options: NetworkOptions) -> Result<Self, FileError> {
+    pub fn open(path: &Path, mut options: NetworkOptions) -> Result<Self, FileError> {
         let mut conventions = Conventions::from_iter(options.conventions.iter().cloned());
         let model = Checkpoint::open(path).and_then(|checkpoint| checkpoint.rows(&mut conventions));
         let model = model.map_err(|error| FileError::new(path, error))?;
         if let Some(name) = conventions.unused().find(|&name| name != "activation") {
             return Err(FileError::new(path, format!("{name} is not open in this file")));
+        }
+        if options.actuators.is_empty() && model.classes().len() == model.outputs().max(2) {
+            options.actuators.push(("decision".into(), model.classes().to_vec()));
         }
         let assumed = conventions.assumed().map(|open| Warning::Assumed {
             what: format!("that {} is {}", open.name, open.value),
@@ -104,7 +107,7 @@ impl Network {
         let threshold = match threshold {
             None if self.outputs == 1 => {
                 let outputs = self.run(&encoding.encode(columns)?)?;
-                if outputs.iter().all(|output| (0.0..=1.0).contains(output)) { 0.5 } else { 0.0 }
+                if crate::model::are_probabilities(&outputs, 1) { 0.5 } else { 0.0 }
             }
             given => given.unwrap_or(0.0) as f32,
         };

@@ -26,7 +26,7 @@ mod words;
 use std::fmt::{self, Display};
 
 pub use text::{MAX_TEXT_BYTES, decode, read_text};
-pub use words::read_words;
+pub use words::{read_labels, read_words};
 
 /// A file lists only the edges that it needs, so its tables can be far larger than it is.
 pub(crate) fn check_transitions(states: usize, per_state: usize) -> Result<(), FormatError> {

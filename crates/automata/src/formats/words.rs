@@ -39,6 +39,31 @@ pub fn read_words(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError>
     })
 }
 
+/// The label of each word that [`read_words`] finds, where it has one that is a number or a truth
+/// value: after a tab, or first in an Abbadingo row.
+///
+/// ```
+/// use autex_automata::formats::read_labels;
+///
+/// assert_eq!(read_labels("011\t1\n\tFalse\n1\n"), [Some(1.0), Some(0.0), None]);
+/// assert_eq!(read_labels("2 2\n1 3 0 1 1\n-1 0\n"), [Some(1.0), None]);
+/// ```
+pub fn read_labels(text: &str) -> Vec<Option<f32>> {
+    let label = |field: &str| match field.trim().to_lowercase().as_str() {
+        "true" | "yes" | "accept" => Some(1.0),
+        "false" | "no" | "reject" => Some(0.0),
+        number => number.parse().ok().filter(|number: &f32| number.is_finite()),
+    };
+    match Counted::new(text).filter(|file| file.fitting(Dialect::Abbadingo) == file.words) {
+        Some(file) => {
+            let firsts = file.rows().map(|(_, row)| row.split_whitespace().next().map(bare));
+            // There, −1 marks a word without a label.
+            firsts.map(|first| label(first?).filter(|&label| label >= 0.0)).collect()
+        }
+        None => text.lines().map(|row| label(row.split('\t').nth(1)?)).collect(),
+    }
+}
+
 fn read_plain(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError> {
     let spaces_separate = alphabet.symbol(" ").is_none();
     let read = |(line, row): (usize, &str)| {

@@ -27,30 +27,36 @@ pub enum Scores {
 /// A raw model whose outputs for a word say which symbol comes next, or whether the word ends.
 pub struct LanguageModel<'m> {
     model: &'m mut dyn RawModel,
-    /// The output of each symbol, and then that of the end.
-    positions: Vec<usize>,
+    /// The output of each symbol, and then that of the end, which may have none.
+    positions: Vec<Option<usize>>,
     scores: Scores,
+    /// How many of a word's first symbols are not judged.
+    unjudged: usize,
 }
 
 impl<'m> LanguageModel<'m> {
-    /// Reads the outputs of `model` by `outputs`, which must place the end. Outputs that it leaves
-    /// out, such as padding, still take their share of the softmax.
+    /// Reads the outputs of `model` by `outputs`. If they do not place the end, it is not judged.
+    /// Outputs that they leave out, such as padding, still take their share of the softmax.
     pub fn new(
         model: &'m mut dyn RawModel,
         outputs: &Vocabulary,
         scores: Scores,
     ) -> Result<Self, WeightsError> {
         outputs.check(model.width(), "outputs")?;
-        let positions: Vec<usize> = outputs.symbols.iter().copied().chain(outputs.end).collect();
-        if outputs.end.is_none() || outputs.symbols.len() != model.symbols() {
+        if outputs.symbols.len() != model.symbols() {
             return Err(WeightsError::Structure(format!(
-                "a language model over {} symbols needs an output for each and one for the end, \
-                 but has {}; name the end symbol, or choose another task",
+                "a language model over {} symbols needs an output for each, but has {}",
                 model.symbols(),
-                positions.len()
+                outputs.symbols.len()
             )));
         }
-        Ok(Self { model, positions, scores })
+        let positions = outputs.symbols.iter().copied().map(Some).chain([outputs.end]).collect();
+        Ok(Self { model, positions, scores, unjudged: 0 })
+    }
+
+    /// The model that judges nothing at a word's first `count` places.
+    pub(crate) fn sparing(self, count: usize) -> Self {
+        Self { unjudged: count, ..self }
     }
 
     /// The size of the alphabet.
@@ -77,8 +83,8 @@ impl<'m> LanguageModel<'m> {
 
     /// The natural logarithm of each word's probability, its end included.
     pub fn log_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError> {
-        let (positions, scores) = (self.positions.clone(), self.scores);
-        let borrowed = LanguageModel { model: &mut *self.model, positions, scores };
+        let (positions, scores, unjudged) = (self.positions.clone(), self.scores, self.unjudged);
+        let borrowed = LanguageModel { model: &mut *self.model, positions, scores, unjudged };
         let rows = Scored::new(borrowed, Score::LogProbability).run(words)?;
         Ok(rows.chunks_exact(2).map(Score::sum).collect())
     }
@@ -104,8 +110,18 @@ impl<'m> LanguageModel<'m> {
     /// (Weiss, Goldberg and Yahav, §8). Its state is the model's, and then a flag: once that is 1
     /// the word is rejected for good, and the rest is zero.
     pub fn acceptor(self, threshold: f64) -> Classifier<'m> {
-        let scored = Scored::new(self, Score::Rejected { below: threshold.max(0.0).ln() });
-        Classifier::reading(scored, |rejected| Ok(Class::from(rejected[0] == 0.0)))
+        self.accepting_unless(Score::Unlikely { below: threshold.max(0.0).ln() })
+    }
+
+    /// Accepts the words in which every symbol, and the end, is among the `k` likeliest. Another
+    /// counts as likelier only if its log-probability is higher by more than `margin`. Its state is
+    /// that of an [`acceptor`](Self::acceptor).
+    pub fn top_k_acceptor(self, k: usize, margin: f32) -> Classifier<'m> {
+        self.accepting_unless(Score::Outranked { by: k, margin })
+    }
+
+    fn accepting_unless(self, fault: Score) -> Classifier<'m> {
+        Classifier::reading(Scored::new(self, fault), |found| Ok(Class::from(found[0] == 0.0)))
     }
 
     /// Gives each word's probability, its end included. Its state is the model's, and then two
@@ -176,7 +192,8 @@ impl<'m> LanguageModel<'m> {
     fn log_chances(&self, row: &[f32]) -> impl Fn(usize) -> f64 {
         let total = (self.scores == Scores::Logits).then(|| log_sum_exp(row));
         move |next| {
-            let output = f64::from(row[self.positions[next]]);
+            let Some(position) = self.positions[next] else { return f64::NEG_INFINITY };
+            let output = f64::from(row[position]);
             total.map_or_else(|| output.ln(), |total| output - total)
         }
     }

@@ -3,13 +3,15 @@
 use autex_automata::{Deadline, ModelError, Symbol, Words};
 use autex_neural::{PrefixCache, RawModel, Stepper, count_states, step_prefixes};
 
-use super::LanguageModel;
+use super::{LanguageModel, Scores};
 
 /// What is kept of the probabilities of a word's symbols. It starts as zeros.
 #[derive(Clone, Copy)]
 pub(super) enum Score {
     /// 1 once a log-probability was below this.
-    Rejected { below: f64 },
+    Unlikely { below: f64 },
+    /// 1 once so many others were likelier, each by more than `margin` in its log-probability.
+    Outranked { by: usize, margin: f32 },
     /// The sum of the log-probabilities, split over two values to keep its precision.
     LogProbability,
 }
@@ -20,18 +22,27 @@ impl Score {
     }
 
     fn width(self) -> usize {
-        match self {
-            Self::Rejected { .. } => 1,
-            Self::LogProbability => 2,
-        }
+        if matches!(self, Self::LogProbability) { 2 } else { 1 }
     }
 
-    fn add(self, score: &mut [f32], log_chance: f64) {
+    /// Takes in that `next`, a symbol's number or the end's, came after the outputs `row`.
+    fn add(self, score: &mut [f32], language: &LanguageModel<'_>, row: &[f32], next: usize) {
+        let Some(position) = language.positions[next] else { return };
         match self {
-            Self::Rejected { below } if log_chance >= below => {}
-            Self::Rejected { .. } => score[0] = 1.0,
+            Self::Unlikely { below } if language.log_chances(row)(next) >= below => {}
+            Self::Unlikely { .. } => score[0] = 1.0,
+            Self::Outranked { by, margin } => {
+                let bar = match language.scores {
+                    Scores::Logits => row[position] + margin,
+                    Scores::Probabilities => row[position] * margin.exp(),
+                };
+                let is_rival = |&(at, &output): &(usize, &f32)| at != position && output > bar;
+                if row.iter().enumerate().filter(is_rival).count() >= by {
+                    score[0] = 1.0;
+                }
+            }
             Self::LogProbability => {
-                let sum = Self::sum(score) + log_chance;
+                let sum = Self::sum(score) + language.log_chances(row)(next);
                 score[0] = sum as f32;
                 score[1] =
                     if score[0].is_finite() { sum - f64::from(score[0]) } else { 0.0 } as f32;
@@ -41,7 +52,7 @@ impl Score {
 
     /// Whether no further symbol can change the score.
     fn is_settled(self, score: &[f32]) -> bool {
-        matches!(self, Self::Rejected { .. }) && score[0] != 0.0
+        !matches!(self, Self::LogProbability) && score[0] != 0.0
     }
 }
 
@@ -78,22 +89,27 @@ impl<'m> Scored<'m> {
         let later = language.model.run_prefixes(words)?;
         let mut later = later.chunks_exact(language.model.width());
         let mut scores = Vec::new();
-        let mut finish = |so_far: &[f32], row| {
+        let add = |so_far: &mut [f32], row, place: usize, next| {
+            if place >= language.unjudged {
+                score.add(so_far, language, row, next);
+            }
+        };
+        let mut finish = |so_far: &[f32], row, length| {
             let at = scores.len();
             scores.extend_from_slice(so_far);
-            score.add(&mut scores[at..], language.log_chances(row)(language.symbols()));
+            add(&mut scores[at..], row, length, language.symbols());
         };
         for word in words.iter() {
             let (mut so_far, mut row) = (vec![0.0; score.width()], first.as_slice());
-            for (symbol, next_row) in word.iter().zip(&mut later) {
-                score.add(&mut so_far, language.log_chances(row)(symbol.index()));
+            for (place, (symbol, next_row)) in word.iter().zip(&mut later).enumerate() {
+                add(&mut so_far, row, place, symbol.index());
                 row = next_row;
                 if prefixes {
-                    finish(&so_far, row);
+                    finish(&so_far, row, place + 1);
                 }
             }
             if !prefixes {
-                finish(&so_far, row);
+                finish(&so_far, row, word.len());
             }
         }
         Ok(scores)
@@ -171,7 +187,7 @@ impl Stepper for Reader<'_> {
         for (place, row) in rows.chunks_exact(self.language.model.width()).enumerate() {
             let index = indices[place];
             let (state, score) = states[index * stride..][..stride].split_at_mut(size);
-            self.score.add(score, self.language.log_chances(row)(symbols[index].index()));
+            self.score.add(score, &self.language, row, symbols[index].index());
             if self.score.is_settled(score) {
                 state.fill(0.0);
             } else {
@@ -195,8 +211,8 @@ impl Stepper for Reader<'_> {
         let so_far = states.chunks_exact(stride).flat_map(|state| &state[self.size..]);
         let mut scores: Vec<f32> = so_far.copied().collect();
         for (row, &index) in rows.chunks_exact(self.language.model.width()).zip(&self.open.1) {
-            let end = self.language.log_chances(row)(self.language.symbols());
-            self.score.add(&mut scores[index * width..][..width], end);
+            let score = &mut scores[index * width..][..width];
+            self.score.add(score, &self.language, row, self.language.symbols());
         }
         Ok(scores)
     }

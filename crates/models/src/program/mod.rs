@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use autex_automata::{Alphabet, Deadline, ModelError, Symbol, Words};
 use autex_neural::RawModel;
 
+pub use self::process::end_programs;
 use self::process::{Heard, Process};
 
 const WORDS_PER_BATCH: usize = 1024;
@@ -100,7 +101,7 @@ impl Program {
                     return Ok(line);
                 }
                 Heard::End => {
-                    // Ctrl-C reaches the program too, and its end is then no fault of its own.
+                    // An interrupt may reach the program too, and its end is then no fault of its own.
                     let ending = self.process.ending();
                     let is_interrupted = self.deadline.is_interrupted();
                     return Err(if is_interrupted { ModelError::Interrupted } else { ending });

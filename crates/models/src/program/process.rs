@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ExitStatus, Stdio};
+use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use autex_automata::ModelError;
+use process_wrap::std::{ChildWrapper, CommandWrap};
 
 /// Room for the logits of a vocabulary of 100,000.
 const MAX_LINE_BYTES: u64 = 1 << 22;
@@ -16,6 +17,23 @@ const LINES_IN_FLIGHT: usize = 64;
 const COMPLAINT_BYTES: usize = 1500;
 /// How long a program gets to end by itself.
 const GRACE: Duration = Duration::from_millis(100);
+
+/// A program with all that it starts.
+type Family = Mutex<Box<dyn ChildWrapper>>;
+
+static RUNNING: Mutex<Vec<Weak<Family>>> = Mutex::new(Vec::new());
+
+/// Kills the programs of all [command](crate::Model::from_command) models, and what they started.
+/// A model does that for its own when it is dropped, but nothing is dropped in `process::exit`.
+pub fn end_programs() {
+    for family in lock(&RUNNING).iter().filter_map(Weak::upgrade) {
+        let _ = lock(&family).start_kill();
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub(super) enum Heard {
     Line(String),
@@ -25,7 +43,7 @@ pub(super) enum Heard {
 
 pub(super) struct Process {
     command: String,
-    child: Child,
+    child: Arc<Family>,
     requests: Option<Sender<String>>,
     lines: Receiver<String>,
     /// The end of what it wrote to standard error.
@@ -36,16 +54,24 @@ pub(super) struct Process {
 impl Process {
     pub(super) fn start(command: &str) -> Result<Self, ModelError> {
         let refuse = |cause: &str| ModelError::Failed(format!("the command `{command}` {cause}"));
-        let arguments = shlex::split(command).ok_or_else(|| refuse("has an unclosed quote"))?;
+        #[cfg(not(windows))]
+        let (arguments, family) =
+            (shlex::split(command), process_wrap::std::ProcessGroup::leader());
+        // There, a backslash is a part of a path.
+        #[cfg(windows)]
+        let (arguments, family) = (Some(winsplit::split(command)), process_wrap::std::JobObject);
+        let arguments = arguments.ok_or_else(|| refuse("has an unclosed quote"))?;
         let (program, arguments) = arguments.split_first().ok_or_else(|| refuse("is empty"))?;
-        let mut child = std::process::Command::new(program)
-            .args(arguments)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .map_err(|error| refuse(&format!("cannot be started: {error}")))?;
-        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let mut start = CommandWrap::with_new(program, |it| {
+            it.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        });
+        let mut running = lock(&RUNNING);
+        let child = start.wrap(family).spawn();
+        let mut child = child.map_err(|error| refuse(&format!("cannot be started: {error}")))?;
+        let pipes = (child.stdin().take(), child.stdout().take(), child.stderr().take());
+        let child = Arc::new(Mutex::new(child));
+        running.retain(|family| family.strong_count() > 0);
+        running.push(Arc::downgrade(&child));
         let (Some(mut input), Some(output), Some(mut errors)) = pipes else {
             return Err(refuse("has no pipes"));
         };
@@ -66,7 +92,7 @@ impl Process {
         thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = errors.read(&mut buffer) {
-                let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut kept = lock(&kept);
                 kept.extend(&buffer[..count]);
                 let excess = kept.len().saturating_sub(COMPLAINT_BYTES);
                 kept.drain(..excess);
@@ -101,7 +127,7 @@ impl Process {
     }
 
     pub(super) fn fault(&self, fault: &str) -> ModelError {
-        let mut complaints = self.complaints.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut complaints = lock(&self.complaints);
         let complaints = String::from_utf8_lossy(complaints.make_contiguous());
         let mut message = format!("the command `{}` {fault}", self.command);
         if !complaints.trim().is_empty() {
@@ -112,20 +138,19 @@ impl Process {
 
     fn wait_briefly(&mut self) -> Option<ExitStatus> {
         let began = Instant::now();
-        while self.child.try_wait().ok()?.is_none() && began.elapsed() < GRACE {
+        while lock(&self.child).try_wait().ok()?.is_none() && began.elapsed() < GRACE {
             thread::sleep(Duration::from_millis(1));
         }
-        self.child.try_wait().ok()?
+        lock(&self.child).try_wait().ok()?
     }
 }
 
 impl Drop for Process {
-    /// The end of its input tells the program to finish.
+    /// The end of its input tells the program to finish. What it started may not hear that.
     fn drop(&mut self) {
         self.requests = None;
-        if self.wait_briefly().is_none() && self.child.kill().is_ok() {
-            let _ = self.child.wait();
-        }
+        self.wait_briefly();
+        let _ = lock(&self.child).kill();
     }
 }
 

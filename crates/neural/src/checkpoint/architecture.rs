@@ -1,16 +1,19 @@
 //! The layers that a file holds, before it is settled whether they read symbols or rows.
 
-use super::{Conventions, LoadError, Padding, Reading};
+use super::{Conventions, Feeding, LoadError, Padding, Reading};
 use crate::RowNetwork;
-use crate::weights::{Layer, Linear, Matrix, Pooling, Stage, Weights};
+use crate::weights::{Block, Layer, Linear, Matrix, Pooling, Stage, Weights, stage_inputs};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Architecture {
     pub(super) embedding: Option<Matrix>,
     /// The input that the file marks as padding.
     pub(super) padding: Option<Padding>,
-    /// The stages between the input and the recurrent layers.
+    /// The only length of word that the file says it reads.
+    pub(super) length: Option<usize>,
+    /// The stages that read the input.
     pub(super) front: Vec<Stage>,
+    pub(super) blocks: Vec<Block>,
     pub(super) layers: Vec<Layer>,
     pub(super) backward: Vec<Layer>,
     /// Where the file tells.
@@ -20,7 +23,7 @@ pub(super) struct Architecture {
 
 impl Architecture {
     /// The input that is marked as padding, or else the only one that training left at zero.
-    fn padding(&self) -> Option<Padding> {
+    pub(super) fn padding(&self) -> Option<Padding> {
         let embedding = self.embedding.as_ref()?;
         let rows = embedding.values().chunks(embedding.columns()).enumerate();
         let mut zeros = rows.filter(|(_, row)| row.iter().all(|&value| value == 0.0));
@@ -29,8 +32,47 @@ impl Architecture {
         marked.or(only_zero.map(|(input, _)| Padding { input, is_masked: false }))
     }
 
-    pub(super) fn into_reading(self, conventions: &mut Conventions) -> Result<Reading, LoadError> {
-        let padding = self.padding();
+    /// Takes `blocks` as all that lies between the input and the pooling. Those that can be stepped,
+    /// or folded into a table, get places of their own.
+    pub(super) fn set_blocks(&mut self, mut blocks: Vec<Block>) {
+        while let Some(Block::Stages(stages)) = blocks.first_mut() {
+            self.front.append(stages);
+            blocks.remove(0);
+        }
+        let has_two = |block: &Block| match block {
+            Block::Recurrent { backward, masked: None, .. } => Some(backward.is_some()),
+            _ => None,
+        };
+        let top = blocks.last().and_then(has_two);
+        let alike = blocks.iter().rev().take_while(|block| top.is_some() && has_two(block) == top);
+        for block in blocks.split_off(blocks.len() - alike.count()) {
+            if let Block::Recurrent { forward, backward, .. } = block {
+                self.layers.push(*forward);
+                self.backward.extend(backward.map(|layer| *layer));
+            }
+        }
+        self.blocks = blocks;
+    }
+
+    /// Whether anything relates one position to another.
+    pub(super) fn has_memory(&self) -> bool {
+        !self.layers.is_empty() || !self.blocks.is_empty()
+    }
+
+    /// `vectors` has a row of numbers for each symbol to stand for.
+    pub(super) fn into_reading(
+        mut self,
+        vectors: Option<&Matrix>,
+        conventions: &mut Conventions,
+    ) -> Result<Reading, LoadError> {
+        let feeding = Feeding { padding: self.padding(), length: self.length };
+        if let Some(vectors) = vectors {
+            let blocks = self.blocks.iter().filter_map(Block::inputs);
+            let mut widths = stage_inputs(&self.front).into_iter().chain(blocks);
+            let width = widths.next().or(self.layers.first().map(Layer::inputs));
+            check_vectors(vectors, width.filter(|_| self.embedding.is_none()))?;
+            self.embedding = Some(vectors.clone());
+        }
         let mut poolings = vec![("last", Pooling::Last)];
         if !self.backward.is_empty() {
             poolings.push(("last-position", Pooling::LastPosition));
@@ -39,12 +81,71 @@ impl Architecture {
 
         let mut weights = Weights::new(self.layers, self.head);
         weights.embedding = tabulate(self.embedding, &self.front)?;
-        weights.backward = self.backward;
+        (weights.blocks, weights.backward) = (self.blocks, self.backward);
         weights.pooling =
             self.pooling.map_or_else(|| conventions.choose("pooling", &poolings), Ok)?;
         weights.check()?;
-        Ok(Reading::Recurrent { weights: Box::new(weights), padding })
+        Ok(Reading::Recurrent { weights: Box::new(weights), feeding })
     }
+}
+
+/// Fails unless the network reads rows of numbers, of a `width` that `vectors` have.
+pub(super) fn check_vectors(vectors: &Matrix, width: Option<usize>) -> Result<(), LoadError> {
+    let given = vectors.columns();
+    match width {
+        Some(width) if width == given => Ok(()),
+        Some(width) => Err(LoadError::Convention(format!(
+            "the network reads {width} numbers at a time, but a symbol stands for {given}"
+        ))),
+        None => Err(LoadError::Convention(
+            "the network looks its symbols up, so they need names and no numbers".into(),
+        )),
+    }
+}
+
+/// Appends `stages` to the last block, if that has stages too.
+pub(super) fn push_stages(blocks: &mut Vec<Block>, mut stages: Vec<Stage>) {
+    match blocks.last_mut() {
+        _ if stages.is_empty() => {}
+        Some(Block::Stages(earlier)) => earlier.append(&mut stages),
+        _ => blocks.push(Block::Stages(stages)),
+    }
+}
+
+/// Once trained, a batch normalisation has a factor and a summand for each value.
+pub(super) fn batch_norm(
+    [scale, shift, mean, variance]: [&[f32]; 4],
+    epsilon: f32,
+) -> [Vec<f32>; 2] {
+    let factor = |(scale, variance): (&f32, &f32)| scale / (variance + epsilon).sqrt();
+    let factors: Vec<_> = scale.iter().zip(variance).map(factor).collect();
+    let summands =
+        shift.iter().zip(&factors).zip(mean).map(|((b, factor), mean)| b - factor * mean);
+    let summands = summands.collect();
+    [factors, summands]
+}
+
+/// A convolution's weight in PyTorch's and ONNX's layout, outputs × inputs of a group × taps, as the
+/// matrix of a [`Block::Convolution`].
+pub(super) fn convolution_matrix(
+    values: &[f32],
+    [outputs, inputs, taps]: [usize; 3],
+    groups: usize,
+) -> Result<Matrix, LoadError> {
+    const MAX_VALUES: usize = 1 << 28;
+    if values.is_empty() || groups == 0 || !outputs.is_multiple_of(groups) {
+        return Err(LoadError::damaged("a convolution's outputs do not fill its groups"));
+    }
+    if values.len().saturating_mul(groups) > MAX_VALUES {
+        return Err(LoadError::Limit(format!("a convolution has more than {MAX_VALUES} weights")));
+    }
+    let (width, mut dense) = (inputs * groups, vec![0.0; values.len() * groups]);
+    for (at, &value) in values.iter().enumerate() {
+        let (output, input, tap) = (at / taps / inputs, at / taps % inputs, at % taps);
+        let first = output / (outputs / groups) * inputs;
+        dense[(output * taps + tap) * width + first + input] = value;
+    }
+    Ok(Matrix::new(outputs, taps * width, dense)?)
 }
 
 /// Appends `scale · x + shift`, as a part of the last stage if that is linear.
@@ -57,6 +158,9 @@ pub(super) fn push_affine(
         stages.push(diagonal(scale, shift)?);
         return Ok(());
     };
+    if [scale.len(), shift.len()] != [weight.rows(); 2] {
+        return Err(LoadError::damaged("a normalisation is not as wide as its input"));
+    }
     let rows = weight.values().chunks(weight.columns()).zip(scale);
     let values = rows.flat_map(|(row, factor)| row.iter().map(move |value| value * factor));
     *weight = Matrix::new(weight.rows(), weight.columns(), values.collect())?;
@@ -88,10 +192,7 @@ fn tabulate(embedding: Option<Matrix>, front: &[Stage]) -> Result<Option<Matrix>
         (None, [Stage::Linear(linear), rest @ ..]) => (of_one_hot(linear)?, rest),
         (None, _) => return Err(LoadError::RealValued("the network normalises its input".into())),
     };
-    if rest.is_empty() {
-        return Ok(Some(table));
-    }
-    let network = RowNetwork::new(&[], rest)?;
+    let network = RowNetwork::of_stages(rest, table.columns())?;
     let values = network.run(table.values());
     Ok(Some(Matrix::new(table.rows(), network.outputs(), values)?))
 }

@@ -59,6 +59,17 @@ impl Conventions {
         Ok(options[position].1.clone())
     }
 
+    /// The head that was given, which is never assumed where there are several.
+    pub(super) fn choose_head<T: Clone>(&mut self, heads: &[(String, T)]) -> Result<T, LoadError> {
+        if heads.len() > 1 && self.given("head").is_none() {
+            let alternatives: Vec<_> = heads.iter().map(|(name, _)| name.clone()).collect();
+            let names = alternatives.iter().map(|name| name.escape_debug().to_string()).collect();
+            self.asked.push(Assumption { name: "head".into(), value: String::new(), alternatives });
+            return Err(LoadError::Heads(names));
+        }
+        self.choose("head", heads)
+    }
+
     /// The value that was given for `name`.
     pub fn given(&self, name: &str) -> Option<&str> {
         self.given.get(name).map(String::as_str)

@@ -12,7 +12,7 @@ pub enum LoadError {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// The file is no checkpoint.
-    #[error("this is not a safetensors, torch.save or ONNX file")]
+    #[error("this is not a safetensors, torch.save or ONNX file, nor one of Keras")]
     UnknownFormat,
     /// The file is cut short or corrupt.
     #[error("the file is truncated or damaged: {0}; save or copy it again")]
@@ -35,6 +35,9 @@ pub enum LoadError {
     /// The head is wider than the top layer. The convention `pooling=all-layers` may explain it.
     #[error("tensor {0} reads more values than the top layer gives")]
     WideHead(String),
+    /// The network has these heads, and the convention `head` names none.
+    #[error("the network has several heads: {}", .0.join(", "))]
+    Heads(Vec<String>),
     /// A tensor is missing, misshapen or not finite.
     #[error("tensor {name} {fault}")]
     #[non_exhaustive]

@@ -17,17 +17,20 @@ mod architecture;
 mod conventions;
 mod discovery;
 mod error;
+mod keras;
 mod onnx;
 mod rows;
 mod safetensors;
 mod state_dict;
 mod tensor;
+mod tidying;
 mod torch;
+mod zipped;
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use self::conventions::{Assumption, Conventions};
 use self::discovery::{Input, discover};
@@ -36,7 +39,7 @@ pub use self::rows::RowModel;
 use self::state_dict::StateDict;
 use self::tensor::{Allowance, Element, Tensor};
 use crate::RawModel;
-use crate::weights::Weights;
+use crate::weights::{Matrix, Weights};
 
 /// A kind of file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +53,10 @@ pub enum Format {
     TorchLegacy,
     /// An ONNX graph.
     Onnx,
+    /// The zip archive of Keras, `.keras`. Its first bytes are those of [`TorchZip`](Self::TorchZip).
+    Keras,
+    /// An HDF5 file of Keras, with a whole model or with weights alone.
+    Hdf5,
     /// No file: see [`Checkpoint::from_tensors`].
     Tensors,
 }
@@ -62,6 +69,7 @@ impl Format {
             [_, _, _, _, 0, 0, 0, 0, b'{', ..] => Some(Self::Safetensors),
             [b'P', b'K', 3, 4, ..] => Some(Self::TorchZip),
             [0x80, 2..=5, ..] => Some(Self::TorchLegacy),
+            [0x89, b'H', b'D', b'F', ..] => Some(Self::Hdf5),
             // Protobuf's field 1, the version of the format.
             [0x08, 1..=0x1f, ..] => Some(Self::Onnx),
             _ => None,
@@ -76,6 +84,8 @@ impl std::fmt::Display for Format {
             Self::TorchZip => "torch.save",
             Self::TorchLegacy => "legacy torch.save",
             Self::Onnx => "ONNX",
+            Self::Keras => "Keras",
+            Self::Hdf5 => "Keras, HDF5",
             Self::Tensors => "tensors",
         })
     }
@@ -91,14 +101,24 @@ pub struct Padding {
     pub is_masked: bool,
 }
 
+/// What a file shows of how words are fed to its network.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Feeding {
+    /// The input that is padding.
+    pub padding: Option<Padding>,
+    /// The length to which every word is padded.
+    pub length: Option<usize>,
+}
+
 /// A network over symbols, as far as we can see into it.
 pub enum Reading {
     /// A recurrent network that our own kernels run.
     Recurrent {
         /// Its weights.
         weights: Box<Weights>,
-        /// The input that is padding, if the file shows one.
-        padding: Option<Padding>,
+        /// How it is fed.
+        feeding: Feeding,
     },
     /// Any other model. Its symbols are its inputs.
     BlackBox {
@@ -106,8 +126,10 @@ pub enum Reading {
         model: Box<dyn RawModel + Send>,
         /// How many inputs it tells apart, if the file shows it.
         inputs: Option<usize>,
-        /// The input that is padding, if the file shows one.
-        padding: Option<Padding>,
+        /// How it is fed.
+        feeding: Feeding,
+        /// Whether its outputs are probabilities, if the file shows it.
+        gives_probabilities: Option<bool>,
         /// Why our own kernels cannot run it.
         reason: String,
     },
@@ -124,6 +146,7 @@ pub struct Checkpoint {
 enum Content {
     StateDicts(Vec<StateDict>),
     Graph(Box<onnx::Graph>),
+    Keras(keras::Saved),
 }
 
 impl Checkpoint {
@@ -139,7 +162,7 @@ impl Checkpoint {
         if Format::of(&bytes).is_some() {
             file.take(Self::MAX_BYTES).read_to_end(&mut bytes)?;
         }
-        Self::read(&bytes, path.as_ref().parent())
+        Self::read(&bytes, Some(path.as_ref()))
     }
 
     /// Reads the contents of a file.
@@ -162,14 +185,18 @@ impl Checkpoint {
             }
             state_dict.tensors.push(Tensor { name, element: Element::F32, shape, values });
         }
-        let content = Content::StateDicts(vec![state_dict]);
-        Ok(Self { format: Format::Tensors, metadata: BTreeMap::new(), content, beside: Vec::new() })
+        let mut beside = Vec::new();
+        let content = Content::StateDicts(vec![state_dict.tidied(&mut beside)?]);
+        Ok(Self { format: Format::Tensors, metadata: BTreeMap::new(), content, beside })
     }
 
-    /// An ONNX graph may keep its weights in another file of its `folder`.
-    fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Self, LoadError> {
+    /// An ONNX graph may keep its weights in another file beside its `path`.
+    fn read(bytes: &[u8], path: Option<&Path>) -> Result<Self, LoadError> {
         check_size(bytes.len() as u64)?;
-        let format = Format::of(bytes).ok_or_else(|| match bytes {
+        let mut format = Format::of(bytes).ok_or_else(|| match bytes {
+            [0x1f, 0x8b, ..] => {
+                LoadError::Unsupported("the file is compressed with gzip; unpack it first".into())
+            }
             _ if bytes.len() < 9 => LoadError::damaged(format!("it has {} bytes", bytes.len())),
             _ if bytes.starts_with(b"version https://") => {
                 LoadError::damaged("it is a Git LFS pointer, which `git lfs pull` replaces")
@@ -177,15 +204,30 @@ impl Checkpoint {
             _ => LoadError::UnknownFormat,
         })?;
         let (mut metadata, mut beside) = (BTreeMap::new(), Vec::new());
-        let mut pickled = |contents: torch::Contents| {
+        let mut tidied = |contents: torch::Contents| {
             beside = contents.beside;
-            Content::StateDicts(contents.state_dicts)
+            let all = contents.state_dicts.into_iter().map(|one| one.tidied(&mut beside));
+            all.collect::<Result<_, _>>().map(Content::StateDicts)
         };
         let content = match format {
-            Format::TorchZip => pickled(torch::read_zip(bytes)?),
-            Format::TorchLegacy => pickled(torch::read_legacy(bytes)?),
-            Format::Onnx => Content::Graph(onnx::Graph::read(bytes, folder, &mut metadata)?.into()),
-            _ => Content::StateDicts(vec![safetensors::read(bytes, &mut metadata)?]),
+            Format::TorchZip => {
+                let mut allowance = Allowance::for_file(bytes);
+                let members = zipped::unpack(bytes, &mut allowance)?;
+                match keras::Saved::of_archive(&members)? {
+                    Some(saved) => {
+                        format = Format::Keras;
+                        Content::Keras(saved)
+                    }
+                    None => tidied(torch::read_zip(members, allowance)?)?,
+                }
+            }
+            Format::TorchLegacy => tidied(torch::read_legacy(bytes)?)?,
+            Format::Onnx => Content::Graph(onnx::Graph::read(bytes, path, &mut metadata)?.into()),
+            Format::Hdf5 => Content::Keras(keras::Saved::of_hdf5(bytes)?),
+            _ => {
+                let state_dicts = vec![safetensors::read(bytes, &mut metadata)?];
+                tidied(torch::Contents { state_dicts, beside: Vec::new() })?
+            }
         };
         Ok(Self { format, metadata, content, beside })
     }
@@ -205,6 +247,11 @@ impl Checkpoint {
         &self.beside
     }
 
+    /// The files in which an ONNX graph keeps its weights, relative to its folder.
+    pub fn weight_files(&self) -> &[PathBuf] {
+        if let Content::Graph(graph) = &self.content { &graph.weight_files } else { &[] }
+    }
+
     /// Whether some weights have only 16 bits, so that their owner's outputs may be as coarse.
     pub fn is_half_precision(&self) -> bool {
         let is_half = |element| matches!(element, Element::F16 | Element::Bf16);
@@ -213,18 +260,30 @@ impl Checkpoint {
                 all.iter().flat_map(|one| &one.tensors).any(|tensor| is_half(tensor.element))
             }
             Content::Graph(graph) => graph.elements().any(is_half),
+            Content::Keras(saved) => saved.elements().any(is_half),
         }
     }
 
     /// The file's network over symbols.
     pub fn network(&self, conventions: &mut Conventions) -> Result<Reading, LoadError> {
-        match &self.content {
+        self.network_over(None, conventions)
+    }
+
+    /// The file's network over symbols, each of which stands for a row of `vectors` if there are any.
+    pub fn network_over(
+        &self,
+        vectors: Option<&Matrix>,
+        conventions: &mut Conventions,
+    ) -> Result<Reading, LoadError> {
+        let input = if vectors.is_some() { Input::Vectors } else { Input::Symbols };
+        let found = match &self.content {
             Content::StateDicts(all) => {
-                let state_dict = StateDict::select(all, conventions)?;
-                discover(&state_dict, Input::Symbols, conventions)?.into_reading(conventions)
+                discover(&StateDict::select(all, conventions)?, input, conventions)?
             }
-            Content::Graph(graph) => graph.network(conventions),
-        }
+            Content::Graph(graph) => return graph.network(vectors, conventions),
+            Content::Keras(saved) => saved.architecture(input, vectors, conventions)?,
+        };
+        found.into_reading(vectors, conventions)
     }
 
     /// The file's network over rows of real numbers.
@@ -235,6 +294,9 @@ impl Checkpoint {
                 RowModel::of_layers(discover(&state_dict, Input::Rows, conventions)?, true)
             }
             Content::Graph(graph) => graph.rows(conventions),
+            Content::Keras(saved) => {
+                RowModel::of_layers(saved.architecture(Input::Rows, None, conventions)?, true)
+            }
         }
     }
 }

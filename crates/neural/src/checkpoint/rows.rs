@@ -12,6 +12,8 @@ pub struct RowModel {
     inputs: usize,
     outputs: usize,
     is_recurrent: bool,
+    /// The labels of its outputs, where the file has them.
+    pub(super) classes: Vec<String>,
     run: Box<Run>,
 }
 
@@ -22,8 +24,13 @@ impl RowModel {
     /// Unless it `keeps_state`, a recurrent network starts anew in every row.
     pub(super) fn of_layers(found: Architecture, keeps_state: bool) -> Result<Self, LoadError> {
         let pools = found.pooling.is_some_and(|pooling| pooling != Pooling::Last);
-        if !found.backward.is_empty() || found.embedding.is_some() || pools {
-            let cause = "a network over rows can have no embedding, backward direction or pooling";
+        if !found.backward.is_empty()
+            || found.embedding.is_some()
+            || pools
+            || !found.blocks.is_empty()
+        {
+            let cause = "a network over rows can have no embedding, convolution, backward \
+                         direction or pooling";
             return Err(LoadError::Unsupported(cause.into()));
         }
         let front = (!found.front.is_empty()).then(|| RowNetwork::new(&[], &found.front));
@@ -32,6 +39,7 @@ impl RowModel {
             inputs: front.as_ref().unwrap_or(&network).inputs(),
             outputs: network.outputs(),
             is_recurrent: keeps_state && network.is_recurrent(),
+            classes: Vec::new(),
             run: Box::new(move |rows, carries| {
                 let prepared = front.as_ref().map(|front| front.run(rows));
                 let rows = prepared.as_deref().unwrap_or(rows);
@@ -40,17 +48,20 @@ impl RowModel {
         })
     }
 
-    /// A model without a state, that answers one row at a time.
+    /// A model without a state, that `answer`s whole rows.
     #[cfg(feature = "onnx")]
     pub(super) fn of_function(
         inputs: usize,
         mut answer: impl FnMut(&[f32]) -> Result<Vec<f32>, ModelError> + Send + 'static,
     ) -> Result<Self, ModelError> {
         let outputs = answer(&vec![0.0; inputs])?.len();
-        let run = move |rows: &[f32], _| {
-            Ok(rows.chunks(inputs).map(&mut answer).collect::<Result<Vec<_>, _>>()?.concat())
-        };
-        Ok(Self { inputs, outputs, is_recurrent: false, run: Box::new(run) })
+        let run = Box::new(move |rows: &[f32], _| answer(rows));
+        Ok(Self { inputs, outputs, is_recurrent: false, classes: Vec::new(), run })
+    }
+
+    /// The label of each class, where the file has them, as scikit-learn's exports do.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
     }
 
     /// How many values a row has.

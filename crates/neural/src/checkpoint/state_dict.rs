@@ -2,7 +2,7 @@
 
 use super::tensor::Tensor;
 use super::{Conventions, LoadError};
-use crate::weights::{Activation, Cell};
+use crate::weights::{Activation, Cell, Reduction, Window};
 
 /// The most tensors or modules in one file. A recurrent network has a few dozen.
 pub(super) const MAX_TENSORS: usize = 4096;
@@ -34,14 +34,21 @@ pub(super) enum Kind {
         padding: Option<usize>,
     },
     Linear,
-    /// With its kind of cell if it is an Elman layer.
+    /// With its window and its number of groups, which a traced module does not keep.
+    Convolution(Option<(Window, usize)>),
+    Pool(Window, Reduction),
+    /// With its kind of cell, where the shapes leave that open.
     Recurrent(Option<Cell>),
     Norm {
         epsilon: f32,
     },
     Activation(Activation),
-    /// A container, a dropout, or a class of the user's own.
+    /// One of PyTorch's that changes no value, such as a dropout or a list.
     Inert,
+    /// A class of the user's own, with modules or tensors.
+    Container,
+    /// A class of the user's own with neither, so that only its code says what it does.
+    Unknown(String),
     /// One of PyTorch's that changes values in a way that we cannot follow.
     Unsupported(String),
 }

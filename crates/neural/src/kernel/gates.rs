@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::lanes::Lanes;
 use super::{InstructionSet, Job, Kernel, Rows};
+use crate::weights::Activation;
 
 /// An equation. Each replaces a value for every unit in every row of a target.
 #[derive(Clone, Copy)]
@@ -32,6 +33,8 @@ pub(crate) struct Gates<'a> {
     pub(crate) recurrent: &'a mut [f32],
     pub(crate) stride: usize,
     pub(crate) count: usize,
+    /// What stands in place of the sigmoid, and of the hyperbolic tangent.
+    pub(crate) activations: [Option<Activation>; 2],
 }
 
 impl Gates<'_> {
@@ -50,7 +53,10 @@ impl Gates<'_> {
         if matches!(update, Update::Lstm) {
             kernel.run(Sigmoids { gates: self, columns: 3 * units..4 * units });
         }
-        kernel.run(Equation { gates: self, update, target, stride });
+        match self.activations[1] {
+            None => kernel.run(Equation::<true> { gates: self, update, target, stride }),
+            Some(_) => kernel.run(Equation::<false> { gates: self, update, target, stride }),
+        }
     }
 
     #[inline(always)]
@@ -97,47 +103,59 @@ impl Job for Sigmoids<'_, '_> {
         for row in 0..gates.count {
             let input = &gates.input.row(gates.input_row(row))[columns.start..];
             let sums = &mut gates.recurrent[row * gates.stride..][columns.clone()];
-            replace!(simd, sums, |at, sum| (sum + Lanes::load(simd, input, at)).sigmoid());
+            match gates.activations[0] {
+                None => replace!(simd, sums, |at, sum| {
+                    (sum + Lanes::load(simd, input, at)).sigmoid()
+                }),
+                Some(other) => replace!(simd, sums, |at, sum| {
+                    (sum + Lanes::load(simd, input, at)).activated(other)
+                }),
+            }
         }
     }
 }
 
-struct Equation<'s, 'a> {
+struct Equation<'s, 'a, const HAS_TANH: bool> {
     gates: &'s Gates<'a>,
     update: Update<'s>,
     target: &'s mut [f32],
     stride: usize,
 }
 
-impl Job for Equation<'_, '_> {
+impl<const HAS_TANH: bool> Job for Equation<'_, '_, HAS_TANH> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: InstructionSet>(self, simd: S) {
         let Self { gates, update, target, stride } = self;
         let units = gates.units;
+        let own = gates.activations[1].filter(|_| !HAS_TANH).unwrap_or(Activation::Tanh);
         for row in 0..gates.count {
             let input = gates.input.row(gates.input_row(row));
             let gate =
                 Row { simd, units, input, recurrent: &gates.recurrent[row * gates.stride..] };
             let state = &mut target[row * stride..][..units];
             match update {
-                Update::Tanh => replace!(simd, state, |at, _| gate.sum(0, at).tanh().flushed()),
+                Update::Tanh => {
+                    replace!(simd, state, |at, _| gate.sum(0, at).activated(own).flushed())
+                }
                 Update::Relu => replace!(simd, state, |at, _| gate.sum(0, at).relu()),
                 Update::Gru => replace!(simd, state, |at, hidden| {
-                    let new = gate.get(0, at).mul_add(gate.get(2, at), gate.input(2, at)).tanh();
+                    let new =
+                        gate.get(0, at).mul_add(gate.get(2, at), gate.input(2, at)).activated(own);
                     gate.get(1, at).mul_add(hidden - new, new).flushed()
                 }),
                 Update::Reset => {
                     replace!(simd, state, |at, hidden| (gate.get(0, at) * hidden).flushed())
                 }
                 Update::GruAfterReset(product) => replace!(simd, state, |at, hidden| {
-                    let new = (gate.input(2, at) + Lanes::load(simd, product.row(row), at)).tanh();
+                    let new = (gate.input(2, at) + Lanes::load(simd, product.row(row), at))
+                        .activated(own);
                     gate.get(1, at).mul_add(hidden - new, new).flushed()
                 }),
                 Update::Lstm => replace!(simd, state, |at, cell| {
                     gate.get(0, at)
-                        .mul_add(gate.sum(2, at).tanh(), gate.get(1, at) * cell)
+                        .mul_add(gate.sum(2, at).activated(own), gate.get(1, at) * cell)
                         .flushed()
                 }),
             }
@@ -152,7 +170,7 @@ impl Job for Equation<'_, '_> {
                     } else {
                         Lanes::load(simd, cells, at)
                     };
-                    (Lanes::load(simd, gate, at) * cell.tanh()).flushed()
+                    (Lanes::load(simd, gate, at) * cell.activated(own)).flushed()
                 });
             }
         }

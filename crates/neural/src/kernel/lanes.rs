@@ -4,6 +4,7 @@ use std::f32::consts::{LN_2, LOG2_E};
 use std::ops::{Add, Div, Mul, Sub};
 
 use super::InstructionSet;
+use crate::weights::Activation;
 
 /// Weights and states below this count as zero, so that no product of two is denormal: many
 /// processors take a hundred times longer over those.
@@ -61,6 +62,23 @@ impl<S: InstructionSet> Lanes<S> {
         let (power, excess) = self.exponential(2.0 * LOG2_E);
         let less_one = power.mul_add(excess, power - self.constant(1.0));
         less_one / (less_one + self.constant(2.0))
+    }
+
+    /// Any activation that [suits a cell](Activation::suits_a_cell).
+    #[inline(always)]
+    pub(super) fn activated(self, activation: Activation) -> Self {
+        let (simd, one) = (self.0, self.constant(1.0));
+        match activation {
+            Activation::Sigmoid => self.sigmoid(),
+            Activation::Tanh => self.tanh(),
+            Activation::Relu => self.relu(),
+            Activation::HardSigmoid(slope) => {
+                let line = self.mul_add(self.constant(slope), self.constant(0.5));
+                Self(simd, simd.min_f32s(one.1, simd.max_f32s(self.constant(0.0).1, line.1)))
+            }
+            Activation::Softsign => self / (one + Self(simd, simd.abs_f32s(self.1))),
+            _ => self,
+        }
     }
 
     #[inline(always)]

@@ -71,7 +71,11 @@ impl Stack {
 impl Forward {
     pub(super) fn new(weights: &Weights, options: &NetworkOptions) -> Result<Self, WeightsError> {
         let framing = Framing::new(weights);
-        let layers = framing.pack(options.kernel, weights, &weights.layers)?;
+        let pack = |(height, layer)| {
+            PackedLayer::new(options.kernel, layer, (height == 0).then(|| framing.over(weights)))
+        };
+        let layers: Vec<_> =
+            weights.layers.iter().enumerate().map(pack).collect::<Result<_, _>>()?;
         let mut start: Vec<f32> = layers.iter().flat_map(|layer| &layer.start).copied().collect();
         let width = layers.last().map_or(0, |layer| layer.outputs);
         let top = start.len() - width;

@@ -81,19 +81,27 @@ fn activate(activation: Activation, row: &mut [f32]) {
         row.iter_mut().for_each(|x| *x = function(*x));
     }
     let sigmoid = |x: f32| 1.0 / (1.0 + (-x).exp());
+    let softplus = |x: f32| x.max(0.0) + (-x.abs()).exp().ln_1p();
     match activation {
         Activation::Relu => each(row, |x| if x < 0.0 { 0.0 } else { x }),
         Activation::LeakyRelu(slope) => each(row, |x| if x < 0.0 { slope * x } else { x }),
         Activation::Elu(factor) => each(row, |x| if x < 0.0 { factor * x.exp_m1() } else { x }),
         Activation::Tanh => each(row, f32::tanh),
         Activation::Sigmoid => each(row, sigmoid),
+        Activation::HardSigmoid(slope) => each(row, |x| (slope * x + 0.5).clamp(0.0, 1.0)),
+        Activation::Softsign => each(row, |x| x / (1.0 + x.abs())),
+        Activation::Selu => {
+            each(row, |x| 1.050_701 * if x < 0.0 { 1.673_263_2 * x.exp_m1() } else { x });
+        }
+        Activation::Mish => each(row, |x| x * softplus(x).tanh()),
+        Activation::Identity => {}
         Activation::Gelu => each(row, |x| 0.5 * x * (1.0 + libm::erff(x * FRAC_1_SQRT_2 as f32))),
         Activation::GeluTanh => {
             let scale = (FRAC_2_SQRT_PI * FRAC_1_SQRT_2) as f32;
             each(row, |x| x * sigmoid(2.0 * scale * (x + 0.044715 * x * x * x)));
         }
         Activation::Silu => each(row, |x| x * sigmoid(x)),
-        Activation::Softplus => each(row, |x| x.max(0.0) + (-x.abs()).exp().ln_1p()),
+        Activation::Softplus => each(row, softplus),
         Activation::Softmax => {
             let total = log_sum_exp(row);
             each(row, |x| (f64::from(x) - total).exp() as f32);

@@ -1,10 +1,8 @@
 //! One recurrent layer, packed for the kernels.
 
+use super::input::{Input, Symbols};
 use crate::kernel::{Aligned, Gates, Kernel, Packed, Rows, Update};
-use crate::weights::{Cell, Layer, Linear, Matrix, WeightsError};
-
-/// The most values in the table of a first layer's input products: 2 GiB.
-const LARGEST_TABLE: usize = 1 << 29;
+use crate::weights::{Activation, Cell, Layer, Linear, WeightsError};
 
 /// One thread's buffers, which grow once and are then reused.
 #[derive(Default)]
@@ -26,21 +24,13 @@ pub(super) enum Source<'a> {
     Below(usize),
 }
 
-enum Input {
-    /// Each symbol's input product, computed once.
-    Table {
-        products: Aligned,
-        stride: usize,
-    },
-    Map(Packed),
-}
-
 /// Its state is an LSTM's cell values, and then the layer's outputs.
 pub(super) struct PackedLayer {
     kernel: Kernel,
     cell: Cell,
     units: usize,
-    input: Input,
+    activations: [Option<Activation>; 2],
+    pub(super) input: Input,
     recurrent: Packed,
     /// An LSTM's projection, or the new gate of a GRU that resets before the product.
     second: Option<Packed>,
@@ -49,45 +39,13 @@ pub(super) struct PackedLayer {
 }
 
 impl PackedLayer {
-    /// A layer that reads rows of values.
-    pub(super) fn new(kernel: Kernel, layer: &Layer) -> Self {
-        Self::with_input(kernel, layer, Input::Map(pack(kernel, &layer.input)))
-    }
-
-    /// A first layer, whose symbol `i` is the network's input `inputs[i]`.
-    pub(super) fn first(
+    /// A first layer that reads `symbols` or, without them, a layer that reads rows of values.
+    pub(super) fn new(
         kernel: Kernel,
         layer: &Layer,
-        embedding: Option<&Matrix>,
-        inputs: &[usize],
+        symbols: Option<Symbols<'_>>,
     ) -> Result<Self, WeightsError> {
-        let Linear { weight, bias } = &layer.input;
-        let (gates, width) = (weight.rows(), weight.columns());
-        if inputs.len().saturating_mul(gates) > LARGEST_TABLE {
-            return Err(WeightsError::Structure(format!(
-                "{} symbols times {gates} first-layer gates pass the limit of {LARGEST_TABLE}",
-                inputs.len()
-            )));
-        }
-        let mut products = Aligned::default();
-        let stride = if let Some(embedding) = embedding {
-            let row = |&input: &usize| &embedding.values()[input * width..][..width];
-            let rows: Vec<f32> = inputs.iter().flat_map(row).copied().collect();
-            pack(kernel, &layer.input).apply(Rows::within(&rows, width, 0), &mut products).stride
-        } else {
-            let rows = products.room(inputs.len() * gates).chunks_exact_mut(gates);
-            for (row, &input) in rows.zip(inputs) {
-                for (gate, product) in row.iter_mut().enumerate() {
-                    let bias = bias.as_ref().map_or(0.0, |bias| bias[gate]);
-                    *product = bias + weight.values()[gate * width + input];
-                }
-            }
-            gates
-        };
-        Ok(Self::with_input(kernel, layer, Input::Table { products, stride }))
-    }
-
-    fn with_input(kernel: Kernel, layer: &Layer, input: Input) -> Self {
+        let input = Input::new(kernel, &layer.input, symbols)?;
         let (cell, units, outputs) = (layer.cell, layer.units(), layer.outputs());
         let Linear { weight, bias } = &layer.recurrent;
         let gates = |rows| Packed::new(kernel, weight, bias.as_deref(), rows);
@@ -100,7 +58,8 @@ impl PackedLayer {
         let cells = if cell == Cell::Lstm { units } else { 0 };
         let mut start = layer.start_cell.clone().unwrap_or_else(|| vec![0.0; cells]);
         start.extend(layer.start_hidden.clone().unwrap_or_else(|| vec![0.0; outputs]));
-        Self { kernel, cell, units, input, recurrent, second, start, outputs }
+        let activations = [layer.gate_activation, layer.activation];
+        Ok(Self { kernel, cell, units, activations, input, recurrent, second, start, outputs })
     }
 
     /// Where the outputs lie in the layer's state.
@@ -110,7 +69,7 @@ impl PackedLayer {
 
     /// About how many multiplications a step takes, with activations at their price.
     pub(super) fn cost(&self) -> usize {
-        let input = if let Input::Map(map) = &self.input { map.cost() } else { 0 };
+        let input = self.input.cost();
         let activations = 24 * self.units * (self.cell.gates() + 1);
         input + self.recurrent.cost() + self.second.as_ref().map_or(0, Packed::cost) + activations
     }
@@ -123,21 +82,32 @@ impl PackedLayer {
         offset: usize,
         buffers: &mut Buffers,
     ) {
-        let (units, count) = (self.units, states.len() / stride);
-        let (input, chosen) = match (&self.input, source) {
-            (&Input::Table { ref products, stride }, Source::Symbols(symbols)) => {
-                (Rows::within(products.values(), stride, 0), Some(symbols))
-            }
-            (Input::Map(map), Source::Rows(rows)) => (map.apply(rows, &mut buffers.input), None),
-            (Input::Map(map), Source::Below(below)) => {
-                (map.apply(Rows::within(states, stride, below), &mut buffers.input), None)
-            }
-            _ => unreachable!("first layers read symbols, and only they do"),
+        let (rows, chosen) = match source {
+            Source::Symbols(symbols) => (Rows { values: &[], stride, count: 0 }, Some(symbols)),
+            Source::Rows(rows) => (rows, None),
+            Source::Below(below) => (Rows::within(states, stride, below), None),
         };
+        let mut buffer = std::mem::take(&mut buffers.input);
+        let products = self.input.products(rows, &mut buffer);
+        self.advance((products, chosen), (states, stride), offset, buffers);
+        buffers.input = buffer;
+    }
+
+    /// As [`step`](Self::step), with the input products at hand. Each state takes its own row of
+    /// them, or the one that is chosen for it.
+    pub(super) fn advance(
+        &self,
+        (input, chosen): (Rows<'_>, Option<&[u32]>),
+        (states, stride): (&mut [f32], usize),
+        offset: usize,
+        buffers: &mut Buffers,
+    ) {
+        let (units, count, activations) = (self.units, states.len() / stride, self.activations);
         let hidden = Rows::within(states, stride, offset + self.output_offset());
         let width = self.recurrent.apply(hidden, &mut buffers.recurrent).stride;
         let recurrent = buffers.recurrent.room(count * width);
-        let mut gates = Gates { units, input, chosen, recurrent, stride: width, count };
+        let mut gates =
+            Gates { units, input, chosen, recurrent, stride: width, count, activations };
         let mut apply =
             |update, target: &mut [f32], stride| gates.apply(self.kernel, update, target, stride);
         let states = &mut states[offset..];

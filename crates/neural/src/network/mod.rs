@@ -1,11 +1,13 @@
 //! Runs [`Weights`] on the vector kernels.
 
-mod bidirectional;
+mod block;
 mod forward;
 mod head;
+mod input;
 mod layer;
 mod pooling;
 mod rows;
+mod whole_word;
 mod workers;
 
 use autex_automata::{Deadline, ModelError, Symbol, Words};
@@ -13,13 +15,13 @@ use autex_automata::{Deadline, ModelError, Symbol, Words};
 use crate::cache::PrefixCache;
 use crate::kernel::Kernel;
 use crate::raw::run_each_prefix;
-use crate::weights::{Layer, Vocabulary, Weights, WeightsError};
+use crate::weights::{Pooling, Vocabulary, Weights, WeightsError};
 use crate::{RawModel, Stepper, sweep};
-use bidirectional::Bidirectional;
 use forward::Forward;
 pub use head::log_sum_exp;
-use layer::PackedLayer;
+use input::Symbols;
 pub use rows::RowNetwork;
+use whole_word::WholeWord;
 
 /// How a [`Network`] runs. Only the kernel can change an output, and only by rounding.
 #[derive(Clone, Debug)]
@@ -39,7 +41,8 @@ impl Default for NetworkOptions {
     }
 }
 
-/// A recurrent network, ready to run. It can be stepped unless it is bidirectional.
+/// A recurrent network, ready to run. It can be stepped unless it is bidirectional or has
+/// [blocks](Weights::blocks).
 ///
 /// A word's outputs are the same, bit for bit, alone or in any batch, from the cache or not, run
 /// or stepped, and on any number of threads.
@@ -52,17 +55,18 @@ pub struct Network {
 
 enum Reader {
     Forward(Forward, PrefixCache),
-    Bidirectional(Bidirectional),
+    WholeWord(WholeWord),
 }
 
 impl Network {
     /// Checks `weights` and packs them.
     pub fn new(weights: &Weights, options: &NetworkOptions) -> Result<Self, WeightsError> {
         weights.check()?;
-        let reader = if weights.backward.is_empty() {
+        let is_flat = matches!(weights.pooling, Pooling::Flatten(_));
+        let reader = if weights.backward.is_empty() && weights.blocks.is_empty() && !is_flat {
             Reader::Forward(Forward::new(weights, options)?, PrefixCache::new(options.cache_bytes))
         } else {
-            Reader::Bidirectional(Bidirectional::new(weights, options)?)
+            Reader::WholeWord(WholeWord::new(weights, options)?)
         };
         let (symbols, width) = (Framing::new(weights).symbols, weights.outputs());
         Ok(Self { symbols, width, cache_bytes: options.cache_bytes, reader })
@@ -82,28 +86,28 @@ impl RawModel for Network {
         ModelError::check_symbols(words.symbols(), self.symbols)?;
         match &mut self.reader {
             Reader::Forward(forward, cache) => cache.run(forward, words),
-            Reader::Bidirectional(network) => network.run(words),
+            Reader::WholeWord(network) => network.run(words),
         }
     }
 
     fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         match &mut self.reader {
             Reader::Forward(forward, _) => sweep::step_prefixes(forward, words, self.width),
-            Reader::Bidirectional(_) => run_each_prefix(self, words),
+            Reader::WholeWord(_) => run_each_prefix(self, words),
         }
     }
 
     fn set_deadline(&mut self, deadline: &Deadline) {
         match &mut self.reader {
             Reader::Forward(forward, _) => forward.workers.deadline = deadline.clone(),
-            Reader::Bidirectional(network) => network.workers.deadline = deadline.clone(),
+            Reader::WholeWord(network) => network.workers.deadline = deadline.clone(),
         }
     }
 
     fn steps(&self) -> u64 {
         match &self.reader {
             Reader::Forward(forward, _) => forward.steps,
-            Reader::Bidirectional(network) => network.steps,
+            Reader::WholeWord(network) => network.steps,
         }
     }
 
@@ -114,7 +118,7 @@ impl RawModel for Network {
     fn stepper(&mut self) -> Option<&mut dyn Stepper> {
         match &mut self.reader {
             Reader::Forward(forward, _) => Some(forward),
-            Reader::Bidirectional(_) => None,
+            Reader::WholeWord(_) => None,
         }
     }
 }
@@ -146,17 +150,7 @@ impl Framing {
         self.start.into_iter().chain(word.iter().map(|symbol| symbol.0)).chain(self.end)
     }
 
-    /// Packs one direction of `weights`.
-    fn pack(
-        &self,
-        kernel: Kernel,
-        weights: &Weights,
-        layers: &[Layer],
-    ) -> Result<Vec<PackedLayer>, WeightsError> {
-        let pack = |(height, layer)| match height {
-            0 => PackedLayer::first(kernel, layer, weights.embedding.as_ref(), &self.inputs),
-            _ => Ok(PackedLayer::new(kernel, layer)),
-        };
-        layers.iter().enumerate().map(pack).collect()
+    fn over<'a>(&'a self, weights: &'a Weights) -> Symbols<'a> {
+        Symbols { embedding: weights.embedding.as_ref(), inputs: &self.inputs }
     }
 }

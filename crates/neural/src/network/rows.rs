@@ -3,7 +3,7 @@
 use super::head::Head;
 use super::layer::{Buffers, PackedLayer, Source, step_stack};
 use crate::kernel::{Kernel, Rows};
-use crate::weights::{Layer, Stage, WeightsError};
+use crate::weights::{Layer, Stage, WeightsError, stage_inputs};
 
 /// How many rows go through the kernels together.
 const BLOCK: usize = 64;
@@ -30,17 +30,24 @@ pub struct RowNetwork {
 impl RowNetwork {
     /// The network of `layers`, which an MLP lacks, and then `head`.
     pub fn new(layers: &[Layer], head: &[Stage]) -> Result<Self, WeightsError> {
-        let reads = |stage: &Stage| match stage {
-            Stage::Linear(linear) => Some(linear.weight.columns()),
-            _ => None,
-        };
-        let inputs = layers.first().map(Layer::inputs).or_else(|| head.iter().find_map(reads));
+        let inputs = layers.first().map(Layer::inputs).or_else(|| stage_inputs(head));
+        let inputs = inputs.filter(|&inputs| inputs > 0);
         let inputs = inputs.ok_or(WeightsError::Structure("the network has no weights".into()))?;
+        Self::with_inputs(layers, head, inputs)
+    }
+
+    /// The network of `stages`, which may have no weights to tell how many `inputs` they read.
+    pub(crate) fn of_stages(stages: &[Stage], inputs: usize) -> Result<Self, WeightsError> {
+        Self::with_inputs(&[], stages, inputs)
+    }
+
+    fn with_inputs(layers: &[Layer], head: &[Stage], inputs: usize) -> Result<Self, WeightsError> {
         let width = Layer::check_all(layers, &[], inputs)?;
         Stage::check_all(head, width)?;
 
         let kernel = Kernel::default();
-        let layers: Vec<_> = layers.iter().map(|layer| PackedLayer::new(kernel, layer)).collect();
+        let layers = layers.iter().map(|layer| PackedLayer::new(kernel, layer, None));
+        let layers: Vec<_> = layers.collect::<Result<_, _>>()?;
         let start = layers.iter().flat_map(|layer| &layer.start).copied().collect();
         Ok(Self { inputs, layers, start, head: Head::new(kernel, head, width) })
     }

@@ -1,6 +1,6 @@
 //! Whether weights fit together and are finite.
 
-use super::{Cell, Layer, Linear, Matrix, Stage, Vocabulary, Weights};
+use super::{Block, Cell, Layer, Linear, Matrix, Pooling, Stage, Vocabulary, Weights, Window};
 
 /// Why weights do not make a network.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,20 +41,66 @@ type Checked<T = ()> = Result<T, WeightsError>;
 impl Weights {
     /// Fails unless all parts fit together and every weight is finite.
     pub fn check(&self) -> Checked {
-        let Some(first) = self.layers.first() else {
-            return Err(WeightsError::Structure("the network has no recurrent layer".into()));
-        };
+        let refuse = |fault: &str| Err(WeightsError::Structure(fault.into()));
+        match (self.blocks.first(), &self.embedding) {
+            (None, _) if self.layers.is_empty() => {
+                return refuse("the network has no recurrent layer");
+            }
+            (Some(Block::Pool(..) | Block::Stages(_)), None) => {
+                return refuse("one-hot input needs a convolution or a recurrent layer first");
+            }
+            _ if self.layers.is_empty() && self.pooling == Pooling::AllLayers => {
+                return refuse("the head reads all layers, but there is none");
+            }
+            _ => {}
+        }
         if !self.backward.is_empty() {
             count("the backward direction", "layers", self.backward.len(), self.layers.len())?;
         }
         if let Some(embedding) = &self.embedding {
-            matrix("the embedding", embedding, embedding.rows, first.inputs())?;
+            matrix("the embedding", embedding, embedding.rows, self.input_width())?;
         }
         if let Some(vocabulary) = &self.vocabulary {
             vocabulary.check(self.inputs(), "inputs")?;
         }
-        Layer::check_all(&self.layers, &self.backward, first.inputs())?;
+        let width = Block::check_all(&self.blocks, self.input_width())?;
+        Layer::check_all(&self.layers, &self.backward, width)?;
+        if self.pooled() == 0 {
+            return refuse("the head has nothing to read");
+        }
         Stage::check_all(&self.head, self.pooled())
+    }
+}
+
+impl Block {
+    /// How many values `blocks` give, if they fit one another and the first reads `width`.
+    fn check_all(blocks: &[Self], mut width: usize) -> Checked<usize> {
+        let mut has_moved = false;
+        for (index, block) in blocks.iter().enumerate() {
+            let name = format!("block {}", index + 1);
+            let refuse = |fault: &str| Err(WeightsError::Structure(format!("{name} {fault}")));
+            match block {
+                _ if block.window().is_some_and(|window| !window.is_valid()) => {
+                    let most = Window::MAX_SIZE;
+                    return refuse(&format!("needs a size, stride and dilation from 1 to {most}"));
+                }
+                Self::Convolution(window, map) => {
+                    linear(&format!("{name}'s"), map, map.weight.rows, window.size * width)?;
+                }
+                Self::Pool(..) => {}
+                Self::Stages(stages) => Stage::check_all(stages, width)?,
+                Self::Recurrent { masked: Some(_), .. } if has_moved => {
+                    return refuse("has a mask, which does not pass a convolution or a pooling");
+                }
+                Self::Recurrent { forward, backward, .. } => {
+                    forward.check(&name, width)?;
+                    backward.iter().try_for_each(|layer| layer.check(&name, width))?;
+                }
+            }
+            has_moved |= block.window().is_some();
+            width = block.outputs(width);
+        }
+        Ok(width)
     }
 }
 
@@ -91,6 +137,11 @@ impl Layer {
     fn check(&self, name: &str, inputs: usize) -> Checked {
         if self.cell != Cell::Lstm && (self.projection.is_some() || self.start_cell.is_some()) {
             let fault = format!("{name} has a projection or a cell state, but is no LSTM");
+            return Err(WeightsError::Structure(fault));
+        }
+        let mut activations = self.gate_activation.iter().chain(&self.activation);
+        if let Some(other) = activations.find(|activation| !activation.suits_a_cell()) {
+            let fault = format!("{name} has the activation {other:?}, which no cell of ours has");
             return Err(WeightsError::Structure(fault));
         }
         let units = self.projection.as_ref().unwrap_or(&self.recurrent.weight).columns;

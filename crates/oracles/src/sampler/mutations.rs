@@ -30,6 +30,11 @@ impl Sampler {
     /// another, from one of the places that have the most like symbols before them. It stays about
     /// as long as the word in which it began.
     pub fn splices(&mut self, words: &Words, count: usize) -> Words {
+        /// Sorting the places takes long, and so many of them stand for any number.
+        const MOST_PLACES: usize = 1 << 17;
+        let share = words.symbols().len().div_ceil(MOST_PLACES);
+        let some = (share > 1).then(|| self.choose(words, words.len().div_ceil(share)));
+        let words = some.as_ref().unwrap_or(words);
         let lengths = || words.iter().map(<[Symbol]>::len);
         let Some((shortest, longest)) = lengths().min().zip(lengths().max()) else {
             return Words::new();

@@ -58,10 +58,13 @@ class Audit(Reported):
             "none-found": "No violation found",
             "undecided": "No verdict: the audit could not finish its first round",
         }
+        proviso = ", if the inputs are the specification's symbols in the order of their numbers"
+        assumed = ", ".join(f"{name}={value}" for name, value in self.details["assumed"].items())
         return [
-            headlines[self.details["verdict"]],
+            headlines[self.details["verdict"]] + proviso * self.details["alphabet_is_assumed"],
             f"checked {counted(words, 'word')} of up to {counted(longest, 'symbol')}; {self.stop}",
             *(f"{kind['error']}: {kind['description']}" for kind in self.details["kinds"]),
+            *([f"assumed {assumed}"] if assumed else []),
             *self.notes,
         ]
 
@@ -116,13 +119,17 @@ def audit(
         "seed": seed,
         "time": time,
     }
-    subject = Subject.open(model, alphabet, options)
-    symbols = subject.description()["alphabet"]
-    if spec is None:
-        spec = _matching(regex or "", symbols)
-    elif not isinstance(spec, Automaton):
-        spec = Automaton(_native.Automaton.load(existing(spec), symbols))
-    found, interruption = _native.audit(subject, spec._native, settings)
+
+    def specification(symbols: list[str]) -> _native.Automaton:
+        if spec is None:
+            return _matching(regex or "", symbols)._native
+        if isinstance(spec, Automaton):
+            return spec._native
+        return _native.Automaton.load(existing(spec), symbols)
+
+    subject = Subject.open(model, alphabet, options, specification)
+    wanted = specification(subject.description()["alphabet"])
+    found, interruption = _native.audit(subject, wanted, settings)
     return finished(None if found is None else _audit(subject, *found), interruption)
 
 

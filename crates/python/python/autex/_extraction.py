@@ -116,6 +116,12 @@ def extract(
         accepting_class: The class that accepts; 1 by default.
         threshold: One output accepts above it; a language model, if each symbol is that likely.
         start_symbol, end_symbol: Put around every word, and no part of the automaton's alphabet.
+        inputs: The numbers that each symbol stands for, as a dict or a file; it gives the alphabet.
+        pad_to, pad_side: The length to which words are padded, by default the one that the file
+            declares, and whether on the `left` or the `right`.
+        window: The model sees only so many of a word's last symbols.
+        top_k: A language model accepts a word if each symbol is among so many of its likeliest.
+        head: Which of several heads to read.
         longest_word: The most symbols that a function or a black-box module can read.
         forward: For a module that takes unusual arguments, a function from a list of words to
             the module's outputs.

@@ -56,7 +56,9 @@ class Answers:
                 f"The model has no answer for the empty word ({type(error).__name__}), so its "
                 "outputs there are taken to be 0."
             )
-        self.options = self._settled(replace(options, alphabet=inputs.names))
+        self.options = replace(options, alphabet=inputs.names)
+        if self._labels:
+            self.options = replace(self.options, task="classifier", classes=list(self._labels))
 
     def answer(self, words: list[list[int]]) -> list[float]:
         """The rows end to end. The words come with their markers, which are the function's job."""
@@ -66,17 +68,6 @@ class Answers:
         asked = [word for word in words if word]
         rows = iter(self._rows(asked, self._call(asked)) if asked else [])
         return list(chain.from_iterable(next(rows) if word else self._empty_row for word in words))
-
-    def _settled(self, options: Options) -> Options:
-        if self._labels:
-            return replace(options, task="classifier", classes=list(self._labels))
-        values = {value for _, row in self.examples for value in row}
-        is_open = options.threshold is None and options.task != "regressor" and self.width == 1
-        if is_open and min(values) >= 0 and max(values) <= 1:
-            if values - {0, 1}:
-                self.notes.append("The outputs look like probabilities, so above 0.5 accepts.")
-            return replace(options, threshold=0.5)
-        return options
 
     def _call(self, words: list[list[int]]) -> Sequence[Any]:
         longest = max(map(len, words))

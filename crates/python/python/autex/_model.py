@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -32,7 +32,13 @@ class Subject:
     notes: list[str]
 
     @staticmethod
-    def open(model: Model, alphabet: Alphabet | None, given: ModelOptions) -> Subject:
+    def open(
+        model: Model,
+        alphabet: Alphabet | None,
+        given: ModelOptions,
+        specification: Callable[[list[str]], _native.Automaton] | None = None,
+    ) -> Subject:
+        """`specification` makes, for an alphabet, what counts as evidence on how to read a file."""
         options = Options.of(None if alphabet is None else symbol_names(alphabet), given)
         if is_module(model):
             from ._module import open_module
@@ -42,13 +48,15 @@ class Subject:
         if options.forward is not None:
             raise TypeError("`forward` goes with a torch.nn.Module")
         if isinstance(model, str | os.PathLike):
-            opened = _native.Model.of_file(existing(model), options)
+            opened = _native.Model.of_file(existing(model), options, specification)
             return Subject(opened, name_of(model), options.classes, [])
         if not callable(model):
             raise TypeError(
                 "a model is a path, a torch.nn.Module or a function over a list of words, "
                 f"and not a {type(model).__name__}"
             )
+        for keyword in options.for_files:
+            raise TypeError(f"a function gets words as text, so `{keyword}` is its own job")
         if options.alphabet is None:
             raise Error("a function cannot say which symbols it reads; give `alphabet`")
         inputs = Inputs.of(options.alphabet, options.markers)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +24,9 @@ def open_module(module: Any, options: Options) -> tuple[_native.Model, list[str]
     """The model, and what its owner should know."""
     # What `torch.compile` wraps would be compiled anew for every length of word.
     module = getattr(module, "_orig_mod", module)
+    if options.for_files:
+        # Only the module's code knows how it wants such input, so its weights are read instead.
+        return _of_state(module, [], options), []
     if options.forward is None:
         options = replace(options, alphabet=_input_names(module, options))
         answers, forward = _through_module(module, options)
@@ -99,12 +103,19 @@ def _input_names(module: Any, options: Options) -> list[str]:
 
 
 def _on_kernels(module: Any, answers: Answers, options: Options) -> _native.Model:
+    inputs = Inputs.of(options.alphabet or [], options.markers)
+    longest = options.window or math.inf
+    examples = [(word, row) for word, row in answers.examples if len(word) <= longest]
+    return _of_state(module, [(inputs.text(word), row) for word, row in examples], options)
+
+
+def _of_state(
+    module: Any, expected: list[tuple[str, list[float]]], options: Options
+) -> _native.Model:
     if sum(weight.numel() for weight in module.parameters()) > MOST_PARAMETERS:
         raise Error(f"it has more than {MOST_PARAMETERS:,} parameters")
     checkpoint = io.BytesIO()
     torch.save(module.state_dict(), checkpoint)
-    inputs = Inputs.of(options.alphabet or [], options.markers)
-    expected = [(inputs.text(word), row) for word, row in answers.examples]
     model, interruption = _native.Model.of_weights(checkpoint.getvalue(), expected, options)
     if interruption:
         raise interruption

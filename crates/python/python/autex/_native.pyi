@@ -1,5 +1,6 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, final
 
 from ._function import Answers
@@ -51,7 +52,11 @@ class Automaton:
 @final
 class Model:
     @staticmethod
-    def of_file(path: _Path, options: Options) -> Model: ...
+    def of_file(
+        path: _Path, options: Options, specification: Callable[[list[str]], Automaton] | None
+    ) -> Model: ...
+    @staticmethod
+    def weight_files(path: _Path) -> list[Path]: ...
     @staticmethod
     def of_weights(
         checkpoint: bytes, expected: Sequence[tuple[str, list[float]]], options: Options

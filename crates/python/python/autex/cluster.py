@@ -18,8 +18,10 @@ from typing import Any
 
 import ray
 
+from . import _native
 from ._model import Model
 from ._native import Error
+from ._storage import existing
 from ._sweep import Attempt, attempt
 
 RETRIES = 3
@@ -39,13 +41,13 @@ class _Parcel:
     """A checkpoint on its way to a node that may not see the driver's files."""
 
     path: Path
-    #: By name. An ONNX graph may keep its weights in a second file.
+    #: By their paths from its folder. An ONNX graph may keep its weights in other files.
     files: dict[str, bytes]
 
     @staticmethod
     def of(path: Path) -> _Parcel:
-        weights = [it for it in [path.with_name(f"{path.name}.data")] if it.is_file()]
-        return _Parcel(path, {it.name: it.read_bytes() for it in [path, *weights]})
+        names = [path.name, *map(str, _native.Model.weight_files(existing(path)))]
+        return _Parcel(path, {name: (path.parent / name).read_bytes() for name in names})
 
 
 def _attempt_task(model: Model | _Parcel, options: Mapping[str, Any]) -> Attempt:
@@ -53,6 +55,7 @@ def _attempt_task(model: Model | _Parcel, options: Mapping[str, Any]) -> Attempt
         return attempt(model, options)
     with tempfile.TemporaryDirectory() as folder:
         for name, contents in model.files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(contents)
         copy = Path(folder, model.path.name)
         outcome = attempt(copy, options)
@@ -68,14 +71,16 @@ def attempt_all(models: Sequence[Model], options: Mapping[str, Any]) -> list[Att
     def submit(model: Model) -> Any:
         try:
             parcel = _Parcel.of(Path(model)) if isinstance(model, str | os.PathLike) else model
-        except OSError as error:
+        except (Error, OSError) as error:
             return ray.put(str(error))
         return task.remote(parcel, {**options, "threads": threads})
 
     def collect(reference: Any) -> Attempt:
         try:
             outcome: Attempt = ray.get(reference)
-        except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError) as error:
+        except ray.exceptions.RayTaskError:
+            raise
+        except ray.exceptions.RayError as error:
             return f"its worker died on each of {1 + RETRIES} tries ({type(error).__name__})"
         return outcome
 

@@ -88,7 +88,8 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     if args.networks.len() > 1 {
         return sweep::run(&args, &destinations, session);
     }
-    let mut model = args.model.open(args.networks.first().map(PathBuf::as_path), session)?;
+    let network = args.networks.first().map(PathBuf::as_path);
+    let mut model = args.model.open(network, args.words.expectations()?, session)?;
     let options = args.options(&model, session)?;
     let extraction = extract(&mut model, options, session.search(), None)?;
 

@@ -29,6 +29,9 @@ pub(super) struct NetworkArgs {
     /// A single output means the second class above this [default: 0.5 for a probability, else 0]
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     threshold: Option<f64>,
+    /// Which of several heads to read
+    #[arg(long, value_name = "NAME")]
+    head: Option<String>,
     /// Start a recurrent network anew in each row
     #[arg(long)]
     independent_rows: bool,
@@ -55,6 +58,7 @@ impl NetworkArgs {
         options.conventions = self.assume;
         let activation = self.activation.map(|name| ("activation".into(), name.to_lowercase()));
         options.conventions.extend(activation);
+        options.conventions.extend(self.head.map(|head| ("head".into(), head)));
         Ok(Some(Network::open(&path, options)?))
     }
 }

@@ -79,7 +79,7 @@ fn a_truncated_file_is_refused() {
 
 #[test]
 fn a_changed_byte_causes_no_panic() {
-    for name in ["legacy-module.pt", "learned-start.safetensors", "masked.onnx"] {
+    for name in ["legacy-module.pt", "learned-start.safetensors", "masked.onnx", "keras2-lstm.h5"] {
         let bytes = read(name);
         let opens = |at: &usize| {
             let mut changed = bytes.clone();
@@ -87,8 +87,8 @@ fn a_changed_byte_causes_no_panic() {
             let checkpoint = Checkpoint::parse(&changed);
             checkpoint.and_then(|file| file.network(&mut Conventions::default())).is_ok()
         };
-        // With tract, nearly every changed graph would be compiled.
-        let step = if cfg!(feature = "onnx") && name.ends_with("onnx") { 101 } else { 3 };
+        // Nearly every changed graph goes to the general runtime, and HDF5 is mostly empty space.
+        let step = if name.ends_with("onnx") || name.ends_with("h5") { 41 } else { 3 };
         let opened = (0..bytes.len()).step_by(step).filter(opens).count();
         assert!((1..bytes.len() / step).contains(&opened), "{name}: {opened} opened");
     }
@@ -148,12 +148,45 @@ fn networks_that_are_not_ours_are_refused_with_the_way_out() {
 
 #[test]
 #[cfg(feature = "onnx")]
-fn a_cell_that_tract_would_take_for_a_plain_one_is_refused() {
+fn a_cell_that_no_runtime_has_is_refused() {
     let mut graph = read("relu.onnx");
     while let Some(at) = graph.windows(6).position(|bytes| bytes == b"J\x04Relu") {
         graph[at + 2] = b'G';
     }
-    assert_refused(graph, "would ignore `activations` of the RNN node");
+    assert_refused(graph, "it lacks the operator RNN");
+}
+
+#[test]
+fn a_keras_model_that_is_no_chain_of_known_layers_is_refused_by_name() {
+    assert_refused(read("refused-lambda.keras"), "layer twice (Lambda) is none that autex has");
+    assert_refused(read("refused-branches.keras"), "(Concatenate) reads several tensors");
+    for name in ["keras2-lstm.h5", "keras3-lstm.keras"] {
+        let bytes = read(name);
+        assert_refused(&bytes[..bytes.len() / 2], "net.pt: the file is truncated");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn weights_may_lie_behind_a_link_beside_that_of_their_graph() {
+    let folder = Folder::new();
+    for name in ["blobs", "snapshot"] {
+        std::fs::create_dir(folder.path(name)).expect("a folder");
+    }
+    let link = |target: &str, name: &str| {
+        std::os::unix::fs::symlink(target, folder.path(&format!("snapshot/{name}")))
+            .expect("a link");
+    };
+    folder.write("blobs/1", read("dynamo-lstm.onnx"));
+    folder.write("blobs/2", read("dynamo-lstm.onnx.data"));
+    link("../blobs/1", "net.onnx");
+    link("../blobs/2", "dynamo-lstm.onnx.data");
+    folder.autex(&["inspect", "snapshot/net.onnx"]).text(0);
+
+    folder.write("snapshot/copy.onnx", read("dynamo-lstm.onnx"));
+    folder
+        .autex(&["inspect", "snapshot/copy.onnx"])
+        .assert_refused("no file in the graph's folder");
 }
 
 #[test]
@@ -171,7 +204,7 @@ fn a_storage_that_views_another_begins_at_its_offset() {
 fn options_that_do_not_suit_the_network_are_refused() {
     let path = network("tomita4-gru");
     for (flags, cause) in [
-        (["--alphabet", "abc"], "the network reads 2 symbols, but the alphabet names 3"),
+        (["--alphabet", "abc"], "the network reads 2 symbols, but --alphabet names 3"),
         (["--start-symbol", "^"], "\"^\" is none of the network's 2 symbols"),
         (["--assume", "pooling=median"], "but not median"),
         (["--assume", "colour=red"], "does not leave colour open"),

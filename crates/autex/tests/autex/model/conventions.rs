@@ -16,7 +16,8 @@ pub(super) struct Case {
 
 pub(super) fn cases() -> impl Iterator<Item = Case> {
     let read = |index| std::fs::read_to_string(checkpoint(index)).expect("an index");
-    let lines = read("torch.jsonl") + &read("keras.jsonl");
+    let lines =
+        ["torch.jsonl", "torch-kinds.jsonl", "keras.jsonl", "keras-files.jsonl"].map(read).concat();
     let cases = lines.lines().map(|line| serde_json::from_str(line).expect("a case"));
     cases.collect::<Vec<_>>().into_iter()
 }
@@ -32,7 +33,9 @@ impl Case {
         let flags = self.flags.iter().map(String::as_str);
         let args: Vec<_> = ["run", &path].into_iter().chain(flags).collect();
         let words: String = self.outputs.keys().map(|word| format!("{word}\n")).collect();
-        let output = Folder::new().autex_reading(&args, &words).0;
+        let folder = Folder::new();
+        std::fs::copy(checkpoint("inputs.tsv"), folder.path("inputs.tsv")).expect("a fixture");
+        let output = folder.autex_reading(&args, &words).0;
         let printed = String::from_utf8_lossy(&output.stdout);
         let ours = printed.lines().flat_map(|line| line.split('\t').skip(1).flat_map(str::parse));
         let theirs: Vec<_> = self.outputs.values().flatten().copied().collect();
@@ -52,7 +55,10 @@ fn every_convention_gives_the_outputs_of_its_framework() {
 #[test]
 fn recurrent_graphs_run_on_our_kernels() {
     for case in cases().filter(|case| case.file.ends_with(".onnx") && !case.is_black_box()) {
-        let found = Folder::new().autex(&["inspect", &checkpoint(&case.file), "--json"]).json(0);
+        let (path, inputs) = (checkpoint(&case.file), checkpoint("inputs.tsv"));
+        let numbers = ["--inputs", &inputs].into_iter().filter(|_| case.flags[0] == "--inputs");
+        let args: Vec<_> = ["inspect", &path, "--json"].into_iter().chain(numbers).collect();
+        let found = Folder::new().autex(&args).json(0);
         assert!(found["parameters"].is_u64(), "{}: {found}", case.file);
     }
 }
@@ -104,6 +110,23 @@ fn a_vocabulary_file_gives_the_alphabet() {
         let args = ["run", &path, "--vocabulary", "vocabulary"];
         assert_eq!(folder.autex_reading(&args, "cab\n").text(0), expected, "{vocabulary}");
     }
+}
+
+#[test]
+fn a_vocabulary_that_is_malformed_or_no_text_is_refused() {
+    let (folder, path) = (Folder::new(), checkpoint("state-dict.pt"));
+    for (vocabulary, cause) in [
+        (&b"[\"a\"\n\"b\"\n\"c\"]"[..], "this JSON is malformed"),
+        (b"{\n\"a\": 0,\n\"b\": 1", "this JSON is malformed"),
+        (b"{'a': 0,\n'b': 1,\n'c': 2}", "this JSON is malformed"),
+        (b"\x1f\x8b\x08\0\0\0\0\0\0\x03KL", "compressed with gzip"),
+        (b"\x93NUMPY\x01\0v\0", "is binary"),
+    ] {
+        folder.write("vocabulary", vocabulary);
+        folder.autex(&["inspect", &path, "--vocabulary", "vocabulary"]).assert_refused(cause);
+    }
+    folder.write("vocabulary", "[\n]\n\"\n");
+    folder.autex(&["inspect", &path, "--vocabulary", "vocabulary"]).text(0);
 }
 
 #[cfg(not(feature = "onnx"))]

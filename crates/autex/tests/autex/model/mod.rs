@@ -3,8 +3,10 @@
 mod bad_files;
 mod check;
 mod conventions;
+mod feeding;
 #[cfg(unix)]
 mod programs;
+mod readings;
 mod rows;
 mod third_party;
 

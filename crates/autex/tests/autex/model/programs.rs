@@ -36,6 +36,45 @@ fn an_automaton_is_extracted_from_a_program() {
 }
 
 #[test]
+fn a_probability_is_cut_at_a_half() {
+    let args = ["extract", "--json", "--max-length", "6", "--time", "300"];
+    let thirds = "[ $((${#word} % 3)) = 0 ] && echo 0.97 || echo 0.02";
+    assert_eq!(ask(&Folder::new(), thirds, &args).json(0)["states"], 3);
+    ask(&Folder::new(), thirds, &["audit", "--regex", ".*", "--time", "300"]).text(1);
+}
+
+#[test]
+fn a_logit_that_first_passed_for_a_probability_is_reported() {
+    let output = ask(&Folder::new(), "[ $n -gt 60 ] && echo -3 || echo 0.2", &["extract"]).0;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(2) && errors.contains("but now it gave -3"), "{errors}");
+}
+
+#[test]
+fn a_program_that_gives_one_word_two_answers_is_refused() {
+    ask(&Folder::new(), "echo $((n % 5 % 2))", &["extract"]).assert_refused("two answers");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nothing_that_a_program_starts_outlives_autex() {
+    for ending in [EVEN_LENGTH, "kill -TERM $PPID; sleep 30"] {
+        let folder = Folder::new();
+        ask(
+            &folder,
+            &format!("[ $n = 1 ] && {{ sleep 300 & echo $! > pid; }}; {ending}"),
+            &["run"],
+        );
+        let status = format!("/proc/{}/status", folder.read("pid").trim());
+        let is_gone = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            !std::fs::read_to_string(&status).is_ok_and(|status| !status.contains("zombie"))
+        };
+        assert!((0..3000).any(is_gone), "{ending}");
+    }
+}
+
+#[test]
 fn faults_of_a_program_are_reported() {
     for (answer, cause) in [
         ("echo 'no weights' >&2; exit 3", "no weights"),

@@ -32,6 +32,16 @@ fn networks_over_rows_give_the_outputs_of_their_frameworks() {
 }
 
 #[test]
+fn scikit_learn_keeps_its_labels_and_its_trees_are_refused() {
+    let open = |file| Checkpoint::open(checkpoint(file)).expect(file).rows(&mut <_>::default());
+    for file in ["rows-labels.onnx", "rows-labels-plain.onnx"] {
+        assert_eq!(open(file).expect(file).classes(), ["ajar", "open", "shut"]);
+    }
+    let refusal = open("refused-tree.onnx").err().expect("a refusal").to_string();
+    assert!(refusal.contains("TreeEnsembleClassifier"), "{refusal}");
+}
+
+#[test]
 fn a_state_dict_in_memory_is_a_model() {
     let tensor =
         |name: &str, shape: &[usize], values: &[f32]| (name.into(), shape.into(), values.into());
@@ -42,7 +52,10 @@ fn a_state_dict_in_memory_is_a_model() {
         tensor("out.bias", &[1], &[3.0]),
     ];
     let checkpoint = Checkpoint::from_tensors(tensors).expect("tensors");
-    let mut model = Model::from_checkpoint(&checkpoint, &ModelOptions::default()).expect("a model");
+    let mut options = ModelOptions::default();
+    options.conventions.insert("activation".into(), "tanh".into());
+    options.conventions.insert("pooling".into(), "last".into());
+    let mut model = Model::from_checkpoint(&checkpoint, &options).expect("a model");
     let ours = model.outputs(&Words::from_iter([[Symbol(0), Symbol(1)]])).expect("outputs");
     assert!(agree(&ours, &[2.0 * (0.5 * 1f32.tanh() - 1.0).tanh() + 3.0], 1e-5), "{ours:?}");
     assert!(Checkpoint::from_tensors([tensor("w", &[2, 2], &[1.0])]).is_err());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use autex::Automaton;
 use autex::files::{read_text, read_words};
-use autex::model::{Model, ModelOptions, Task};
+use autex::model::{Model, ModelOptions, Task, Vectors};
 use autex_automata::{BlackBox, Symbol, Words};
 
 fn folder(name: &str) -> Option<PathBuf> {
@@ -40,6 +40,37 @@ fn the_des_lab_networks_follow_their_targets_on_short_words() {
         pairs.sort();
         pairs.dedup();
         assert!(pairs.is_sorted_by(|a, b| a.0 < b.0 && a.1 < b.1), "{file}: {pairs:?}");
+    }
+}
+
+/// The words of a file with the number after each.
+fn recorded(path: &Path, model: &Model) -> (Words, Vec<f32>) {
+    let labels = autex_automata::formats::read_labels(&read_text(path).expect("a file"));
+    (read_words(path, model.alphabet()).expect("words"), labels.into_iter().flatten().collect())
+}
+
+#[test]
+fn dgaintel_gives_the_outputs_of_keras() {
+    let Some(folder) = folder("dgaintel") else { return };
+    let mut options = ModelOptions::default();
+    options.alphabet =
+        Some("-.0123456789_abcdefghijklmnopqrstuvwxyz".parse().expect("an alphabet"));
+    let mut model = Model::open(folder.join("model.h5"), &options).expect("a model");
+    let (words, theirs) = recorded(&folder.join("outputs.tsv"), &model);
+    assert!(super::agree(&model.outputs(&words).expect("outputs"), &theirs, 1e-4));
+}
+
+#[test]
+fn deeplog_gives_its_recorded_verdicts() {
+    let Some(folder) = folder("deeplog") else { return };
+    let mut options = ModelOptions::default();
+    options.inputs = Some(Vectors::read(&folder.join("inputs.tsv")).expect("inputs"));
+    (options.window, options.top_k) = (Some(10), Some(9));
+    let mut model = Model::open(folder.join("model.pt"), &options).expect("a model");
+    for file in ["normal.tsv", "abnormal.tsv"] {
+        let (words, theirs) = recorded(&folder.join(file), &model);
+        let ours = model.classifier().and_then(|mut view| view.answer(&words)).expect(file);
+        assert!(ours.iter().map(|&class| class as f32).eq(theirs), "{file}");
     }
 }
 

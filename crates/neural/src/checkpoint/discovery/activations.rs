@@ -1,10 +1,11 @@
-//! The activations between the parts. They leave no tensors, so only a pickled `Sequential` tells.
+//! What stands between the parts: activations and local pooling. They leave no tensors, so only a
+//! pickled `Sequential` tells.
 
 use super::order::numbered;
 use super::parts::{Body, Part};
 use crate::checkpoint::state_dict::{Kind, Module, StateDict};
 use crate::checkpoint::{Conventions, LoadError};
-use crate::weights::{Activation, Stage};
+use crate::weights::{Activation, Block, Reduction, Stage, Window};
 
 type Choice = (&'static str, Option<Activation>);
 
@@ -12,7 +13,7 @@ const NONE: Choice = ("none", None);
 const RELU: Choice = ("relu", Some(Activation::Relu));
 const TANH: Choice = ("tanh", Some(Activation::Tanh));
 const SIGMOID: Choice = ("sigmoid", Some(Activation::Sigmoid));
-const HIDDEN: [Choice; 8] = [
+const HIDDEN: [Choice; 10] = [
     RELU,
     TANH,
     NONE,
@@ -21,6 +22,8 @@ const HIDDEN: [Choice; 8] = [
     ("leaky-relu", Some(Activation::LeakyRelu(0.01))),
     ("elu", Some(Activation::Elu(1.0))),
     ("silu", Some(Activation::Silu)),
+    ("selu", Some(Activation::Selu)),
+    ("mish", Some(Activation::Mish)),
 ];
 const OUTPUT: [Choice; 5] = [
     NONE,
@@ -54,9 +57,19 @@ impl<'a> Activations<'a> {
         // Where there is no Elman layer, the activation that the user names can only be the head's.
         let named = conventions.given("activation").filter(|_| !has_elman_layer);
         let named = HIDDEN.into_iter().find(|(name, _)| Some(*name) == named);
-        let hidden =
-            named.or_else(|| unplaced(state_dict, &HIDDEN).find(|&found| found != SIGMOID));
-        Ok(Self { state_dict, hidden, conventions })
+        let mut activations = Self { state_dict, hidden: named, conventions };
+        if named.is_none() {
+            activations.hidden = unplaced(state_dict, &HIDDEN).find(|&found| found != SIGMOID);
+        }
+        let is_free = |module: &&Module| module.sequence.is_none();
+        for module in state_dict.modules.iter().filter(is_free) {
+            // Such a module is called from code, most likely as the activation of the hidden layers.
+            if let Kind::Unknown(class) = &module.kind {
+                let choice = activations.unknown(class)?;
+                activations.hidden = choice.1.map(|_| choice).or(activations.hidden);
+            }
+        }
+        Ok(activations)
     }
 
     pub(super) fn between(
@@ -64,16 +77,13 @@ impl<'a> Activations<'a> {
         first: &Part,
         second: &Part,
         first_is_embedding: bool,
-    ) -> Result<Vec<Stage>, LoadError> {
-        let sequence = |part: &Part| self.state_dict.module(part.module())?.sequence.as_ref();
-        let mut recorded = self.following(first);
+    ) -> Result<Vec<Block>, LoadError> {
+        let state_dict = self.state_dict;
+        let sequence = |part: &Part| state_dict.module(part.module())?.sequence.as_ref();
+        let mut recorded = self.following(first)?;
         let is_certain = sequence(first).is_some() && sequence(first) == sequence(second);
         if !is_certain {
-            recorded.extend(self.preceding(second));
-        }
-        let is_stack = |part: &Part| matches!(part.body, Body::Stack(_));
-        if is_stack(first) && is_stack(second) && !recorded.is_empty() {
-            return Err(second.tensor.misplaced());
+            recorded.extend(self.preceding(second)?);
         }
         if is_certain || !recorded.is_empty() {
             return Ok(recorded);
@@ -83,31 +93,71 @@ impl<'a> Activations<'a> {
         let gap = numbered(first.module()).zip(numbered(second.module()));
         let gap = gap.filter(|(a, b)| a.0 == b.0).map(|(a, b)| b.1.saturating_sub(a.1 + 1));
         let likeliest = self.hidden.unwrap_or(RELU);
-        match (&first.body, &second.body) {
-            (Body::Stack(_), Body::Stack(_)) => Ok(Vec::new()),
-            (Body::Stack(_), _) => self.ask("state-activation", NONE, &[RELU, TANH]),
-            _ if first_is_embedding => self.ask("embedding-activation", NONE, &[RELU, TANH]),
-            (Body::Matrix(_), Body::Stack(_)) => {
-                self.ask("input-activation", self.hidden.unwrap_or(NONE), &[NONE, RELU, TANH])
+        let stages = match (&first.body, &second.body) {
+            (Body::Stack(_), Body::Stack(_)) => Vec::new(),
+            (Body::Stack(_), _) => self.ask("state-activation", NONE, &[RELU, TANH])?,
+            _ if first_is_embedding => self.ask("embedding-activation", NONE, &[RELU, TANH])?,
+            (Body::Matrix(_), Body::Stack(_) | Body::Convolution(..)) => {
+                self.ask("input-activation", self.hidden.unwrap_or(NONE), &[NONE, RELU, TANH])?
+            }
+            (Body::Convolution(..), Body::Norm { .. }) => Vec::new(),
+            _ if self.follows_convolution(first) => {
+                let likeliest = if sequence(first).is_some() { NONE } else { likeliest };
+                let stages = self.ask("convolution-activation", likeliest, &HIDDEN)?;
+                return Ok([Block::Stages(stages)].into_iter().chain(self.pool()?).collect());
             }
             (Body::Norm { .. }, _) if gap.is_none_or(|gap| gap == 0) => {
-                self.ask("norm-activation", NONE, &HIDDEN)
+                self.ask("norm-activation", NONE, &HIDDEN)?
             }
             (_, Body::Norm { .. }) if gap.is_none_or(|gap| gap == 0) => {
-                self.ask("pre-norm-activation", NONE, &HIDDEN)
+                self.ask("pre-norm-activation", NONE, &HIDDEN)?
             }
-            _ => self.ask("head-activation", likeliest, &HIDDEN),
+            _ => self.ask("head-activation", likeliest, &HIDDEN)?,
+        };
+        Ok(vec![Block::Stages(stages)])
+    }
+
+    /// Whether `part` is a convolution, or the normalisation of one.
+    fn follows_convolution(&self, part: &Part) -> bool {
+        let is_convolution = |shape: &[usize]| shape.len() == 3 && shape[0] == part.widths().1;
+        match part.body {
+            Body::Norm { .. } => self.state_dict.tensors.iter().any(|it| is_convolution(&it.shape)),
+            _ => matches!(part.body, Body::Convolution(..)),
         }
+    }
+
+    /// The local pooling after a convolution.
+    fn pool(&mut self) -> Result<Option<Block>, LoadError> {
+        let over = |size, reduction| {
+            let window = Window { size, stride: size, dilation: 1, margins: Some([0, 0]) };
+            Some(Block::Pool(window, reduction))
+        };
+        let mut options = vec![
+            ("none", None),
+            ("max-2", over(2, Reduction::Max)),
+            ("max-3", over(3, Reduction::Max)),
+            ("max-4", over(4, Reduction::Max)),
+            ("mean-2", over(2, Reduction::Mean)),
+        ];
+        let mut modules = self.state_dict.modules.iter();
+        if let Some(pool) = modules.find_map(|it| pool(it).filter(|_| it.sequence.is_none())) {
+            options.splice(.., [("module", Some(pool)), ("none", None)]);
+        }
+        self.conventions.choose("convolution-pooling", &options)
     }
 
     /// What is applied to the outputs of the last part.
     pub(super) fn after(&mut self, last: &Part) -> Result<Vec<Stage>, LoadError> {
-        let recorded = self.following(last);
-        if !recorded.is_empty() {
-            return Ok(recorded);
+        let recorded = self.following(last)?;
+        if recorded.is_empty() {
+            let found = unplaced(self.state_dict, &OUTPUT).find(|&found| found != TANH);
+            return self.ask("output", found.unwrap_or(NONE), &OUTPUT);
         }
-        let found = unplaced(self.state_dict, &OUTPUT).find(|&found| found != TANH);
-        self.ask("output", found.unwrap_or(NONE), &OUTPUT)
+        let stages = recorded.into_iter().map(|block| match block {
+            Block::Stages(stages) => Ok(stages),
+            _ => Err(LoadError::Unsupported("the network pools its outputs".into())),
+        });
+        Ok(stages.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     fn ask(
@@ -116,13 +166,33 @@ impl<'a> Activations<'a> {
         likeliest: Choice,
         all: &[Choice],
     ) -> Result<Vec<Stage>, LoadError> {
-        let mut options = vec![likeliest];
-        options.extend(all.iter().filter(|other| other.0 != likeliest.0));
-        Ok(self.conventions.choose(name, &options)?.map(Stage::Activation).into_iter().collect())
+        Ok(self.choose(name, likeliest, all)?.1.map(Stage::Activation).into_iter().collect())
+    }
+
+    fn choose(
+        &mut self,
+        name: &str,
+        likeliest: Choice,
+        all: &[Choice],
+    ) -> Result<Choice, LoadError> {
+        let others = all.iter().filter(|other| other.0 != likeliest.0);
+        let options: Vec<_> =
+            [&likeliest].into_iter().chain(others).map(|&it| (it.0, it)).collect();
+        self.conventions.choose(name, &options)
+    }
+
+    /// What a module of the user's own `class` does. Its name is a hint, and no more.
+    fn unknown(&mut self, class: &str) -> Result<Choice, LoadError> {
+        let name = class.to_lowercase().replace("swish", "silu");
+        if name.contains("dropout") {
+            return Ok(NONE);
+        }
+        let named = HIDDEN.into_iter().find(|choice| choice.0.replace('-', "") == name);
+        self.choose(&format!("module-{}", class.escape_debug()), named.unwrap_or(NONE), &HIDDEN)
     }
 
     /// The modules of the part's `Sequential`, before it and after it.
-    fn neighbours(&self, part: &Part) -> [Vec<&Module>; 2] {
+    fn neighbours(&self, part: &Part) -> [Vec<&'a Module>; 2] {
         let modules = &self.state_dict.modules;
         let at = modules.iter().position(|module| module.name == part.module());
         let Some(at) = at.filter(|&at| modules[at].sequence.is_some()) else {
@@ -133,28 +203,42 @@ impl<'a> Activations<'a> {
         })
     }
 
-    fn following(&self, part: &Part) -> Vec<Stage> {
+    fn following(&mut self, part: &Part) -> Result<Vec<Block>, LoadError> {
         let [_, after] = self.neighbours(part);
-        after.into_iter().take_while(|module| is_weightless(module)).filter_map(stage).collect()
+        self.blocks(after.into_iter().take_while(|module| is_weightless(module)))
     }
 
-    fn preceding(&self, part: &Part) -> Vec<Stage> {
+    fn preceding(&mut self, part: &Part) -> Result<Vec<Block>, LoadError> {
         let [before, _] = self.neighbours(part);
         let opens_sequence = before.iter().all(|module| is_weightless(module));
-        before.into_iter().filter(|_| opens_sequence).filter_map(stage).collect()
+        self.blocks(before.into_iter().filter(|_| opens_sequence))
+    }
+
+    fn blocks(
+        &mut self,
+        modules: impl Iterator<Item = &'a Module>,
+    ) -> Result<Vec<Block>, LoadError> {
+        let mut blocks = Vec::new();
+        for module in modules {
+            let activation = match &module.kind {
+                Kind::Activation(activation) => Some(*activation),
+                Kind::Unknown(class) => self.unknown(class)?.1,
+                _ => None,
+            };
+            let stages = activation.map(|it| Block::Stages(vec![Stage::Activation(it)]));
+            blocks.extend(stages.or_else(|| pool(module)));
+        }
+        Ok(blocks)
     }
 }
 
 fn is_weightless(module: &Module) -> bool {
-    matches!(module.kind, Kind::Activation(_) | Kind::Inert)
+    matches!(module.kind, Kind::Activation(_) | Kind::Pool(..) | Kind::Inert | Kind::Unknown(_))
 }
 
-fn stage(module: &Module) -> Option<Stage> {
-    if let Kind::Activation(activation) = module.kind {
-        Some(Stage::Activation(activation))
-    } else {
-        None
-    }
+fn pool(module: &Module) -> Option<Block> {
+    let Kind::Pool(window, reduction) = module.kind else { return None };
+    Some(Block::Pool(window, reduction))
 }
 
 /// The activation modules of these kinds that no `Sequential` holds, as in `self.relu = nn.ReLU()`.

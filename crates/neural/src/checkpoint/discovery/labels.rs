@@ -66,6 +66,17 @@ pub(super) fn label(state_dict: &StateDict) -> Vec<Label<'_>> {
     if !state_dict.ordered {
         labels.sort_by_cached_key(|label| counting_order(&label.tensor.name));
     }
+    // Without its `h2h`, an `i2h` is a linear layer like any other.
+    let is_hidden = |slot| matches!(slot, Slot::Recurrent { field: Field::HiddenWeight, .. });
+    if !labels.iter().any(|label| is_hidden(label.slot)) {
+        for label in &mut labels {
+            let (module, leaf) = label.tensor.path();
+            if let "weight" | "bias" = leaf {
+                label.owner = module.into();
+                label.slot = if leaf == "weight" { Slot::Weight } else { Slot::Bias };
+            }
+        }
+    }
     by_shape(&mut labels);
     labels
 }

@@ -65,7 +65,7 @@ impl Search<'_> {
         for (index, part) in self.parts.iter().enumerate() {
             let (reads, gives) = part.widths();
             for (embeds, width) in [(true, reads), (false, gives)] {
-                if self.may_be(part, embeds) && !(embeds && self.input == Input::Rows) {
+                if self.may_be(part, embeds) && (!embeds || self.input == Input::Symbols) {
                     let mut order = Order { parts: vec![index], embeds, reads_all_layers };
                     self.steps = 0;
                     self.extend(&mut order, width, &mut complete);
@@ -100,7 +100,9 @@ impl Search<'_> {
         let is_pooled = order.reads_all_layers && is_stack(last) && placed == stacks;
         let width = if is_pooled { self.all_layers() } else { width };
         for (next, part) in self.parts.iter().enumerate() {
-            let continues_stack = placed == 0 || is_stack(last) || !is_stack(next);
+            let is_convolution = matches!(part.body, Body::Convolution(..));
+            let continues_stack =
+                placed == 0 || !is_convolution && (is_stack(last) || !is_stack(next));
             if part.widths().0 == width
                 && continues_stack
                 && self.steps < MAX_STEPS
@@ -121,7 +123,11 @@ impl Search<'_> {
     fn may_be(&self, part: &Part, embedding: bool) -> bool {
         match (&part.body, self.state_dict.kind(part.module())) {
             (_, Some(Kind::Embedding { .. })) => embedding,
-            (Body::Matrix(linear), None | Some(Kind::Inert)) if linear.bias.is_none() => true,
+            (Body::Matrix(linear), None | Some(Kind::Container | Kind::Inert))
+                if linear.bias.is_none() =>
+            {
+                true
+            }
             _ => !embedding,
         }
     }
@@ -154,7 +160,9 @@ impl Search<'_> {
                         && mentions(leaf, &["emb"]),
                 )
                 + 32 * usize::from(is_in_front && is_output)
-                + 6 * usize::from(is_in_front && !is_embedding)
+                + 6 * usize::from(
+                    is_in_front && !is_embedding && matches!(part.body, Body::Matrix(_)),
+                )
                 + 4 * usize::from(is_output && at + 1 < order.parts.len());
         }
         oddness

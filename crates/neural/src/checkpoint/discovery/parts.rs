@@ -1,12 +1,14 @@
 //! The tensors of each module, as a layer.
 
+use super::convolution;
 use super::labels::{Label, Slot};
+use super::mentions;
 use super::stack::Stack;
-use crate::checkpoint::architecture::diagonal;
+use crate::checkpoint::architecture::{batch_norm, diagonal};
 use crate::checkpoint::state_dict::{Kind, StateDict, join};
 use crate::checkpoint::tensor::Tensor;
 use crate::checkpoint::{Conventions, LoadError};
-use crate::weights::{Linear, Stage};
+use crate::weights::{Linear, Stage, Window};
 
 /// The most modules with weights in a network.
 const MAX_PARTS: usize = 256;
@@ -24,6 +26,7 @@ pub(super) enum Body {
         width: usize,
         stage: Stage,
     },
+    Convolution(Window, Linear),
     Stack(Stack),
 }
 
@@ -37,6 +40,9 @@ impl Part<'_> {
         match &self.body {
             Body::Matrix(linear) => (linear.weight.columns(), linear.weight.rows()),
             Body::Norm { width, .. } => (*width, *width),
+            Body::Convolution(window, Linear { weight, .. }) => {
+                (weight.columns() / window.size.max(1), weight.rows())
+            }
             Body::Stack(stack) => (stack.forward[0].inputs(), stack.outputs()),
         }
     }
@@ -68,21 +74,49 @@ pub(super) fn group<'a>(
     }
     let parts = groups.iter().map(|group| match group[0].is_recurrent() {
         true => Stack::read(state_dict, group, conventions),
-        false => feed_forward(state_dict, group),
+        false => feed_forward(state_dict, group, conventions),
     });
     Ok((parts.collect::<Result<_, _>>()?, loose))
+}
+
+/// Where a language model's only matrix is both its embedding and its output layer, makes it two.
+pub(super) fn untie(parts: &mut Vec<Part>, conventions: &mut Conventions) -> Result<(), LoadError> {
+    let mut others = parts.iter().filter(|part| !matches!(part.body, Body::Stack(_)));
+    let (Some(&Part { tensor, body: Body::Matrix(ref only) }), None) =
+        (others.next(), others.next())
+    else {
+        return Ok(());
+    };
+    let (weight, width) = (only.weight.clone(), only.weight.columns());
+    let stacks = parts.iter().filter(|part| matches!(part.body, Body::Stack(_)));
+    let fits = stacks.clone().any(|it| it.widths().0 == width)
+        && stacks.clone().any(|it| it.widths().1 == width);
+    if fits
+        && weight.rows() > width.max(2)
+        && conventions.choose("tied", &[("yes", true), ("no", false)])?
+    {
+        parts.insert(0, Part { tensor, body: Body::Matrix(Linear { weight, bias: None }) });
+    }
+    Ok(())
 }
 
 pub(super) fn missing(name: &str, beside: &Tensor) -> LoadError {
     LoadError::tensor(name, format!("is missing, though {} is there", beside.name.escape_debug()))
 }
 
-fn feed_forward<'a>(state_dict: &StateDict, group: &[&Label<'a>]) -> Result<Part<'a>, LoadError> {
+fn feed_forward<'a>(
+    state_dict: &StateDict,
+    group: &[&Label<'a>],
+    conventions: &mut Conventions,
+) -> Result<Part<'a>, LoadError> {
     let find = |slot| group.iter().find(|label| label.slot == slot).map(|label| label.tensor);
     let need = |slot, leaf| {
         find(slot).ok_or_else(|| missing(&join(&group[0].owner, leaf), group[0].tensor))
     };
-    let tensor = need(Slot::Weight, "weight")?;
+    // A batch normalisation may have statistics alone.
+    let bare =
+        find(Slot::RunningMean).filter(|_| find(Slot::Weight).or(find(Slot::Bias)).is_none());
+    let tensor = bare.map_or_else(|| need(Slot::Weight, "weight"), Ok)?;
     let statistic = group.iter().find(|label| !matches!(label.slot, Slot::Weight | Slot::Bias));
     let kind = state_dict.kind(tensor.path().0);
 
@@ -92,14 +126,26 @@ fn feed_forward<'a>(state_dict: &StateDict, group: &[&Label<'a>]) -> Result<Part
             let bias = find(Slot::Bias).map(|bias| bias.vector(rows)).transpose()?;
             Body::Matrix(Linear { weight: tensor.matrix()?, bias })
         }
+        (&[outputs, inputs, taps], _) if statistic.is_none() => {
+            let bias = find(Slot::Bias).map(|bias| bias.vector(outputs)).transpose()?;
+            let (window, linear) =
+                convolution::read(tensor, [outputs, inputs, taps], bias, kind, conventions)?;
+            Body::Convolution(window, linear)
+        }
         (&[width @ (1..)], _) => {
             let epsilon = if let Some(&Kind::Norm { epsilon }) = kind { epsilon } else { 1e-5 };
-            let scale = tensor.vector(width)?;
-            let shift = find(Slot::Bias).ok_or_else(|| tensor.misplaced())?.vector(width)?;
+            let is_named = mentions(tensor.path().0, &["norm", "ln"]) || kind.is_some();
+            if find(Slot::Bias).is_none() && statistic.is_none() && !is_named {
+                return Err(tensor.misplaced());
+            }
+            let or_all =
+                |slot, value| find(slot).map_or(Ok(vec![value; width]), |it| it.vector(width));
+            let (scale, shift) = (or_all(Slot::Weight, 1.0)?, or_all(Slot::Bias, 0.0)?);
             let stage = if statistic.is_some() {
                 let mean = need(Slot::RunningMean, "running_mean")?.vector(width)?;
                 let variance = need(Slot::RunningVariance, "running_var")?.vector(width)?;
-                batch_norm(&scale, &shift, &mean, &variance, epsilon)?
+                let [factors, summands] = batch_norm([&scale, &shift, &mean, &variance], epsilon);
+                diagonal(&factors, &summands)?
             } else {
                 Stage::LayerNorm { scale, shift, epsilon }
             };
@@ -108,18 +154,4 @@ fn feed_forward<'a>(state_dict: &StateDict, group: &[&Label<'a>]) -> Result<Part
         _ => return Err(tensor.misplaced()),
     };
     Ok(Part { tensor, body })
-}
-
-/// Once trained, a batch normalisation is a diagonal linear map.
-fn batch_norm(
-    scale: &[f32],
-    shift: &[f32],
-    mean: &[f32],
-    variance: &[f32],
-    epsilon: f32,
-) -> Result<Stage, LoadError> {
-    let factor = |(scale, variance): (&f32, &f32)| scale / (variance + epsilon).sqrt();
-    let factors: Vec<_> = scale.iter().zip(variance).map(factor).collect();
-    let shift: Vec<_> = (0..scale.len()).map(|at| shift[at] - factors[at] * mean[at]).collect();
-    diagonal(&factors, &shift)
 }

@@ -5,7 +5,7 @@ use super::parts::{Body, Part, missing};
 use crate::checkpoint::state_dict::{Kind, StateDict, join};
 use crate::checkpoint::tensor::Tensor;
 use crate::checkpoint::{Conventions, LoadError};
-use crate::weights::{Cell, Layer, Linear};
+use crate::weights::{Block, Cell, Layer, Linear};
 
 /// One layer or more, with a backward one beside each or beside none.
 #[derive(Default)]
@@ -38,18 +38,43 @@ impl Stack {
             },
         };
 
+        // Only PyTorch's own names vouch for PyTorch's order of the gates.
+        let is_by_hand = !tensor.path().1.starts_with(Field::InputWeight.pytorch_name());
+        let known = state_dict.kind(tensor.path().0);
+        let mut read = |layer, backward, inputs| {
+            let mut layer = tensors.layer(layer, backward, inputs, || elman(conventions))?;
+            if (layer.cell, known)
+                == (Cell::Gru, Some(&Kind::Recurrent(Some(Cell::GruResetBefore))))
+            {
+                layer.cell = Cell::GruResetBefore;
+            }
+            let orders = match layer.cell {
+                Cell::Lstm if is_by_hand => &LSTM_ORDERS[..],
+                Cell::Gru if is_by_hand => &GRU_ORDERS[..],
+                _ => return Ok::<_, LoadError>(layer),
+            };
+            let options: Vec<_> = orders.iter().map(|&order| (order, order)).collect();
+            let order = conventions.choose("gate-order", &options)?;
+            let places = orders[0].chars().filter_map(|gate| order.find(gate));
+            Ok(layer.with_gates_from(&places.collect::<Vec<_>>()))
+        };
+
         let mut stack = Self::default();
         for layer in 0..=depth {
             let inputs = match layer {
                 0 => tensor.matrix()?.columns(),
                 _ => stack.outputs(),
             };
-            stack.forward.push(tensors.layer(layer, false, inputs, || elman(conventions))?);
+            stack.forward.push(read(layer, false, inputs)?);
             if is_bidirectional {
-                stack.backward.push(tensors.layer(layer, true, inputs, || elman(conventions))?);
+                stack.backward.push(read(layer, true, inputs)?);
             }
         }
         Ok(Part { tensor, body: Body::Stack(stack) })
+    }
+
+    pub(super) fn blocks(&self) -> impl Iterator<Item = Block> {
+        Block::of_layers(&self.forward, &self.backward)
     }
 
     pub(super) fn outputs(&self) -> usize {
@@ -58,6 +83,12 @@ impl Stack {
 }
 
 const ELMAN: [(&str, Cell); 2] = [("tanh", Cell::Tanh), ("relu", Cell::Relu)];
+
+/// The orders that people write, PyTorch's first: input, forget, cell (g) and output gate; and reset,
+/// update (z) and new.
+const LSTM_ORDERS: [&str; 9] =
+    ["ifgo", "ifog", "igfo", "figo", "fiog", "iofg", "gifo", "gfio", "fgio"];
+const GRU_ORDERS: [&str; 2] = ["rzn", "zrn"];
 
 struct Tensors<'a, 'b>(&'b [&'b Label<'a>]);
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use super::array::{Array, Kind, sizes};
 use super::proto;
@@ -38,29 +38,36 @@ pub(super) fn decode(tensor: &proto::Tensor) -> Result<Option<Array>, LoadError>
     Ok(Some(Array::new(kind, shape, values)))
 }
 
-/// Reads the data of those `tensors` that keep it in another file of `folder`.
-pub(super) fn fetch(tensors: &mut [proto::Tensor], folder: Option<&Path>) -> Result<(), LoadError> {
-    let mut room = Checkpoint::MAX_BYTES;
+/// Reads the data of those `tensors` that keep it in another file beside the `graph`, and gives the
+/// names of those files.
+pub(super) fn fetch(
+    tensors: &mut [proto::Tensor],
+    graph: Option<&Path>,
+) -> Result<Vec<PathBuf>, LoadError> {
+    let (mut room, mut files) = (Checkpoint::MAX_BYTES, Vec::<PathBuf>::new());
     for tensor in tensors.iter_mut().filter(|tensor| !tensor.external.is_empty()) {
         let entry = |key| tensor.external.iter().find(|entry| entry.key == key);
         let number = |key| entry(key).and_then(|entry| entry.value.parse().ok());
         let location = entry("location").map_or("", |entry| &entry.value);
-        let data = folder.ok_or_else(|| std::io::Error::other("the graph came from no folder"));
-        let data = data.and_then(|folder| {
-            read_part(folder, location.as_ref(), number("offset"), number("length"), room)
+        let data = graph.ok_or_else(|| std::io::Error::other("the graph came from no folder"));
+        let data = data.and_then(|graph| {
+            read_part(graph, location.as_ref(), number("offset"), number("length"), room)
         });
         let data = data.map_err(|error| {
             let advice = "keep the two files together, or export with external_data=False";
             LoadError::tensor(&tensor.name, format!("is kept in {location:?}: {error}; {advice}"))
         })?;
         room -= data.len() as u64;
-        tensor.raw = data.into();
+        if !files.iter().any(|file| file == location) {
+            files.push(location.into());
+        }
+        (tensor.raw, tensor.external) = (data.into(), Vec::new());
     }
-    Ok(())
+    Ok(files)
 }
 
 fn read_part(
-    folder: &Path,
+    graph: &Path,
     location: &Path,
     offset: Option<u64>,
     length: Option<u64>,
@@ -71,9 +78,11 @@ fn read_part(
     if !location.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         return Err(outside());
     }
-    let folder = Path::new(".").join(folder).canonicalize()?;
+    let folder = Path::new(".").join(graph.parent().ok_or_else(outside)?).canonicalize()?;
     let path = folder.join(location).canonicalize()?;
-    if !path.starts_with(&folder) || !path.is_file() {
+    // In a cache such as Hugging Face's, both files are links into one other folder.
+    let is_beside_graph = path.parent() == graph.canonicalize()?.parent();
+    if !(path.starts_with(&folder) || is_beside_graph) || !path.is_file() {
         return Err(outside());
     }
     let mut file = File::open(path)?;

@@ -28,7 +28,7 @@ impl Layout {
             layouts.extend(by_time(axes.len(), None));
         }
         let is_integer = matches!(port.element(), Some(Element::Integer(_)));
-        let may_be_vectors = input == Input::Rows || axes.len() == 3 || !is_integer;
+        let may_be_vectors = input != Input::Symbols || axes.len() == 3 || !is_integer;
         if features.is_some() && axes.len() <= 3 && may_be_vectors {
             layouts.extend(by_time(axes.len() - 1, features));
             layouts.extend((input == Input::Rows).then_some(Self { time: None, features }));
@@ -57,12 +57,18 @@ pub(super) struct Feed {
     pub(super) is_integer: bool,
     /// None for the axis of time.
     axes: Vec<Option<usize>>,
+    /// The first other axis whose length the graph leaves open.
+    #[cfg_attr(not(feature = "onnx"), expect(dead_code))]
+    pub(super) batch: Option<usize>,
 }
 
 impl Feed {
     fn new(port: &Port, axes: Vec<Option<usize>>) -> Self {
         let is_integer = matches!(port.element(), Some(Element::Integer(_)));
-        Self { name: port.name.clone(), is_integer, axes }
+        let is_open =
+            |(declared, own): (&Axis, &Option<usize>)| declared.fixed().is_none() && own.is_some();
+        let batch = port.axes().iter().zip(&axes).position(is_open);
+        Self { name: port.name.clone(), is_integer, axes, batch }
     }
 
     pub(super) fn shape<T: Clone + From<usize>>(&self, length: T) -> Vec<T> {
@@ -105,7 +111,7 @@ impl Inputs {
             let mut feed = Feed::new(port, own.collect());
             let is_mask = feed.is_integer || mentions(&port.name, &["mask"]);
             let likeliest = if is_mask && feed.axes.len() == positions.len().max(2) {
-                feed.axes = positions.to_vec();
+                feed = Feed::new(port, positions.to_vec());
                 let marks_exceptions = mentions(&port.name, &["pad", "type", "segment"]);
                 if marks_exceptions { Fill::Zeros } else { Fill::Ones }
             } else if feed.is_integer {

@@ -8,6 +8,8 @@ mod constants;
 mod inputs;
 mod proto;
 #[cfg(feature = "onnx")]
+mod rewriting;
+#[cfg(feature = "onnx")]
 mod runtime;
 mod trace;
 
@@ -15,17 +17,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use prost::Message;
-use prost::bytes::Bytes;
 use rustc_hash::FxHashMap;
 
 use self::array::Array;
 use self::inputs::{Inputs, Layout};
 use self::proto::Port;
 use self::trace::{Obstacle, trace};
-use super::architecture::Architecture;
+use super::architecture::{Architecture, check_vectors};
 use super::discovery::Input;
 use super::tensor::Element;
 use super::{Conventions, LoadError, Reading, RowModel};
+use crate::weights::Matrix;
 
 const MAX_NODES: usize = 1 << 16;
 const MAX_PORTS: usize = 256;
@@ -34,9 +36,9 @@ pub(super) struct Graph {
     proto: proto::Graph,
     operator_set: i64,
     constants: FxHashMap<String, Array>,
-    /// The whole file, and where it lies, for the runtime.
-    #[cfg_attr(not(feature = "onnx"), expect(dead_code))]
-    file: (Bytes, Option<PathBuf>),
+    /// Whether its exporter declares the shape of its example, unless told otherwise.
+    is_traced: bool,
+    pub(super) weight_files: Vec<PathBuf>,
 }
 
 /// How a graph is called.
@@ -55,11 +57,10 @@ impl Graph {
     /// Gives the graph, and fills `metadata`.
     pub(super) fn read(
         bytes: &[u8],
-        folder: Option<&Path>,
+        path: Option<&Path>,
         metadata: &mut BTreeMap<String, String>,
     ) -> Result<Self, LoadError> {
-        let bytes = Bytes::copy_from_slice(bytes);
-        let model = proto::Model::decode(bytes.clone()).map_err(LoadError::damaged)?;
+        let model = proto::Model::decode(bytes).map_err(LoadError::damaged)?;
         let standard = model.operator_sets.iter().find(|set| proto::is_standard(&set.domain));
         let (Some(mut proto), false) = (model.graph, model.operator_sets.is_empty()) else {
             return Err(LoadError::damaged("it lacks an ONNX graph or its operator set"));
@@ -69,7 +70,7 @@ impl Graph {
         }
         metadata.extend(model.metadata.into_iter().map(|entry| (entry.key, entry.value)));
 
-        constants::fetch(&mut proto.initializers, folder)?;
+        let weight_files = constants::fetch(&mut proto.initializers, path)?;
         let mut constants = FxHashMap::default();
         for tensor in &proto.initializers {
             constants.extend(constants::decode(tensor)?.map(|array| (tensor.name.clone(), array)));
@@ -81,19 +82,28 @@ impl Graph {
             return Err(LoadError::Limit(excess));
         }
         let operator_set = standard.map_or(0, |set| set.version);
-        Ok(Self { proto, operator_set, constants, file: (bytes, folder.map(Into::into)) })
+        let is_traced = model.producer == "pytorch";
+        Ok(Self { proto, operator_set, constants, is_traced, weight_files })
     }
 
     pub(super) fn elements(&self) -> impl Iterator<Item = Element> {
         self.proto.initializers.iter().filter_map(|tensor| proto::element(tensor.data_type))
     }
 
-    pub(super) fn network(&self, conventions: &mut Conventions) -> Result<Reading, LoadError> {
-        let mut failures = match self.recognise(Input::Symbols, conventions)? {
-            Ok((_, found)) if found.layers.is_empty() => {
+    pub(super) fn network(
+        &self,
+        vectors: Option<&Matrix>,
+        conventions: &mut Conventions,
+    ) -> Result<Reading, LoadError> {
+        let input = if vectors.is_some() { Input::Vectors } else { Input::Symbols };
+        let mut failures = match self.recognise(input, conventions)? {
+            Ok((_, found)) if !found.has_memory() => {
                 return Err(LoadError::RealValued("the graph has no memory".into()));
             }
-            Ok((_, found)) => return found.into_reading(conventions),
+            Ok((signature, mut found)) => {
+                found.length = self.length(&signature, &found, conventions)?;
+                return found.into_reading(vectors, conventions);
+            }
             Err(failures) => failures,
         };
         // Real numbers are symbols only if the graph looks them up, or if they are one-hot vectors.
@@ -102,6 +112,9 @@ impl Graph {
             None => inputs.word.is_integer || obstacle.symbols.is_some(),
         });
         failures.sort_by_key(|(_, obstacle)| !obstacle.is_past_recurrence);
+        if let Some(vectors) = vectors {
+            check_vectors(vectors, failures.first().and_then(|it| it.0.inputs.layout.features))?;
+        }
         if failures.is_empty() {
             return Err(LoadError::RealValued("the graph looks up no symbols".into()));
         }
@@ -110,10 +123,52 @@ impl Graph {
             .map(|failure| (failure.0.inputs.layout.time.unwrap_or_default().to_string(), failure));
         let (signature, obstacle) =
             conventions.choose("time-axis", &options.collect::<Vec<_>>())?;
-        self.black_box(signature, obstacle)
+        self.black_box(signature, obstacle, vectors)
+    }
+
+    /// The length to which words are padded for a network of ours.
+    fn length(
+        &self,
+        signature: &Signature,
+        found: &Architecture,
+        conventions: &mut Conventions,
+    ) -> Result<Option<usize>, LoadError> {
+        let is_masked = found.padding.is_some_and(|padding| padding.is_masked);
+        let takes_length = signature.inputs.others.iter().any(|(feed, _)| feed.is_integer);
+        // A graph for one position is a step, which is called again and again.
+        let declared = signature.fixed_length.filter(|&n| n > 1 && !is_masked && !takes_length);
+        let Some(length) = declared else { return Ok(None) };
+        let mut options = [(length.to_string(), declared), ("any".into(), None)];
+        if self.is_traced && found.blocks.is_empty() && found.padding().is_none() {
+            options.reverse();
+        }
+        conventions.choose("length", &options)
     }
 
     pub(super) fn rows(&self, conventions: &mut Conventions) -> Result<RowModel, LoadError> {
+        let mut model = self.unlabelled_rows(conventions)?;
+        model.classes = self.classes();
+        Ok(model)
+    }
+
+    /// The labels that scikit-learn's classifiers keep in the map of their probabilities, or look up.
+    fn classes(&self) -> Vec<String> {
+        let labels = |texts: &[Vec<u8>], numbers: Vec<i64>| {
+            let texts = texts.iter().map(|text| String::from_utf8_lossy(text).into_owned());
+            texts.chain(numbers.iter().map(i64::to_string)).collect()
+        };
+        let mut attributes = self.proto.nodes.iter().flat_map(|node| &node.attributes);
+        if let Some(listed) = attributes.find(|it| it.name.starts_with("classlabels_")) {
+            return labels(&listed.texts, listed.integers.clone());
+        }
+        let look_up = self.proto.nodes.iter().find(|node| node.operator == "ArrayFeatureExtractor");
+        let name = look_up.and_then(|node| node.inputs.first());
+        let table = self.proto.initializers.iter().find(|tensor| Some(&tensor.name) == name);
+        let numbers = name.and_then(|name| self.constants.get(name)).map(Array::integers);
+        table.map_or(Vec::new(), |table| labels(&table.texts, numbers.unwrap_or_default()))
+    }
+
+    fn unlabelled_rows(&self, conventions: &mut Conventions) -> Result<RowModel, LoadError> {
         match self.recognise(Input::Rows, conventions)? {
             Ok((Signature { inputs, .. }, found)) => {
                 let keeps_state = inputs.layout.time.is_some() || !inputs.others.is_empty();
@@ -168,13 +223,19 @@ impl Graph {
         if options.is_empty() {
             return Err(LoadError::Unsupported("the graph gives no tensor of numbers".into()));
         }
-        conventions.choose("graph-output", &options)
+        let name = if conventions.given("head").is_some() { "head" } else { "graph-output" };
+        conventions.choose(name, &options)
     }
 }
 
 #[cfg(not(feature = "onnx"))]
 impl Graph {
-    fn black_box<T>(&self, _: Signature, obstacle: Obstacle) -> Result<T, LoadError> {
+    fn black_box<T>(
+        &self,
+        _: Signature,
+        obstacle: Obstacle,
+        _: Option<&Matrix>,
+    ) -> Result<T, LoadError> {
         Err(LoadError::Unsupported(format!(
             "{}, and this build has no other ONNX runtime; build it with the Cargo feature `onnx`",
             obstacle.reason
@@ -182,6 +243,6 @@ impl Graph {
     }
 
     fn black_box_of_rows(&self, call: Signature, cause: Obstacle) -> Result<RowModel, LoadError> {
-        self.black_box(call, cause)
+        self.black_box(call, cause, None)
     }
 }

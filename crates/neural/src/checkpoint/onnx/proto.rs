@@ -1,12 +1,17 @@
-//! The fields of `onnx.proto` that are read, under the numbers that it gives them.
+//! The fields of `onnx.proto` that are read, under the numbers that it gives them. The runtime gets
+//! a graph that is written from these, and so nothing that was not checked.
 
 use prost::Message;
 use prost::bytes::Bytes;
 
 use crate::checkpoint::tensor::Element;
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 pub(super) struct Model {
+    #[prost(int64, tag = "1")]
+    pub(super) version: i64,
+    #[prost(string, tag = "2")]
+    pub(super) producer: String,
     #[prost(message, optional, tag = "7")]
     pub(super) graph: Option<Graph>,
     #[prost(message, repeated, tag = "8")]
@@ -15,9 +20,9 @@ pub(super) struct Model {
     pub(super) metadata: Vec<Entry>,
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 pub(super) struct OperatorSet {
-    #[prost(string, tag = "1")]
+    #[prost(string, required, tag = "1")]
     pub(super) domain: String,
     #[prost(int64, tag = "2")]
     pub(super) version: i64,
@@ -28,7 +33,7 @@ pub(super) fn is_standard(domain: &str) -> bool {
     matches!(domain, "" | "ai.onnx")
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 pub(super) struct Entry {
     #[prost(string, tag = "1")]
     pub(super) key: String,
@@ -36,7 +41,7 @@ pub(super) struct Entry {
     pub(super) value: String,
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 pub(super) struct Graph {
     /// Each after those whose outputs it reads.
     #[prost(message, repeated, tag = "1")]
@@ -49,13 +54,15 @@ pub(super) struct Graph {
     pub(super) outputs: Vec<Port>,
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 pub(super) struct Node {
     /// An empty name stands for an optional input that is left out.
     #[prost(string, repeated, tag = "1")]
     pub(super) inputs: Vec<String>,
     #[prost(string, repeated, tag = "2")]
     pub(super) outputs: Vec<String>,
+    #[prost(string, tag = "3")]
+    pub(super) name: String,
     #[prost(string, tag = "4")]
     pub(super) operator: String,
     #[prost(message, repeated, tag = "5")]
@@ -64,7 +71,7 @@ pub(super) struct Node {
     pub(super) domain: String,
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 pub(super) struct Attribute {
     #[prost(string, tag = "1")]
     pub(super) name: String,
@@ -78,17 +85,17 @@ pub(super) struct Attribute {
     pub(super) tensor: Option<Box<Tensor>>,
     #[prost(message, optional, boxed, tag = "6")]
     pub(super) graph: Option<Box<Graph>>,
-    #[prost(float, repeated, tag = "7")]
+    #[prost(float, repeated, packed = "false", tag = "7")]
     pub(super) floats: Vec<f32>,
-    #[prost(int64, repeated, tag = "8")]
+    #[prost(int64, repeated, packed = "false", tag = "8")]
     pub(super) integers: Vec<i64>,
     #[prost(bytes = "vec", repeated, tag = "9")]
     pub(super) texts: Vec<Vec<u8>>,
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 pub(super) struct Tensor {
-    #[prost(int64, repeated, tag = "1")]
+    #[prost(int64, repeated, packed = "false", tag = "1")]
     pub(super) shape: Vec<i64>,
     #[prost(int32, tag = "2")]
     pub(super) data_type: i32,
@@ -97,6 +104,8 @@ pub(super) struct Tensor {
     /// Also narrower integers, booleans, and the bits of 16-bit floats.
     #[prost(int32, repeated, tag = "5")]
     pub(super) int32s: Vec<i32>,
+    #[prost(bytes = "vec", repeated, tag = "6")]
+    pub(super) texts: Vec<Vec<u8>>,
     #[prost(int64, repeated, tag = "7")]
     pub(super) int64s: Vec<i64>,
     #[prost(string, tag = "8")]
@@ -110,12 +119,13 @@ pub(super) struct Tensor {
     pub(super) external: Vec<Entry>,
 }
 
+pub(super) const FLOAT: i32 = 1;
 pub(super) const BOOLEAN: i32 = 9;
 
 /// The encoding of a `TensorProto.DataType`.
 pub(super) fn element(data_type: i32) -> Option<Element> {
     Some(match data_type {
-        1 => Element::F32,
+        FLOAT => Element::F32,
         3 | BOOLEAN => Element::Integer(1),
         5 => Element::Integer(2),
         6 => Element::Integer(4),
@@ -128,7 +138,7 @@ pub(super) fn element(data_type: i32) -> Option<Element> {
 }
 
 /// A graph's input or output: `ValueInfoProto`.
-#[derive(Message)]
+#[derive(Clone, Message)]
 pub(super) struct Port {
     #[prost(string, tag = "1")]
     pub(super) name: String,
@@ -137,6 +147,12 @@ pub(super) struct Port {
 }
 
 impl Port {
+    /// A port of no declared type.
+    #[cfg(feature = "onnx")]
+    pub(super) fn named(name: &str) -> Self {
+        Self { name: name.into(), kind: None }
+    }
+
     /// None for a sequence, a map, or a tensor of strings.
     pub(super) fn element(&self) -> Option<Element> {
         element(self.tensor()?.data_type)
@@ -151,13 +167,13 @@ impl Port {
     }
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 struct Type {
     #[prost(message, optional, tag = "1")]
     tensor: Option<TensorType>,
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 struct TensorType {
     #[prost(int32, tag = "1")]
     data_type: i32,
@@ -165,13 +181,13 @@ struct TensorType {
     shape: Option<Shape>,
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 struct Shape {
     #[prost(message, repeated, tag = "1")]
     axes: Vec<Axis>,
 }
 
-#[derive(Message)]
+#[derive(Clone, Message)]
 pub(super) struct Axis {
     #[prost(int64, tag = "1")]
     length: i64,

@@ -1,28 +1,28 @@
-//! A whole graph, run by tract.
+//! A whole graph, run by rten.
 
+use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 
-use rustc_hash::FxHashMap;
-use tract_onnx::pb::tensor_proto::DataType;
-use tract_onnx::pb::{GraphProto, NodeProto, TensorProto};
-use tract_onnx::prelude::*;
-use tract_onnx::tract_hir::internal::{bail, ensure};
+use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, Value};
+use rten_tensor::Layout;
 
 use super::inputs::{Feed, Inputs};
 use super::{Graph, Signature};
 
-/// How many plans for single lengths are kept.
-const MAX_PLANS: usize = 256;
+const MAX_VALUES: usize = 1 << 26;
 
 pub(super) struct Runtime {
-    model: InferenceModel,
+    model: Model,
     inputs: Inputs,
-    /// The type of each input, the word's first.
-    types: Vec<DatumType>,
-    /// A plan for all lengths, where tract can make one.
-    general: Option<Arc<TypedRunnableModel>>,
-    plans: FxHashMap<usize, Arc<TypedRunnableModel>>,
+    /// The word's first.
+    ports: Vec<NodeId>,
+    output: NodeId,
+    /// One thread each, since small graphs gain more from batches side by side than from split ones.
+    pools: Vec<Arc<ThreadPool>>,
+    /// The most threads, or 0 for one on each core.
+    pub(super) threads: usize,
 }
 
 pub(super) struct Output {
@@ -30,158 +30,149 @@ pub(super) struct Output {
     pub(super) values: Vec<f32>,
 }
 
+/// The runtime on one of its threads.
+pub(super) struct Runner<'r>(&'r Runtime, &'r Arc<ThreadPool>);
+
 impl Runtime {
-    pub(super) fn new(graph: &Graph, signature: Signature) -> Result<Self, String> {
+    pub(super) fn new(
+        graph: &Graph,
+        Signature { inputs, output, .. }: Signature,
+    ) -> Result<Self, String> {
+        // Each run frees its buffers. Until it has seen one large block freed, glibc hands them back
+        // to the system every time, which costs a fifth of the speed.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
         guarded(|| {
-            let (bytes, folder) = &graph.file;
-            // The shapes that a file declares are often those of the example that it was traced on.
-            let reader = onnx().with_ignore_output_shapes(true).with_ignore_value_info(true);
-            let mut proto = reader.proto_model_for_read(&mut &bytes[..])?;
-            let Some(whole) = &mut proto.graph else { bail!("there is no graph") };
-            check_recurrences(whole)?;
-            whole.node.retain(|node| node.op_type != "ZipMap");
-            spell_out_scalers(whole);
-            whole.output = vec![Default::default()];
-            whole.output[0].name = signature.output;
-            let folder = folder.as_ref().and_then(|folder| folder.to_str());
-            let model = reader.parse(&proto, folder)?.model;
-
-            let types = (0..model.inputs.len()).map(|at| model.input_fact(at).ok()?.datum_type());
-            let Some(types) = types.collect::<Option<Vec<_>>>() else {
-                bail!("an input is untyped")
-            };
-            let Signature { inputs, fixed_length, .. } = signature;
-            ensure!(types.len() == 1 + inputs.others.len(), "an input is not declared");
-            let mut runtime = Self { model, inputs, types, general: None, plans: <_>::default() };
-            if fixed_length.is_none() {
-                let length = runtime.model.symbols.new_with_prefix("length");
-                runtime.general = guarded(|| runtime.plan(length.into())).ok();
-            }
-            Ok(runtime)
+            let loaded =
+                ModelOptions::with_all_ops().prepack_weights(true).load(graph.rewritten(&output));
+            let model = loaded.map_err(|error| lack(graph, &error.to_string()))?;
+            let port = |name: &str| model.node_id(name).map_err(|error| error.to_string());
+            let ports = feeds(&inputs).map(|feed| port(&feed.name)).collect::<Result<_, _>>()?;
+            let (output, pools) = (port(&output)?, vec![Arc::new(ThreadPool::with_num_threads(1))]);
+            Ok(Self { model, inputs, ports, output, pools, threads: 0 })
         })
     }
 
-    /// The output for a word of `length`, whose `value` is given by position and feature.
-    pub(super) fn run(
+    /// Whether every input has an axis for a batch.
+    pub(super) fn takes_batches(&self) -> bool {
+        feeds(&self.inputs).all(|feed| feed.batch.is_some())
+    }
+
+    pub(super) fn runner(&self) -> Runner<'_> {
+        Runner(self, &self.pools[0])
+    }
+
+    /// Does all `jobs`, on as many threads as there may be.
+    pub(super) fn share<J: Send, E: Send>(
         &mut self,
-        length: usize,
-        value: impl Fn(usize, usize) -> f32,
-    ) -> Result<Output, String> {
-        let inputs = guarded(|| self.tensors(length, value))?;
-        let execute = |plan: &Arc<TypedRunnableModel>| {
-            let outputs = plan.run(inputs.clone())?;
-            let output = outputs[0].cast_to::<f32>()?;
-            let values = output.to_plain_array_view::<f32>()?.iter().copied().collect();
-            Ok(Output { shape: output.shape().to_vec(), values })
-        };
-        if let Some(Ok(output)) = self.general.as_ref().map(|plan| guarded(|| execute(plan))) {
-            return Ok(output);
+        jobs: Vec<J>,
+        task: impl Fn(J, &Runner<'_>) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        if self.threads == 0 {
+            self.threads = thread::available_parallelism().map_or(1, NonZero::get);
         }
-        guarded(|| {
-            if !self.plans.contains_key(&length) {
-                if self.plans.len() == MAX_PLANS {
-                    self.plans.retain(|&length, _| length < MAX_PLANS / 2);
+        let threads = self.threads.min(jobs.len()).max(1);
+        let pools = threads.max(self.pools.len());
+        self.pools.resize_with(pools, || Arc::new(ThreadPool::with_num_threads(1)));
+
+        let queue = Mutex::new((jobs.into_iter(), Ok(())));
+        let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let next = || match &mut *lock() {
+            (jobs, Ok(())) => jobs.next(),
+            (_, Err(_)) => None,
+        };
+        let this = &*self;
+        let drain = |thread: usize| {
+            let runner = Runner(this, &this.pools[thread]);
+            runner.1.run(|| {
+                while let Some(job) = next() {
+                    if let Err(error) = task(job, &runner) {
+                        lock().1 = Err(error);
+                    }
                 }
-                self.plans.insert(length, self.plan(length.into())?);
+            });
+        };
+        thread::scope(|scope| {
+            for thread in 1..threads {
+                scope.spawn(move || drain(thread));
             }
-            execute(&self.plans[&length])
+            drain(0);
+        });
+        queue.into_inner().unwrap_or_else(PoisonError::into_inner).1
+    }
+}
+
+impl Runner<'_> {
+    /// The output for `count` words of `length`, whose `value` is given by word, position and feature.
+    pub(super) fn run(
+        &self,
+        [count, length]: [usize; 2],
+        value: impl Fn(usize, usize, usize) -> f32,
+    ) -> Result<Output, String> {
+        let Self(Runtime { model, inputs, ports, output, .. }, pool) = self;
+        let tensor = |(input, feed): (usize, &Feed)| {
+            let mut shape = feed.shape(length);
+            feed.batch.into_iter().for_each(|axis| shape[axis] = count);
+            let size = shape.iter().fold(1usize, |size, &length| size.saturating_mul(length));
+            if size > MAX_VALUES {
+                return Err(format!("input {:?} is too large", feed.name));
+            }
+            let values: Vec<f32> = match input.checked_sub(1) {
+                Some(other) => vec![inputs.others[other].1.value(length) as f32; size],
+                None => {
+                    let [word, position] =
+                        [feed.batch, inputs.layout.time].map(|axis| index(&shape, axis));
+                    let features = inputs.layout.features.unwrap_or(1);
+                    (0..size).map(|at| value(word(at), position(at), at % features)).collect()
+                }
+            };
+            let tensor = match feed.is_integer {
+                true => Value::from_shape(&shape, values.iter().map(|&x| x as i32).collect()).ok(),
+                false => Value::from_shape(&shape, values).ok(),
+            };
+            Ok((ports[input], tensor.ok_or("an input has no shape")?.into()))
+        };
+        let tensors = feeds(inputs).enumerate().map(tensor).collect::<Result<_, String>>()?;
+        guarded(|| {
+            let options = RunOptions::default().with_thread_pool(Some(Arc::clone(pool)));
+            let ran = model.run_n(tensors, [*output], Some(options));
+            let [output] = ran.map_err(|error| error.to_string())?;
+            let shape = output.shape().to_vec();
+            let values = match output {
+                Value::FloatTensor(tensor) => tensor.into_data(),
+                Value::Int32Tensor(tensor) => {
+                    tensor.into_data().iter().map(|&n| n as f32).collect()
+                }
+                _ => return Err("its output is no tensor of numbers".into()),
+            };
+            Ok(Output { shape, values })
         })
     }
+}
 
-    fn feeds(&self) -> impl Iterator<Item = (&Feed, DatumType)> {
-        let others = self.inputs.others.iter().map(|(feed, _)| feed);
-        std::iter::once(&self.inputs.word).chain(others).zip(self.types.iter().copied())
-    }
+fn feeds(inputs: &Inputs) -> impl Iterator<Item = &Feed> {
+    std::iter::once(&inputs.word).chain(inputs.others.iter().map(|(feed, _)| feed))
+}
 
-    fn plan(&self, length: TDim) -> TractResult<Arc<TypedRunnableModel>> {
-        let mut model = self.model.clone();
-        for (at, (feed, kind)) in self.feeds().enumerate() {
-            model.set_input_fact(at, InferenceFact::dt_shape(kind, feed.shape(length.clone())))?;
-        }
-        model.into_optimized()?.into_runnable()
-    }
+/// For each flat index into an array of `shape`, its index along `axis`.
+fn index(shape: &[usize], axis: Option<usize>) -> impl Fn(usize) -> usize + use<> {
+    let (stride, length) = axis.map_or((1, 1), |at| (shape[at + 1..].iter().product(), shape[at]));
+    move |at| at / stride % length
+}
 
-    fn tensors(
-        &self,
-        length: usize,
-        value: impl Fn(usize, usize) -> f32,
-    ) -> TractResult<TVec<TValue>> {
-        const MAX_VALUES: usize = 1 << 26;
-        let place = self.inputs.places(length);
-        let tensor = |(input, (feed, kind)): (usize, (&Feed, DatumType))| {
-            let shape = feed.shape(length);
-            let count = shape.iter().fold(1usize, |count, &length| count.saturating_mul(length));
-            ensure!(count <= MAX_VALUES, "input {:?} is too large", feed.name);
-            let values: Vec<f32> = match input.checked_sub(1) {
-                None => (0..count).map(&place).map(|(at, feature)| value(at, feature)).collect(),
-                Some(other) => vec![self.inputs.others[other].1.value(length) as f32; count],
-            };
-            Ok(Tensor::from_shape(&shape, &values)?.cast_to_dt(kind)?.into_owned().into())
-        };
-        self.feeds().enumerate().map(tensor).collect()
+/// The operator that the runtime lacks, if that is what its `message` says.
+fn lack(graph: &Graph, message: &str) -> String {
+    let is_named =
+        |operator: &str| message.split(|c: char| !c.is_alphanumeric()).any(|it| it == operator);
+    let node = graph.proto.nodes.iter().find(|node| is_named(&node.operator));
+    match node.filter(|_| message.contains("not supported or not enabled")) {
+        Some(node) => format!("it lacks the operator {}", node.operator),
+        None => message.into(),
     }
 }
 
-/// tract runs each recurrent node as the plain cell, whatever the node's attributes say.
-fn check_recurrences(graph: &GraphProto) -> TractResult<()> {
-    for node in &graph.node {
-        let mut subgraphs = node.attribute.iter().filter_map(|attribute| attribute.g.as_ref());
-        subgraphs.try_for_each(check_recurrences)?;
-        let plain: &[&str] = match node.op_type.as_str() {
-            "RNN" => &["Tanh"],
-            "GRU" => &["Sigmoid", "Tanh"],
-            "LSTM" => &["Sigmoid", "Tanh", "Tanh"],
-            _ => continue,
-        };
-        for attribute in &node.attribute {
-            let is_heeded = match attribute.name.as_str() {
-                "activations" => (attribute.strings.iter().zip(plain.iter().cycle()))
-                    .all(|(name, plain)| name.eq_ignore_ascii_case(plain.as_bytes())),
-                "direction" => attribute.s != b"reverse",
-                "input_forget" => attribute.i == 0,
-                name => name != "clip",
-            };
-            ensure!(is_heeded, "it would ignore `{}` of the {} node", attribute.name, node.op_type);
-        }
-    }
-    Ok(())
-}
-
-/// tract lacks scikit-learn's `Scaler`, which is a subtraction and a product.
-fn spell_out_scalers(graph: &mut GraphProto) {
-    for node in std::mem::take(&mut graph.node) {
-        let ("Scaler", [input], [output]) = (&*node.op_type, &node.input[..], &node.output[..])
-        else {
-            graph.node.push(node);
-            continue;
-        };
-        let centred = format!("{output}/centred");
-        for (operator, attribute, from, to) in
-            [("Sub", "offset", input, &centred), ("Mul", "scale", &centred, output)]
-        {
-            let attributes = node.attribute.iter().filter(|other| other.name == attribute);
-            let values: Vec<_> = attributes.flat_map(|found| found.floats.clone()).collect();
-            let name = format!("{output}/{attribute}");
-            graph.node.push(NodeProto {
-                op_type: operator.into(),
-                input: vec![from.clone(), name.clone()],
-                output: vec![to.clone()],
-                ..NodeProto::default()
-            });
-            graph.initializer.push(TensorProto {
-                name,
-                dims: vec![values.len() as i64],
-                data_type: DataType::Float.into(),
-                float_data: values,
-                ..TensorProto::default()
-            });
-        }
-    }
-}
-
-/// tract panics on some graphs that it cannot run.
-fn guarded<T>(work: impl FnOnce() -> TractResult<T>) -> Result<T, String> {
+/// A graph that makes no sense may make the runtime panic.
+fn guarded<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     const SHOWN: usize = 300;
     let result = catch_unwind(AssertUnwindSafe(work)).map_err(|_| "it panicked")?;
-    result.map_err(|error| format!("{error:#}").chars().take(SHOWN).collect())
+    result.map_err(|error| error.chars().take(SHOWN).collect())
 }

@@ -22,6 +22,11 @@ pub(in crate::checkpoint) struct Contents {
 
 impl Contents {
     pub(super) fn of(pickle: &Pickle, storages: Storages) -> Result<Self, LoadError> {
+        let is_quantised = |(_, name): (&str, &str)| name == "_rebuild_qtensor";
+        if pickle.ids().filter_map(|id| pickle.global(id)).any(is_quantised) {
+            let cause = "the network is quantised; save it before that, or export it to ONNX";
+            return Err(LoadError::Unsupported(cause.into()));
+        }
         let (found, seen) = Default::default();
         let mut walk = Walk { pickle, storages, found, seen, entries_read: 0, kept: 0 };
         walk.search(pickle.root, "", 0)?;
@@ -100,7 +105,7 @@ impl Walk<'_> {
             }
         }
         self.count()?;
-        let kind = kind(pickle, id, attributes);
+        let kind = kind(pickle, id, attributes, !members.is_empty());
         state_dict.modules.push(Module {
             name: name.into(),
             kind,

@@ -6,29 +6,20 @@ mod pickle;
 mod storage;
 
 use std::borrow::Cow;
-use std::io::{Cursor, Read};
 
 use rustc_hash::FxHashMap;
-use zip::ZipArchive;
 
 pub(super) use self::contents::Contents;
 use self::pickle::{Pickle, Value};
 use self::storage::{Storage, Storages};
 use super::LoadError;
 use super::tensor::Allowance;
+use super::zipped::Members;
 
 /// The format since PyTorch 1.6: one folder, with `data.pkl` and a file in `data/` for each storage.
-pub(super) fn read_zip(bytes: &[u8]) -> Result<Contents, LoadError> {
-    let mut allowance = Allowance::for_file(bytes);
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(LoadError::damaged)?;
+pub(super) fn read_zip(members: Members, allowance: Allowance) -> Result<Contents, LoadError> {
     let (mut pickled, mut raw) = (None, FxHashMap::default());
-    for index in 0..archive.len() {
-        let mut file = archive.by_index(index).map_err(LoadError::damaged)?;
-        let name = String::from_utf8_lossy(file.name_raw()).into_owned();
-        let size = file.size();
-        allowance.spend(size.try_into().unwrap_or(usize::MAX))?;
-        let mut data = Vec::new();
-        file.by_ref().take(size + 1).read_to_end(&mut data).map_err(LoadError::damaged)?;
+    for (name, data) in members {
         match name.split('/').collect::<Vec<_>>()[..] {
             [_, "data.pkl"] => pickled = Some(data),
             [_, "data", key] => drop(raw.insert(key.to_owned(), Cow::Owned(data))),
@@ -37,7 +28,7 @@ pub(super) fn read_zip(bytes: &[u8]) -> Result<Contents, LoadError> {
         }
     }
     let pickled = pickled.ok_or_else(|| {
-        let cause = "this zip archive is not from torch.save; export the network to ONNX";
+        let cause = "this zip archive is not from torch.save or Keras; export the network to ONNX";
         LoadError::Unsupported(cause.into())
     })?;
     Contents::of(&Pickle::read(&mut &pickled[..])?, Storages::new(raw, allowance))

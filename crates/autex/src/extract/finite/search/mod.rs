@@ -144,6 +144,12 @@ impl<'a, 'j> Search<'a, 'j> {
             self.curve.jury.plainness = PLAINNESS_OF_OWN_WORDS;
         }
         self.curve.offer(&Moore::constant(symbols, empty));
+        if self.size == FIRST_SIZE {
+            // A few words come first, so that a model that soon fails still leaves a measured result.
+            let (few, subject) = (&mut self.curve.jury.ordinary, &mut self.subject);
+            self.source.draw(few, FIRST_SIZE / 8, Purpose::Choosing, subject)?;
+            self.curve.rescore();
+        }
         self.renew_jury()
     }
 

@@ -27,6 +27,7 @@ impl Tracer<'_> {
             "MatMul" | "Gemm" => self.linear(call, data),
             "Add" | "Sub" | "Mul" | "Div" => self.with_constant(call, data),
             "Scaler" | "BatchNormalization" => self.standardise(call, data),
+            "Conv" | "MaxPool" | "AveragePool" => self.windowed(call, data),
             "ReduceMean" => self.pool(call, Pooling::Mean),
             "ReduceMax" => self.pool(call, Pooling::Max),
             "ReduceSum" => self.pool(call, Pooling::Sum),
@@ -48,12 +49,19 @@ impl Tracer<'_> {
                     "Sigmoid" => Activation::Sigmoid,
                     "Gelu" if call.text("approximate") == Some(b"tanh") => Activation::GeluTanh,
                     "Gelu" => Activation::Gelu,
+                    "HardSigmoid" if call.float("beta", 0.5) == 0.5 => {
+                        Activation::HardSigmoid(call.float("alpha", 0.2))
+                    }
+                    "Softsign" => Activation::Softsign,
                     "Softplus" => Activation::Softplus,
                     "Softmax" if spans_rows => Activation::Softmax,
                     "LogSoftmax" if spans_rows => Activation::LogSoftmax,
                     _ => return None,
                 };
-                self.keep_width(data, Step::Stage(Stage::Activation(activation)))
+                let step = Step::Stage(Stage::Activation(activation));
+                let order = units_last(data);
+                let turned = data.transposed(&order, &mut self.allowance)?;
+                self.keep_width(&turned, step)?.transposed(&order, &mut self.allowance)
             }
         }
     }
@@ -124,7 +132,10 @@ impl Tracer<'_> {
         let is_first = call.input(0)?.is_traced();
         let constant = call.input(usize::from(is_first))?;
         require(common_shape(&data.shape, &constant.shape) == data.shape)?;
-        let values = constant.expanded(&data.shape, &mut self.allowance)?.floats();
+        let (order, allowance) = (units_last(data), &mut self.allowance);
+        let values =
+            constant.expanded(&data.shape, allowance)?.transposed(&order, allowance)?.floats();
+        let data = &data.transposed(&order, allowance)?;
         let mut rows = values.chunks(self.signals.row_width(data)?);
         let row = rows.next().filter(|first| rows.all(|row| row == *first))?;
         let pairs = row.iter().map(|&value| match call.operator() {
@@ -134,7 +145,7 @@ impl Tracer<'_> {
             "Mul" => (value, 0.0),
             _ => (1.0 / value, 0.0),
         });
-        self.affine(data, pairs.collect())
+        self.affine(data, pairs.collect())?.transposed(&order, &mut self.allowance)
     }
 
     /// `(x − mean) · factor + shift`, for each value of a row.
@@ -167,7 +178,7 @@ impl Tracer<'_> {
         }
         if matches!(signal.step, Step::Pool(Pooling::Sum))
             && signal.width == pairs.len()
-            && is_all(1.0 / self.signals.length as f32)
+            && is_all(1.0 / self.signals[signal.source[0]].length as f32)
         {
             let (source, width) = (signal.source.clone(), signal.width);
             let sums = self.signals.rows(&data.values, width)?;
@@ -181,7 +192,7 @@ impl Tracer<'_> {
     /// A reduction over the positions, each of which it must read once.
     fn pool(&mut self, call: &Call, pooling: Pooling) -> Option<Array> {
         let (lanes, shape) = reduction(call, &mut self.allowance)?;
-        let length = self.signals.length;
+        let length = self.signals.first(&lanes)?.length;
         require(lanes.shape.last() == Some(&length))?;
         let along = |lane: &[f64]| {
             let first = Tag::from(lane[0]);
@@ -189,9 +200,8 @@ impl Tracer<'_> {
             tags.all(|(position, tag)| tag == Tag { position, ..first })
         };
         require(lanes.values.chunks(length).all(along))?;
-        let data = call.input(0)?;
-        let width = self.signals.row_width(data)?;
-        let source = self.signals.rows(&data.values, width)?.source;
+        let firsts: Vec<_> = lanes.values.iter().step_by(length).copied().collect();
+        let (source, width) = self.signals.side_by_side(&firsts)?;
         let pooled = self.signals.add(Step::Pool(pooling), source, width)?;
         self.tags(pooled, &vec![0; lanes.values.len() / length / width], shape)
     }
@@ -225,4 +235,16 @@ impl Tracer<'_> {
             Some(Tag { signal, position: *positions.get(at / width)?, unit: at % width }.into())
         })
     }
+}
+
+/// The order of axes that puts the units of `data` last, and back again. After a convolution they
+/// lie along the second axis.
+fn units_last(data: &Array) -> Vec<usize> {
+    let mut order: Vec<_> = (0..data.shape.len()).collect();
+    if let (&[_, (2..), .., _], Some(&stride)) = (&data.shape[..], data.strides().get(1))
+        && data.values.get(stride).is_some_and(|&tag| Tag::from(tag).unit == 1)
+    {
+        order.swap(1, data.shape.len() - 1);
+    }
+    order
 }

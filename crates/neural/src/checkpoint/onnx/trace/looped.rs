@@ -5,12 +5,11 @@
 
 use super::Tracer;
 use super::call::Call;
-use super::recurrent::in_gate_order;
 use super::signals::{Step, Tag};
 use crate::RowNetwork;
 use crate::checkpoint::onnx::array::{Array, Kind, require};
 use crate::checkpoint::onnx::proto::Graph;
-use crate::weights::{Cell, Layer, Linear, Matrix};
+use crate::weights::{Activation, Cell, Layer, Linear, Matrix};
 
 const TOLERANCE: f64 = 1e-4;
 /// Keras orders the gates z, r, h and i, f, c, o.
@@ -21,6 +20,8 @@ const CELLS: [(Cell, &[usize]); 5] = [
     (Cell::GruResetBefore, &[1, 0, 2]),
     (Cell::Lstm, &[0, 1, 2, 3]),
 ];
+const GATES: [Activation; 3] =
+    [Activation::Sigmoid, Activation::HardSigmoid(0.2), Activation::HardSigmoid(1.0 / 6.0)];
 
 impl<'g> Tracer<'g> {
     /// Gives those of the loop's outputs that are a layer's outputs, or its final state.
@@ -41,7 +42,7 @@ impl<'g> Tracer<'g> {
             Some(inputs[at / batch / width * width + at % width].into())
         })?;
         self.values.insert(name, Ok(numbers));
-        let outputs = self.iterate(call, body);
+        let outputs = self.iterate(call, body, length);
         self.values.insert(name, Ok(word));
         let outputs = outputs?;
 
@@ -68,8 +69,7 @@ impl<'g> Tracer<'g> {
     }
 
     /// The values that the loop carries at its end, and then those that it gathers from each step.
-    fn iterate(&mut self, call: &Call<'g>, body: &'g Graph) -> Option<Vec<Array>> {
-        let length = self.signals.length;
+    fn iterate(&mut self, call: &Call<'g>, body: &'g Graph, length: usize) -> Option<Vec<Array>> {
         let most_steps = call.input(0).map_or(Some(f64::INFINITY), Array::uniform)?;
         require(most_steps >= length as f64)?;
         // The body's first input counts the steps. Its first output says whether to go on.
@@ -122,16 +122,18 @@ impl<'g> Tracer<'g> {
             for (cell, order) in CELLS.into_iter().filter(|(cell, _)| cell.gates() * units == rows)
             {
                 let linear = |weight: &Matrix, bias: usize| {
-                    let values = in_gate_order(weight.values(), order);
-                    let bias = biases.get(bias).map(|bias| in_gate_order(bias, order));
-                    Some(Linear { weight: Matrix::new(rows, weight.columns(), values).ok()?, bias })
+                    let bias = biases.get(bias).cloned();
+                    require(bias.as_ref().is_none_or(|bias| bias.len() == rows))?;
+                    Some(Linear { weight: weight.clone(), bias })
                 };
                 for first in 0..2 {
-                    layers.push(Layer::new(
-                        cell,
-                        linear(input, first)?,
-                        linear(&recurrent, 1 - first)?,
-                    ));
+                    let (input, recurrent) =
+                        (linear(input, first)?, linear(&recurrent, 1 - first)?);
+                    let layer = Layer::new(cell, input, recurrent).with_gates_from(order);
+                    let gates = GATES.iter().take(if cell.gates() > 1 { GATES.len() } else { 1 });
+                    layers.extend(
+                        gates.map(|&gates| layer.clone().activated(gates, Activation::Tanh)),
+                    );
                 }
             }
         }

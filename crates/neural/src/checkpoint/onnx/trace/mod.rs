@@ -12,6 +12,7 @@ mod looped;
 mod movement;
 mod recurrent;
 mod signals;
+mod windows;
 
 use rustc_hash::FxHashMap;
 
@@ -25,6 +26,8 @@ use crate::checkpoint::tensor::Allowance;
 
 /// Two lengths of word show whether a graph treats all lengths alike.
 const LENGTHS: [usize; 2] = [7, 11];
+/// Convolutions and their poolings shorten a word.
+const LONGER: [usize; 2] = [37, 50];
 
 /// Why a graph is no network of ours, and what could be seen of it all the same.
 #[derive(Clone)]
@@ -43,7 +46,9 @@ pub(super) struct Obstacle {
 
 pub(super) fn trace(graph: &Graph, signature: &Signature) -> Result<Architecture, Obstacle> {
     let mut found = None;
-    for length in signature.fixed_length.map_or(LENGTHS.to_vec(), |length| vec![length]) {
+    let shortens = graph.proto.nodes.iter().any(|node| node.operator == "Conv");
+    let lengths = if shortens { LONGER } else { LENGTHS };
+    for length in signature.fixed_length.map_or(lengths.to_vec(), |length| vec![length]) {
         let mut tracer = Tracer::new(graph, length);
         let network = tracer.network(signature).and_then(|network| match &found {
             Some(earlier) if *earlier != network => Err("its weights depend on the length".into()),

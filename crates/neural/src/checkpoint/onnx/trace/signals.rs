@@ -1,8 +1,8 @@
 //! What a graph has computed of the word so far, and the tags that stand for its values.
 
-use crate::checkpoint::architecture::{Architecture, push_affine};
+use crate::checkpoint::architecture::{Architecture, push_affine, push_stages};
 use crate::checkpoint::onnx::array::{Array, require};
-use crate::weights::{Layer, Matrix, Pooling, Stage};
+use crate::weights::{Block, Layer, Matrix, Pooling, Stage};
 
 /// How a signal is made of its source.
 pub(super) enum Step {
@@ -16,6 +16,8 @@ pub(super) enum Step {
         layer: Box<Layer>,
         is_backward: bool,
     },
+    /// A convolution, or a local pooling.
+    Window(Block),
     Pool(Pooling),
     Stage(Stage),
     Affine {
@@ -30,6 +32,8 @@ pub(super) struct Signal {
     /// The signals that it reads, side by side.
     pub(super) source: Vec<usize>,
     pub(super) width: usize,
+    /// How many positions it has, or had before it was pooled.
+    pub(super) length: usize,
     is_pooled: bool,
 }
 
@@ -86,11 +90,16 @@ impl Signals {
 
     pub(super) fn add(&mut self, step: Step, source: Vec<usize>, width: usize) -> Option<usize> {
         let fits = |count: usize, most| (1..most).contains(&(count as u64));
-        require(fits(self.all.len() + 1, SIGNALS) && fits(self.length, POSITIONS))?;
+        require(fits(self.all.len() + 1, SIGNALS))?;
+        let mut length = source.first().map_or(self.length, |&signal| self[signal].length);
+        if let Step::Window(block) = &step {
+            length = block.window()?.positions(length);
+        }
+        require(fits(length, POSITIONS))?;
         require(fits(width, UNITS))?;
         let was_pooled = source.iter().any(|&signal| self[signal].is_pooled);
         let is_pooled = was_pooled || matches!(step, Step::Pool(_));
-        self.all.push(Signal { step, source, width, is_pooled });
+        self.all.push(Signal { step, source, width, length, is_pooled });
         Some(self.all.len() - 1)
     }
 
@@ -113,7 +122,7 @@ impl Signals {
         let first = rows.first()?;
         let source: Vec<_> = first.iter().map(|piece| piece.signal).collect();
         let is_pooled = source.iter().any(|&signal| self[signal].is_pooled);
-        if self.length > 1 && !is_pooled && rows.iter().all(|row| row == first) {
+        if self[source[0]].length > 1 && !is_pooled && rows.iter().all(|row| row == first) {
             let pooled = self.pool_end(first)?;
             return Some(Rows { source: vec![pooled], positions: vec![0; rows.len()] });
         }
@@ -122,6 +131,15 @@ impl Signals {
             row.iter().copied().eq(alike).then_some(row[0].position)
         };
         Some(Rows { positions: rows.iter().map(position).collect::<Option<_>>()?, source })
+    }
+
+    /// The signals that `tags` repeat, whole and side by side, and how wide they are together.
+    pub(super) fn side_by_side(&self, tags: &[f64]) -> Option<(Vec<usize>, usize)> {
+        let width =
+            tags.iter().skip(1).position(|tag| *tag == tags[0]).map_or(tags.len(), |at| at + 1);
+        let row = &tags[..width];
+        require(width > 0 && tags.chunks(width).all(|other| other == row))?;
+        Some((self.pieces(row)?.iter().map(|piece| piece.signal).collect(), width))
     }
 
     /// The first tag of each whole signal in `row`.
@@ -138,7 +156,7 @@ impl Signals {
 
     /// The signal of `pieces`, if they are the last position, or the final states.
     fn pool_end(&mut self, pieces: &[Tag]) -> Option<usize> {
-        let last = self.length - 1;
+        let last = self[pieces.first()?.signal].length - 1;
         let is_final = |piece: &Tag| match self.layer(piece.signal) {
             Some((_, is_backward)) => piece.position == if is_backward { 0 } else { last },
             None => false,
@@ -182,10 +200,12 @@ impl Signals {
         if let &[signal] = source
             && let Step::Pool(how) = self[signal].step
         {
-            (before_pooling, source) = self.feed_forward(&self[signal].source);
-            (pooling, pooled) = (how, source);
+            source = &self[signal].source;
             // Only for the last position is it the same to pool before the head and after it.
-            require(before_pooling.is_empty() || how == Pooling::LastPosition)?;
+            if how == Pooling::LastPosition {
+                (before_pooling, source) = self.feed_forward(source);
+            }
+            (pooling, pooled) = (how, source);
         }
         found.head = stages(before_pooling.into_iter().chain(head))?;
 
@@ -215,12 +235,23 @@ impl Signals {
             pooling => pooling,
         });
 
-        let (front, &[input]) = self.feed_forward(source) else { return None };
-        found.front = stages(front)?;
+        let mut blocks = Vec::new();
+        let input = loop {
+            let (steps, &[signal]) = self.feed_forward(source) else { return None };
+            let Step::Window(block) = &self[signal].step else {
+                found.front = stages(steps)?;
+                break signal;
+            };
+            push_stages(&mut blocks, stages(steps)?);
+            blocks.push(block.clone());
+            source = &self[signal].source;
+        };
+        blocks.reverse();
+        found.blocks = blocks;
         match &self[input].step {
-            Step::Embedding(table) if !stack.is_empty() => found.embedding = Some(table.clone()),
-            Step::OneHot if !stack.is_empty() => {}
-            Step::Vectors if !stack.is_empty() || found.pooling == Some(Pooling::Last) => {}
+            Step::Embedding(table) if found.has_memory() => found.embedding = Some(table.clone()),
+            Step::OneHot if found.has_memory() => {}
+            Step::Vectors if found.has_memory() || found.pooling == Some(Pooling::Last) => {}
             _ => return None,
         }
         Some(found)

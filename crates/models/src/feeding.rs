@@ -1,0 +1,179 @@
+//! How a word becomes a model's inputs: a window, start and end symbols, and padding.
+
+use std::fmt;
+
+use autex_automata::{Deadline, ModelError, Symbol, Words};
+use autex_neural::RawModel;
+use autex_neural::checkpoint::Conventions;
+use autex_neural::weights::Vocabulary;
+
+use crate::{ModelOptions, OpenError};
+
+/// The longest window, and the greatest length that words are padded to.
+const MAX_LENGTH: usize = 1 << 16;
+const INPUTS_PER_BATCH: usize = 1 << 20;
+
+/// Where padding goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Before the word.
+    Left,
+    /// After it.
+    Right,
+}
+
+impl Side {
+    /// Both.
+    pub const ALL: &[Self] = &[Self::Right, Self::Left];
+
+    /// `left` or `right`.
+    pub fn name(self) -> &'static str {
+        if self == Self::Left { "left" } else { "right" }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Padding {
+    length: usize,
+    side: Side,
+    input: Symbol,
+}
+
+pub(crate) struct Feed {
+    inputs: Vocabulary,
+    window: Option<usize>,
+    padding: Option<Padding>,
+}
+
+impl Feed {
+    /// `declared` is the length in the file, and `padding` the input for it.
+    pub(crate) fn new(
+        inputs: Vocabulary,
+        declared: Option<usize>,
+        padding: Option<usize>,
+        options: &ModelOptions,
+        conventions: &mut Conventions,
+    ) -> Result<Self, OpenError> {
+        let refuse = |fault: String| Err(OpenError::Feeding(fault));
+        let (window, length) = (options.window, options.pad_to.or(declared));
+        let markers = inputs.start.iter().chain(&inputs.end).count();
+        let padding = match (length, options.pad_side) {
+            _ if [window, length].iter().flatten().any(|n| !(1..=MAX_LENGTH).contains(n)) => {
+                return refuse(format!("a window or a padded word has 1 to {MAX_LENGTH} symbols"));
+            }
+            (None, Some(_)) => return refuse("padding has a side, but no length".into()),
+            (None, None) => None,
+            (Some(length), _) if window.unwrap_or(1) + markers > length => {
+                return refuse(format!("a length of {length} leaves a word or its window no room"));
+            }
+            (Some(length), side) => {
+                let sides: Vec<_> = Side::ALL.iter().map(|&side| (side.name(), side)).collect();
+                let side = side.map_or_else(|| conventions.choose("pad-side", &sides), Ok)?;
+                Some(Padding { length, side, input: Symbol::new(padding.unwrap_or(0)) })
+            }
+        };
+        Ok(Self { inputs, window, padding })
+    }
+
+    /// The vocabulary, if a network that has it needs nothing else.
+    pub(crate) fn as_vocabulary(&self) -> Option<Vocabulary> {
+        (self.window.is_none() && self.padding.is_none()).then(|| self.inputs.clone())
+    }
+
+    /// `inner`, which reads inputs, as a model over words.
+    pub(crate) fn around(self, inner: Box<dyn RawModel + Send>) -> Box<dyn RawModel + Send> {
+        let is_plain = |it: Vocabulary| it.symbols.into_iter().eq(0..inner.symbols());
+        if self.as_vocabulary().is_some_and(is_plain) {
+            return inner;
+        }
+        Box::new(Fed { inner, feed: self })
+    }
+
+    fn fill(&self, word: &[Symbol], inputs: &mut Vec<Symbol>) -> Result<(), ModelError> {
+        let Vocabulary { symbols, start, end } = &self.inputs;
+        let word = &word[word.len().saturating_sub(self.window.unwrap_or(usize::MAX))..];
+        let own = word.iter().map(|symbol| &symbols[symbol.index()]);
+        inputs.clear();
+        inputs.extend(start.iter().chain(own).chain(end).map(|&input| Symbol::new(input)));
+        let Some(Padding { length, side, input }) = self.padding else { return Ok(()) };
+        let Some(room) = length.checked_sub(inputs.len()) else {
+            let (longest, given) = (length + word.len() - inputs.len(), word.len());
+            let fault =
+                format!("the model reads at most {longest} symbols, but a word has {given}");
+            return Err(ModelError::Failed(fault));
+        };
+        inputs.resize(length, input);
+        inputs.rotate_right(if side == Side::Left { room } else { 0 });
+        Ok(())
+    }
+}
+
+/// How words are fed, where they are not fed as they are.
+impl fmt::Display for Feed {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let window = self.window.map(|size| format!("the last {size} symbols"));
+        let padding = self.padding.map(|Padding { length, side, input }| {
+            format!("padded to {length} on the {} with input {}", side.name(), input.index())
+        });
+        out.write_str(&Vec::from_iter(window.into_iter().chain(padding)).join(", "))
+    }
+}
+
+struct Fed {
+    inner: Box<dyn RawModel + Send>,
+    feed: Feed,
+}
+
+impl Fed {
+    fn run_all<'w>(
+        &mut self,
+        words: impl Iterator<Item = &'w [Symbol]>,
+    ) -> Result<Vec<f32>, ModelError> {
+        let (mut rows, mut batch, mut inputs) = (Vec::new(), Words::new(), Vec::new());
+        for word in words {
+            if batch.symbols().len() >= INPUTS_PER_BATCH {
+                rows.append(&mut self.inner.run(&batch)?);
+                batch.clear();
+            }
+            self.feed.fill(word, &mut inputs)?;
+            batch.push(&inputs);
+        }
+        rows.append(&mut self.inner.run(&batch)?);
+        Ok(rows)
+    }
+}
+
+impl RawModel for Fed {
+    fn symbols(&self) -> usize {
+        self.feed.inputs.symbols.len()
+    }
+
+    fn width(&self) -> usize {
+        self.inner.width()
+    }
+
+    fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        ModelError::check_symbols(words.symbols(), self.symbols())?;
+        self.run_all(words.iter())
+    }
+
+    fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        ModelError::check_symbols(words.symbols(), self.symbols())?;
+        self.run_all(words.iter().flat_map(|word| (1..=word.len()).map(|end| &word[..end])))
+    }
+
+    fn set_deadline(&mut self, deadline: &Deadline) {
+        self.inner.set_deadline(deadline);
+    }
+
+    fn longest_word(&self) -> Option<usize> {
+        let Feed { inputs, window, padding } = &self.feed;
+        let longest = padding.map(|padding| padding.length).or(self.inner.longest_word())?;
+        let longest = longest.saturating_sub(inputs.start.iter().chain(&inputs.end).count());
+        window.is_none_or(|size| size > longest).then_some(longest)
+    }
+
+    fn steps(&self) -> u64 {
+        self.inner.steps()
+    }
+}

@@ -1,0 +1,153 @@
+//! Keras's feed-forward layers, convolutions and local poolings.
+
+use serde_json::Value;
+
+use super::config::Node;
+use crate::checkpoint::LoadError;
+use crate::checkpoint::architecture::{batch_norm, convolution_matrix, push_affine};
+use crate::checkpoint::tensor::{Tensor, gather};
+use crate::weights::{Activation, Block, Linear, Reduction, Stage, Window};
+
+impl Node<'_> {
+    /// Appends what a layer does to each vector. `slope` is that of a hard sigmoid, and `axes` counts
+    /// those of the layer's input, the batch's too.
+    pub(super) fn push_stages(
+        &self,
+        stages: &mut Vec<Stage>,
+        slope: f32,
+        axes: usize,
+    ) -> Result<(), LoadError> {
+        if self.number("axis").is_some_and(|axis| axis != -1.0 && axis != (axes - 1) as f64)
+            || self.config["axis"].as_array().is_some_and(|all| all.len() > 1)
+        {
+            return Err(self.refusal("works along another axis than the last"));
+        }
+        let number = |keys: &[&str], default| {
+            keys.iter().find_map(|key| self.number(key)).unwrap_or(default) as f32
+        };
+        let activation = match self.class {
+            "Dense" => {
+                let [kernel, bias] = self.weights([true, self.flag("use_bias", true)])?;
+                let weight = self.kernel(kernel)?;
+                let bias = bias.map(|bias| bias.vector(weight.rows())).transpose()?;
+                stages.push(Stage::Linear(Linear { weight, bias }));
+                self.activation("activation", slope)?
+            }
+            "LayerNormalization" | "BatchNormalization" | "Normalization" => {
+                return self.push_normalisation(stages);
+            }
+            "Activation" => self.activation("activation", slope)?,
+            "ReLU" if self.number("max_value").is_none() && number(&["threshold"], 0.0) == 0.0 => {
+                match number(&["negative_slope"], 0.0) {
+                    0.0 => Activation::Relu,
+                    slope => Activation::LeakyRelu(slope),
+                }
+            }
+            "LeakyReLU" => Activation::LeakyRelu(number(&["negative_slope", "alpha"], 0.3)),
+            "ELU" => Activation::Elu(number(&["alpha"], 1.0)),
+            "Softmax" => Activation::Softmax,
+            "InputLayer"
+            | "Identity"
+            | "GaussianNoise"
+            | "ActivityRegularization"
+            | "Dropout"
+            | "SpatialDropout1D"
+            | "AlphaDropout"
+            | "GaussianDropout" => Activation::Identity,
+            _ => return Err(self.foreign()),
+        };
+        stages
+            .extend((activation != Activation::Identity).then_some(Stage::Activation(activation)));
+        Ok(())
+    }
+
+    fn push_normalisation(&self, stages: &mut Vec<Stage>) -> Result<(), LoadError> {
+        let is_adapted = self.class == "Normalization";
+        if self.flag("rms_scaling", false) || self.flag("invert", false) || self.tensors.is_empty()
+        {
+            return Err(self.refusal("is no plain normalisation with weights"));
+        }
+        let has_statistics = self.class != "LayerNormalization";
+        let [scales, centres] = ["scale", "center"].map(|key| self.flag(key, !is_adapted));
+        let tensors = self.weights([scales, centres, has_statistics, has_statistics])?;
+        let width = self.tensors[0].values.len().max(1);
+        let or_all =
+            |at: usize, value| tensors[at].map_or(Ok(vec![value; width]), |it| it.vector(width));
+        let (scale, shift) = (or_all(0, 1.0)?, or_all(1, 0.0)?);
+        let epsilon =
+            self.number("epsilon").unwrap_or(if is_adapted { 1e-14 } else { 1e-3 }) as f32;
+        if !has_statistics {
+            stages.push(Stage::LayerNorm { scale, shift, epsilon });
+            return Ok(());
+        }
+        let [factors, summands] =
+            batch_norm([&scale, &shift, &or_all(2, 0.0)?, &or_all(3, 1.0)?], epsilon);
+        push_affine(stages, &factors, &summands)
+    }
+
+    pub(super) fn activation(&self, key: &str, slope: f32) -> Result<Activation, LoadError> {
+        // Keras 3 writes a function that is given as such with its name under `config`.
+        let value = &self.config[key];
+        let is_own = value["module"].as_str().is_some_and(|module| module.starts_with("keras"));
+        Ok(match if is_own { &value["config"] } else { value } {
+            Value::Null => Activation::Identity,
+            name => match name.as_str().unwrap_or_default() {
+                "linear" => Activation::Identity,
+                "relu" => Activation::Relu,
+                "leaky_relu" => Activation::LeakyRelu(0.2),
+                "elu" => Activation::Elu(1.0),
+                "selu" => Activation::Selu,
+                "tanh" => Activation::Tanh,
+                "sigmoid" => Activation::Sigmoid,
+                "hard_sigmoid" => Activation::HardSigmoid(slope),
+                "softsign" => Activation::Softsign,
+                "softplus" => Activation::Softplus,
+                "gelu" => Activation::Gelu,
+                "silu" | "swish" => Activation::Silu,
+                "mish" => Activation::Mish,
+                "softmax" => Activation::Softmax,
+                "log_softmax" => Activation::LogSoftmax,
+                _ => return Err(self.refusal(format!("has the activation {name:.80}"))),
+            },
+        })
+    }
+
+    pub(super) fn convolution(&self) -> Result<Block, LoadError> {
+        let [kernel, bias] = self.weights([true, self.flag("use_bias", true)])?;
+        let kernel = in_pytorch_layout(kernel.ok_or_else(|| self.refusal("has no weights"))?)?;
+        let shape @ [outputs, _, taps] = [0, 1, 2].map(|axis| kernel.shape[axis]);
+        let weight = convolution_matrix(&kernel.values, shape, self.size("groups", 1))?;
+        let bias = bias.map(|bias| bias.vector(outputs)).transpose()?;
+        Ok(Block::Convolution(self.window(taps, 1)?, Linear { weight, bias }))
+    }
+
+    pub(super) fn pool(&self, reduction: Reduction) -> Result<Block, LoadError> {
+        let size = self.size("pool_size", 2);
+        Ok(Block::Pool(self.window(size, size)?, reduction))
+    }
+
+    fn size(&self, key: &str, default: usize) -> usize {
+        self.number(key).map_or(default, |number| number as usize)
+    }
+
+    fn window(&self, size: usize, stride: usize) -> Result<Window, LoadError> {
+        let (stride, dilation) = (self.size("strides", stride), self.size("dilation_rate", 1));
+        let window = Window { size, stride, dilation, margins: None };
+        let margins = match self.config["padding"].as_str() {
+            Some("same") => None,
+            Some("causal") => Some([window.reach() - 1, 0]),
+            Some("valid") | None => Some([0, 0]),
+            Some(other) => return Err(self.refusal(format!("has the padding {other:?}"))),
+        };
+        Ok(Window { margins, ..window })
+    }
+}
+
+/// A convolution's kernel with its axes reversed: outputs, inputs and taps.
+pub(super) fn in_pytorch_layout(kernel: &Tensor) -> Result<Tensor, LoadError> {
+    let misshapen = || kernel.misshapen("three axes");
+    let [taps, inputs, outputs] = kernel.shape[..] else { return Err(misshapen()) };
+    let shape = vec![outputs, inputs, taps];
+    let values = gather(&kernel.weights()?, 0, &shape, &[1, outputs, inputs * outputs]);
+    Ok(Tensor { shape, values: values.ok_or_else(misshapen)?, ..kernel.clone() })
+}

@@ -1,0 +1,5 @@
+#![no_main]
+
+use autex_neural::checkpoint::Format;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| autex_fuzz::checkpoint(bytes, Format::Hdf5));
