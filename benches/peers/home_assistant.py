@@ -2,7 +2,8 @@
 
 Each automation must pass Home Assistant's validation, and so must each action that it calls.
 Then the entities are given the states of many rows, among them each bound and the numbers next to
-it, and the automation must do what `autex run` concludes.
+it, and the automation must do what `autex run` concludes. While an entity is
+unavailable, unknown or in a new state, it must call nothing.
 """
 
 import argparse
@@ -31,6 +32,8 @@ from homeassistant.util.yaml import load_yaml
 
 ZONE = "Europe/Paris"
 MONDAY = datetime(2026, 3, 23, tzinfo=UTC)  # Summer time starts at the end of this week.
+NEW_STATE = "Work"
+OTHER_AUTOMATION = "- alias: Another\n  triggers: []\n  actions: []  # Not ours.\n"
 
 Row = dict[str, str]
 Call = tuple[str, dict[str, Any]]
@@ -79,6 +82,18 @@ def one_target(entity: str, low: tuple[str, Call], high: tuple[str, Call]) -> Ca
 
 LOCK: dict[str, Call] = {"locked": ("lock", {}), "unlocked": ("unlock", {})}
 CASES = [
+    Case(
+        "a person's lock",
+        {"person.me": lambda: random.choice(["home", "home", "not_home"])},
+        lambda row: ("unlocked" if row["person.me"] == "home" else "locked",),
+        {"lock.door": LOCK},
+    ),
+    Case(
+        "booleans",
+        {"binary_sensor.motion": lambda: random.choice([True, False])},
+        lambda row: (row["binary_sensor.motion"],),
+        {"switch.lamp": {"True": ("turn_on", {}), "False": ("turn_off", {})}},
+    ),
     Case(
         "lighting",
         {
@@ -144,12 +159,12 @@ def autex(binary: Path, arguments: Sequence[str | Path], rows: list[Row], folder
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         writer.writerows(rows)
-    return subprocess.check_output([binary, *arguments, table], text=True)
+    return subprocess.check_output([binary, *arguments, table], text=True, stderr=subprocess.DEVNULL)
 
 
 def trials(log: list[Row], rules: dict[str, Any]) -> list[Row]:
-    """Rows of the log with one input changed: to a bound, a number next to it, or no value."""
-    changes = {(name, "unavailable") for name in log[0] if name != "time"}
+    """Rows of the log with one input changed: to a bound, a number next to it, or an odd state."""
+    changes = {(it["name"], state) for it in rules["features"] for state in odd_states(it)}
     for condition in itertools.chain.from_iterable(rule["if"] for rule in rules["rules"]):
         bound = condition.get("at_least", condition.get("below"))
         if bound is not None and condition["feature"] in log[0]:
@@ -160,13 +175,17 @@ def trials(log: list[Row], rules: dict[str, Any]) -> list[Row]:
         return [
             {"time": (hour - timedelta(seconds=s)).isoformat()} for hour in hours for s in (0, 1)
         ]
-    return [row | {name: value} for row in log[:40] for name, value in sorted(changes)]
+    return log[:40] + [row | {name: value} for row in log[:40] for name, value in sorted(changes)]
+
+
+def odd_states(feature: dict[str, Any]) -> list[str]:
+    return ["unavailable", "unknown", *([NEW_STATE] if feature["kind"] == "text" else [])]
 
 
 def set_states(hass: core.HomeAssistant, row: Row) -> None:
     for entity, state in row.items():
         if entity != "time":
-            hass.states.async_set(entity, state)
+            hass.states.async_set(entity, {"True": "on", "False": "off"}.get(state, state))
 
 
 async def start(
@@ -219,16 +238,23 @@ async def check(binary: Path, case: Case, folder: Path) -> None:
     decided = [row | dict(zip(case.actions, case.decide(row), strict=True)) for row in log]
     stored, exported = folder / "rules.json", folder / "rules.yaml"
     targets = [f"--target={target}" for target in case.actions]
+    exported.write_text(OTHER_AUTOMATION)
     autex(binary, ["rules", *targets, *case.flags, "-o", stored, "-o", exported], decided, folder)
     rows = trials(log, json.loads(stored.read_text()))
     conclusions = autex(binary, ["run", stored], rows, folder).splitlines()
-    if len(set(conclusions)) < 2:
+    if len(set(conclusions) - {""}) < 2:
         raise SystemExit(f"{case.name}: the rules conclude the same in every row")
+
+    if not exported.read_text().startswith(OTHER_AUTOMATION):
+        raise SystemExit(f"{case.name}: the file's other automation is lost")
 
     hass = await start(folder, load_yaml(exported), list(case.actions), log[0])
     try:
         for row, conclusion in zip(rows, conclusions, strict=True):
-            values = zip(case.actions, conclusion.split("\t"), strict=True)
+            is_odd = not {"unavailable", "unknown", NEW_STATE}.isdisjoint(row.values())
+            if is_odd == bool(conclusion):
+                raise SystemExit(f"{case.name}: in {row}, `autex run` concludes {conclusion!r}")
+            values = () if is_odd else zip(case.actions, conclusion.split("\t"), strict=True)
             expected = [(target, case.actions[target][value]) for target, value in values]
             if (calls := await enact(hass, row)) != expected:
                 raise SystemExit(f"{case.name}: in {row}, expected {expected} but saw {calls}")

@@ -12,6 +12,20 @@ pub struct Feature {
     /// What it holds.
     #[serde(flatten)]
     pub kind: Kind,
+    /// The texts that the rules were made from, if they were [few](Column::enumeration). A row with
+    /// another one gets no conclusion.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub known: Vec<String>,
+    /// Whether every row that the rules were made from had a value. A row without one then gets no
+    /// conclusion.
+    #[serde(default, rename = "required", skip_serializing_if = "std::ops::Not::not")]
+    pub is_required: bool,
+}
+
+impl Feature {
+    pub(crate) fn new(name: impl Into<String>, kind: Kind) -> Self {
+        Self { name: name.into(), kind, known: Vec::new(), is_required: false }
+    }
 }
 
 /// What a [`Feature`] holds.
@@ -44,6 +58,14 @@ impl Kind {
     pub(crate) fn is_text(&self) -> bool {
         matches!(self, Self::Text | Self::Weekday(_))
     }
+
+    /// The column of timestamps that it comes from, if any.
+    pub fn clock(&self) -> Option<&Clock> {
+        match self {
+            Self::Number | Self::Text => None,
+            Self::Hour(clock) | Self::Weekday(clock) => Some(clock),
+        }
+    }
 }
 
 /// One feature's value in every row.
@@ -60,7 +82,7 @@ impl Column {
         // Adding zero turns -0 into 0, so that equal numbers sort together.
         let clean = |value: f64| if value.is_finite() { value + 0.0 } else { f64::NAN };
         Self {
-            feature: Feature { name: name.into(), kind: Kind::Number },
+            feature: Feature::new(name, Kind::Number),
             values: values.into_iter().map(clean).collect(),
             categories: Vec::new(),
         }
@@ -84,7 +106,7 @@ impl Column {
         sorted.iter().enumerate().for_each(|(rank, &(_, code))| ranks[code] = rank as f64);
         values.iter_mut().filter(|code| !code.is_nan()).for_each(|c| *c = ranks[*c as usize]);
         Self {
-            feature: Feature { name: name.into(), kind: Kind::Text },
+            feature: Feature::new(name, Kind::Text),
             values,
             categories: sorted.into_iter().map(|(text, _)| text.to_owned()).collect(),
         }
@@ -109,6 +131,21 @@ impl Column {
     /// The texts of a text column.
     pub fn categories(&self) -> &[String] {
         &self.categories
+    }
+
+    /// The texts that occur, if they are few and repeat as an enumeration's do; else none. Names
+    /// and addresses are not, and so stay out of stored rules and reports.
+    pub fn enumeration(&self) -> Vec<&str> {
+        const MOST: usize = 20;
+        const ALWAYS_FEW: usize = 4;
+        let mut occurs = vec![false; self.categories.len()];
+        if self.is_text() {
+            self.present().for_each(|code| occurs[code as usize] = true);
+        }
+        let texts = self.categories.iter().zip(occurs).filter(|&(_, occurs)| occurs);
+        let texts: Vec<_> = texts.map(|(text, _)| text.as_str()).collect();
+        let is_few = texts.len() <= (self.present().count() / 3).clamp(ALWAYS_FEW, MOST);
+        if is_few { texts } else { Vec::new() }
     }
 
     /// The place among `columns` of the one named `name`, in any letter case.
@@ -146,6 +183,11 @@ impl Column {
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         self.with_values(rows.iter().map(|&row| self.values[row]))
     }
+}
+
+/// Whether `text` is one of Home Assistant's two states for an entity without a value.
+pub(crate) fn is_unavailable(text: &str) -> bool {
+    ["unavailable", "unknown"].iter().any(|state| text.eq_ignore_ascii_case(state))
 }
 
 /// The place of `name` among `names`: as spelled, or else the one match in any letter case.

@@ -33,6 +33,9 @@ pub enum Error {
     /// The text is not a rule set that this version can read.
     #[error("{0}")]
     Format(String),
+    /// The rules cannot become an automation.
+    #[error(transparent)]
+    Export(#[from] crate::ExportFault),
     /// The model failed.
     #[error("{0}")]
     Model(String),

@@ -98,11 +98,11 @@ pub fn extract(data: &Dataset, options: &Options<'_>) -> Result<Report, Error> {
     let warnings = warning::giveaways(data);
     let (seen, unseen) = split(data, options);
     if unseen.is_empty() {
-        return Ok(Report { warnings, ..fit(data, None, options)? });
+        return Ok(Report { warnings, ..fit(data, None, data, options)? });
     }
-    let scored = || fit(&data.select(&seen), Some(&data.select(&unseen)), options);
+    let scored = || fit(&data.select(&seen), Some(&data.select(&unseen)), data, options);
     let refits = options.refit && options.method == Method::List;
-    let (scored, refitted) = rayon::join(scored, || refits.then(|| fit(data, None, options)));
+    let (scored, refitted) = rayon::join(scored, || refits.then(|| fit(data, None, data, options)));
     let scored = Report { warnings, ..scored? };
     Ok(match refitted.transpose()? {
         Some(Report { rules, seen, was_stopped: false, .. }) => {
@@ -130,10 +130,16 @@ pub fn extract_and_test(
     unseen: &Dataset,
     options: &Options<'_>,
 ) -> Result<Report, Error> {
-    Ok(Report { warnings: warning::giveaways(seen), ..fit(seen, Some(unseen), options)? })
+    Ok(Report { warnings: warning::giveaways(seen), ..fit(seen, Some(unseen), seen, options)? })
 }
 
-fn fit(seen: &Dataset, unseen: Option<&Dataset>, options: &Options<'_>) -> Result<Report, Error> {
+/// Makes rules from `seen`. The values that they know are those of the whole `log`.
+fn fit(
+    seen: &Dataset,
+    unseen: Option<&Dataset>,
+    log: &Dataset,
+    options: &Options<'_>,
+) -> Result<Report, Error> {
     let rules = match (options.method, options.max_rules) {
         (Method::List, Some(0)) => Err(Error::Invalid("--max-rules must be at least 1".into())),
         (Method::List, _) => list::learn(seen, options),
@@ -141,7 +147,8 @@ fn fit(seen: &Dataset, unseen: Option<&Dataset>, options: &Options<'_>) -> Resul
         (Method::Paper(_), _) => {
             Err(Error::Invalid("the paper's method has no --max-rules".into()))
         }
-    }?;
+    }?
+    .familiar_with(&log.columns);
     let was_stopped = (options.stop)();
     Ok(Report {
         seen: Metrics::of(&rules, seen)?,

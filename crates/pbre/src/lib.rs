@@ -22,6 +22,7 @@ mod column;
 mod dataset;
 mod error;
 mod extract;
+mod home_assistant;
 mod list;
 mod metrics;
 pub mod paper;
@@ -34,8 +35,9 @@ pub use column::{Clock, Column, Feature, Kind};
 pub use dataset::{Dataset, Decisions};
 pub use error::Error;
 pub use extract::{Method, Model, Options, Report, explain, extract, extract_and_test};
+pub use home_assistant::{Entities, ExportFault};
 pub use metrics::{ConclusionMetrics, Metrics};
-pub use rules::{Condition, Entities, Rule, RuleSet, Test};
+pub use rules::{Condition, Rule, RuleSet, Test, Unseen};
 pub use table::{Decimal, Selection, Table, TableOptions};
 pub use warning::Warning;
 

@@ -27,7 +27,6 @@ const KEYWORDS: &[(&str, &str)] = &[
     ("--assume", "`assume`"),
     ("--brackets", "`brackets`"),
     ("--end-symbol", "`end_symbol`"),
-    ("--entity", "to `entities`"),
     ("--hint", "`hints`"),
     ("--hold-out", "`hold_out`"),
     ("--ignore", "`ignore`"),

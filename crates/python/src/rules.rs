@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use autex::HtmlReport;
-use autex::rules::{self, Column, Dataset, Decisions, Entities, Kind, Method, Report, RulesFormat};
+use autex::rules::{
+    self, Column, Dataset, Decisions, Entities, Error, ExportFault, Kind, Method, Report,
+    StorageError,
+};
 use autex_automata::Deadline;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
@@ -82,7 +85,7 @@ pub(crate) fn explain(
             let (decide, values) =
                 (Arc::clone(&decide), Vec::from_iter(made_up.iter().map(Values::of)));
             let table = caller.ask(move |py| decide.bind(py).call1((values,))?.extract());
-            decided(table.ok_or(rules::Error::Stopped)?)
+            decided(table.ok_or(Error::Stopped)?)
         }
     });
     let stop = || deadline.check().is_err();
@@ -141,17 +144,13 @@ impl RuleSet {
 
     /// The text of a file at `path`, in the format of its extension.
     fn text_for(&self, path: PathBuf, entities: BTreeMap<String, String>) -> PyResult<String> {
-        match RulesFormat::of(&path).map_err(refused)? {
-            RulesFormat::Json => Ok(self.0.to_json()),
-            RulesFormat::HomeAssistant => {
-                let mut known = Entities::default();
-                entities
-                    .iter()
-                    .try_for_each(|(column, id)| known.insert(column, id))
-                    .map_err(refused)?;
-                self.0.to_home_assistant(&known).map_err(refused)
+        let mut known = Entities::default();
+        entities.iter().try_for_each(|(column, id)| known.insert(column, id)).map_err(refused)?;
+        rules::text_to_save(&self.0, &path, &known).map_err(|error| match &error {
+            StorageError::Content { fault: Error::Export(ExportFault::NoEntity(_)), .. } => {
+                refused(format!("{error}; add it to `entities`"))
             }
-            _ => Ok(self.0.to_string()),
-        }
+            _ => refused(error),
+        })
     }
 }

@@ -77,15 +77,14 @@ def test_a_modules_highest_score_decides():
     assert result.predict({"heat": [-0.5, 0.5]}) == ["cold", "warm"]
 
 
-def test_several_targets_give_tuples_and_a_missing_value_passes_no_test():
+def test_several_targets_give_tuples_and_a_missing_value_gives_none():
     table = {
         "lux": [10, 20, 30, 700, 800, 900] * 5,
         "lamp": [*"111000"] * 5,
         "blind": [*"uuuddd"] * 5,
     }
     result = autex.rules(table, target=["lamp", "blind"], hold_out=0)
-    otherwise = tuple(result.rules.to_dict()["rules"][-1]["then"])
-    assert result.predict({"lux": [0, 999, None]}) == [("1", "u"), ("0", "d"), otherwise]
+    assert result.predict({"lux": [0, 999, None]}) == [("1", "u"), ("0", "d"), None]
 
 
 def test_a_fault_names_its_cause():

@@ -21,7 +21,9 @@ mod storage;
 pub use autex_pbre::*;
 pub use encoding::Scaling;
 pub use network::{Network, NetworkOptions};
-pub use storage::{RulesFormat, is_stored_at, load, read_scaling, read_table, save};
+pub use storage::{
+    RulesFormat, StorageError, is_stored_at, load, read_scaling, read_table, save, text_to_save,
+};
 
 /// What `autex rules` does. The decisions are those of the targets in `selection` or, if it names
 /// none, those of `network`. With both, they must agree.

@@ -2,16 +2,37 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use autex_automata::formats::json;
-use autex_pbre::{Entities, RuleSet, Table, TableOptions};
+use autex_pbre::{Entities, Error, RuleSet, Table, TableOptions};
 
 use super::Scaling;
 use crate::files::{FileError, read_text, write_atomically};
 
 /// The size of the largest table that is read.
 const MAX_TABLE_BYTES: u64 = 4 << 30;
+
+/// Why a table or rules could not be read or saved.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum StorageError {
+    /// The file itself is at fault.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// What it holds, or should hold, is.
+    #[error("{}: {fault}", path.display())]
+    Content {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        fault: Error,
+    },
+}
+
+fn content_of(path: &Path) -> impl Fn(Error) -> StorageError {
+    |fault| StorageError::Content { path: path.to_owned(), fault }
+}
 
 /// The formats in which rules are saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,21 +66,34 @@ impl RulesFormat {
 }
 
 /// Writes `rules` atomically, in the format that the extension names. Only an automation needs
-/// `entities`.
-pub fn save(rules: &RuleSet, path: &Path, entities: &Entities) -> Result<(), FileError> {
-    let text = match RulesFormat::of(path)? {
-        RulesFormat::Text => rules.to_string(),
-        RulesFormat::Json => rules.to_json(),
+/// `entities`; it is [added](RuleSet::add_to_automations) to those in the file.
+pub fn save(rules: &RuleSet, path: &Path, entities: &Entities) -> Result<(), StorageError> {
+    Ok(write_atomically(path, text_to_save(rules, path, entities)?)?)
+}
+
+/// What [`save`] would write.
+pub fn text_to_save(
+    rules: &RuleSet,
+    path: &Path,
+    entities: &Entities,
+) -> Result<String, StorageError> {
+    match RulesFormat::of(path)? {
+        RulesFormat::Text => Ok(rules.to_string()),
+        RulesFormat::Json => Ok(rules.to_json()),
         RulesFormat::HomeAssistant => {
-            rules.to_home_assistant(entities).map_err(|error| FileError::new(path, error))?
+            // Not decoded, so that every byte of the other automations is written back.
+            let earlier = path.is_file().then(|| std::fs::read_to_string(path)).transpose();
+            let earlier = earlier.map_err(|error| FileError::new(path, error))?;
+            rules
+                .add_to_automations(&earlier.unwrap_or_default(), entities)
+                .map_err(content_of(path))
         }
-    };
-    write_atomically(path, text)
+    }
 }
 
 /// Reads rules that were saved as JSON.
-pub fn load(path: &Path) -> Result<RuleSet, FileError> {
-    RuleSet::from_json(read_text(path)?).map_err(|error| FileError::new(path, error))
+pub fn load(path: &Path) -> Result<RuleSet, StorageError> {
+    RuleSet::from_json(read_text(path)?).map_err(content_of(path))
 }
 
 /// Whether `path` is a regular file that says that it holds rules.
@@ -92,8 +126,8 @@ pub fn read_table(
     path: &Path,
     options: TableOptions,
     stop: &dyn Fn() -> bool,
-) -> Result<Table, FileError> {
-    let fault = |cause: &dyn std::fmt::Display| FileError::new(path, cause);
+) -> Result<Table, StorageError> {
+    let fault = |cause: &dyn std::fmt::Display| StorageError::from(FileError::new(path, cause));
     let too_large = || fault(&"the table is over the limit of 4 GiB; keep a sample of its rows");
     let mut bytes = Vec::new();
     let source: Box<dyn Read> = if path == "-" {
@@ -110,5 +144,5 @@ pub fn read_table(
     if bytes.len() as u64 > MAX_TABLE_BYTES {
         return Err(too_large());
     }
-    Table::parse_with(bytes, options, stop).map_err(|error| fault(&error))
+    Table::parse_with(bytes, options, stop).map_err(content_of(path))
 }

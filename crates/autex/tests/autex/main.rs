@@ -12,6 +12,7 @@ mod extract_command;
 mod faults;
 mod finite;
 mod grammars;
+mod home;
 mod model;
 mod other_tools;
 mod pictures;

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Condition, Rule, RuleSet, Test};
 use crate::{Error, Feature, paper};
 
-const VERSION: u64 = 1;
+/// Version 1 differs only in what it lacks. Its features have no `known` and are not `required`,
+/// so read as version 2 it answers every row that it did.
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Header {

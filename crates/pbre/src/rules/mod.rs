@@ -1,12 +1,12 @@
 //! Rules, and how they decide.
 
-mod home_assistant;
 mod json;
 mod text;
+mod unseen;
 
 use serde::{Deserialize, Serialize};
 
-pub use home_assistant::Entities;
+pub use unseen::Unseen;
 
 use crate::row_set::RowSet;
 use crate::{Column, Error, Feature, Table, paper};
@@ -107,13 +107,23 @@ impl RuleSet {
         &self.features
     }
 
+    pub(crate) fn feature(&self, name: &str) -> Option<&Feature> {
+        self.features.iter().find(|feature| feature.name == name)
+    }
+
+    /// What the rules ask of `feature`.
+    pub(crate) fn tests<'a>(&'a self, feature: &'a Feature) -> impl Iterator<Item = &'a Test> {
+        let conditions = self.rules.iter().flat_map(|rule| &rule.conditions);
+        conditions.filter(|it| it.feature == feature.name).map(|condition| &condition.test)
+    }
+
     /// The rules, in order.
     pub fn rules(&self) -> &[Rule] {
         &self.rules
     }
 
-    /// The conclusion for each row of `table`, or `None` where no rule applies. Columns are found
-    /// by name, and read as the rules need them.
+    /// The conclusion for each row of `table`, or `None` where no rule applies or the row is
+    /// [unseen](Self::unseen). Columns are found by name, and read as the rules need them.
     pub fn apply(&self, table: &Table) -> Result<Vec<Option<&[String]>>, Error> {
         Ok(self.conclusions(self.choose(&self.columns(table)?, table.rows())?))
     }
@@ -144,7 +154,8 @@ impl RuleSet {
         columns: &[Column],
         rows: usize,
     ) -> Result<Vec<Option<usize>>, Error> {
-        let named = |name: &str| Ok(&columns[Column::position(columns.iter(), name)?]);
+        let named = |name: &str| Column::position(columns.iter(), name).map(|at| &columns[at]);
+        let mut familiar = RowSet::all(rows);
         for feature in &self.features {
             let column: &Column = named(&feature.name)?;
             if column.is_text() != feature.kind.is_text() || column.values.len() != rows {
@@ -152,9 +163,10 @@ impl RuleSet {
                 let name = &feature.name;
                 return Err(Error::Invalid(format!("{name:?} should have {rows} rows of {kind}")));
             }
+            familiar = familiar.without(&self.unseen_rows(feature, column));
         }
         let matching = |rule: &Rule| {
-            rule.conditions.iter().try_fold(RowSet::all(rows), |passed, condition| {
+            rule.conditions.iter().try_fold(familiar.clone(), |passed, condition| {
                 Ok(passed.and(&condition.test.rows(named(&condition.feature)?)))
             })
         };

@@ -56,7 +56,13 @@ pub(super) fn pivot(export: &Table, stop: &dyn Fn() -> bool) -> Result<Table, Er
         }
     }
     columns.push(clock);
-    Ok(Table { columns, lines, options: export.options.clone(), ..*export })
+    Ok(Table {
+        columns,
+        lines,
+        clock: Some(times.name.clone()),
+        options: export.options.clone(),
+        ..*export
+    })
 }
 
 /// Changes within this many milliseconds are one event: a sensor's, and the answer to it. A row

@@ -52,7 +52,7 @@ pub(super) fn read(
         }
     }
     columns.retain(|column| column.is_named || !column.text.is_empty());
-    Ok(Table { columns, lines: rows, separator, options })
+    Ok(Table { columns, lines: rows, separator, clock: None, options })
 }
 
 /// How a file reads with one separator.

@@ -39,6 +39,8 @@ pub struct Table {
     /// Each row's line in the file.
     lines: Vec<u64>,
     separator: u8,
+    /// In a history, the column that says when each row began.
+    clock: Option<String>,
     options: TableOptions,
 }
 
@@ -61,6 +63,11 @@ impl Table {
     /// How many rows there are, without the header.
     pub fn rows(&self) -> usize {
         self.lines.len()
+    }
+
+    /// The line in the file of each row, from 1.
+    pub fn lines(&self) -> &[u64] {
+        &self.lines
     }
 
     /// The names of the columns.

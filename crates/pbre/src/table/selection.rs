@@ -104,7 +104,9 @@ impl Table {
                 leave_out("it has no name");
                 continue;
             }
+            let is_state = self.clock.as_ref().is_some_and(|clock| *clock != cells.name);
             match typed? {
+                Typed::Times(_) if is_state => leave_out("its states are times"),
                 Typed::Values(column) if column.present().next().is_none() => {
                     leave_out("it is empty")
                 }

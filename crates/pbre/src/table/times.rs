@@ -103,7 +103,7 @@ impl Table {
         let feature = |name: &str, kind| {
             let is_taken = self.names().any(|taken| taken.eq_ignore_ascii_case(name));
             let name = if is_taken { format!("{name} of {}", cells.name) } else { name.into() };
-            Feature { name, kind }
+            Feature::new(name, kind)
         };
         let hour =
             stamps().any(|s| s.time.is_some()).then(|| feature("hour", Kind::Hour(clock.clone())));

@@ -66,13 +66,44 @@ fn version_1_still_decides_as_it_did() {
     let conclusions = rules.apply(&Table::parse(table).unwrap()).unwrap();
     let lamp: Vec<_> = conclusions.iter().map(|conclusion| &conclusion.unwrap()[0]).collect();
     assert_eq!(lamp, ["3", "0", "0", "0", "0", "1"]);
-    assert_eq!(rules.to_json(), STORED);
+    assert_eq!(rules.to_json(), STORED.replace("\"version\": 1", "\"version\": 2"));
+}
+
+#[test]
+fn version_2_concludes_nothing_on_what_it_has_not_seen() {
+    let stored = include_str!("../../../../fixtures/formats/rules-2.json");
+    let rules = RuleSet::from_json(stored).unwrap();
+    let table = "time,outdoor,inhabitant
+        2026-03-02T07:00:00Z,249.9,working
+        2026-03-02T07:00:00Z,,working
+        2026-03-02T07:00:00Z,0,a guest
+        2026-03-02T07:00:00Z,0,unavailable
+        2026-03-02T07:00:00Z,0,";
+    let conclusions = rules.apply(&Table::parse(table).unwrap()).unwrap();
+    let lamp = Vec::from_iter(conclusions.iter().map(|it| it.map(|values| &*values[0])));
+    assert_eq!(lamp, [Some("3"), Some("0"), None, None, None]);
+    assert_eq!(rules.to_json(), stored);
+}
+
+#[test]
+fn only_an_enumerations_values_are_stored() {
+    let row = |row: usize| {
+        let (guest, room) = (row % 30, ["attic", "hall", "study"][row / 30 % 3]);
+        format!("guest{guest},{room},{}\n", guest == 7 && room == "hall")
+    };
+    let csv = format!("guest,room,y\n{}", (0..900).map(row).collect::<String>());
+    let rules = crate::report(csv, &["y"]).unwrap().rules;
+    let known = Vec::from_iter(rules.features().iter().map(|feature| feature.known.join(" ")));
+    assert_eq!(known, ["", "attic hall study"]);
+    let new = Table::parse("guest,room\nguest99,hall\nguest7,cellar\nunknown,hall").unwrap();
+    let answered = Vec::from_iter(rules.apply(&new).unwrap().iter().map(Option::is_some));
+    assert_eq!(answered, [true, false, false]);
 }
 
 #[test]
 fn a_bad_edit_is_named() {
     let cases = [
-        ("\"version\": 1", "\"version\": 2", "update autex"),
+        ("\"version\": 1", "\"version\": 3", "update autex"),
         ("autex-rules", "autex-dfa", "the format is \"autex-dfa\""),
         ("\"feature\": \"outdoor\"", "\"feature\": \"indoor\"", "rule 1: \"indoor\" is not among"),
         ("\"feature\": \"outdoor\"", "\"feature\": \"inhabitant\"", "is text"),

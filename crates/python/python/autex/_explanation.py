@@ -30,8 +30,9 @@ class RuleSet:
         return RuleSet(_native.RuleSet.parse(text))
 
     def predict(self, data: Any, columns: Sequence[str] | None = None) -> list[Any]:
-        """Each row's conclusion: a tuple if there are several targets, `None` if no rule applies.
+        """Each row's conclusion: a tuple if there are several targets.
 
+        It is `None` if no rule applies, or a value is unlike all that the rules were made from.
         Columns are found by name, so an array needs the `columns` that the rules were made with.
         """
         table, stored = Table.of(data, columns), self.to_dict()
@@ -53,7 +54,8 @@ class RuleSet:
     def save(self, path: AnyPath, entities: Mapping[str, str] | None = None) -> None:
         """Writes `.json`, `.txt`, or a Home Assistant automation in `.yaml`.
 
-        For an automation, `entities` names each column's entity: `{"lamp": "light.desk"}`.
+        For an automation, `entities` names each column's entity: `{"lamp": "light.desk"}`. The
+        file's other automations stay.
         """
         _native.write_atomically(path, self._native.text_for(path, dict(entities or {})))
 

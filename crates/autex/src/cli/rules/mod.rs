@@ -1,18 +1,21 @@
 //! `autex rules`, and `autex run` on rules.
 
+mod advice;
+mod apply;
 mod network_args;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::files::FileError;
 use crate::rules::{
     self, Decimal, Entities, Method, Options, Report, RulesFormat, Selection, TableOptions, paper,
 };
 use crate::{FileFormat, HtmlReport};
 use serde_json::json;
 
+use self::advice::{advised, advised_in};
+pub(crate) use self::apply::apply;
 use self::network_args::NetworkArgs;
 use crate::cli::output::{print, print_json, subject};
 use crate::cli::session::{Failure, Session, Status};
@@ -120,7 +123,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     (selection.truth, selection.ignore) = (args.table.truth, args.table.ignore);
 
     let network = args.network.open()?;
-    let table = rules::read_table(&args.data, reading, &|| false)?;
+    let table = rules::read_table(&args.data, reading, &|| false).map_err(advised)?;
 
     // There is no best result until the search first asks. Scoring and saving come after it, and
     // need a part of the time.
@@ -130,15 +133,15 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(session.threads.unwrap_or(0)).build()?;
     let report = pool
         .install(|| rules::extract_from_table(&table, &selection, network.as_ref(), &options))
-        .map_err(|error| FileError::new(&args.data, error))?;
+        .map_err(advised_in(&args.data))?;
 
     // Neither a closed pipe nor a missing entity may lose the rules.
     let save = |path: &PathBuf| {
         if !is_report(path) {
-            return rules::save(&report.rules, path, &entities);
+            return rules::save(&report.rules, path, &entities).map_err(advised);
         }
         let columns = report.rules.columns(&table).unwrap_or_default();
-        HtmlReport::of_rules(&report, &columns).named(subject(&args.data)).save(path)
+        Ok(HtmlReport::of_rules(&report, &columns).named(subject(&args.data)).save(path)?)
     };
     let saved: Vec<_> = args.output.iter().map(save).collect();
     show(&report, session)?;
@@ -191,29 +194,6 @@ fn show(report: &Report, session: &Session) -> Result<(), Failure> {
         "stop": stop,
         "warnings": report.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
     }))
-}
-
-/// Prints the conclusion for each row: a tab between targets, and nothing where no rule applies.
-pub(crate) fn apply(
-    path: &Path,
-    data: Option<&Path>,
-    decimal: Option<Mark>,
-    session: &Session,
-) -> Result<Status, Failure> {
-    let (rules, data) = (rules::load(path)?, data.unwrap_or(Path::new("-")));
-    let table = rules::read_table(data, table_options(decimal), &|| false)?;
-    let conclusions = rules.apply(&table).map_err(|error| FileError::new(data, error))?;
-    if session.json {
-        print_json(&json!({ "targets": rules.targets(), "results": conclusions }))?;
-    } else {
-        let line = |conclusion: &Option<&[String]>| {
-            let values = conclusion.iter().copied().flatten();
-            let values: Vec<_> = values.map(|value| value.replace(char::is_control, " ")).collect();
-            values.join("\t") + "\n"
-        };
-        print(conclusions.iter().map(line).collect::<String>())?;
-    }
-    Ok(Status::Done)
 }
 
 fn table_options(decimal: Option<Mark>) -> TableOptions {

@@ -1,0 +1,54 @@
+//! `autex run` on rules.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::advice::{advised, advised_in};
+use super::{Mark, table_options};
+use crate::cli::output::{counted, print, print_json};
+use crate::cli::session::{Failure, Session, Status};
+use crate::rules::{self, Unseen};
+
+/// Prints the conclusion for each row: a tab between targets, and nothing where there is none.
+pub(crate) fn apply(
+    path: &Path,
+    data: Option<&Path>,
+    decimal: Option<Mark>,
+    session: &Session,
+) -> Result<Status, Failure> {
+    let (rules, data) = (rules::load(path).map_err(advised)?, data.unwrap_or(Path::new("-")));
+    let table = rules::read_table(data, table_options(decimal), &|| false).map_err(advised)?;
+    let conclusions = rules.apply(&table).map_err(advised_in(data))?;
+    if conclusions.contains(&None) {
+        let unseen = rules.columns(&table).and_then(|columns| rules.unseen(&columns));
+        warn_of(&unseen.map_err(advised_in(data))?, table.lines());
+    }
+    if session.json {
+        print_json(&json!({ "targets": rules.targets(), "results": conclusions }))?;
+    } else {
+        let line = |conclusion: &Option<&[String]>| {
+            let values = conclusion.iter().copied().flatten();
+            let values: Vec<_> = values.map(|value| value.replace(char::is_control, " ")).collect();
+            values.join("\t") + "\n"
+        };
+        print(conclusions.iter().map(line).collect::<String>())?;
+    }
+    Ok(Status::Done)
+}
+
+fn warn_of(unseen: &[Unseen], lines: &[u64]) {
+    let mut rows: Vec<_> = unseen.iter().flat_map(|it| &it.rows).collect();
+    rows.sort_unstable();
+    rows.dedup();
+    let place = |it: &Unseen| format!("{:?} (first in row {})", it.feature, lines[it.rows[0]]);
+    if !rows.is_empty() {
+        let _ = writeln!(
+            std::io::stderr(),
+            "warning: no conclusion for {} with a missing or new value for {}",
+            counted(rows.len(), "row"),
+            unseen.iter().map(place).collect::<Vec<_>>().join(" or ")
+        );
+    }
+}
