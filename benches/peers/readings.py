@@ -233,7 +233,7 @@ def outcome(program: Path, case: Case) -> str:
         command = [program, "run", shutil.copy(case.path, Path(folder, "net.pt"))]
         words = "".join(f"{word}\n" for word in case.classes)
         ran = subprocess.run(
-            [*command, "--alphabet", case.alphabet], input=words, capture_output=True, text=True
+            [*command, "--alphabet", case.alphabet], input=words, capture_output=True, text=True, check=False
         )
     if ran.returncode != 0:
         return "refused"
@@ -261,7 +261,7 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=Path("target/release/autex"))
     parser.add_argument("--folder", type=Path, default=Path("target/readings"))
     parser.add_argument("--count", type=int, default=150)
-    parser.add_argument("--seed", type=int, default=200_000, help="lower ones were tuned on")
+    parser.add_argument("--seed", type=int, default=300_000, help="lower ones were tuned on")
     parser.add_argument("--des-lab", type=Path, help="a folder of DES-Lab's networks")
     options = parser.parse_args()
     torch.set_num_threads(1)

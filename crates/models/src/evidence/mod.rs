@@ -11,14 +11,16 @@ use autex_automata::ModelError;
 use autex_neural::checkpoint::{Assumption, Conventions};
 
 pub use self::expectation::Expectation;
-use self::profile::{Probes, Profile};
+use self::profile::{Probes, Profile, Training};
 pub use self::unsettled::Unsettled;
 use crate::{Model, ModelOptions, OpenError};
 
 /// The most readings that are weighed. Those with the most usual conventions are kept.
 const MAX_READINGS: usize = 48;
 /// The share of all odds that the readings which agree with the likeliest must have.
-const SETTLED: f64 = 0.9;
+const SETTLED: f64 = 0.95;
+/// The largest alphabet of the networks to which the weighing of outputs was fitted.
+const FITTED_SYMBOLS: f64 = 6.0;
 const READINGS_SHOWN: usize = 4;
 
 /// How far a file can be expected to follow the usual conventions.
@@ -53,6 +55,8 @@ struct Reading {
 struct Weighed {
     reading: Reading,
     profile: Profile,
+    /// The log-odds that it has from meeting expectations.
+    met: f64,
     odds: f64,
 }
 
@@ -91,14 +95,18 @@ pub(crate) fn weigh(
             },
         };
         let supports = expected.iter().map(|it| model.while_searching(|model| it.support(model)));
-        let odds = supports.sum::<Result<f64, ModelError>>()?;
+        let met = supports.sum::<Result<f64, ModelError>>()?;
         let pooling = reading.changes.iter().find(|(name, _)| name == "pooling");
         let profile = Profile::new(model, &probes, pooling.map(|(_, value)| value.as_str()))?;
-        weighed.push(Weighed { reading, profile, odds });
+        weighed.push(Weighed { reading, profile, met, odds: met });
     }
     // Where no reading looks trained, how they look says nothing.
-    let is_trained = weighed.iter().any(|it| it.profile.looks_trained);
+    let training = weighed.iter().map(|it| it.profile.training).max();
+    let is_trained = training > Some(Training::None);
+    // The probes cover ever less of a larger alphabet, so custom has more to say.
+    let sparseness = (first.alphabet().len() as f64 / FITTED_SYMBOLS).ln().max(0.0);
     for it in &mut weighed {
+        it.odds -= if it.reading.prior[1] < -1.0 { sparseness } else { 0.0 };
         it.odds += it.profile.support(is_trained) + it.reading.prior[usize::from(!is_trained)];
     }
     weighed.sort_by(|a, b| b.odds.total_cmp(&a.odds));
@@ -108,11 +116,15 @@ pub(crate) fn weigh(
     let agreeing = weighed.iter().filter(|it| it.profile.agrees_with(&best.profile));
     let is_settled =
         agreeing.map(chance).sum::<f64>() >= SETTLED * weighed.iter().map(chance).sum::<f64>();
+    // Faint signs can cast doubt on the usual pooling, but cannot settle another.
+    let pools = best.reading.changes.iter().any(|(name, _)| name == "pooling");
+    let is_disputed = weighed.iter().any(|it| !it.profile.agrees_with(&best.profile));
+    let is_weak = training == Some(Training::Faint) && pools && is_disputed && best.met < 1.0;
     if !best.reading.changes.is_empty() {
         *conventions = under(&best.reading);
         first = build(conventions)?;
     }
-    if is_settled {
+    if is_settled && !is_weak {
         return Ok(first);
     }
     let unsettled = rivals(&weighed, &questions, &probes, &first);

@@ -70,6 +70,15 @@ struct Answer {
     margin: f64,
 }
 
+/// How plainly a reading shows that it was trained.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Training {
+    None,
+    /// Random weights can look like this too, above all when they are pooled.
+    Faint,
+    Clear,
+}
+
 pub(super) struct Profile {
     outputs: Vec<f32>,
     width: usize,
@@ -77,7 +86,7 @@ pub(super) struct Profile {
     answers: Option<Vec<Answer>>,
     /// The log-odds that it is the reading that was trained, up to a constant.
     likeness: f64,
-    pub(super) looks_trained: bool,
+    pub(super) training: Training,
 }
 
 impl Profile {
@@ -95,11 +104,14 @@ impl Profile {
             Vec::from_iter(rows.map(|(word, row)| Answer::new(model, word.len(), row)))
         });
         let likeness = answers.as_ref().map_or(0.0, |answers| likeness(answers, probes, pooling));
-        // Pooling alone makes random weights look decisive, so it must show more.
         let is_sure = |answers: &Vec<Answer>| worst_doubt(&answers[..probes.short]) < -1.3;
-        let looks_trained = likeness > if pooling.is_some() { 9.5 } else { 4.0 }
-            && answers.as_ref().is_some_and(is_sure);
-        Ok(Self { outputs, width, answers, likeness, looks_trained })
+        let [faint, clear] = if pooling.is_some() { [5.5, 8.9] } else { [4.0, 5.0] };
+        let training = match answers.as_ref().is_some_and(is_sure) {
+            true if likeness > clear => Training::Clear,
+            true if likeness > faint => Training::Faint,
+            _ => Training::None,
+        };
+        Ok(Self { outputs, width, answers, likeness, training })
     }
 
     /// The log-odds that its outputs give it. Unless some reading `is_trained`, only outputs that
@@ -159,8 +171,8 @@ impl Answer {
     }
 }
 
-/// A logistic model, fitted to 410 networks of `benches/peers/readings.py`: 260 from seed 0 on, and
-/// 150 from seed 100,000 on.
+/// A logistic model, fitted to 560 networks of `benches/peers/readings.py`: 260 from seed 0 on, and
+/// 150 each from the seeds 100,000 and 200,000 on.
 fn likeness(answers: &[Answer], probes: &Probes, pooling: Option<&str>) -> f64 {
     let (most, long) = answers.split_at(answers.len() - LONG_WORDS);
     let (most, reversed) = most.split_at(most.len() - probes.short);
@@ -171,40 +183,40 @@ fn likeness(answers: &[Answer], probes: &Probes, pooling: Option<&str>) -> f64 {
     let count = |is_so: bool| f64::from(is_so);
 
     let level = margin(most);
-    let decisiveness = -2.7 * doubt(up_to(3))
-        - 1.4 * worst_doubt(short)
-        - 3.6 * (level / 10.0).ln().clamp(0.0, 4.0)
-        - 5.9 * (3.0 / level).ln().clamp(0.0, 3.0);
-    let structure = -4.7 * count(has_one_class(most))
-        - 4.7 * count(has_one_class(up_to(4)))
-        - 3.5 * count(!has_one_class(up_to(1)) && follows_last_symbol(most, probes))
-        - 2.3 * asymmetry(short, reversed);
+    let decisiveness = -1.6 * doubt(up_to(3))
+        - 1.3 * worst_doubt(short)
+        - 2.2 * (level / 10.0).ln().clamp(0.0, 4.0)
+        - 1.7 * (3.0 / level).ln().clamp(0.0, 3.0);
+    let structure = -2.0 * count(has_one_class(most))
+        - 2.1 * count(has_one_class(up_to(4)))
+        - count(!has_one_class(up_to(1)) && follows_last_symbol(most, probes))
+        - 1.6 * asymmetry(short, reversed);
 
     let bounded = |margin: f64| (margin + 0.05).ln().clamp(-2.0, 1.5);
     let own = match pooling {
         // A mean draws margins in as words grow.
         Some("mean") => {
             let fall = ((margin(up_to(2)) + 0.05) / (level + 0.05)).ln().clamp(0.0, 3.0);
-            -2.9 + 3.6 * fall - 0.5 * doubt(up_to(3))
+            0.1 + 2.3 * fall - 0.5 * doubt(up_to(3))
         }
         // The distinct rows of the table are states of the smallest automaton that explains it.
         Some("sum") => {
             let classes = |row: &[Answer]| Vec::from_iter(row.iter().map(|it| it.class));
-            3.4 - 3.6 * distinct(table.chunks(SUFFIXES).map(classes)).ln()
+            2.5 - 1.4 * distinct(table.chunks(SUFFIXES).map(classes)).ln()
         }
         Some("max") => {
             let least = up_to(4).iter().map(|it| it.margin).fold(f64::MAX, f64::min);
             let tenths = by_class(most).into_iter().map(|alike| alike[alike.len() / 10].margin);
             let tenth =
                 if has_one_class(most) { 0.0 } else { bounded(tenths.fold(f64::MAX, f64::min)) };
-            1.0 - 1.2 * bounded(least) + 2.8 * tenth + 1.7 * worst_doubt(short)
+            1.9 - 0.6 * bounded(least) + 0.9 * tenth + 0.6 * worst_doubt(short)
         }
         // The states of an automaton give few levels of margin, which hold at any length.
         _ => {
             let growth = (margin(long) / level).ln().clamp(-3.0, 6.0);
             let levels =
                 most.iter().map(|it| (it.class, (4.0 * (it.margin + 0.3).ln()).round() as i64));
-            growth.max(0.0) + 3.0 * growth.min(0.0) - 1.3 * distinct(levels).ln()
+            0.4 * growth.max(0.0) + 1.2 * growth.min(0.0) - 0.2 * distinct(levels).ln()
         }
     };
     decisiveness + structure + own
