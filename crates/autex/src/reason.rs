@@ -9,6 +9,7 @@ pub(crate) fn reason(stop: &Stop) -> &'static str {
         Stop::Stalled => "the learner could use none of the last counterexamples",
         Stop::MaxStates => "a larger --max-states may give a more faithful result",
         Stop::Memory => "a larger --memory may give a more faithful result",
+        Stop::Budget => "the search was still gaining when its last round ended",
         Stop::TimeLimit => "this is the best so far; more --time may better it",
         _ => "this is the best so far",
     }

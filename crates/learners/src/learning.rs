@@ -21,6 +21,8 @@ pub enum Stop {
     MaxStates,
     /// The observer ended the run, as a larger hypothesis would take too much memory.
     Memory,
+    /// The search did all the work that it is allowed, and was still gaining.
+    Budget,
     /// The time was spent.
     TimeLimit,
     /// The deadline was interrupted.
@@ -30,12 +32,13 @@ pub enum Stop {
 }
 
 impl Stop {
-    /// `converged` for a run that ended by itself, and else `max-states`, `time-limit` or
+    /// `converged` for a run that ended by itself, and else `max-states`, `budget`, `time-limit` or
     /// `interrupted`, which a model's failure is too.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Converged | Self::Stable | Self::Stalled => "converged",
             Self::MaxStates | Self::Memory => "max-states",
+            Self::Budget => "budget",
             Self::TimeLimit => "time-limit",
             Self::Interrupted | Self::Failed(_) => "interrupted",
         }

@@ -136,6 +136,34 @@ impl Model {
         }
     }
 
+    /// For each word, by how much the score of the best other class beats that of `class`. A
+    /// language model has no such scores.
+    pub fn margins(&mut self, words: &Words, class: Class) -> Result<Vec<f32>, ModelError> {
+        if self.task() == Task::LanguageModel {
+            return Err(ModelError::Failed("a language model has no score for a class".into()));
+        }
+        let (rows, width) = (self.raw.run(words)?, self.width());
+        // A probability has no slope left where it is nearly 0 or 1, but its logarithm has.
+        let score = |output: f32| match self.scores {
+            Scores::Probabilities if width == 1 => {
+                output.max(1e-30).ln() - (1.0 - output).max(1e-7).ln()
+            }
+            Scores::Probabilities => output.max(1e-30).ln(),
+            _ => output,
+        };
+        let boundary = (width == 1).then(|| self.threshold.unwrap_or(0.0) as f32);
+        let margin = |row: &[f32]| {
+            let mut best = [f32::NEG_INFINITY; 2];
+            for (at, &output) in (0..).zip(boundary.iter().chain(row)) {
+                let own = self.accepting.map_or(at, |accepting| Class::from(at == accepting));
+                let best = &mut best[usize::from(own != class)];
+                *best = best.max(score(output));
+            }
+            best[1] - best[0]
+        };
+        Ok(rows.chunks(width).map(margin).collect())
+    }
+
     /// The model as one that gives a number for each word: its only output or, for a language
     /// model, the word's probability.
     pub fn regressor(&mut self) -> Result<Regressor<'_>, ModelError> {

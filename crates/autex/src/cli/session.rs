@@ -33,6 +33,9 @@ pub(super) struct Args {
     /// Print one JSON object instead of the summary
     #[arg(long, global = true)]
     json: bool,
+    /// Say on standard error what the search is doing
+    #[arg(short, long, global = true)]
+    verbose: bool,
     /// A hard limit on the whole command [default: 30 for a search, else none]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
@@ -65,7 +68,10 @@ static SEARCHING: AtomicBool = AtomicBool::new(false);
 
 impl Session {
     pub(super) fn start(args: Args, inputs: Inputs, is_search: bool) -> Result<Self, Failure> {
-        let Args { json, time, seed, threads, memory } = args;
+        let Args { json, verbose, time, seed, threads, memory } = args;
+        if verbose && log::set_logger(&StandardError).is_ok() {
+            log::set_max_level(log::LevelFilter::Info);
+        }
         let time = time.or(is_search.then_some(DEFAULT_SEARCH_TIME));
         let deadline = time.map_or_else(Deadline::default, Deadline::after);
         handle_interrupts(deadline.clone())?;
@@ -100,6 +106,22 @@ impl Session {
     pub(super) fn memory_for_answers(&self) -> usize {
         self.memory / 2
     }
+}
+
+struct StandardError;
+
+impl log::Log for StandardError {
+    fn enabled(&self, metadata: &log::Metadata<'_>) -> bool {
+        metadata.target().starts_with("autex")
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        if self.enabled(record.metadata()) {
+            let _ = writeln!(std::io::stderr(), "{}", record.args());
+        }
+    }
+
+    fn flush(&self) {}
 }
 
 /// Reads a flag whose value is the `name` of one of `all`.

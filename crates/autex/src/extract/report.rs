@@ -18,6 +18,8 @@ pub struct Extraction {
     pub stop: Stop,
     /// The share of fresh words on which the automaton agrees with the model.
     pub fidelity: f64,
+    /// Whether every word that was tried got one class, so that the fidelity says nothing.
+    pub has_one_class: bool,
     /// How many words those were.
     pub measured_words: u64,
     /// Which words those were.
@@ -125,6 +127,7 @@ impl Extraction {
             automaton,
             stop,
             fidelity,
+            has_one_class: false,
             measured_words,
             measured_on: format!("{measured_words} {words}"),
             facts: Vec::new(),
@@ -137,6 +140,19 @@ impl Extraction {
             network_steps: 0,
             elapsed: Duration::ZERO,
         }
+    }
+
+    /// Adds Wilson's 95% interval of the fidelity, which rests on so many independent words. The
+    /// prefixes of one word are not independent.
+    pub(super) fn add_interval(&mut self, words: usize) {
+        const Z: f64 = 1.96;
+        let (share, count) = (self.fidelity, words.max(1) as f64);
+        let (centre, scale) = (share + Z * Z / (2.0 * count), 1.0 + Z * Z / count);
+        let radius = Z * (share * (1.0 - share) / count + (Z / (2.0 * count)).powi(2)).sqrt();
+        let [low, high] =
+            [centre - radius, centre + radius].map(|end| (end / scale).clamp(0.0, 1.0));
+        let text = format!("{:.1}% to {:.1}%, at 95% confidence", 100.0 * low, 100.0 * high);
+        self.facts.push(Fact::new("fidelity_interval", vec![low, high], text));
     }
 
     /// The object that `autex extract --json` prints.
@@ -154,7 +170,7 @@ impl Extraction {
             ("kind", self.automaton.kind().into()),
             ("states", self.automaton.states().into()),
             ("stop", self.stop.name().into()),
-            ("fidelity", self.fidelity.into()),
+            ("fidelity", (!self.has_one_class).then_some(self.fidelity).into()),
             ("measured_on", self.measured_on.as_str().into()),
             ("membership_queries", self.membership_queries.into()),
             ("network_steps", self.network_steps.into()),

@@ -18,7 +18,7 @@ pub(super) fn extraction(extraction: &Extraction) -> Value {
         "kind": "extraction",
         "stop": extraction.stop.name(),
         "reason": reason(&extraction.stop),
-        "fidelity": extraction.fidelity,
+        "fidelity": (!extraction.has_one_class).then_some(extraction.fidelity),
         "measuredOn": extraction.measured_on,
         "queries": extraction.membership_queries,
         "steps": extraction.network_steps,

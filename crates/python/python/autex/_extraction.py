@@ -35,7 +35,7 @@ class Extraction(Reported):
 
     automaton: Automaton
     #: The share of fresh words on which it agrees with the model, and which words those were.
-    fidelity: float
+    fidelity: float | None
     measured_on: str
     #: `converged`, which proves nothing; `time-limit`, `max-states` or `interrupted`.
     stop: str
@@ -64,7 +64,9 @@ class Extraction(Reported):
             f"exception {word!r:.80}: the network {verb(network)}, the automaton {verb(ours)}"
             for word, network, ours in self.exceptions[:EXCEPTIONS_SHOWN]
         ]
-        trust = f"fidelity {percent(self.fidelity)} on {self.measured_on}; {self.stop}"
+        trust = f"no word of a second class was found; {self.stop}"
+        if self.fidelity is not None:
+            trust = f"fidelity {percent(self.fidelity)} on {self.measured_on}; {self.stop}"
         return [str(self.automaton), trust, *exceptions, *self.notes]
 
     def __repr__(self) -> str:

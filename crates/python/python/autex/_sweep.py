@@ -51,9 +51,12 @@ class Sweep:
         def change(found: Difference | None) -> str:
             return "" if found is None else f"{verb(found.right)} {found.word!r:.60}"
 
+        def fidelity(share: float | None) -> str:
+            return "one class" if share is None else percent(share)
+
         header = ["network", "states", "fidelity", "stopped", "same as", "unlike the one before"]
         rows = [
-            [it.network, str(it.result.automaton.states), percent(it.result.fidelity)]
+            [it.network, str(it.result.automaton.states), fidelity(it.result.fidelity)]
             + [it.result.stop, it.same_as or "", change(it.difference)]
             for it in self.rows
         ]

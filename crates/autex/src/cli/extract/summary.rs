@@ -14,7 +14,8 @@ const ROWS_SHOWN: usize = 12;
 
 pub(super) fn summary(extraction: &Extraction, model: &Description, written: &[PathBuf]) -> String {
     let Extraction { automaton, facts, notes, .. } = extraction;
-    let mut text = format!("{} with {}\n", automaton.noun(), counted(automaton.states(), "state"));
+    let mut text = format!("{} with {}", automaton.noun(), counted(automaton.states(), "state"));
+    text += if extraction.has_one_class { ": no word of a second class was found\n" } else { "\n" };
     text += &table(overview(extraction, model, written));
     let states = transitions(automaton);
     let is_shown = states.is_some() || facts.iter().any(|fact| fact.text.contains('\n'));
@@ -34,10 +35,15 @@ pub(super) fn summary(extraction: &Extraction, model: &Description, written: &[P
 
 fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Vec<[String; 2]> {
     let row = |label: &str, text: String| [label.to_owned(), text];
-    let mut rows = vec![
-        row("stopped", format!("{}: {}", result.stop.name(), reason(&result.stop))),
-        row("fidelity", format!("{} on {}", percent(result.fidelity), result.measured_on)),
-    ];
+    let mut rows =
+        vec![row("stopped", format!("{}: {}", result.stop.name(), reason(&result.stop)))];
+    // Few of a language model's words come within a margin, however good its automaton is.
+    if !result.has_one_class && result.facts.iter().all(|fact| fact.key != "loss_per_symbol") {
+        rows.push(row(
+            "fidelity",
+            format!("{} on {}", percent(result.fidelity), result.measured_on),
+        ));
+    }
     let facts = result.facts.iter().filter(|it| !it.text.is_empty() && !it.text.contains('\n'));
     rows.extend(facts.map(|fact| [fact.label(), fact.text.clone()]));
     let assumed = model.assumed.iter().filter(|it| it.value != "none");

@@ -87,7 +87,11 @@ fn summary(rows: &[Row<'_>]) -> String {
             name(network),
             extraction.automaton.kind().into(),
             extraction.automaton.states().to_string(),
-            percent(extraction.fidelity),
+            if extraction.has_one_class {
+                "one class".into()
+            } else {
+                percent(extraction.fidelity)
+            },
             extraction.exceptions.len().to_string(),
             extraction.stop.name().into(),
             seconds(extraction.elapsed),

@@ -5,7 +5,9 @@ mod curve;
 mod exact;
 mod exceptions;
 mod fit;
+mod last_symbol;
 mod own;
+mod rare;
 mod sample;
 mod search;
 mod source;
@@ -113,12 +115,19 @@ fn conclude(
         0 => (&curve.jury.ordinary, "words that also chose the result".into()),
         _ => (&fresh, source.description(&subject)),
     };
-    let agreement = sample.agreement(machine);
+    let (agreement, found) = (sample.agreement(machine), Vec::from_iter(exceptions.into_words()));
     let measured_on = (agreement.words(), &words[..]);
     let mut extraction = Extraction::new(automaton, stop, agreement.plain(), measured_on);
-    let balanced = agreement.balanced();
-    let text = format!("{:.2}%, with each class counted equally", 100.0 * balanced);
-    extraction.facts.push(Fact::new("balanced_fidelity", balanced, text));
+    let (empty, classes) = (machine.run(&[]), sample.class_counts());
+    extraction.has_one_class = machine.states() == 1
+        && found.is_empty()
+        && classes.iter().zip(0..).all(|(&count, class)| count == 0 || class == empty);
+    if !extraction.has_one_class {
+        extraction.add_interval(sample.words().count());
+        let balanced = agreement.balanced();
+        let text = format!("{:.2}%, with each class counted equally", 100.0 * balanced);
+        extraction.facts.push(Fact::new("balanced_fidelity", balanced, text));
+    }
     let output = |class: u32| match extraction.automaton.machine() {
         Machine::Dfa(_) => Output::Verdict(class == 1),
         _ => Output::Class(class.to_string()),
@@ -128,7 +137,7 @@ fn conclude(
         automaton: output(machine.run(&word)),
         word,
     };
-    extraction.exceptions = exceptions.into_words().map(exception).collect();
+    extraction.exceptions = found.into_iter().map(exception).collect();
     extraction.by_length = sample.by_length(machine);
     extraction.curve = curve.points();
     extraction.notes = notes(machine, &extraction);
@@ -140,7 +149,7 @@ fn notes(machine: &Moore, extraction: &Extraction) -> Vec<String> {
     /// A person can take in about this many states.
     const READABLE: usize = 30;
     let mut notes = Vec::new();
-    if machine.states() == 1 && extraction.exceptions.is_empty() {
+    if extraction.has_one_class {
         notes.push(
             "Every word tried got the same answer. If other words are rare, give one with --hint."
                 .into(),

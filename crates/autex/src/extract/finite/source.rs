@@ -1,12 +1,12 @@
 //! Ordinary words: those on which fidelity is measured.
 
-use autex_automata::{Class, ModelError, Moore, State, Word, Words};
+use autex_automata::{Class, ModelError, Moore, State, Symbol, Word, Words};
 use autex_oracles::Sampler;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::own::OwnWords;
+use super::own::{OwnWords, beyond};
 use super::sample::{Counting, Sample};
 use super::subject::Subject;
 use crate::ExtractOptions;
@@ -80,6 +80,11 @@ impl Source {
     /// since their prefixes are much like themselves.
     pub(super) fn symbols_per_word(&self) -> usize {
         self.own.mean_length().max(1)
+    }
+
+    /// The user's words of `class` that are not held out.
+    pub(super) fn own_words(&self, class: Class) -> impl Iterator<Item = &[Symbol]> {
+        self.own.of_class(class)
     }
 
     pub(super) fn seed(&mut self) -> u64 {
@@ -163,6 +168,9 @@ impl Source {
                      an automaton, and near misses"
                 )
             }
+            Origin::Own if self.own.is_one_sided() => {
+                "words: given ones, held out from the search, and edits of those".into()
+            }
             Origin::Own => "of the given words, held out from the search".into(),
         }
     }
@@ -193,7 +201,11 @@ impl Source {
         subject: &mut Subject<'_>,
     ) -> Result<Words, ModelError> {
         if purpose == Purpose::Reporting {
-            return Ok(self.held_out.clone());
+            let mut words = self.held_out.clone();
+            if self.own.is_one_sided() {
+                words.extend(beyond(&self.held_out, self.held_out.len(), &mut self.sampler).iter());
+            }
+            return Ok(words);
         }
         let count = size.div_ceil(self.symbols_per_word());
         self.own.draw(count, purpose, (&mut self.sampler, &mut self.rng), subject)

@@ -33,6 +33,14 @@ impl Subject<'_> {
         result
     }
 
+    /// For each word, by how much the best other class beats `class`. Not for a language model.
+    pub(super) fn margins(&mut self, words: &Words, class: Class) -> Result<Vec<f32>, ModelError> {
+        self.deadline.check()?;
+        self.model.set_deadline(&self.deadline);
+        self.queries += words.len() as u64;
+        self.model.margins(words, class)
+    }
+
     pub(super) fn is_language_model(&self) -> bool {
         self.model.task() == Task::LanguageModel
     }

@@ -92,6 +92,15 @@ impl Fresh {
         extraction.fidelity = errors.within_margin;
         extraction.measured_words = words.len() as u64;
         extraction.measured_on = format!("{} {}", words.len(), source.description());
+        if is_language {
+            extraction.facts.extend(self.ordinary.losses(
+                &guesses,
+                wfa.symbols(),
+                &extraction.measured_on,
+            ));
+        } else {
+            extraction.add_interval(words.len());
+        }
         let compared = if is_language { "log-probabilities" } else { "outputs" };
         let [share, constant_share] = [&errors, &constant].map(|of| 100.0 * of.within_margin);
         let text =
@@ -141,6 +150,21 @@ impl Fresh {
 }
 
 impl Answered {
+    /// The negative log-likelihood for each symbol and end: of `guesses`, the model and a bigram.
+    fn losses(&self, guesses: &[f64], symbols: usize, measured_on: &str) -> [Fact; 3] {
+        let outcomes = (self.words.symbols().len() + self.words.len()) as f64;
+        let [ours, model] = [guesses, &self.values].map(|all| -all.iter().sum::<f64>() / outcomes);
+        let bigram = -bigram_likelihood(&self.words, symbols) / outcomes;
+        let text = format!(
+            "{ours:.4} nats (the network: {model:.4}; a bigram: {bigram:.4}) on {measured_on}"
+        );
+        [
+            Fact::new("loss_per_symbol", ours, text),
+            Fact::new("network_loss_per_symbol", model, ""),
+            Fact::new("bigram_loss_per_symbol", bigram, ""),
+        ]
+    }
+
     /// Words on which the model overflows are left out.
     fn add(&mut self, words: &Words, subject: &mut Subject<'_>) -> Result<(), ModelError> {
         for (word, value) in words.iter().zip(subject.values(words)?).filter(|(_, x)| x.is_finite())
@@ -202,4 +226,22 @@ impl Errors {
 
 fn agree(guess: f64, value: f64) -> bool {
     (guess - value).abs() < MARGIN
+}
+
+/// The log-likelihood of each pair of neighbours in `words`, by the counts of all other pairs. Start
+/// and end count as a symbol, and each context has one more pair, spread over all that may follow.
+fn bigram_likelihood(words: &Words, symbols: usize) -> f64 {
+    let (mut pairs, mut contexts) = (BTreeMap::<_, f64>::new(), BTreeMap::<_, f64>::new());
+    for word in words.iter() {
+        let places = || word.iter().copied().map(Some);
+        for pair in [None].into_iter().chain(places()).zip(places().chain([None])) {
+            *pairs.entry(pair).or_default() += 1.0;
+            *contexts.entry(pair.0).or_default() += 1.0;
+        }
+    }
+    let prior = 1.0 / (symbols + 1) as f64;
+    pairs
+        .iter()
+        .map(|((from, _), count)| count * ((count - 1.0 + prior) / contexts[from]).ln())
+        .sum()
 }

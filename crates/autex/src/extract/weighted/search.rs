@@ -92,6 +92,7 @@ pub(super) fn run(
 impl Search<'_, '_, '_> {
     fn rounds(&mut self) -> Result<Stop, ModelError> {
         let tolerance = self.job.options.tolerated_share();
+        let mut stop = Stop::Budget;
         for (round, &effort) in ROUNDS.iter().enumerate() {
             let effort = self.fitted(effort);
             if round > 0 {
@@ -108,14 +109,19 @@ impl Search<'_, '_, '_> {
             let after = self.curve.least_loss();
             let is_settled =
                 after < tolerance || before - after <= tolerance.max(PROGRESS * before);
+            log::info!(
+                "round {}: the least loss falls from {before:.2e} to {after:.2e}",
+                round + 1
+            );
             if round + 1 >= LEAST_ROUNDS && is_settled {
+                stop = Stop::Converged;
                 break;
             }
         }
         let (loss, choice) = self.curve.choice();
         let is_held_back =
             Some(choice.states) == self.job.options.max_states && loss > tolerance.max(1e-6);
-        Ok(if is_held_back { Stop::MaxStates } else { Stop::Converged })
+        Ok(if is_held_back { Stop::MaxStates } else { stop })
     }
 
     /// `effort`, with more words for a larger alphabet, and within the limits on memory and states.

@@ -22,7 +22,9 @@ const REPORTS = {
     return {
       heading: `${automaton.noun} with ${counted(automaton.states, "state")}`,
       tiles: [
-        tile("Fidelity", percent(result.fidelity), `on ${result.measuredOn}`),
+        result.fidelity === null
+          ? tile("Classes", "1", "no word of a second class was found")
+          : tile("Fidelity", percent(result.fidelity), `on ${result.measuredOn}`),
         tile("Stopped", result.stop, result.reason),
         tile("Words asked", grouped(result.queries), counted(result.steps, "network step")),
         tile("Time", duration(result.seconds), "without loading and writing"),

@@ -4,7 +4,7 @@ mod habits;
 
 use std::collections::BTreeMap;
 
-use autex_automata::{BlackBox, Class, ModelError, Word, Words};
+use autex_automata::{BlackBox, Class, ModelError, Symbol, Word, Words};
 use autex_oracles::Sampler;
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -19,6 +19,8 @@ const EDITED_ONE_IN: usize = 8;
 const SHARE_POWER: f64 = 0.7;
 /// Random words spread over the most states, so learning takes so many times their share.
 const RANDOM_SHARES: f64 = 2.0;
+/// With less than this share in other classes, the words show only one side of the boundary.
+const ONE_SIDED: f64 = 0.05;
 
 pub(super) struct OwnWords {
     words: Words,
@@ -39,11 +41,23 @@ impl OwnWords {
         self.words.symbols().len().div_ceil(self.words.len().max(1))
     }
 
+    pub(super) fn of_class(&self, class: Class) -> impl Iterator<Item = &[Symbol]> {
+        self.by_class.get(&class).into_iter().flat_map(Words::iter)
+    }
+
+    /// Whether nearly all have one class, as an anomaly detector's normal data do.
+    pub(super) fn is_one_sided(&self) -> bool {
+        let is_most =
+            |group: &Words| group.len() as f64 > (1.0 - ONE_SIDED) * self.words.len() as f64;
+        self.by_class.values().any(is_most)
+    }
+
     /// About `count` words: some of the user's, and variations on them.
     ///
     /// Each class is spliced apart, and a splice that changes its class is dropped, since words
     /// between the classes are no ordinary ones. Words that look random also stand for all random
-    /// words, of any class: their splices alone would teach their few endings.
+    /// words, of any class: their splices alone would teach their few endings. One-sided words get as
+    /// many edits beside them, of any class.
     pub(super) fn draw(
         &mut self,
         count: usize,
@@ -57,6 +71,8 @@ impl OwnWords {
                 self.by_class.entry(class).or_default().push(word);
             }
         }
+        let edits = if self.is_one_sided() { count / 2 } else { 0 };
+        let count = count - edits;
         let mut words = sampler.choose(&self.words, (count / 4).min(self.words.len()));
         let weight = |group: &Words| (group.len() as f64).powf(SHARE_POWER);
         let shares = if purpose == Purpose::Learning { RANDOM_SHARES } else { 1.0 };
@@ -77,8 +93,21 @@ impl OwnWords {
             let kept = splices.iter().zip(classes).filter(|&(_, given)| given == class);
             words.extend(kept.map(|(word, _)| word));
         }
+        if edits > 0 {
+            words.extend(beyond(&words, edits, sampler).iter());
+        }
         let mut words: Vec<_> = words.iter().collect();
         words.shuffle(rng);
         Ok(words.into_iter().collect())
     }
+}
+
+/// `count` words on either side of the boundary near `words`: edits of them, and further edits of
+/// the beginnings of those.
+pub(super) fn beyond(words: &Words, count: usize, sampler: &mut Sampler) -> Words {
+    let mut edits = sampler.mutations(words, count / 2);
+    let cut = |(word, number): (&[Symbol], usize)| word[..number % (word.len() + 1)].to_vec();
+    let beginnings = sampler.choose(&edits, count / 2).iter().zip(0..).map(cut).collect();
+    edits.extend(sampler.mutations(&beginnings, count - edits.len()).iter());
+    edits
 }

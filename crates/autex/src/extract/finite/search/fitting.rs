@@ -5,6 +5,7 @@ use autex_automata::ModelError;
 use super::{MANY_WORDS, Search};
 use crate::extract::finite::cluster::{Trail, imitate};
 use crate::extract::finite::fit::{Corpus, Fit};
+use crate::extract::finite::last_symbol;
 
 /// With fewer symbols of the sample to a transition, a fit learns the sample's accidents. Those
 /// within a long word tell less than the ends of short ones.
@@ -21,8 +22,28 @@ const LEAST_TO_CLUSTER: usize = 1 << 18;
 const MOST_LAG: f64 = 2.5;
 /// With less than so many times, the jury cannot tell it from the best.
 const LEVEL_LAG: f64 = 1.25;
+/// The alphabets over which a state for each symbol is worth a try, and fits in memory.
+const MANY_SYMBOLS: std::ops::RangeInclusive<usize> = 12..=1000;
 
 impl Search<'_, '_> {
+    /// Offers machines that know the pairs of symbols in the user's words of one class.
+    pub(super) fn offer_pairs(&mut self) -> Result<(), ModelError> {
+        let symbols = self.job.alphabet.len();
+        if !MANY_SYMBOLS.contains(&symbols) || self.subject.model.classes() != 2 {
+            return Ok(());
+        }
+        for class in [0, 1] {
+            let own = || self.source.own_words(class);
+            let mut machine = last_symbol::of_pairs(own(), symbols, [class, 1 - class]);
+            if own().next().is_some() && self.curve.offer(&machine) >= self.curve.best_fidelity() {
+                last_symbol::ask_for_pairs(&mut machine, own(), class, &mut self.subject)?;
+                let fidelity = 100.0 * self.curve.offer(&machine);
+                log::info!("a state for each last symbol has {fidelity:.2}% fidelity");
+            }
+        }
+        Ok(())
+    }
+
     /// The size of a sample that leaves nothing to learn for a machine of the most states allowed.
     pub(super) fn ample_size(&self) -> usize {
         let per_state = AMPLE * SYMBOLS_PER_TRANSITION * self.job.alphabet.len();
@@ -38,7 +59,13 @@ impl Search<'_, '_> {
         let evidence = self.size / self.source.symbols_per_word().isqrt();
         let supported = evidence / (SYMBOLS_PER_TRANSITION * symbols.max(1));
         let with_room_to_split = affordable * 2 / 3;
-        let target = supported.max(LEAST_STATES).min(with_room_to_split).min(self.curve.max_states);
+        // A state for each symbol needs little evidence, since it is not learned.
+        let by_symbol = self.curve.best_within(symbols + 2).map_or(0, |best| best.machine.states());
+        let target = supported
+            .max(LEAST_STATES)
+            .max(by_symbol)
+            .min(with_room_to_split)
+            .min(self.curve.max_states);
         // Where size costs nothing, a fit smaller than the exact machine only takes that one's time.
         let exact_size = self.exact.hypothesis().states();
         if self.is_exhaustive() && target < exact_size && exact_size <= self.curve.max_states {

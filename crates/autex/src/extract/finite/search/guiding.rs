@@ -5,14 +5,40 @@ use autex_learners::Oracle;
 use autex_oracles::Novelty;
 
 use super::Search;
+use crate::extract::finite::rare;
 use crate::extract::finite::source::Origin;
 
 /// The guide is the smallest machine this near the best. Walks through the best itself would dwell
 /// on its noise, and so make that look ordinary.
 const GUIDE_TOLERANCE: f64 = 0.02;
 const MOST_CHALLENGES: usize = 4;
+/// The share of the time that may go into climbing towards a second class.
+const CLIMBING_SHARE: f64 = 0.4;
+/// A class with this share of random words leaves too few of the others to learn from.
+const USUAL: f64 = 0.98;
 
 impl Search<'_, '_> {
+    /// Finds examples of a second class, if nearly all of the first random words have one.
+    pub(super) fn seek_second_class(&mut self) -> Result<(), ModelError> {
+        let counts = self.curve.jury.ordinary.class_counts();
+        let total: u64 = counts.iter().sum();
+        let usual = (0..).zip(counts).find(|&(_, count)| count as f64 >= USUAL * total as f64);
+        let (Origin::Random, Some((usual, _))) = (self.source.origin, usual) else { return Ok(()) };
+        let max_length = self.job.options.max_length;
+        let mut found = rare::short_words(usual, max_length, &mut self.subject)?;
+        log::info!("random words have one class, and {} short words another", found.len());
+        self.subject.deadline = self.job.deadline.share(CLIMBING_SHARE);
+        let climbed = rare::climb(usual, max_length, self.source.seed(), &mut self.subject);
+        self.subject.deadline = self.job.deadline.clone();
+        found.extend(climbed?.iter());
+        log::info!("after a climb of the model's score, {} words are examples", found.len());
+        if found.is_empty() {
+            return Ok(());
+        }
+        (self.source.examples, self.source.origin) = (found, Origin::Guided);
+        self.renew_jury()
+    }
+
     /// Brings the ordinary words up to date, and says whether they showed nothing new.
     pub(super) fn look_around(&mut self, has_converged: bool) -> Result<bool, ModelError> {
         let last = self.exact.hypothesis().minimise();

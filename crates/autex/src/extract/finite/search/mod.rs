@@ -69,6 +69,10 @@ impl<'a, 'j> Search<'a, 'j> {
     pub(super) fn run(&mut self) -> Result<Stop, ModelError> {
         self.begin()?;
         let is_default = self.job.options.oracles.is_empty();
+        if is_default {
+            self.seek_second_class()?;
+            self.offer_pairs()?;
+        }
         let largest_size = self.ample_size().min(self.job.options.memory / BYTES_PER_SYMBOL);
         let mut idle_epochs = 0;
         loop {
@@ -85,6 +89,12 @@ impl<'a, 'j> Search<'a, 'j> {
                 self.challenge_choice()?;
             }
 
+            log::info!(
+                "on {} symbols the learner has {} states, and the best machine {:.2}% fidelity",
+                self.size,
+                self.exact.hypothesis().states(),
+                100.0 * self.curve.best_fidelity()
+            );
             let has = |words| self.size >= largest_size.min(words * self.source.symbols_per_word());
             let is_settled = is_complete && has(LEAST_WORDS);
             let is_too_large = self.exact.hypothesis().states() > self.curve.max_states;
