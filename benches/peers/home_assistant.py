@@ -159,7 +159,9 @@ def autex(binary: Path, arguments: Sequence[str | Path], rows: list[Row], folder
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         writer.writerows(rows)
-    return subprocess.check_output([binary, *arguments, table], text=True, stderr=subprocess.DEVNULL)
+    return subprocess.check_output(
+        [binary, *arguments, table], text=True, stderr=subprocess.DEVNULL
+    )
 
 
 def trials(log: list[Row], rules: dict[str, Any]) -> list[Row]:

@@ -136,7 +136,9 @@ class Network(nn.Module):
         self.head: nn.Module = nn.Linear(width, design.outputs)
         if design.head != "linear":
             activation = nn.ReLU() if design.head == "relu" else nn.Tanh()
-            self.head = nn.Sequential(nn.Linear(width, 10), activation, nn.Linear(10, design.outputs))
+            self.head = nn.Sequential(
+                nn.Linear(width, 10), activation, nn.Linear(10, design.outputs)
+            )
 
     def forward(self, words: Tensor) -> Any:
         one_hot = functional.one_hot(words, self.symbols).float()
@@ -207,7 +209,9 @@ def trained(first: int, count: int, folder: Path) -> Iterator[Case]:
             it, count = json.loads(record.read_text()), count - 1
             name = f"{seed} ({it['cell']}, {it['pooling']}, {it['head']} head, {it['language']})"
             is_usual = it["cell"] != "relu" and it["pooling"] == "last" and it["head"] != "tanh"
-            yield Case(name, folder / f"{seed}.pt", "012345"[: it["symbols"]], is_usual, it["classes"])
+            yield Case(
+                name, folder / f"{seed}.pt", "012345"[: it["symbols"]], is_usual, it["classes"]
+            )
         seed += 1
 
 
@@ -219,7 +223,9 @@ def public(folder: Path) -> Iterator[Case]:
         cell = next(cell for cell in ("tanh", "relu", "gru", "lstm") if f"_{cell}_" in name)
         layers = sum("weight_hh" in key for key in tensors)
         outputs, units = tensors["fc.weight"].shape
-        network = Network(Design(cell, "last", units, layers, False, 0, "linear", outputs), len(symbols))
+        network = Network(
+            Design(cell, "last", units, layers, False, 0, "linear", outputs), len(symbols)
+        )
         network.load_state_dict({key.replace("fc.", "head."): it for key, it in tensors.items()})
         classes = {}
         for words in (torch.randint(len(symbols), (30, length)) for length in range(1, 15)):
@@ -233,7 +239,11 @@ def outcome(program: Path, case: Case) -> str:
         command = [program, "run", shutil.copy(case.path, Path(folder, "net.pt"))]
         words = "".join(f"{word}\n" for word in case.classes)
         ran = subprocess.run(
-            [*command, "--alphabet", case.alphabet], input=words, capture_output=True, text=True, check=False
+            [*command, "--alphabet", case.alphabet],
+            input=words,
+            capture_output=True,
+            text=True,
+            check=False,
         )
     if ran.returncode != 0:
         return "refused"

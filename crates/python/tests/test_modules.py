@@ -129,5 +129,7 @@ def test_a_file_is_fed_as_its_keywords_say():
 
 
 def test_the_wheel_opens_any_graph():
-    found = autex.extract(FIXTURES / "checkpoints/black-box-attention.onnx", max_states=2, time=AMPLE)
+    found = autex.extract(
+        FIXTURES / "checkpoints/black-box-attention.onnx", max_states=2, time=AMPLE
+    )
     assert found.model["layers"][0].startswith("run by rten")
