@@ -1,72 +1,9 @@
 //! A model's inputs, a column each.
 
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
 
-/// Something that a condition can speak of, and how to read it from a table.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Feature {
-    /// Its name in the rules; for numbers and text, also its column's name.
-    pub name: String,
-    /// What it holds.
-    #[serde(flatten)]
-    pub kind: Kind,
-    /// The texts that the rules were made from, if they were [few](Column::enumeration). A row with
-    /// another one gets no conclusion.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub known: Vec<String>,
-    /// Whether every row that the rules were made from had a value. A row without one then gets no
-    /// conclusion.
-    #[serde(default, rename = "required", skip_serializing_if = "std::ops::Not::not")]
-    pub is_required: bool,
-}
-
-impl Feature {
-    pub(crate) fn new(name: impl Into<String>, kind: Kind) -> Self {
-        Self { name: name.into(), kind, known: Vec::new(), is_required: false }
-    }
-}
-
-/// What a [`Feature`] holds.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Kind {
-    /// A number.
-    Number,
-    /// One of a few names.
-    Text,
-    /// The hour of a timestamp, a whole number from 0 to 23.
-    Hour(Clock),
-    /// The weekday of a timestamp, by its English name.
-    Weekday(Clock),
-}
-
-/// Where a time of day comes from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Clock {
-    /// The column of timestamps.
-    pub column: String,
-    /// The time zone that they are moved to. Without one, they are taken as written.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub zone: Option<String>,
-}
-
-impl Kind {
-    pub(crate) fn is_text(&self) -> bool {
-        matches!(self, Self::Text | Self::Weekday(_))
-    }
-
-    /// The column of timestamps that it comes from, if any.
-    pub fn clock(&self) -> Option<&Clock> {
-        match self {
-            Self::Number | Self::Text => None,
-            Self::Hour(clock) | Self::Weekday(clock) => Some(clock),
-        }
-    }
-}
+use crate::{Feature, Kind};
 
 /// One feature's value in every row.
 #[derive(Clone, Debug)]
@@ -148,6 +85,26 @@ impl Column {
         if is_few { texts } else { Vec::new() }
     }
 
+    /// Whether it only names its rows: every value differs, and is a text or, under a name such as
+    /// `Id` or `row_no`, a whole number.
+    pub fn is_identifier(&self) -> bool {
+        const FEWEST_ROWS: usize = 21;
+        const LAST_WORDS: [&str; 9] =
+            ["id", "idx", "index", "key", "no", "nr", "row", "rownum", "#"];
+        let rows = self.values.len();
+        if self.is_text() {
+            return self.categories.len() == rows && rows >= FEWEST_ROWS;
+        }
+        let name = self.name().trim_end_matches('.');
+        let last_word = name.rsplit([' ', '_', '-', '.']).next().unwrap_or_default().to_lowercase();
+        let is_named_so = LAST_WORDS.contains(&&*last_word)
+            || name.ends_with("Id")
+            || name.starts_with("Unnamed: ");
+        let mut seen = FxHashSet::default();
+        let is_new = |value: &f64| value.fract() == 0.0 && seen.insert(value.to_bits());
+        is_named_so && rows > 1 && self.values.iter().all(is_new)
+    }
+
     /// The place among `columns` of the one named `name`, in any letter case.
     pub fn position<'a>(
         columns: impl Iterator<Item = &'a Self> + Clone,
@@ -171,6 +128,38 @@ impl Column {
         self.present().fold(nothing, |(least, most), value| (least.min(value), most.max(value)))
     }
 
+    /// The commonest text's code, or the mean number, of some rows with their weights.
+    pub(crate) fn typical(&self, rows: impl Iterator<Item = (usize, f64)>) -> f64 {
+        let weighed = rows.map(|(row, weight)| (self.values[row], weight));
+        if !self.is_text() {
+            let add = |(sum, all), (value, weight)| (sum + weight * value, all + weight);
+            let (sum, all) = weighed.fold((0.0, 0.0), add);
+            return sum / all;
+        }
+        let mut tallies = vec![0.0; self.categories.len()];
+        weighed.for_each(|(code, weight)| tallies[code as usize] += weight);
+        (0..tallies.len()).max_by(|&a, &b| f64::total_cmp(&tallies[a], &tallies[b])).unwrap_or(0)
+            as f64
+    }
+
+    /// Two of its texts that are [`folded`] alike, or differ only by a full stop at the end.
+    pub(crate) fn two_spellings(&self) -> Option<[String; 2]> {
+        let mut seen = FxHashMap::default();
+        let mut texts = self.categories.iter();
+        texts.find_map(|text| {
+            Some([seen.insert(folded(text.trim_end_matches('.')), text)?.clone(), text.clone()])
+        })
+    }
+
+    /// The column with each category under the name at its place in `names`. An empty one is
+    /// missing.
+    pub(crate) fn renamed<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let Self { values: codes, categories, .. } = Self::text("", names);
+        let code = |&old: &f64| if old.is_nan() { old } else { codes[old as usize] };
+        let values = self.values.iter().map(code).collect();
+        Self { feature: self.feature.clone(), values, categories }
+    }
+
     /// The same feature in other rows.
     pub(crate) fn with_values(&self, values: impl IntoIterator<Item = f64>) -> Self {
         Self {
@@ -183,6 +172,11 @@ impl Column {
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         self.with_values(rows.iter().map(|&row| self.values[row]))
     }
+}
+
+/// The text without its letter case, and with one form for each letter.
+pub(crate) fn folded(text: &str) -> String {
+    text.nfkc().collect::<String>().to_lowercase()
 }
 
 /// Whether `text` is one of Home Assistant's two states for an entity without a value.

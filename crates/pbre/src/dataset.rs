@@ -1,121 +1,31 @@
 //! Rows of inputs with the model's decision on each.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Column, Error};
-
-/// More conclusions than this are measurements, which no readable rules can give.
-pub(crate) const MAX_CONCLUSIONS: usize = 1000;
-
-/// What a model decided in each row: a value for each of one or more targets.
-#[derive(Clone, Debug)]
-pub struct Decisions {
-    pub(crate) targets: Vec<String>,
-    /// The combinations of values that occur, sorted.
-    pub(crate) conclusions: Vec<Vec<String>>,
-    /// Each row's place in `conclusions`.
-    pub(crate) labels: Vec<usize>,
-}
-
-impl Decisions {
-    /// The decisions in `targets`, which are text columns with no value missing.
-    pub fn new(targets: &[Column]) -> Result<Self, Error> {
-        let rows = targets.first().map_or(0, |target| target.values.len());
-        let mut decisions =
-            Self { targets: Vec::new(), conclusions: vec![Vec::new()], labels: vec![0; rows] };
-        for target in targets {
-            if !target.is_text() || target.values.len() != rows || target.present().count() != rows
-            {
-                let name = target.name();
-                return Err(Error::Invalid(format!("the target {name:?} needs text in every row")));
-            }
-            decisions.add(target)?;
-        }
-        Ok(decisions)
-    }
-
-    /// One decision for each actuator from a Q-network's outputs: its state of the highest value.
-    /// `q_values` has a row after another, each with the actuators' states in order.
-    ///
-    /// ```
-    /// use autex_pbre::Decisions;
-    ///
-    /// let actuator = |name: &str, states: [&str; 2]| (name.into(), states.map(String::from).into());
-    /// let actuators = [actuator("lamp", ["off", "on"]), actuator("curtain", ["closed", "open"])];
-    /// let decisions = Decisions::from_q_values(&actuators, &[0.1, 0.7, 3.0, -1.0])?;
-    /// assert_eq!(decisions.row(0), ["on", "closed"]);
-    /// # Ok::<(), autex_pbre::Error>(())
-    /// ```
-    pub fn from_q_values(
-        actuators: &[(String, Vec<String>)],
-        q_values: &[f32],
-    ) -> Result<Self, Error> {
-        let width: usize = actuators.iter().map(|(_, states)| states.len()).sum();
-        if width == 0 || !q_values.len().is_multiple_of(width) {
-            let count = q_values.len();
-            return Err(Error::Model(format!("{count} outputs are not rows of {width} states")));
-        }
-        if let Some(at) = q_values.iter().position(|q| q.is_nan()) {
-            return Err(Error::Model(format!("the output for row {} is NaN", at / width + 1)));
-        }
-        let mut start = 0;
-        let targets = actuators.iter().map(|(name, states)| {
-            let chosen = q_values.chunks(width).map(|row| {
-                let rated = row[start..].iter().zip(states);
-                let best = rated.reduce(|best, next| if next.0 > best.0 { next } else { best });
-                best.map_or("", |(_, state)| state.as_str())
-            });
-            let column = Column::text(name, chosen);
-            start += states.len();
-            column
-        });
-        Self::new(&targets.collect::<Vec<_>>())
-    }
-
-    /// The value of each target in `row`.
-    pub fn row(&self, row: usize) -> &[String] {
-        &self.conclusions[self.labels[row]]
-    }
-
-    fn add(&mut self, target: &Column) -> Result<(), Error> {
-        let pair = |(&label, &code): (&usize, &f64)| (label, code as usize);
-        let pairs: Vec<_> = self.labels.iter().zip(&target.values).map(pair).collect();
-        let mut distinct = Vec::from_iter(FxHashSet::from_iter(pairs.iter().copied()));
-        if distinct.len() > MAX_CONCLUSIONS {
-            return Err(Error::Invalid(format!(
-                "the target {:?} makes {} different conclusions, and the limit is \
-                 {MAX_CONCLUSIONS}; round it to a few levels",
-                target.name(),
-                distinct.len()
-            )));
-        }
-        distinct.sort_unstable();
-        let places: FxHashMap<_, _> = distinct.iter().zip(0..).collect();
-        self.labels = pairs.iter().map(|pair| places[pair]).collect();
-        let extend = |&(label, code): &(usize, usize)| {
-            [&self.conclusions[label][..], &target.categories[code..=code]].concat()
-        };
-        self.conclusions = distinct.iter().map(extend).collect();
-        self.targets.push(target.name().to_owned());
-        Ok(())
-    }
-
-    fn select(&self, rows: &[usize]) -> Self {
-        Self {
-            targets: self.targets.clone(),
-            conclusions: self.conclusions.clone(),
-            labels: rows.iter().map(|&row| self.labels[row]).collect(),
-        }
-    }
-}
+use crate::{Column, Decisions, Error};
 
 /// What rules are made from: a model's inputs, and its decision in each row.
 #[derive(Clone, Debug)]
 pub struct Dataset {
-    pub(crate) columns: Vec<Column>,
+    pub(crate) columns: Arc<[Column]>,
     pub(crate) decisions: Decisions,
     pub(crate) truth: Option<Decisions>,
     pub(crate) is_chronological: bool,
+    /// What each row counts for, unless all count as 1. A history's rows count by how long they
+    /// held, and together as many as it has events.
+    pub(crate) weights: Option<Vec<f64>>,
+    pub(crate) timeline: Option<Arc<Timeline>>,
+}
+
+/// When the columns of a history changed, which tells a cause from an effect.
+#[derive(Debug)]
+pub(crate) struct Timeline {
+    /// For each row, the event that it follows.
+    pub(crate) events: Vec<usize>,
+    /// For each column and target, the events in which it changed, each with the millisecond.
+    pub(crate) changes: FxHashMap<String, Vec<(usize, i64)>>,
 }
 
 impl Dataset {
@@ -137,7 +47,14 @@ impl Dataset {
         } else if let Some(twin) = columns.iter().find(|column| !names.insert(column.name())) {
             format!("two columns are named {:?}; rename one", twin.name())
         } else {
-            return Ok(Self { columns, decisions, truth: None, is_chronological: false });
+            return Ok(Self {
+                columns: columns.into(),
+                decisions,
+                truth: None,
+                is_chronological: false,
+                weights: None,
+                timeline: None,
+            });
         };
         Err(Error::Invalid(problem))
     }
@@ -172,17 +89,30 @@ impl Dataset {
         &self.decisions
     }
 
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         Self {
             columns: self.columns.iter().map(|column| column.select(rows)).collect(),
             decisions: self.decisions.select(rows),
             truth: self.truth.as_ref().map(|truth| truth.select(rows)),
             is_chronological: false,
+            weights: self.weights.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect()),
+            timeline: None,
         }
     }
 
-    /// The rows of each conclusion.
-    pub(crate) fn rows_by_conclusion(&self) -> Vec<Vec<usize>> {
+    /// The rows in groups of like decisions: by conclusion, or by bands of a quantity.
+    pub(crate) fn strata(&self) -> Vec<Vec<usize>> {
+        const BANDS: usize = 4;
+        if let Some(index) = self.decisions.quantities().next() {
+            let (values, mut rows) =
+                (self.decisions.column(index).values, Vec::from_iter(0..self.rows()));
+            rows.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+            return rows.chunks(self.rows().div_ceil(BANDS)).map(Vec::from).collect();
+        }
         let mut groups = vec![Vec::new(); self.decisions.conclusions.len()];
         self.decisions.labels.iter().enumerate().for_each(|(row, &label)| groups[label].push(row));
         groups

@@ -1,116 +1,79 @@
 //! One extraction: hold rows out, make the rules, score them.
 
-use std::fmt::{self, Display, Formatter};
-
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
+use crate::giveaway::{self, Giveaway};
 use crate::metrics::annotate;
-use crate::{Column, Dataset, Decisions, Error, Metrics, RuleSet, Warning, list, paper, warning};
-
-/// A model that can be asked: it gets the columns of some rows, and decides each row.
-pub type Model<'a> = dyn Fn(&[Column]) -> Result<Decisions, Error> + Sync + 'a;
-
-/// How rules are made.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Method {
-    /// A short list in which the first rule that matches decides, and the last always does.
-    #[default]
-    List,
-    /// PBRE as Qiu and others published it.
-    Paper(paper::Settings),
-}
-
-/// The choices for [`extract`].
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Options<'a> {
-    /// How rules are made.
-    pub method: Method,
-    /// The most rules that a list may have; it takes as many as help. By default each further
-    /// rule must remove a good share of the errors.
-    pub max_rules: Option<usize>,
-    /// The share of rows held out for scoring; 0.2 by default. With 0, none are.
-    pub hold_out: f64,
-    /// Whether a list is made again from all rows after it was scored; true by default.
-    pub refit: bool,
-    /// The model, if it can be asked about made-up rows, each apart from the others.
-    pub model: Option<&'a Model<'a>>,
-    /// One seed gives one result, on any number of threads.
-    pub seed: u64,
-    /// Asked often. Once it returns true, the best rules so far are returned.
-    pub stop: &'a (dyn Fn() -> bool + Sync),
-}
-
-impl Default for Options<'_> {
-    fn default() -> Self {
-        Self {
-            method: Method::default(),
-            max_rules: None,
-            hold_out: 0.2,
-            refit: true,
-            model: None,
-            seed: 0,
-            stop: &|| false,
-        }
-    }
-}
-
-/// Rules, and how far they can be trusted. It prints as a summary.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Report {
-    /// The rules.
-    pub rules: RuleSet,
-    /// Their scores on the rows that they were made from.
-    pub seen: Metrics,
-    /// The scores on the held-out rows, if there were any, of rules made without those rows.
-    pub unseen: Option<Metrics>,
-    /// Whether `rules` were then made again with the held-out rows.
-    pub is_refitted: bool,
-    /// Whether the work was stopped before its end.
-    pub was_stopped: bool,
-    /// What may make the rules misleading.
-    pub warnings: Vec<Warning>,
-}
-
-impl Report {
-    /// The scores on the held-out rows or, without any, on the rows seen.
-    pub fn metrics(&self) -> &Metrics {
-        self.unseen.as_ref().unwrap_or(&self.seen)
-    }
-
-    /// Puts warnings from an earlier step, such as reading a table, before its own.
-    #[must_use]
-    pub fn with_warnings(self, earlier: Vec<Warning>) -> Self {
-        Self { warnings: [earlier, self.warnings].concat(), ..self }
-    }
-}
+use crate::{
+    Alternative, Column, Dataset, Error, Method, Metrics, Model, Options, Report, Role, list,
+    paper, quantity,
+};
 
 /// Makes rules from `data`, and scores them on rows held out: the latest if the rows are in order
 /// of time, or else a random share of each conclusion's.
+///
+/// # Errors
+/// If an option is out of range, there are over 1,000 conclusions, or the model fails.
 pub fn extract(data: &Dataset, options: &Options<'_>) -> Result<Report, Error> {
     if !(0.0..1.0).contains(&options.hold_out) {
         return Err(Error::Invalid("--hold-out is a share, from 0 to below 1".into()));
     }
-    let warnings = warning::giveaways(data);
+    let data = quantity::settled(data, options)?;
+    let giveaways = giveaway::find(&data);
+    let report = scored(&data, options)?;
+    Ok(Report {
+        warnings: giveaways.iter().map(Giveaway::warning).collect(),
+        alternative: alternative(&data, &report, &giveaways, options)?.map(Box::new),
+        ..report
+    })
+}
+
+fn scored(data: &Dataset, options: &Options<'_>) -> Result<Report, Error> {
     let (seen, unseen) = split(data, options);
     if unseen.is_empty() {
-        return Ok(Report { warnings, ..fit(data, None, data, options)? });
+        return fit(data, None, data, options);
     }
-    let scored = || fit(&data.select(&seen), Some(&data.select(&unseen)), data, options);
+    let scored = move || {
+        let [seen, unseen] = [seen, unseen].map(|rows| data.select(&rows));
+        fit(&seen, Some(&unseen), data, options)
+    };
     let refits = options.refit && options.method == Method::List;
     let (scored, refitted) = rayon::join(scored, || refits.then(|| fit(data, None, data, options)));
-    let scored = Report { warnings, ..scored? };
     Ok(match refitted.transpose()? {
         Some(Report { rules, seen, was_stopped: false, .. }) => {
-            Report { rules, seen, is_refitted: true, ..scored }
+            Report { rules, seen, is_refitted: true, ..scored? }
         }
-        Some(_) => Report { was_stopped: true, ..scored },
-        None => scored,
+        Some(_) => Report { was_stopped: true, ..scored? },
+        None => scored?,
     })
+}
+
+/// The best rules without the `giveaways` that `report` reads, and without those that are effects.
+/// What a model is asked about is no effect of its answer.
+fn alternative(
+    data: &Dataset,
+    report: &Report,
+    giveaways: &[Giveaway],
+    options: &Options<'_>,
+) -> Result<Option<Alternative>, Error> {
+    let is_read = |it: &Giveaway| report.rules.feature(&it.column).is_some();
+    let is_suspect = |column: &&Column| {
+        let mut own = giveaways.iter().filter(|it| it.column == column.name());
+        own.any(|it| is_read(it) || it.role == Role::Effect)
+    };
+    let (suspects, others): (Vec<_>, Vec<_>) = data.columns.iter().partition(is_suspect);
+    if options.model.is_some() || others.is_empty() || !giveaways.iter().any(is_read) {
+        return Ok(None);
+    }
+    let columns = others.into_iter().cloned().collect();
+    let other = scored(&Dataset { columns, ..data.clone() }, options)?;
+    Ok(Some(Alternative {
+        without: suspects.iter().map(|column| column.name().to_owned()).collect(),
+        role: giveaway::role(giveaways, report, &other),
+        report: other,
+    }))
 }
 
 /// Makes rules for `model` from its decisions on the rows of `columns`, and on made-up rows near
@@ -130,7 +93,9 @@ pub fn extract_and_test(
     unseen: &Dataset,
     options: &Options<'_>,
 ) -> Result<Report, Error> {
-    Ok(Report { warnings: warning::giveaways(seen), ..fit(seen, Some(unseen), seen, options)? })
+    let seen = quantity::settled(seen, options)?;
+    let warnings = giveaway::find(&seen).iter().map(Giveaway::warning).collect();
+    Ok(Report { warnings, ..fit(&seen, Some(unseen), &seen, options)? })
 }
 
 /// Makes rules from `seen`. The values that they know are those of the whole `log`.
@@ -157,6 +122,7 @@ fn fit(
         is_refitted: false,
         was_stopped,
         warnings: Vec::new(),
+        alternative: None,
     })
 }
 
@@ -168,43 +134,11 @@ fn split(data: &Dataset, options: &Options<'_>) -> (Vec<usize>, Vec<usize>) {
         is_held[data.rows() - due(data.rows())..].fill(true);
     } else {
         let mut random = Pcg64Mcg::seed_from_u64(options.seed);
-        let mut groups = data.rows_by_conclusion();
+        let mut groups = data.strata();
         groups.iter_mut().for_each(|rows| rows.shuffle(&mut random));
         for (place, row) in groups.concat().into_iter().enumerate() {
             is_held[row] = due(place + 1) > due(place);
         }
     }
     (0..data.rows()).partition(|&row| !is_held[row])
-}
-
-impl Display for Report {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let scores = |f: &mut Formatter<'_>, metrics: &Metrics, rows: &str| {
-            let (fidelity, coverage) = (100.0 * metrics.fidelity, 100.0 * metrics.coverage);
-            write!(
-                f,
-                "On {} {rows}: fidelity {fidelity:.1}%, coverage {coverage:.1}%",
-                metrics.rows
-            )?;
-            match metrics.accuracy {
-                Some(accuracy) => writeln!(f, ", accuracy {:.1}%", 100.0 * accuracy),
-                None => writeln!(f),
-            }
-        };
-        writeln!(f, "{}", self.rules)?;
-        scores(f, &self.seen, "rows seen")?;
-        if let Some(unseen) = &self.unseen {
-            let by = if self.is_refitted { ", by rules made without them" } else { "" };
-            scores(f, unseen, &format!("rows held out{by}"))?;
-        }
-        for scored in &self.metrics().conclusions {
-            let (percent, conclusion) =
-                (100.0 * scored.fidelity, self.rules.describe(&scored.conclusion));
-            writeln!(f, "  {percent:5.1}% of {:>5}  {conclusion}", scored.rows)?;
-        }
-        if self.was_stopped {
-            writeln!(f, "The search was stopped early, and these are its best rules so far.")?;
-        }
-        Ok(())
-    }
 }

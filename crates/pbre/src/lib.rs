@@ -20,23 +20,33 @@
 
 mod column;
 mod dataset;
+mod decisions;
 mod error;
 mod extract;
+mod feature;
+mod giveaway;
 mod home_assistant;
 mod list;
 mod metrics;
+mod options;
 pub mod paper;
+mod quantity;
+mod report;
 mod row_set;
 mod rules;
 mod table;
 mod warning;
 
-pub use column::{Clock, Column, Feature, Kind};
-pub use dataset::{Dataset, Decisions};
+pub use column::Column;
+pub use dataset::Dataset;
+pub use decisions::Decisions;
 pub use error::Error;
-pub use extract::{Method, Model, Options, Report, explain, extract, extract_and_test};
+pub use extract::{explain, extract, extract_and_test};
+pub use feature::{Clock, Feature, Kind};
 pub use home_assistant::{Entities, ExportFault};
-pub use metrics::{ConclusionMetrics, Metrics};
+pub use metrics::{ConclusionMetrics, Metrics, QuantityMetrics};
+pub use options::{Method, Model, Options};
+pub use report::{Alternative, Report, Role};
 pub use rules::{Condition, Rule, RuleSet, Test, Unseen};
 pub use table::{Decimal, Selection, Table, TableOptions};
 pub use warning::Warning;

@@ -45,6 +45,12 @@ impl RowSet {
         self.combine(other, |a, b| a & !b)
     }
 
+    /// Takes over from `source` whether each of the rows `within` is in the set.
+    pub(crate) fn copy_within(&mut self, within: &Self, source: &Self) {
+        let words = self.0.iter_mut().zip(&within.0).zip(&source.0);
+        words.for_each(|((own, within), source)| *own = *own & !within | source & within);
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
         self.0.iter().enumerate().flat_map(|(index, &word)| {
             let mut rest = word;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use autex::HtmlReport;
 use autex::rules::{
     self, Column, Dataset, Decisions, Entities, Error, ExportFault, Kind, Method, Report,
-    StorageError,
+    StorageError, Warning,
 };
 use autex_automata::Deadline;
 use pyo3::prelude::*;
@@ -51,6 +51,8 @@ fn columns(table: Table) -> Vec<Column> {
 #[pyo3(from_item_all)]
 pub(crate) struct Options {
     name: String,
+    /// The targets whose texts are numbers.
+    numeric: Vec<String>,
     truth: Option<Table>,
     /// From the values of made-up columns to a table of decisions.
     decide: Option<Py<PyAny>>,
@@ -62,16 +64,27 @@ pub(crate) struct Options {
     threads: Option<usize>,
 }
 
-/// The rules, their scores as JSON, and the report.
+/// The rules, those without a column that gives a target away, their scores as JSON, and the report.
+type Explanation = (RuleSet, Option<RuleSet>, String, Page);
+
 #[pyfunction]
 pub(crate) fn explain(
     py: Python<'_>,
     inputs: Table,
     decisions: Table,
     given: Options,
-) -> PyResult<Outcome<(RuleSet, String, Page)>> {
+) -> PyResult<Outcome<Explanation>> {
     let decided = |table| Decisions::new(&columns(table));
-    let data = decided(decisions).and_then(|decisions| Dataset::new(columns(inputs), decisions));
+    // A model reads all its columns, whatever they are.
+    let (ids, inputs): (Vec<_>, Vec<_>) =
+        columns(inputs).into_iter().partition(|it| given.decide.is_none() && it.is_identifier());
+    let left_out = |id: &Column| Warning::ColumnLeftOut {
+        column: id.name().into(),
+        why: "it only names its rows",
+    };
+    let data = decided(decisions)
+        .and_then(|it| given.numeric.iter().try_fold(it, |it, target| it.with_numbers(target)))
+        .and_then(|decisions| Dataset::new(inputs, decisions));
     let data = match given.truth {
         Some(truth) => data.and_then(|data| data.with_truth(decided(truth)?)),
         None => data,
@@ -99,9 +112,11 @@ pub(crate) fn explain(
 
     errands.serve(py, &deadline, || {
         let report = pool.install(|| rules::extract(&data, &options)).map_err(refused)?;
+        let report = report.with_warnings(ids.iter().map(left_out).collect());
         let (set, scores) = (RuleSet(report.rules.clone()), scores(&report).to_string());
+        let other = report.alternative.as_ref().map(|it| RuleSet(it.report.rules.clone()));
         let page = HtmlReport::of_rules(&report, data.columns()).named(given.name).into_html();
-        Ok((set, scores, Page::later(|| page)))
+        Ok((set, other, scores, Page::later(|| page)))
     })
 }
 
@@ -119,6 +134,9 @@ fn scores(report: &Report) -> Value {
         "seen": report.seen,
         "unseen": report.unseen,
         "was_stopped": report.was_stopped,
+        "alternative": report.alternative.as_ref().map(|it| {
+            json!({"without": it.without, "role": it.role, "seen": it.report.seen, "unseen": it.report.unseen})
+        }),
         "warnings": report.warnings.iter().map(in_python_terms).collect::<Value>(),
     })
 }

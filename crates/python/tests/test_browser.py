@@ -174,6 +174,18 @@ def test_a_finding_is_a_click_from_its_path(visit, name):
     assert page.locator(".tape .cell").count() == len(word) + 1
 
 
+def test_a_row_lights_the_rule_that_the_papers_inference_chooses(visit):
+    page, flowers = visit("paper-rules"), pandas.read_csv(FIXTURES / "tables/iris.csv")[45::3]
+    REPORTS["paper-rules"]("rules.json")
+    chosen, ties = [], 0
+    for _, flower in flowers.iterrows():
+        for field in page.locator(".row-form label").all():
+            field.locator("input").fill(str(flower[field.inner_text().strip()]))
+        chosen += page.locator(".rule.chosen .conclusion b").all_inner_texts() or [None]
+        ties += "that match" in page.locator("output").inner_text()
+    assert chosen == autex.load("rules.json").predict(flowers) and ties > 0
+
+
 def test_a_row_lights_the_rule_that_the_library_chooses(visit):
     page, wines = visit("rules"), pandas.read_csv(FIXTURES / "tables/wine.csv")[::60]
     REPORTS["rules"]("rules.json")

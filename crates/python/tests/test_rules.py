@@ -87,6 +87,25 @@ def test_several_targets_give_tuples_and_a_missing_value_gives_none():
     assert result.predict({"lux": [0, 999, None]}) == [("1", "u"), ("0", "d"), None]
 
 
+def test_a_regressor_gets_rules_with_a_number_each():
+    rows = np.random.default_rng(0).uniform(size=(200, 2))
+    regressor = LinearRegression().fit(rows, 10 * rows[:, 0])
+    for model, options in [(regressor, {}), (regressor.predict, {"quantity": True})]:
+        result = autex.rules(rows, model, time=AMPLE, **options)
+        assert len(result.rules) <= 10 and result.details["unseen"]["quantities"][0]["error"] < 0.5
+        assert result.predict([[0.2, 0], [0.8, 0]]) == pytest.approx([2, 8], abs=0.8)
+
+
+def test_ids_and_effects_stay_out_of_an_automation():
+    log = rooms(0).assign(lamp=lamp(rooms(0))).sort_values("lamp")
+    log = log.assign(Id=range(500), watts=40 * log["lamp"])
+    result = autex.rules(log, target="lamp", time=AMPLE)
+    assert "Id" in result.warnings[0] and result.details["alternative"]["without"] == ["watts"]
+    assert result.alternative.predict(rooms(1)) == lamp(rooms(1)).tolist()
+    result.save("rules.yaml", {name: f"sensor.{name}" for name in rooms(0)} | {"lamp": "light.a"})
+    assert "sensor.lux" in Path("rules.yaml").read_text()
+
+
 def test_a_fault_names_its_cause():
     rows = np.random.default_rng(0).normal(size=(50, 2))
     for arguments, options, fault, message in [
@@ -96,7 +115,6 @@ def test_a_fault_names_its_cause():
         ([lamp, rows], {}, TypeError, "not a function"),
         ([[[1, 2], [3]], lamp], {}, autex.Error, "as many values"),
         ([[[1, 2], 3], lamp], {}, autex.Error, "as many values"),
-        ([rows, LinearRegression().fit(rows, rows[:, 0])], {}, autex.Error, "a quantity"),
     ]:
         with pytest.raises(fault, match=message):
             autex.rules(*arguments, **options)

@@ -27,11 +27,10 @@ pub(super) struct Args {
     model: Option<PathBuf>,
     /// A word a line, or an Abbadingo or TAYSIR file; a table for rules [default: standard input]
     words: Option<PathBuf>,
-    /// For rules, the table's decimal mark, where no number shows it
-    #[arg(long, value_name = "MARK")]
-    decimal: Option<crate::cli::rules::Mark>,
     #[command(flatten)]
     network: ModelArgs,
+    #[command(flatten)]
+    table: crate::cli::rules::ReadingArgs,
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
@@ -43,7 +42,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         }
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
             if crate::rules::is_stored_at(path) {
-                return crate::cli::rules::apply(path, words, args.decimal, session);
+                return crate::cli::rules::apply(path, words, args.table, session);
             }
             run_automaton(&Automaton::load(path)?, words, session)
         }

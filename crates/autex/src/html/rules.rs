@@ -1,56 +1,67 @@
 //! What the page says of rules, and of the columns that they speak of.
+//!
+//! A page gets passed on, so it holds no value of a row that the rules do not name, beyond
+//! histograms with round ends and the texts of small enumerations.
 
 use serde_json::{Value, json};
 
-use crate::rules::{Column, Feature, Kind, Report};
+use crate::rules::{Column, Feature, Kind, Metrics, Report, RuleSet, Warning};
 
 const BINS: usize = 32;
-const MOST_CATEGORIES: usize = 200;
+/// With more conclusions than this, only those that a rule has are named.
+const FEW_CONCLUSIONS: usize = 20;
 
 pub(super) fn report(report: &Report, columns: &[Column]) -> Value {
     let feature = |feature: &Feature| {
         let column = columns.iter().find(|column| column.name() == feature.name);
-        let is_text = matches!(feature.kind, Kind::Text | Kind::Weekday(_));
-        json!({
-            "name": feature.name,
-            "isText": is_text,
-            "categories": column.filter(|_| is_text).map(categories),
-            "histogram": column.filter(|_| !is_text).and_then(histogram),
-        })
+        let mut shown = json!(feature);
+        shown["isText"] = feature.kind.is_text().into();
+        shown["categories"] = json!(column.map(Column::enumeration));
+        shown["histogram"] = json!(column.filter(|_| !feature.kind.is_text()).and_then(histogram));
+        shown
     };
+    let alternative = report.alternative.as_ref().map(|it| {
+        json!({"without": it.without, "role": it.role, "result": self::report(&it.report, columns)})
+    });
     json!({
         "kind": "rules",
         "targets": report.rules.targets(),
+        "quantities": report.rules.quantities(),
         "rules": report.rules.rules(),
-        "isOrdered": report.rules.is_ordered(),
+        "inference": json!(report.rules)["inference"],
         "features": report.rules.features().iter().map(feature).collect::<Value>(),
-        "seen": report.seen,
-        "unseen": report.unseen,
+        "seen": scores(&report.seen, &report.rules),
+        "unseen": report.unseen.as_ref().map(|unseen| scores(unseen, &report.rules)),
         "isRefitted": report.is_refitted,
         "wasStopped": report.was_stopped,
-        "notes": report.warnings.iter().map(ToString::to_string).collect::<Value>(),
+        "alternative": alternative,
+        "notes": report.warnings.iter().map(Warning::without_cells).collect::<Value>(),
     })
 }
 
-fn present(column: &Column) -> impl Iterator<Item = f64> + Clone {
-    column.values().iter().copied().filter(|value| !value.is_nan())
-}
-
-/// The commonest texts, commonest first.
-fn categories(column: &Column) -> Vec<&String> {
-    let mut counted: Vec<_> = column.categories().iter().map(|name| (name, 0_usize)).collect();
-    present(column).for_each(|code| counted[code as usize].1 += 1);
-    counted.sort_by_key(|&(_, rows)| std::cmp::Reverse(rows));
-    counted.into_iter().take(MOST_CATEGORIES).map(|(name, _)| name).collect()
+fn scores(metrics: &Metrics, rules: &RuleSet) -> Value {
+    let mut shown = metrics.clone();
+    if shown.conclusions.len() > FEW_CONCLUSIONS.min(shown.rows / 3) {
+        shown
+            .conclusions
+            .retain(|it| rules.rules().iter().any(|rule| rule.conclusion == it.conclusion));
+    }
+    json!(shown)
 }
 
 fn histogram(column: &Column) -> Option<Value> {
-    let values = present(column);
+    let values = column.values().iter().copied().filter(|value| !value.is_nan());
     let (least, most) = (values.clone().reduce(f64::min)?, values.clone().reduce(f64::max)?);
+    let extent = if most > least { most - least } else { most.abs().max(1.0) };
+    let step = 10_f64.powf((extent / 2.0).log10().floor());
+    let (least, most) = match column.kind() {
+        Kind::TimeOfDay(_) => (0.0, 24.0),
+        _ => ((least / step).floor() * step, (most / step).ceil() * step),
+    };
     let mut counts = [0_usize; BINS];
-    for value in values.clone() {
+    for value in values {
         let bin = (value - least) / (most - least) * BINS as f64;
         counts[(bin as usize).min(BINS - 1)] += 1;
     }
-    Some(json!({ "least": least, "most": most, "counts": counts, "example": values.last() }))
+    Some(json!({ "least": least, "most": most, "counts": counts }))
 }

@@ -6,8 +6,10 @@ use autex_pbre::{Column, Error, Kind};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Scaling {
-    /// Not at all.
+    /// It is not known. The numbers go in as they are, unless they seem to saturate the network.
     #[default]
+    Unstated,
+    /// Not at all.
     None,
     /// To mean 0 and standard deviation 1 over the table's rows.
     Standard,
@@ -110,7 +112,7 @@ impl Scaling {
                 .collect()
         };
         Ok(match self {
-            Self::None => vec![(0.0, 1.0); columns.len()],
+            Self::Unstated | Self::None => vec![(0.0, 1.0); columns.len()],
             Self::Standard => fitted(|values| {
                 let count = values.len() as f64;
                 let mean = values[0] + values.iter().map(|v| v - values[0]).sum::<f64>() / count;

@@ -16,13 +16,15 @@
 
 mod encoding;
 mod network;
+mod plausibility;
 mod storage;
 
 pub use autex_pbre::*;
 pub use encoding::Scaling;
 pub use network::{Network, NetworkOptions};
 pub use storage::{
-    RulesFormat, StorageError, is_stored_at, load, read_scaling, read_table, save, text_to_save,
+    RulesFormat, StorageError, chosen_for, is_stored_at, load, read_scaling, read_table, save,
+    text_to_save,
 };
 
 /// What `autex rules` does. The decisions are those of the targets in `selection` or, if it names
@@ -46,7 +48,7 @@ pub fn extract_from_table(
     let (data, warnings) = table.dataset(&selection)?;
     let mut controller = network.over(data.columns())?;
     let assumptions = if selection.targets.is_empty() {
-        network.assumptions(data.columns())
+        network.assumptions(&data, &|columns| controller.decide(columns))?
     } else {
         controller.match_with(&data).map(|()| Vec::new())?
     };

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use autex_neural::checkpoint::{Checkpoint, Conventions, RowModel};
-use autex_pbre::{Column, Dataset, Decisions, Error, Kind, Warning};
+use autex_pbre::{Column, Dataset, Decisions, Error, Kind, Model, Warning};
 
 use super::encoding::{Encoding, Scaling};
+use super::plausibility;
 use crate::files::FileError;
 
 /// The share of rows on which a network must repeat the decisions in a table to be their source.
@@ -19,11 +20,13 @@ pub struct NetworkOptions {
     /// How numbers are scaled.
     pub scaling: Scaling,
     /// For a text column, its categories in the order of its one-hot inputs. By default they are
-    /// those in the table, in alphabetical order.
+    /// those in the table, in alphabetical order, which a column of decisions must then confirm.
     pub categories: Vec<(String, Vec<String>)>,
     /// Each target with its states, in the order of the outputs. By default there is one target,
     /// `decision`, whose states are the numbers of the outputs.
     pub actuators: Vec<(String, Vec<String>)>,
+    /// If the outputs are quantities and no scores, a name for each.
+    pub quantities: Vec<String>,
     /// Above this, a single output means the second state. By default 0.5 if the output is from 0
     /// to 1 in every row, and else 0.
     pub threshold: Option<f64>,
@@ -74,19 +77,15 @@ impl Network {
         self.carries_state
     }
 
-    /// What was taken for granted about the network and these inputs.
-    pub(super) fn assumptions(&self, columns: &[Column]) -> Vec<Warning> {
-        let given = self.options.categories.iter();
-        let given: Vec<_> =
-            given.flat_map(|(name, _)| Column::position(columns.iter(), name)).collect();
-        let is_open =
-            |(at, column): &(usize, &Column)| *column.kind() == Kind::Text && !given.contains(at);
-        let orders =
-            columns.iter().enumerate().filter(is_open).map(|(_, column)| Warning::Assumed {
-                what: format!("that {:?} is one-hot in alphabetical order", column.name()),
-                flag: "--categories".into(),
-            });
-        self.assumed.iter().cloned().chain(orders).collect()
+    /// What was taken for granted about the network, which decided as `data` has it. Fails where
+    /// that is too much.
+    pub(super) fn assumptions(
+        &self,
+        data: &Dataset,
+        decide: &Model<'_>,
+    ) -> Result<Vec<Warning>, Error> {
+        let scaling = plausibility::check(&self.options, data.columns(), decide, data.decisions())?;
+        Ok(self.assumed.iter().cloned().chain(scaling).collect())
     }
 
     /// The network as a model of rows like those of `columns`.
@@ -151,17 +150,35 @@ pub(super) struct Controller<'a> {
 impl Controller<'_> {
     pub(super) fn decide(&self, columns: &[Column]) -> Result<Decisions, Error> {
         let mut outputs = self.network.run(&self.encoding.encode(columns)?)?;
-        if self.network.outputs == 1 {
+        if !self.network.options.quantities.is_empty() {
+            return self.quantities(&outputs);
+        } else if self.network.outputs == 1 {
             outputs = outputs.into_iter().flat_map(|output| [self.threshold, output]).collect();
         }
         Decisions::from_q_values(&self.actuators, &outputs)
+    }
+
+    fn quantities(&self, outputs: &[f32]) -> Result<Decisions, Error> {
+        let (names, width) = (&self.network.options.quantities, self.network.outputs);
+        if names.len() != width {
+            let named = names.len();
+            return Err(Error::Invalid(format!(
+                "the network has {width} outputs, but {named} are named"
+            )));
+        }
+        let column = |(name, first): (&String, usize)| {
+            Column::numbers(name, outputs.iter().skip(first).step_by(width).map(|&it| it.into()))
+        };
+        Decisions::new(&Vec::from_iter(names.iter().zip(0..).map(column)))
     }
 
     /// Checks that the decisions in `data` are this network's. Outputs that have no names take
     /// those that the table has for them.
     pub(super) fn match_with(&mut self, data: &Dataset) -> Result<(), Error> {
         let logged = data.decisions();
-        if self.network.options.actuators.is_empty() {
+        if !self.network.options.quantities.is_empty() {
+            return match_quantities(&self.decide(data.columns())?, data);
+        } else if self.network.options.actuators.is_empty() {
             let numbered = self.decide(data.columns())?;
             for state in &mut self.actuators[0].1 {
                 let rows = (0..data.rows()).filter(|&row| numbered.row(row)[0] == *state);
@@ -177,10 +194,33 @@ impl Controller<'_> {
         if agreement < MIN_AGREEMENT {
             return Err(Error::Invalid(format!(
                 "the network decides as --target says in only {:.1}% of rows; check --scale, \
-                 --activation, --categories and --actuator, or pass that column to --ignore",
+                 --activation, --categories, --actuator and --quantity, or pass that column to \
+                 --ignore",
                 100.0 * agreement
             )));
         }
         Ok(())
     }
+}
+
+/// Checks that the `computed` quantities explain nearly all the variance of those in `data`.
+fn match_quantities(computed: &Decisions, data: &Dataset) -> Result<(), Error> {
+    for index in 0..data.decisions().row(0).len() {
+        let numbers = |decisions: &Decisions| -> Vec<f64> {
+            let number = |row| decisions.row(row).get(index)?.parse().ok();
+            (0..data.rows()).map(|row| number(row).unwrap_or(f64::NAN)).collect()
+        };
+        let (ours, theirs) = (numbers(computed), numbers(data.decisions()));
+        let mean = theirs.iter().sum::<f64>() / theirs.len() as f64;
+        let errors: f64 = ours.iter().zip(&theirs).map(|(a, b)| (a - b).powi(2)).sum();
+        let spread: f64 = theirs.iter().map(|value| (value - mean).powi(2)).sum();
+        if errors.is_nan() || errors > (1.0 - MIN_AGREEMENT) * spread {
+            return Err(Error::Invalid(
+                "the network's outputs are not the numbers of --target; check --scale, --activation \
+                 and --categories, or pass that column to --ignore"
+                    .into(),
+            ));
+        }
+    }
+    Ok(())
 }

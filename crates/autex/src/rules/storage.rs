@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use autex_automata::formats::json;
-use autex_pbre::{Entities, Error, RuleSet, Table, TableOptions};
+use autex_pbre::{Entities, Error, Report, RuleSet, Table, TableOptions};
 
 use super::Scaling;
 use crate::files::{FileError, read_text, write_atomically};
@@ -71,6 +71,15 @@ pub fn save(rules: &RuleSet, path: &Path, entities: &Entities) -> Result<(), Sto
     Ok(write_atomically(path, text_to_save(rules, path, entities)?)?)
 }
 
+/// The rules of `report` that belong in a file at `path`: for an automation, those that
+/// [read no effect](Report::rules_to_automate).
+pub fn chosen_for<'a>(report: &'a Report, path: &Path) -> Result<&'a RuleSet, StorageError> {
+    match RulesFormat::of(path)? {
+        RulesFormat::HomeAssistant => report.rules_to_automate().map_err(content_of(path)),
+        _ => Ok(&report.rules),
+    }
+}
+
 /// What [`save`] would write.
 pub fn text_to_save(
     rules: &RuleSet,
@@ -121,7 +130,7 @@ pub fn read_scaling(path: &Path) -> Result<Scaling, FileError> {
     }
 }
 
-/// Reads a CSV file, or standard input for `-`. It gives up when `stop` returns true.
+/// Reads a CSV file or an `.xlsx` workbook, or standard input for `-`. It gives up when `stop` returns true.
 pub fn read_table(
     path: &Path,
     options: TableOptions,

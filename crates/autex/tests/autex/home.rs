@@ -56,6 +56,33 @@ fn the_clock_of_a_history_is_last_changed() {
 }
 
 #[test]
+fn a_fan_follows_the_temperature_whatever_else_the_export_has() {
+    for (table, entity) in [
+        ("short-rows.csv", "sensor.temp"),
+        ("attributes.csv", "climate.hall.current_temperature"),
+        ("late-fan.csv", "sensor.temp"),
+    ] {
+        let folder = Folder::new();
+        let made = rules(&folder, table, "--target switch.fan -o r.json -o r.yaml --json").0;
+        let summary: serde_json::Value = serde_json::from_slice(&made.stdout).unwrap();
+        assert!(made.status.success() && summary["fidelity"].as_f64() > Some(0.99), "{summary}");
+        let fan = folder.autex_reading(&["run", "r.json"], &format!("{entity}\n17\n20\n21\n25\n"));
+        assert_eq!(fan.text(0), "off\noff\non\non\n", "{table}");
+        let is_attribute = folder.read("r.yaml").contains("attribute: current_temperature");
+        assert_eq!(is_attribute, table == "attributes.csv");
+    }
+}
+
+#[test]
+fn a_state_in_transit_is_the_one_it_leads_to() {
+    let folder = Folder::new();
+    let printed = rules(&folder, "locking.csv", "--target lock.door -o r.json -o r.yaml").text(0);
+    assert!(!printed.contains("locking") && folder.read("r.yaml").contains("lock.unlock"));
+    let door = folder.autex_reading(&["run", "r.json"], "person.ann\nhome\nnot_home\n");
+    assert_eq!(door.text(0), "unlocked\nlocked\n");
+}
+
+#[test]
 fn saving_an_automation_keeps_the_others() {
     let folder = Folder::new();
     let theirs = "# Mine\n- id: '17'\n  alias: Alarm\n  actions: !include alarm.yaml\n";

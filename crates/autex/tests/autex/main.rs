@@ -18,6 +18,7 @@ mod other_tools;
 mod pictures;
 mod reports;
 mod rules_command;
+mod tables;
 #[cfg(feature = "train")]
 mod train_command;
 mod usage;

@@ -55,6 +55,38 @@ fn a_recurrent_network_carries_its_state_from_row_to_row() {
 }
 
 #[test]
+fn an_encoding_that_nothing_confirms_is_not_guessed() {
+    let (folder, model) = (Folder::new(), fixture("rules/lights.pt"));
+    let without = |flag: &str| {
+        let flags = LIGHTS_NETWORK.split("--").filter(|given| !given.starts_with(flag));
+        let flags = Vec::from_iter(flags).join("--");
+        rules(
+            &folder,
+            "lights.csv",
+            &format!("--ignore lamp --ignore curtain {flags} --model"),
+            &[&model],
+        )
+    };
+    without("scale").assert_refused("--scale standard");
+    without("categories").assert_refused("--categories \"inhabitant=absent,entertaining,");
+
+    let (flags, model) = ("--ignore heater --model", fixture("rules/thermostat.pt"));
+    rules(&folder, "thermostat.csv", flags, &[&model]).assert_refused("saturate");
+    assert!(rules(&folder, "thermostat.csv", flags, &[&model, "--scale=none"]).0.status.success());
+}
+
+#[test]
+fn a_networks_outputs_can_be_quantities() {
+    let (folder, model) = (Folder::new(), fixture("rules/thermostat.pt"));
+    let flags = "--ignore heater --scale temperature=20,2 --independent-rows --json \
+                 --quantity off --quantity on --model";
+    let output = rules(&folder, "thermostat.csv", flags, &[&model]).0;
+    let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(summary["quantities"][1]["target"], "on");
+    assert!(summary["fidelity"].as_f64() > Some(0.95), "{summary}");
+}
+
+#[test]
 fn a_row_that_no_rule_answers_is_an_empty_line() {
     let folder = Folder::new();
     folder.write("log.csv", "x,lamp\n1,on\n1.5,on\n8.5,off\n9,off\n");

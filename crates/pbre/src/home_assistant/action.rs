@@ -19,7 +19,8 @@ pub(super) fn set(entity: &Entity, value: &str, is_binary: bool) -> Result<Value
 
 /// The name of the action within the entity's domain, and its data.
 fn service(entity: &Entity, value: &str, is_binary: bool) -> Option<(&'static str, Value)> {
-    let number = value.parse::<f64>().ok().map(|number| number * entity.factor);
+    let number =
+        value.trim_end_matches(['%', ' ']).parse::<f64>().ok().map(|number| number * entity.factor);
     let number = number.filter(|number| number.is_finite());
     let percent = number.filter(|n| (0.0..=100.0).contains(n)).map(|n| n.round() as u8);
     let word = match number {

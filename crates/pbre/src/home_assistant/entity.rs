@@ -73,6 +73,19 @@ impl Entity {
     }
 }
 
+/// Whether Home Assistant's names show `input` to follow from `target`: it is what that thermostat
+/// is doing, or the meter of that device, as `sensor.desk_power` is of `light.desk`.
+pub(crate) fn is_effect(input: &str, target: &str) -> bool {
+    const METERS: [&str; 4] = ["_power", "_current", "_energy", "_current_consumption"];
+    let (Some(input), Some(target)) = (Entity::parse(input), Entity::parse(target)) else {
+        return false;
+    };
+    let device = target.id.split_once('.').unwrap_or_default().1;
+    let meter = input.id.strip_prefix("sensor.").and_then(|name| name.strip_prefix(device));
+    let is_activity = matches!(input.attribute.as_deref(), Some("hvac_action" | "action"));
+    input.id == target.id && is_activity || meter.is_some_and(|meter| METERS.contains(&meter))
+}
+
 /// `on` or `off`, if `value` is a way to write a boolean.
 pub(super) fn switch_state(value: &str) -> Option<&'static str> {
     match value.to_lowercase().as_str() {

@@ -32,6 +32,9 @@ pub enum ExportFault {
     /// One entity is both read and set.
     #[error("the rules both read and set {0}, so the automation would trigger itself")]
     ReadsItsTarget(String),
+    /// These columns may follow from a target, and not lead to it.
+    #[error("{0:?} may be an effect of the decision, on which an automation must not trigger")]
+    MayReadItsEffect(Vec<String>),
     /// The paper's rules are not a list.
     #[error(
         "Home Assistant takes the first rule that matches, and the paper's rules do not; export \

@@ -10,6 +10,7 @@ mod state;
 use serde_json::{Value, json};
 
 pub use entity::Entities;
+pub(crate) use entity::is_effect;
 pub use fault::ExportFault;
 
 use self::entity::Entity;
@@ -81,7 +82,7 @@ impl Export<'_> {
         let mut triggers = vec![json!({"trigger": "homeassistant", "event": "start"})];
         for feature in &self.set.features {
             let trigger = match feature.kind.clock() {
-                Some(_) => clock::trigger(),
+                Some(_) => clock::trigger(self.set),
                 None => state::trigger(&self.input(&feature.name)?),
             };
             if !triggers.contains(&trigger) {
@@ -116,8 +117,9 @@ impl Export<'_> {
     }
 
     fn condition(&self, condition: &Condition) -> Result<Value, ExportFault> {
-        match self.set.feature(&condition.feature).and_then(|feature| feature.kind.clock()) {
-            Some(clock) => Ok(clock::condition(clock, &condition.test)),
+        match self.set.feature(&condition.feature).filter(|feature| feature.kind.clock().is_some())
+        {
+            Some(feature) => Ok(clock::condition(feature, &condition.test)),
             None => state::condition(&self.input(&condition.feature)?, &condition.test),
         }
     }
@@ -135,6 +137,8 @@ impl Export<'_> {
         let entity = self.entities.get(column)?;
         if self.targets.iter().any(|target| target.path() == entity.path()) {
             return Err(ExportFault::ReadsItsTarget(entity.path()));
+        } else if self.targets.iter().any(|target| is_effect(&entity.path(), &target.path())) {
+            return Err(ExportFault::MayReadItsEffect(vec![column.to_owned()]));
         }
         Ok(entity)
     }

@@ -45,6 +45,11 @@ pub(super) fn condition(entity: &Entity, test: &Test) -> Result<Value, ExportFau
             let passing = test.rows(&Column::numbers("", [0.0, 1.0]));
             ("state", "state", passing.iter().map(|bit| ["off", "on"][bit]).collect())
         }
+        &Test::Outside([low, high]) => {
+            let sides =
+                [condition(entity, &Test::Below(low))?, condition(entity, &Test::AtLeast(high))?];
+            return Ok(json!({"condition": "or", "conditions": sides}));
+        }
         // Both of Home Assistant's bounds are strict, so an inclusive one is the next number out.
         Test::AtLeast(bound) => ("numeric_state", "above", json!(bound.next_down())),
         Test::AtMost(bound) => ("numeric_state", "below", json!(bound.next_up())),

@@ -1,60 +1,110 @@
 //! From bins back to numbers: each bound goes to a round number in its gap.
 
-use super::evidence::{Evidence, Stakes};
-use super::fit::Draft;
+use rustc_hash::FxHashMap;
+
+use super::evidence::Evidence;
+use super::fit::{Draft, Premise};
 use super::grid::{Bins, Grid};
+use super::loss::{Loss, Stakes};
+use super::round;
+use super::thresholds::{self, Gap};
 use crate::row_set::RowSet;
-use crate::{Column, Condition, Kind, Rule, Test};
+use crate::{Column, Condition, Rule, Test};
 
 /// How many rows on either side of a bound are looked at for a better place.
 const REACH: usize = 4000;
-/// The share of a row that a bound may lose for a rounder place.
+/// The share of a row's stake that a bound may lose for a rounder place.
 const SLACK: f64 = 0.1;
 
+/// A rule's tests, each with the place of its column.
+type Tests = Vec<(usize, Test)>;
+
 /// The rules for `drafts`, with their bounds placed on all the rows of `evidence`.
-pub(super) fn place(
-    drafts: &[Draft],
+pub(super) fn place<'a, L: Loss<'a>>(
+    drafts: &[Draft<L::Conclusion>],
     grid: &Grid<'_>,
+    loss: &L,
     evidence: &Evidence<'_>,
     stop: &(dyn Fn() -> bool + Sync),
 ) -> Vec<Rule> {
-    let mut premises: Vec<_> = drafts.iter().map(|draft| tests(draft, grid)).collect();
-    let cover = |tests: &[(usize, Test)], left_out: Option<usize>| {
-        let kept = tests.iter().enumerate().filter(|(index, _)| Some(*index) != left_out);
-        kept.fold(RowSet::all(evidence.rows()), |rows, (_, (axis, test))| {
-            rows.and(&test.rows(&evidence.columns[*axis]))
-        })
-    };
-    let classes = evidence.classes();
-    let mut covers: Vec<_> = premises.iter().map(|tests| cover(tests, None)).collect();
-    // Moving one bound changes the gaps of the others, so each is placed twice.
-    for place in (0..drafts.len()).chain(0..drafts.len()).take_while(|_| !stop()) {
-        let list = || covers.iter().zip(drafts.iter().map(|draft| draft.label));
-        let stakes =
-            classes.stakes(list().take(place), drafts[place].label, list().skip(place + 1));
-        for index in 0..premises[place].len() {
-            let others = cover(&premises[place], Some(index));
-            let (axis, test) = &mut premises[place][index];
-            adjust(test, &evidence.columns[*axis], &others, &stakes, evidence);
+    let mut premises: Vec<_> = drafts.iter().map(|draft| tests(&draft.premise, grid)).collect();
+    let mut conclusions: Vec<_> = drafts.iter().map(|draft| draft.conclusion.clone()).collect();
+    let all = || RowSet::all(evidence.rows());
+    let passing = |(axis, test): &(usize, Test)| test.rows(&evidence.columns[*axis]);
+    let cover = |tests: &Tests| tests.iter().fold(all(), |rows, test| rows.and(&passing(test)));
+    let mut covers: Vec<_> = premises.iter().map(cover).collect();
+    let (mut gaps, mut outcome) = (Vec::new(), loss.unanswered());
+    let mut shared = FxHashMap::default();
+    // Moving one bound changes the gaps of the others, so each is placed twice. Then it moves to a
+    // value that it shares with others, if that still lies in its gap.
+    for pass in 0..3 {
+        if pass == 2 {
+            shared = thresholds::shared(std::mem::take(&mut gaps), &evidence.columns);
+            // Guesses leave gaps where there are none.
+            if shared.is_empty() || evidence.has_guesses {
+                break;
+            }
         }
-        covers[place] = cover(&premises[place], None);
+        let mut outcomes = vec![loss.unanswered()];
+        for (later, (cover, conclusion)) in covers.iter().zip(&conclusions).rev().enumerate() {
+            outcomes.push(outcomes[later].clone());
+            loss.prepend(&mut outcomes[later + 1], cover, conclusion);
+        }
+        outcome = outcomes.pop().unwrap_or(outcome);
+        let row_stake = loss.row_stake(&outcome);
+        let mut reaching = all();
+        gaps.clear();
+        for (place, after) in outcomes.iter().rev().enumerate().take_while(|_| !stop()) {
+            if let Some(best) = loss.best_for(|| covers[place].clone().and(&reaching)) {
+                conclusions[place] = best;
+            }
+            let stakes = loss.stakes(&reaching, &conclusions[place], after);
+            let tests = &mut premises[place];
+            let mut passed: Vec<_> = tests.iter().map(passing).collect();
+            for (index, test) in tests.iter_mut().enumerate() {
+                passed[index] = all();
+                let others = passed.iter().fold(all(), RowSet::and);
+                let column = &evidence.columns[test.0];
+                for side in 0..test.1.bounds().len() {
+                    let gap = gap(&test.1, side, column, &others, &stakes, SLACK * row_stake);
+                    let Some((low, high)) = gap else { continue };
+                    let bound = [place, index, side];
+                    let value = shared.get(&bound).copied().filter(|&it| low < it && it <= high);
+                    bounds_mut(&mut test.1)[side] =
+                        value.unwrap_or_else(|| round::between(column.kind(), low, high));
+                    gaps.push(Gap { bound, column: test.0, low, high });
+                }
+                passed[index] = passing(test);
+            }
+            covers[place] = passed.iter().fold(all(), RowSet::and);
+            reaching = reaching.without(&covers[place]);
+        }
     }
 
     let condition = |(axis, test): (usize, Test)| Condition {
         feature: evidence.columns[axis].name().to_owned(),
         test,
     };
-    let rule = |(tests, draft): (Vec<_>, &Draft)| {
-        let conclusion = evidence.conclusions[draft.label].clone();
-        Rule::new(tests.into_iter().map(condition).collect(), conclusion)
+    let rule = |(tests, conclusion): (Tests, _)| {
+        Rule::new(tests.into_iter().map(condition).collect(), loss.spell(conclusion, &outcome))
     };
-    premises.into_iter().zip(drafts).map(rule).collect()
+    premises.into_iter().zip(&conclusions).map(rule).collect()
 }
 
-/// The tests that pass the bins of `draft`, in the order of the columns.
-fn tests(draft: &Draft, grid: &Grid<'_>) -> Vec<(usize, Test)> {
+fn bounds_mut(test: &mut Test) -> &mut [f64] {
+    match test {
+        Test::AtLeast(bound) | Test::Below(bound) | Test::AtMost(bound) => {
+            std::slice::from_mut(bound)
+        }
+        Test::Outside(bounds) => bounds,
+        Test::OneOf(_) => &mut [],
+    }
+}
+
+/// The tests that pass the bins of `premise`, in the order of the columns.
+fn tests(premise: &Premise, grid: &Grid<'_>) -> Tests {
     let mut tests = Vec::new();
-    for (axis, bins) in &draft.conditions {
+    for (axis, bins) in &premise.conditions {
         let spans = &grid.axes[*axis].spans;
         match bins {
             Bins::Run(run) => {
@@ -63,6 +113,9 @@ fn tests(draft: &Draft, grid: &Grid<'_>) -> Vec<(usize, Test)> {
                     tests.push((*axis, Test::AtLeast(spans[run.start].0)));
                 }
                 tests.extend(spans.get(run.end).map(|next| (*axis, Test::Below(next.0))));
+            }
+            Bins::Outside(run) => {
+                tests.push((*axis, Test::Outside([spans[run.start].0, spans[run.end].0])));
             }
             Bins::Set(bins) => {
                 let categories = &grid.evidence.columns[*axis].categories;
@@ -75,38 +128,37 @@ fn tests(draft: &Draft, grid: &Grid<'_>) -> Vec<(usize, Test)> {
     tests
 }
 
-/// Moves the bound of `test` to where it does best on `rows`.
-fn adjust(
-    test: &mut Test,
+/// The gap in which the bound of `test` at `index` does best on `rows`, if they lie on both sides.
+fn gap(
+    test: &Test,
+    index: usize,
     column: &Column,
     rows: &RowSet,
-    stakes: &Stakes,
-    evidence: &Evidence<'_>,
-) {
-    let (bound, sign) = match test {
-        Test::Below(bound) => (bound, 1.0),
-        Test::AtLeast(bound) => (bound, -1.0),
-        _ => return,
+    stakes: &Stakes<'_>,
+    slack: f64,
+) -> Option<(f64, f64)> {
+    // Whether the rows below the bound are those that pass, and the values that it decides on.
+    let (sign, values) = match *test {
+        Test::AtLeast(_) => (-1.0, f64::NEG_INFINITY..f64::INFINITY),
+        Test::Outside([_, high]) if index == 0 => (1.0, f64::NEG_INFINITY..high),
+        Test::Outside([low, _]) => (-1.0, low..f64::INFINITY),
+        _ => (1.0, f64::NEG_INFINITY..f64::INFINITY),
     };
-    let (mut below, mut above) = (Vec::new(), Vec::new());
+    let (bound, mut below, mut above) = (test.bounds()[index], Vec::new(), Vec::new());
     for (side, sign) in [(&stakes.wins, sign), (&stakes.losses, -sign)] {
-        for row in rows.clone().and(side).iter().filter(|&row| !column.values[row].is_nan()) {
-            let point = (column.values[row], sign * evidence.weights[row]);
-            if point.0 < *bound { &mut below } else { &mut above }.push(point);
+        for row in rows.clone().and(side).iter().filter(|&it| values.contains(&column.values[it])) {
+            let point = (column.values[row], sign * stakes.amounts[row]);
+            if point.0 < bound { &mut below } else { &mut above }.push(point);
         }
     }
     keep_first(&mut below, |a, b| b.total_cmp(&a));
     keep_first(&mut above, |a, b| a.total_cmp(&b));
     if below.is_empty() || above.is_empty() {
-        return;
+        return None;
     }
     below.append(&mut above);
     below.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    if let Some((low, high)) = best_gap(&below) {
-        let middle = roundest(low, high);
-        let middle = if matches!(column.kind(), Kind::Hour(_)) { middle.ceil() } else { middle };
-        *bound = if low < middle && middle <= high { middle } else { high };
-    }
+    best_gap(&below, slack)
 }
 
 /// Keeps the first [`REACH`] points in `order`, and any with the same value as the last of them.
@@ -118,8 +170,8 @@ fn keep_first(points: &mut Vec<(f64, f64)>, order: impl Fn(f64, f64) -> std::cmp
 }
 
 /// The two values between which to cut sorted `(value, gain)` points for the most gain below.
-/// Made-up rows leave no real gap, so it takes in the cuts that lose only a fraction of a row.
-fn best_gap(points: &[(f64, f64)]) -> Option<(f64, f64)> {
+/// Made-up rows leave no real gap, so it takes in the cuts that lose only `slack`.
+fn best_gap(points: &[(f64, f64)], slack: f64) -> Option<(f64, f64)> {
     let mut sum = 0.0;
     let mut cuts = Vec::new();
     for pair in points.windows(2) {
@@ -129,49 +181,8 @@ fn best_gap(points: &[(f64, f64)]) -> Option<(f64, f64)> {
         }
     }
     let best = (0..cuts.len()).max_by(|&a, &b| cuts[a].0.total_cmp(&cuts[b].0))?;
-    let is_as_good = |cut: &&(f64, f64, f64)| cut.0 >= cuts[best].0 - SLACK;
+    let is_as_good = |cut: &&(f64, f64, f64)| cut.0 >= cuts[best].0 - slack;
     let first = cuts[..=best].iter().rev().take_while(is_as_good).last()?;
     let last = cuts[best..].iter().take_while(is_as_good).last()?;
     Some((first.1, last.2))
-}
-
-/// The roundest number in the middle half of a gap. One nearer its edge will do if it is too round
-/// to lie there by chance, as a threshold that a person chose.
-fn roundest(low: f64, high: f64) -> f64 {
-    const SURPRISE: f64 = 3.0;
-    let (middle, quarter) = (low / 2.0 + high / 2.0, high / 4.0 - low / 4.0);
-    let magnitude = low.abs().max(high.abs()).log10().ceil().clamp(-290.0, 307.0) as i32;
-    let steps = (magnitude - 17..=magnitude).rev().flat_map(|power| [(5.0, power), (1.0, power)]);
-    let nearest = |(digit, power): (f64, i32)| {
-        let step = digit * 10_f64.powi(power);
-        // Parsing gives the number that prints this short, which a product may miss by a bit.
-        let number: f64 = format!("{}e{power}", (middle / step).round() * digit).parse().ok()?;
-        let is_central = (middle - quarter..=middle + quarter).contains(&number);
-        let is_surprising = step >= SURPRISE * (high - low) && low < number && number <= high;
-        (is_central || is_surprising).then_some(number + 0.0)
-    };
-    steps.into_iter().find_map(nearest).unwrap_or(middle)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::roundest;
-
-    #[test]
-    fn picks_a_round_number_well_inside_the_gap() {
-        let cases = [
-            (1.9, 3.0, 2.5),
-            (1.7, 1.8, 1.75),
-            (209.0, 346.0, 300.0),
-            (16.0, 20.0, 18.0),
-            (298.0, 300.0, 300.0),
-            (300.0, 302.0, 301.0),
-            (-4.0, 7.0, 0.0),
-            (-0.038, -0.0344, -0.036),
-            (-1e308, 1e308, 0.0),
-        ];
-        for (low, high, expected) in cases {
-            assert_eq!(roundest(low, high), expected);
-        }
-    }
 }

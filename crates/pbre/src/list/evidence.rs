@@ -6,43 +6,64 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
 
-use super::rows_of;
-use super::stand_in::Guess;
 use crate::row_set::RowSet;
 use crate::{Column, Dataset, Decisions, Error};
 
 /// The share of the weight that the real rows keep, however many are made up.
 const LEAST_REAL_SHARE: f64 = 0.2;
+/// A rare conclusion's rows are weighed up to this part of an equal share.
+const LEAST_CONCLUSION_SHARE: f64 = 0.5;
 
-/// Rows with their conclusions. Weights add up to the number of real rows, so that a cost can be
-/// given in rows.
+/// Rows with their decisions. Weights are in real rows, so that a cost can be given in rows.
 #[derive(Clone)]
 pub(super) struct Evidence<'a> {
-    pub(super) targets: &'a [String],
-    pub(super) conclusions: &'a [Vec<String>],
+    /// Those of the real rows.
+    pub(super) decisions: &'a Decisions,
     pub(super) columns: Cow<'a, [Column]>,
+    /// Each row's conclusion; all 0 if a target is a quantity.
     pub(super) labels: Vec<usize>,
+    /// If a target is a quantity, a column for each target.
+    pub(super) targets: Vec<Column>,
     pub(super) weights: Vec<f64>,
-    /// Whether some conclusions are a stand-in's, whose boundaries no list can follow exactly.
+    /// The mean weight of a real row.
+    pub(super) row_weight: f64,
+    /// For each conclusion, what its rows' weights were multiplied by, as it is rare.
+    boosts: Vec<f64>,
+    /// Whether some decisions are a surrogate's, whose boundaries no list can follow exactly.
     pub(super) has_guesses: bool,
+    /// How many columns there were to choose from.
+    pub(super) columns_offered: usize,
 }
 
-/// What one rule can change: of the rows that reach it, those that it would put right, and those
-/// that the rules after it get right and it would not.
-pub(super) struct Stakes {
-    pub(super) wins: RowSet,
-    pub(super) losses: RowSet,
+/// Decisions on made-up rows.
+pub(super) struct Answers {
+    /// Each row's conclusion with how sure it is, from 0 to 1.
+    pub(super) labels: Vec<(usize, f64)>,
+    /// If a target is a quantity, each target's values.
+    pub(super) values: Vec<Vec<f64>>,
 }
 
 impl<'a> Evidence<'a> {
     pub(super) fn of(data: &'a Dataset) -> Self {
+        let decisions = &data.decisions;
+        let (labels, targets, conclusions) = if decisions.has_quantity() {
+            let targets = (0..decisions.targets.len()).map(|index| decisions.column(index));
+            (vec![0; data.rows()], targets.collect(), 1)
+        } else {
+            (decisions.labels.clone(), Vec::new(), decisions.conclusions.len())
+        };
+        let weights: Vec<_> = (0..data.rows()).map(|row| data.weight(row)).collect();
+        let boosts = boosts(&labels, &weights, conclusions);
         Self {
-            targets: &data.decisions.targets,
-            conclusions: &data.decisions.conclusions,
+            decisions,
             columns: Cow::Borrowed(&data.columns),
-            labels: data.decisions.labels.clone(),
-            weights: vec![1.0; data.rows()],
+            row_weight: weights.iter().sum::<f64>() / data.rows() as f64,
+            weights: labels.iter().zip(weights).map(|(&label, it)| it * boosts[label]).collect(),
+            labels,
+            targets,
+            boosts,
             has_guesses: false,
+            columns_offered: data.columns.len(),
         }
     }
 
@@ -50,42 +71,79 @@ impl<'a> Evidence<'a> {
         self.labels.len()
     }
 
+    /// How many labels there can be.
+    pub(super) fn conclusions(&self) -> usize {
+        self.boosts.len()
+    }
+
+    pub(super) fn conclusions_present(&self) -> usize {
+        let mut present = vec![false; self.conclusions()];
+        self.labels.iter().for_each(|&label| present[label] = true);
+        present.into_iter().filter(|&is| is).count()
+    }
+
+    /// The mean boost behind a unit of weight: how many rows' worth a row that falls a condition's
+    /// way by chance is.
+    pub(super) fn mean_boost(&self) -> f64 {
+        let boosted = self.labels.iter().zip(&self.weights).map(|(&it, w)| w * self.boosts[it]);
+        boosted.sum::<f64>() / self.weights.iter().sum::<f64>()
+    }
+
     /// Adds made-up rows with the model's decisions on them. A conclusion that no real row has is
     /// left out.
     pub(super) fn add_answers(
         &mut self,
         columns: &[Column],
-        answers: &Decisions,
+        given: &Decisions,
     ) -> Result<(), Error> {
-        let (asked, answered) = (rows_of(columns), answers.labels.len());
-        if asked != answered {
+        let (asked, answered) = (columns[0].values.len(), given.labels.len());
+        if asked != answered || given.targets.len() != self.decisions.targets.len() {
             return Err(Error::Model(format!("the model answered {answered} of {asked} rows")));
         }
-        let known: FxHashMap<_, _> = self.conclusions.iter().map(Vec::as_slice).zip(0..).collect();
-        let answer = |row| match known.get(answers.row(row)) {
-            Some(&label) => Guess { label, confidence: 1.0 },
-            None => Guess { label: 0, confidence: 0.0 },
-        };
-        self.add(columns, &(0..asked).map(answer).collect::<Vec<_>>());
+        let mut answers = Answers { labels: vec![(0, 1.0); asked], values: Vec::new() };
+        if self.targets.is_empty() {
+            let known: FxHashMap<_, _> =
+                self.decisions.conclusions.iter().map(Vec::as_slice).zip(0..).collect();
+            let label = |row| known.get(given.row(row)).map_or((0, 0.0), |&label| (label, 1.0));
+            answers.labels = (0..asked).map(label).collect();
+        }
+        for (index, target) in self.targets.iter().enumerate() {
+            let mut values = Vec::with_capacity(asked);
+            let numbers = (!target.is_text()).then(|| given.numbers(index)).transpose()?;
+            for (row, (_, confidence)) in answers.labels.iter_mut().enumerate() {
+                let code = || target.categories.binary_search(&given.row(row)[index]);
+                values.push(match &numbers {
+                    Some(numbers) => numbers[given.labels[row]],
+                    None => code().inspect_err(|_| *confidence = 0.0).unwrap_or(0) as f64,
+                });
+            }
+            answers.values.push(values);
+        }
+        self.add(columns, answers);
         Ok(())
     }
 
-    /// Adds made-up rows with a stand-in's guesses.
-    pub(super) fn add_guesses(&mut self, columns: &[Column], guesses: &[Guess]) {
+    /// Adds made-up rows with a surrogate's guesses.
+    pub(super) fn add_guesses(&mut self, columns: &[Column], guesses: Answers) {
         self.has_guesses = true;
         self.add(columns, guesses);
     }
 
-    fn add(&mut self, columns: &[Column], guesses: &[Guess]) {
-        let (real, made_up) = (self.rows() as f64, guesses.len() as f64);
+    fn add(&mut self, columns: &[Column], Answers { labels, values }: Answers) {
+        let (real, made_up) = (self.rows() as f64, labels.len() as f64);
         let real_share = (real / (real + made_up)).max(LEAST_REAL_SHARE);
-        let weight = (1.0 - real_share) * real / made_up;
-        self.weights.fill(real_share);
-        self.weights.extend(guesses.iter().map(|guess| weight * guess.confidence));
-        self.labels.extend(guesses.iter().map(|guess| guess.label));
+        let weight = (1.0 - real_share) * real / made_up * self.row_weight;
+        self.weights.iter_mut().for_each(|weight| *weight *= real_share);
+        self.weights.extend(labels.iter().map(|&(label, sure)| weight * sure * self.boosts[label]));
+        self.labels.extend(labels.iter().map(|&(label, _)| label));
         for (column, more) in self.columns.to_mut().iter_mut().zip(columns) {
             column.values.extend(&more.values);
         }
+        self.targets.iter_mut().zip(values).for_each(|(target, more)| target.values.extend(more));
+    }
+
+    pub(super) fn keep_columns(&mut self, kept: &[usize]) {
+        self.columns = kept.iter().map(|&index| self.columns[index].clone()).collect();
     }
 
     /// About `most` of the rows, in which the rare conclusions keep theirs. Weights stay in
@@ -95,8 +153,8 @@ impl<'a> Evidence<'a> {
             return Cow::Borrowed(self);
         }
         let share = most as f64 / self.rows() as f64;
-        let floor = most / (4 * self.conclusions.len());
-        let mut groups = vec![Vec::new(); self.conclusions.len()];
+        let floor = most / (4 * self.conclusions());
+        let mut groups = vec![Vec::new(); self.conclusions()];
         self.labels.iter().enumerate().for_each(|(row, &label)| groups[label].push(row));
         let (mut rows, mut weights) = (Vec::new(), Vec::new());
         for mut group in groups {
@@ -108,16 +166,11 @@ impl<'a> Evidence<'a> {
         Cow::Owned(Self {
             columns: self.columns.iter().map(|column| column.select(&rows)).collect(),
             labels: rows.iter().map(|&row| self.labels[row]).collect(),
+            targets: self.targets.iter().map(|target| target.select(&rows)).collect(),
             weights,
+            boosts: self.boosts.clone(),
             ..*self
         })
-    }
-
-    /// The rows of each conclusion.
-    pub(super) fn classes(&self) -> Classes {
-        let mut members = vec![RowSet::none(self.rows()); self.conclusions.len()];
-        self.labels.iter().enumerate().for_each(|(row, &label)| members[label].insert(row));
-        Classes { members, rows: self.rows() }
     }
 
     pub(super) fn weigh(&self, rows: &RowSet) -> f64 {
@@ -125,35 +178,17 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// The rows of each conclusion. A rule is given here as the rows that it matches and its label.
-pub(super) struct Classes {
-    members: Vec<RowSet>,
-    rows: usize,
-}
-
-impl Classes {
-    /// The rows that a list gets right.
-    pub(super) fn right<'r>(
-        &self,
-        list: impl DoubleEndedIterator<Item = (&'r RowSet, usize)>,
-    ) -> RowSet {
-        list.rfold(RowSet::none(self.rows), |right, (cover, label)| {
-            right.without(cover).or(&cover.clone().and(&self.members[label]))
-        })
+/// What each conclusion's weights are multiplied by, so that a rare one counts. It is never more
+/// than the conclusion has rows, so that a stray row does not.
+fn boosts(labels: &[usize], weights: &[f64], conclusions: usize) -> Vec<f64> {
+    let mut tallies = vec![(0.0, 0.0); conclusions];
+    for (&label, weight) in labels.iter().zip(weights) {
+        tallies[label] = (tallies[label].0 + 1.0, tallies[label].1 + weight);
     }
-
-    /// The stakes of a rule that concludes `label`, between the rules `before` and `after`.
-    pub(super) fn stakes<'r>(
-        &self,
-        before: impl Iterator<Item = (&'r RowSet, usize)>,
-        label: usize,
-        after: impl DoubleEndedIterator<Item = (&'r RowSet, usize)>,
-    ) -> Stakes {
-        let reaching = before.fold(RowSet::all(self.rows), |rest, (cover, _)| rest.without(cover));
-        let right_anyway = self.right(after);
-        Stakes {
-            wins: reaching.clone().and(&self.members[label]).without(&right_anyway),
-            losses: reaching.without(&self.members[label]).and(&right_anyway),
-        }
-    }
+    let present = tallies.iter().filter(|&&(rows, _)| rows > 0.0).count() as f64;
+    let least = LEAST_CONCLUSION_SHARE * weights.iter().sum::<f64>() / present;
+    tallies
+        .into_iter()
+        .map(|(rows, weight): (f64, f64)| (least / weight).min(rows).max(1.0))
+        .collect()
 }

@@ -1,7 +1,7 @@
 //! The best conditions for one rule, while the rest of the list stands still.
 
-use super::evidence::Stakes;
-use super::grid::{Axis, Bins, Grid};
+use super::grid::{Axis, Bins, Grid, OUTSIDE_SIZE};
+use super::loss::Stakes;
 use crate::row_set::RowSet;
 
 /// Gains closer than this are equal but for rounding.
@@ -10,17 +10,31 @@ const MAX_STEPS: usize = 24;
 
 /// A rule under construction.
 #[derive(Clone)]
-pub(super) struct Draft {
-    pub(super) label: usize,
+pub(super) struct Draft<C> {
+    pub(super) premise: Premise,
+    pub(super) conclusion: C,
+}
+
+/// A rule's conditions.
+#[derive(Clone)]
+pub(super) struct Premise {
     /// At most one condition for each axis.
     pub(super) conditions: Vec<(usize, Bins)>,
     /// The rows that pass them all.
     pub(super) cover: RowSet,
 }
 
-impl Draft {
-    pub(super) fn always(label: usize, grid: &Grid<'_>) -> Self {
-        Self { label, conditions: Vec::new(), cover: RowSet::all(grid.evidence.rows()) }
+impl<C> Draft<C> {
+    pub(super) fn always(conclusion: C, grid: &Grid<'_>) -> Self {
+        Self { premise: Premise::new(Vec::new(), grid), conclusion }
+    }
+}
+
+impl Premise {
+    pub(super) fn new(conditions: Vec<(usize, Bins)>, grid: &Grid<'_>) -> Self {
+        let mut premise = Self { conditions, cover: RowSet::none(0) };
+        premise.cover = premise.cover_without(None, grid);
+        premise
     }
 
     pub(super) fn size(&self, grid: &Grid<'_>) -> f64 {
@@ -64,45 +78,51 @@ impl<'a> Fitter<'a> {
         Self { grid, gains: vec![0.0; grid.bins], work: 0 }
     }
 
-    /// The weight of the wins and of the losses that `draft` covers.
-    pub(super) fn tally(&self, draft: &Draft, stakes: &Stakes) -> (f64, f64) {
-        let covered = |rows: &RowSet| self.grid.evidence.weigh(&draft.cover.clone().and(rows));
+    /// The weight of the wins and of the losses that `premise` covers.
+    pub(super) fn tally(&self, premise: &Premise, stakes: &Stakes<'_>) -> (f64, f64) {
+        let covered =
+            |rows| premise.cover.clone().and(rows).iter().map(|row| stakes.amounts[row]).sum();
         (covered(&stakes.wins), covered(&stakes.losses))
     }
 
-    /// Narrows `draft`, around `seed` if there is one, until its wins are `odds` times its losses.
+    /// Narrows `premise`, around `seed` if there is one, until its wins are `odds` times its losses.
     /// Each step prices the losses so that the rule breaks even: any lopsided part is then a gain,
     /// where at the true price a rule that loses more than it wins would shrink to nothing.
     pub(super) fn grow(
         &mut self,
-        draft: &mut Draft,
-        stakes: &Stakes,
+        premise: &mut Premise,
+        stakes: &Stakes<'_>,
         seed: Option<usize>,
         odds: f64,
     ) {
         for _ in 0..MAX_STEPS / 2 {
-            let (wins, losses) = self.tally(draft, stakes);
+            let (wins, losses) = self.tally(premise, stakes);
             let prices = Prices { loss: wins / losses, condition: wins / 100.0, seed };
-            if wins >= odds * losses || !self.step(draft, stakes, prices) {
+            if wins >= odds * losses || !self.step(premise, stakes, prices) {
                 break;
             }
         }
     }
 
     /// Adds, moves and drops conditions while that gains more than they cost. Says if it did.
-    pub(super) fn tune(&mut self, draft: &mut Draft, stakes: &Stakes, condition: f64) -> bool {
+    pub(super) fn tune(
+        &mut self,
+        premise: &mut Premise,
+        stakes: &Stakes<'_>,
+        condition: f64,
+    ) -> bool {
         let prices = Prices { loss: 1.0, condition, seed: None };
-        (0..MAX_STEPS).take_while(|_| self.step(draft, stakes, prices)).count() > 0
+        (0..MAX_STEPS).take_while(|_| self.step(premise, stakes, prices)).count() > 0
     }
 
     /// Makes the one change of a condition that gains most, and of equal ones that with the widest
     /// margin. Says whether any gains.
-    fn step(&mut self, draft: &mut Draft, stakes: &Stakes, prices: Prices) -> bool {
-        let now = self.fill_gains(draft, stakes, prices);
+    fn step(&mut self, premise: &mut Premise, stakes: &Stakes<'_>, prices: Prices) -> bool {
+        let now = self.fill_gains(premise, stakes, prices);
         let mut best: Option<(f64, f64, usize, Option<Bins>)> = None;
         for (index, axis) in self.grid.axes.iter().enumerate() {
             let gains = &self.gains[axis.offset..][..=axis.len()];
-            let held = draft.conditions.iter().find(|(other, _)| *other == index);
+            let held = premise.conditions.iter().find(|(other, _)| *other == index);
             let refund = held.map_or(0.0, |(_, bins)| prices.condition * axis.size(bins));
             let (gain, bins) = best_condition(axis, gains, prices.condition);
             let gain = gain + refund - now;
@@ -113,12 +133,12 @@ impl<'a> Fitter<'a> {
                 }
             }
         }
-        best.map(|(_, _, axis, bins)| draft.set(axis, bins, self.grid)).is_some()
+        best.map(|(_, _, axis, bins)| premise.set(axis, bins, self.grid)).is_some()
     }
 
     /// Returns the gain of the rule as it stands.
-    fn fill_gains(&mut self, draft: &Draft, stakes: &Stakes, prices: Prices) -> f64 {
-        let (grid, weights) = (self.grid, &self.grid.evidence.weights);
+    fn fill_gains(&mut self, premise: &Premise, stakes: &Stakes<'_>, prices: Prices) -> f64 {
+        let (grid, weights) = (self.grid, &*stakes.amounts);
         let sides = [(&stakes.wins, 1.0), (&stakes.losses, -prices.loss)];
         self.gains.fill(0.0);
         self.work += 4 * grid.bins;
@@ -129,20 +149,20 @@ impl<'a> Fitter<'a> {
             total += gain;
         };
         for (rows, price) in sides {
-            draft.cover.clone().and(rows).iter().for_each(|row| cover(row, price * weights[row]));
+            premise.cover.clone().and(rows).iter().for_each(|row| cover(row, price * weights[row]));
         }
         if let Some(seed) = prices.seed {
             cover(seed, weights.len() as f64);
         }
-        for &(axis, _) in &draft.conditions {
-            let barred = draft.cover_without(Some(axis), grid).without(&draft.cover);
+        for &(axis, _) in &premise.conditions {
+            let barred = premise.cover_without(Some(axis), grid).without(&premise.cover);
             for (rows, price) in sides {
                 barred.clone().and(rows).iter().for_each(|row| {
                     self.gains[grid.row(row)[axis] as usize] += price * weights[row];
                     self.work += 8;
                 });
             }
-            self.work += (draft.conditions.len() + 4) * weights.len() / 32;
+            self.work += (premise.conditions.len() + 4) * weights.len() / 32;
         }
         total
     }
@@ -153,6 +173,8 @@ fn best_condition(axis: &Axis, gains: &[f64], price: f64) -> (f64, Option<Bins>)
     let (barred, gains) = (gains[axis.len()], &gains[..axis.len()]);
     let (total, gain, bins) =
         if axis.is_text { best_set(gains, price) } else { best_run(gains, price) };
+    let wrapped = axis.is_circular.then(|| best_gap(gains, price)).flatten();
+    let (gain, bins) = wrapped.filter(|it| it.0 > gain + TIE).unwrap_or((gain, bins));
     if gain > total + barred + TIE { (gain, Some(bins)) } else { (total + barred, None) }
 }
 
@@ -172,6 +194,15 @@ fn best_run(gains: &[f64], price: f64) -> (f64, f64, Bins) {
         }
     }
     (sum, best, Bins::Run(run))
+}
+
+/// The best bins that run from the last on to the first, with their sum after the cost of two bounds.
+fn best_gap(gains: &[f64], price: f64) -> Option<(f64, Bins)> {
+    let inner = gains.get(1..gains.len().checked_sub(1)?)?;
+    let losses: Vec<_> = inner.iter().map(|gain| -gain).collect();
+    let (_, avoided, Bins::Run(gap)) = best_run(&losses, 0.0) else { return None };
+    let net = gains.iter().sum::<f64>() + avoided - OUTSIDE_SIZE * price;
+    Some((net, Bins::Outside(gap.start + 1..gap.end + 1)))
 }
 
 /// The sum of `gains`, and the set of bins with the greatest sum after the cost of naming them.

@@ -1,117 +1,172 @@
 //! The default method: a short list of rules, of which the first that matches decides.
 //!
 //! A list is searched for as a whole ([`search`]), on binned rows ([`grid`]), by improving one rule
-//! at a time against all the others ([`fit`]). A few hundred rows say little about where a boundary
-//! runs, so more are made up near them ([`neighbours`]) and put to the model or, failing that, to
-//! a network that has learned to imitate it ([`stand_in`]). Last, each bound is moved to a round
-//! number in its gap ([`bounds`]).
+//! at a time against all the others ([`fit`]), under a [`loss`] that counts wrong conclusions or
+//! squared errors. Where a model is many boxes, the search starts from a decision [`tree`].
+//!
+//! A few hundred rows say little about where a boundary runs, so more are made up near them
+//! ([`neighbours`]) and put to the model or, failing that, to networks that have learned to imitate
+//! it ([`surrogate`]). Last, each bound is moved to a round number in its gap ([`bounds`]).
 
 mod bounds;
 mod evidence;
 mod fit;
 mod grid;
+mod loss;
+mod mlp;
 mod neighbours;
 mod price;
+mod round;
 mod search;
-mod stand_in;
+mod surrogate;
+mod thresholds;
+mod tree;
+
+use std::collections::BTreeSet;
 
 use rand::SeedableRng;
-use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
-use rayon::prelude::*;
 
 use self::evidence::Evidence;
 use self::grid::Grid;
-use self::search::{Effort, Search};
-use self::stand_in::StandIn;
-use crate::{Column, Dataset, Error, Options, RuleSet};
+use self::loss::{Loss, Mismatches, SquaredErrors};
+use self::price::Pricing;
+use self::search::{Effort, Found, Search};
+use self::surrogate::Surrogate;
+use self::tree::Tree;
+use crate::{Dataset, Error, Options, Rule, RuleSet};
 
 /// How many rows are made up.
 const NEIGHBOURS: usize = 8000;
-/// With more rows than this, a stand-in knows no more than the rows themselves.
-const MAX_ROWS_FOR_STAND_IN: usize = 3000;
-const FOLDS: usize = 4;
-/// Rules that foresee this share of the decisions would only be blurred by a stand-in.
-const AMPLE_FIDELITY: f64 = 0.99;
+/// With more columns than this, their bins are too coarse, and the useful ones are sought first.
+const MANY_COLUMNS: usize = 100;
+/// With more conclusions than this, a list grows too slowly a rule at a time.
+const MANY_CONCLUSIONS: usize = 16;
 
 pub(crate) fn learn(data: &Dataset, options: &Options<'_>) -> Result<RuleSet, Error> {
     let mut random = Pcg64Mcg::seed_from_u64(options.seed);
     let mut evidence = Evidence::of(data);
+    let rival = |taught: &Dataset| sketch(taught, options);
     if let Some(model) = options.model.filter(|_| !(options.stop)()) {
         let columns = neighbours::near(data, NEIGHBOURS, &mut random);
-        let answers = model(&columns)?;
-        evidence.add_answers(&columns, &answers)?;
-    } else if let Some(stand_in) = trusted_stand_in(data, options, &mut random) {
+        evidence.add_answers(&columns, &model(&columns)?)?;
+    } else if let Some(surrogate) = Surrogate::better_than(rival, data, options, &mut random) {
         let columns = neighbours::near(data, NEIGHBOURS, &mut random);
-        evidence.add_guesses(&columns, &stand_in.guess(&columns));
+        evidence.add_guesses(&columns, surrogate.guess(&columns));
     }
-    Ok(rules_for(&evidence, Effort::Thorough, options))
+    Ok(rules_for(evidence, Effort::Thorough, options))
 }
 
-fn rules_for(evidence: &Evidence<'_>, effort: Effort, options: &Options<'_>) -> RuleSet {
+/// Rules from a short search on the real rows alone.
+pub(crate) fn sketch(data: &Dataset, options: &Options<'_>) -> RuleSet {
+    rules_for(Evidence::of(data), Effort::Quick, options)
+}
+
+fn rules_for(mut evidence: Evidence<'_>, effort: Effort, options: &Options<'_>) -> RuleSet {
+    if evidence.columns.len() > MANY_COLUMNS {
+        evidence.keep_columns(&useful_columns(&evidence, effort, options));
+    }
     let mut random = Pcg64Mcg::seed_from_u64(options.seed);
     let sample = evidence.sample(Grid::max_rows(evidence.columns.len()), &mut random);
-    let grid = Grid::new(&sample);
-    let drafts = Search::new(&grid, options, random).run(effort);
-    let rules = bounds::place(&drafts, &grid, evidence, options.stop);
-    RuleSet::new(evidence.targets, &evidence.columns, rules)
-}
-
-/// Networks trained on the rows, if in cross-validation they foresee the model's decisions better
-/// than rules do. They do where the boundary is smooth, and do not where it is made of boxes.
-fn trusted_stand_in(
-    data: &Dataset,
-    options: &Options<'_>,
-    random: &mut Pcg64Mcg,
-) -> Option<StandIn> {
-    if !(5 * FOLDS..=MAX_ROWS_FOR_STAND_IN).contains(&data.rows()) || !StandIn::suits(data) {
-        return None;
-    }
-    let mut groups = data.rows_by_conclusion();
-    if are_separate_boxes(&groups, &data.columns) {
-        return None;
-    }
-    groups.iter_mut().for_each(|rows| rows.shuffle(random));
-    let order = groups.concat();
-    let trial = |fold: usize| {
-        let part = |is_tested: bool| {
-            let places = (0..order.len()).filter(|place| (place % FOLDS == fold) == is_tested);
-            data.select(&places.map(|place| order[place]).collect::<Vec<_>>())
-        };
-        let (taught, tested) = (part(false), part(true));
-        let network = StandIn::train(&taught, options.seed ^ fold as u64, options.stop);
-        let rules = rules_for(&Evidence::of(&taught), Effort::Quick, options);
-        let by_rules = crate::Metrics::of(&rules, &tested).ok()?.agreeing();
-        Some((right_guesses(&network, &tested), by_rules, network))
+    let rules = if evidence.decisions.has_quantity() {
+        near_rules(&evidence, &sample, effort, options, random)
+    } else {
+        exact_rules(&evidence, &sample, effort, options, random)
     };
-    let trials: Vec<_> = (0..FOLDS).into_par_iter().map(trial).collect::<Option<_>>()?;
-    let by_networks: usize = trials.iter().map(|trial| trial.0).sum();
-    let by_rules: usize = trials.iter().map(|trial| trial.1).sum();
-    let is_needed = (by_rules as f64) < AMPLE_FIDELITY * data.rows() as f64;
-    let is_trusted = is_needed && by_networks > by_rules && !(options.stop)();
-    is_trusted.then(|| trials.into_iter().map(|(.., network)| network).collect())
+    RuleSet::new(evidence.decisions, &evidence.columns, rules)
 }
 
-/// Whether every two of the `groups` of rows lie apart along some column of numbers.
-fn are_separate_boxes(groups: &[Vec<usize>], columns: &[Column]) -> bool {
-    let numbers = columns.iter().filter(|column| !column.is_text());
-    let ranges = |rows: &Vec<usize>| numbers.clone().map(|it| it.select(rows).range()).collect();
-    let boxes: Vec<Vec<_>> = groups.iter().filter(|rows| !rows.is_empty()).map(ranges).collect();
-    let is_apart =
-        |a: &[(f64, f64)], b: &[(f64, f64)]| a.iter().zip(b).any(|(a, b)| a.1 < b.0 || b.1 < a.0);
-    boxes.iter().enumerate().all(|(place, a)| boxes[..place].iter().all(|b| is_apart(a, b)))
+fn search<'a, L: Loss<'a>>(
+    grid: &'a Grid<'a>,
+    options: &Options<'a>,
+    random: Pcg64Mcg,
+) -> Search<'a, L> {
+    let pricing = Pricing::new(grid.evidence, options.max_rules);
+    Search::new(grid, pricing, random, options.stop)
 }
 
-fn right_guesses(stand_in: &StandIn, data: &Dataset) -> usize {
-    let guesses = stand_in.guess(&data.columns);
-    guesses
-        .iter()
-        .zip(&data.decisions.labels)
-        .filter(|(guess, label)| guess.label == **label)
-        .count()
+/// A list for quantities. A step inside a bin would leave errors for further rules to mend, so a
+/// first, short search finds where bins should start.
+fn near_rules(
+    evidence: &Evidence<'_>,
+    sample: &Evidence<'_>,
+    effort: Effort,
+    options: &Options<'_>,
+    random: Pcg64Mcg,
+) -> Vec<Rule> {
+    let rules_on = |grid: &Grid<'_>, effort| {
+        let found = search::<SquaredErrors<'_>>(grid, options, random.clone()).run(effort);
+        bounds::place(&found.list, grid, &SquaredErrors::new(evidence), evidence, options.stop)
+    };
+    let first = rules_on(&Grid::new(sample), Effort::Quick);
+    let cuts = first.iter().flat_map(|rule| &rule.conditions).flat_map(|condition| {
+        let column = sample.columns.iter().position(|it| it.name() == condition.feature);
+        condition.test.bounds().iter().filter_map(move |&bound| Some((column?, bound)))
+    });
+    if matches!(effort, Effort::Quick) || (options.stop)() {
+        return first;
+    }
+    rules_on(&Grid::with_cuts(sample, &Vec::from_iter(cuts)), effort)
 }
 
-/// The rows of `columns`, which are all of one length.
-fn rows_of(columns: &[Column]) -> usize {
-    columns.first().map_or(0, |column| column.values.len())
+/// The better of a list that grew a rule at a time, and one that a tree's leaves became.
+fn exact_rules(
+    evidence: &Evidence<'_>,
+    sample: &Evidence<'_>,
+    effort: Effort,
+    options: &Options<'_>,
+    random: Pcg64Mcg,
+) -> Vec<Rule> {
+    let place = |found: &Found<usize>, grid: &Grid<'_>| {
+        bounds::place(&found.list, grid, &Mismatches::new(evidence), evidence, options.stop)
+    };
+    let from_tree = |tree: &Tree, grid: &Grid<'_>| {
+        let pricing = Pricing::new(sample, options.max_rules).allowing(tree.boxes());
+        let search = Search::<Mismatches<'_>>::new(grid, pricing, random.clone(), options.stop);
+        search.run_from(tree.list(grid), effort)
+    };
+    if sample.conclusions_present() > MANY_CONCLUSIONS {
+        let tree = Tree::grow(sample, options.stop);
+        let grid = Grid::with_cuts(sample, &tree.cuts());
+        return place(&from_tree(&tree, &grid), &grid);
+    }
+    let grid = Grid::new(sample);
+    let short = search::<Mismatches<'_>>(&grid, options, random.clone()).run(effort);
+    if short.errors > 0.0
+        && !sample.has_guesses
+        && let Some(tree) = Tree::of_boxes(sample, options.stop)
+    {
+        let grid = Grid::with_cuts(sample, &tree.cuts());
+        let long = from_tree(&tree, &grid);
+        if long.beats(&short) {
+            return place(&long, &grid);
+        }
+    }
+    place(&short, &grid)
+}
+
+/// The columns that good lists read. A search on all columns finds some; these get finer bins, so
+/// that the next search is not left to mend coarse bounds with whatever column fits by chance.
+fn useful_columns(evidence: &Evidence<'_>, effort: Effort, options: &Options<'_>) -> Vec<usize> {
+    const MAX_ROUNDS: usize = 4;
+    let mut random = Pcg64Mcg::seed_from_u64(options.seed);
+    let sample = evidence.sample(Grid::max_rows(evidence.columns.len()), &mut random);
+    let mut useful = BTreeSet::new();
+    if sample.conclusions_present() > MANY_CONCLUSIONS {
+        useful.extend(Tree::grow(&sample, options.stop).cuts().into_iter().map(|cut| cut.0));
+    }
+    for _ in 0..if useful.is_empty() { MAX_ROUNDS } else { 0 } {
+        let (grid, random) = (Grid::focused(&sample, &useful), random.clone());
+        let (read, errors) = if evidence.decisions.has_quantity() {
+            search::<SquaredErrors<'_>>(&grid, options, random).columns_read(effort)
+        } else {
+            search::<Mismatches<'_>>(&grid, options, random).columns_read(effort)
+        };
+        let known = useful.len();
+        useful.extend(read);
+        if useful.len() == known || errors == 0.0 || (options.stop)() {
+            break;
+        }
+    }
+    if useful.is_empty() { vec![0] } else { useful.into_iter().collect() }
 }

@@ -29,10 +29,12 @@ struct Recipe {
 /// `count` rows near those of `data`. Some move within their conclusion's own spread, and some
 /// towards another conclusion, which brings them near a boundary.
 pub(super) fn near(data: &Dataset, count: usize, random: &mut Pcg64Mcg) -> Vec<Column> {
-    let groups = data.rows_by_conclusion();
+    let groups = data.strata();
+    let mut group_of = vec![&groups[0]; data.rows()];
+    groups.iter().for_each(|rows| rows.iter().for_each(|&row| group_of[row] = rows));
     let recipe = |_| {
         let base = random.random_range(0..data.rows());
-        let peers = &groups[data.decisions.labels[base]];
+        let peers = group_of[base];
         let mut peer = || peers.choose(random).copied().unwrap_or(base);
         let (from, to) = (peer(), peer());
         if random.random_bool(TOWARDS_ANY_ROW) {

@@ -19,10 +19,26 @@ const SHORT: usize = 4;
 const RULE_SHARE: f64 = 0.03;
 /// Beyond that, the errors must fall with this power of the length.
 const LENGTH_POWER: f64 = 1.2;
+/// For a quantity, this many rules are short.
+const SHORT_FOR_QUANTITY: usize = 8;
+/// Squared errors fall smoothly, so it is the share that a condition removes by chance that counts:
+/// this many rows' part of the errors.
+const RESIDUALS_PER_CONDITION: f64 = 3.0;
+/// A quantity's few rules need more conditions each, to follow its contours.
+const CONDITION_SHARE_FOR_QUANTITY: f64 = 0.003;
+/// Among more columns than this, the best of all does more by chance.
+const FEW_COLUMNS: f64 = 64.0;
 
 pub(super) struct Pricing {
     rows_per_condition: f64,
-    conclusions: usize,
+    /// The share of the errors that a condition must remove to be worth reading.
+    reading_share: f64,
+    /// The share that it removes by chance.
+    chance_share: f64,
+    /// This many rules cost only their conditions.
+    free: usize,
+    short: usize,
+    length_power: f64,
     max_rules: Option<usize>,
 }
 
@@ -34,10 +50,33 @@ impl Pricing {
         } else {
             (rows / 100.0).min(ROWS_PER_CONDITION)
         };
-        let mut present = vec![false; evidence.conclusions.len()];
-        evidence.labels.iter().for_each(|&label| present[label] = true);
-        let conclusions = present.iter().filter(|&&is| is).count();
-        Self { rows_per_condition, conclusions, max_rules }
+        let luck = 1.0 + (evidence.columns_offered as f64 / FEW_COLUMNS).log2().max(0.0);
+        let pricing = Self {
+            rows_per_condition: rows_per_condition * luck * evidence.mean_boost(),
+            reading_share: CONDITION_SHARE,
+            chance_share: 0.0,
+            free: 1,
+            short: SHORT,
+            length_power: LENGTH_POWER,
+            max_rules,
+        };
+        if !evidence.decisions.has_quantity() {
+            return pricing.allowing(evidence.conclusions_present());
+        }
+        Self {
+            rows_per_condition: rows * 1e-7,
+            chance_share: RESIDUALS_PER_CONDITION * luck
+                / (evidence.rows() as f64 * evidence.row_weight),
+            reading_share: CONDITION_SHARE_FOR_QUANTITY,
+            short: SHORT_FOR_QUANTITY,
+            length_power: 2.0 * LENGTH_POWER,
+            ..pricing
+        }
+    }
+
+    /// The same, for a model that is known to need this many `rules`.
+    pub(super) fn allowing(self, rules: usize) -> Self {
+        Self { free: self.free.max(rules), short: self.short.max(rules + 1), ..self }
     }
 
     /// The cost of a list of `rules` with `size` conditions that gets `errors` rows wrong.
@@ -46,20 +85,27 @@ impl Pricing {
             Some(most) if rules > most => f64::INFINITY,
             Some(_) => 0.0,
             None => {
-                let short = SHORT.max(self.conclusions + 1);
-                RULE_SHARE * rules.min(short).saturating_sub(self.conclusions) as f64
-                    + LENGTH_POWER * (rules as f64 / short as f64).ln().max(0.0)
+                RULE_SHARE * rules.min(self.short).saturating_sub(self.free) as f64
+                    + self.length_power * (rules as f64 / self.short as f64).ln().max(0.0)
             }
         };
-        (errors + self.rows_per_condition * (size + rules as f64)).ln()
-            + CONDITION_SHARE * size / (rules as f64 / SHORT as f64).max(1.0)
-            + length
+        self.burden(errors, rules, size).ln() + self.condition_share(rules) * size + length
+    }
+
+    /// The errors of a list, with those that its conditions may have hidden by chance.
+    pub(super) fn burden(&self, errors: f64, rules: usize, size: f64) -> f64 {
+        errors + self.rows_per_condition * (size + rules as f64)
+    }
+
+    /// The share of the errors that a condition must remove in a list of `rules`.
+    fn condition_share(&self, rules: usize) -> f64 {
+        self.reading_share / (rules.max(self.short) as f64 / SHORT as f64) + self.chance_share
     }
 
     /// The rows that one more condition must put right, in a list that gets `errors` wrong. It asks
     /// for half of what [`cost`](Self::cost) does, which has the last word.
     pub(super) fn condition(&self, errors: f64) -> f64 {
-        self.rows_per_condition + CONDITION_SHARE * errors / 2.0
+        self.rows_per_condition + self.condition_share(1) * errors / 2.0
     }
 
     /// Whether a list of `rules` with no error could cost less than `cost`.

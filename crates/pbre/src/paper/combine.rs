@@ -8,6 +8,10 @@ use crate::Column;
 
 /// Feature by feature, merges the rules of one conclusion whose ranges overlap. Rules that differ
 /// in a text feature have no range in common, and stay apart.
+///
+/// The paper's text widens only the range of the feature at hand, and leaves open whether a pass
+/// starts from the one before. Here a merge widens every range, so that no instance loses its rule,
+/// and each pass takes the last one's rules.
 pub(super) fn combine(tree: Tree, columns: &[Column]) -> Vec<Branch> {
     let (text, numeric): (Vec<_>, Vec<_>) = (0..columns.len()).partition(|&f| columns[f].is_text());
     let mut groups = BTreeMap::<_, Vec<Branch>>::new();

@@ -115,10 +115,7 @@ fn rule_set(branches: &[Branch], kept: &[bool], correlations: &[f64], seen: &Dat
         counts: distinct.values().map(|branch| frequencies[branch.label]).collect(),
     };
     let rules = distinct.values().map(rule).collect();
-    RuleSet {
-        inference: Some(inference),
-        ..RuleSet::new(&seen.decisions.targets, &seen.columns, rules)
-    }
+    RuleSet { inference: Some(inference), ..RuleSet::new(&seen.decisions, &seen.columns, rules) }
 }
 
 /// Pearson's correlation coefficient (the paper's PPMCC), or 0 where either side is constant.

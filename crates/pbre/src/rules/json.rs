@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Condition, Rule, RuleSet, Test};
 use crate::{Error, Feature, paper};
 
-/// Version 1 differs only in what it lacks. Its features have no `known` and are not `required`,
-/// so read as version 2 it answers every row that it did.
+/// Version 1 differs only in what it lacks. Its features have no `known`, `required` or `any_case`,
+/// so read as version 2 it answers every row as it did.
 const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
@@ -20,6 +20,8 @@ struct Stored {
     format: String,
     version: u64,
     targets: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    quantities: Vec<String>,
     features: Vec<Feature>,
     rules: Vec<Rule>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -48,9 +50,9 @@ impl TryFrom<StoredCondition> for Condition {
 
 impl Serialize for RuleSet {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { targets, features, rules, inference } = self.clone();
+        let Self { targets, quantities, features, rules, inference } = self.clone();
         let format = Self::FORMAT.to_owned();
-        Stored { format, version: VERSION, targets, features, rules, inference }
+        Stored { format, version: VERSION, targets, quantities, features, rules, inference }
             .serialize(serializer)
     }
 }
@@ -66,7 +68,7 @@ impl RuleSet {
 
     /// Reads what [`to_json`](Self::to_json) wrote, also after a person has edited it.
     pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, Error> {
-        let text = crate::table::decode(json.as_ref())?;
+        let text = crate::table::decode(json.as_ref(), None)?;
         let not_rules = |error| Error::Format(format!("not a rule set: {error}"));
         let Header { format, version } = serde_json::from_str(&text).map_err(not_rules)?;
         if format != Self::FORMAT {
@@ -78,9 +80,12 @@ impl RuleSet {
                  update autex"
             )));
         }
-        let Stored { targets, features, rules, inference, .. } =
+        let Stored { targets, quantities, features, rules, inference, .. } =
             serde_json::from_str(&text).map_err(not_rules)?;
-        let set = Self { targets, features, rules, inference };
+        if !quantities.iter().eq(targets.iter().filter(|target| quantities.contains(target))) {
+            return Err(Error::Format("\"quantities\" must be targets, in their order".into()));
+        }
+        let set = Self { targets, quantities, features, rules, inference };
         for (rule, number) in set.rules.iter().zip(1..) {
             set.check(rule).map_err(|fault| Error::Format(format!("rule {number}: {fault}")))?;
         }

@@ -4,12 +4,16 @@ mod json;
 mod text;
 mod unseen;
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
+pub(crate) use text::{approximately, percent};
 pub use unseen::Unseen;
 
+use crate::column::position;
 use crate::row_set::RowSet;
-use crate::{Column, Error, Feature, Table, paper};
+use crate::{Column, Decisions, Error, Feature, Table, paper};
 
 /// What a [`Condition`] asks of a value. A missing value passes no test.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,17 +26,30 @@ pub enum Test {
     Below(f64),
     /// The number is this or less.
     AtMost(f64),
+    /// The number is less than the first, or is the second or more. `[6, 22]` is the night.
+    Outside([f64; 2]),
     /// The text is one of these.
     OneOf(Vec<String>),
 }
 
 impl Test {
+    pub(crate) fn bounds(&self) -> &[f64] {
+        match self {
+            Self::AtLeast(it) | Self::Below(it) | Self::AtMost(it) => std::slice::from_ref(it),
+            Self::Outside(bounds) => bounds,
+            Self::OneOf(_) => &[],
+        }
+    }
+
     /// The rows of `column` that pass.
     pub(crate) fn rows(&self, column: &Column) -> RowSet {
         match *self {
             Self::AtLeast(bound) => RowSet::passing(&column.values, |value| value >= bound),
             Self::Below(bound) => RowSet::passing(&column.values, |value| value < bound),
             Self::AtMost(bound) => RowSet::passing(&column.values, |value| value <= bound),
+            Self::Outside([low, high]) => {
+                RowSet::passing(&column.values, |value| value < low || value >= high)
+            }
             Self::OneOf(ref names) => {
                 let named: Vec<_> = column.categories.iter().map(|c| names.contains(c)).collect();
                 RowSet::passing(&column.values, |code| !code.is_nan() && named[code as usize])
@@ -70,11 +87,14 @@ pub struct Rule {
     /// The share of those on which the model agrees.
     #[serde(default)]
     pub precision: f64,
+    /// Its root mean squared error on those rows, in each target that is a quantity.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<f64>,
 }
 
 impl Rule {
     pub(crate) fn new(conditions: Vec<Condition>, conclusion: Vec<String>) -> Self {
-        Self { conditions, conclusion, support: 0, precision: 0.0 }
+        Self { conditions, conclusion, support: 0, precision: 0.0, errors: Vec::new() }
     }
 }
 
@@ -83,6 +103,7 @@ impl Rule {
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleSet {
     pub(crate) targets: Vec<String>,
+    pub(crate) quantities: Vec<String>,
     pub(crate) features: Vec<Feature>,
     pub(crate) rules: Vec<Rule>,
     pub(crate) inference: Option<paper::Inference>,
@@ -90,16 +111,23 @@ pub struct RuleSet {
 
 impl RuleSet {
     /// The set of `rules`, whose conditions speak of some of `columns`.
-    pub(crate) fn new(targets: &[String], columns: &[Column], rules: Vec<Rule>) -> Self {
+    pub(crate) fn new(decisions: &Decisions, columns: &[Column], rules: Vec<Rule>) -> Self {
         let conditions = || rules.iter().flat_map(|rule| &rule.conditions);
         let used = columns.iter().filter(|column| conditions().any(|c| c.feature == column.name()));
         let features = used.map(|column| column.feature.clone()).collect();
-        Self { targets: targets.to_vec(), features, rules, inference: None }
+        let targets = decisions.targets.clone();
+        let quantities = decisions.quantities().map(|index| targets[index].clone()).collect();
+        Self { targets, quantities, features, rules, inference: None }
     }
 
     /// The names of the things decided.
     pub fn targets(&self) -> &[String] {
         &self.targets
+    }
+
+    /// The targets that are quantities, which the rules come near to and do not give exactly.
+    pub fn quantities(&self) -> &[String] {
+        &self.quantities
     }
 
     /// What the conditions speak of.
@@ -148,16 +176,26 @@ impl RuleSet {
         chosen.into_iter().map(|rule| Some(&self.rules[rule?].conclusion[..])).collect()
     }
 
+    /// Among `columns`, that of each feature, with its texts spelled as the rules have them.
+    fn read<'a>(&self, columns: &'a [Column]) -> Result<Vec<Cow<'a, Column>>, Error> {
+        let column = |feature: &Feature| {
+            let place = Column::position(columns.iter(), &feature.name)?;
+            Ok(self.respelled(feature, &columns[place]))
+        };
+        self.features.iter().map(column).collect()
+    }
+
     /// The rule that decides each row.
     pub(crate) fn choose(
         &self,
         columns: &[Column],
         rows: usize,
     ) -> Result<Vec<Option<usize>>, Error> {
-        let named = |name: &str| Column::position(columns.iter(), name).map(|at| &columns[at]);
+        let columns = self.read(columns)?;
+        let place = |name: &str| position(self.features.iter().map(|it| &*it.name), name);
+        let named = |name: &str| place(name).map(|at| &*columns[at]);
         let mut familiar = RowSet::all(rows);
-        for feature in &self.features {
-            let column: &Column = named(&feature.name)?;
+        for (feature, column) in self.features.iter().zip(&columns) {
             if column.is_text() != feature.kind.is_text() || column.values.len() != rows {
                 let kind = if feature.kind.is_text() { "text" } else { "numbers" };
                 let name = &feature.name;

@@ -1,6 +1,10 @@
 //! Input that is unlike all that the rules were made from, on which they conclude nothing.
 
-use crate::column::is_unavailable;
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use crate::column::{folded, is_unavailable};
 use crate::row_set::RowSet;
 use crate::{Column, Error, Feature, Kind, RuleSet, Test};
 
@@ -22,8 +26,7 @@ impl RuleSet {
     /// If a feature has no column.
     pub fn unseen(&self, columns: &[Column]) -> Result<Vec<Unseen>, Error> {
         let mut found = Vec::new();
-        for feature in &self.features {
-            let column = &columns[Column::position(columns.iter(), &feature.name)?];
+        for (feature, column) in self.features.iter().zip(&self.read(columns)?) {
             let rows: Vec<_> = self.unseen_rows(feature, column).iter().collect();
             if !rows.is_empty() {
                 found.push(Unseen { feature: feature.name.clone(), rows });
@@ -44,6 +47,23 @@ impl RuleSet {
             true => feature.is_required,
             false => are_unseen.get(value as usize) == Some(&true),
         })
+    }
+
+    /// `column`, in which a text that differs from just one of the vocabulary in letter case has
+    /// become that one.
+    pub(super) fn respelled<'a>(&self, feature: &Feature, column: &'a Column) -> Cow<'a, Column> {
+        if !feature.ignores_case || !column.is_text() {
+            return Cow::Borrowed(column);
+        }
+        let mut spellings = FxHashMap::default();
+        for text in self.vocabulary(feature) {
+            spellings.entry(folded(text)).and_modify(|it| *it = None).or_insert(Some(text));
+        }
+        let names = column
+            .categories
+            .iter()
+            .map(|text| spellings.get(&folded(text)).copied().flatten().unwrap_or(text).as_str());
+        Cow::Owned(column.renamed(names))
     }
 
     /// The texts that are known for `feature` or that a rule names, sorted.
@@ -67,6 +87,8 @@ impl RuleSet {
             };
             if feature.kind == Kind::Text {
                 feature.known = column.enumeration().into_iter().map(str::to_owned).collect();
+                feature.ignores_case =
+                    !feature.known.is_empty() || column.two_spellings().is_none();
             }
             feature.is_required = column.present().count() == column.values.len()
                 && !column.categories.iter().any(|text| is_unavailable(text));

@@ -1,24 +1,23 @@
 //! Finds the separator and the header, and splits a file into cells.
 
 use csv::{Reader, ReaderBuilder, StringRecord};
-use rustc_hash::FxHashSet;
 
 use super::numbers::looks_like_number;
-use super::{Cells, Table, TableOptions};
+use super::{Table, TableOptions, header};
 use crate::Error;
 
 /// In order of preference: a table with decimal commas also splits evenly at its commas.
-const SEPARATORS: [u8; 4] = *b"\t;|,";
+pub(super) const SEPARATORS: [u8; 4] = *b"\t;|,";
 /// How many rows the layout is judged by.
 const SAMPLE: usize = 200;
-const MAX_COLUMNS: usize = 10_000;
 
 pub(super) fn read(
     text: &str,
+    separators: &[u8],
     options: TableOptions,
     stop: &dyn Fn() -> bool,
 ) -> Result<Table, Error> {
-    let layouts = SEPARATORS.into_iter().filter_map(|separator| Layout::of(text, separator));
+    let layouts = separators.iter().filter_map(|&separator| Layout::of(text, separator));
     let Layout { separator, header, .. } = layouts
         .min_by_key(|layout| {
             let Layout { header, fits_next_row, .. } = layout;
@@ -26,16 +25,17 @@ pub(super) fn read(
         })
         .ok_or_else(|| Error::Table("the table is empty".into()))?;
     let mut lines = Lines { text, byte: 0, line: 1 };
-    let mut columns = name_columns(&header, lines.of(&header))?;
+    let (header_line, fewest) = (lines.of(&header), fewest_cells(&header));
+    let mut columns = header::columns(cells(&header), header_line)?;
 
     let (mut reader, mut record, mut rows) = (reader(text, separator), StringRecord::new(), vec![]);
     while reader.read_record(&mut record).map_err(|error| Error::Table(error.to_string()))? {
         let is_header = cells(&record).eq(cells(&header));
-        if start(&record) < start(&header) || is_header || filled(&record) == 0 {
+        if start(&record) < start(&header) || is_header || cells(&record).all(str::is_empty) {
             continue;
         }
         let line = lines.of(&record);
-        if !fits(&record, &header) {
+        if width(&record) > header.len() || record.len() < fewest {
             return Err(Error::Table(format!(
                 "row {line} has {} cells, but the header has {}; mend or delete the row, and put \
                  quotes around a cell that contains {:?}",
@@ -52,7 +52,8 @@ pub(super) fn read(
         }
     }
     columns.retain(|column| column.is_named || !column.text.is_empty());
-    Ok(Table { columns, lines: rows, separator, clock: None, options })
+    header::check(&columns, header_line)?;
+    Ok(Table { columns, lines: rows, separator, history: None, options })
 }
 
 /// How a file reads with one separator.
@@ -78,38 +79,18 @@ impl Layout {
             let is_wordy = !cells(record).any(|cell| cell.starts_with(|c: char| c.is_numeric()));
             names >= fullest || is_wordy && names > 2 && 3 * names > 2 * fullest
         };
-        let mut rest = sample.iter();
-        let header = rest.find(is_header)?.clone();
-        let fits_next_row = rest.next().is_none_or(|next| fits(next, &header));
+        let of_history = sample.iter().position(|record| header::is_of_history(cells(record)));
+        let place = of_history.or_else(|| sample.iter().position(|record| is_header(&record)))?;
+        let header = sample[place].clone();
+        let fits_next_row = sample
+            .get(place + 1)
+            .is_none_or(|next| width(next) <= header.len() && next.len() >= fewest_cells(&header));
         Some(Self { separator, header, fits_next_row })
     }
 
     fn has_numbers(&self) -> bool {
         cells(&self.header).any(looks_like_number)
     }
-}
-
-fn name_columns(header: &StringRecord, line: u64) -> Result<Vec<Cells>, Error> {
-    let mut seen = FxHashSet::default();
-    let mut names = cells(header).filter(|name| !name.is_empty());
-    // A data frame without names numbers its columns from 0.
-    let is_value =
-        |(place, name): (usize, &str)| looks_like_number(name) && name != place.to_string();
-    let values = names.clone().enumerate().filter(|&name| is_value(name)).count();
-    let problem = if header.len() > MAX_COLUMNS {
-        format!("has {} columns, and the limit is {MAX_COLUMNS}", header.len())
-    } else if values == filled(header) {
-        "holds numbers where the header should be; add a row with the columns' names".to_owned()
-    } else if let Some(twin) = names.find(|name| !seen.insert(*name)) {
-        format!("should be the header, but has {twin:?} twice; give each column its own name")
-    } else {
-        let column = |(name, number): (&str, usize)| match name {
-            "" => Cells { is_named: false, ..Cells::new(format!("column {number}")) },
-            name => Cells::new(name),
-        };
-        return Ok(cells(header).zip(1..).map(column).collect());
-    };
-    Err(Error::Table(format!("row {line} {problem}")))
 }
 
 fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
@@ -130,8 +111,13 @@ fn width(record: &StringRecord) -> usize {
     record.len() - record.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
 }
 
-fn fits(record: &StringRecord, header: &StringRecord) -> bool {
-    width(record) <= header.len() && record.len() >= width(header)
+/// How many cells a row needs. A history's row ends with its entity's last attribute.
+fn fewest_cells(header: &StringRecord) -> usize {
+    let is_enough = |&count: &usize| header::is_of_history(cells(header).take(count));
+    match is_enough(&header.len()) {
+        true => (1..header.len()).find(is_enough).unwrap_or(header.len()),
+        false => width(header),
+    }
 }
 
 fn start(record: &StringRecord) -> usize {

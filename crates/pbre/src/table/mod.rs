@@ -1,18 +1,25 @@
 //! Tables as people save them.
 
+mod clock;
+mod header;
 mod history;
+mod inputs;
 mod layout;
 mod numbers;
 mod selection;
-mod times;
+mod spells;
+mod stamps;
 mod typing;
+mod units;
+mod workbook;
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8};
 pub use numbers::Decimal;
 pub use selection::Selection;
-pub(crate) use times::WEEKDAYS;
 
+use self::history::History;
 use crate::Error;
 use crate::column::position;
 
@@ -27,9 +34,14 @@ pub struct TableOptions {
     pub time_zone: Option<String>,
     /// Columns that are text, though they look like numbers or times.
     pub text: Vec<String>,
+    /// The encoding of a CSV file that has no byte-order mark, such as `windows-1252`. By default
+    /// UTF-8.
+    pub encoding: Option<String>,
+    /// The sheet of a workbook. By default the first that is shown and holds a table.
+    pub sheet: Option<String>,
 }
 
-/// The cells of a CSV file, still as text.
+/// The cells of a CSV file or an `.xlsx` workbook, still as text.
 ///
 /// The separator is a comma, semicolon, tab or bar. Empty rows and a title above the header are
 /// skipped. Home Assistant's history export becomes a table with a column for each entity.
@@ -39,8 +51,7 @@ pub struct Table {
     /// Each row's line in the file.
     lines: Vec<u64>,
     separator: u8,
-    /// In a history, the column that says when each row began.
-    clock: Option<String>,
+    history: Option<History>,
     options: TableOptions,
 }
 
@@ -56,8 +67,15 @@ impl Table {
         options: TableOptions,
         stop: &dyn Fn() -> bool,
     ) -> Result<Self, Error> {
-        let table = layout::read(&decode(csv.as_ref())?, options, stop)?;
-        if history::is_export(&table) { history::pivot(&table, stop) } else { Ok(table) }
+        let bytes = csv.as_ref();
+        let table = if workbook::is_one(bytes) {
+            let text = workbook::sheet_as_csv(bytes, options.sheet.as_deref(), stop)?;
+            layout::read(&text, b",", options, stop)?
+        } else {
+            let text = decode(bytes, options.encoding.as_deref())?;
+            layout::read(&text, &layout::SEPARATORS, options, stop)?
+        };
+        if header::is_of_history(table.names()) { history::pivot(&table, stop) } else { Ok(table) }
     }
 
     /// How many rows there are, without the header.
@@ -132,12 +150,21 @@ fn is_unmeasured(cell: &str) -> bool {
     is_missing(cell) || MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
 }
 
-/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark.
-pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+/// The text of a file in the encoding of its byte-order mark, or else of `label`, or else in UTF-8.
+pub(crate) fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Result<Cow<'a, str>, Error> {
+    let encoding = label.map_or(Ok(UTF_8), |label| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            Error::Invalid(format!("the encoding {label:?} is unknown; name one like windows-1252"))
+        })
+    })?;
+    let (text, encoding, is_malformed) = encoding.decode(bytes);
     if !is_malformed && !text.contains('\0') {
         return Ok(text);
     }
     let line = text.split(['\u{fffd}', '\0']).next().unwrap_or_default().matches('\n').count() + 1;
-    Err(Error::Table(format!("line {line} is not UTF-8 text; save the file as CSV in UTF-8")))
+    Err(Error::Table(format!(
+        "line {line} is not {} text; name its encoding, as in --encoding windows-1252, or save the \
+         file as CSV in UTF-8 or as .xlsx",
+        encoding.name()
+    )))
 }

@@ -1,6 +1,6 @@
 //! Numbers with a decimal point or a decimal comma.
 
-use super::{Cells, Table, is_unmeasured};
+use super::{Cells, Table, is_unmeasured, units};
 use crate::Error;
 
 /// The mark between the whole part of a number and its fraction.
@@ -14,7 +14,11 @@ pub enum Decimal {
 
 impl Decimal {
     fn parse(self, cell: &str) -> Option<f64> {
-        self.standard(cell)?.parse().ok().filter(|number: &f64| number.is_finite())
+        let bare = units::split(cell).map(|(number, _)| number);
+        self.standard(bare.as_deref().unwrap_or(cell))?
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
     }
 
     /// The cell with a point as its mark and no thousands marks, if those stand where they should.
@@ -47,10 +51,11 @@ pub(super) fn looks_like_number(cell: &str) -> bool {
     Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)).is_some()
 }
 
-/// Whether a cell is a number but for a unit or a currency sign, as in `21 °C` or `$5`.
+/// Whether a cell is a number but for a unit or a sign, as in `21 °C` or `<5`.
 pub(super) fn looks_like_quantity(cell: &str) -> bool {
-    let bare = cell.replace(['$', '€', '£', '¥', '(', '<', '>', '\''], "");
-    looks_like_number(bare.trim_end_matches(|c: char| !c.is_ascii_digit()).trim())
+    let bare = cell.replace(['(', '<', '>', '\''], "");
+    looks_like_number(cell)
+        || looks_like_number(bare.trim_end_matches(|c: char| !c.is_ascii_digit()).trim())
 }
 
 impl Table {
@@ -58,10 +63,12 @@ impl Table {
     pub(super) fn numbers(&self, cells: &Cells) -> Result<Vec<f64>, Error> {
         let mark = self.decimal_mark(cells);
         let is_plain = mark != Some(Decimal::Comma);
+        let mut has_units = false;
         let number = |(row, cell): (usize, &str)| {
             if let Some(number) = cell.parse().ok().filter(|n: &f64| is_plain && n.is_finite()) {
                 return Ok(number);
             }
+            has_units = has_units || units::split(cell).is_some();
             match (Decimal::Point.parse(cell), Decimal::Comma.parse(cell), mark) {
                 (Some(number), _, Some(Decimal::Point))
                 | (_, Some(number), Some(Decimal::Comma)) => Ok(number),
@@ -80,7 +87,27 @@ impl Table {
                 _ => Err(self.fault(cells, row, "has another decimal mark than the rest; mend it")),
             }
         };
-        cells.iter().enumerate().map(number).collect()
+        let numbers = cells.iter().enumerate().map(number).collect::<Result<Vec<_>, _>>()?;
+        if has_units {
+            self.check_units(cells, &numbers)?;
+        }
+        Ok(numbers)
+    }
+
+    /// A column has one currency, or only percentages: beside `16%`, `0.2` may be 20%.
+    fn check_units(&self, cells: &Cells, numbers: &[f64]) -> Result<(), Error> {
+        let unit = |cell| units::split(cell).map(|(_, unit)| unit);
+        let usual = cells.iter().find_map(unit).unwrap_or_default();
+        let is_odd = |(cell, number): (_, &f64)| match unit(cell) {
+            Some(own) => own != usual,
+            None => usual == "%" && number.abs() > 0.0,
+        };
+        match cells.iter().zip(numbers).position(is_odd) {
+            Some(row) => {
+                Err(self.fault(cells, row, format!("is not in {usual} like others; mend it")))
+            }
+            None => Ok(()),
+        }
     }
 
     /// The mark that the column's own cells show or, if they can be read either way, that of the

@@ -1,11 +1,15 @@
 //! From a table to the rows that rules are made from.
 
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
-use super::typing::Typed;
-use super::{Cells, Table, times};
-use crate::{Column, Dataset, Decisions, Error, Kind, Model, Warning};
+use super::history::{History, arrived};
+use super::inputs::Inputs;
+use super::spells::{self, Spell};
+use super::typing::Target;
+use super::{Cells, Table};
+use crate::dataset::Timeline;
+use crate::decisions::Scale;
+use crate::{Column, Dataset, Decisions, Error, Model, Warning};
 
 /// What each column of a [`Table`] is for. Names match in any letter case, and a column that is
 /// not named is an input.
@@ -21,6 +25,9 @@ pub struct Selection<'a> {
     pub truth: Vec<String>,
     /// The columns to leave out.
     pub ignore: Vec<String>,
+    /// The columns that measure something, whatever they look like: a target of few numbers, or an
+    /// input that counts up as row numbers do.
+    pub quantities: Vec<String>,
 }
 
 impl Selection<'_> {
@@ -28,12 +35,6 @@ impl Selection<'_> {
     pub fn of_targets(targets: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { targets: targets.into_iter().map(Into::into).collect(), ..Self::default() }
     }
-}
-
-/// The input columns, and each row's moment if there is a column of dates.
-struct Inputs {
-    columns: Vec<Column>,
-    instants: Option<Vec<Option<i64>>>,
 }
 
 impl Table {
@@ -45,6 +46,7 @@ impl Table {
         };
         let (targets, truth) = (find(&selection.targets)?, find(&selection.truth)?);
         find(&self.options.text)?;
+        find(&selection.quantities)?;
         let taken = [&targets[..], &truth, &find(&selection.ignore)?].concat();
         if targets.is_empty() && selection.model.is_none() {
             let names = self.names().take(40).collect::<Vec<_>>().join(", ");
@@ -57,12 +59,16 @@ impl Table {
         }
 
         let mut warnings = Vec::new();
-        let Inputs { columns, instants } = self.inputs(&taken, &mut warnings)?;
-        let labels = |columns: Vec<&Cells>| columns.into_iter().map(|c| self.labels(c)).collect();
-        let (targets, truth): (Vec<_>, Vec<_>) = (labels(targets), labels(truth));
-        let needed = if selection.model.is_some() { &columns[..] } else { &[] };
-        let mut rows: Vec<_> = (0..self.rows()).collect();
-        for column in needed.iter().chain(&targets).chain(&truth) {
+        let mut inputs = self.inputs(&taken, &targets, selection, &mut warnings)?;
+        let read = |columns: &[&Cells]| -> Result<Vec<_>, Error> {
+            columns.iter().map(|cells| self.decided(cells, selection)).collect()
+        };
+        let (decided, truth) = (read(&targets)?, read(&truth)?);
+        let needed = if selection.model.is_some() { &inputs.columns[..] } else { &[] };
+        let (mut rows, remarks): (Vec<_>, Vec<_>) =
+            (0..self.rows()).partition(|&it| !self.is_remark(it));
+        warnings.extend(remarks.iter().map(|&row| Warning::NoObservation(self.lines[row])));
+        for column in needed.iter().chain(decided.iter().chain(&truth).map(|it| &it.texts)) {
             let before = rows.len();
             rows.retain(|&row| !column.values[row].is_nan());
             if rows.is_empty() {
@@ -72,85 +78,99 @@ impl Table {
                 warnings.push(Warning::RowsLeftOut { column, rows });
             }
         }
-        if let Some(instants) = &instants {
+        if let Some(instants) = &inputs.instants {
             rows.sort_by_key(|&row| instants[row]);
         }
-        warnings.extend(columns.iter().chain(&targets).filter_map(spelled_two_ways));
+        let texts = inputs.columns.iter().chain(decided.iter().map(|it| &it.texts));
+        warnings.extend(texts.filter_map(|column| {
+            let spellings = column.two_spellings()?;
+            Some(Warning::TwoSpellings { column: column.name().to_owned(), spellings })
+        }));
 
-        let select = |columns: Vec<Column>| -> Vec<_> {
-            columns.into_iter().map(|c| c.select(&rows)).collect()
-        };
-        let columns = select(columns);
+        let spells = self.history.as_ref().map(|it| self.spells(it, &rows, &decided, selection));
+        let spells = spells.transpose()?;
+        let events = rows.len();
+        if let Some(spells) = &spells {
+            rows = spells.iter().map(|spell| spell.row).collect();
+        }
+        inputs.select(&rows, spells.as_deref())?;
+        let Inputs { columns, instants } = inputs;
         let decisions = match selection.model {
             Some(model) if targets.is_empty() => model(&columns)?,
-            _ => Decisions::new(&select(targets))?,
+            _ => decisions(&decided, &rows)?,
         };
         let mut data = Dataset::new(columns, decisions)?;
+        for (scale, cells) in data.decisions.scales.iter_mut().zip(targets) {
+            if let (Scale::Numbers(numbers), true) =
+                (&scale, self.is_among(cells, &selection.quantities))
+            {
+                *scale = Scale::Quantity(Arc::clone(numbers));
+            }
+        }
         if !truth.is_empty() {
-            data = data.with_truth(Decisions::new(&select(truth))?)?;
+            data = data.with_truth(self::decisions(&truth, &rows)?)?;
         }
-        Ok((if instants.is_some() { data.chronological() } else { data }, warnings))
+        if let (Some(spells), Some(history)) = (spells, &self.history) {
+            let unit = spells.iter().map(|it| it.milliseconds as f64).sum::<f64>() / events as f64;
+            data.weights = Some(spells.iter().map(|it| it.milliseconds as f64 / unit).collect());
+            data.timeline =
+                Some(Arc::new(Timeline { events: rows, changes: history.changes.clone() }));
+        }
+        let is_dated = instants.is_some() || self.history.is_some();
+        Ok((if is_dated { data.chronological() } else { data }, warnings))
     }
 
-    fn inputs(&self, taken: &[&Cells], warnings: &mut Vec<Warning>) -> Result<Inputs, Error> {
-        let is_free = |cells: &&Cells| taken.iter().all(|taken| taken.name != cells.name);
-        let typed: Vec<_> =
-            self.columns.par_iter().filter(is_free).map(|c| (c, self.infer(c))).collect();
-        let mut inputs = Inputs { columns: Vec::new(), instants: None };
-        for (cells, typed) in typed {
-            let mut leave_out =
-                |why| warnings.push(Warning::ColumnLeftOut { column: cells.name.clone(), why });
-            if !cells.is_named {
-                leave_out("it has no name");
-                continue;
-            }
-            let is_state = self.clock.as_ref().is_some_and(|clock| *clock != cells.name);
-            match typed? {
-                Typed::Times(_) if is_state => leave_out("its states are times"),
-                Typed::Values(column) if column.present().next().is_none() => {
-                    leave_out("it is empty")
-                }
-                Typed::Values(column) if is_id(&column) => {
-                    leave_out("its text differs in every row")
-                }
-                Typed::Values(column) => inputs.columns.push(column),
-                Typed::Mixed(column, cause) => {
-                    warnings.push(Warning::ReadAsText(cause));
-                    inputs.columns.push(column);
-                }
-                Typed::Times(stamps) => {
-                    let before = inputs.columns.len();
-                    for feature in self.clock_features(cells, &stamps) {
-                        let is_new =
-                            inputs.columns.iter().all(|known| known.name() != feature.name);
-                        if let (true, Kind::Hour(clock) | Kind::Weekday(clock)) =
-                            (is_new, &feature.kind)
-                        {
-                            inputs.columns.push(times::column(&feature, clock, &stamps)?);
-                        }
-                    }
-                    if inputs.columns.len() == before {
-                        leave_out("an earlier column gives the time");
-                    }
-                    let instants: Vec<_> = stamps.iter().map(|stamp| (*stamp)?.instant()).collect();
-                    if inputs.instants.is_none() && instants.iter().any(Option::is_some) {
-                        inputs.instants = Some(instants);
-                    }
-                }
-            }
+    /// Whether `row` is a first one of dashes, for columns without a unit, or a last one of totals.
+    fn is_remark(&self, row: usize) -> bool {
+        const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+        let mut filled = self.columns.iter().filter(|cells| !cells.get(row).is_empty());
+        let is_total = |cells: &Cells| {
+            TOTALS.contains(&cells.get(row).trim_end_matches(':').to_lowercase().as_str())
+                && cells.iter().filter(|&cell| cell == cells.get(row)).count() == 1
+        };
+        match row {
+            0 => filled.all(|cells| cells.get(row) == "-"),
+            _ => row + 1 == self.rows() && filled.next().is_some_and(is_total),
         }
-        Ok(inputs)
+    }
+
+    fn decided(&self, cells: &Cells, selection: &Selection<'_>) -> Result<Target, Error> {
+        let target = self.target(cells, self.is_among(cells, &selection.quantities))?;
+        Ok(match (&self.history, &target.numbers) {
+            (Some(_), None) => Target { texts: arrived(&cells.name, target.texts), numbers: None },
+            _ => target,
+        })
+    }
+
+    fn spells(
+        &self,
+        history: &History,
+        rows: &[usize],
+        decided: &[Target],
+        selection: &Selection<'_>,
+    ) -> Result<Vec<Spell>, Error> {
+        const MOST_CUTS: usize = 100_000;
+        const MOST_NEW_CELLS: usize = 20_000_000;
+        let turns =
+            |row: usize| decided.iter().any(|it| it.texts.values[row] != it.texts.values[row + 1]);
+        // A recurrent model must see each row once.
+        let most_cuts = match selection.model {
+            Some(_) => 0,
+            None => MOST_CUTS.min(MOST_NEW_CELLS / self.columns.len()),
+        };
+        Ok(spells::of(rows, &self.stamps(self.cells(&history.clock)?)?, turns, most_cuts))
     }
 }
 
-fn is_id(column: &Column) -> bool {
-    column.categories.len() == column.values.len() && column.values.len() > 20
-}
-
-fn spelled_two_ways(column: &Column) -> Option<Warning> {
-    let mut seen = FxHashMap::default();
-    column.categories.iter().find_map(|text| {
-        let spellings = [seen.insert(text.to_lowercase(), text)?.clone(), text.clone()];
-        Some(Warning::TwoSpellings { column: column.name().to_owned(), spellings })
-    })
+/// What `targets` have in `rows`.
+fn decisions(targets: &[Target], rows: &[usize]) -> Result<Decisions, Error> {
+    let texts: Vec<Column> = targets.iter().map(|target| target.texts.select(rows)).collect();
+    let mut decisions = Decisions::new(&texts)?;
+    for (index, target) in targets.iter().enumerate() {
+        if let Some(numbers) = &target.numbers {
+            let numbers: Vec<_> = rows.iter().map(|&row| numbers[row]).collect();
+            decisions.scales[index] = Scale::Numbers(decisions.by_conclusion(&numbers));
+        }
+    }
+    Ok(decisions)
 }

@@ -1,10 +1,11 @@
 //! Tells numbers, times and text apart.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
 
 use super::numbers::looks_like_quantity;
-use super::times::{self, Stamp, looks_like_time};
-use super::{Cells, Decimal, Table, is_missing, is_unmeasured};
+use super::stamps::{Stamp, looks_like_time};
+use super::{Cells, Decimal, Table, clock, is_missing, is_unmeasured, units};
 use crate::{Column, Error, Feature, Kind};
 
 /// With no more values than this, a mix such as `2`, `3`, `more` is a set of categories.
@@ -18,10 +19,21 @@ pub(super) enum Typed {
     Times(Vec<Option<Stamp>>),
 }
 
+/// A column of decisions.
+pub(super) struct Target {
+    pub(super) texts: Column,
+    /// Each row's number, if the texts are numbers.
+    pub(super) numbers: Option<Vec<f64>>,
+}
+
 impl Table {
+    /// Whether one of `names` means the column `cells`.
+    pub(super) fn is_among(&self, cells: &Cells, names: &[String]) -> bool {
+        names.iter().any(|name| self.cells(name).is_ok_and(|named| named.name == cells.name))
+    }
+
     pub(super) fn infer(&self, cells: &Cells) -> Result<Typed, Error> {
-        let is_named = |name: &String| self.cells(name).is_ok_and(|named| named.name == cells.name);
-        if self.options.text.iter().any(is_named) {
+        if self.is_among(cells, &self.options.text) {
             return Ok(Typed::Values(text(cells)));
         }
         let not_numbers = match self.numbers(cells) {
@@ -45,36 +57,55 @@ impl Table {
 
     /// Reads `feature` as what it is known to be, whatever the column looks like.
     pub(crate) fn feature(&self, feature: &Feature) -> Result<Column, Error> {
-        let column = match &feature.kind {
-            Kind::Number => Column::numbers("", self.numbers(self.cells(&feature.name)?)?),
-            Kind::Text => text(self.cells(&feature.name)?),
-            Kind::Hour(clock) | Kind::Weekday(clock) => {
-                times::column(feature, clock, &self.stamps(self.cells(&clock.column)?)?)?
-            }
+        let column = match (&feature.kind, feature.kind.clock()) {
+            (_, Some(clock)) => clock::column(feature, &self.stamps(self.cells(&clock.column)?)?)?,
+            (Kind::Text, _) => as_typed(self.cells(&feature.name)?),
+            _ => Column::numbers("", self.numbers(self.cells(&feature.name)?)?),
         };
         Ok(Column { feature: feature.clone(), ..column })
     }
 
-    /// A column of decisions, as text. A number has one spelling, its first, with a decimal point.
-    pub(super) fn labels(&self, cells: &Cells) -> Column {
-        let as_text = text(cells);
-        let numbers = self.numbers(cells).ok().filter(|numbers| {
-            numbers
-                .iter()
-                .zip(&as_text.values)
-                .all(|(number, code)| number.is_nan() == code.is_nan())
-        });
-        let Some(numbers) = numbers else { return as_text };
-        let mark = self.decimal_mark(cells).unwrap_or(Decimal::Point);
-        let mut spellings = FxHashMap::default();
-        for (number, cell) in numbers.iter().zip(cells.iter()).filter(|(n, _)| !n.is_nan()) {
-            spellings.entry(number.to_bits()).or_insert_with(|| mark.standard(cell));
+    /// A column of decisions, as they were typed. Only a plain number changes: it gets a decimal
+    /// point, and `20.0` is `20` where both occur.
+    pub(super) fn target(&self, cells: &Cells, is_quantity: bool) -> Result<Target, Error> {
+        let texts = text(cells);
+        let numbers = match self.numbers(cells) {
+            Ok(numbers) if !self.is_among(cells, &self.options.text) => numbers,
+            Err(error) if is_quantity => return Err(error),
+            _ => return Ok(Target { texts, numbers: None }),
+        };
+        // Among a few numbers, `None` may well be a conclusion.
+        let is_few = texts.categories.len() <= MAX_MIXED_CATEGORIES && !is_quantity;
+        if is_few && texts.categories.iter().any(|text| is_unmeasured(text)) {
+            return Ok(Target { texts, numbers: None });
         }
-        let spelling = |number: &f64| spellings.get(&number.to_bits()).and_then(Option::as_deref);
-        Column::text(&cells.name, numbers.iter().map(|n| spelling(n).unwrap_or_default()))
+        let mark = self.decimal_mark(cells).unwrap_or(Decimal::Point);
+        let standard = |text: &String| match units::split(text) {
+            _ if is_unmeasured(text) => String::new(),
+            Some(_) => text.clone(),
+            None => mark.standard(text).unwrap_or_else(|| text.clone()),
+        };
+        let standard: Vec<_> = texts.categories.iter().map(standard).collect();
+        let mut spellings = FxHashMap::default();
+        let spelling = standard.iter().map(|text| {
+            let whole = text.split_once('.').filter(|(_, rest)| rest.bytes().all(|b| b == b'0'));
+            *spellings.entry(whole.map_or(&**text, |(whole, _)| whole)).or_insert(&**text)
+        });
+        Ok(Target { texts: texts.renamed(spelling), numbers: Some(numbers) })
     }
 }
 
+/// The cells as text. One that occurs with its accents encoded in two ways is one text.
 fn text(cells: &Cells) -> Column {
+    let column = as_typed(cells);
+    if cells.text.is_ascii() {
+        return column;
+    }
+    let mut spellings = FxHashMap::default();
+    let texts = column.categories.iter();
+    column.renamed(texts.map(|it| *spellings.entry(String::from_iter(it.nfc())).or_insert(&**it)))
+}
+
+fn as_typed(cells: &Cells) -> Column {
     Column::text(&cells.name, cells.iter().map(|cell| if is_missing(cell) { "" } else { cell }))
 }

@@ -48,6 +48,40 @@ fn bounds_lie_in_gaps(rules: &RuleSet, cells: &[(usize, String)], axes: u32) -> 
     Metrics::of(rules, &data).expect("the rules fit the columns").fidelity == 1.0
 }
 
+#[test]
+fn hundreds_of_boxes_are_all_found() {
+    let mut random = Pcg64Mcg::seed_from_u64(0);
+    for conclusions in [200, 3] {
+        let names: Vec<_> = (0..200)
+            .map(|cell| {
+                if conclusions == 200 { cell } else { random.random_range(0..conclusions) }
+                    .to_string()
+            })
+            .collect();
+        let mut rows = |count: usize| {
+            let [x, y] = [20.0, 10.0]
+                .map(|end| Vec::from_iter((0..count).map(|_| random.random_range(0.0..end))));
+            let cells = x
+                .iter()
+                .zip(&y)
+                .map(|(&x, &y): (&f64, &f64)| &*names[x as usize * 10 + y as usize]);
+            let decisions = Decisions::new(&[Column::text("box", cells)]).unwrap();
+            // No bound is a round number.
+            let column =
+                |name, values: Vec<f64>| Column::numbers(name, values.iter().map(|it| it * 1.2345));
+            Dataset::new(vec![column("x", x), column("y", y)], decisions).unwrap()
+        };
+        let rules = extract(&rows(10_000), &on_all_rows()).unwrap().rules;
+        let scores = Metrics::of(&rules, &rows(10_000)).unwrap();
+        assert!(
+            scores.rules <= 200 && scores.fidelity > 0.99,
+            "{} {}",
+            scores.rules,
+            scores.fidelity
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 

@@ -71,6 +71,31 @@ fn a_rare_conclusion_among_many_rows_keeps_its_rule() {
 }
 
 #[test]
+fn a_rule_on_two_of_many_columns_comes_back() {
+    let mut random = Pcg64Mcg::seed_from_u64(0);
+    let column = |at| Column::numbers(format!("x{at}"), (0..600).map(|_| random.random()));
+    let columns: Vec<_> = (0..2000).map(column).collect();
+    let decisions =
+        decide(&[columns[17].clone(), columns[1500].clone()], |x, y| x > 0.37 && y < 0.62);
+    let report =
+        extract(&Dataset::new(columns, decisions.unwrap()).unwrap(), &on_all_rows()).unwrap();
+    let conditions = report.rules.rules().iter().flat_map(|rule| &rule.conditions);
+    assert_eq!(Vec::from_iter(conditions.map(|it| &*it.feature)), ["x17", "x1500"], "{report}");
+    assert_eq!(report.seen.fidelity, 1.0);
+}
+
+#[test]
+fn conclusions_have_a_limit() {
+    let log = |conclusions: usize| {
+        let row = |row: usize| format!("{},k{}\n", row / 3, row / 3);
+        format!("x,y\n{}", (0..3 * conclusions).map(row).collect::<String>())
+    };
+    let scores = report(log(1000), &["y"]).unwrap().seen;
+    assert_eq!((scores.rules, scores.fidelity), (1000, 1.0));
+    assert!(report(log(1001), &["y"]).unwrap_err().to_string().contains("the limit is 1000"));
+}
+
+#[test]
 fn one_seed_gives_one_result_on_any_number_of_threads() {
     let data = dataset(300, 0, |x, y| x * x + y * y < 0.6);
     let [one, three] = [1, 3].map(|threads| {

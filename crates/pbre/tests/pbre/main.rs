@@ -4,9 +4,11 @@
 #![cfg(test)]
 
 mod boxes;
+mod cells;
 mod extraction;
 mod history;
 mod home_assistant;
+mod quantities;
 mod storage;
 mod tables;
 

@@ -70,6 +70,15 @@ fn version_1_still_decides_as_it_did() {
 }
 
 #[test]
+fn the_papers_rules_of_version_1_still_decide_as_they_did() {
+    let rules = RuleSet::from_json(include_str!("../../../../fixtures/formats/rules-1-paper.json"));
+    let (rules, iris) = (rules.unwrap(), include_str!("../../../../fixtures/tables/iris.csv"));
+    let classes = rules.apply(&Table::parse(iris).unwrap()).unwrap();
+    let runs = classes.chunk_by(|a, b| a == b).map(<[_]>::len);
+    assert_eq!(Vec::from_iter(runs), [50, 16, 1, 3, 1, 12, 2, 15, 50]);
+}
+
+#[test]
 fn version_2_concludes_nothing_on_what_it_has_not_seen() {
     let stored = include_str!("../../../../fixtures/formats/rules-2.json");
     let rules = RuleSet::from_json(stored).unwrap();
@@ -82,6 +91,22 @@ fn version_2_concludes_nothing_on_what_it_has_not_seen() {
     let conclusions = rules.apply(&Table::parse(table).unwrap()).unwrap();
     let lamp = Vec::from_iter(conclusions.iter().map(|it| it.map(|values| &*values[0])));
     assert_eq!(lamp, [Some("3"), Some("0"), None, None, None]);
+    assert_eq!(rules.to_json(), stored);
+}
+
+#[test]
+fn version_2_has_quantities_minutes_and_months() {
+    let stored = include_str!("../../../../fixtures/formats/rules-2-quantity.json");
+    let rules = RuleSet::from_json(stored).unwrap();
+    let table = "time,billed,presence
+        06:29,2026-01,HOME
+        06:30,2026-01,home
+        22:30,2026-01,home
+        22:30,2025-01,home
+        22:30,2026-02,home";
+    let conclusions = rules.apply(&Table::parse(table).unwrap()).unwrap();
+    let degrees = Vec::from_iter(conclusions.iter().map(|it| &*it.unwrap()[0]));
+    assert_eq!(degrees, ["17.5", "20.9", "17.5", "20.9", "20.9"]);
     assert_eq!(rules.to_json(), stored);
 }
 

@@ -129,7 +129,7 @@ fn what_is_ambiguous_or_broken_is_named() {
 }
 
 #[test]
-fn a_timestamp_gives_the_hour_and_the_weekday() {
+fn a_timestamp_gives_the_time_of_day_and_the_weekday() {
     let cases = [
         ("2026-03-28 23:30", None, 23.0, "Saturday"),
         ("28.03.2026 23:30:10", None, 23.0, "Saturday"),
@@ -145,7 +145,8 @@ fn a_timestamp_gives_the_hour_and_the_weekday() {
             Table::parse_with(format!("time,lamp\n{stamp},on"), options, &|| false).unwrap();
         let (data, _) = table.dataset(&Selection::of_targets(["lamp"])).unwrap();
         let [hours, weekdays] = data.columns() else { panic!("{stamp}: {:?}", data.columns()) };
-        assert!(matches!(hours.kind(), Kind::Hour(_)));
-        assert_eq!((hours.values()[0], &*weekdays.categories()[0]), (hour, weekday), "{stamp}");
+        assert!(matches!(hours.kind(), Kind::TimeOfDay(_)));
+        let read = (hours.values()[0], &*weekdays.categories()[0]);
+        assert_eq!(read, (hour + 0.5, weekday), "{stamp}");
     }
 }

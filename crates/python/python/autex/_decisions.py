@@ -30,7 +30,9 @@ def as_text(columns: dict[str, Column]) -> list[tuple[str, Values]]:
 class Decider:
     """Asks a model about a table's rows, and about rows like them."""
 
-    def __init__(self, model: Any, inputs: Table, classes: Sequence[Any] | None) -> None:
+    def __init__(
+        self, model: Any, inputs: Table, classes: Sequence[Any] | None, quantity: bool
+    ) -> None:
         if not (hasattr(model, "predict") or callable(model)):
             raise TypeError(
                 "the model has `predict`, or is a function or a torch.nn.Module; "
@@ -39,11 +41,9 @@ class Decider:
         self._model, self._inputs, self._classes = model, inputs, classes
         outputs = self._ask([values for _, values in inputs.values()])
         cells = [cell for column in outputs.values() for cell in column.cells]
-        self._are_scores = is_module(model) or any(isinstance(it, float) and it % 1 for it in cells)
-        if self._are_scores and len(outputs) == 1 and hasattr(model, "predict"):
-            raise Error(
-                "`predict` gives a quantity; pass a function that rounds it to a few levels"
-            )
+        has_fractions = any(isinstance(it, float) and it % 1 for it in cells)
+        is_regressor = quantity or (hasattr(model, "predict") and len(outputs) == 1)
+        self._are_scores = (is_module(model) or has_fractions) and not is_regressor
         self._threshold = 0.5 if self._are_scores and min(cells) >= 0 and max(cells) <= 1 else 0.0
         #: What the model decides in the table's own rows.
         self.decisions = self._decided(outputs)

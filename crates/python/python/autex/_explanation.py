@@ -15,6 +15,8 @@ from ._model import name_of
 from ._storage import AnyPath, extension
 from ._table import Column, Table
 
+_TEXT_KINDS = ("text", "weekday", "month_name")
+
 
 class RuleSet:
     """Rules that stand in for a model."""
@@ -37,16 +39,20 @@ class RuleSet:
         """
         table, stored = Table.of(data, columns), self.to_dict()
         read = [
-            (it["name"], column.numbers() if it["kind"] in ("number", "hour") else column.texts())
+            (it["name"], column.texts() if it["kind"] in _TEXT_KINDS else column.numbers())
             for it in stored["features"]
             for column in [table.column(it["name"])]
         ]
         # Rules that read nothing still need to know how many rows there are.
         counting = [(name, column.texts()) for name, column in list(table.columns.items())[:1]]
         labels = self._labels or [{}] * len(stored["targets"])
+        are_quantities = [name in stored.get("quantities", ()) for name in stored["targets"]]
 
         def conclusion(texts: list[str]) -> Any:
-            values = [known.get(text, text) for known, text in zip(labels, texts, strict=True)]
+            values = [
+                float(text) if is_quantity else known.get(text, text)
+                for text, known, is_quantity in zip(texts, labels, are_quantities, strict=True)
+            ]
             return values[0] if len(values) == 1 else tuple(values)
 
         return [it and conclusion(it) for it in self._native.decide(read or counting)]
@@ -86,19 +92,40 @@ class Explanation(Reported):
     coverage: float
     #: What may make the rules misleading.
     warnings: list[str]
-    #: The scores on the rows `seen` and `unseen`, also for each conclusion, and `was_stopped`.
+    #: The scores on the rows `seen` and `unseen`, also for each conclusion and each of the
+    #: `quantities`; `was_stopped`; and what the `alternative` is `without`, with its scores.
     details: dict[str, Any]
+    #: Fidelity with each conclusion counted equally.
+    balanced_fidelity: float
+    #: If the rules read a column that gives a target away, the best rules without it.
+    alternative: RuleSet | None
 
     def predict(self, data: Any, columns: Sequence[str] | None = None) -> list[Any]:
         """See `RuleSet.predict`."""
         return self.rules.predict(data, columns)
 
     def save(self, path: AnyPath, entities: Mapping[str, str] | None = None) -> None:
-        """Writes the report in `.html`, or the rules as `RuleSet.save` does."""
+        """Writes the report in `.html`, or the rules as `RuleSet.save` does.
+
+        An automation is made of the `alternative` if the rules read an effect of the decision.
+        """
         if extension(path) == ".html":
             _native.write_atomically(path, self.to_html())
+        elif extension(path) in (".yaml", ".yml"):
+            self._rules_to_automate().save(path, entities)
         else:
             self.rules.save(path, entities)
+
+    def _rules_to_automate(self) -> RuleSet:
+        about = self.details["alternative"]
+        if self.alternative is None or about["role"] == "cause":
+            return self.rules
+        if about["role"] == "effect":
+            return self.alternative
+        raise _native.Error(
+            f"{about['without']} may be an effect of the decision, on which an automation must not "
+            "trigger; save `rules` or `alternative`, whichever reads the causes"
+        )
 
     def __repr__(self) -> str:
         warnings = (f"warning: {warning}" for warning in self.warnings)
@@ -115,6 +142,7 @@ def rules(
     target: Any = None,
     columns: Sequence[str] | None = None,
     classes: Sequence[Any] | None = None,
+    quantity: bool = False,
     ignore: str | Sequence[str] = (),
     truth: Any = None,
     max_rules: int | None = None,
@@ -133,6 +161,8 @@ def rules(
         target: In place of a model, its decisions: a column's name, a list of names, or the values.
         columns: Names for the columns; an array's are `x0`, `x1`, … by default.
         classes: Names for the model's scores.
+        quantity: Whether a function's or a module's outputs are numbers to come near to, and no
+            scores. The single output of `predict` always is.
         ignore: Columns that neither the rules nor the model read.
         truth: The right decisions, given as `target` is, to measure accuracy.
         max_rules: Use up to this many, the final "otherwise" included.
@@ -149,10 +179,11 @@ def rules(
     inputs = table.without(
         [*taken, *also_taken, *([ignore] if isinstance(ignore, str) else ignore)]
     )
-    decider = None if model is None else Decider(model, inputs, classes)
+    decider = None if model is None else Decider(model, inputs, classes, quantity)
     decisions = decisions if decider is None else decider.decisions
     settings = {
         "name": "" if model is None else name_of(model),
+        "numeric": [name for name, column in decisions.items() if not column.is_text],
         "truth": as_text(right) or None,
         "decide": decider,
         "method": method,
@@ -180,11 +211,22 @@ def _chosen(table: Table, given: Any) -> tuple[dict[str, Column], list[str]]:
 
 
 def _explanation(
-    decisions: dict[str, Column], native: _native.RuleSet, scores: str, page: _native.Page
+    decisions: dict[str, Column],
+    native: _native.RuleSet,
+    alternative: _native.RuleSet | None,
+    scores: str,
+    page: _native.Page,
 ) -> Explanation:
     details = json.loads(scores)
     scored = details["unseen"] or details["seen"]
-    found = RuleSet(native, [column.originals() for column in decisions.values()])
+    labels = [column.originals() for column in decisions.values()]
     return Explanation(
-        page, found, scored["fidelity"], scored["coverage"], details["warnings"], details
+        page,
+        RuleSet(native, labels),
+        scored["fidelity"],
+        scored["coverage"],
+        details["warnings"],
+        details,
+        scored["balanced_fidelity"],
+        None if alternative is None else RuleSet(alternative, labels),
     )

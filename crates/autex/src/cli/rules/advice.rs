@@ -27,6 +27,9 @@ fn way_out(fault: &Error) -> Option<String> {
         Error::Export(ExportFault::NoEntity(column)) => {
             Some(format!("add --entity \"{column}=DOMAIN.NAME\""))
         }
+        Error::Export(ExportFault::MayReadItsEffect(_)) => {
+            Some("pass each column that follows from the decision to --ignore".into())
+        }
         _ => None,
     }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::ReadingArgs;
 use super::advice::{advised, advised_in};
-use super::{Mark, table_options};
 use crate::cli::output::{counted, print, print_json};
 use crate::cli::session::{Failure, Session, Status};
 use crate::rules::{self, Unseen};
@@ -15,11 +15,11 @@ use crate::rules::{self, Unseen};
 pub(crate) fn apply(
     path: &Path,
     data: Option<&Path>,
-    decimal: Option<Mark>,
+    reading: ReadingArgs,
     session: &Session,
 ) -> Result<Status, Failure> {
     let (rules, data) = (rules::load(path).map_err(advised)?, data.unwrap_or(Path::new("-")));
-    let table = rules::read_table(data, table_options(decimal), &|| false).map_err(advised)?;
+    let table = rules::read_table(data, reading.options(), &|| false).map_err(advised)?;
     let conclusions = rules.apply(&table).map_err(advised_in(data))?;
     if conclusions.contains(&None) {
         let unseen = rules.columns(&table).and_then(|columns| rules.unseen(&columns));

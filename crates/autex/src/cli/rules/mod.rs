@@ -3,20 +3,20 @@
 mod advice;
 mod apply;
 mod network_args;
+mod reading;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::rules::{
-    self, Decimal, Entities, Method, Options, Report, RulesFormat, Selection, TableOptions, paper,
-};
+use crate::rules::{self, Entities, Method, Options, Report, RulesFormat, Selection, paper};
 use crate::{FileFormat, HtmlReport};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::advice::{advised, advised_in};
 pub(crate) use self::apply::apply;
 use self::network_args::NetworkArgs;
+pub(crate) use self::reading::ReadingArgs;
 use crate::cli::output::{print, print_json, subject};
 use crate::cli::session::{Failure, Session, Status};
 
@@ -30,7 +30,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A CSV file with a header, or Home Assistant's history export; - for standard input
+    /// A CSV or .xlsx file with a header, or Home Assistant's history export; - for standard input
     data: PathBuf,
     /// Save the rules as .json, .txt, a report in .html, or a Home Assistant automation in .yaml (repeatable)
     #[arg(short, long, value_name = "FILE")]
@@ -40,6 +40,8 @@ pub(crate) struct Args {
     entity: Vec<(String, String)>,
     #[command(flatten)]
     table: TableArgs,
+    #[command(flatten)]
+    reading: ReadingArgs,
     #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
@@ -61,9 +63,9 @@ struct TableArgs {
     /// A column to read as text, though it looks like numbers or times (repeatable)
     #[arg(long, value_name = "NAME")]
     text: Vec<String>,
-    /// The decimal mark, where no number shows it
-    #[arg(long, value_name = "MARK")]
-    decimal: Option<Mark>,
+    /// A column that measures something, though it looks like levels or row numbers; with --model, each of its outputs (repeatable)
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["classes", "actuator", "threshold"])]
+    quantity: Vec<String>,
     /// The zone whose hours the rules speak of, such as Europe/Paris [default: as written]
     #[arg(long, value_name = "ZONE")]
     time_zone: Option<String>,
@@ -93,12 +95,6 @@ struct MethodArgs {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub(crate) enum Mark {
-    Point,
-    Comma,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
 enum MethodName {
     /// A short list, in which the first rule that matches decides
     #[value(alias = "list")]
@@ -117,12 +113,15 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         session.inputs.check_output(path)?;
     }
     let mut options = args.method.options()?;
-    let mut reading = table_options(args.table.decimal);
+    let mut reading = args.reading.options();
     (reading.time_zone, reading.text) = (args.table.time_zone, args.table.text);
     let mut selection = Selection::of_targets(args.table.target);
     (selection.truth, selection.ignore) = (args.table.truth, args.table.ignore);
 
-    let network = args.network.open()?;
+    let network = args.network.open(&args.table.quantity)?;
+    if network.is_none() || !selection.targets.is_empty() {
+        selection.quantities = args.table.quantity;
+    }
     let table = rules::read_table(&args.data, reading, &|| false).map_err(advised)?;
 
     // There is no best result until the search first asks. Scoring and saving come after it, and
@@ -138,9 +137,11 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     // Neither a closed pipe nor a missing entity may lose the rules.
     let save = |path: &PathBuf| {
         if !is_report(path) {
-            return rules::save(&report.rules, path, &entities).map_err(advised);
+            let chosen = rules::chosen_for(&report, path);
+            return chosen.and_then(|it| rules::save(it, path, &entities)).map_err(advised);
         }
-        let columns = report.rules.columns(&table).unwrap_or_default();
+        let both = [&report].into_iter().chain(report.alternative.iter().map(|it| &it.report));
+        let columns: Vec<_> = both.flat_map(|it| it.rules.columns(&table)).flatten().collect();
         Ok(HtmlReport::of_rules(&report, &columns).named(subject(&args.data)).save(path)?)
     };
     let saved: Vec<_> = args.output.iter().map(save).collect();
@@ -178,31 +179,34 @@ fn show(report: &Report, session: &Session) -> Result<(), Failure> {
     if !session.json {
         return print(report);
     }
+    let mut summary = as_json(report, session);
+    summary["warnings"] = report.warnings.iter().map(ToString::to_string).collect();
+    if let Some(alternative) = &report.alternative {
+        let other = &mut summary["alternative"];
+        *other = as_json(&alternative.report, session);
+        (other["without"], other["role"]) = (json!(alternative.without), json!(alternative.role));
+    }
+    print_json(&summary)
+}
+
+fn as_json(report: &Report, session: &Session) -> Value {
     let stop = match report.was_stopped {
         false => "converged",
         true if session.deadline.is_interrupted() => "interrupted",
         true => "time-limit",
     };
-    print_json(&json!({
+    json!({
         "targets": report.rules.targets(),
         "rules": report.rules.rules(),
         "fidelity": report.metrics().fidelity,
+        "balanced_fidelity": report.metrics().balanced_fidelity,
         "coverage": report.metrics().coverage,
+        "quantities": report.metrics().quantities,
         "seen": report.seen,
         "unseen": report.unseen,
         "refitted": report.is_refitted,
         "stop": stop,
-        "warnings": report.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
-    }))
-}
-
-fn table_options(decimal: Option<Mark>) -> TableOptions {
-    let mut options = TableOptions::default();
-    options.decimal = decimal.map(|mark| match mark {
-        Mark::Point => Decimal::Point,
-        Mark::Comma => Decimal::Comma,
-    });
-    options
+    })
 }
 
 /// Splits `NAME=VALUE` at its last `=`, as a column's name may have one.

@@ -14,10 +14,10 @@ pub(super) struct NetworkArgs {
     /// Take the decisions from this MLP, recurrent Q-network or ONNX file, which reads the columns in order
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// How its inputs were scaled: standard, minmax, a JSON file with "mean" and "scale", or (repeatable) COLUMN=DIVISOR or COLUMN=OFFSET,DIVISOR
+    /// How its inputs were scaled: none, standard, minmax, a JSON file with "mean" and "scale", or (repeatable) COLUMN=DIVISOR or COLUMN=OFFSET,DIVISOR
     #[arg(long, value_name = "HOW")]
     scale: Vec<String>,
-    /// A text column's values in the order of its one-hot inputs (repeatable) [default: alphabetical]
+    /// A text column's values in the order of its one-hot inputs (repeatable) [default: alphabetical, if --target confirms it]
     #[arg(long, value_name = "COLUMN=A,B,...", value_parser = named_list)]
     categories: Vec<(String, Vec<String>)>,
     /// The names of a classifier's outputs [default: 0,1,...]
@@ -44,11 +44,12 @@ pub(super) struct NetworkArgs {
 }
 
 impl NetworkArgs {
-    pub(super) fn open(self) -> Result<Option<Network>, Failure> {
+    pub(super) fn open(self, quantities: &[String]) -> Result<Option<Network>, Failure> {
         let Some(path) = self.model else { return Ok(None) };
         let mut options = NetworkOptions::default();
         options.scaling = scaling(&self.scale)?;
         options.categories = self.categories;
+        options.quantities = quantities.to_vec();
         options.actuators = match self.classes {
             classes if classes.is_empty() => self.actuator,
             classes => vec![("decision".into(), classes)],
@@ -74,13 +75,14 @@ fn scaling(given: &[String]) -> Result<Scaling, Failure> {
         }
     };
     Ok(match given {
-        [] => Scaling::None,
+        [] => Scaling::Unstated,
+        [how] if how.eq_ignore_ascii_case("none") => Scaling::None,
         [how] if how.eq_ignore_ascii_case("standard") => Scaling::Standard,
         [how] if how.eq_ignore_ascii_case("minmax") => Scaling::MinMax,
         [path] if path.ends_with(".json") => read_scaling(Path::new(path))?,
         _ => Scaling::Named(given.iter().map(named).collect::<Option<_>>().ok_or(
-            "--scale is standard, minmax or a .json file, or for each column COLUMN=DIVISOR or \
-             COLUMN=OFFSET,DIVISOR",
+            "--scale is none, standard, minmax or a .json file, or for each column COLUMN=DIVISOR \
+             or COLUMN=OFFSET,DIVISOR",
         )?),
     })
 }

@@ -60,23 +60,27 @@ const REPORTS = {
   },
 
   rules({ result }) {
-    const { rules, targets, seen, unseen, isRefitted, wasStopped } = result;
+    const { rules, targets, quantities, seen, unseen, isRefitted, wasStopped, alternative } = result;
     const scores = unseen ?? seen;
     const rows = `on ${counted(scores.rows, "row")} ${unseen ? "held out" : "seen"}`;
-    const conclusions = [...new Set([...rules.map((it) => it.then), ...scores.conclusions.map((it) => it.conclusion)].map((it) => JSON.stringify(it)))];
+    const conclusions = [...new Set([...[...rules, ...(alternative?.result.rules ?? [])].map((it) => it.then), ...scores.conclusions.map((it) => it.conclusion)].map((it) => JSON.stringify(it)))];
     const colour = (values) => colourOf(conclusions.indexOf(JSON.stringify(values)));
     const scored = (it) => [conclusionChips(targets, it.conclusion, colour), grouped(it.rows), meter(it.fidelity, percent(it.fidelity))];
     return {
       heading: `${counted(rules.length, "rule")} for ${targets.join(", ")}`,
       tiles: [
-        tile("Fidelity", percent(scores.fidelity), rows + (isRefitted ? ", by rules made without them" : "")),
+        (scores.quantities ?? []).map((it) =>
+          tile(`Error in ${it.target}`, rounded(it.error, 3), `a constant's is ${rounded(it.constant_error, 3)}`)),
+        tile(quantities.length < targets.length ? "Fidelity" : "Variance explained", percent(scores.fidelity),
+          rows + (isRefitted ? ", by rules made without them" : "")),
+        !quantities.length && tile("Balanced fidelity", percent(scores.balanced_fidelity), "with each conclusion counted equally"),
         tile("Coverage", percent(scores.coverage), "of those rows get an answer"),
         scores.accuracy !== null && tile("Accuracy", percent(scores.accuracy), "against the right decisions"),
         unseen && tile("Fidelity when made", percent(seen.fidelity), `on ${counted(seen.rows, "row")} seen`),
         wasStopped && tile("Stopped", "early", "these are the best rules so far"),
       ],
-      main: rulesCard(result, colour),
-      cards: [card("Fidelity by conclusion", `How often the rules agree with each of the model's conclusions, ${rows}.`,
+      main: [rulesCard(result, colour, "Rules"), alternative && alternativeCard(alternative, colour)],
+      cards: [scores.conclusions.length > 0 && card("Fidelity by conclusion", `How often the rules agree with each of the model's conclusions, ${rows}.`,
         table(["the model concludes", "rows", "fidelity"], scores.conclusions.map(scored)))],
     };
   },

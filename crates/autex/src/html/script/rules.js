@@ -1,6 +1,7 @@
 // The rules, and a row of values to try on them.
 
-function rulesCard({ rules, features: listed, targets, isOrdered }, colourOfConclusion) {
+function rulesCard({ rules, features: listed, targets, quantities, inference }, colourOfConclusion, title, remark) {
+  const isOrdered = !inference;
   const features = new Map(listed.map((feature) => [feature.name, surveyed(feature, rules)]));
   const mostSupport = largest(rules.map((rule) => rule.support));
   const conclusion = (values) => conclusionChips(targets, values, colourOfConclusion);
@@ -16,35 +17,66 @@ function rulesCard({ rules, features: listed, targets, isOrdered }, colourOfConc
       html("div", { class: "outcome" },
         conclusion(rule.then),
         meter(rule.support / mostSupport || 0, counted(rule.support, "row")),
-        html("span", { class: "caption" }, `precision ${percent(rule.precision)}`)));
+        html("span", { class: "caption" }, [
+          quantities.length < targets.length && `precision ${percent(rule.precision)}`,
+          ...(rule.errors ?? []).map((error) => `error ${rounded(error, 3)}`),
+        ].filter(Boolean).join(", "))));
   const rows = rules.map(row);
 
   const outcome = html("output", {});
   const decide = (values) => {
     const matching = [...rules.keys()].filter((index) => rules[index].if.every((it) => holds(it, values.get(it.feature))));
-    const chosen = isOrdered ? matching.slice(0, 1) : matching;
-    rows.forEach((element, index) => element.classList.toggle("chosen", chosen.includes(index)));
-    const line = (index) => html("p", {}, `Rule ${index + 1} ${isOrdered ? "decides" : "matches"} `, conclusion(rules[index].then));
-    fill(outcome, chosen.length ? chosen.map(line) : html("p", {}, "No rule applies."));
+    const lacking = [...features.values()].find((it) => it.required && Number.isNaN(values.get(it.name)));
+    const chosen = lacking ? undefined : isOrdered ? matching[0] : inferred(inference, matching, values);
+    rows.forEach((element, index) => element.classList.toggle("chosen", index === chosen));
+    const among = !isOrdered && matching.length > 1 ? `, of the ${matching.length} that match` : "";
+    fill(outcome, chosen === undefined
+      ? html("p", {}, lacking ? `Without ${lacking.name}, the rules conclude nothing.` : "No rule applies.")
+      : html("p", {}, `Rule ${chosen + 1} decides${among} `, conclusion(rules[chosen].then)));
   };
 
-  return html("section", { class: "card explorer", "aria-label": "The rules" },
+  return html("section", { class: "card explorer", "aria-label": title },
     html("div", { class: "board" },
       html("div", { class: "heading" },
-        html("h2", {}, "Rules"),
-        html("p", { class: "caption" }, isOrdered
+        html("h2", {}, title),
+        html("p", { class: "caption" }, remark, isOrdered
           ? "The first rule that matches decides. Each range is lit on the values of its column."
           : "Where several rules match, the paper's inference chooses among them.")),
       html("ol", {}, rows)),
     html("div", { class: "side" }, html("div", {}, html("section", {}, html("h2", {}, "Try a row"), outcome, rowForm(features, decide)))));
 }
 
+/** The best rules without the columns that give a target away. */
+function alternativeCard({ without, role, result }, colourOfConclusion) {
+  const scores = result.unseen ?? result.seen;
+  const choice = { cause: "An automation takes the rules above.", effect: "An automation takes these rules." }[role] ?? "";
+  const remark = `Fidelity ${percent(scores.fidelity)}, balanced ${percent(scores.balanced_fidelity)}. ${choice} `;
+  return rulesCard(result, colourOfConclusion, `Rules without ${without.join(" and ")}`, remark);
+}
+
+/** The paper's Algorithm 2, as the library has it: the rule whose means correlate best with the row. */
+function inferred({ features, weights, means, counts }, matching, values) {
+  const CLOSE = 1e-4;
+  const centred = (numbers) => {
+    const weighed = numbers.map((number, at) => number * weights[at]);
+    const mean = weighed.reduce((sum, number) => sum + number, 0) / weighed.length;
+    return weighed.map((number) => number - mean);
+  };
+  const dot = (a, b) => a.reduce((sum, number, at) => sum + number * b[at], 0);
+  const row = centred(features.map((name) => values.get(name)));
+  const scores = matching.map((rule) => centred(means[rule])).map((it) => dot(it, row) / Math.sqrt(dot(it, it) * dot(row, row)) || 0);
+  if (largest(scores) - smallest(scores) > CLOSE) return matching[scores.lastIndexOf(largest(scores))];
+  const most = largest(matching.map((rule) => counts[rule]));
+  return matching.find((rule) => counts[rule] === most);
+}
+
 /** A field for each feature. An empty one is a missing value, which passes no test. */
 function rowForm(features, onChange) {
-  const fields = new Map([...features].map(([name, { isText, texts, example }]) => [name, isText
-    ? html("select", {}, texts.map((text) => html("option", { value: text }, text)))
-    : html("input", { type: "number", step: "any", value: example })]));
-  const read = () => onChange(new Map([...fields].map(([name, field]) => [name, field.valueAsNumber ?? field.value])));
+  const fields = new Map([...features].map(([name, { isText, texts, known, example, notation }]) => [name, isText
+    ? html("select", {}, texts.map((text) => html("option", { value: text }, text)), !known && html("option", { value: "" }, "(another)"))
+    : html("input", { type: notation.type, step: "any", value: notation.write(example) })]));
+  const valueOf = (name, field) => features.get(name).notation?.read(field.value) ?? field.value;
+  const read = () => onChange(new Map([...fields].map(([name, field]) => [name, valueOf(name, field)])));
   read();
   return html("div", { class: "row-form", oninput: read }, [...fields].map(([name, field]) => html("label", {}, html("span", {}, name), field)));
 }
