@@ -79,6 +79,17 @@ bench-rules *tables: peers-venv
     if [ $# -gt 0 ]; then {{ venv }}/bin/python benches/peers/rules.py fidelity "$@"; fi
     {{ venv }}/bin/python benches/peers/rules.py scale
 
+# Set the rules for quantities beside a regression tree, on an MLP for each table's last column.
+[positional-arguments]
+bench-quantities +tables: peers-venv
+    cargo build --release
+    {{ venv }}/bin/python benches/peers/rules.py quantities "$@"
+
+# Find models of 500 boxes again from 50,000 rows.
+bench-boxes: peers-venv
+    cargo build --release
+    {{ venv }}/bin/python benches/peers/rules.py boxes
+
 # Run exported automations in Home Assistant itself, whose current release needs Python 3.14.
 home-assistant python="python3":
     test -x target/home-assistant/bin/python || {{ python }} -m venv target/home-assistant

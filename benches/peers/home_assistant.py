@@ -28,6 +28,7 @@ from homeassistant import bootstrap, config_entries, core, loader
 from homeassistant.components.automation.config import async_validate_config_item
 from homeassistant.const import EVENT_CALL_SERVICE, __version__
 from homeassistant.setup import async_setup_component
+from homeassistant.util.dt import parse_time_expression
 from homeassistant.util.yaml import load_yaml
 
 ZONE = "Europe/Paris"
@@ -66,6 +67,23 @@ def heating(row: Row) -> tuple[str, str]:
 def locking(row: Row) -> tuple[str]:
     moment = datetime.fromisoformat(row["time"])
     return ("unlocked" if moment.weekday() < 5 and 7 <= moment.hour < 19 else "locked",)
+
+
+def night_heating(row: Row) -> tuple[str]:
+    """A set point that follows the weather by day, and is low from 22:30 until 06:30."""
+    clock = datetime.fromisoformat(row["time"]).astimezone(ZoneInfo(ZONE)).strftime("%H:%M")
+    return (f"{22 - float(row['sensor.outside']) / 7:.2f}" if "06:30" <= clock < "22:30" else "16",)
+
+
+def porch(row: Row) -> tuple[str]:
+    clock = datetime.fromisoformat(row["time"]).strftime("%H:%M")
+    is_lit = row["binary_sensor.motion"] == "on" and not "05:40" <= clock < "21:30"
+    return ("on" if is_lit else "off",)
+
+
+class SetPoints(dict[str, Call]):
+    def __missing__(self, degrees: str) -> Call:
+        return "set_temperature", {"temperature": float(degrees)}
 
 
 def moment() -> str:
@@ -135,6 +153,19 @@ CASES = [
     ),
     Case("hours in UTC", {"time": moment}, locking, {"lock.door": LOCK}),
     Case("local hours", {"time": moment}, locking, {"lock.door": LOCK}, ["--time-zone", ZONE]),
+    Case(
+        "half hours and a set point",
+        {"time": moment, "sensor.outside": lambda: round(random.uniform(-10, 20), 1)},
+        night_heating,
+        {"climate.room": SetPoints()},
+        ["--time-zone", ZONE],
+    ),
+    Case(
+        "across midnight",
+        {"time": moment, "binary_sensor.motion": lambda: random.choice(["on", "off"])},
+        porch,
+        {"light.porch": {"on": ("turn_on", {}), "off": ("turn_off", {})}},
+    ),
     one_target(
         "fan.attic", ("0", ("turn_off", {})), ("60", ("set_percentage", {"percentage": 60}))
     ),
@@ -173,9 +204,12 @@ def trials(log: list[Row], rules: dict[str, Any]) -> list[Row]:
             near = [math.nextafter(bound, -math.inf), bound, math.nextafter(bound, math.inf)]
             changes |= {(condition["feature"], repr(number)) for number in near}
     if "time" in log[0]:
-        hours = [MONDAY + timedelta(hours=hour) for hour in range(8 * 24)]
+        moments = [MONDAY + timedelta(minutes=30 * step) for step in range(8 * 48)]
+        moments += [MONDAY + timedelta(minutes=5 * step) for step in range(24 * 12)]
         return [
-            {"time": (hour - timedelta(seconds=s)).isoformat()} for hour in hours for s in (0, 1)
+            random.choice(log) | {"time": (it - timedelta(seconds=seconds)).isoformat()}
+            for it in moments
+            for seconds in (0, 1)
         ]
     return log[:40] + [row | {name: value} for row in log[:40] for name, value in sorted(changes)]
 
@@ -234,6 +268,15 @@ async def enact(hass: core.HomeAssistant, row: Row) -> list[tuple[str, Call]]:
     return calls
 
 
+def fires_at_each_bound(automation: Any, rules: dict[str, Any]) -> bool:
+    """Whether Home Assistant's reading of the time trigger fires at each bound on the time of day."""
+    conditions = [it for rule in rules["rules"] for it in rule["if"] if it["feature"] == "hour"]
+    bounds = [it.get("outside") or [it.get("at_least", it.get("below"))] for it in conditions]
+    patterns = [it["minutes"] for it in automation["triggers"] if "minutes" in it]
+    minutes = {minute for it in patterns for minute in parse_time_expression(it, 0, 59)}
+    return all(round(60 * hours) % 60 in minutes for hours in itertools.chain(*bounds))
+
+
 async def check(binary: Path, case: Case, folder: Path) -> None:
     random.seed(0)
     log = [{name: str(draw()) for name, draw in case.inputs.items()} for _ in range(2000)]
@@ -249,6 +292,9 @@ async def check(binary: Path, case: Case, folder: Path) -> None:
 
     if not exported.read_text().startswith(OTHER_AUTOMATION):
         raise SystemExit(f"{case.name}: the file's other automation is lost")
+
+    if not fires_at_each_bound(load_yaml(exported)[-1], json.loads(stored.read_text())):
+        raise SystemExit(f"{case.name}: no trigger fires at a bound on the time")
 
     hass = await start(folder, load_yaml(exported), list(case.actions), log[0])
     try:

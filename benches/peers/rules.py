@@ -1,7 +1,8 @@
 """Sets `autex rules` beside scikit-learn's decision tree and RIPPER, on the same rows.
 
-`fidelity` scores each method on held-out rows of tables with a column `decision`. `scale` times
-autex and the tree on large tables. Either exits with 1 if a target is missed.
+`fidelity` scores each method on held-out rows of tables with a column `decision`. `quantities` does
+so for an MLP that it trains on each table's last column. `boxes` has models of 500 boxes, and
+`scale` times autex and the tree on large tables. Each exits with 1 if a target is missed.
 """
 
 import argparse
@@ -19,7 +20,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.neural_network import MLPRegressor
+from sklearn.preprocessing import scale as standardise
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from wittgenstein import RIPPER
 
 TARGET = "decision"
@@ -108,6 +111,96 @@ def fidelity(binary: Path, tables: list[Path], seeds: range) -> bool:
     return all(verdicts)
 
 
+def predicted(table: pd.DataFrame) -> pd.DataFrame:
+    """The table, with an MLP's predictions in place of its last column."""
+    inputs, measured = table.iloc[:, :-1], table.iloc[:, -1]
+    encoded = standardise(pd.get_dummies(inputs).astype(float))
+    network = MLPRegressor(hidden_layer_sizes=(32,), alpha=0.1, max_iter=500, random_state=0)
+    outputs = network.fit(encoded, standardise(measured)).predict(encoded)
+    return inputs.assign(**{TARGET: measured.mean() + measured.std() * outputs})
+
+
+def quantities(binary: Path, tables: list[Path], seeds: range) -> bool:
+    """The tree gets text one-hot."""
+    print("Rules / root mean squared error on held-out rows\n")
+    print("| table | autex | tree | a constant | target |")
+    print("|---" * 5 + "|")
+    verdicts = []
+    for path in tables:
+        table, scores = predicted(pd.read_csv(path).dropna()), []
+        encoded = pd.get_dummies(table.drop(columns=TARGET))
+        for seed in seeds:
+            seen, unseen = train_test_split(table, test_size=0.2, random_state=seed)
+            ours = autex(binary, "default", seen, unseen.drop(columns=TARGET), seed)
+            fitted = DecisionTreeRegressor(max_depth=TREE_DEPTH, random_state=seed)
+            fitted.fit(encoded.loc[seen.index], seen[TARGET])
+            guesses = [
+                np.array(ours.conclusions, dtype=float),
+                fitted.predict(encoded.loc[unseen.index]),
+                seen[TARGET].mean(),
+            ]
+            errors = [np.sqrt(np.mean((guess - unseen[TARGET]) ** 2)) for guess in guesses]
+            scores.append((ours.rules, fitted.get_n_leaves(), *errors))
+        rules, leaves, error, tree_error, constant = np.mean(scores, axis=0)
+        verdicts.append(rules <= leaves / 2 and error <= tree_error)
+        print(
+            f"| {path.stem} | {rules:.1f} / {error:.4g} | {leaves:.1f} / {tree_error:.4g}",
+            f"| {constant:.4g} | {verdict(verdicts[-1])} |",
+            flush=True,
+        )
+    return all(verdicts)
+
+
+def boxed(layout: str, rows: int = 50_000) -> pd.DataFrame:
+    """Five columns from 0 to 100, and which of 500 boxes each row is in."""
+    random = np.random.default_rng(1)
+    inputs = random.uniform(0, 100, size=(rows, 5))
+    inputs = inputs.round(3) if "real" in layout else np.floor(inputs)
+    if "grid" in layout:
+        box = (inputs[:, 0] // 4 * 20 + inputs[:, 1] // 5).astype(int)
+    else:
+        box = np.zeros(rows, dtype=int)
+        for new in range(1, 500):
+            inside = box == np.bincount(box).argmax()
+            values = inputs[:, random.integers(3)]
+            box[inside & (values > np.quantile(values[inside], random.uniform(0.3, 0.7)))] = new
+    names = random.integers(4, size=500) if "four" in layout else np.arange(500)
+    table = pd.DataFrame(inputs, columns=[f"x{column}" for column in range(5)])
+    return table.assign(**{TARGET: [f"k{name}" for name in names[box]]})
+
+
+BOXES = [
+    "grid, whole numbers",
+    "grid, real numbers",
+    "grid, real numbers, four conclusions",
+    "nested cuts, whole numbers",
+    "nested cuts, real numbers",
+]
+
+
+def boxes(binary: Path) -> bool:
+    """autex has its default time, and holds out its own rows. The tree has no limit on its depth."""
+    print("| boxes | seconds | rules / fidelity | tree's leaves / fidelity | target |")
+    print("|---" * 5 + "|")
+    verdicts = []
+    for layout in BOXES:
+        table, start = boxed(layout), time.perf_counter()
+        command = [binary, "rules", "-", "--target", TARGET, "--json"]
+        report = json.loads(run(command, table.to_csv(index=False)))
+        seconds = time.perf_counter() - start
+        seen, unseen = train_test_split(table, test_size=0.2, random_state=0)
+        fitted = DecisionTreeClassifier(random_state=0).fit(seen.drop(columns=TARGET), seen[TARGET])
+        verdicts.append(report["fidelity"] >= 0.999)
+        print(
+            f"| {layout} | {seconds:.1f} | {len(report['rules'])} / {report['fidelity']:.2%}",
+            f"| {fitted.get_n_leaves()} /",
+            f"{fitted.score(unseen.drop(columns=TARGET), unseen[TARGET]):.2%}",
+            f"| {verdict(verdicts[-1])} |",
+            flush=True,
+        )
+    return all(verdicts)
+
+
 def large_table(rows: int, columns: int = 20) -> pd.DataFrame:
     """Normal inputs with four decimals, and the decisions of a random MLP with three outputs."""
     random = np.random.default_rng(0)
@@ -154,15 +247,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--autex", type=Path, default=Path("target/release/autex"))
     commands = parser.add_subparsers(dest="command", required=True)
-    scoring = commands.add_parser("fidelity")
-    scoring.add_argument("tables", type=Path, nargs="+")
-    scoring.add_argument("--splits", type=int, default=10)
-    commands.add_parser("scale")
+    on_tables = {"fidelity": fidelity, "quantities": quantities}
+    on_generated = {"boxes": boxes, "scale": scale}
+    for name in on_tables:
+        scoring = commands.add_parser(name)
+        scoring.add_argument("tables", type=Path, nargs="+")
+        scoring.add_argument("--splits", type=int, default=10)
+    for name in on_generated:
+        commands.add_parser(name)
     args = parser.parse_args()
-    warnings.filterwarnings("ignore", module="wittgenstein")
-    if args.command == "scale":
-        sys.exit(not scale(args.autex))
-    sys.exit(not fidelity(args.autex, args.tables, range(args.splits)))
+    warnings.filterwarnings("ignore", module="wittgenstein|sklearn.neural_network")
+    if args.command in on_generated:
+        sys.exit(not on_generated[args.command](args.autex))
+    sys.exit(not on_tables[args.command](args.autex, args.tables, range(args.splits)))
 
 
 if __name__ == "__main__":
