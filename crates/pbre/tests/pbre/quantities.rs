@@ -1,10 +1,10 @@
 //! Targets that are numbers.
 
-use autex_pbre::{Column, Decisions, Options, Report, RuleSet, explain};
+use autex_pbre::{Column, Decisions, Report, RuleSet, explain};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::{report, sentences};
+use crate::{on_all_rows, report, sentences};
 
 /// The report on 3,200 rows with `x` and `y` from 0 to 100, and the `cells` of `targets`.
 fn report_on(targets: &[&str], cells: impl Fn(f64, f64) -> String) -> Report {
@@ -61,7 +61,7 @@ fn a_regressor_is_asked_between_its_rows() {
         Decisions::new(&[Column::numbers("y", columns[0].values().iter().map(|x| x * x))])
     };
     let rows = Column::numbers("x", (0..=10).map(|x| f64::from(x) * 1.01));
-    let rules = explain(vec![rows], &model, &Options::default()).unwrap().rules;
+    let rules = explain(vec![rows], &model, &on_all_rows()).unwrap().rules;
     let between = [Column::numbers("x", (0..100).map(|x| f64::from(x) / 10.0))];
     for (x, y) in between[0].values().iter().zip(rules.decide(&between).unwrap()) {
         assert!((y.unwrap()[0].parse::<f64>().unwrap() - x * x).abs() < 12.0, "{rules}");
