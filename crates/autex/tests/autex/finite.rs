@@ -100,7 +100,7 @@ fn a_tolerance_of_zero_counts_what_only_pumped_words_show() {
 }
 
 #[test]
-fn given_words_stand_for_all_random_ones_only_if_they_look_random() {
+fn given_words_of_one_class_show_the_other_too() {
     let ends_in_ones = |word: &[Symbol]| word.ends_with(&[Symbol(1); 4]);
     let states_given = |words: Words| {
         let mut options = options();
@@ -108,7 +108,7 @@ fn given_words_stand_for_all_random_ones_only_if_they_look_random() {
         run(&mut closure(2, ends_in_ones), &options).automaton.states()
     };
     assert_eq!(states_given(Sampler::new(2, 0).random(60, 20..=30)), 5);
-    assert_eq!(states_given((10..70).map(|n| [Symbol(0), Symbol(1)].repeat(n)).collect()), 1);
+    assert!(states_given((10..70).map(|n| [Symbol(0), Symbol(1)].repeat(n)).collect()) > 1);
 }
 
 #[test]
