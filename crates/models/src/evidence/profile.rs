@@ -104,12 +104,14 @@ impl Profile {
             Vec::from_iter(rows.map(|(word, row)| Answer::new(model, word.len(), row)))
         });
         let likeness = answers.as_ref().map_or(0.0, |answers| likeness(answers, probes, pooling));
-        let is_sure = |answers: &Vec<Answer>| worst_doubt(&answers[..probes.short]) < -1.3;
-        let [faint, clear] = if pooling.is_some() { [5.5, 8.9] } else { [4.0, 5.0] };
-        let training = match answers.as_ref().is_some_and(is_sure) {
-            true if likeness > clear => Training::Clear,
-            true if likeness > faint => Training::Faint,
-            _ => Training::None,
+        let doubt = answers.as_ref().map_or(0.0, |answers| worst_doubt(&answers[..probes.short]));
+        let [faint, clear] = if pooling.is_some() { [3.5, 8.9] } else { [2.0, 5.0] };
+        let training = if likeness > clear && doubt < -1.3 {
+            Training::Clear
+        } else if likeness > faint && doubt < -0.8 {
+            Training::Faint
+        } else {
+            Training::None
         };
         Ok(Self { outputs, width, answers, likeness, training })
     }
