@@ -55,6 +55,7 @@ pub(crate) fn assemble(
     let mut description = Description::new(&symbols, task, width, options);
     description.feeding = Some(feed.to_string()).filter(|text| !text.is_empty());
 
+    let mut kept = None;
     let (mut raw, known): (Box<dyn RawModel + Send>, _) = match reading {
         Reading::Recurrent { mut weights, .. } => {
             description.layers = description::layers(&weights);
@@ -67,10 +68,8 @@ pub(crate) fn assemble(
             };
             weights.vocabulary = feed.as_vocabulary();
             let network = Box::new(Network::new(&weights, &network_options(options)?)?);
-            (
-                if weights.vocabulary.is_some() { network } else { feed.around(network) },
-                Some(is_probability),
-            )
+            kept = weights.vocabulary.is_some().then_some(weights);
+            (if kept.is_some() { network } else { feed.around(network) }, Some(is_probability))
         }
         Reading::BlackBox { mut model, reason, gives_probabilities, .. } => {
             description.layers = vec![reason];
@@ -90,6 +89,7 @@ pub(crate) fn assemble(
     let sliding = Sliding::default();
     Ok(Model {
         raw: sliding.around(raw),
+        weights: kept,
         sliding,
         accepting: options.accepting_class,
         threshold: options.threshold.or(is_cut.then_some(0.5)),

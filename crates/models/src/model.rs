@@ -1,7 +1,7 @@
 //! A model, and the views that learners take of it.
 
 use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
-use autex_neural::weights::Vocabulary;
+use autex_neural::weights::{Vocabulary, Weights};
 use autex_neural::{Classifier, RawModel, Regressor};
 
 use crate::window::Sliding;
@@ -11,6 +11,7 @@ use crate::{Description, LanguageModel, Scores, Task, are_probabilities};
 /// [`regressor`](Self::regressor) or [`language_model`](Self::language_model).
 pub struct Model {
     pub(crate) raw: Box<dyn RawModel + Send>,
+    pub(crate) weights: Option<Box<Weights>>,
     pub(crate) accepting: Option<Class>,
     pub(crate) threshold: Option<f64>,
     /// Whether only a few outputs suggest that the threshold is a probability's.
@@ -39,6 +40,17 @@ impl Model {
     /// What was found, and what was assumed.
     pub fn description(&self) -> &Description {
         &self.description
+    }
+
+    /// The weights that give its outputs, unless it is a black box or its words are padded or cut
+    /// to a window.
+    pub fn weights(&self) -> Option<&Weights> {
+        self.weights.as_deref()
+    }
+
+    /// The [class that accepts](crate::ModelOptions::accepting_class), if one was named.
+    pub fn accepting_class(&self) -> Option<Class> {
+        self.accepting
     }
 
     /// How many outputs a word has.
