@@ -1,0 +1,78 @@
+//! From the last state to a class.
+
+use autex_automata::Class;
+use autex_neural::weights::{Activation, Stage};
+
+use super::activation::Monotone;
+use super::form::Form;
+use super::interval::Interval;
+use super::linear::LinearBounds;
+use crate::Unsupported;
+
+/// A lead that the rounding of a softmax cannot undo, and its growth with the logits' size.
+const SOFTMAX_LEAD: [f64; 2] = [1e-4, 1e-6];
+
+enum StageBounds {
+    Linear(LinearBounds),
+    Activation(Monotone),
+}
+
+pub(super) struct HeadBounds {
+    stages: Vec<StageBounds>,
+    ends_in_softmax: bool,
+    threshold: f64,
+    accepting: Option<Class>,
+}
+
+impl HeadBounds {
+    pub(super) fn new(
+        stages: &[Stage],
+        outputs: usize,
+        threshold: f32,
+        accepting: Option<Class>,
+    ) -> Result<Self, Unsupported> {
+        let (stages, ends_in_softmax) = match stages {
+            [rest @ .., Stage::Activation(Activation::Softmax | Activation::LogSoftmax)]
+                if outputs > 1 =>
+            {
+                (rest, true)
+            }
+            all => (all, false),
+        };
+        let stage = |stage: &Stage| match stage {
+            Stage::Linear(linear) => Ok(StageBounds::Linear(LinearBounds::new(linear, 0))),
+            Stage::Activation(kind) => Monotone::new(*kind).map(StageBounds::Activation),
+            _ => Err(Unsupported::Operation("normalisation".into())),
+        };
+        let stages = stages.iter().map(stage).collect::<Result<_, _>>()?;
+        Ok(Self { stages, ends_in_softmax, threshold: threshold.into(), accepting })
+    }
+
+    /// Whether all of `values` surely give `class`. A tie is never sure.
+    pub(super) fn gives(&self, values: Vec<Form>, class: Class) -> bool {
+        let outputs = self.stages.iter().try_fold(values, |values, stage| match stage {
+            StageBounds::Linear(map) => map.apply(&values),
+            StageBounds::Activation(kind) => Some(values.iter().map(|x| kind.apply(x)).collect()),
+        });
+        let Some(mut scores) = outputs else { return false };
+        if scores.len() == 1 {
+            scores.insert(0, Form::of(Interval::point(self.threshold)));
+        }
+        let beats = |winner: usize, loser: usize| {
+            let (high, low) = (&scores[winner], &scores[loser]);
+            let negated = Interval { lower: -low.range.upper, upper: -low.range.lower };
+            let (parts, range) = ([(1.0, high), (-1.0, low)], high.range.plus(negated));
+            let lead = Form::combine(&parts, Interval::point(0.0), range).range.lower;
+            let size = high.range.magnitude() + low.range.magnitude();
+            lead > if self.ends_in_softmax { SOFTMAX_LEAD[0] + SOFTMAX_LEAD[1] * size } else { 0.0 }
+        };
+        let others = |class: usize| (0..scores.len()).filter(move |&other| other != class);
+        let wins = |class| class < scores.len() && others(class).all(|other| beats(class, other));
+        let loses = |class| class < scores.len() && others(class).any(|other| beats(other, class));
+        match (self.accepting, class) {
+            (None, class) => wins(class as usize),
+            (Some(accepting), 0) => loses(accepting as usize),
+            (Some(accepting), class) => class == 1 && wins(accepting as usize),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Encloses what a network can do from a set of hidden states.
+//!
+//! The bounds hold for exact arithmetic, and for IEEE 754 numbers of 32 bits rounded to nearest:
+//! with sums in any order, with or without fused products, with tiny values flushed to zero, and
+//! with activations that stay in their ranges and are off by up to [`ACTIVATION_ERROR`]. The one
+//! exception is an LSTM's cell beyond 2²⁵, which only exact arithmetic can reach.
+
+mod activation;
+mod form;
+mod head;
+mod interval;
+mod layer;
+mod linear;
+mod zonotope;
+
+use autex_automata::{Class, Symbol};
+use autex_models::{Model, Task};
+use autex_neural::weights::{Pooling, Vocabulary, Weights};
+
+use crate::Unsupported;
+pub use activation::ACTIVATION_ERROR;
+use form::Form;
+use head::HeadBounds;
+pub use interval::Interval;
+pub(crate) use layer::LARGEST_CELL;
+use layer::LayerBounds;
+pub use linear::LARGEST;
+pub use zonotope::Zonotope;
+
+/// The most numbers in a hidden state. A step's cost grows with the cube.
+const MAX_STATE: usize = 1024;
+
+/// The most terms in one sum, for the bounds on rounding to hold.
+const MAX_TERMS: usize = 1 << 15;
+
+/// The most products of a symbol with a gate of the first layer.
+const MAX_TABLE: usize = 1 << 22;
+
+/// A network that steps sets of states.
+pub struct NetworkBounds {
+    layers: Vec<LayerBounds>,
+    /// The first layer's input product for each symbol, or `None` if it could overflow.
+    products: Vec<Option<Vec<Form>>>,
+    start_product: Option<Option<Vec<Form>>>,
+    end_product: Option<Option<Vec<Form>>>,
+    /// The positions in a state that the head reads.
+    read: Vec<usize>,
+    head: HeadBounds,
+}
+
+impl NetworkBounds {
+    /// The bounds of a model, if proofs cover it.
+    pub fn of(model: &Model) -> Result<Self, Unsupported> {
+        match (model.weights(), model.task(), model.threshold()) {
+            (_, Task::LanguageModel, _) => Err(Unsupported::LanguageModel),
+            (None, ..) if model.description().parameters.is_some() => Err(Unsupported::Feeding),
+            (None, ..) => Err(Unsupported::BlackBox),
+            (_, Task::Regressor, None) => Err(Unsupported::NoThreshold),
+            (Some(weights), _, threshold) => {
+                Self::new(weights, threshold.unwrap_or(0.0) as f32, model.accepting_class())
+            }
+        }
+    }
+
+    /// The bounds of `weights`, whose classes are those of [`autex_neural::Classifier::above`] and,
+    /// with an `accepting` class, of its acceptor.
+    pub fn new(
+        weights: &Weights,
+        threshold: f32,
+        accepting: Option<Class>,
+    ) -> Result<Self, Unsupported> {
+        weights.check().map_err(|fault| Unsupported::Operation(format!("weights: {fault}")))?;
+        if !weights.backward.is_empty() {
+            return Err(Unsupported::Bidirectional);
+        }
+        if !weights.blocks.is_empty() || weights.layers.is_empty() {
+            return Err(Unsupported::WholeWord);
+        }
+        let lowest_read = match weights.pooling {
+            Pooling::Last | Pooling::LastPosition => weights.layers.len() - 1,
+            Pooling::AllLayers => 0,
+            _ => return Err(Unsupported::Pooling),
+        };
+        let all = || Vocabulary::new(weights.inputs(), None, None);
+        let Vocabulary { symbols, start, end } = weights.vocabulary.clone().unwrap_or_else(all);
+        let (mut layers, mut read, mut size) = (Vec::new(), Vec::new(), 0);
+        for (height, layer) in weights.layers.iter().enumerate() {
+            let layer = LayerBounds::new(layer, height == 0 && weights.embedding.is_none())?;
+            if height >= lowest_read {
+                read.extend(size + layer.outputs..size + layer.start.len());
+            }
+            size += layer.start.len();
+            layers.push(layer);
+        }
+        check_sizes(weights, size, symbols.len())?;
+
+        let product = |input: usize| match &weights.embedding {
+            None => layers[0].input.column(input),
+            Some(table) => {
+                let row = &table.values()[input * table.columns()..][..table.columns()];
+                layers[0].input.apply(&Vec::from_iter(row.iter().copied().map(Form::exactly)))
+            }
+        };
+        let products = symbols.into_iter().map(product).collect();
+        let (start_product, end_product) = (start.map(product), end.map(product));
+        let head = HeadBounds::new(&weights.head, weights.outputs(), threshold, accepting)?;
+        Ok(Self { layers, products, start_product, end_product, read, head })
+    }
+
+    /// How many numbers a hidden state has.
+    pub fn size(&self) -> usize {
+        self.layers.iter().map(|layer| layer.start.len()).sum()
+    }
+
+    /// The state before the first symbol of a word, or `None` if it has no bounds.
+    pub fn start(&self) -> Option<Zonotope> {
+        let values = self.layers.iter().flat_map(|layer| &layer.start);
+        let start = Zonotope(values.copied().map(Form::exactly).collect());
+        match &self.start_product {
+            Some(product) => self.advance(&start, product.as_ref()?),
+            None => Some(start),
+        }
+    }
+
+    /// All that `symbol` can lead to from `states`, or `None` if a number could pass [`LARGEST`],
+    /// or if the symbol or the states are not this network's.
+    pub fn step(&self, states: &Zonotope, symbol: Symbol) -> Option<Zonotope> {
+        self.advance(states, self.products.get(symbol.index())?.as_ref()?)
+    }
+
+    /// Whether every word that ends in `states` surely has `class`.
+    pub fn gives(&self, states: &Zonotope, class: Class) -> bool {
+        let gives = |states: &Zonotope| {
+            states.0.len() == self.size()
+                && self
+                    .head
+                    .gives(self.read.iter().map(|&at| states.0[at].clone()).collect(), class)
+        };
+        match &self.end_product {
+            Some(end) => {
+                end.as_ref().and_then(|it| self.advance(states, it)).is_some_and(|it| gives(&it))
+            }
+            None => gives(states),
+        }
+    }
+
+    /// For each number of a state, bounds beyond which no region need reach.
+    pub(crate) fn limits(&self) -> Vec<Interval> {
+        let limits = self.layers.iter().flat_map(LayerBounds::limits);
+        limits.map(|limit| limit.meet(Interval::within(LARGEST))).collect()
+    }
+
+    fn advance(&self, states: &Zonotope, product: &[Form]) -> Option<Zonotope> {
+        if states.0.len() != self.size() {
+            return None;
+        }
+        let (old, symbols) = states.reduced();
+        let (mut new, mut below) = (Vec::with_capacity(old.len()), None);
+        for layer in &self.layers {
+            let input = match below {
+                None => product,
+                Some(below) => &layer.input.apply(&new[below..])?,
+            };
+            let first = new.len();
+            new.append(&mut layer.step(
+                input,
+                &old[first..][..layer.start.len()],
+                symbols + first,
+            )?);
+            below = Some(first + layer.outputs);
+        }
+        new.iter().all(|form| form.scale < LARGEST).then_some(Zonotope(new))
+    }
+}
+
+fn check_sizes(weights: &Weights, state: usize, symbols: usize) -> Result<(), Unsupported> {
+    let first = &weights.layers[0];
+    let widths = weights.head.iter().filter_map(|stage| match stage {
+        autex_neural::weights::Stage::Linear(linear) => Some(linear.weight.columns()),
+        _ => None,
+    });
+    let sizes = [
+        ("numbers in its state", state, MAX_STATE),
+        ("inputs to one layer", widths.fold(first.inputs(), usize::max), MAX_TERMS),
+        ("products of a symbol with a gate", symbols * first.input.weight.rows(), MAX_TABLE),
+    ];
+    match sizes.into_iter().find(|(_, found, limit)| found > limit) {
+        Some((what, found, limit)) => Err(Unsupported::TooLarge { what, found, limit }),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,98 @@
+//! The checker. With [`bounds`](crate::bounds), it is all that a proof rests on.
+//!
+//! The argument is by induction. The empty word ends in region 0. If a word ends in a region, each
+//! of its continuations follows that region's tree, where every node has the right class, until it
+//! ends in a region again, at least one symbol later.
+
+use autex_automata::{Deadline, State};
+use autex_models::Model;
+
+use crate::bounds::{Interval, LARGEST, NetworkBounds, Zonotope};
+use crate::digest::Digest;
+use crate::{Certificate, Flaw, Region, VerifyError};
+
+/// Succeeds only if `model` gives every non-empty word the class that the certificate claims.
+///
+/// # Errors
+///
+/// [`VerifyError::Rejected`] if the certificate does not show that, and [`VerifyError::Model`] once
+/// `deadline` has passed.
+pub fn check(
+    model: &Model,
+    certificate: &Certificate,
+    deadline: &Deadline,
+) -> Result<(), VerifyError> {
+    let Certificate { network, claim, regions, checksum } = certificate;
+    let bounds = NetworkBounds::of(model)?;
+    let digest = model.weights().map(|weights| Digest::of_network(model, weights));
+    if digest.as_ref() != Some(network) || !claim.fits(model) {
+        return Err(Flaw::OtherNetwork.into());
+    }
+
+    let is_sound = |region: &Region| {
+        let is_interval = |it: Interval| it.lower <= it.upper && it.magnitude() <= LARGEST;
+        (region.state as usize) < claim.machine().states()
+            && [region.lower.len(), region.upper.len()] == [bounds.size(); 2]
+            && region.bounds().all(is_interval)
+    };
+    if let Some(number) = regions.iter().position(|region| !is_sound(region)) {
+        return Err(Flaw::Malformed(number).into());
+    }
+    let start = regions.first().zip(bounds.start());
+    if !start.is_some_and(|(region, start)| holds(region, State::START, &start)) {
+        return Err(Flaw::Start.into());
+    }
+
+    for (number, region) in regions.iter().enumerate() {
+        let tree = region.tree.iter();
+        let mut walk = Walk { bounds: &bounds, certificate, deadline, number, tree };
+        walk.descend(State(region.state), &Zonotope::of_box(region.bounds()), 1)?;
+        if walk.tree.next().is_some() {
+            return Err(Flaw::Malformed(number).into());
+        }
+    }
+    // The proof stands without this, but a file that was altered should not pass for the original.
+    if *checksum != certificate.digest() {
+        return Err(Flaw::Changed.into());
+    }
+    Ok(())
+}
+
+fn holds(region: &Region, state: State, hidden: &Zonotope) -> bool {
+    region.state == state.0
+        && region.bounds().zip(hidden.hull()).all(|(outer, inner)| outer.contains(inner))
+}
+
+/// A walk through the tree of region `number`.
+struct Walk<'a> {
+    bounds: &'a NetworkBounds,
+    certificate: &'a Certificate,
+    deadline: &'a Deadline,
+    number: usize,
+    tree: std::slice::Iter<'a, Option<u32>>,
+}
+
+impl Walk<'_> {
+    fn descend(&mut self, from: State, hidden: &Zonotope, depth: usize) -> Result<(), VerifyError> {
+        let (Certificate { claim, regions, .. }, number) = (self.certificate, self.number);
+        for (symbol, state) in claim.transitions(from) {
+            self.deadline.check()?;
+            let image = self.bounds.step(hidden, symbol).ok_or(Flaw::NotClosed(number))?;
+            let class = claim.machine().output(state);
+            if class.is_some_and(|class| !self.bounds.gives(&image, class)) {
+                return Err(Flaw::WrongClass(number).into());
+            }
+            match self.tree.next() {
+                Some(&Some(target)) => match regions.get(target as usize) {
+                    Some(target) if holds(target, state, &image) => {}
+                    _ => return Err(Flaw::NotClosed(number).into()),
+                },
+                Some(None) if depth < Region::MAX_DEPTH => {
+                    self.descend(state, &image, depth + 1)?
+                }
+                _ => return Err(Flaw::Malformed(number).into()),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! Verdicts on networks whose truth is known.
+
+use autex_automata::{BlackBox, Moore, Symbol};
+use autex_models::Model;
+use autex_verify::{Claim, Config, Outcome, Partial, prove};
+
+use crate::networks::{accepts_everything, fixture, one_unit};
+
+const A: Symbol = Symbol(0);
+
+fn outcome(model: &mut Model, claim: &Claim, refutes: bool, steps: u64) -> Outcome {
+    let mut config = Config::default();
+    (config.refutes, config.steps) = (refutes, steps);
+    prove(model, claim, &config).unwrap()
+}
+
+#[track_caller]
+fn undecided_without_counterexamples(model: &mut Model, claim: &Claim, steps: u64) -> Partial {
+    match outcome(model, claim, false, steps) {
+        Outcome::Undecided(partial) => partial,
+        other => panic!("{other:?}"),
+    }
+}
+
+/// A network of each cell that accepts until it has read about `count` times `a`.
+fn failing_after(count: f32) -> [Model; 4] {
+    let (open, small) = ([30.0, 30.0, 0.0], 0.5 / count);
+    let slow = (count / 2.0).ln();
+    [
+        one_unit(&[[1.0, 0.0, 1.0]], Some("relu"), count),
+        one_unit(&[[small * 1e-3, 0.0, 1.0]], Some("tanh"), 3e-4),
+        one_unit(&[open, [slow, slow, 0.0], [30.0, 0.0, 0.0]], None, 0.5),
+        one_unit(&[open, open, [small, 0.0, 0.0], open], None, 0.4),
+    ]
+}
+
+#[test]
+fn a_network_that_fails_late_is_never_proved() {
+    for count in [1e3, 1e4, 1e5, 1e6, 1e7] {
+        for mut model in failing_after(count) {
+            if count <= 1e4 {
+                let word = vec![A; 3 * count as usize];
+                assert_eq!(model.classifier().unwrap().answer_one(&word), Ok(0));
+            }
+            let partial =
+                undecided_without_counterexamples(&mut model, &accepts_everything(), 2000);
+            assert!(partial.enumerated >= 10 && (partial.bounded as f32) < 3.0 * count);
+        }
+    }
+}
+
+#[test]
+fn the_bounds_verify_lengths_that_no_enumeration_reaches() {
+    let [mut counter, ..] = failing_after(1000.5);
+    let partial = undecided_without_counterexamples(&mut counter, &accepts_everything(), 20_000);
+    assert!((990..=1000).contains(&partial.bounded), "{partial:?}");
+    assert_eq!(partial.obstacle.unwrap().after, []);
+}
+
+#[test]
+fn a_network_that_fails_late_is_refuted() {
+    let [counter, _, gru, lstm] = failing_after(1e3);
+    for mut model in [counter, gru, lstm] {
+        let Outcome::Refuted(word, 0) = outcome(&mut model, &accepts_everything(), true, 50_000)
+        else {
+            panic!("{model:?}");
+        };
+        assert_eq!(model.classifier().unwrap().answer_one(&word), Ok(0));
+    }
+}
+
+#[test]
+fn a_drifting_fixture_is_refuted_and_never_proved() {
+    let (mut model, claim) = fixture("tomita3-gru");
+    let Outcome::Refuted(word, class) = outcome(&mut model, &claim, true, 2000) else { panic!() };
+    assert_ne!(claim.machine().run(&word), Some(class));
+    undecided_without_counterexamples(&mut model, &claim, 600);
+}
+
+#[test]
+fn a_cell_that_grows_without_bound_is_no_obstacle() {
+    let open = [30.0, 30.0, 0.0];
+    let mut model = one_unit(&[open, open, [-1.0, -2.0, 0.0], open], None, -0.5);
+    assert!(matches!(outcome(&mut model, &accepts_everything(), true, 2000), Outcome::Proved(_)));
+}
+
+#[test]
+fn one_side_is_proved_where_the_whole_is_false() {
+    let without_a = Moore::explore(2, true, |&so_far, it| so_far && it != A, |&it| it.then_some(1));
+    let mut forgetful = one_unit(&[[9.0, 0.1, 0.9]], Some("relu"), 5.0);
+    assert!(matches!(
+        outcome(&mut forgetful, &Claim::new(&without_a), true, 2000),
+        Outcome::Proved(_)
+    ));
+    assert!(matches!(
+        outcome(&mut forgetful, &accepts_everything(), true, 2000),
+        Outcome::Refuted(..)
+    ));
+}
