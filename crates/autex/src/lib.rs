@@ -16,8 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`model`] opens checkpoints, programs and closures. [`extract()`] and [`audit()`] work on those,
-//! and [`rules`] on tables.
+//! [`model`] opens checkpoints, programs and closures. [`extract()`], [`audit()`] and [`prove()`]
+//! work on those, and [`rules`] on tables.
 
 mod audit;
 mod automaton;
@@ -28,6 +28,7 @@ mod extract;
 pub mod files;
 mod html;
 mod picture;
+mod proof;
 mod reason;
 mod repetition;
 pub mod rules;
@@ -35,15 +36,20 @@ pub mod rules;
 pub mod train;
 
 pub use audit::{
-    Audit, AuditError, AuditOptions, Verdict, Violation, ViolationKind, audit, expectation,
+    Audit, AuditError, AuditOptions, Edit, Mistake, Nearest, Neighbour, Pattern, Verdict,
+    Violation, ViolationKind, audit, audit_near, expectation,
 };
 pub use autex_models as model;
+pub use autex_verify as verify;
 pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};
 pub use extract::{
     Exception, ExtractError, ExtractOptions, Extraction, Fact, Kind, LearnerKind, LengthPoint,
     OracleKind, Progress, Round, SizePoint, extract, extract_with_progress,
 };
 pub use html::HtmlReport;
+pub use proof::{
+    Proof, ProofVerdict, ProveError, ProveOptions, check_certificate, expectation_of, prove,
+};
 pub use repetition::abbreviate;
 
 #[cfg(doctest)]

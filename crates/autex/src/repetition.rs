@@ -9,9 +9,9 @@ const FEWEST_SYMBOLS: usize = 8;
 /// A stretch `vⁿ` of a word.
 #[derive(Clone, Copy)]
 pub(crate) struct Repetition {
-    start: usize,
-    piece: usize,
-    times: usize,
+    pub(crate) start: usize,
+    pub(crate) piece: usize,
+    pub(crate) times: usize,
 }
 
 impl Repetition {

@@ -1,9 +1,12 @@
 //! Finding where a network breaks its specification: search, confirm, shrink, group.
 
-mod confirm;
 mod difference;
+mod edits;
 mod kinds;
+mod near;
+mod pattern;
 mod report;
+mod scope;
 mod search;
 mod shrink;
 mod target;
@@ -11,15 +14,18 @@ mod trial;
 
 use std::time::{Duration, Instant};
 
-use autex_automata::{Alphabet, BlackBox, Deadline, ModelError, Words};
+use autex_automata::{Alphabet, BlackBox, Class, Deadline, ModelError, Word, Words};
 use autex_learners::Stop;
 
 use crate::model::{Expectation, Model};
 use crate::{Automaton, ExtractOptions, Output};
+pub use edits::Edit;
 use kinds::Sorter;
-pub use report::{Audit, Verdict, Violation, ViolationKind};
+use near::NearSearch;
+pub use report::{Audit, Nearest, Neighbour, Pattern, Verdict, Violation, ViolationKind};
+pub use scope::Mistake;
 use search::Search;
-use target::Target;
+pub(crate) use target::Target;
 use trial::{Finding, Trial};
 
 /// The share of the time that the search may take; the rest is kept for shrinking.
@@ -31,12 +37,24 @@ const GRACE: Duration = Duration::from_millis(200);
 /// Findings are confirmed this many at a time, so that the time limit loses few.
 const CONFIRMED_AT_ONCE: usize = 8;
 
+/// The most edits of a word, and the longest word to edit.
+const MOST_EDITS: usize = 100;
+const LONGEST_EDITED: usize = 4096;
+
 /// How to audit.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AuditOptions {
     /// Words like the user's own. They are checked, and so are their mutations.
     pub words: Words,
+    /// The one mistake that counts; by default both do.
+    pub only: Option<Mistake>,
+    /// A DFA of the words that count; by default all do.
+    pub within: Option<Automaton>,
+    /// If there are any, the audit looks only for the violation nearest to each of these words.
+    pub near: Words,
+    /// How far from those it looks; 5 edits by default.
+    pub max_edits: usize,
     /// The longest word that counts; 1,000 by default.
     pub max_length: usize,
     /// How many rounds of fresh words are tried, unless one finds a violation; 16 by default.
@@ -49,19 +67,41 @@ pub struct AuditOptions {
 
 impl Default for AuditOptions {
     fn default() -> Self {
-        let (words, deadline) = Default::default();
-        Self { words, max_length: 1000, rounds: 16, seed: 0, deadline }
+        let (words, only, within, near, seed, deadline) = Default::default();
+        Self {
+            words,
+            only,
+            within,
+            near,
+            max_edits: 5,
+            max_length: 1000,
+            rounds: 16,
+            seed,
+            deadline,
+        }
     }
 }
 
 impl AuditOptions {
-    fn check(&self) -> Result<(), AuditError> {
+    fn check(&self, model: &Model) -> Result<(), AuditError> {
         let (length, most) = (self.max_length, ExtractOptions::LONGEST_WORDS);
         if !(1..=most).contains(&length) {
             return Err(AuditError::Options(format!("--max-length is {length}; give 1 to {most}")));
         }
         if self.rounds == 0 {
             return Err(AuditError::Options("--rounds is 0; give at least 1".into()));
+        }
+        if !(1..=MOST_EDITS).contains(&self.max_edits) {
+            let fault = format!("the most edits are {}; give 1 to {MOST_EDITS}", self.max_edits);
+            return Err(AuditError::Options(fault));
+        }
+        let longest = length.min(model.length_limit()).min(LONGEST_EDITED);
+        if let Some(at) = self.near.iter().position(|word| word.len() > longest) {
+            return Err(AuditError::Options(format!(
+                "word {} of those to edit has {} symbols, but the limit is {longest}; leave it out",
+                at + 1,
+                self.near[at].len()
+            )));
         }
         Ok(())
     }
@@ -109,7 +149,38 @@ pub fn audit(
     specification: &Automaton,
     options: &AuditOptions,
 ) -> Result<Audit, AuditError> {
-    options.check()?;
+    audit_any(model, Some(specification), options)
+}
+
+/// Looks for the fewest edits that change the model's verdict on each word of
+/// [`near`](AuditOptions::near). That verdict stands in for a specification.
+///
+/// ```
+/// use autex::model::{Model, ModelOptions};
+/// use autex::{AuditOptions, audit_near};
+///
+/// let path = "../../fixtures/networks/tomita4-gru.safetensors";
+/// let mut model = Model::open(path, &ModelOptions::default())?;
+/// let mut options = AuditOptions::default();
+/// options.near.push(&model.alphabet().parse("11011")?);
+/// let found = audit_near(&mut model, &options)?;
+/// // It takes two more 0s to make three in a row.
+/// assert_eq!(found.near[0].neighbour.as_ref().map(|it| it.edits.len()), Some(2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn audit_near(model: &mut Model, options: &AuditOptions) -> Result<Audit, AuditError> {
+    if options.near.is_empty() {
+        return Err(AuditError::Options("there are no words to edit".into()));
+    }
+    audit_any(model, None, options)
+}
+
+fn audit_any(
+    model: &mut Model,
+    specification: Option<&Automaton>,
+    options: &AuditOptions,
+) -> Result<Audit, AuditError> {
+    options.check(model)?;
     let max_length = options.max_length.min(model.length_limit());
     let audit = model.while_searching(|model| run(model, specification, options, max_length))?;
     match (audit.verdict, &audit.stop) {
@@ -120,7 +191,7 @@ pub fn audit(
 
 fn run(
     model: &mut Model,
-    specification: &Automaton,
+    specification: Option<&Automaton>,
     options: &AuditOptions,
     max_length: usize,
 ) -> Result<Audit, AuditError> {
@@ -129,46 +200,42 @@ fn run(
     model.choose_threshold()?;
     model.classifier()?;
     ModelError::check_symbols(options.words.symbols(), alphabet.len())?;
-    let target = Target::new(specification, &alphabet, model.classes())?;
-    let sorter = Sorter::new(&target.outline);
+    ModelError::check_symbols(options.near.symbols(), alphabet.len())?;
+    let target = match specification {
+        Some(specification) => Target::new(specification, &alphabet, model.classes())?,
+        None => Target::unspecified(alphabet.len(), model.classes()),
+    };
+    let target = target.limited(options.only, options.within.as_ref(), &alphabet)?;
     let mut trial = Trial::new(model, &target, max_length);
     trial.set_deadline(&options.deadline);
 
-    let (mut empty_word, mut found) = (None, Found::default());
-    let searched = trial.answer_one(&[]).and_then(|network| {
-        let spec = target.class(&[]);
-        empty_word = (network != spec).then(|| Finding { word: Vec::new(), network, spec });
-        found.search(&mut trial, &sorter, options)
-    });
-    let shrunk = match &searched {
-        Err(ModelError::Failed(_)) => Ok(()),
-        _ => shrink::shrink_all(&mut found.confirmed, &mut trial),
+    let mut found = Found::default();
+    let searched = match options.near.is_empty() {
+        true => found.everywhere(&mut trial, options, &alphabet),
+        false => found.near(&mut trial, options, specification.is_some()),
     };
-
-    let violation = |Finding { word, network, spec }| Violation {
-        word,
-        network: target.output(network),
-        spec: target.output(spec),
-    };
-    let kind = |(cause, findings): (_, Vec<Finding>)| ViolationKind {
-        error: match target.output(findings[0].network) {
-            Output::Verdict(true) => "false accept",
-            Output::Verdict(false) => "false reject",
-            _ => "wrong class",
-        },
-        description: sorter.describe(cause, &alphabet),
-        violations: findings.into_iter().map(violation).collect(),
-    };
+    if let (Ok(()), false, []) = (&searched, options.near.is_empty(), &found.near[..]) {
+        let (verdict, other) = match options.only {
+            Some(Mistake::FalseReject) => ("rejects", "false-accept"),
+            _ => ("accepts", "false-reject"),
+        };
+        return Err(AuditError::Options(format!(
+            "the network already {verdict} every word to edit; look for a {other} instead"
+        )));
+    }
     Ok(Audit {
-        verdict: match found.confirmed[..] {
+        verdict: match found.kinds[..] {
             [_, ..] => Verdict::Violated,
             [] if found.has_looked => Verdict::NoneFound,
             [] => Verdict::Undecided,
         },
-        kinds: sorter.group(found.confirmed).into_iter().map(kind).collect(),
-        doubtful: found.doubtful.map(violation),
-        empty_word: empty_word.map(violation),
-        stop: searched.and(shrunk).map_or_else(Stop::from, |()| Stop::Converged),
+        kinds: found.kinds,
+        near: found.near,
+        only: options.only,
+        is_within: options.within.is_some(),
+        doubtful: found.doubtful.map(|it| violation(it, &target)),
+        empty_word: found.empty_word,
+        stop: searched.map_or_else(Stop::from, |()| Stop::Converged),
         words: trial.words(),
         longest_word: trial.longest_word().min(model.length_limit()),
         threshold: model.threshold(),
@@ -180,7 +247,53 @@ fn run(
     })
 }
 
-fn assumed(model: &Model) -> Vec<(String, String)> {
+fn violation(Finding { word, network, spec }: Finding, target: &Target) -> Violation {
+    Violation { word, network: target.output(network), spec: target.output(spec), leaves_at: None }
+}
+
+/// `findings` are not empty, and make the same mistake if the model is an acceptor.
+fn kind(description: String, findings: Vec<Finding>, target: &Target) -> ViolationKind {
+    let error = match target.output(findings[0].network) {
+        Output::Verdict(true) => "false accept",
+        Output::Verdict(false) => "false reject",
+        _ => "wrong class",
+    };
+    let violations = findings.into_iter().map(|it| violation(it, target)).collect();
+    ViolationKind { error, description, violations, pattern: None }
+}
+
+/// The empty word, if it counts and the network gets it wrong.
+pub(crate) fn empty_word(
+    model: &mut Model,
+    target: &Target,
+) -> Result<Option<Violation>, ModelError> {
+    let (network, spec) = (model.classifier()?.answer_one(&[])?, target.class(&[]));
+    let is_wrong = network != spec && target.counts(&[], spec);
+    Ok(is_wrong.then(|| unconfirmed(Word::new(), network, target)))
+}
+
+/// A word to which the network gives the wrong class `network`, as it is.
+pub(crate) fn unconfirmed(word: Word, network: Class, target: &Target) -> Violation {
+    violation(Finding { spec: target.class(&word), word, network }, target)
+}
+
+/// A confirmed violation that was found in another way, shrunk as far as `deadline` allows.
+pub(crate) fn shrunk(
+    model: &mut Model,
+    target: &Target,
+    (word, network): (Word, Class),
+    deadline: &Deadline,
+) -> Violation {
+    let mut trial = Trial::new(model, target, word.len());
+    trial.set_deadline(deadline);
+    let mut findings = vec![Finding { spec: target.class(&word), word, network }];
+    // The word stands as it was if this is cut short.
+    let _ = shrink::shrink_all(&mut findings, &mut trial);
+    let leaves_at = trial.departure(&findings[0].word).ok().flatten();
+    Violation { leaves_at, ..violation(findings.swap_remove(0), target) }
+}
+
+pub(crate) fn assumed(model: &Model) -> Vec<(String, String)> {
     let description = model.description();
     let open = description.assumed.iter().filter(|_| description.checked_words.is_none());
     open.map(|it| (it.name.clone(), it.value.clone())).collect()
@@ -200,6 +313,9 @@ pub fn expectation(
 
 #[derive(Default)]
 struct Found {
+    kinds: Vec<ViolationKind>,
+    near: Vec<Nearest>,
+    empty_word: Option<Violation>,
     confirmed: Vec<Finding>,
     /// The shortest finding that was not confirmed, as long as none is.
     doubtful: Option<Finding>,
@@ -208,6 +324,63 @@ struct Found {
 }
 
 impl Found {
+    fn everywhere(
+        &mut self,
+        trial: &mut Trial<'_>,
+        options: &AuditOptions,
+        alphabet: &Alphabet,
+    ) -> Result<(), ModelError> {
+        let (target, sorter) = (trial.target, Sorter::new(&trial.target.outline));
+        self.empty_word = empty_word(trial.model, target)?;
+        let searched = self.search(trial, &sorter, options);
+        let mut finished = match &searched {
+            Err(ModelError::Failed(_)) => searched.clone(),
+            _ => shrink::shrink_all(&mut self.confirmed, trial),
+        };
+        for (cause, findings) in sorter.group(std::mem::take(&mut self.confirmed)) {
+            let shortest = findings[0].clone();
+            let mut kind = kind(sorter.describe(cause, alphabet), findings, target);
+            finished = finished.and_then(|()| {
+                for violation in &mut kind.violations {
+                    violation.leaves_at = trial.departure(&violation.word)?;
+                }
+                kind.pattern = pattern::generalise(&shortest, trial, alphabet, options.seed)?;
+                Ok(())
+            });
+            self.kinds.push(kind);
+        }
+        searched.and(finished)
+    }
+
+    fn near(
+        &mut self,
+        trial: &mut Trial<'_>,
+        options: &AuditOptions,
+        is_specified: bool,
+    ) -> Result<(), ModelError> {
+        let (target, mut search) = (trial.target, NearSearch::new(options, is_specified));
+        let searched = search.run(trial);
+        self.has_looked = search.has_looked;
+        let mut findings = Vec::new();
+        for near::Attempt { original, class, best, lower_bound } in search.attempts {
+            let neighbour = best.map(|(finding, edits)| {
+                let (word, is_fewest) = (finding.word.clone(), edits.len() <= lower_bound);
+                findings.push(finding);
+                Neighbour { word, edits, is_fewest }
+            });
+            self.near.push(Nearest { original, network: target.output(class), neighbour });
+        }
+        let side = |it: &Finding| target.output(it.network) == Output::Verdict(false);
+        findings.sort_by(|a, b| {
+            (side(a), a.word.len(), &a.word).cmp(&(side(b), b.word.len(), &b.word))
+        });
+        findings.dedup();
+        for group in findings.chunk_by(|a, b| side(a) == side(b)) {
+            self.kinds.push(kind("words a few edits from yours".into(), group.to_vec(), target));
+        }
+        searched
+    }
+
     /// Searches round by round until some findings are confirmed.
     fn search(
         &mut self,

@@ -6,6 +6,7 @@ use autex_automata::{Alphabet, Word};
 use autex_learners::Stop;
 use serde_json::{Value, json};
 
+use super::{Edit, Mistake};
 use crate::Output;
 
 /// A word on which the network, when asked, differed from the specification.
@@ -18,6 +19,50 @@ pub struct Violation {
     pub network: Output,
     /// What the specification gives.
     pub spec: Output,
+    /// The length of the shortest prefix on which the two differ, where that was looked for.
+    pub leaves_at: Option<usize>,
+}
+
+impl Violation {
+    pub(crate) fn to_json(&self, alphabet: &Alphabet) -> Value {
+        json!({ "word": alphabet.format(&self.word), "network": self.network, "spec": self.spec })
+    }
+}
+
+/// Words that mostly fail alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pattern {
+    /// The words, as [`Automaton::from_regex`](crate::Automaton::from_regex) reads them.
+    pub regex: String,
+    /// How many of the sampled words were such violations.
+    pub failed: usize,
+    /// How many words were drawn from the pattern after it was chosen.
+    pub sampled: usize,
+}
+
+/// What was found near one of the user's words.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Nearest {
+    /// That word.
+    pub original: Word,
+    /// What the network gives for it.
+    pub network: Output,
+    /// The closest word that was found to go wrong.
+    pub neighbour: Option<Neighbour>,
+}
+
+/// A word that goes wrong, a few edits from another.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Neighbour {
+    /// The word.
+    pub word: Word,
+    /// The edits, from left to right.
+    pub edits: Vec<Edit>,
+    /// Whether all words with fewer edits were tried.
+    pub is_fewest: bool,
 }
 
 /// Violations that are alike.
@@ -30,6 +75,8 @@ pub struct ViolationKind {
     pub description: String,
     /// The violations, shortest first.
     pub violations: Vec<Violation>,
+    /// A pattern around the shortest, if a small one fits.
+    pub pattern: Option<Pattern>,
 }
 
 /// What an audit concludes.
@@ -64,6 +111,13 @@ pub struct Audit {
     pub alphabet: Alphabet,
     /// The violations by kind, shrunk where there was time. None is the empty word.
     pub kinds: Vec<ViolationKind>,
+    /// For each word of [`near`](crate::AuditOptions::near) that could go wrong in the way asked
+    /// for, what was found.
+    pub near: Vec<Nearest>,
+    /// The one mistake that counted, if not both did.
+    pub only: Option<Mistake>,
+    /// Whether only the words within a pattern counted.
+    pub is_within: bool,
     /// Without a confirmed violation: a short word that went wrong, but so narrowly that rounding
     /// may have decided it, or too late to check that.
     pub doubtful: Option<Violation>,
@@ -97,11 +151,29 @@ impl Audit {
     /// The object that `autex audit --json` prints.
     pub fn to_json(&self) -> Value {
         let text = |violation: &Violation| self.alphabet.format(&violation.word);
-        let violation =
-            |it: &Violation| json!({ "word": text(it), "network": it.network, "spec": it.spec });
+        let violation = |it: &Violation| it.to_json(&self.alphabet);
+        let pattern =
+            |it: &Pattern| json!({ "regex": it.regex, "failed": it.failed, "sampled": it.sampled });
         let kind = |kind: &ViolationKind| {
-            let words: Vec<String> = kind.violations.iter().map(text).collect();
-            json!({ "error": kind.error, "description": kind.description, "words": words })
+            json!({
+                "error": kind.error,
+                "description": kind.description,
+                "words": Vec::from_iter(kind.violations.iter().map(text)),
+                "leaves_at": Vec::from_iter(kind.violations.iter().map(|it| it.leaves_at)),
+                "pattern": kind.pattern.as_ref().map(pattern),
+            })
+        };
+        let name = |symbol: Option<_>| symbol.map(|symbol| self.alphabet.name(symbol));
+        let edit = |it: &Edit| json!({ "at": it.at, "old": name(it.old), "new": name(it.new) });
+        let nearest = |Nearest { original, network, neighbour }: &Nearest| {
+            let neighbour = neighbour.as_ref();
+            json!({
+                "original": self.alphabet.format(original),
+                "network": network,
+                "word": neighbour.map(|it| self.alphabet.format(&it.word)),
+                "edits": neighbour.map(|it| Vec::from_iter(it.edits.iter().map(edit))),
+                "is_fewest": neighbour.map(|it| it.is_fewest),
+            })
         };
         json!({
             "format": "autex-audit",
@@ -109,6 +181,9 @@ impl Audit {
             "verdict": self.verdict.name(),
             "violations": self.violations().map(violation).collect::<Vec<_>>(),
             "kinds": self.kinds.iter().map(kind).collect::<Vec<_>>(),
+            "near": self.near.iter().map(nearest).collect::<Vec<_>>(),
+            "only": self.only.map(Mistake::name),
+            "is_within": self.is_within,
             "doubtful": self.doubtful.as_ref().map(violation),
             "threshold": self.threshold,
             "assumed": Value::from_iter(self.assumed.iter().cloned()),

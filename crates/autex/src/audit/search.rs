@@ -17,6 +17,10 @@ const LENGTHS: [usize; 3] = [10, 30, 100];
 /// The multiplications that one source of words gets at one length in one round.
 const MULTIPLICATIONS: usize = 150_000_000;
 
+/// The longest stem of each descent in a round, and how many symbols a descent appends.
+const STEMS: [usize; 4] = [2, 2, 4, 20];
+const DESCENT: usize = 8;
+
 pub(super) struct Search<'a> {
     options: &'a AuditOptions,
     sampler: Sampler,
@@ -73,7 +77,46 @@ impl<'a> Search<'a> {
             }
             let seeds = self.natural_words(trial, count, length.min(LENGTHS[0]))?;
             words.extend(self.sampler.pumped_twice(&seeds, count, length).iter());
+            if let Some(scope) = &trial.target.scope {
+                words.extend(self.sampler.walks(&scope.words, count, length / 4..=length).iter());
+                words.extend(self.sampler.pumped(&scope.words, count, length).iter());
+                words = words.iter().map(|word| scope.steer(word, longest)).collect();
+            }
             trial.test(words.iter().map(|word| &word[..word.len().min(longest)]))?;
+        }
+        STEMS.into_iter().try_for_each(|stem| self.descend(trial, stem))
+    }
+
+    /// Few words may go wrong in a narrow scope. So this extends a random stem of up to `stem`
+    /// symbols towards the wrong class, and keeps the best word for each last symbol: one plain
+    /// beam would fill up with near copies.
+    fn descend(&mut self, trial: &mut Trial<'_>, stem: usize) -> Result<(), ModelError> {
+        let (target, longest) = (trial.target, trial.max_length);
+        let Some(scope) = &target.scope else { return Ok(()) };
+        let symbols = target.outline.symbols();
+        // With states, a word that extends a known one costs a single step.
+        let tried = self.allowance / if trial.model.has_states() { 1 } else { 4 * DESCENT };
+        let mut beam = Vec::from_iter(self.sampler.random(1, 1..=stem).iter().map(<[_]>::to_vec));
+        for _ in 0..DESCENT {
+            let count = beam.len() * symbols;
+            let (mut stems, mut words, mut expected) = (Vec::new(), Vec::new(), Vec::new());
+            for number in rand::seq::index::sample(&mut self.seeds, count, tried.min(count)) {
+                let stem = [&beam[number / symbols][..], &[Symbol::new(number % symbols)]].concat();
+                let word = scope.steer(&stem, longest);
+                let class = target.class(&word);
+                if word.len() >= stem.len() && target.counts(&word, class) {
+                    stems.push(word[..stem.len()].to_vec());
+                    words.push(word);
+                    expected.push(class);
+                }
+            }
+            let margins = trial.margins(&words, &expected)?;
+            let wrong = (0..words.len()).filter(|&at| margins[at].0 != expected[at]);
+            trial.test(wrong.map(|at| &words[at][..]))?;
+            let mut ranked = Vec::from_iter(stems.into_iter().zip(margins));
+            ranked.sort_by(|a, b| a.0.last().cmp(&b.0.last()).then(a.1.1.total_cmp(&b.1.1)));
+            ranked.dedup_by_key(|(stem, _)| stem.last().copied());
+            beam = ranked.into_iter().map(|(stem, _)| stem).collect();
         }
         Ok(())
     }

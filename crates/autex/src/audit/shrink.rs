@@ -64,7 +64,9 @@ fn shrink(
         'again: loop {
             let mut words = candidates(&finding.word);
             words.dedup();
-            words.retain(|word| !word.is_empty() && target.class(word) == finding.spec);
+            words.retain(|word| {
+                !word.is_empty() && target.class(word) == finding.spec && target.is_within(word)
+            });
             for batch in words.chunks(BATCH) {
                 if trial.work() >= most_work {
                     break;

@@ -1,16 +1,17 @@
 //! A specification in the terms of the model that it judges.
 
 use autex_automata::spa::Spa;
-use autex_automata::{Alphabet, Class, Moore, State, Symbol};
+use autex_automata::{Alphabet, Class, Dfa, Moore, State, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::AuditError;
+use super::scope::{Mistake, Scope};
 use crate::{Automaton, Machine, Output};
 
 const OUTLINE_DEPTH: usize = 48;
 const OUTLINE_STATES: usize = 500;
 
-pub(super) struct Target {
+pub(crate) struct Target {
     /// The minimal machine of the specification, over the model's symbols and classes. For a
     /// system of procedures it is right only to some depth, and just guides the search.
     pub(super) outline: Moore,
@@ -19,10 +20,14 @@ pub(super) struct Target {
     outputs: Vec<Output>,
     /// For each symbol, the first that the specification cannot tell from it.
     plainest: Vec<Symbol>,
+    only: Option<Mistake>,
+    within: Option<Dfa>,
+    /// Where to look, if not everywhere.
+    pub(super) scope: Option<Scope>,
 }
 
 impl Target {
-    pub(super) fn new(
+    pub(crate) fn new(
         specification: &Automaton,
         alphabet: &Alphabet,
         classes: usize,
@@ -60,8 +65,79 @@ impl Target {
                  rejects; give a Moore machine, or the accepting class"
             )));
         }
-        let outline = outline.minimise();
-        Ok(Self { plainest: plainest(&outline), outline, system, outputs })
+        Ok(Self { system, ..Self::of(outline.minimise(), outputs) })
+    }
+
+    /// A stand-in where there is no specification. It names classes, and its own mean nothing.
+    pub(super) fn unspecified(symbols: usize, classes: usize) -> Self {
+        let outputs = match classes {
+            2 => vec![Output::Verdict(false), Output::Verdict(true)],
+            _ => Vec::new(),
+        };
+        Self::of(Moore::constant(symbols, 0), outputs)
+    }
+
+    fn of(outline: Moore, outputs: Vec<Output>) -> Self {
+        let (system, only, within, scope) = Default::default();
+        Self { plainest: plainest(&outline), outline, system, outputs, only, within, scope }
+    }
+
+    /// Counts `only` one mistake, and only words `within` a DFA.
+    pub(crate) fn limited(
+        mut self,
+        only: Option<Mistake>,
+        within: Option<&Automaton>,
+        alphabet: &Alphabet,
+    ) -> Result<Self, AuditError> {
+        if only.is_some() && !matches!(self.outputs.first(), Some(Output::Verdict(_))) {
+            return Err(mismatch(
+                "only an acceptor has false accepts and false rejects; give the accepting class, \
+                 and a DFA or a regular expression",
+            ));
+        }
+        if let Some(within) = within {
+            let is_dfa = matches!(within.machine(), Machine::Dfa(_));
+            let dfa = within.finite_over(alphabet).filter(|_| is_dfa);
+            let dfa = dfa.ok_or_else(|| mismatch("the words that count must be those of a DFA"))?;
+            let dfa = dfa.machine().map(|class| class == 1);
+            if Scope::new(&dfa).is_empty() {
+                return Err(mismatch(format!(
+                    "no word over the network's alphabet, which is {alphabet}, lies within the \
+                     pattern, but for the empty one"
+                )));
+            }
+            let both = self.outline.product(&dfa, |class, is_within| (class, is_within));
+            self.plainest = plainest(&both.map_err(mismatch)?);
+            self.within = Some(dfa);
+        }
+        self.only = only;
+        self.scope = match (&self.system, only) {
+            (None, Some(_)) => Some(Scope::new(&self.required()?.map(|class| class.is_some()))),
+            _ => self.within.as_ref().map(Scope::new),
+        };
+        Ok(self)
+    }
+
+    /// The outline's class for each word that counts.
+    pub(crate) fn required(&self) -> Result<Moore<Option<Class>>, AuditError> {
+        let everything = Dfa::constant(self.outline.symbols(), true);
+        let required = |class, is_within| (is_within && self.matters(class)).then_some(class);
+        self.outline
+            .product(self.within.as_ref().unwrap_or(&everything), required)
+            .map_err(mismatch)
+    }
+
+    /// Whether a mistake counts on a word that should have class `spec`.
+    pub(super) fn matters(&self, spec: Class) -> bool {
+        self.only.is_none_or(|only| only.right_class() == spec)
+    }
+
+    pub(super) fn is_within(&self, word: &[Symbol]) -> bool {
+        self.within.as_ref().is_none_or(|within| within.accepts(word))
+    }
+
+    pub(super) fn counts(&self, word: &[Symbol], spec: Class) -> bool {
+        self.matters(spec) && self.is_within(word)
     }
 
     pub(super) fn class(&self, word: &[Symbol]) -> Class {
@@ -69,6 +145,19 @@ impl Target {
             Some(system) => Class::from(system.accepts(word)),
             None => self.outline.run(word),
         }
+    }
+
+    /// The class of each non-empty prefix of `word`, where that prefix counts.
+    pub(super) fn required_of_prefixes(&self, word: &[Symbol]) -> Vec<Option<Class>> {
+        let mut state = State::START;
+        let required = |(class, &symbol)| {
+            let is_within = self.within.as_ref().is_none_or(|within| {
+                state = within.next(state, symbol);
+                within.output(state)
+            });
+            (is_within && self.matters(class)).then_some(class)
+        };
+        self.prefix_classes(word).into_iter().zip(word).map(required).collect()
     }
 
     /// The class of each non-empty prefix of `word`.
@@ -114,7 +203,7 @@ fn mismatch(cause: impl ToString) -> AuditError {
     AuditError::Mismatch(cause.to_string())
 }
 
-fn plainest(machine: &Moore) -> Vec<Symbol> {
+fn plainest<O: autex_automata::Label>(machine: &Moore<O>) -> Vec<Symbol> {
     let mut first = FxHashMap::default();
     let column = |symbol| -> Vec<State> {
         State::all(machine.states()).map(|state| machine.next(state, symbol)).collect()

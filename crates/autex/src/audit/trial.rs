@@ -2,11 +2,11 @@
 
 use autex_automata::{BlackBox, Class, Deadline, ModelError, Symbol, Word, Words};
 use autex_learners::Pace;
+use autex_verify::confirm;
 use rustc_hash::FxHashSet;
 
-use super::confirm;
 use super::target::Target;
-use crate::model::Model;
+use crate::model::{Model, Task};
 
 /// More would only be more of the same, at a cost in memory.
 const MOST_FINDINGS: usize = 4096;
@@ -93,8 +93,10 @@ impl<'a> Trial<'a> {
         self.count(words, classes.len());
         let (target, mut classes) = (self.target, classes.into_iter());
         for word in words.iter() {
-            let verdicts = classes.by_ref().take(word.len()).zip(target.prefix_classes(word));
-            let mut wrong = (1..).zip(verdicts).filter(|(_, (network, spec))| network != spec);
+            let verdicts = classes.by_ref().take(word.len()).zip(target.required_of_prefixes(word));
+            let mut wrong = (1..).zip(verdicts).filter_map(|(length, (network, spec))| {
+                spec.filter(|&spec| spec != network).map(|spec| (length, (network, spec)))
+            });
             // The first is the shortest, and a later one is often further from the boundary.
             for (length, (network, spec)) in [wrong.next(), wrong.last()].into_iter().flatten() {
                 self.record(&word[..length], network, spec);
@@ -110,6 +112,46 @@ impl<'a> Trial<'a> {
             self.record(word, network, self.target.class(word));
         }
         Ok(classes)
+    }
+
+    /// The class of each of `words`. Records nothing.
+    pub(super) fn classes(&mut self, words: &[Word]) -> Result<Vec<Class>, ModelError> {
+        let mut classes = Vec::with_capacity(words.len());
+        self.in_batches(words.iter().map(Vec::as_slice), |trial, batch| {
+            classes.append(&mut trial.model.classifier()?.answer(batch)?);
+            trial.count(batch, batch.len());
+            Ok(())
+        })?;
+        Ok(classes)
+    }
+
+    /// The class of each of `words`, and a number that falls as the network moves away from the
+    /// class that is `expected` of it. Records nothing.
+    pub(super) fn margins(
+        &mut self,
+        words: &[Word],
+        expected: &[Class],
+    ) -> Result<Vec<(Class, f64)>, ModelError> {
+        let mut found = Vec::with_capacity(words.len());
+        self.in_batches(words.iter().map(Vec::as_slice), |trial, batch| {
+            found.append(&mut margins(trial.model, batch, &expected[found.len()..])?);
+            trial.count(batch, batch.len());
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
+    /// The length of the shortest prefix of `word` on which the network is wrong, be that a
+    /// violation that counts or not. `None` if that would take a black box too long.
+    pub(super) fn departure(&mut self, word: &[Symbol]) -> Result<Option<usize>, ModelError> {
+        const LONGEST_FOR_A_BLACK_BOX: usize = 64;
+        self.deadline.check()?;
+        if !self.model.has_states() && word.len() > LONGEST_FOR_A_BLACK_BOX {
+            return Ok(None);
+        }
+        let classes = self.model.classifier()?.answer_prefixes(&Words::from_iter([word]))?;
+        let mut verdicts = classes.into_iter().zip(self.target.prefix_classes(word));
+        Ok(verdicts.position(|(network, spec)| network != spec).map(|at| at + 1))
     }
 
     /// The first of `words` that is clearly in `class`. Records nothing.
@@ -145,10 +187,39 @@ impl<'a> Trial<'a> {
 
     fn record(&mut self, word: &[Symbol], network: Class, spec: Class) {
         let counts = network != spec && (1..=self.max_length).contains(&word.len());
-        if counts && self.findings.len() < MOST_FINDINGS {
+        if counts && self.findings.len() < MOST_FINDINGS && self.target.counts(word, spec) {
             self.findings.insert(Finding { word: word.to_vec(), network, spec });
         }
     }
+}
+
+fn margins(
+    model: &mut Model,
+    words: &Words,
+    expected: &[Class],
+) -> Result<Vec<(Class, f64)>, ModelError> {
+    let signed = |score: f64, expected: Class| if expected == 1 { score } else { -score };
+    if model.task() == Task::LanguageModel {
+        let scores = model.language_model()?.log_probabilities(words)?;
+        let margins = scores.into_iter().zip(expected).map(|(score, &it)| signed(score, it));
+        return Ok(model.classifier()?.answer(words)?.into_iter().zip(margins).collect());
+    }
+    let (threshold, accepting) = (model.threshold().unwrap_or(0.0) as f32, model.accepting_class());
+    let judge = |(row, &expected): (&[f32], &Class)| {
+        let scores = if let &[score] = row { &[threshold, score][..] } else { row };
+        let larger = |best: usize, at: usize| if scores[at] > scores[best] { at } else { best };
+        let winner = (1..scores.len()).fold(0, larger) as Class;
+        let lead = |class: Class| {
+            let rivals = scores.iter().zip(0..).filter(|it| it.1 != class).map(|it| *it.0);
+            let own = scores.get(class as usize).copied().unwrap_or(f32::MIN);
+            f64::from(own) - f64::from(rivals.fold(f32::MIN, f32::max))
+        };
+        match accepting {
+            Some(class) => (Class::from(winner == class), signed(lead(class), expected)),
+            None => (winner, lead(expected)),
+        }
+    };
+    Ok(model.outputs(words)?.chunks(model.width().max(1)).zip(expected).map(judge).collect())
 }
 
 impl BlackBox for Trial<'_> {

@@ -1,12 +1,11 @@
 //! `autex audit`
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 
-use crate::files::{FileError, write_atomically};
+use crate::files::{FileError, read_words, write_atomically};
 use crate::{
-    Audit, AuditError, AuditOptions, Automaton, FileFormat, HtmlReport, Output, Verdict, Violation,
-    abbreviate,
+    Audit, AuditError, AuditOptions, FileFormat, HtmlReport, Output, Verdict, Violation,
+    ViolationKind, abbreviate,
 };
 use autex_automata::Alphabet;
 use autex_learners::Stop;
@@ -14,29 +13,37 @@ use autex_learners::Stop;
 use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{counted, print, print_json, spinner, subject};
 use crate::cli::session::{Failure, Session, Status};
+use crate::cli::specification_args::SpecificationArgs;
 use crate::cli::word_args::WordArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   autex audit net.pt --alphabet 01 --regex '(10)*'
   autex audit net.safetensors --spec target.dot --max-length 50 --json
-  autex audit net.safetensors --spec target.dot -o audit.html    each violation with its path";
+  autex audit net.safetensors --spec target.dot -o audit.html    each violation with its path
+  autex audit net.safetensors --regex '.*@.*' --only false-accept
+  autex audit net.safetensors --near flagged.txt --within '.*\\.com'";
+
+const EDITED_WORDS_SHOWN: usize = 10;
 
 const WORDS_SHOWN_FOR_A_KIND: usize = 3;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(group = clap::ArgGroup::new("specification").required(true))]
+#[command(group = clap::ArgGroup::new("question").args(["regex", "spec", "near"]).required(true).multiple(true))]
 pub(super) struct Args {
     /// A checkpoint
     #[arg(required_unless_present = "command")]
     network: Option<PathBuf>,
-    /// The network should accept just the words that this matches from end to end
-    #[arg(long, value_name = "R", group = "specification", allow_hyphen_values = true)]
-    regex: Option<String>,
-    /// The network should behave as this DFA, Moore machine or SPA, or as a .regex file
-    #[arg(long, value_name = "FILE", group = "specification")]
-    spec: Option<PathBuf>,
+    #[command(flatten)]
+    specification: SpecificationArgs,
+    /// Find the fewest edits that flip the verdict on each of these words, or that break the
+    /// specification if there is one
+    #[arg(long, value_name = "FILE")]
+    near: Option<PathBuf>,
+    /// The most edits of a word of --near
+    #[arg(long, value_name = "N", requires = "near", default_value_t = AuditOptions::default().max_edits)]
+    max_edits: usize,
     /// Write a report in .html, or the violations in .json (repeatable)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
@@ -59,22 +66,21 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         }
         session.inputs.check_output(path)?;
     }
-    let (path, pattern) = (args.spec, args.regex.unwrap_or_default());
-    // It is read once, as soon as the network's alphabet is known.
-    let read = OnceLock::new();
-    let specification = Arc::new(move |alphabet: &Alphabet| {
-        let load = || match &path {
-            Some(path) => Automaton::load_over(path, alphabet).map_err(|it| it.to_string()),
-            None => regex(&pattern, alphabet).map_err(|it| it.to_string()),
-        };
-        read.get_or_init(load).clone()
-    });
-    let (mut expectations, shared) = (args.words.expectations()?, Arc::clone(&specification));
-    expectations.push(crate::expectation(move |alphabet| shared(alphabet).ok()));
+    let mut expectations = args.words.expectations()?;
+    expectations.extend(args.specification.expectation());
     let mut model = args.model.open(args.network.as_deref(), expectations, session)?;
     let alphabet = model.alphabet();
-    let specification = specification(alphabet)?;
+    let specification = args.specification.specification(alphabet)?;
     let mut options = AuditOptions::default();
+    (options.only, options.within) =
+        (args.specification.only, args.specification.within(alphabet)?);
+    if let Some(path) = &args.near {
+        options.near = read_words(path, alphabet)?;
+        if options.near.is_empty() {
+            return Err(FileError::new(path, "the file holds no word").into());
+        }
+    }
+    options.max_edits = args.max_edits;
     options.words = args.words.hints(alphabet)?;
     options.words.extend(args.words.words(alphabet)?.iter());
     options.max_length = args.max_length;
@@ -83,7 +89,10 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     options.deadline = session.search();
 
     let progress = spinner("searching for violations".into());
-    let audit = crate::audit(&mut model, &specification, &options);
+    let audit = match &specification {
+        Some(specification) => crate::audit(&mut model, specification, &options),
+        None => crate::audit_near(&mut model, &options),
+    };
     progress.finish_and_clear();
     let audit = match audit {
         Err(AuditError::NoVerdict(unfinished)) => *unfinished,
@@ -93,7 +102,9 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     // Neither the files nor the summary may be lost because the other could not be written.
     let subject = args.network.as_deref().map(subject).unwrap_or_default();
     let save = |path: &PathBuf| match FileFormat::of(path)? {
-        FileFormat::Html => HtmlReport::of_audit(&audit, &specification)
+        FileFormat::Html => specification
+            .as_ref()
+            .map_or_else(|| HtmlReport::of_edits(&audit), |it| HtmlReport::of_audit(&audit, it))
             .named(&subject)
             .with_model(&mut model)
             .within(session.closing())
@@ -115,19 +126,6 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     }
 }
 
-/// A pattern that matches nothing is nearly always written for another alphabet.
-pub(super) fn regex(pattern: &str, alphabet: &Alphabet) -> Result<Automaton, Failure> {
-    if pattern.ends_with(".regex") && std::path::Path::new(pattern).is_file() {
-        return Err(format!("--regex takes the pattern itself; give --spec {pattern}").into());
-    }
-    let automaton = Automaton::from_regex(pattern, alphabet)?;
-    if automaton.states() == 1 && automaton.run(&[])? == Output::Verdict(false) {
-        let cause = "the regular expression matches no word over the network's alphabet";
-        return Err(format!("{cause}, which is {alphabet}; check it, and --alphabet").into());
-    }
-    Ok(automaton)
-}
-
 fn summary(audit: &Audit) -> String {
     let proviso = match audit.is_numbered {
         true => {
@@ -136,31 +134,30 @@ fn summary(audit: &Audit) -> String {
         }
         false => "",
     };
+    let noun = audit.only.map_or("violation".into(), |only| only.name().replace('-', " "));
+    let place = match (audit.near.is_empty(), audit.is_within) {
+        (true, false) => "",
+        (true, true) => " within the pattern",
+        (false, false) => " near your words",
+        (false, true) => " near your words and within the pattern",
+    };
     let mut text = match audit.violations().count() {
         0 if audit.verdict == Verdict::Undecided => {
             let advice = if audit.stop == Stop::TimeLimit { "; raise --time" } else { "" };
             format!("No verdict: the audit could not finish its first round{advice}\n")
         }
-        0 => format!("No violation found{proviso}\n"),
+        0 => format!("No {noun} found{place}{proviso}\n"),
+        _ if !audit.near.is_empty() => edited_words(audit, proviso),
         count => {
-            let (violations, kinds) =
-                (counted(count, "violation"), counted(audit.kinds.len(), "kind"));
-            format!("{violations} of {kinds}, each confirmed on the network{proviso}\n")
+            let (violations, kinds) = (counted(count, &noun), counted(audit.kinds.len(), "kind"));
+            let kinds_in_full: String =
+                audit.kinds.iter().map(|it| kind(&audit.alphabet, it)).collect();
+            format!(
+                "{violations} of {kinds}{place}, each confirmed on the network{proviso}\n\
+                 {kinds_in_full}\nThese are examples, not all the words that fail.\n"
+            )
         }
     };
-    for kind in &audit.kinds {
-        text += &format!("\n{}: {}\n", kind.error, kind.description);
-        for violation in kind.violations.iter().take(WORDS_SHOWN_FOR_A_KIND) {
-            let word = abbreviate(&audit.alphabet, &violation.word);
-            text += &match violation.spec {
-                Output::Verdict(_) => format!("  {word}\n"),
-                _ => format!("  {word} {}\n", verdicts(violation)),
-            };
-        }
-        if kind.violations.len() > WORDS_SHOWN_FOR_A_KIND {
-            text += &format!("  and {} more\n", kind.violations.len() - WORDS_SHOWN_FOR_A_KIND);
-        }
-    }
     if let Some(violation) = &audit.doubtful {
         let (word, verdicts) = (abbreviate(&audit.alphabet, &violation.word), verdicts(violation));
         let cause = match audit.verdict {
@@ -183,15 +180,64 @@ fn summary(audit: &Audit) -> String {
     let threshold = audit.threshold.map(|it| format!(" at threshold {it}")).unwrap_or_default();
     text +=
         &format!("\nChecked {words} of up to {longest}{threshold} in {seconds:.2} s{ending}.\n");
-    let assumed = audit.assumed.iter().filter(|(_, value)| value != "none");
-    let assumed = Vec::from_iter(assumed.map(|(name, value)| format!("{name}={value}")));
-    if !assumed.is_empty() {
-        text += &format!("Assumed: {}.\n", assumed.join(", "));
+    text + &assumptions(&audit.assumed)
+}
+
+fn kind(alphabet: &Alphabet, kind: &ViolationKind) -> String {
+    let mut text = format!("\n{}: {}\n", kind.error, kind.description);
+    for violation in kind.violations.iter().take(WORDS_SHOWN_FOR_A_KIND) {
+        let (word, departure) = (abbreviate(alphabet, &violation.word), departure(violation));
+        text += &match violation.spec {
+            Output::Verdict(_) => format!("  {word}{departure}\n"),
+            _ => format!("  {word} {}{departure}\n", verdicts(violation)),
+        };
+    }
+    if kind.violations.len() > WORDS_SHOWN_FOR_A_KIND {
+        text += &format!("  and {} more\n", kind.violations.len() - WORDS_SHOWN_FOR_A_KIND);
+    }
+    if let Some(crate::Pattern { regex, failed, sampled }) = &kind.pattern {
+        text += &format!("  pattern: {regex}  ({failed} of {sampled} sampled words fail)\n");
     }
     text
 }
 
-fn verdicts(violation: &Violation) -> String {
+fn edited_words(audit: &Audit, proviso: &str) -> String {
+    let found = audit.near.iter().filter_map(|it| Some((it, it.neighbour.as_ref()?)));
+    let (count, words) = (found.clone().count(), counted(audit.near.len(), "word"));
+    let most = counted(found.clone().map(|it| it.1.edits.len()).max().unwrap_or(0), "edit");
+    let mut text = format!(
+        "Violations near {count} of {words}, within {most}, each confirmed on the network{proviso}\n"
+    );
+    for (nearest, neighbour) in found.take(EDITED_WORDS_SHOWN) {
+        let [original, edited] =
+            [&nearest.original, &neighbour.word].map(|word| abbreviate(&audit.alphabet, word));
+        let violation = audit.violations().find(|it| it.word == neighbour.word);
+        text += &format!("\n{edited} {}\n", violation.map(verdicts).unwrap_or_default());
+        let edits = Vec::from_iter(neighbour.edits.iter().map(|it| it.describe(&audit.alphabet)));
+        text += &match edits.is_empty() {
+            true => "  with no edit\n".into(),
+            false => format!("  from {original}: {}\n", edits.join(", ")),
+        };
+    }
+    if count > EDITED_WORDS_SHOWN {
+        text += &format!("\nand {} more, in --json\n", count - EDITED_WORDS_SHOWN);
+    }
+    text
+}
+
+/// Where the network first goes wrong, if that is before the end.
+pub(super) fn departure(violation: &Violation) -> String {
+    let early = violation.leaves_at.filter(|&length| length < violation.word.len());
+    early.map(|it| format!("  (first wrong after {})", counted(it, "symbol"))).unwrap_or_default()
+}
+
+pub(super) fn assumptions(assumed: &[(String, String)]) -> String {
+    let assumed = assumed.iter().filter(|(_, value)| value != "none");
+    let assumed = Vec::from_iter(assumed.map(|(name, value)| format!("{name}={value}")));
+    if assumed.is_empty() { String::new() } else { format!("Assumed: {}.\n", assumed.join(", ")) }
+}
+
+pub(super) fn verdicts(violation: &Violation) -> String {
     match &violation.network {
         Output::Verdict(true) => "is wrongly accepted".into(),
         Output::Verdict(false) => "is wrongly rejected".into(),

@@ -9,10 +9,12 @@ mod inputs;
 mod inspect;
 mod model_args;
 mod output;
+mod prove;
 mod rules;
 mod run;
 mod session;
 mod signals;
+mod specification_args;
 #[cfg_attr(not(feature = "train"), path = "train_absent.rs")]
 mod train;
 mod word_args;
@@ -42,6 +44,7 @@ const EXAMPLES: &str = "\
 Examples:
   autex extract net.pt --alphabet 01 -o net.dot    what has the network learned?
   autex audit net.pt --alphabet 01 --regex '1*'    where is it wrong?
+  autex prove net.pt --alphabet 01 --regex '1*'    is it right at every length?
 
 Exit status:
   0 done; 1 violations found, or the automata differ; 2 bad input or usage;
@@ -53,6 +56,8 @@ enum Command {
     Extract(extract::Args),
     /// Find words on which a network breaks a regular expression or an automaton
     Audit(audit::Args),
+    /// Prove that a recurrent network follows an automaton on words of every length
+    Prove(prove::Args),
     /// Show what is in a checkpoint or an automaton file
     Inspect(inspect::Args),
     /// Print a model's output for each word
@@ -106,6 +111,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Status, Failure> {
     match command {
         Command::Extract(args) => extract::run(args, session),
         Command::Audit(args) => audit::run(args, session),
+        Command::Prove(args) => prove::run(args, session),
         Command::Inspect(args) => inspect::run(args, session),
         Command::Run(args) => run::run(args, session),
         Command::Compare(args) => compare::run(args, session),

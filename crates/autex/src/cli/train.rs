@@ -147,7 +147,9 @@ impl Args {
                     )?);
                 }
                 (_, Some(path), _) => Automaton::load(path)?,
-                (.., Some((pattern, alphabet))) => super::audit::regex(pattern, alphabet)?,
+                (.., Some((pattern, alphabet))) => {
+                    super::specification_args::regex(pattern, alphabet)?
+                }
                 _ => unreachable!("clap requires a source"),
             };
         let mut sampling = Sampling::default();

@@ -20,7 +20,7 @@ use self::view::View;
 use crate::files::{FileError, write_atomically};
 use crate::model::Model;
 use crate::rules::{Column, Report};
-use crate::{Audit, Automaton, Extraction, Round};
+use crate::{Audit, Automaton, Extraction, Proof, Round};
 
 /// A page on which to explore a result: one file, which asks nothing of the network.
 ///
@@ -82,6 +82,19 @@ impl<'a> HtmlReport<'a> {
         Self {
             findings: audit.violations().map(|violation| &violation.word).collect(),
             ..Self::new(results::audit(audit), Some(specification))
+        }
+    }
+
+    /// A report of the edits that [`audit_near`](crate::audit_near) found.
+    pub fn of_edits(audit: &Audit) -> Self {
+        Self::new(results::edits(audit), None)
+    }
+
+    /// A report of a proof, or of the word that refutes it.
+    pub fn of_proof(proof: &'a Proof) -> Self {
+        Self {
+            findings: proof.violation.iter().map(|violation| &violation.word).collect(),
+            ..Self::new(results::proof(proof), Some(&proof.specification))
         }
     }
 

@@ -1,10 +1,13 @@
-//! What the page says of an automaton, an extraction and an audit.
+//! What the page says of an automaton, an extraction, an audit and a proof.
 
 use autex_automata::{Alphabet, Symbol};
 use serde_json::{Value, json};
 
 use crate::reason::reason;
-use crate::{Audit, Automaton, Exception, Extraction, Violation, ViolationKind, abbreviate};
+use crate::{
+    Audit, Automaton, Exception, Extraction, Mistake, Nearest, Proof, Violation, ViolationKind,
+    abbreviate,
+};
 
 pub(super) fn automaton(automaton: &Automaton) -> Value {
     json!({ "kind": "automaton", "facts": automaton.describe() })
@@ -33,22 +36,70 @@ pub(super) fn extraction(extraction: &Extraction) -> Value {
 }
 
 pub(super) fn audit(audit: &Audit) -> Value {
-    let violation = |it: &Violation| json!({ "word": word(&audit.alphabet, &it.word), "network": it.network, "ours": it.spec });
+    let violation = |it: &Violation| violation(&audit.alphabet, it);
     let group = |kind: &ViolationKind| {
         let findings = list(&kind.violations, violation);
-        json!({ "error": kind.error, "description": kind.description, "findings": findings })
+        let pattern = kind.pattern.as_ref().map(|it| json!([it.regex, it.failed, it.sampled]));
+        json!({ "error": kind.error, "description": kind.description, "findings": findings, "pattern": pattern })
     };
     json!({
         "kind": "audit",
         "verdict": audit.verdict.name(),
         "stop": audit.stop.name(),
         "groups": list(&audit.kinds, group),
+        "only": audit.only.map(Mistake::name),
+        "isWithin": audit.is_within,
+        "near": list(&audit.near, |it| nearest(audit, it)),
         "doubtful": audit.doubtful.as_ref().map(violation),
         "emptyWord": audit.empty_word.as_ref().map(violation),
         "words": audit.words,
         "longestWord": audit.longest_word,
         "steps": audit.network_steps,
         "seconds": audit.elapsed.as_secs_f64(),
+    })
+}
+
+/// An audit without a specification.
+pub(super) fn edits(found: &Audit) -> Value {
+    let mut result = audit(found);
+    result["kind"] = "edits".into();
+    result
+}
+
+pub(super) fn proof(proof: &Proof) -> Value {
+    let violation = |it: &Violation| violation(&proof.alphabet, it);
+    let obstacle = proof.obstacle.as_ref().map(|it| {
+        json!([abbreviate(&proof.alphabet, &it.after), abbreviate(&proof.alphabet, &[it.symbol])])
+    });
+    json!({
+        "kind": "proof",
+        "verdict": proof.verdict.name(),
+        "statement": proof.statement(),
+        "regions": proof.certificate.as_ref().map(|it| it.regions.len()),
+        "violation": proof.violation.as_ref().map(violation),
+        "doubtful": proof.doubtful.as_ref().map(violation),
+        "emptyWord": proof.empty_word.as_ref().map(violation),
+        "verifiedLength": proof.verified_length,
+        "boundedLength": proof.bounded_length,
+        "obstacle": obstacle,
+        "facts": list(&proof.assumed, |(name, value)| json!([format!("assumed {name}"), value])),
+        "stop": proof.stop.name(),
+        "seconds": proof.elapsed.as_secs_f64(),
+    })
+}
+
+fn violation(alphabet: &Alphabet, it: &Violation) -> Value {
+    let word = word(alphabet, &it.word);
+    json!({ "word": word, "network": it.network, "ours": it.spec, "leavesAt": it.leaves_at })
+}
+
+fn nearest(audit: &Audit, nearest: &Nearest) -> Value {
+    let (alphabet, neighbour) = (&audit.alphabet, nearest.neighbour.as_ref());
+    json!({
+        "original": abbreviate(alphabet, &nearest.original),
+        "network": nearest.network,
+        "edited": neighbour.map(|it| abbreviate(alphabet, &it.word)),
+        "edits": neighbour.map(|it| list(&it.edits, |edit| edit.describe(alphabet).into())),
     })
 }
 

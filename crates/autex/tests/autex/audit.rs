@@ -10,7 +10,10 @@ use serde_json::json;
 use crate::command::{Folder, fixture, network};
 
 /// The model that gives `logits` for the text of a word.
-fn model(alphabet: &str, logits: impl Fn(&str) -> Vec<f32> + Send + Sync + 'static) -> Model {
+pub(crate) fn model(
+    alphabet: &str,
+    logits: impl Fn(&str) -> Vec<f32> + Send + Sync + 'static,
+) -> Model {
     let alphabet: Alphabet = alphabet.parse().expect("an alphabet");
     let mut options = ModelOptions::default();
     options.alphabet = Some(alphabet.clone());
@@ -18,7 +21,7 @@ fn model(alphabet: &str, logits: impl Fn(&str) -> Vec<f32> + Send + Sync + 'stat
         .expect("a model")
 }
 
-fn acceptor(alphabet: &str, accepts: fn(&str) -> bool) -> Model {
+pub(crate) fn acceptor(alphabet: &str, accepts: fn(&str) -> bool) -> Model {
     model(alphabet, move |word| vec![if accepts(word) { 1.0 } else { -1.0 }])
 }
 

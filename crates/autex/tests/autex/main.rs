@@ -4,6 +4,7 @@
 #![cfg(test)]
 
 mod audit;
+mod audit_scope;
 mod automata;
 mod bad_networks;
 mod command;
@@ -16,6 +17,7 @@ mod home;
 mod model;
 mod other_tools;
 mod pictures;
+mod prove_command;
 mod reports;
 mod rules_command;
 mod tables;

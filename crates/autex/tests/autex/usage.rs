@@ -4,7 +4,9 @@ use crate::command::Folder;
 
 #[test]
 fn every_command_has_help_with_an_example() {
-    for command in ["extract", "audit", "inspect", "run", "compare", "rules", "completions"] {
+    for command in
+        ["extract", "audit", "prove", "inspect", "run", "compare", "rules", "completions"]
+    {
         let help = Folder::new().autex(&[command, "--help"]).text(0);
         let (_, examples) = help.split_once("\nExample").expect(command);
         assert!(examples.contains(&format!("autex {command} ")), "{help}");

@@ -5,12 +5,14 @@ function findingsList(explorer, { title, caption, groups }) {
   const item = (finding) => {
     const button = html("button", { class: "finding", onclick: () => explorer.traceOnResult(finding.word.symbols) },
       html("code", {}, finding.word.short),
-      html("span", { class: "caption" }, `network ${verb(finding.network)}, ${explorer.role} ${verb(finding.ours)}`));
+      html("span", { class: "caption" }, `network ${verb(finding.network)}, ${explorer.role} ${verb(finding.ours)}`,
+        finding.leavesAt && finding.leavesAt < finding.word.symbols.length ? `; first wrong after ${counted(finding.leavesAt, "symbol")}` : ""));
     buttons.set(finding, button);
     return html("li", {}, button);
   };
-  const group = ({ error, description, findings }) => [
+  const group = ({ error, description, findings, pattern }) => [
     error && html("h3", {}, html("b", {}, error), ` ${description}`),
+    pattern && html("p", { class: "caption pattern" }, html("code", {}, pattern[0]), `: ${pattern[1]} of ${pattern[2]} sampled words fail`),
     html("ul", {}, findings.map(item)),
   ];
   explorer.on("word", () => {
@@ -20,4 +22,23 @@ function findingsList(explorer, { title, caption, groups }) {
     html("h2", {}, title),
     html("p", { class: "caption" }, caption),
     groups.map(group));
+}
+
+/** Words that are shown beside the violations, but are none. */
+function asideGroups({ doubtful, emptyWord }) {
+  return [
+    doubtful && { error: "not confirmed", description: "as rounding may have decided it", findings: [doubtful] },
+    emptyWord && { error: "not counted", description: "the empty word", findings: [emptyWord] },
+  ].filter(Boolean);
+}
+
+function editsCard(near) {
+  const row = ({ original, network, edited, edits }) =>
+    [html("code", {}, original), verb(network), edited ? html("code", {}, edited) : "none found", edits?.join(", ") ?? ""];
+  return card("Near your words", "The fewest edits that were found to make each word go wrong. Positions count from 0.",
+    html("div", { class: "scrolling", tabindex: 0 }, table(["your word", "the network", "goes wrong on", "edits"], near.map(row))));
+}
+
+function scopeTile({ only, isWithin }) {
+  return (only || isWithin) && tile("Counted", only ? `${only.replace("-", " ")}s` : "all mistakes", isWithin ? "within the pattern" : "on all words");
 }

@@ -37,24 +37,59 @@ const REPORTS = {
   },
 
   audit(data) {
-    const { verdict, groups, emptyWord, doubtful, stop, words, longestWord, steps, seconds } = data.result;
+    const { verdict, groups, near, stop, words, longestWord, steps, seconds } = data.result;
     const violations = groups.flatMap((group) => group.findings);
-    const aside = [
-      doubtful && { error: "not confirmed", description: "as rounding may have decided it", findings: [doubtful] },
-      emptyWord && { error: "not counted", description: "the empty word", findings: [emptyWord] },
-    ].filter(Boolean);
+    const aside = asideGroups(data.result);
     const explorer = new Explorer(data, "specification", [...violations, ...aside.flatMap((it) => it.findings)]);
-    const caption = violations.length ? "Each is confirmed on the network." : "None was found, which proves nothing.";
+    const caption = violations.length ? "These are examples. Each is confirmed on the network." : "None was found, which proves nothing.";
     return {
       heading: { violated: "The network breaks its specification", "none-found": "No violation found", undecided: "No verdict: the audit could not finish its first round" }[verdict],
       tiles: [
         tile("Violations", grouped(violations.length), `of ${counted(groups.length, "kind")}`, { violated: "bad", "none-found": "good" }[verdict]),
         tile("Specification", data.automaton.noun, `with ${counted(data.automaton.states, "state")}`),
+        scopeTile(data.result),
         tile("Words checked", grouped(words), `of up to ${counted(longestWord, "symbol")}, in ${counted(steps, "network step")}`),
         tile("Time", duration(seconds), `stopped: ${stop}`),
       ],
       explorer,
       main: explorerCard(explorer, { list: findingsList(explorer, { title: "Violations", caption, groups: [...groups, ...aside] }) }),
+      cards: [near.length > 0 && editsCard(near), ...automatonCards(explorer, data)],
+    };
+  },
+
+  edits({ result }) {
+    const { verdict, near, stop, words, seconds } = result;
+    const flipped = near.filter((it) => it.edited).length;
+    return {
+      heading: { violated: "A few edits flip the network's verdict", "none-found": "No edits found that flip a verdict", undecided: "No verdict: the audit could not try every word" }[verdict],
+      tiles: [
+        tile("Flipped", grouped(flipped), `of ${counted(near.length, "word")}`, { violated: "bad", "none-found": "good" }[verdict]),
+        scopeTile(result),
+        tile("Words checked", grouped(words), "edits of yours"),
+        tile("Time", duration(seconds), `stopped: ${stop}`),
+      ],
+      main: editsCard(near),
+    };
+  },
+
+  proof(data) {
+    const { verdict, statement, regions, violation, verifiedLength, boundedLength, obstacle, stop, seconds } = data.result;
+    const groups = [...(violation ? [{ findings: [violation] }] : []), ...asideGroups(data.result)];
+    const explorer = new Explorer(data, "specification", groups.flatMap((it) => it.findings));
+    const list = groups.length > 0 && findingsList(explorer, {
+      title: violation ? "Counterexample" : "Set apart", caption: violation ? "It is confirmed on the network." : "The verdict does not rest on these.", groups,
+    });
+    return {
+      heading: statement,
+      tiles: [
+        tile("Verdict", verdict, regions ? `by ${counted(regions, "region")}, with 32-bit rounding` : "with no certificate", { refuted: "bad", proved: "good" }[verdict]),
+        tile("Specification", data.automaton.noun, `with ${counted(data.automaton.states, "state")}`),
+        verdict === "undecided" && tile("Verified length", grouped(verifiedLength), `on this machine; ${grouped(boundedLength)} under any rounding`),
+        obstacle && tile("Resisted", obstacle[1], `in the state after ${obstacle[0]}`),
+        tile("Time", duration(seconds), `stopped: ${stop}`),
+      ],
+      explorer,
+      main: explorerCard(explorer, { list }),
       cards: automatonCards(explorer, data),
     };
   },

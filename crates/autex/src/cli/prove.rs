@@ -1,0 +1,200 @@
+//! `autex prove`
+
+use std::path::{Path, PathBuf};
+
+use autex_automata::ModelError;
+use autex_learners::Stop;
+use autex_verify::{Certificate, VerifyError};
+use serde_json::json;
+
+use crate::cli::audit::{assumptions, departure, verdicts};
+use crate::cli::model_args::ModelArgs;
+use crate::cli::output::{counted, print, print_json, quoted, spinner, subject};
+use crate::cli::session::{Failure, Session, Status};
+use crate::cli::specification_args::SpecificationArgs;
+use crate::files::{FileError, read_text, write_atomically};
+use crate::model::Model;
+use crate::{FileFormat, HtmlReport, Proof, ProofVerdict, ProveError, ProveOptions};
+
+const EXAMPLES: &str = "\
+Examples:
+  autex prove net.pt --alphabet 01 --regex '1*' -o proof.json
+  autex prove net.pt --alphabet 01 --certificate proof.json    check that proof again
+  autex prove net.safetensors --spec target.dot --only false-accept
+  autex prove net.safetensors -o learned.dot                   prove what the network has learned
+
+Exit status:
+  0 proved; 1 refuted; 2 bad input, or a rejected certificate; 3 undecided";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A checkpoint
+    #[arg(required_unless_present = "command")]
+    network: Option<PathBuf>,
+    #[command(flatten)]
+    specification: SpecificationArgs,
+    /// Check this certificate instead of searching for one
+    #[arg(long, value_name = "FILE", conflicts_with = "output")]
+    certificate: Option<PathBuf>,
+    /// Write the certificate in .json, a report in .html, or the automaton in .dot (repeatable)
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
+    if let Some(path) = &args.certificate {
+        return check(path, &args, session);
+    }
+    for path in &args.output {
+        if !matches!(
+            FileFormat::of(path),
+            Ok(FileFormat::Html | FileFormat::Json | FileFormat::Dot)
+        ) {
+            return Err(FileError::new(path, "a proof is saved as .json, .html or .dot").into());
+        }
+        session.inputs.check_output(path)?;
+    }
+    let expectations = Vec::from_iter(args.specification.expectation());
+    let mut model = args.model.open(args.network.as_deref(), expectations, session)?;
+    let specification = args.specification.specification(model.alphabet())?;
+    let options = options(&args, &model, session)?;
+    let progress = spinner("searching for a proof".into());
+    let proof = crate::prove(&mut model, specification.as_ref(), &options);
+    progress.finish_and_clear();
+    let proof = proof.map_err(|fault| match fault {
+        ProveError::Extract(fault) => Failure::from(fault),
+        fault => fault.into(),
+    })?;
+
+    // Neither the files nor the summary may be lost because the other could not be written.
+    let subject = args.network.as_deref().map(subject).unwrap_or_default();
+    let mut unwritten = String::new();
+    let save = |path: &PathBuf| match (FileFormat::of(path)?, &proof.certificate) {
+        (FileFormat::Html, _) => {
+            let report = HtmlReport::of_proof(&proof).named(&subject).with_model(&mut model);
+            report.within(session.closing()).save(path)
+        }
+        (FileFormat::Json, Some(certificate)) => {
+            write_atomically(path, certificate.to_json().map_err(|it| FileError::new(path, it))?)
+        }
+        (FileFormat::Json, None) => {
+            unwritten +=
+                &format!("There is no certificate, so {} was not written.\n", path.display());
+            Ok(())
+        }
+        _ => proof.specification.save(path),
+    };
+    let saved = args.output.iter().map(save).fold(Ok(()), Result::and);
+    if session.json {
+        print_json(&proof.to_json())?
+    } else {
+        print(summary(&proof) + &unwritten)?
+    }
+    saved?;
+    Ok(match proof.verdict {
+        ProofVerdict::Proved => Status::Done,
+        ProofVerdict::Refuted => Status::Found,
+        ProofVerdict::Undecided => Status::Undecided,
+    })
+}
+
+fn options(args: &Args, model: &Model, session: &Session) -> Result<ProveOptions, Failure> {
+    let (only, within) = (args.specification.only, args.specification.within(model.alphabet())?);
+    Ok(ProveOptions { only, within, seed: session.seed, deadline: session.search() })
+}
+
+fn check(path: &Path, args: &Args, session: &Session) -> Result<Status, Failure> {
+    if args.specification.is_limited() && !args.specification.is_given() {
+        return Err("to check what a certificate claims, give --regex or --spec too".into());
+    }
+    let certificate =
+        Certificate::from_json(&read_text(path)?).map_err(|it| FileError::new(path, it))?;
+    let expectations = vec![crate::expectation_of(&certificate)];
+    let model = args.model.open(args.network.as_deref(), expectations, session)?;
+    let specification = args.specification.specification(model.alphabet())?;
+    let options = options(args, &model, session)?;
+    let (states, is_total) = (certificate.claim.machine().states(), certificate.claim.is_total());
+    let (verdict, status, text) =
+        match crate::check_certificate(&model, &certificate, specification.as_ref(), &options) {
+            Ok(()) => {
+                let words = if is_total { "" } else { " for which that gives a class" };
+                let whose = if specification.is_some() { ", which is your claim" } else { "" };
+                let text = format!(
+                    "Proved: the certificate holds. The network agrees with its {states}-state \
+                     automaton on every non-empty word{words}{whose}.\n"
+                );
+                (ProofVerdict::Proved, Status::Done, text)
+            }
+            Err(ProveError::Verify(VerifyError::Model(ModelError::TimeLimit))) => {
+                let text = "Undecided: the time ran out during the check; raise --time\n".into();
+                (ProofVerdict::Undecided, Status::Undecided, text)
+            }
+            Err(ProveError::Verify(flaw @ VerifyError::Rejected(_))) => {
+                return Err(FileError::new(path, flaw).into());
+            }
+            Err(fault) => return Err(fault.into()),
+        };
+    match session.json {
+        true => print_json(&json!({
+            "format": "autex-certificate-check",
+            "version": 1,
+            "verdict": verdict.name(),
+            "states": states,
+            "covers_all_words": is_total,
+            "regions": certificate.regions.len(),
+        }))?,
+        false => print(text)?,
+    }
+    Ok(status)
+}
+
+fn summary(proof: &Proof) -> String {
+    let quoted = |word| quoted(&proof.alphabet, word);
+    let mut text = format!("{}\n\n", proof.statement());
+    if let Some(certificate) = &proof.certificate {
+        let regions = counted(certificate.regions.len(), "region");
+        text +=
+            &format!("  All its hidden states are covered from {regions}, with 32-bit rounding.\n");
+    }
+    if let Some(it) = &proof.violation {
+        text += &format!("  {} {}{}\n", quoted(&it.word), verdicts(it), departure(it));
+    }
+    if proof.verdict == ProofVerdict::Undecided {
+        let (verified, bounded) = (counted(proof.verified_length, "symbol"), proof.bounded_length);
+        text += &match proof.verified_length {
+            0 => "  No length was verified.\n".into(),
+            length if length == bounded => format!("  Every word of up to {verified} is right.\n"),
+            _ => format!(
+                "  Every word of up to {verified} is right on this machine, and up to {bounded} \
+                 under any rounding.\n"
+            ),
+        };
+    }
+    if let Some(obstacle) = &proof.obstacle {
+        let (after, symbol) = (quoted(&obstacle.after), proof.alphabet.name(obstacle.symbol));
+        text +=
+            &format!("  The bounds failed most often on {symbol:?}, in the state after {after}.\n");
+    }
+    if let Some(it) = &proof.doubtful {
+        text += &format!(
+            "  {} {}, but rounding may have decided that.\n",
+            quoted(&it.word),
+            verdicts(it)
+        );
+    }
+    if let Some(violation) = &proof.empty_word {
+        text += &format!("  The empty word, which is not counted, {}.\n", verdicts(violation));
+    }
+    let ending = match proof.stop {
+        Stop::TimeLimit => {
+            ", until the time limit. Raise --time, or claim less with --only or --within"
+        }
+        Stop::Interrupted => ", until interrupted",
+        _ => "",
+    };
+    let seconds = proof.elapsed.as_secs_f64();
+    text + &format!("\nSearched for {seconds:.2} s{ending}.\n") + &assumptions(&proof.assumed)
+}

@@ -1,0 +1,83 @@
+//! The flags that say what a network should do, and on which words.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use autex_automata::Alphabet;
+
+use crate::cli::session::{Failure, one_of};
+use crate::model::Expectation;
+use crate::{Automaton, Mistake, Output};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("specification"))]
+pub(super) struct SpecificationArgs {
+    /// The network should accept just the words that this matches from end to end
+    #[arg(long, value_name = "R", group = "specification", allow_hyphen_values = true)]
+    regex: Option<String>,
+    /// The network should behave as this automaton, or as a .regex file
+    #[arg(long, value_name = "FILE", group = "specification")]
+    spec: Option<PathBuf>,
+    /// Count only this mistake
+    #[arg(long, value_name = "MISTAKE", value_parser = one_of(Mistake::ALL, Mistake::name))]
+    pub(super) only: Option<Mistake>,
+    /// Count only the words that this matches from end to end
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    within: Option<String>,
+    /// It is read once, as soon as the network's alphabet is known.
+    #[arg(skip)]
+    read: Arc<OnceLock<Result<Option<Automaton>, String>>>,
+}
+
+impl SpecificationArgs {
+    fn reader(&self) -> impl Fn(&Alphabet) -> Result<Option<Automaton>, String> + use<> {
+        let (path, pattern, read) = (self.spec.clone(), self.regex.clone(), Arc::clone(&self.read));
+        move |alphabet| {
+            let load = || match (&path, &pattern) {
+                (Some(path), _) => {
+                    Automaton::load_over(path, alphabet).map(Some).map_err(Failure::from)
+                }
+                (_, pattern) => pattern.as_ref().map(|it| regex(it, alphabet)).transpose(),
+            };
+            read.get_or_init(|| load().map_err(|it| it.to_string())).clone()
+        }
+    }
+
+    pub(super) fn is_given(&self) -> bool {
+        self.regex.is_some() || self.spec.is_some()
+    }
+
+    pub(super) fn is_limited(&self) -> bool {
+        self.only.is_some() || self.within.is_some()
+    }
+
+    /// The specification as evidence on how to read the network. One that holds on only some words
+    /// says little of the others.
+    pub(super) fn expectation(&self) -> Option<Expectation> {
+        let read = self.reader();
+        (self.is_given() && !self.is_limited())
+            .then(|| crate::expectation(move |alphabet| read(alphabet).ok()?))
+    }
+
+    pub(super) fn specification(&self, alphabet: &Alphabet) -> Result<Option<Automaton>, Failure> {
+        Ok(self.reader()(alphabet)?)
+    }
+
+    pub(super) fn within(&self, alphabet: &Alphabet) -> Result<Option<Automaton>, Failure> {
+        let within = self.within.as_ref().map(|it| Automaton::from_regex(it, alphabet));
+        Ok(within.transpose().map_err(|error| format!("--within: {error}"))?)
+    }
+}
+
+/// A pattern that matches nothing is nearly always written for another alphabet.
+pub(super) fn regex(pattern: &str, alphabet: &Alphabet) -> Result<Automaton, Failure> {
+    if pattern.ends_with(".regex") && std::path::Path::new(pattern).is_file() {
+        return Err(format!("--regex takes the pattern itself; give --spec {pattern}").into());
+    }
+    let automaton = Automaton::from_regex(pattern, alphabet)?;
+    if automaton.states() == 1 && automaton.run(&[])? == Output::Verdict(false) {
+        let cause = "the regular expression matches no word over the network's alphabet";
+        return Err(format!("{cause}, which is {alphabet}; check it, and --alphabet").into());
+    }
+    Ok(automaton)
+}
