@@ -13,6 +13,7 @@ mod extract;
 mod function;
 mod model;
 mod page;
+mod prove;
 mod rules;
 
 #[pyo3::pymodule(name = "_native")]
@@ -34,6 +35,8 @@ mod native {
     use crate::model::Model;
     #[pymodule_export]
     use crate::page::Page;
+    #[pymodule_export]
+    use crate::prove::{check_certificate, prove};
     #[pymodule_export]
     use crate::rules::{RuleSet, explain};
 

@@ -55,6 +55,9 @@ REPORTS = {
         "audit", network("email-lstm"), "--spec", FIXTURES / "networks/email-lstm.target.regex"
     ),
     "clean-audit": command("audit", network("tomita1-gru"), "--regex=1*", "--max-length=20"),
+    "proof": command("prove", network("tomita2-gru"), "--regex=(10)*"),
+    "refutation": command("prove", network("tomita4-gru"), "--regex=1*"),
+    "edits": lambda path: autex.audit(network("tomita4-gru"), near=["1001", "1111111"]).save(path),
     "rules": command("rules", FIXTURES / "tables/wine.csv", "--target=class"),
     "paper-rules": command(
         "rules", FIXTURES / "tables/iris.csv", "--target=class", "--method=paper"

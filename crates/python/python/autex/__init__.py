@@ -12,6 +12,7 @@ from ._explanation import Explanation, RuleSet, rules
 from ._extraction import Disagreement, Extraction, extract
 from ._function import ModelWarning
 from ._native import VERSION, Error
+from ._proof import Proof, check_certificate, prove
 from ._storage import load
 from ._sweep import Sweep, SweepRow, sweep
 
@@ -26,13 +27,16 @@ __all__ = [
     "Explanation",
     "Extraction",
     "ModelWarning",
+    "Proof",
     "RuleSet",
     "Sweep",
     "SweepRow",
     "Violation",
     "audit",
+    "check_certificate",
     "extract",
     "load",
+    "prove",
     "rules",
     "sweep",
 ]

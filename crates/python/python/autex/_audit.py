@@ -13,7 +13,8 @@ from ._display import Reported, counted, finished, html_table, paragraphs, text_
 from ._model import Model, Subject
 from ._native import Error
 from ._options import ModelOptions
-from ._storage import AnyPath, existing, extension
+from ._question import Mistake, Question
+from ._storage import AnyPath, extension
 from ._words import Alphabet, Word, spelled
 
 if TYPE_CHECKING:
@@ -43,6 +44,11 @@ class Audit(Reported):
     #: All that `autex audit --json` prints.
     details: dict[str, Any]
 
+    @property
+    def near(self) -> dict[str, str | None]:
+        """For each word of `near`, the closest that goes wrong. `details` has the edits."""
+        return {it["original"]: it["word"] for it in self.details["near"]}
+
     def save(self, path: AnyPath) -> None:
         """Writes the report in `.html`, or the details in `.json`."""
         if extension(path) not in (".html", ".json"):
@@ -63,7 +69,9 @@ class Audit(Reported):
         return [
             headlines[self.details["verdict"]] + proviso * self.details["alphabet_is_assumed"],
             f"checked {counted(words, 'word')} of up to {counted(longest, 'symbol')}; {self.stop}",
-            *(f"{kind['error']}: {kind['description']}" for kind in self.details["kinds"]),
+            *([f"only {self.details['only']}s count"] if self.details["only"] else []),
+            *(["only words within the pattern count"] if self.details["is_within"] else []),
+            *map(_kind, self.details["kinds"]),
             *([f"assumed {assumed}"] if assumed else []),
             *self.notes,
         ]
@@ -87,6 +95,10 @@ def audit(
     *,
     regex: str | None = None,
     spec: Automaton | AnyPath | None = None,
+    only: Mistake | None = None,
+    within: str | Automaton | None = None,
+    near: Iterable[Word] | None = None,
+    max_edits: int | None = None,
     words: Iterable[Word] = (),
     max_length: int | None = None,
     rounds: int | None = None,
@@ -101,6 +113,11 @@ def audit(
     Args:
         regex: The model should accept just the words that this matches from end to end.
         spec: It should behave as this DFA, Moore machine or SPA, or as the one in this file.
+        only: The one mistake that counts: `"false-accept"` or `"false-reject"`.
+        within: Only the words of this regular expression or DFA count.
+        near: Look for the fewest edits that flip the verdict on each of these words, or that
+            break the specification if there is one.
+        max_edits: The most edits of such a word; 5 by default.
         words: Words like your own. They are checked, and so are their mutations.
         max_length: The longest word that counts; 1,000 by default.
         rounds: How many rounds of fresh words to try, unless one finds a violation; 16 by default.
@@ -110,35 +127,31 @@ def audit(
     Raises:
         Error: If the time runs out before one round of words is checked, with no violation found.
     """
-    if (regex is None) == (spec is None):
-        raise TypeError("give either `regex` or `spec`")
+    question = Question(regex, spec, only, within)
+    if not question.is_specified and near is None:
+        raise TypeError("give either `regex` or `spec`, or `near`")
+    originals = [] if near is None else spelled(near, "near")
+    if near is not None and not originals:
+        raise Error("`near` holds no word")
     settings = {
+        "near": originals,
+        "max_edits": max_edits,
         "words": spelled(words, "words"),
         "max_length": max_length,
         "rounds": rounds,
         "seed": seed,
         "time": time,
     }
-
-    def specification(symbols: list[str]) -> _native.Automaton:
-        if spec is None:
-            return _matching(regex or "", symbols)._native
-        if isinstance(spec, Automaton):
-            return spec._native
-        return _native.Automaton.load(existing(spec), symbols)
-
-    subject = Subject.open(model, alphabet, options, specification)
-    wanted = specification(subject.description()["alphabet"])
-    found, interruption = _native.audit(subject, wanted, settings)
+    subject, wanted, limits = question.open(model, alphabet, options)
+    found, interruption = _native.audit(subject, wanted, {**settings, **limits})
     return finished(None if found is None else _audit(subject, *found), interruption)
 
 
-def _matching(regex: str, symbols: list[str]) -> Automaton:
-    """A pattern that matches nothing is nearly always written for another alphabet."""
-    automaton = Automaton.from_regex(regex, symbols)
-    if automaton.states == 1 and not automaton(""):
-        raise Error(f"`regex` matches no word over the model's alphabet, which is {symbols}")
-    return automaton
+def _kind(kind: dict[str, Any]) -> str:
+    line, it = f"{kind['error']}: {kind['description']}", kind["pattern"]
+    if it is None:
+        return line
+    return f"{line}, such as {it['regex']} ({it['failed']} of {it['sampled']} sampled words fail)"
 
 
 def _audit(subject: Subject, findings: str, page: _native.Page) -> Audit:

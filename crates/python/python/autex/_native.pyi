@@ -15,10 +15,12 @@ __all__ = [
     "Page",
     "RuleSet",
     "audit",
+    "check_certificate",
     "explain",
     "extract",
     "holds_rules",
     "main",
+    "prove",
     "write_atomically",
 ]
 
@@ -81,8 +83,14 @@ class RuleSet:
 
 def extract(subject: Subject, options: dict[str, Any]) -> _Outcome[tuple[Automaton, str, Page]]: ...
 def audit(
-    subject: Subject, specification: Automaton, given: dict[str, Any]
+    subject: Subject, specification: Automaton | None, given: dict[str, Any]
 ) -> _Outcome[tuple[str, Page]]: ...
+def prove(
+    subject: Subject, specification: Automaton | None, given: dict[str, Any]
+) -> _Outcome[tuple[Automaton, str, str | None, Page]]: ...
+def check_certificate(
+    subject: Subject, certificate: str, specification: Automaton | None, given: dict[str, Any]
+) -> _Outcome[int]: ...
 def explain(
     inputs: _Table, decisions: _Table, given: dict[str, Any]
 ) -> _Outcome[tuple[RuleSet, RuleSet | None, str, Page]]: ...

@@ -1,0 +1,65 @@
+"""What a model should do, and on which words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from . import _native
+from ._automaton import Automaton
+from ._model import Model, Subject
+from ._native import Error
+from ._options import ModelOptions
+from ._storage import AnyPath, existing
+from ._words import Alphabet
+
+Mistake: TypeAlias = Literal["false-accept", "false-reject"]
+
+
+@dataclass(frozen=True)
+class Question:
+    regex: str | None
+    spec: Automaton | AnyPath | None
+    only: Mistake | None
+    within: str | Automaton | None
+
+    def __post_init__(self) -> None:
+        if self.regex is not None and self.spec is not None:
+            raise TypeError("give either `regex` or `spec`")
+
+    @property
+    def is_specified(self) -> bool:
+        return self.regex is not None or self.spec is not None
+
+    @property
+    def is_limited(self) -> bool:
+        return self.only is not None or self.within is not None
+
+    def open(
+        self, model: Model, alphabet: Alphabet | None, options: ModelOptions
+    ) -> tuple[Subject, _native.Automaton | None, dict[str, Any]]:
+        """The model, its specification, and the settings that say which violations count."""
+        # A specification that holds on only some words says little on how to read a file.
+        is_evidence = self.is_specified and not self.is_limited
+        subject = Subject.open(model, alphabet, options, self._over if is_evidence else None)
+        symbols = subject.description()["alphabet"]
+        within = self.within
+        if isinstance(within, str):
+            within = Automaton.from_regex(within, symbols)
+        limits = {"only": self.only, "within": None if within is None else within._native}
+        return subject, self._over(symbols) if self.is_specified else None, limits
+
+    def _over(self, symbols: list[str]) -> _native.Automaton:
+        if self.spec is None:
+            return _matching(self.regex or "", symbols)._native
+        if isinstance(self.spec, Automaton):
+            return self.spec._native
+        return _native.Automaton.load(existing(self.spec), symbols)
+
+
+def _matching(regex: str, symbols: list[str]) -> Automaton:
+    """A pattern that matches nothing is nearly always written for another alphabet."""
+    automaton = Automaton.from_regex(regex, symbols)
+    if automaton.states == 1 and not automaton(""):
+        raise Error(f"`regex` matches no word over the model's alphabet, which is {symbols}")
+    return automaton
