@@ -19,38 +19,31 @@
 //! [`model`] opens checkpoints, programs and closures. [`extract()`], [`audit()`] and [`prove()`]
 //! work on those, and [`rules`] on tables.
 
-mod audit;
-mod automaton;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod extract;
-pub mod files;
-mod html;
-mod picture;
-mod proof;
-mod reason;
-mod repetition;
 pub mod rules;
 #[cfg(feature = "train")]
 pub mod train;
 
-pub use audit::{
-    Audit, AuditError, AuditOptions, Edit, Mistake, Nearest, Neighbour, Pattern, Verdict,
-    Violation, ViolationKind, audit, audit_near, expectation,
+pub use autex_automata::formats::files;
+pub use autex_automata::{
+    Automaton, AutomatonError, Difference, FileFormat, Machine, Output, abbreviate,
 };
 pub use autex_models as model;
+pub use autex_report::{HtmlReport, OutputFormat};
+pub use autex_search::{
+    Config, Exception, ExtractError, ExtractOptions, Extraction, Fact, Heuristic, Kind,
+    LearnerKind, LengthPoint, OracleKind, Progress, Round, SizePoint, Sketch, Stop,
+};
 pub use autex_verify as verify;
-pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};
-pub use extract::{
-    Exception, ExtractError, ExtractOptions, Extraction, Fact, Kind, LearnerKind, LengthPoint,
-    OracleKind, Progress, Round, SizePoint, extract, extract_with_progress,
+pub use autex_verify::{
+    Audit, AuditError, AuditOptions, Edit, Mistake, Nearest, Neighbour, Pattern, Proof,
+    ProofVerdict, ProveError, ProveOptions, Verdict, Violation, ViolationKind, audit, audit_near,
+    check_certificate, expectation, expectation_of, prove,
 };
-pub use html::HtmlReport;
-pub use proof::{
-    Proof, ProofVerdict, ProveError, ProveOptions, check_certificate, expectation_of, prove,
-};
-pub use repetition::abbreviate;
+pub use extract::{extract, extract_with_progress};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -16,21 +16,31 @@
 //! ```
 
 mod alphabet;
+mod automaton;
 mod deadline;
 pub mod formats;
 mod model;
 mod moore;
+#[cfg(feature = "picture")]
+pub mod picture;
+mod repetition;
 pub mod spa;
+mod task;
 mod wfa;
 mod word;
+mod word_model;
 
 pub use alphabet::{Alphabet, AlphabetError};
+pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};
 pub use deadline::Deadline;
 pub use model::{BlackBox, ModelError, WhiteBox};
 pub use moore::{Class, Dfa, Label, Moore, NamedMoore, State, TableError};
 pub use nalgebra;
+pub use repetition::{Repetition, abbreviate};
+pub use task::{Task, UnknownTask};
 pub use wfa::Wfa;
 pub use word::{Symbol, Word, Words};
+pub use word_model::{Predictor, View, WordModel};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,5 +1,6 @@
 //! Symbols, words and flat batches of words.
 
+use std::borrow::Cow;
 use std::ops::Index;
 
 /// A symbol: its position in an [`Alphabet`](crate::Alphabet).
@@ -91,6 +92,14 @@ impl Words {
     /// The words, in order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[Symbol]> + ExactSizeIterator + Clone {
         (0..self.len()).map(|index| &self[index])
+    }
+
+    /// The last `length` symbols of each word.
+    pub fn endings(&self, length: usize) -> Cow<'_, Self> {
+        if self.iter().all(|word| word.len() <= length) {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(self.iter().map(|word| &word[word.len().saturating_sub(length)..]).collect())
     }
 }
 

@@ -17,28 +17,54 @@ use rustc_hash::FxHashMap;
 /// ```
 pub struct Cache<'m, O> {
     model: &'m mut dyn BlackBox<Output = O>,
-    answers: FxHashMap<Box<[Symbol]>, O>,
-    free_bytes: usize,
+    answers: Answers<O>,
     queries: u64,
     symbols: u64,
+}
+
+/// What a [`Cache`] has stored. It can outlive the cache's loan of the model.
+pub struct Answers<O> {
+    by_word: FxHashMap<Box<[Symbol]>, O>,
+    free_bytes: usize,
+}
+
+impl<O> Answers<O> {
+    /// An empty store that takes no more answers once they fill about `bytes`.
+    pub fn within(bytes: usize) -> Self {
+        Self { by_word: FxHashMap::default(), free_bytes: bytes }
+    }
+
+    fn store(&mut self, word: &[Symbol], output: O) {
+        // A table just after it has grown is half empty, and an allocation has a header.
+        let entry = 2 * size_of::<(Box<[Symbol]>, O)>() + 16 + size_of_val(word);
+        if let Some(left) = self.free_bytes.checked_sub(entry) {
+            self.free_bytes = left;
+            self.by_word.insert(word.into(), output);
+        }
+    }
 }
 
 impl<'m, O> Cache<'m, O> {
     /// A cache in front of `model`, with no limit on its memory.
     pub fn new(model: &'m mut dyn BlackBox<Output = O>) -> Self {
-        Self {
-            model,
-            answers: FxHashMap::default(),
-            free_bytes: usize::MAX,
-            queries: 0,
-            symbols: 0,
-        }
+        Self::resume(model, Answers::within(usize::MAX))
+    }
+
+    /// A cache that begins with the `answers` of an earlier one for the same model.
+    pub fn resume(model: &'m mut dyn BlackBox<Output = O>, answers: Answers<O>) -> Self {
+        Self { model, answers, queries: 0, symbols: 0 }
     }
 
     /// Stores no more answers once they take about `bytes`.
     #[must_use]
-    pub fn memory(self, bytes: usize) -> Self {
-        Self { free_bytes: bytes, ..self }
+    pub fn memory(mut self, bytes: usize) -> Self {
+        self.answers.free_bytes = bytes;
+        self
+    }
+
+    /// Gives the model back, and keeps what it said.
+    pub fn into_answers(self) -> Answers<O> {
+        self.answers
     }
 
     /// How many words [`answer`](BlackBox::answer) passed on to the model.
@@ -50,15 +76,6 @@ impl<'m, O> Cache<'m, O> {
     pub fn symbols(&self) -> u64 {
         self.symbols
     }
-
-    fn store(&mut self, word: &[Symbol], output: O) {
-        // A table just after it has grown is half empty, and an allocation has a header.
-        let entry = 2 * size_of::<(Box<[Symbol]>, O)>() + 16 + size_of_val(word);
-        if let Some(left) = self.free_bytes.checked_sub(entry) {
-            self.free_bytes = left;
-            self.answers.insert(word.into(), output);
-        }
-    }
 }
 
 impl<O: Clone> BlackBox for Cache<'_, O> {
@@ -67,7 +84,7 @@ impl<O: Clone> BlackBox for Cache<'_, O> {
     fn answer(&mut self, words: &Words) -> Result<Vec<O>, ModelError> {
         let mut unknown = Words::new();
         let mut positions = FxHashMap::default();
-        let mut look_up = |word| match self.answers.get(word) {
+        let mut look_up = |word| match self.answers.by_word.get(word) {
             Some(known) => Ok(known.clone()),
             None => Err(*positions.entry(word).or_insert_with(|| {
                 unknown.push(word);
@@ -79,7 +96,10 @@ impl<O: Clone> BlackBox for Cache<'_, O> {
         ModelError::check_answers(fresh.len(), unknown.len())?;
         self.queries += unknown.len() as u64;
         self.symbols += unknown.symbols().len() as u64;
-        unknown.iter().zip(&fresh).for_each(|(word, output)| self.store(word, output.clone()));
+        unknown
+            .iter()
+            .zip(&fresh)
+            .for_each(|(word, output)| self.answers.store(word, output.clone()));
         Ok(found.into_iter().map(|known| known.unwrap_or_else(|at| fresh[at].clone())).collect())
     }
 

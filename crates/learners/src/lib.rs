@@ -16,24 +16,30 @@
 mod balle_mohri;
 mod breakpoint;
 mod cache;
+pub mod cluster;
 mod exhaustive;
+pub mod fit;
 mod learning;
 mod lstar;
 mod pace;
 mod roles;
+pub mod sample;
 pub mod spa;
 mod teacher;
+mod truncating;
 mod ttt;
+pub mod weighted;
 
 pub use autex_automata::{self as automata, BlackBox, Deadline, Dfa, ModelError, Moore, Symbol};
 pub use balle_mohri::BalleMohri;
-pub use cache::Cache;
+pub use cache::{Answers, Cache};
 pub use exhaustive::Exhaustive;
 pub use learning::{Learning, Outcome, Round, Stop};
 pub use lstar::LStar;
 pub use pace::Pace;
 pub use roles::{Counterexample, Hypothesis, Learner, MooreLearner, Oracle};
 pub use teacher::Teacher;
+pub use truncating::Truncating;
 pub use ttt::Ttt;
 
 #[cfg(doctest)]

@@ -8,7 +8,6 @@ use autex_neural::{Kernel, Network, NetworkOptions, RawModel};
 use crate::description::{self, Description};
 use crate::feeding::Feed;
 use crate::symbols::{Inputs, Symbols, all_inputs, usual_markers};
-use crate::window::Sliding;
 use crate::{Model, ModelOptions, OpenError, Scores, Task, outputs};
 
 /// `is_from_file` says where `options.alphabet` came from.
@@ -86,11 +85,9 @@ pub(crate) fn assemble(
     description.has_states = raw.stepper().is_some();
 
     let is_cut = is_probability && width == 1 && matches!(task, Task::Acceptor | Task::Classifier);
-    let sliding = Sliding::default();
     Ok(Model {
-        raw: sliding.around(raw),
+        raw,
         weights: kept,
-        sliding,
         accepting: options.accepting_class,
         threshold: options.threshold.or(is_cut.then_some(0.5)),
         seems_probability: is_cut && known.is_none() && options.threshold.is_none(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use autex_automata::formats::FormatError;
-use autex_automata::{AlphabetError, ModelError};
+use autex_automata::{AlphabetError, ModelError, UnknownTask};
 use autex_neural::checkpoint::LoadError;
 use autex_neural::weights::WeightsError;
 
@@ -61,10 +61,8 @@ pub enum OpenError {
     #[error("the alphabet has no symbol but start, end or padding")]
     NoSymbols,
     /// A name is no [`Task`].
-    #[error(
-        "the task {0:?} is unknown; the tasks are acceptor, classifier, regressor and language-model"
-    )]
-    UnknownTask(String),
+    #[error(transparent)]
+    UnknownTask(#[from] UnknownTask),
     /// The task needs another number of outputs.
     #[error("the model gives {outputs} output{}, which no {task} does", if *outputs == 1 { "" } else { "s" })]
     #[non_exhaustive]

@@ -26,12 +26,12 @@ mod options;
 mod outputs;
 mod program;
 mod symbols;
-mod task;
 mod threshold;
 mod vectors;
 mod vocabulary;
-mod window;
+mod word_model;
 
+pub use autex_automata::Task;
 pub use autex_neural::{Classifier, RawModel, Regressor, Stepper};
 pub use check::Check;
 pub use description::Description;
@@ -44,7 +44,6 @@ pub use open::is_checkpoint;
 pub use options::ModelOptions;
 pub use outputs::are_probabilities;
 pub use program::end_programs;
-pub use task::Task;
 pub use vectors::Vectors;
 pub use vocabulary::{parse_vocabulary, read_vocabulary};
 

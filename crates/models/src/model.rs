@@ -4,7 +4,6 @@ use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
 use autex_neural::weights::{Vocabulary, Weights};
 use autex_neural::{Classifier, RawModel, Regressor};
 
-use crate::window::Sliding;
 use crate::{Description, LanguageModel, Scores, Task, are_probabilities};
 
 /// A model over words. Learners see it through [`classifier`](Self::classifier),
@@ -22,7 +21,6 @@ pub struct Model {
     /// Where a language model's outputs hold each symbol and the end.
     pub(crate) predictions: Option<Vocabulary>,
     pub(crate) scores: Scores,
-    pub(crate) sliding: Sliding,
     pub(crate) description: Description,
 }
 
@@ -83,15 +81,6 @@ impl Model {
         self.longest_word().unwrap_or(usize::MAX)
     }
 
-    /// Runs `search`, during which a word that is too long is no error. The search must neither
-    /// measure nor report such a word.
-    pub fn while_searching<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
-        self.sliding.set(true);
-        let result = search(self);
-        self.sliding.set(false);
-        result
-    }
-
     /// Tells the model when to give up a slow batch.
     pub fn set_deadline(&mut self, deadline: &Deadline) {
         self.raw.set_deadline(deadline);
@@ -148,12 +137,12 @@ impl Model {
         }
     }
 
-    /// For each word, by how much the score of the best other class beats that of `class`. A
-    /// language model has no such scores.
-    pub fn margins(&mut self, words: &Words, class: Class) -> Result<Vec<f32>, ModelError> {
-        if self.task() == Task::LanguageModel {
-            return Err(ModelError::Failed("a language model has no score for a class".into()));
-        }
+    /// For each word, by how much the score of the best other class beats that of `class`.
+    pub(crate) fn class_margins(
+        &mut self,
+        words: &Words,
+        class: Class,
+    ) -> Result<Vec<f32>, ModelError> {
         let (rows, width) = (self.raw.run(words)?, self.width());
         // A probability has no slope left where it is nearly 0 or 1, but its logarithm has.
         let score = |output: f32| match self.scores {

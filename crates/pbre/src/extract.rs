@@ -18,7 +18,7 @@ use crate::{
 /// If an option is out of range, there are over 1,000 conclusions, or the model fails.
 pub fn extract(data: &Dataset, options: &Options<'_>) -> Result<Report, Error> {
     if !(0.0..1.0).contains(&options.hold_out) {
-        return Err(Error::Invalid("--hold-out is a share, from 0 to below 1".into()));
+        return Err(Error::Invalid("`hold_out` is a share, from 0 to below 1".into()));
     }
     let data = quantity::settled(data, options)?;
     let giveaways = giveaway::find(&data);
@@ -106,11 +106,11 @@ fn fit(
     options: &Options<'_>,
 ) -> Result<Report, Error> {
     let rules = match (options.method, options.max_rules) {
-        (Method::List, Some(0)) => Err(Error::Invalid("--max-rules must be at least 1".into())),
+        (Method::List, Some(0)) => Err(Error::Invalid("`max_rules` must be at least 1".into())),
         (Method::List, _) => list::learn(seen, options),
         (Method::Paper(settings), None) => paper::learn(seen, unseen, settings, options.stop),
         (Method::Paper(_), _) => {
-            Err(Error::Invalid("the paper's method has no --max-rules".into()))
+            Err(Error::Invalid("the paper's method has no `max_rules`".into()))
         }
     }?
     .familiar_with(&log.columns);

@@ -95,7 +95,7 @@ impl Display for Warning {
             Self::GivesAway { column, target, share } => write!(
                 f,
                 "{column:?} alone gives {target:?} away in {:.1}% of rows; if it is a copy or an \
-                 effect of the decision, pass it to --ignore",
+                 effect of the decision, pass it to `ignore`",
                 100.0 * share
             ),
         }

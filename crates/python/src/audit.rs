@@ -5,7 +5,7 @@ use autex_automata::Deadline;
 use pyo3::prelude::*;
 
 use crate::automaton::{Automaton, Spelled, words};
-use crate::errands::Outcome;
+use crate::caller_thread::Outcome;
 use crate::error::{refused, time_limit};
 use crate::extract::Subject;
 use crate::page::Page;
@@ -56,7 +56,7 @@ pub(crate) fn audit(
     let specification = specification.map(|it| it.0.clone());
     let numbered = specification.as_ref().map(|it| classes.numbered(it)).transpose()?;
 
-    model.errands.serve(py, &options.deadline, || {
+    model.thread.serve(py, &options.deadline, || {
         let audit = match &numbered {
             Some(numbered) => autex::audit(&mut model.lock(), numbered, &options),
             None => autex::audit_near(&mut model.lock(), &options),

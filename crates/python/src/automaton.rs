@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use autex::{FileFormat, Output};
+use autex::{HtmlReport, Output, OutputFormat};
 use autex_automata::{Alphabet, Words};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -96,7 +96,11 @@ impl Automaton {
 
     /// The text of a file at `path`, in the format of its extension.
     fn text_for(&self, py: Python<'_>, path: PathBuf) -> PyResult<String> {
-        let format = FileFormat::of(&path).map_err(refused)?;
-        py.detach(|| self.0.to_text(format)).map_err(refused)
+        match OutputFormat::of(&path).map_err(refused)? {
+            OutputFormat::Automaton(format) => {
+                py.detach(|| self.0.to_text(format)).map_err(refused)
+            }
+            OutputFormat::Html => Ok(py.detach(|| HtmlReport::of_automaton(&self.0).into_html())),
+        }
     }
 }

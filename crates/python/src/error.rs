@@ -13,42 +13,9 @@ pyo3::create_exception!(
     "A model, file or option that autex cannot use."
 );
 
-/// The library's advice names the command's flags. Longer phrases come before their parts.
-const KEYWORDS: &[(&str, &str)] = &[
-    ("--task language-model", "task=\"language-model\""),
-    ("--task classifier", "task=\"classifier\""),
-    ("--task regressor", "task=\"regressor\""),
-    ("--as dfa", "kind=\"dfa\""),
-    ("--as moore", "kind=\"moore\""),
-    ("--as spa", "kind=\"spa\""),
-    ("--as wfa", "kind=\"wfa\""),
-    ("--accepting-class", "`accepting_class`"),
-    ("--alphabet", "`alphabet`"),
-    ("--assume", "`assume`"),
-    ("--brackets", "`brackets`"),
-    ("--end-symbol", "`end_symbol`"),
-    ("--hint", "`hints`"),
-    ("--hold-out", "`hold_out`"),
-    ("--ignore", "`ignore`"),
-    ("--learner", "`learner`"),
-    ("--max-length", "`max_length`"),
-    ("--max-rules", "`max_rules`"),
-    ("--max-states", "`max_states`"),
-    ("--oracle", "`oracles`"),
-    ("--rounds", "`rounds`"),
-    ("--task", "`task`"),
-    ("--threshold", "`threshold`"),
-    ("--time", "`time`"),
-    ("--tolerance", "`tolerance`"),
-    ("--words", "`words`"),
-];
-
-pub(crate) fn in_python_terms(advice: impl Display) -> String {
-    KEYWORDS.iter().fold(advice.to_string(), |text, (flag, keyword)| text.replace(flag, keyword))
-}
-
+/// The libraries name an option as Python's keyword does.
 pub(crate) fn refused(cause: impl Display) -> PyErr {
-    Error::new_err(in_python_terms(cause))
+    Error::new_err(cause.to_string())
 }
 
 pub(crate) fn unwritten(cause: impl Display) -> PyErr {

@@ -5,9 +5,9 @@ use autex_automata::Alphabet;
 use pyo3::prelude::*;
 
 use crate::automaton::{Automaton, Spelled, words};
+use crate::caller_thread::Outcome;
 use crate::classes::Classes;
-use crate::errands::Outcome;
-use crate::error::{in_python_terms, refused, time_limit};
+use crate::error::{refused, time_limit};
 use crate::model::Model;
 use crate::page::Page;
 
@@ -65,11 +65,10 @@ pub(crate) fn extract(
     let (shown, model) = (model.clone_ref(py), model.get());
     classes.check(&model.lock())?;
     let options = options.checked(model.lock().alphabet())?;
-    model.errands.serve(py, &options.deadline, || {
+    model.thread.serve(py, &options.deadline, || {
         let mut extraction = autex::extract(&mut model.lock(), &options).map_err(refused)?;
         name_classes(&mut extraction, &classes)?;
-        extraction.notes = notes.iter().chain(&extraction.notes).map(in_python_terms).collect();
-        extraction.facts.iter_mut().for_each(|fact| fact.text = in_python_terms(&fact.text));
+        extraction.notes.splice(..0, notes);
 
         let (automaton, figures) = (extraction.automaton.clone(), extraction.to_json());
         let page = Page::later(move || {

@@ -7,7 +7,7 @@ use autex_automata::{Deadline, ModelError, Symbol, Words};
 use autex_neural::RawModel;
 use pyo3::prelude::*;
 
-use crate::errands::Caller;
+use crate::caller_thread::Caller;
 
 /// A call cannot be cut short, so batches are sized to take about this long.
 const CALL_TIME: Duration = Duration::from_millis(200);

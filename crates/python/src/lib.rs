@@ -6,8 +6,8 @@
 
 mod audit;
 mod automaton;
+mod caller_thread;
 mod classes;
-mod errands;
 mod error;
 mod extract;
 mod function;

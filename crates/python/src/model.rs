@@ -10,7 +10,7 @@ use autex_neural::checkpoint::{Checkpoint, LoadError};
 use pyo3::prelude::*;
 
 use crate::automaton::Automaton;
-use crate::errands::{Errands, Outcome};
+use crate::caller_thread::{CallerThread, Outcome};
 use crate::error::refused;
 use crate::function::{Answers, Function};
 
@@ -64,12 +64,12 @@ impl Options {
 #[pyclass(frozen, module = "autex._native")]
 pub(crate) struct Model {
     model: Mutex<model::Model>,
-    pub(crate) errands: Errands,
+    pub(crate) thread: CallerThread,
 }
 
 impl Model {
-    fn new(opened: Result<model::Model, OpenError>, errands: Errands) -> PyResult<Self> {
-        Ok(Self { model: Mutex::new(opened.map_err(with_way_out)?), errands })
+    fn new(opened: Result<model::Model, OpenError>, thread: CallerThread) -> PyResult<Self> {
+        Ok(Self { model: Mutex::new(opened.map_err(with_way_out)?), thread })
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, model::Model> {
@@ -96,7 +96,7 @@ impl Model {
                 })
             })
         }));
-        Self::new(py.detach(|| model::Model::open(path, &options)), Errands::new())
+        Self::new(py.detach(|| model::Model::open(path, &options)), CallerThread::new())
     }
 
     /// The network in the bytes of a checkpoint, if some reading of it gives any `expected` outputs.
@@ -109,19 +109,19 @@ impl Model {
     ) -> PyResult<Outcome<Self>> {
         let mut options = options.checked()?;
         options.check = (!expected.is_empty()).then(|| Check::new(expected));
-        Errands::new().serve(py, &options.deadline, || {
+        CallerThread::new().serve(py, &options.deadline, || {
             let checkpoint = Checkpoint::parse(checkpoint).map_err(refused)?;
-            Self::new(model::Model::from_checkpoint(&checkpoint, &options), Errands::new())
+            Self::new(model::Model::from_checkpoint(&checkpoint, &options), CallerThread::new())
         })
     }
 
     #[staticmethod]
     fn of_function(py: Python<'_>, answers: Answers, options: Options) -> PyResult<Self> {
-        let (errands, options) = (Errands::new(), options.checked()?);
-        let function = Function::new(answers, errands.caller());
+        let (thread, options) = (CallerThread::new(), options.checked()?);
+        let function = Function::new(answers, thread.caller());
         let open = || model::Model::from_raw(function, &options).map_err(with_way_out);
-        match errands.serve(py, &options.deadline, open)? {
-            (Some(model), None) => Self::new(Ok(model), errands),
+        match thread.serve(py, &options.deadline, open)? {
+            (Some(model), None) => Self::new(Ok(model), thread),
             (_, exception) => Err(exception.map_or_else(
                 || refused("the function gave no answer"),
                 |exception| PyErr::from_value(exception.into_bound(py).into_any()),

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::audit::mistake;
 use crate::automaton::Automaton;
-use crate::errands::Outcome;
+use crate::caller_thread::Outcome;
 use crate::error::{refused, time_limit};
 use crate::extract::Subject;
 use crate::page::Page;
@@ -47,7 +47,7 @@ pub(crate) fn prove(
     let options = given.checked()?;
     let numbered = specification.map(|it| classes.numbered(&it.0)).transpose()?;
 
-    model.errands.serve(py, &options.deadline, || {
+    model.thread.serve(py, &options.deadline, || {
         let mut proof =
             autex::prove(&mut model.lock(), numbered.as_ref(), &options).map_err(refused)?;
         proof.specification = classes.named(&proof.specification)?;
@@ -79,7 +79,7 @@ pub(crate) fn check_certificate(
     let (model, options) = (subject.model.get(), given.checked()?);
     let certificate = Certificate::from_json(certificate).map_err(refused)?;
     let numbered = specification.map(|it| subject.classes.numbered(&it.0)).transpose()?;
-    model.errands.serve(py, &options.deadline, || {
+    model.thread.serve(py, &options.deadline, || {
         autex::check_certificate(&model.lock(), &certificate, numbered.as_ref(), &options)
             .map_err(refused)?;
         Ok(certificate.regions.len())

@@ -13,8 +13,8 @@ use autex_automata::Deadline;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
-use crate::errands::{Errands, Outcome};
-use crate::error::{in_python_terms, refused, time_limit};
+use crate::caller_thread::{CallerThread, Outcome};
+use crate::error::{refused, time_limit};
 use crate::page::Page;
 
 /// A column's values. An empty text and NaN are missing.
@@ -91,9 +91,9 @@ pub(crate) fn explain(
     };
     let data = data.map_err(refused)?;
 
-    let (errands, deadline) = (Errands::new(), Deadline::after(time_limit(given.time)?));
+    let (thread, deadline) = (CallerThread::new(), Deadline::after(time_limit(given.time)?));
     let model = given.decide.map(Arc::new).map(|decide| {
-        let caller = errands.caller();
+        let caller = thread.caller();
         move |made_up: &[Column]| {
             let (decide, values) =
                 (Arc::clone(&decide), Vec::from_iter(made_up.iter().map(Values::of)));
@@ -110,7 +110,7 @@ pub(crate) fn explain(
     let pool = rayon::ThreadPoolBuilder::new().num_threads(given.threads.unwrap_or(0));
     let pool = pool.build().map_err(refused)?;
 
-    errands.serve(py, &deadline, || {
+    thread.serve(py, &deadline, || {
         let report = pool.install(|| rules::extract(&data, &options)).map_err(refused)?;
         let report = report.with_warnings(ids.iter().map(left_out).collect());
         let (set, scores) = (RuleSet(report.rules.clone()), scores(&report).to_string());
@@ -137,7 +137,7 @@ fn scores(report: &Report) -> Value {
         "alternative": report.alternative.as_ref().map(|it| {
             json!({"without": it.without, "role": it.role, "seen": it.report.seen, "unseen": it.report.unseen})
         }),
-        "warnings": report.warnings.iter().map(in_python_terms).collect::<Value>(),
+        "warnings": report.warnings.iter().map(ToString::to_string).collect::<Value>(),
     })
 }
 

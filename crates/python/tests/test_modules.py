@@ -129,7 +129,6 @@ def test_a_file_is_fed_as_its_keywords_say():
 
 
 def test_the_wheel_opens_any_graph():
-    found = autex.extract(
-        FIXTURES / "checkpoints/black-box-attention.onnx", max_states=2, time=AMPLE
-    )
+    path = FIXTURES / "checkpoints/black-box-attention.onnx"
+    found = autex.extract(path, max_length=3, oracles=["random"], max_states=1, time=AMPLE)
     assert found.model["layers"][0].startswith("run by rten")

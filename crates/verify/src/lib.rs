@@ -1,22 +1,23 @@
-//! Proves that a recurrent network follows an automaton on words of every length.
+//! Finds the words on which a network breaks an automaton, or proves that there are none.
 //!
-//! [`prove`] searches for a [`Certificate`], and [`check`] accepts or rejects one. The two share
-//! only the [`bounds`].
+//! [`audit()`] searches any model for violations. [`prove()`] covers words of every length: it
+//! searches for a [`Certificate`], which [`check()`] accepts or rejects. Those two share only the
+//! [`bounds`].
 //!
 //! ```
-//! use autex_automata::{Moore, State};
+//! use autex_automata::Automaton;
 //! use autex_models::{Model, ModelOptions};
-//! use autex_verify::{Claim, Config, Outcome, prove};
+//! use autex_verify::{ProofVerdict, ProveOptions, prove};
 //!
 //! let path = "../../fixtures/networks/tomita2-gru.safetensors";
 //! let mut model = Model::open(path, &ModelOptions::default())?;
-//! // (10)*, with a sink as its last state.
-//! let transitions = [2, 1, 0, 2, 2, 2].map(State).to_vec();
-//! let claim = Claim::new(&Moore::from_table(2, transitions, vec![Some(1), Some(0), Some(0)])?);
-//! assert!(matches!(prove(&mut model, &claim, &Config::default())?, Outcome::Proved(_)));
+//! let pairs = Automaton::from_regex("(10)*", model.alphabet())?;
+//! let proof = prove(&mut model, Some(&pairs), &ProveOptions::default())?;
+//! assert_eq!(proof.verdict, ProofVerdict::Proved);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audit;
 pub mod bounds;
 mod certificate;
 mod check;
@@ -24,10 +25,18 @@ mod claim;
 pub mod confirm;
 mod digest;
 mod error;
+mod proof;
 mod search;
 
+pub use audit::{
+    Audit, AuditError, AuditOptions, Edit, Mistake, Nearest, Neighbour, Pattern, Verdict,
+    Violation, ViolationKind, audit, audit_near, expectation,
+};
 pub use certificate::{Certificate, Region};
 pub use check::check;
 pub use claim::Claim;
 pub use error::{Flaw, Unsupported, VerifyError};
-pub use search::{Config, Obstacle, Outcome, Partial, prove};
+pub use proof::{
+    Proof, ProofVerdict, ProveError, ProveOptions, check_certificate, expectation_of, prove,
+};
+pub use search::{Config, Obstacle, Outcome, Partial, prove as prove_claim};

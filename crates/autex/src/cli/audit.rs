@@ -2,19 +2,19 @@
 
 use std::path::PathBuf;
 
-use crate::files::{FileError, read_words, write_atomically};
-use crate::{
-    Audit, AuditError, AuditOptions, FileFormat, HtmlReport, Output, Verdict, Violation,
-    ViolationKind, abbreviate,
-};
 use autex_automata::Alphabet;
-use autex_learners::Stop;
+use autex_search::Stop;
 
 use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{counted, print, print_json, spinner, subject};
 use crate::cli::session::{Failure, Session, Status};
 use crate::cli::specification_args::SpecificationArgs;
 use crate::cli::word_args::WordArgs;
+use crate::files::{FileError, read_words, write_atomically};
+use crate::{
+    Audit, AuditError, AuditOptions, FileFormat, HtmlReport, Output, OutputFormat, Verdict,
+    Violation, ViolationKind, abbreviate,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,7 +61,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     for path in &args.output {
-        if !matches!(FileFormat::of(path), Ok(FileFormat::Html | FileFormat::Json)) {
+        if !matches!(
+            OutputFormat::of(path),
+            Ok(OutputFormat::Html | OutputFormat::Automaton(FileFormat::Json))
+        ) {
             return Err(FileError::new(path, "an audit is saved as .html or .json").into());
         }
         session.inputs.check_output(path)?;
@@ -101,8 +104,8 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
 
     // Neither the files nor the summary may be lost because the other could not be written.
     let subject = args.network.as_deref().map(subject).unwrap_or_default();
-    let save = |path: &PathBuf| match FileFormat::of(path)? {
-        FileFormat::Html => specification
+    let save = |path: &PathBuf| match OutputFormat::of(path)? {
+        OutputFormat::Html => specification
             .as_ref()
             .map_or_else(|| HtmlReport::of_edits(&audit), |it| HtmlReport::of_audit(&audit, it))
             .named(&subject)
@@ -195,7 +198,7 @@ fn kind(alphabet: &Alphabet, kind: &ViolationKind) -> String {
     if kind.violations.len() > WORDS_SHOWN_FOR_A_KIND {
         text += &format!("  and {} more\n", kind.violations.len() - WORDS_SHOWN_FOR_A_KIND);
     }
-    if let Some(crate::Pattern { regex, failed, sampled }) = &kind.pattern {
+    if let Some(crate::Pattern { regex, failed, sampled, .. }) = &kind.pattern {
         text += &format!("  pattern: {regex}  ({failed} of {sampled} sampled words fail)\n");
     }
     text

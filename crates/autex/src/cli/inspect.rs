@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::model::is_checkpoint;
-use crate::{Automaton, FileFormat, HtmlReport};
 use serde_json::json;
 
 use crate::cli::model_args::{ModelArgs, ways_to_settle};
 use crate::cli::output::{counted, print, print_json, subject, table};
 use crate::cli::session::{Failure, Session, Status};
+use crate::model::is_checkpoint;
+use crate::{Automaton, HtmlReport, OutputFormat};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,8 +34,8 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             let automaton = Automaton::load(path)?;
             args.output.iter().try_for_each(|output| session.inputs.check_output(output))?;
             for output in &args.output {
-                match FileFormat::of(output)? {
-                    FileFormat::Html => {
+                match OutputFormat::of(output)? {
+                    OutputFormat::Html => {
                         HtmlReport::of_automaton(&automaton).named(subject(path)).save(output)?;
                     }
                     _ => automaton.save(output)?,

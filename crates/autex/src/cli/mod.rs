@@ -5,6 +5,7 @@
 mod audit;
 mod compare;
 mod extract;
+mod flags;
 mod inputs;
 mod inspect;
 mod model_args;
@@ -24,10 +25,10 @@ use std::io::Write;
 
 use autex_automata::ModelError;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-
-use crate::model::OpenError;
 use inputs::Inputs;
 use session::{Failure, Session, Status};
+
+use crate::model::OpenError;
 
 /// Turns a trained neural network into an automaton, a grammar or a few rules, and finds where it
 /// breaks its specification.
@@ -98,7 +99,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn report(failure: Failure) -> Status {
-    let _ = writeln!(std::io::stderr(), "error: {failure}");
+    let _ = writeln!(std::io::stderr(), "error: {}", flags::in_flags(&failure));
     let opening = failure.downcast_ref().map(OpenError::kind);
     match (failure.downcast_ref(), opening) {
         (Some(crate::ExtractError::Unmeasured), _) => Status::Undecided,

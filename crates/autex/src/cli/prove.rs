@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use autex_automata::ModelError;
-use autex_learners::Stop;
+use autex_search::Stop;
 use autex_verify::{Certificate, VerifyError};
 use serde_json::json;
 
@@ -14,7 +14,7 @@ use crate::cli::session::{Failure, Session, Status};
 use crate::cli::specification_args::SpecificationArgs;
 use crate::files::{FileError, read_text, write_atomically};
 use crate::model::Model;
-use crate::{FileFormat, HtmlReport, Proof, ProofVerdict, ProveError, ProveOptions};
+use crate::{FileFormat, HtmlReport, OutputFormat, Proof, ProofVerdict, ProveError, ProveOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,8 +50,8 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     }
     for path in &args.output {
         if !matches!(
-            FileFormat::of(path),
-            Ok(FileFormat::Html | FileFormat::Json | FileFormat::Dot)
+            OutputFormat::of(path),
+            Ok(OutputFormat::Html | OutputFormat::Automaton(FileFormat::Json | FileFormat::Dot))
         ) {
             return Err(FileError::new(path, "a proof is saved as .json, .html or .dot").into());
         }
@@ -72,15 +72,15 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     // Neither the files nor the summary may be lost because the other could not be written.
     let subject = args.network.as_deref().map(subject).unwrap_or_default();
     let mut unwritten = String::new();
-    let save = |path: &PathBuf| match (FileFormat::of(path)?, &proof.certificate) {
-        (FileFormat::Html, _) => {
+    let save = |path: &PathBuf| match (OutputFormat::of(path)?, &proof.certificate) {
+        (OutputFormat::Html, _) => {
             let report = HtmlReport::of_proof(&proof).named(&subject).with_model(&mut model);
             report.within(session.closing()).save(path)
         }
-        (FileFormat::Json, Some(certificate)) => {
+        (OutputFormat::Automaton(FileFormat::Json), Some(certificate)) => {
             write_atomically(path, certificate.to_json().map_err(|it| FileError::new(path, it))?)
         }
-        (FileFormat::Json, None) => {
+        (OutputFormat::Automaton(FileFormat::Json), None) => {
             unwritten +=
                 &format!("There is no certificate, so {} was not written.\n", path.display());
             Ok(())
@@ -102,8 +102,11 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
 }
 
 fn options(args: &Args, model: &Model, session: &Session) -> Result<ProveOptions, Failure> {
-    let (only, within) = (args.specification.only, args.specification.within(model.alphabet())?);
-    Ok(ProveOptions { only, within, seed: session.seed, deadline: session.search() })
+    let mut options = ProveOptions::default();
+    options.only = args.specification.only;
+    options.within = args.specification.within(model.alphabet())?;
+    (options.seed, options.deadline) = (session.seed, session.search());
+    Ok(options)
 }
 
 fn check(path: &Path, args: &Args, session: &Session) -> Result<Status, Failure> {

@@ -45,14 +45,14 @@ impl Encoding {
         let numeric: Vec<_> = of_kind(columns, Kind::Number).collect();
         let mut scales = scaling.of(&numeric)?.into_iter();
         let text: Vec<_> = of_kind(columns, Kind::Text).collect();
-        let mut orders = by_column(&text, categories, "--categories", "text")?.into_iter();
+        let mut orders = by_column(&text, categories, "`categories`", "text")?.into_iter();
         let input = |column: &Column| match column.kind() {
             Kind::Number => match scales.next() {
                 Some((offset, divisor)) if offset.is_finite() && divisor.is_normal() => {
                     Ok(Input::Scaled { offset, divisor })
                 }
                 _ => Err(Error::Invalid(format!(
-                    "--scale: {:?} needs a finite offset, and a divisor other than 0",
+                    "`scale`: {:?} needs a finite offset, and a divisor other than 0",
                     column.name()
                 ))),
             },
@@ -125,13 +125,13 @@ impl Scaling {
             Self::Listed(scales) if scales.len() == columns.len() => scales.clone(),
             Self::Listed(scales) => {
                 return Err(Error::Invalid(format!(
-                    "--scale has {} values, but {} columns are numbers",
+                    "`scale` has {} values, but {} columns are numbers",
                     scales.len(),
                     columns.len()
                 )));
             }
             Self::Named(scales) => {
-                let scales = by_column(columns, scales, "--scale", "numbers")?.into_iter();
+                let scales = by_column(columns, scales, "`scale`", "numbers")?.into_iter();
                 scales.map(|scale| scale.copied().unwrap_or((0.0, 1.0))).collect()
             }
         })
@@ -162,7 +162,7 @@ fn by_column<'a, T>(
 fn one_hot(column: &Column, order: &[String]) -> Result<Input, Error> {
     if let Some(stray) = column.categories().iter().find(|name| !order.contains(name)) {
         let name = column.name();
-        return Err(Error::Invalid(format!("{name:?} has {stray:?}; add it to --categories")));
+        return Err(Error::Invalid(format!("{name:?} has {stray:?}; add it to `categories`")));
     }
     let code = |name| column.categories().iter().position(|known| known == name);
     Ok(Input::OneHot(order.iter().map(code).collect()))

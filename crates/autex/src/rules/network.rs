@@ -60,7 +60,7 @@ impl Network {
         }
         let assumed = conventions.assumed().map(|open| Warning::Assumed {
             what: format!("that {} is {}", open.name, open.value),
-            flag: format!("--assume {}={}", open.name, open.alternatives.join("|")),
+            flag: format!("`assume={}={}`", open.name, open.alternatives.join("|")),
         });
         Ok(Self {
             inputs: model.inputs(),
@@ -125,7 +125,7 @@ impl Network {
         });
         Err(Error::Invalid(format!(
             "the network reads {} values, but the table gives {given}: {}; leave columns out with \
-             --ignore, or list a text column's values with --categories",
+             `ignore`, or list a text column's values with `categories`",
             self.inputs,
             names.collect::<Vec<_>>().join(", ")
         )))
@@ -193,9 +193,9 @@ impl Controller<'_> {
         let agreement = agreeing as f64 / data.rows() as f64;
         if agreement < MIN_AGREEMENT {
             return Err(Error::Invalid(format!(
-                "the network decides as --target says in only {:.1}% of rows; check --scale, \
-                 --activation, --categories, --actuator and --quantity, or pass that column to \
-                 --ignore",
+                "the network decides as `target` says in only {:.1}% of rows; check `scale`, \
+                 `activation`, `categories`, `actuator` and `quantity`, or pass that column to \
+                 `ignore`",
                 100.0 * agreement
             )));
         }
@@ -216,8 +216,8 @@ fn match_quantities(computed: &Decisions, data: &Dataset) -> Result<(), Error> {
         let spread: f64 = theirs.iter().map(|value| (value - mean).powi(2)).sum();
         if errors.is_nan() || errors > (1.0 - MIN_AGREEMENT) * spread {
             return Err(Error::Invalid(
-                "the network's outputs are not the numbers of --target; check --scale, --activation \
-                 and --categories, or pass that column to --ignore"
+                "the network's outputs are not the numbers of `target`; check `scale`, `activation` \
+                 and `categories`, or pass that column to `ignore`"
                     .into(),
             ));
         }

@@ -20,7 +20,7 @@ pub(super) fn check(
     let mut doubts = Vec::from_iter(unordered(options, columns).map(|column| {
         let (name, order) = (column.name(), column.categories().join(","));
         format!(
-            "nothing says in which order {name:?} is one-hot; give it, as in --categories \
+            "nothing says in which order {name:?} is one-hot; give it, as in `categories` \
              \"{name}={order}\""
         )
     }));
@@ -32,17 +32,17 @@ pub(super) fn check(
     {
         doubts.push(format!(
             "inputs as large as {:?} may saturate the network; say how they were scaled, with \
-             --scale standard, minmax, none, a scaler's .json file or COLUMN=DIVISOR",
+             `scale=standard`, minmax, none, a scaler's .json file or COLUMN=DIVISOR",
             column.name()
         ));
     }
     if !doubts.is_empty() {
-        let way_out = "A --target with the network's decisions would confirm a reading too";
+        let way_out = "A `target` with the network's decisions would confirm a reading too";
         return Err(Error::Invalid(format!("{}. {way_out}", doubts.join("; and "))));
     }
     Ok(unscaled.map(|_| Warning::Assumed {
         what: "that the network reads numbers as the table has them".into(),
-        flag: "--scale".into(),
+        flag: "`scale`".into(),
     }))
 }
 

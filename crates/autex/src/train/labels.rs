@@ -43,7 +43,7 @@ impl Labels {
             Self::Classes { names, .. } if names.len() == 1 => ONE_LABEL,
             Self::Classes { names, classes } if names.len() > (classes.len() / 2).max(10) => {
                 "nearly every word has a class of its own; is the label after the word, and should \
-                 this be --task regressor?"
+                 this be `task=\"regressor\"`?"
             }
             _ => return Ok(labels),
         };
@@ -76,7 +76,7 @@ impl Labels {
 }
 
 const ONE_LABEL: &str =
-    "every word has the same label; add others, or train on them as --task language-model";
+    "every word has the same label; add others, or train on them as `task=\"language-model\"`";
 
 /// One stray label must not turn a column of verdicts or of fractions into classes.
 fn likely_task<'t>(mut labels: impl Iterator<Item = &'t str> + Clone) -> Task {
@@ -99,7 +99,7 @@ fn each<T>(rows: &Rows, wanted: &str, read: fn(&str) -> Option<T>) -> Result<Vec
     let rows = rows.rows.iter();
     rows.map(|row| {
         let fault =
-            || format!("the label {:?} is not {wanted}; mend it, or give --task", row.label);
+            || format!("the label {:?} is not {wanted}; mend it, or give `task`", row.label);
         read(&row.label).ok_or_else(|| fault_at(row.line, fault()))
     })
     .collect()

@@ -122,7 +122,7 @@ fn table(lines: &[(usize, &str)]) -> Result<Vec<Row>, TrainError> {
             }
             _ => Err(fault_at(
                 *line,
-                "expected two columns, a word and its label; words alone train --task language-model",
+                "expected two columns, a word and its label; words alone train `task=\"language-model\"`",
             )),
         }
     };

@@ -4,7 +4,7 @@ use autex::model::{Model, ModelOptions};
 use autex::{Audit, AuditOptions, Automaton, Machine, Output, Violation, audit};
 use autex_automata::spa::{Signature, Spa};
 use autex_automata::{Alphabet, BlackBox, Deadline, Dfa, Symbol};
-use autex_learners::Stop;
+use autex_search::Stop;
 use serde_json::json;
 
 use crate::command::{Folder, fixture, network};

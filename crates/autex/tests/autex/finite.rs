@@ -8,9 +8,9 @@ use autex::{
     extract_with_progress,
 };
 use autex_automata::{Alphabet, BlackBox, Dfa, ModelError, Moore, State, Symbol, Word, Words};
-use autex_learners::Stop;
 use autex_neural::RawModel;
 use autex_oracles::Sampler;
+use autex_search::Stop;
 
 use crate::command::{fixture, network};
 
@@ -138,7 +138,7 @@ fn a_hint_leads_to_a_language_of_rare_words() {
     let mut model = closure(10, move |word| word == secret);
     let blind = run(&mut model, &options());
     assert_eq!(blind.automaton.states(), 1);
-    assert!(blind.notes[0].contains("--hint"));
+    assert!(blind.notes[0].contains("`hints`"));
 
     let mut options = options();
     options.hints.push(&code);

@@ -143,7 +143,7 @@ fn a_constant_needs_one_state() {
     let extraction =
         extract(&mut function(2, Task::Regressor, |_| vec![0.25]), &options()).unwrap();
     assert_eq!(wfa_of(&extraction), &Wfa::constant(2, 0.25));
-    assert!(extraction.notes[0].contains("--hint"));
+    assert!(extraction.notes[0].contains("`hints`"));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+pub use super::atomic::{check_writable, write_atomically};
 use crate::{Alphabet, Words};
 
 /// A file that could not be read or written.

@@ -41,8 +41,9 @@ impl Expectation {
         classes: impl Fn(&Alphabet, usize, &Words) -> Option<Vec<Class>> + Send + Sync + 'static,
     ) -> Self {
         let source = move |model: &Model, words: &Words| {
-            let classes = classes(model.alphabet(), model.classes(), words)?;
-            Some((words.clone(), classes.into_iter().map(|class| class as f32).collect()))
+            let words = words.endings(model.length_limit()).into_owned();
+            let classes = classes(model.alphabet(), model.classes(), &words)?;
+            Some((words, classes.into_iter().map(|class| class as f32).collect()))
         };
         Self { source: Arc::new(source), weight: 2.0 }
     }
@@ -78,7 +79,7 @@ impl Expected {
                 self.balanced_error(&model.classifier()?.answer(&self.words)?)
             }
             Task::Regressor => self.unexplained_variance(&model.outputs(&self.words)?),
-            Task::LanguageModel => return Ok(0.0),
+            _ => return Ok(0.0),
         };
         let least = (2.0 / self.words.len() as f64).max(0.01);
         Ok(self.weight * ((UNRELATED + least) / (error.min(UNRELATED) + least)).ln())

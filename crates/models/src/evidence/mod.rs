@@ -94,7 +94,7 @@ pub(crate) fn weigh(
                 Err(_) => continue,
             },
         };
-        let supports = expected.iter().map(|it| model.while_searching(|model| it.support(model)));
+        let supports = expected.iter().map(|it| it.support(model));
         let met = supports.sum::<Result<f64, ModelError>>()?;
         let pooling = reading.changes.iter().find(|(name, _)| name == "pooling");
         let profile = Profile::new(model, &probes, pooling.map(|(_, value)| value.as_str()))?;

@@ -96,7 +96,7 @@ impl Profile {
         probes: &Probes,
         pooling: Option<&str>,
     ) -> Result<Self, ModelError> {
-        let outputs = model.while_searching(|model| model.outputs(&probes.words))?;
+        let outputs = model.outputs(&probes.words.endings(model.length_limit()))?;
         let width = model.width();
         let has_classes = matches!(model.task(), Task::Acceptor | Task::Classifier);
         let answers = has_classes.then(|| {

@@ -68,7 +68,7 @@ pub(crate) fn learn(
     stop: &(dyn Fn() -> bool + Sync),
 ) -> Result<RuleSet, Error> {
     if settings.epsilon.is_some_and(|epsilon| epsilon.is_nan() || epsilon < 0.0) {
-        return Err(Error::Invalid("--epsilon must be 0 or more".into()));
+        return Err(Error::Invalid("`epsilon` must be 0 or more".into()));
     }
     let instances = generalise::instance_rules(seen);
     let tree = generalise::generalise(instances, &generalise::tolerances(seen, settings), stop);

@@ -72,12 +72,12 @@ impl Table {
                 }
                 Typed::Values(column) if counts_rows(&column) && has_choice && !is_needed => {
                     leave_out(
-                        "it only counts the rows; if it measures something, pass it to --quantity",
+                        "it only counts the rows; if it measures something, pass it to `quantity`",
                     )
                 }
                 Typed::Values(column) if has_day_numbers(&column) && !is_needed && !is_state => {
                     let problem = "may be a spreadsheet's number for a date; save the column as \
-                                   dates, or pass it to --quantity";
+                                   dates, or pass it to `quantity`";
                     let row = column.values.iter().position(|it| !it.is_nan()).unwrap_or(0);
                     return Err(self.fault(cells, row, problem));
                 }

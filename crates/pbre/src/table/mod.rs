@@ -163,7 +163,7 @@ pub(crate) fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Result<Cow<'a,
     }
     let line = text.split(['\u{fffd}', '\0']).next().unwrap_or_default().matches('\n').count() + 1;
     Err(Error::Table(format!(
-        "line {line} is not {} text; name its encoding, as in --encoding windows-1252, or save the \
+        "line {line} is not {} text; name its encoding, as in `encoding=windows-1252`, or save the \
          file as CSV in UTF-8 or as .xlsx",
         encoding.name()
     )))

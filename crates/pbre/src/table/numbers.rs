@@ -76,13 +76,13 @@ impl Table {
                 (Some(point), Some(comma), _) => Err(self.fault(
                     cells,
                     row,
-                    format!("may be {point} or {comma}; say which with --decimal point or comma"),
+                    format!("may be {point} or {comma}; say which with `decimal=point` or comma"),
                 )),
                 (None, None, _) if is_unmeasured(cell) => Ok(f64::NAN),
                 (None, None, _) => Err(self.fault(
                     cells,
                     row,
-                    "is not a plain number; mend it, or pass the column to --text or --ignore",
+                    "is not a plain number; mend it, or pass the column to `text` or `ignore`",
                 )),
                 _ => Err(self.fault(cells, row, "has another decimal mark than the rest; mend it")),
             }

@@ -51,7 +51,7 @@ impl Table {
         if targets.is_empty() && selection.model.is_none() {
             let names = self.names().take(40).collect::<Vec<_>>().join(", ");
             return Err(Error::Invalid(format!(
-                "give --target with the column of decisions (one of: {names}), or --model"
+                "give `target` with the column of decisions (one of: {names}), or `model`"
             )));
         }
         if self.rows() == 0 {

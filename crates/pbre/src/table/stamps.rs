@@ -137,7 +137,7 @@ impl Table {
             0 => "is not a date or time that can be read",
             _ => "may have the day or the month or the year first",
         };
-        let way_out = "write it as 2026-01-31 18:30, or pass the column to --text or --ignore";
+        let way_out = "write it as 2026-01-31 18:30, or pass the column to `text` or `ignore`";
         Err(self.fault(cells, furthest, format!("{problem}; {way_out}")))
     }
 }

@@ -61,7 +61,7 @@ fn mixed_units_and_unclear_years_are_refused() {
         (["16%", "0.2"], "row 3, column \"x\": \"0.2\" is not in %"),
         (["26/01/30", "26/01/31"], "or the year first"),
         (["1/2/26", "1/3/26"], "the day or the month"),
-        (["1.2.10", "1.13.11"], "--text"),
+        (["1.2.10", "1.13.11"], "`text`"),
     ];
     for (cells, cause) in cases {
         let error = read(&cells).expect_err(cause).to_string();

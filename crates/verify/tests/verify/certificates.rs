@@ -2,7 +2,7 @@
 
 use autex_automata::{Deadline, Moore};
 use autex_models::Model;
-use autex_verify::{Certificate, Claim, Config, Flaw, Outcome, VerifyError, check, prove};
+use autex_verify::{Certificate, Claim, Config, Flaw, Outcome, VerifyError, check, prove_claim};
 
 use crate::networks::{accepts_everything, fixture, one_unit, path};
 
@@ -12,7 +12,7 @@ fn leaky(recurrent: f32, limit: f32) -> Model {
 }
 
 fn certificate() -> Certificate {
-    match prove(&mut leaky(0.5, 3.0), &accepts_everything(), &Config::default()).unwrap() {
+    match prove_claim(&mut leaky(0.5, 3.0), &accepts_everything(), &Config::default()).unwrap() {
         Outcome::Proved(certificate) => certificate,
         other => panic!("{other:?}"),
     }

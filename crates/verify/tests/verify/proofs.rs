@@ -2,7 +2,7 @@
 
 use autex_automata::{BlackBox, Moore, Symbol};
 use autex_models::Model;
-use autex_verify::{Claim, Config, Outcome, Partial, prove};
+use autex_verify::{Claim, Config, Outcome, Partial, prove_claim};
 
 use crate::networks::{accepts_everything, fixture, one_unit};
 
@@ -11,7 +11,7 @@ const A: Symbol = Symbol(0);
 fn outcome(model: &mut Model, claim: &Claim, refutes: bool, steps: u64) -> Outcome {
     let mut config = Config::default();
     (config.refutes, config.steps) = (refutes, steps);
-    prove(model, claim, &config).unwrap()
+    prove_claim(model, claim, &config).unwrap()
 }
 
 #[track_caller]

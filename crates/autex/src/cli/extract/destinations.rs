@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::cli::session::{Failure, Session};
 use crate::files::FileError;
 use crate::model::Model;
-use crate::{Extraction, FileFormat, HtmlReport};
-
-use crate::cli::session::{Failure, Session};
+use crate::{Extraction, HtmlReport, OutputFormat};
 
 /// Stands in an output's path for the name of each network.
 const NAME: &str = "{}";
@@ -38,7 +37,7 @@ impl Destinations {
                 let cause = format!("several networks would write it; put {NAME} for each name");
                 return Err(FileError::new(path, cause).into());
             }
-            FileFormat::of(path)?;
+            OutputFormat::of(path)?;
             session.inputs.check_output(path)?;
         }
         Ok(destinations)
@@ -52,8 +51,8 @@ impl Destinations {
         model: &mut Model,
         session: &Session,
     ) -> Result<&[PathBuf], FileError> {
-        let save = |path: &PathBuf| match FileFormat::of(path)? {
-            FileFormat::Html => HtmlReport::of_extraction(result)
+        let save = |path: &PathBuf| match OutputFormat::of(path)? {
+            OutputFormat::Html => HtmlReport::of_extraction(result)
                 .named(&self.subjects[number])
                 .with_model(model)
                 .within(session.closing())

@@ -7,16 +7,20 @@ mod transitions;
 
 use std::path::{Path, PathBuf};
 
-use crate::model::Model;
-use crate::{ExtractOptions, Extraction, FileFormat, Kind, LearnerKind, OracleKind, Progress};
 use autex_automata::Deadline;
-use autex_learners::Stop;
+use autex_search::Stop;
 
 use self::destinations::Destinations;
+use crate::cli::flags::in_flags;
 use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{counted, percent, print, print_json, spinner};
 use crate::cli::session::{Failure, Session, Status, one_of};
 use crate::cli::word_args::WordArgs;
+use crate::model::Model;
+use crate::{
+    Config, ExtractOptions, Extraction, FileFormat, Heuristic, Kind, LearnerKind, OracleKind,
+    Progress,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -76,6 +80,10 @@ struct MethodArgs {
     /// How many dimensions the abstraction oracle splits at first
     #[arg(long, value_name = "D", default_value_t = ExtractOptions::default().split_depth)]
     split_depth: usize,
+    /// Switch off a part of the default search (repeatable)
+    #[arg(long, value_name = "HEURISTIC", ignore_case = true, value_delimiter = ',')]
+    #[arg(value_parser = one_of(Heuristic::ALL, Heuristic::name))]
+    without: Vec<Heuristic>,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
@@ -123,6 +131,7 @@ impl Args {
         options.learner = self.method.learner;
         options.oracles.clone_from(&self.method.oracle);
         options.split_depth = self.method.split_depth;
+        options.config = self.method.without.iter().copied().fold(options.config, Config::without);
         options.seed = session.seed;
         options.memory = session.memory_for_answers();
         Ok(options)
@@ -147,5 +156,11 @@ fn extract(
             spinner.set_message(format!("{name}{states}{best}"));
         }
     };
-    Ok(crate::extract_with_progress(model, &options, show)?)
+    let mut extraction = crate::extract_with_progress(model, &options, show)?;
+    // Other facts quote the user's symbols, which must stay as they are.
+    let facts = extraction.facts.iter_mut().filter(|fact| fact.key == "threshold");
+    for text in facts.map(|fact| &mut fact.text).chain(&mut extraction.notes) {
+        *text = in_flags(&text);
+    }
+    Ok(extraction)
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::model::Description;
-use crate::reason::reason;
-use crate::{Automaton, Exception, Extraction, Round};
+use autex_report::reason;
 
 use super::transitions::transitions;
 use crate::cli::output::{counted, percent, quoted, seconds, table, verdict};
+use crate::model::Description;
+use crate::{Automaton, Exception, Extraction, Round, Sketch};
 
 /// A longer list is cut, and left to `--json`.
 const ROWS_SHOWN: usize = 12;
@@ -20,6 +20,12 @@ pub(super) fn summary(extraction: &Extraction, model: &Description, written: &[P
     let states = transitions(automaton);
     let is_shown = states.is_some() || facts.iter().any(|fact| fact.text.contains('\n'));
     text += &section("States", states.unwrap_or_default());
+    if let Some(Sketch { automaton, fidelity, .. }) = &extraction.sketch {
+        let (states, fidelity) = (automaton.states(), percent(*fidelity));
+        let title = format!("With --max-states {states}, the fidelity is {fidelity}");
+        let rows = transitions(automaton).unwrap_or_default();
+        text += &format!("\n{title}\n{rows}");
+    }
     for fact in facts.iter().filter(|fact| fact.text.contains('\n')) {
         let lines = fact.text.lines().map(|line| [line.to_owned()]);
         text += &section(&capitalised(&fact.label()), table(lines));

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use crate::{Difference, Extraction};
-use autex_learners::Stop;
+use autex_search::Stop;
 use serde_json::{Value, json};
 
 use super::{Args, Destinations, extract};
+use crate::cli::flags::in_flags;
 use crate::cli::output::{percent, print, print_json, seconds, shortened, table, verdict};
 use crate::cli::session::{Failure, Session, Status};
+use crate::{Difference, Extraction};
 
 struct Row<'a> {
     network: &'a Path,
@@ -43,7 +44,7 @@ pub(super) fn run(args: &Args, files: &Destinations, session: &Session) -> Resul
                 _ => Ok(()),
             }
         };
-        failures.extend(attempt().err().map(|failure| (network, failure.to_string())));
+        failures.extend(attempt().err().map(|failure| (network, in_flags(failure))));
     }
     if session.json {
         let failures: Value = failures

@@ -9,16 +9,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::rules::{self, Entities, Method, Options, Report, RulesFormat, Selection, paper};
-use crate::{FileFormat, HtmlReport};
 use serde_json::{Value, json};
 
 use self::advice::{advised, advised_in};
 pub(crate) use self::apply::apply;
 use self::network_args::NetworkArgs;
 pub(crate) use self::reading::ReadingArgs;
+use crate::cli::flags::in_flags;
 use crate::cli::output::{print, print_json, subject};
 use crate::cli::session::{Failure, Session, Status};
+use crate::rules::{self, Entities, Method, Options, Report, RulesFormat, Selection, paper};
+use crate::{HtmlReport, OutputFormat};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -151,7 +152,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
 }
 
 fn is_report(path: &Path) -> bool {
-    FileFormat::of(path) == Ok(FileFormat::Html)
+    OutputFormat::of(path) == Ok(OutputFormat::Html)
 }
 
 impl MethodArgs {
@@ -174,13 +175,13 @@ impl MethodArgs {
 
 fn show(report: &Report, session: &Session) -> Result<(), Failure> {
     for warning in &report.warnings {
-        let _ = writeln!(std::io::stderr(), "warning: {warning}");
+        let _ = writeln!(std::io::stderr(), "warning: {}", in_flags(warning));
     }
     if !session.json {
         return print(report);
     }
     let mut summary = as_json(report, session);
-    summary["warnings"] = report.warnings.iter().map(ToString::to_string).collect();
+    summary["warnings"] = report.warnings.iter().map(in_flags).collect();
     if let Some(alternative) = &report.alternative {
         let other = &mut summary["alternative"];
         *other = as_json(&alternative.report, session);

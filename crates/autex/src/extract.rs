@@ -1,0 +1,34 @@
+//! The search of [`autex_search`], for a [`Model`].
+
+use autex_search::{ExtractError, ExtractOptions, Extraction, Progress};
+
+use crate::model::Model;
+
+/// The automaton that `model` has learned.
+///
+/// ```
+/// use autex::model::{Model, ModelOptions};
+/// use autex::{ExtractOptions, extract};
+///
+/// let path = "../../fixtures/networks/tomita4-gru.safetensors";
+/// let mut model = Model::open(path, &ModelOptions::default())?;
+/// let extraction = extract(&mut model, &ExtractOptions::default())?;
+/// assert_eq!((extraction.automaton.states(), extraction.fidelity), (4, 1.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`autex_search::extract`].
+pub fn extract(model: &mut Model, options: &ExtractOptions) -> Result<Extraction, ExtractError> {
+    autex_search::extract(model, options)
+}
+
+/// As [`extract`], and calls `observer` often on the way.
+pub fn extract_with_progress(
+    model: &mut Model,
+    options: &ExtractOptions,
+    observer: impl FnMut(Progress),
+) -> Result<Extraction, ExtractError> {
+    autex_search::extract_with_progress(model, options, observer)
+}

@@ -1,0 +1,130 @@
+//! Whether two automata give the same output for every word.
+
+use serde::Serialize;
+
+use super::{Automaton, AutomatonError, Machine, Output};
+use crate::nalgebra::DMatrix;
+use crate::spa::Spa;
+use crate::{Alphabet, Class, Moore, NamedMoore, State, Symbol, Wfa, Word};
+
+/// Weights that agree to this share are equal but for rounding.
+const WEIGHT_TOLERANCE: f64 = 1e-9;
+
+/// A shortest word that tells two automata apart.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The word, written over the symbols of both.
+    pub word: String,
+    /// What the first automaton gives for it.
+    pub left: Output,
+    /// What the second gives.
+    pub right: Output,
+}
+
+impl Automaton {
+    /// A shortest word on which the two differ, or `None` if they are equivalent.
+    ///
+    /// Symbols and classes are matched by name. A symbol that only one automaton has makes the
+    /// other reject, give the empty class, or weigh 0. A DFA is a Moore machine with the classes 0
+    /// and 1. Weights are equal if they agree to nine digits.
+    pub fn difference(&self, other: &Self) -> Result<Option<Difference>, AutomatonError> {
+        let only_other =
+            other.alphabet.names().iter().filter(|a| self.alphabet.symbol(a).is_none());
+        let both = Alphabet::new(self.alphabet.names().iter().chain(only_other)).map_err(fault)?;
+        let word = match (&self.machine, &other.machine) {
+            (Machine::Wfa(left), Machine::Wfa(right)) => {
+                let (left, right) = (self.wfa_over(left, &both)?, other.wfa_over(right, &both)?);
+                left.difference(&right, WEIGHT_TOLERANCE).map_err(fault)?
+            }
+            (Machine::Spa(_), Machine::Spa(_) | Machine::Dfa(_))
+            | (Machine::Dfa(_), Machine::Spa(_)) => {
+                self.spa_over(&both)?.difference(&other.spa_over(&both)?).map_err(fault)?
+            }
+            _ => self.finite_difference(other, &both)?,
+        };
+        Ok(word.map(|word| Difference {
+            word: both.format(&word),
+            left: self.run_over(&both, &word),
+            right: other.run_over(&both, &word),
+        }))
+    }
+
+    fn finite_difference(
+        &self,
+        other: &Self,
+        both: &Alphabet,
+    ) -> Result<Option<Word>, AutomatonError> {
+        let (Some(left), Some(right)) = (self.finite_over(both), other.finite_over(both)) else {
+            let (left, right) = (self.noun(), other.noun());
+            return Err(fault(format!("cannot compare these kinds: {left} and {right}")));
+        };
+        names(&left).difference(&names(&right)).map_err(fault)
+    }
+
+    /// A DFA or Moore machine as one over `alphabet`, whose symbols it matches by name.
+    pub fn finite_over(&self, alphabet: &Alphabet) -> Option<NamedMoore> {
+        let (machine, mut classes) = match &self.machine {
+            Machine::Dfa(dfa) => (dfa.map(Class::from), vec!["0".into(), "1".into()]),
+            Machine::Moore(moore) => (moore.machine().clone(), moore.classes().to_vec()),
+            _ => return None,
+        };
+        let columns: Vec<_> = alphabet.names().iter().map(|a| self.alphabet.symbol(a)).collect();
+        let undefined = self.undefined().to_string();
+        let class_of = |state: &Option<State>| match state {
+            Some(state) => machine.output(*state),
+            None => classes.iter().position(|name| *name == undefined).unwrap_or_else(|| {
+                classes.push(undefined.clone());
+                classes.len() - 1
+            }) as Class,
+        };
+        let next = |state: &Option<State>, symbol: Symbol| {
+            Some(machine.next((*state)?, columns[symbol.index()]?))
+        };
+        let aligned = Moore::explore(alphabet.len(), Some(State::START), next, class_of);
+        NamedMoore::new(aligned, classes).ok()
+    }
+
+    /// An SPA or a DFA as an SPA over `alphabet`, whose symbols it matches by name.
+    pub fn spa_over(&self, alphabet: &Alphabet) -> Result<Spa, AutomatonError> {
+        match &self.machine {
+            Machine::Spa(spa) => spa.renamed(&self.alphabet, alphabet).map_err(fault),
+            Machine::Dfa(dfa) => Spa::from(dfa).renamed(&self.alphabet, alphabet).map_err(fault),
+            _ => Err(fault(format!("a {} accepts no language", self.noun()))),
+        }
+    }
+
+    /// Its own `wfa` as one over `alphabet`, whose symbols it matches by name.
+    fn wfa_over(&self, wfa: &Wfa, alphabet: &Alphabet) -> Result<Wfa, AutomatonError> {
+        let matrix = |name: &String| match self.alphabet.symbol(name) {
+            Some(symbol) => wfa.transitions()[symbol.index()].clone(),
+            None => DMatrix::zeros(wfa.states(), wfa.states()),
+        };
+        let transitions = alphabet.names().iter().map(matrix).collect();
+        Wfa::new(wfa.initial().clone(), transitions, wfa.final_weights().clone()).map_err(fault)
+    }
+
+    /// The output for a word over `alphabet`, whose symbols it matches by name.
+    pub fn run_over(&self, alphabet: &Alphabet, word: &[Symbol]) -> Output {
+        let own = self.alphabet.word(word.iter().map(|&symbol| alphabet.name(symbol)));
+        own.ok().and_then(|word| self.run(&word).ok()).unwrap_or_else(|| self.undefined())
+    }
+
+    /// The output for a word with a symbol that the alphabet lacks.
+    fn undefined(&self) -> Output {
+        match &self.machine {
+            Machine::Dfa(_) | Machine::Spa(_) => Output::Verdict(false),
+            Machine::Moore(_) => Output::Class(String::new()),
+            Machine::Wfa(_) => Output::Weight(0.0),
+        }
+    }
+}
+
+/// The machine that outputs the names themselves.
+fn names(moore: &NamedMoore) -> Moore<&str> {
+    moore.machine().map(|class| moore.classes()[class as usize].as_str())
+}
+
+fn fault(cause: impl ToString) -> AutomatonError {
+    AutomatonError(cause.to_string())
+}

@@ -1,0 +1,181 @@
+//! An automaton of any kind, together with its alphabet.
+
+mod compare;
+#[cfg(feature = "regex")]
+mod regex;
+mod storage;
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use crate::spa::{Procedure, Spa};
+use crate::{Alphabet, Dfa, ModelError, NamedMoore, State, Symbol, Wfa};
+
+pub use compare::Difference;
+pub use storage::FileFormat;
+
+/// Automata that do not fit their alphabet, each other, or what was asked of them.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct AutomatonError(String);
+
+/// The kinds of automaton.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Machine {
+    /// Accepts or rejects a word.
+    Dfa(Dfa),
+    /// Puts a word in a class.
+    Moore(NamedMoore),
+    /// Gives a word a number.
+    Wfa(Wfa),
+    /// Accepts or rejects a word that nests.
+    Spa(Spa),
+}
+
+/// What an automaton gives for a word. It is displayed as `autex run` prints it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Output {
+    /// Whether the word is accepted.
+    Verdict(bool),
+    /// The name of the word's class.
+    Class(String),
+    /// The word's weight.
+    Weight(f64),
+}
+
+impl Display for Output {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Verdict(accepted) => write!(out, "{}", u8::from(*accepted)),
+            Self::Class(name) => out.write_str(name),
+            Self::Weight(weight) => write!(out, "{weight:?}"),
+        }
+    }
+}
+
+/// A [`Machine`] and the names of its symbols.
+///
+/// ```
+/// use autex_automata::{Automaton, Output};
+///
+/// let ones = Automaton::parse("digraph { __start0 -> s; s -> s [label=1]; s [peripheries=2] }")?;
+/// assert_eq!(ones.run(&ones.alphabet().parse("111")?)?, Output::Verdict(true));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Automaton {
+    alphabet: Alphabet,
+    machine: Machine,
+}
+
+impl Automaton {
+    /// `machine`, which reads the symbols of `alphabet`.
+    pub fn new(alphabet: Alphabet, machine: Machine) -> Result<Self, AutomatonError> {
+        let symbols = match &machine {
+            Machine::Dfa(dfa) => dfa.symbols(),
+            Machine::Moore(moore) => moore.machine().symbols(),
+            Machine::Wfa(wfa) => wfa.symbols(),
+            Machine::Spa(spa) => spa.signature().symbols(),
+        };
+        if symbols != alphabet.len() {
+            return Err(AutomatonError(format!(
+                "the automaton reads {symbols} symbols, but the alphabet names {}",
+                alphabet.len()
+            )));
+        }
+        Ok(Self { alphabet, machine })
+    }
+
+    /// The symbols that it reads.
+    pub fn alphabet(&self) -> &Alphabet {
+        &self.alphabet
+    }
+
+    /// The automaton proper.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The short name of its kind, such as `dfa`.
+    pub fn kind(&self) -> &'static str {
+        match &self.machine {
+            Machine::Dfa(_) => "dfa",
+            Machine::Moore(_) => "moore",
+            Machine::Wfa(_) => "wfa",
+            Machine::Spa(_) => "spa",
+        }
+    }
+
+    /// The name of its kind in a sentence.
+    pub fn noun(&self) -> &'static str {
+        match &self.machine {
+            Machine::Dfa(_) => "DFA",
+            Machine::Moore(_) => "Moore machine",
+            Machine::Wfa(_) => "WFA",
+            Machine::Spa(_) => "SPA",
+        }
+    }
+
+    /// The number of states.
+    pub fn states(&self) -> usize {
+        match &self.machine {
+            Machine::Dfa(dfa) => dfa.states(),
+            Machine::Moore(moore) => moore.machine().states(),
+            Machine::Wfa(wfa) => wfa.states(),
+            Machine::Spa(spa) => spa.states(),
+        }
+    }
+
+    /// The output for `word`.
+    pub fn run(&self, word: &[Symbol]) -> Result<Output, ModelError> {
+        ModelError::check_symbols(word, self.alphabet.len())?;
+        Ok(match &self.machine {
+            Machine::Dfa(dfa) => Output::Verdict(dfa.accepts(word)),
+            Machine::Moore(moore) => Output::Class(moore.run(word).to_owned()),
+            Machine::Wfa(wfa) => Output::Weight(wfa.weight(word)),
+            Machine::Spa(spa) => Output::Verdict(spa.accepts(word)),
+        })
+    }
+
+    /// Named facts for a person to read, beyond its kind, states and alphabet.
+    pub fn describe(&self) -> Vec<(&'static str, String)> {
+        match &self.machine {
+            Machine::Dfa(dfa) => {
+                let accepting = State::all(dfa.states()).filter(|&state| dfa.output(state)).count();
+                let shortest = dfa.difference(&Dfa::constant(dfa.symbols(), false)).ok().flatten();
+                let shortest = shortest.map(|word| format!("{:?}", self.alphabet.format(&word)));
+                vec![
+                    ("accepting states", accepting.to_string()),
+                    ("minimal states", dfa.minimise().states().to_string()),
+                    ("shortest word", shortest.unwrap_or_else(|| "none is accepted".into())),
+                ]
+            }
+            Machine::Moore(moore) => vec![
+                ("classes", moore.classes().join(", ")),
+                ("minimal states", moore.machine().minimise().states().to_string()),
+            ],
+            Machine::Wfa(wfa) => vec![
+                ("minimal states", wfa.minimise().states().to_string()),
+                ("empty word", Output::Weight(wfa.weight(&[])).to_string()),
+            ],
+            Machine::Spa(spa) => {
+                let pairs =
+                    spa.signature().pairs().map(|pair| self.alphabet.format(&<[_; 2]>::from(pair)));
+                let shortest = match spa.sequences().map(|found| found.witness(Procedure::START)) {
+                    Ok(Some(word)) => format!("{:?}", self.alphabet.format(&word)),
+                    Ok(None) => "none is accepted".into(),
+                    Err(error) => error.to_string(),
+                };
+                vec![
+                    ("procedures", spa.signature().procedures().len().to_string()),
+                    ("brackets", pairs.collect::<Vec<_>>().join("  ")),
+                    ("shortest word", shortest),
+                    ("grammar", spa.grammar(&self.alphabet).trim_end().to_owned()),
+                ]
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Automata in files.
+
+use std::path::Path;
+
+use super::{Automaton, Machine};
+use crate::formats::dot::Graph;
+use crate::formats::files::{FileError, read_text, write_atomically};
+use crate::formats::{FormatError, json};
+use crate::spa::Spa;
+use crate::{Alphabet, Dfa, NamedMoore, Wfa};
+
+/// The formats in which an automaton is saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileFormat {
+    /// DOT, as AALpy and AutomataLib read it.
+    Dot,
+    /// JSON.
+    Json,
+    /// A grammar in EBNF, for an SPA or a DFA. It cannot be read back.
+    Ebnf,
+    /// A [picture](Automaton::to_svg). It cannot be read back.
+    #[cfg(feature = "picture")]
+    Svg,
+}
+
+impl FileFormat {
+    /// The extensions of files, each with its format.
+    pub const EXTENSIONS: &[(&str, Self)] = &[
+        ("dot", Self::Dot),
+        ("gv", Self::Dot),
+        ("json", Self::Json),
+        ("ebnf", Self::Ebnf),
+        #[cfg(feature = "picture")]
+        ("svg", Self::Svg),
+    ];
+
+    /// The format that the extension of `path` names.
+    pub fn of(path: &Path) -> Result<Self, FileError> {
+        let extension = path.extension().unwrap_or_default();
+        let known = Self::EXTENSIONS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name));
+        known.map(|&(_, format)| format).ok_or_else(|| {
+            let names: Vec<&str> = Self::EXTENSIONS.iter().map(|&(name, _)| name).collect();
+            let cause = format!("the extension names no format; use .{}", names.join(", ."));
+            FileError::new(path, cause)
+        })
+    }
+}
+
+impl Automaton {
+    /// Reads a file in DOT or JSON.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        Self::parse(&read_text(path)?).map_err(|error| FileError::new(path, error))
+    }
+
+    /// Writes the file atomically, in the format that its extension names.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        let path = path.as_ref();
+        let text = self.to_text(FileFormat::of(path)?);
+        write_atomically(path, text.map_err(|error| FileError::new(path, error))?)
+    }
+
+    /// Reads DOT or JSON.
+    pub fn parse(text: &str) -> Result<Self, FormatError> {
+        if text.trim_start().starts_with('{') {
+            Self::from_json(text)
+        } else {
+            Self::from_dot(text)
+        }
+    }
+
+    /// The text of a file in `format`.
+    pub fn to_text(&self, format: FileFormat) -> Result<String, FormatError> {
+        let alphabet = &self.alphabet;
+        match (&self.machine, format) {
+            (Machine::Dfa(dfa), FileFormat::Dot) => Ok(dfa.to_dot(alphabet)),
+            (Machine::Dfa(dfa), FileFormat::Json) => dfa.to_json(alphabet),
+            (Machine::Moore(moore), FileFormat::Dot) => Ok(moore.to_dot(alphabet)),
+            (Machine::Moore(moore), FileFormat::Json) => moore.to_json(alphabet),
+            (Machine::Wfa(wfa), FileFormat::Dot) => Ok(wfa.to_dot(alphabet)),
+            (Machine::Wfa(wfa), FileFormat::Json) => wfa.to_json(alphabet),
+            (Machine::Spa(spa), FileFormat::Dot) => Ok(spa.to_dot(alphabet)),
+            (Machine::Spa(spa), FileFormat::Json) => spa.to_json(alphabet),
+            (Machine::Spa(spa), FileFormat::Ebnf) => Ok(spa.grammar(alphabet)),
+            (Machine::Dfa(dfa), FileFormat::Ebnf) => Ok(Spa::from(dfa).grammar(alphabet)),
+            #[cfg(feature = "picture")]
+            (_, FileFormat::Svg) => Ok(self.to_svg()),
+            (_, FileFormat::Ebnf) => Err(FormatError::new(format!(
+                "a {} has no grammar; save it as .json or .dot",
+                self.noun()
+            ))),
+        }
+    }
+
+    fn from_dot(text: &str) -> Result<Self, FormatError> {
+        let graph = Graph::parse(text)?;
+        match graph.kind {
+            Some("wfa") => wrap(Wfa::from_dot(&graph), Machine::Wfa),
+            Some("spa") => wrap(Spa::from_dot(&graph), Machine::Spa),
+            None | Some("dfa" | "moore") => match NamedMoore::is_in(&graph) {
+                true => wrap(NamedMoore::from_dot(&graph), Machine::Moore),
+                false => wrap(Dfa::from_dot(&graph), Machine::Dfa),
+            },
+            Some(kind) => Err(FormatError::new(format!(
+                "a drawing of kind {kind:?} cannot be read back; save the automaton as .json"
+            ))),
+        }
+    }
+
+    fn from_json(text: &str) -> Result<Self, FormatError> {
+        match json::format_of(text)?.as_deref() {
+            Some(name) if name == Dfa::JSON.name => wrap(Dfa::from_json(text), Machine::Dfa),
+            Some(name) if name == NamedMoore::JSON.name => {
+                wrap(NamedMoore::from_json(text), Machine::Moore)
+            }
+            Some(name) if name == Wfa::JSON.name => wrap(Wfa::from_json(text), Machine::Wfa),
+            Some(name) if name == Spa::JSON.name => wrap(Spa::from_json(text), Machine::Spa),
+            Some(name) => Err(FormatError::new(format!("the format {name:?} holds no automaton"))),
+            // Other tools write a WFA's three keys and no header.
+            None => wrap(Wfa::from_json(text), Machine::Wfa).map_err(|error| {
+                FormatError::new(format!(
+                    "the key \"format\" is missing, and it is no plain WFA: {error}"
+                ))
+            }),
+        }
+    }
+}
+
+fn wrap<M>(
+    read: Result<(Alphabet, M), FormatError>,
+    kind: fn(M) -> Machine,
+) -> Result<Automaton, FormatError> {
+    read.map(|(alphabet, machine)| Automaton { alphabet, machine: kind(machine) })
+}

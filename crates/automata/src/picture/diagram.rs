@@ -1,0 +1,173 @@
+//! What a picture shows, before anything has a place.
+
+use std::collections::BTreeMap;
+
+use super::labels::{self, Labeller};
+use super::weighted;
+use crate::spa::{Procedure, Role, Spa};
+use crate::{Automaton, Class, Dfa, Label, Machine, Moore, NamedMoore, State, Symbol};
+
+/// A picture shows this many states at most: those nearest to the start.
+const MOST_STATES: usize = 2500;
+/// Past this many edges, a panel keeps only the one that first reaches each state.
+const MOST_EDGES: usize = 2000;
+const LONGEST_CAPTION: usize = 10;
+
+pub(super) struct Diagram {
+    pub(super) title: String,
+    pub(super) panels: Vec<Panel>,
+    /// How to read it, and what was left out.
+    pub(super) notes: Vec<String>,
+}
+
+/// An automaton, or one procedure. Its nodes are in the order in which they read best.
+#[derive(Default)]
+pub(super) struct Panel {
+    pub(super) title: Option<String>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) edges: Vec<Edge>,
+}
+
+#[derive(Default)]
+pub(super) struct Node {
+    pub(super) state: usize,
+    /// Its class or final weight.
+    pub(super) caption: Option<String>,
+    pub(super) class: Option<Class>,
+    pub(super) is_accepting: bool,
+    /// The label of its arrow from nowhere, if it has one.
+    pub(super) entry: Option<String>,
+}
+
+/// All transitions from one node to another.
+pub(super) struct Edge {
+    pub(super) from: usize,
+    pub(super) to: usize,
+    pub(super) lines: Vec<String>,
+}
+
+impl Diagram {
+    pub(super) fn of(automaton: &Automaton) -> Self {
+        let title = format!("{}, states: {}", automaton.noun(), automaton.states());
+        let mut diagram = Self { title, panels: Vec::new(), notes: Vec::new() };
+        let labeller = Labeller::new(automaton.alphabet());
+        let items = |symbols: &[Symbol]| labeller.items(symbols);
+        let panels = match automaton.machine() {
+            Machine::Dfa(dfa) => vec![diagram.acceptor(dfa, labeller.sorted(), MOST_STATES, items)],
+            Machine::Moore(moore) => vec![diagram.classifier(moore, &labeller)],
+            Machine::Wfa(wfa) => vec![weighted::panel(wfa, &labeller, &mut diagram.notes)],
+            Machine::Spa(spa) => diagram.procedures(spa, &labeller),
+        };
+        Self { panels, ..diagram }
+    }
+
+    fn classifier(&mut self, moore: &NamedMoore, labeller: &Labeller<'_>) -> Panel {
+        let (machine, items) = (moore.machine(), |symbols: &[Symbol]| labeller.items(symbols));
+        let mut panel = self.explore(machine, labeller.sorted(), MOST_STATES, &|_| true, &items);
+        for node in &mut panel.nodes {
+            let state = State::new(node.state);
+            let name = labels::visible(moore.output(state));
+            node.caption = Some(labels::shortened(&name, LONGEST_CAPTION));
+            node.class = Some(machine.output(state));
+        }
+        panel
+    }
+
+    fn procedures(&mut self, spa: &Spa, labeller: &Labeller<'_>) -> Vec<Panel> {
+        let signature = spa.signature();
+        let invocation = |procedure: Procedure| {
+            let (call, closer) = signature.brackets(procedure)?;
+            Some(format!("{}…{}", labeller.name(call), labeller.name(closer)))
+        };
+        let items = |symbols: &[Symbol]| {
+            let mut internals = symbols.to_vec();
+            internals.retain(|&symbol| signature.role(symbol) == Role::Internal);
+            let calls = symbols.iter().filter_map(|&symbol| invocation(signature.callee(symbol)?));
+            labeller.items(&internals).into_iter().chain(calls).collect()
+        };
+        let mut symbols = labeller.sorted().to_vec();
+        symbols.retain(|&symbol| signature.role(symbol) != Role::Return);
+        if let Some(example) = signature.procedures().find_map(invocation) {
+            self.note(format!(
+                "{example} stands for a whole call, through the panel of that name."
+            ));
+        }
+        let most_states = MOST_STATES / signature.procedures().len();
+        let panel = |procedure| {
+            let title = invocation(procedure).unwrap_or_else(|| "the whole word".into());
+            let panel = self.acceptor(spa.procedure(procedure), &symbols, most_states, items);
+            Panel { title: Some(title), ..panel }
+        };
+        signature.procedures().map(panel).collect()
+    }
+
+    /// A DFA without the states from which it can no longer accept.
+    fn acceptor(
+        &mut self,
+        dfa: &Dfa,
+        symbols: &[Symbol],
+        most_states: usize,
+        items: impl Fn(&[Symbol]) -> Vec<String>,
+    ) -> Panel {
+        let distances = dfa.distances_to(|state| dfa.output(state));
+        if distances.contains(&None) {
+            self.note("The states that can no longer accept are left out.".into());
+        }
+        let is_live = |state: State| distances[state.index()].is_some();
+        let mut panel = self.explore(dfa, symbols, most_states, &is_live, &items);
+        for node in &mut panel.nodes {
+            node.is_accepting = dfa.output(State::new(node.state));
+        }
+        panel
+    }
+
+    /// The start and the states that `is_shown`, breadth first.
+    fn explore<O: Label>(
+        &mut self,
+        machine: &Moore<O>,
+        symbols: &[Symbol],
+        most_states: usize,
+        is_shown: &dyn Fn(State) -> bool,
+        items: &dyn Fn(&[Symbol]) -> Vec<String>,
+    ) -> Panel {
+        let mut nodes = vec![Node { entry: Some(String::new()), ..Node::default() }];
+        let mut node_of = BTreeMap::from([(State::START, 0)]);
+        let (mut first_arrivals, mut others) = (Vec::new(), Vec::new());
+        let (mut from, mut is_cut) = (0, false);
+        while let Some(state) = nodes.get(from).map(|node| State::new(node.state)) {
+            let mut by_target: BTreeMap<State, Vec<Symbol>> = BTreeMap::new();
+            for &symbol in symbols {
+                by_target.entry(machine.next(state, symbol)).or_default().push(symbol);
+            }
+            for (target, symbols) in by_target.into_iter().filter(|&(to, _)| is_shown(to)) {
+                let edge = |to| Edge { from, to, lines: labels::wrapped(&items(&symbols)) };
+                match node_of.get(&target) {
+                    Some(&to) if others.len() <= MOST_EDGES => others.push(edge(to)),
+                    Some(_) => {}
+                    None if nodes.len() == most_states => is_cut = true,
+                    None => {
+                        first_arrivals.push(edge(nodes.len()));
+                        node_of.insert(target, nodes.len());
+                        nodes.push(Node { state: target.index(), ..Node::default() });
+                    }
+                }
+            }
+            from += 1;
+        }
+        if is_cut {
+            self.note(format!("Only the {most_states} states nearest to the start are drawn."));
+        }
+        if first_arrivals.len() + others.len() > MOST_EDGES {
+            self.note("Only the arrow that first reaches each state is drawn.".into());
+            others.clear();
+        }
+        first_arrivals.append(&mut others);
+        Panel { title: None, nodes, edges: first_arrivals }
+    }
+
+    fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+}

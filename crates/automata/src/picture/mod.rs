@@ -1,0 +1,39 @@
+//! An automaton as a picture for people: what to show, where to put it, and the SVG.
+
+mod diagram;
+mod geometry;
+mod labels;
+mod layout;
+mod svg;
+mod weighted;
+
+use self::diagram::Diagram;
+use crate::Automaton;
+
+/// How pictures look, in light and dark. Every rule is scoped to the class `autex`.
+pub const STYLE: &str = include_str!("picture.css");
+
+/// The picture for a page that has the [`STYLE`], and the notes that go with it.
+pub fn inline(automaton: &Automaton) -> (String, Vec<String>) {
+    let diagram = Diagram::of(automaton);
+    (svg::Drawing::of(&diagram).element(), diagram.notes)
+}
+
+impl Automaton {
+    /// A picture for people, with merged labels such as `a-z`, no rejecting sink, and a panel for
+    /// each procedure. A footnote in it says what was left out. It cannot be read back.
+    ///
+    /// ```
+    /// use autex_automata::{Automaton, Dfa, Machine};
+    ///
+    /// let letters = "abcdef".parse()?;
+    /// let ends_in_f = Dfa::explore(6, false, |_, symbol| symbol.0 == 5, |&is_f| is_f);
+    /// let svg = Automaton::new(letters, Machine::Dfa(ends_in_f))?.to_svg();
+    /// assert!(svg.starts_with("<svg") && svg.contains(">a-e<"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn to_svg(&self) -> String {
+        let diagram = Diagram::of(self);
+        svg::Drawing::of(&diagram).standalone(&diagram.notes)
+    }
+}

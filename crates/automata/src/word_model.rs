@@ -1,0 +1,81 @@
+//! A model as an extraction meets it: with its alphabet, its task, and a view for each question.
+
+use crate::{Alphabet, BlackBox, Class, Deadline, ModelError, Task, Words};
+
+/// A model that gives one output of type `O` for a word.
+pub type View<'m, O> = Box<dyn BlackBox<Output = O> + 'm>;
+
+/// A model over the words of an alphabet. It need only offer the views that its task has.
+pub trait WordModel {
+    /// The symbols of words.
+    fn alphabet(&self) -> &Alphabet;
+
+    /// What the outputs mean.
+    fn task(&self) -> Task;
+
+    /// How many symbols it has read so far.
+    fn steps(&self) -> u64;
+
+    /// How many classes the [`classifier`](Self::classifier) tells apart.
+    fn classes(&self) -> usize {
+        2
+    }
+
+    /// Whether its views are [white boxes](crate::WhiteBox).
+    fn has_states(&self) -> bool {
+        false
+    }
+
+    /// The length of the longest word that it can read.
+    fn length_limit(&self) -> usize {
+        usize::MAX
+    }
+
+    /// Tells a model whose batches can be slow when to give one up.
+    fn set_deadline(&mut self, _deadline: &Deadline) {}
+
+    /// Gives a language model a threshold if it has none, and returns the new one.
+    fn choose_threshold(&mut self) -> Result<Option<f64>, ModelError> {
+        Ok(None)
+    }
+
+    /// The model as one that puts words in classes. An acceptor accepts with class 1.
+    fn classifier(&mut self) -> Result<View<'_, Class>, ModelError> {
+        Err(lacks(self.task(), "classes"))
+    }
+
+    /// For each word, by how much the score of the best other class beats that of `class`. `None`
+    /// if the model has no scores for its classes.
+    fn margins(&mut self, _words: &Words, _class: Class) -> Result<Option<Vec<f32>>, ModelError> {
+        Ok(None)
+    }
+
+    /// The model as one that gives a number for each word.
+    fn regressor(&mut self) -> Result<View<'_, f64>, ModelError> {
+        Err(lacks(self.task(), "single number for a word"))
+    }
+
+    /// The model as one that predicts the next symbol.
+    fn predictor(&mut self) -> Result<Box<dyn Predictor + '_>, ModelError> {
+        Err(lacks(self.task(), "probabilities for the next symbol"))
+    }
+}
+
+/// A language model.
+pub trait Predictor {
+    /// For each word, the probability that each symbol comes next, and then that the word ends.
+    fn next_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError>;
+
+    /// As [`next_probabilities`](Self::next_probabilities), for each non-empty prefix of each word.
+    fn prefix_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError>;
+
+    /// The natural logarithm of each word's probability, its end included.
+    fn log_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError>;
+
+    /// Draws `count` words. One that has not ended by `max_length` is cut there.
+    fn sample(&mut self, count: usize, max_length: usize, seed: u64) -> Result<Words, ModelError>;
+}
+
+fn lacks(task: Task, what: &str) -> ModelError {
+    ModelError::Failed(format!("this {task} gives no {what}"))
+}

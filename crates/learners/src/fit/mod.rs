@@ -1,0 +1,142 @@
+//! The structure under the noise: a local search for the machine of a given size that agrees best
+//! with a sample. States vote on their classes, transitions move to better targets, states split
+//! where errors follow, and those that matter least are merged.
+
+mod corpus;
+mod costs;
+mod redirect;
+mod resize;
+
+use autex_automata::{Deadline, ModelError, Moore, State, Symbol};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use self::corpus::Trace;
+pub use self::corpus::{Corpus, Weighting};
+use self::costs::{Costs, MOST_STATES};
+
+/// A machine grows by so many tenths before it shrinks again.
+const OVERSHOOT_TENTHS: usize = 3;
+const REDIRECTING_SWEEPS: usize = 2;
+/// At most one in so many states is merged at once.
+const MERGED_ONE_IN: usize = 6;
+/// Costs are taken on so many places for each transition, and on an eighth of the corpus at least.
+const PLACES_PER_TRANSITION: usize = 60;
+
+/// A machine that is being fitted to a corpus. It must not have more than
+/// [`most_states`](Self::most_states).
+pub struct LocalSearch<'c> {
+    machine: Moore,
+    corpus: &'c Corpus,
+    trace: Trace,
+    rng: Pcg64Mcg,
+    deadline: Deadline,
+}
+
+impl<'c> LocalSearch<'c> {
+    /// The largest machine that can be fitted in `bytes`, its splits included.
+    pub fn most_states(symbols: usize, bytes: usize) -> usize {
+        (bytes / size_of::<i32>() / (symbols + 2)).isqrt().clamp(12, MOST_STATES)
+    }
+
+    /// Begins at `machine`.
+    pub fn new(mut machine: Moore, corpus: &'c Corpus, seed: u64, deadline: Deadline) -> Self {
+        let trace = corpus.run(&mut machine);
+        Self { machine, corpus, trace, rng: Pcg64Mcg::seed_from_u64(seed), deadline }
+    }
+
+    /// The machine so far.
+    pub fn machine(&self) -> &Moore {
+        &self.machine
+    }
+
+    /// Its size.
+    pub fn states(&self) -> usize {
+        self.machine.states()
+    }
+
+    /// Goes on from `machine`, if there is one.
+    pub fn restart(&mut self, machine: Option<Moore>) {
+        if let Some(mut machine) = machine {
+            self.trace = self.corpus.run(&mut machine);
+            self.machine = machine;
+        }
+    }
+
+    /// Grows past `states`, and shrinks back to it. Both machines go to `offer`.
+    pub fn rebuild(
+        &mut self,
+        states: usize,
+        mut offer: impl FnMut(&Moore),
+    ) -> Result<(), ModelError> {
+        /// A copy's transitions can be split in turn, which lets a chain of new states appear.
+        const LEVELS: usize = 3;
+        let most = (states + states * OVERSHOOT_TENTHS / 10 + 6).min(MOST_STATES);
+        for level in (1..=LEVELS).rev() {
+            self.split(most.saturating_sub(self.states()) / level);
+        }
+        for _ in 0..REDIRECTING_SWEEPS {
+            if !self.redirect()? {
+                break;
+            }
+        }
+        self.restart(Some(self.machine.minimise()));
+        offer(&self.machine);
+        self.shrink_to(states)?;
+        offer(&self.machine);
+        Ok(())
+    }
+
+    /// Merges states until at most `states` are left.
+    pub fn shrink_to(&mut self, states: usize) -> Result<(), ModelError> {
+        while self.states() > states.max(1) {
+            self.merge((self.states() - states).min(self.states() / MERGED_ONE_IN))?;
+            self.redirect()?;
+        }
+        Ok(())
+    }
+
+    /// The costs on a random stretch of the corpus that is long enough for this size.
+    fn costs(&mut self) -> Result<Costs, ModelError> {
+        let size = self.corpus.places.len();
+        let transitions = self.states() * self.machine.symbols();
+        let length = (PLACES_PER_TRANSITION * transitions).max(size / 8).max(1 << 14).min(size);
+        let start = self.rng.random_range(0..=size - length);
+        Costs::new(&self.machine, self.corpus, &self.trace, start..start + length, &self.deadline)
+    }
+
+    fn split_up(&self, transition: usize) -> (State, Symbol) {
+        let symbols = self.machine.symbols();
+        (State::new(transition / symbols), Symbol::new(transition % symbols))
+    }
+
+    fn target(&self, transition: usize) -> State {
+        let (source, symbol) = self.split_up(transition);
+        self.machine.next(source, symbol)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use autex_automata::Dfa;
+
+    use super::*;
+    use crate::sample::Sample;
+
+    #[test]
+    fn the_machine_under_noisy_answers_is_found() -> Result<(), ModelError> {
+        let target = Dfa::random(6, 3, 2).expect("such DFAs exist").map(u32::from);
+        let mut rng = Pcg64Mcg::seed_from_u64(0);
+        let mut noisy = |word: &[Symbol]| target.run(word) ^ u32::from(rng.random_bool(0.05));
+        let sample = Sample::random(&mut noisy, [3, 1000, 12])?;
+        let weighting = Weighting { empty_word: (target.run(&[]), 0.05), accuracy_share: 0.0 };
+        let corpus = Corpus::new(&sample, weighting);
+
+        let mut search = LocalSearch::new(Moore::constant(3, 0), &corpus, 0, Deadline::default());
+        for states in [8, 16, 32, 32, 16, 6] {
+            search.rebuild(states, |_| {})?;
+        }
+        assert_eq!(search.machine().minimise(), target);
+        Ok(())
+    }
+}

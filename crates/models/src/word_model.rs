@@ -1,0 +1,75 @@
+//! A [`Model`] as the searches see it, which know nothing of networks.
+
+use autex_automata::{
+    Alphabet, Class, Deadline, ModelError, Predictor, Task, View, WordModel, Words,
+};
+
+use crate::{LanguageModel, Model};
+
+impl WordModel for Model {
+    fn alphabet(&self) -> &Alphabet {
+        self.alphabet()
+    }
+
+    fn task(&self) -> Task {
+        self.task()
+    }
+
+    fn steps(&self) -> u64 {
+        self.steps()
+    }
+
+    fn classes(&self) -> usize {
+        self.classes()
+    }
+
+    fn has_states(&self) -> bool {
+        self.has_states()
+    }
+
+    fn length_limit(&self) -> usize {
+        self.length_limit()
+    }
+
+    fn set_deadline(&mut self, deadline: &Deadline) {
+        self.set_deadline(deadline);
+    }
+
+    fn choose_threshold(&mut self) -> Result<Option<f64>, ModelError> {
+        self.choose_threshold()
+    }
+
+    fn classifier(&mut self) -> Result<View<'_, Class>, ModelError> {
+        Ok(Box::new(self.classifier()?))
+    }
+
+    fn margins(&mut self, words: &Words, class: Class) -> Result<Option<Vec<f32>>, ModelError> {
+        (self.task() != Task::LanguageModel).then(|| self.class_margins(words, class)).transpose()
+    }
+
+    fn regressor(&mut self) -> Result<View<'_, f64>, ModelError> {
+        Ok(Box::new(self.regressor()?))
+    }
+
+    fn predictor(&mut self) -> Result<Box<dyn Predictor + '_>, ModelError> {
+        Ok(Box::new(self.language_model()?))
+    }
+}
+
+impl Predictor for LanguageModel<'_> {
+    fn next_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError> {
+        self.next_probabilities(words)
+    }
+
+    fn prefix_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError> {
+        self.prefix_probabilities(words)
+    }
+
+    fn log_probabilities(&mut self, words: &Words) -> Result<Vec<f64>, ModelError> {
+        self.log_probabilities(words)
+    }
+
+    fn sample(&mut self, count: usize, max_length: usize, seed: u64) -> Result<Words, ModelError> {
+        self.sample(count, max_length, seed)
+    }
+}

@@ -1,0 +1,112 @@
+//! What the page says of an automaton, an extraction, an audit and a proof.
+
+use autex_automata::{Alphabet, Automaton, Symbol, abbreviate};
+use autex_search::{Exception, Extraction};
+use autex_verify::{Audit, Mistake, Nearest, Proof, Violation, ViolationKind};
+use serde_json::{Value, json};
+
+use crate::reason::reason;
+
+pub(crate) fn automaton(automaton: &Automaton) -> Value {
+    json!({ "kind": "automaton", "facts": automaton.describe() })
+}
+
+pub(crate) fn extraction(extraction: &Extraction) -> Value {
+    let alphabet = extraction.automaton.alphabet();
+    let exception = |it: &Exception| json!({ "word": word(alphabet, &it.word), "network": it.network, "ours": it.automaton });
+    let facts = extraction.facts.iter().filter(|fact| !fact.text.is_empty());
+    json!({
+        "kind": "extraction",
+        "stop": extraction.stop.name(),
+        "reason": reason(&extraction.stop),
+        "fidelity": (!extraction.has_one_class).then_some(extraction.fidelity),
+        "measuredOn": extraction.measured_on,
+        "queries": extraction.membership_queries,
+        "steps": extraction.network_steps,
+        "seconds": extraction.elapsed.as_secs_f64(),
+        "facts": list(facts, |fact| json!([fact.label(), fact.text])),
+        "notes": extraction.notes,
+        "exceptions": list(&extraction.exceptions, exception),
+        "bySize": list(&extraction.curve, |it| json!([it.states, it.fidelity])),
+        "byLength": list(&extraction.by_length, |it| json!([it.length, it.fidelity, it.words])),
+        "growth": list(&extraction.rounds, |it| json!([it.elapsed.as_secs_f64(), it.states])),
+    })
+}
+
+pub(crate) fn audit(audit: &Audit) -> Value {
+    let violation = |it: &Violation| violation(&audit.alphabet, it);
+    let group = |kind: &ViolationKind| {
+        let findings = list(&kind.violations, violation);
+        let pattern = kind.pattern.as_ref().map(|it| json!([it.regex, it.failed, it.sampled]));
+        json!({ "error": kind.error, "description": kind.description, "findings": findings, "pattern": pattern })
+    };
+    json!({
+        "kind": "audit",
+        "verdict": audit.verdict.name(),
+        "stop": audit.stop.name(),
+        "groups": list(&audit.kinds, group),
+        "only": audit.only.map(Mistake::name),
+        "isWithin": audit.is_within,
+        "near": list(&audit.near, |it| nearest(audit, it)),
+        "doubtful": audit.doubtful.as_ref().map(violation),
+        "emptyWord": audit.empty_word.as_ref().map(violation),
+        "words": audit.words,
+        "longestWord": audit.longest_word,
+        "steps": audit.network_steps,
+        "seconds": audit.elapsed.as_secs_f64(),
+    })
+}
+
+/// An audit without a specification.
+pub(crate) fn edits(found: &Audit) -> Value {
+    let mut result = audit(found);
+    result["kind"] = "edits".into();
+    result
+}
+
+pub(crate) fn proof(proof: &Proof) -> Value {
+    let violation = |it: &Violation| violation(&proof.alphabet, it);
+    let obstacle = proof.obstacle.as_ref().map(|it| {
+        json!([abbreviate(&proof.alphabet, &it.after), abbreviate(&proof.alphabet, &[it.symbol])])
+    });
+    json!({
+        "kind": "proof",
+        "verdict": proof.verdict.name(),
+        "statement": proof.statement(),
+        "regions": proof.certificate.as_ref().map(|it| it.regions.len()),
+        "violation": proof.violation.as_ref().map(violation),
+        "doubtful": proof.doubtful.as_ref().map(violation),
+        "emptyWord": proof.empty_word.as_ref().map(violation),
+        "verifiedLength": proof.verified_length,
+        "boundedLength": proof.bounded_length,
+        "obstacle": obstacle,
+        "facts": list(&proof.assumed, |(name, value)| json!([format!("assumed {name}"), value])),
+        "stop": proof.stop.name(),
+        "seconds": proof.elapsed.as_secs_f64(),
+    })
+}
+
+fn violation(alphabet: &Alphabet, it: &Violation) -> Value {
+    let word = word(alphabet, &it.word);
+    json!({ "word": word, "network": it.network, "ours": it.spec, "leavesAt": it.leaves_at })
+}
+
+fn nearest(audit: &Audit, nearest: &Nearest) -> Value {
+    let (alphabet, neighbour) = (&audit.alphabet, nearest.neighbour.as_ref());
+    json!({
+        "original": abbreviate(alphabet, &nearest.original),
+        "network": nearest.network,
+        "edited": neighbour.map(|it| abbreviate(alphabet, &it.word)),
+        "edits": neighbour.map(|it| list(&it.edits, |edit| edit.describe(alphabet).into())),
+    })
+}
+
+/// A word by the names of its symbols, as a specification may number them in its own way.
+pub(crate) fn word(alphabet: &Alphabet, word: &[Symbol]) -> Value {
+    let symbols = list(word, |&symbol| alphabet.name(symbol).into());
+    json!({ "symbols": symbols, "short": abbreviate(alphabet, word) })
+}
+
+fn list<T>(items: impl IntoIterator<Item = T>, value: impl Fn(T) -> Value) -> Value {
+    items.into_iter().map(value).collect()
+}

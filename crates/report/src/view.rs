@@ -1,0 +1,104 @@
+//! An automaton as the page needs it: a picture to show, and tables to run.
+
+use autex_automata::{Automaton, Deadline, Label, Machine, Moore, State, picture};
+use autex_search::Round;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::results::word;
+
+/// Hypotheses are drawn, from the first on, until they could have this many edges in all.
+const MOST_EDGES: usize = 6000;
+const MOST_HYPOTHESES: usize = 60;
+
+#[derive(Serialize)]
+pub(crate) struct View<'a> {
+    kind: &'static str,
+    noun: &'static str,
+    states: usize,
+    svg: String,
+    notes: Vec<String>,
+    #[serde(flatten)]
+    tables: Tables<'a>,
+    /// For a hypothesis, the word that led to it.
+    counterexample: Option<Value>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Tables<'a> {
+    /// One table for each panel of the picture.
+    Deterministic { panels: Vec<Table<'a>> },
+    /// A matrix is its columns end to end.
+    Weighted { initial: &'a [f64], r#final: &'a [f64], matrices: Vec<&'a [f64]> },
+}
+
+#[derive(Serialize)]
+struct Table<'a> {
+    /// A row of targets for each state.
+    next: Vec<u32>,
+    outputs: Vec<u32>,
+    /// The names of the outputs. Without them, 1 accepts.
+    classes: Option<&'a [String]>,
+    /// The symbols that call and close a procedure.
+    brackets: Option<[u32; 2]>,
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn of(automaton: &'a Automaton) -> Self {
+        let (svg, notes) = picture::inline(automaton);
+        let (kind, noun, states) = (automaton.kind(), automaton.noun(), automaton.states());
+        let tables = Tables::of(automaton.machine());
+        Self { kind, noun, states, svg, notes, tables, counterexample: None }
+    }
+
+    pub(crate) fn of_hypotheses(rounds: &'a [Round], deadline: &Deadline) -> Vec<Self> {
+        let mut edges_left = MOST_EDGES;
+        let view = |round: &'a Round| {
+            let hypothesis = round.hypothesis.as_ref().filter(|_| deadline.check().is_ok())?;
+            let (states, alphabet) = (hypothesis.states(), hypothesis.alphabet());
+            edges_left = edges_left.checked_sub(states * states.min(alphabet.len()))?;
+            let counterexample = round.counterexample.as_ref().map(|it| word(alphabet, it));
+            Some(Self { counterexample, ..Self::of(hypothesis) })
+        };
+        rounds.iter().take(MOST_HYPOTHESES).map_while(view).collect()
+    }
+}
+
+impl<'a> Tables<'a> {
+    fn of(machine: &'a Machine) -> Self {
+        let panels = match machine {
+            Machine::Dfa(dfa) => vec![Table::of(dfa)],
+            Machine::Moore(moore) => {
+                vec![Table { classes: Some(moore.classes()), ..Table::of(moore.machine()) }]
+            }
+            Machine::Spa(spa) => {
+                let table = |procedure| {
+                    let brackets = spa.signature().brackets(procedure);
+                    Table {
+                        brackets: brackets.map(|(a, b)| [a.0, b.0]),
+                        ..Table::of(spa.procedure(procedure))
+                    }
+                };
+                spa.signature().procedures().map(table).collect()
+            }
+            Machine::Wfa(wfa) => {
+                return Self::Weighted {
+                    initial: wfa.initial().as_slice(),
+                    r#final: wfa.final_weights().as_slice(),
+                    matrices: wfa.transitions().iter().map(|matrix| matrix.as_slice()).collect(),
+                };
+            }
+        };
+        Self::Deterministic { panels }
+    }
+}
+
+impl Table<'_> {
+    fn of<O: Label + Into<u32>>(machine: &Moore<O>) -> Self {
+        let states = State::all(machine.states());
+        let next = states.clone().flat_map(|state| machine.successors(state)).map(|to| to.0);
+        let outputs = states.map(|state| machine.output(state).into());
+        Self { next: next.collect(), outputs: outputs.collect(), classes: None, brackets: None }
+    }
+}

@@ -1,0 +1,94 @@
+//! A closure as a model.
+
+use autex_automata::{
+    Alphabet, BlackBox, Class, Deadline, ModelError, Symbol, Task, View, WordModel, Words,
+};
+
+/// A function of words as a [`WordModel`].
+pub struct Closure<'f> {
+    alphabet: Alphabet,
+    task: Task,
+    classes: usize,
+    function: Box<dyn FnMut(&[Symbol]) -> f64 + 'f>,
+    steps: u64,
+    deadline: Deadline,
+}
+
+impl<'f> Closure<'f> {
+    /// The model of the words that `accepts` does.
+    pub fn acceptor(alphabet: Alphabet, mut accepts: impl FnMut(&[Symbol]) -> bool + 'f) -> Self {
+        let task = Task::Acceptor;
+        Self { task, ..Self::regressor(alphabet, move |word| f64::from(accepts(word))) }
+    }
+
+    /// The model that puts each word in one of so many `classes`.
+    pub fn classifier(
+        alphabet: Alphabet,
+        classes: usize,
+        mut class: impl FnMut(&[Symbol]) -> Class + 'f,
+    ) -> Self {
+        let task = Task::Classifier;
+        Self { task, classes, ..Self::regressor(alphabet, move |word| f64::from(class(word))) }
+    }
+
+    /// The model that gives a number for each word.
+    pub fn regressor(alphabet: Alphabet, value: impl FnMut(&[Symbol]) -> f64 + 'f) -> Self {
+        let (function, deadline) = (Box::new(value), Deadline::default());
+        Self { alphabet, task: Task::Regressor, classes: 2, function, steps: 0, deadline }
+    }
+}
+
+impl WordModel for Closure<'_> {
+    fn alphabet(&self) -> &Alphabet {
+        &self.alphabet
+    }
+
+    fn task(&self) -> Task {
+        self.task
+    }
+
+    fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    fn classes(&self) -> usize {
+        self.classes
+    }
+
+    fn set_deadline(&mut self, deadline: &Deadline) {
+        self.deadline = deadline.clone();
+    }
+
+    fn classifier(&mut self) -> Result<View<'_, Class>, ModelError> {
+        if self.task == Task::Regressor {
+            return Err(ModelError::Failed("a regressor gives no classes".into()));
+        }
+        Ok(Box::new(Reading { closure: self, read: |value| value as Class }))
+    }
+
+    fn regressor(&mut self) -> Result<View<'_, f64>, ModelError> {
+        Ok(Box::new(Reading { closure: self, read: |value| value }))
+    }
+}
+
+struct Reading<'c, 'f, O> {
+    closure: &'c mut Closure<'f>,
+    read: fn(f64) -> O,
+}
+
+impl<O> BlackBox for Reading<'_, '_, O> {
+    type Output = O;
+
+    fn answer(&mut self, words: &Words) -> Result<Vec<O>, ModelError> {
+        let Closure { function, steps, deadline, .. } = &mut *self.closure;
+        let answer = |word: &[Symbol]| {
+            *steps += word.len() as u64;
+            deadline.check().map(|()| (self.read)(function(word)))
+        };
+        words.iter().map(answer).collect()
+    }
+
+    fn set_deadline(&mut self, deadline: &Deadline) {
+        self.closure.set_deadline(deadline);
+    }
+}

@@ -1,0 +1,179 @@
+//! A proof for words of every length: from a user's specification to a claim, and back.
+
+mod report;
+
+use std::time::Instant;
+
+use autex_automata::{Automaton, Deadline, Machine, ModelError};
+use autex_learners::Stop;
+use autex_models::{Expectation, Model};
+use autex_search::{ExtractError, ExtractOptions, Kind};
+
+use crate::audit::{self, Target};
+use crate::bounds::NetworkBounds;
+use crate::{
+    AuditError, AuditOptions, Certificate, Claim, Config, Flaw, Mistake, Outcome, VerifyError,
+};
+pub use report::{Proof, ProofVerdict};
+
+/// The shares of the remaining time for an extraction, and then for one round of an audit.
+const EXTRACTION_SHARE: f64 = 0.4;
+const AUDIT_SHARE: f64 = 0.2;
+
+/// What to prove, and how long to try.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ProveOptions {
+    /// The one mistake to rule out; by default both.
+    pub only: Option<Mistake>,
+    /// A DFA of the words that count; by default all do.
+    pub within: Option<Automaton>,
+    /// The seed of all random choices.
+    pub seed: u64,
+    /// When to stop. Without one, a search that gets nowhere ends after some minutes or hours.
+    pub deadline: Deadline,
+}
+
+/// Why no proof could be sought, or a certificate was not accepted.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ProveError {
+    /// The specification has a stack or weights.
+    #[error("a proof needs a DFA, a Moore machine or a regular expression; found: {0}")]
+    NotFinite(&'static str),
+    /// The specification does not fit the model.
+    #[error(transparent)]
+    Audit(#[from] AuditError),
+    /// No automaton could be extracted.
+    #[error(transparent)]
+    Extract(#[from] ExtractError),
+    /// Proofs do not cover the model, or the certificate is rejected.
+    #[error(transparent)]
+    Verify(#[from] VerifyError),
+}
+
+/// Proves or refutes that `model` follows `specification` on all non-empty words. Without one, it
+/// takes the automaton that it extracts. See the [crate's example](crate).
+///
+/// # Errors
+///
+/// If proofs do not cover the model or the specification, or the two do not fit each other.
+pub fn prove(
+    model: &mut Model,
+    specification: Option<&Automaton>,
+    options: &ProveOptions,
+) -> Result<Proof, ProveError> {
+    let began = Instant::now();
+    NetworkBounds::of(model).map_err(VerifyError::from)?;
+    let is_extracted = specification.is_none();
+    let specification = specification.cloned().map_or_else(|| extracted(model, options), Ok)?;
+    let (target, claim) = claim(model, &specification, options)?;
+    model.set_deadline(&Deadline::default());
+    let mut proof = Proof {
+        verdict: ProofVerdict::Undecided,
+        alphabet: model.alphabet().clone(),
+        is_extracted,
+        only: options.only,
+        is_within: options.within.is_some(),
+        certificate: None,
+        violation: None,
+        verified_length: 0,
+        bounded_length: 0,
+        obstacle: None,
+        doubtful: None,
+        empty_word: audit::empty_word(model, &target).map_err(VerifyError::from)?,
+        assumed: audit::assumed(model),
+        is_numbered: model.description().is_numbered,
+        stop: Stop::Converged,
+        elapsed: began.elapsed(),
+        specification,
+    };
+
+    let ProveOptions { only, within, seed, deadline } = options.clone();
+    let quick = deadline.share(AUDIT_SHARE);
+    let quick =
+        AuditOptions { only, within, rounds: 1, seed, deadline: quick, ..Default::default() };
+    proof.violation = match crate::audit(model, &proof.specification, &quick) {
+        Ok(found) => found.violations().min_by_key(|it| it.word.len()).cloned(),
+        Err(AuditError::NoVerdict(_)) => None,
+        Err(fault) => return Err(fault.into()),
+    };
+    if proof.violation.is_none() {
+        let mut config = Config::default();
+        (config.seed, config.deadline) = (seed, deadline);
+        match crate::search::prove(model, &claim, &config)? {
+            Outcome::Proved(certificate) => proof.certificate = Some(certificate),
+            Outcome::Refuted(word, class) => {
+                proof.violation =
+                    Some(audit::shrunk(model, &target, (word, class), &config.deadline));
+            }
+            Outcome::Undecided(partial) => {
+                proof.verified_length = partial.enumerated.max(partial.bounded);
+                (proof.bounded_length, proof.obstacle) = (partial.bounded, partial.obstacle);
+                proof.doubtful =
+                    partial.doubtful.map(|(word, class)| audit::unconfirmed(word, class, &target));
+                proof.stop = partial.stop.map_or(Stop::Converged, Stop::from);
+            }
+        }
+    }
+    proof.verdict = match (&proof.certificate, &proof.violation) {
+        (Some(_), _) => ProofVerdict::Proved,
+        (_, Some(_)) => ProofVerdict::Refuted,
+        _ => ProofVerdict::Undecided,
+    };
+    proof.elapsed = began.elapsed();
+    Ok(proof)
+}
+
+/// Succeeds only if `certificate` proves its claim of `model`. With a `specification`, that claim
+/// must be the one that [`prove`] makes of it and of `options`.
+///
+/// # Errors
+///
+/// [`VerifyError::Rejected`] says what is wrong with the certificate.
+pub fn check_certificate(
+    model: &Model,
+    certificate: &Certificate,
+    specification: Option<&Automaton>,
+    options: &ProveOptions,
+) -> Result<(), ProveError> {
+    if let Some(specification) = specification
+        && claim(model, specification, options)?.1 != certificate.claim
+    {
+        return Err(VerifyError::from(Flaw::OtherClaim).into());
+    }
+    Ok(crate::check(model, certificate, &options.deadline)?)
+}
+
+/// A certificate's claim as evidence on how to read a network, as [`expectation`](crate::expectation)
+/// makes of a specification.
+pub fn expectation_of(certificate: &Certificate) -> Expectation {
+    let machine = certificate.claim.machine().clone();
+    Expectation::specification(move |alphabet, _, words| {
+        let fits = alphabet.len() == machine.symbols()
+            && ModelError::check_symbols(words.symbols(), machine.symbols()).is_ok();
+        fits.then(|| words.iter().map(|word| machine.run(word)).collect())?
+    })
+}
+
+fn extracted(model: &mut Model, options: &ProveOptions) -> Result<Automaton, ProveError> {
+    let kind = Some(if model.classes() > 2 { Kind::Moore } else { Kind::Dfa });
+    let (seed, deadline) = (options.seed, options.deadline.share(EXTRACTION_SHARE));
+    let mut extraction = ExtractOptions::default();
+    (extraction.kind, extraction.seed, extraction.deadline) = (kind, seed, deadline);
+    Ok(autex_search::extract(model, &extraction)?.automaton)
+}
+
+fn claim(
+    model: &Model,
+    specification: &Automaton,
+    options: &ProveOptions,
+) -> Result<(Target, Claim), ProveError> {
+    if !matches!(specification.machine(), Machine::Dfa(_) | Machine::Moore(_)) {
+        return Err(ProveError::NotFinite(specification.noun()));
+    }
+    let target = Target::new(specification, model.alphabet(), model.classes())?;
+    let target = target.limited(options.only, options.within.as_ref(), model.alphabet())?;
+    let claim = Claim::new(&target.required()?);
+    Ok((target, claim))
+}
