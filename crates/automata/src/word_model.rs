@@ -59,6 +59,18 @@ pub trait WordModel {
     fn predictor(&mut self) -> Result<Box<dyn Predictor + '_>, ModelError> {
         Err(lacks(self.task(), "probabilities for the next symbol"))
     }
+
+    /// The least probability that a language model accepts for the symbol at `position`, where its
+    /// probabilities are `next`. It is 0 where symbols are not judged.
+    fn least_probability(&self, _position: usize, _next: &[f64]) -> f64 {
+        0.0
+    }
+
+    /// The forward direction of a bidirectional network, as a white box. The backward direction
+    /// stays at its mean over `words`.
+    fn forward_half(&self, _words: &Words) -> Option<Box<dyn WordModel>> {
+        None
+    }
 }
 
 /// A language model.

@@ -30,6 +30,8 @@ pub enum Counting {
     EveryPrefix,
     /// The whole word, so many times.
     Whole(u8),
+    /// The whole word, once. Even a black box is asked about its prefixes, as they cost it nothing.
+    WholeWithPrefixes,
 }
 
 /// Words with a model's class for their prefixes.
@@ -91,7 +93,7 @@ impl Sample {
                 batch.push(word);
             }
             most = (2 * most).min(SYMBOLS_PER_BATCH[1]);
-            let has_prefixes = is_white || counting == Counting::EveryPrefix;
+            let has_prefixes = is_white || !matches!(counting, Counting::Whole(_));
             let classes =
                 if has_prefixes { teacher.answer_prefixes(&batch) } else { teacher.answer(&batch) };
             let mut classes = classes?.into_iter();
@@ -102,6 +104,7 @@ impl Sample {
                     let count = match counting {
                         Counting::EveryPrefix => 1,
                         Counting::Whole(count) => count * u8::from(is_last),
+                        Counting::WholeWithPrefixes => u8::from(is_last),
                     };
                     let class = if has_prefixes || is_last { classes.next() } else { None };
                     Step { symbol, class, count }

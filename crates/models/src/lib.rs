@@ -18,6 +18,7 @@ mod description;
 mod error;
 mod evidence;
 mod feeding;
+mod forward_half;
 mod function;
 mod language_model;
 mod model;

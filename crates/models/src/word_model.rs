@@ -54,6 +54,19 @@ impl WordModel for Model {
     fn predictor(&mut self) -> Result<Box<dyn Predictor + '_>, ModelError> {
         Ok(Box::new(self.language_model()?))
     }
+
+    fn least_probability(&self, position: usize, next: &[f64]) -> f64 {
+        match self.top_k {
+            _ if position < self.unjudged => 0.0,
+            Some(k) if k >= next.len() => 0.0,
+            Some(k) => *next.to_vec().select_nth_unstable_by(k - 1, |a, b| b.total_cmp(a)).1,
+            None => self.threshold.unwrap_or(0.0),
+        }
+    }
+
+    fn forward_half(&self, words: &Words) -> Option<Box<dyn WordModel>> {
+        Some(Box::new(self.without_backward(words)?))
+    }
 }
 
 impl Predictor for LanguageModel<'_> {

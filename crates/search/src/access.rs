@@ -44,6 +44,14 @@ impl<'m> ModelAccess<'m> {
         self.model.task() == Task::LanguageModel
     }
 
+    pub(crate) fn least_probability(&self, position: usize, next: &[f64]) -> f64 {
+        self.model.least_probability(position, next)
+    }
+
+    pub(crate) fn forward_half(&self, words: &Words) -> Option<Box<dyn WordModel>> {
+        self.model.forward_half(words)
+    }
+
     pub(crate) fn queries(&self) -> u64 {
         self.queries
     }

@@ -11,6 +11,15 @@ named! {
         /// Offers a machine with a state for each last symbol. Over a large alphabet, exact learning
         /// takes long to get as far.
         LastSymbol = "last-symbol",
+        /// Reads off a language model which symbols it allows after the last few. One query gives
+        /// that for all symbols, and for contexts that the given words lack.
+        ContextTree = "context-tree",
+        /// Joins a machine for each direction of a bidirectional network. As a black box, its two
+        /// sets of states would have to be learned in all their combinations.
+        Directions = "directions",
+        /// Requires of a machine the nests that the model accepts at every depth. Each depth is too
+        /// rare among ordinary words to earn its state.
+        Nests = "nests",
         /// Clusters the hidden states. That gains more from a large machine than local search does.
         Clustering = "clustering",
         /// Fits a machine to a sample. An exact learner gives a state to each of a model's slips.

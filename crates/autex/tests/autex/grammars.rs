@@ -192,7 +192,7 @@ fn wrong_brackets_are_pointed_out() {
     options.brackets = Some("a]".into());
     let extraction = extract(&mut shallow_model().0, &options).unwrap();
     assert!(
-        extraction.notes.iter().any(|note| note.contains("--brackets")),
+        extraction.notes.iter().any(|note| note.contains("`brackets`")),
         "{:?}",
         extraction.notes
     );

@@ -4,10 +4,10 @@ use autex_automata::{Class, ModelError, Moore};
 use autex_learners::Oracle;
 use autex_oracles::Novelty;
 
-use super::rare;
 use super::search::FiniteSearch;
 use super::source::Origin;
-use crate::Heuristic;
+use super::{nests, rare};
+use crate::{Heuristic, Kind};
 
 /// The guide is the smallest machine this near the best. Walks through the best itself would dwell
 /// on its noise, and so make that look ordinary.
@@ -17,6 +17,8 @@ const MOST_CHALLENGES: usize = 4;
 const CLIMBING_SHARE: f64 = 0.4;
 /// A class with this share of random words leaves too few of the others to learn from.
 const USUAL: f64 = 0.98;
+/// No more nests are required once so many words are.
+const MOST_REQUIRED: usize = 200;
 
 impl FiniteSearch<'_, '_> {
     /// Finds examples of a second class, if nearly all of the first random words have one.
@@ -63,7 +65,7 @@ impl FiniteSearch<'_, '_> {
             is_complete &= errors.is_empty() || self.is_beyond_improvement();
         }
         self.front.offer_minimal(last);
-        Ok(is_complete)
+        Ok(!self.require_nests()? && is_complete)
     }
 
     /// Tries each choice on its own words, until one stands.
@@ -83,6 +85,31 @@ impl FiniteSearch<'_, '_> {
             tried = Some(choice);
         }
         Ok(())
+    }
+
+    /// Requires a family of nests that the choice lacks, and returns whether there was one. The most
+    /// faithful machine gets them from the pumping oracle.
+    fn require_nests(&mut self) -> Result<bool, ModelError> {
+        let (options, required) = (self.job.options, &self.front.metric().required);
+        let choice = &self.front.choice().machine;
+        let is_wanted = options.oracles.is_empty() && self.front.tolerance() > 0.0;
+        let is_possible = self.kind == Kind::Dfa && self.source.origin != Origin::Own;
+        let is_due = required.count() < MOST_REQUIRED && required.errors(choice, 1).is_empty();
+        if !is_wanted || !is_possible || !is_due || !self.job.uses(Heuristic::Nests) {
+            return Ok(false);
+        }
+        let found = nests::missed_nests(choice, 1, options.max_length, &mut self.job.model)?;
+        if !found.is_empty() {
+            log::info!("the model has nests that the choice lacks, to depth {}", found.len() / 3);
+            // Random words would show nothing of the deeper states.
+            self.source.origin = Origin::Guided;
+            found.iter().for_each(|nest| self.counterexamples.push(nest));
+            self.source
+                .examples
+                .extend(found.iter().filter(|it| it.output == 1).map(|it| &it.word));
+            self.front.amend(|set| found.iter().for_each(|nest| set.required.push(nest)));
+        }
+        Ok(!found.is_empty())
     }
 
     /// Adds the words of a rarer class that `guide` misses to the examples, and returns whether there

@@ -3,6 +3,7 @@
 mod conclusion;
 mod exceptions;
 mod guidance;
+mod nests;
 mod own;
 mod proposers;
 mod published;

@@ -90,6 +90,7 @@ impl<'s, 'j> FiniteSearch<'s, 'j> {
         let accuracy_share =
             if is_own && tolerance == 0.0 { ACCURACY_SHARE_OF_OWN_WORDS } else { 0.0 };
         let validation = ValidationSet {
+            required: Sample::default(),
             ordinary: Sample::default(),
             counterexamples: options.is_exhaustive().then(Sample::default),
             weighting: Weighting { empty_word: (empty, worth), accuracy_share },

@@ -12,6 +12,10 @@ use crate::ExtractOptions;
 use crate::access::ModelAccess;
 use crate::given::GivenWords;
 
+/// Of so many words or more, one in so many serves only to validate. Variations on the others would
+/// flatter a machine that has learned those by heart. Fewer words cannot be spared.
+const LEAST_TO_SPLIT: usize = 1000;
+const VALIDATING_ONE_IN: usize = 5;
 /// A class is rare with less than this part of an equal share of random words.
 const RARE: f64 = 0.1;
 
@@ -38,6 +42,7 @@ pub(super) struct WordSource {
     /// The machine through which guided words walk.
     pub(super) guide: Option<Moore>,
     own: OwnWords,
+    validating: Option<OwnWords>,
     held_out: Words,
     max_length: usize,
     sampler: Sampler,
@@ -55,12 +60,16 @@ impl WordSource {
             0 if examples.is_empty() && !model.is_language_model() => Origin::Random,
             0 => Origin::Guided,
         };
+        let spared = if own.len() < LEAST_TO_SPLIT { 0 } else { own.len() / VALIDATING_ONE_IN };
+        let validating = (spared > 0).then(|| OwnWords::new(own.iter().take(spared).collect(), symbols));
+        let own: Words = own.iter().skip(spared).collect();
         examples.extend(own.iter());
         Self {
             origin,
             examples,
             guide: None,
             own: OwnWords::new(own, symbols),
+            validating,
             held_out,
             max_length: options.max_length,
             sampler: Sampler::new(symbols, rng.random()),
@@ -74,7 +83,7 @@ impl WordSource {
         self.own.mean_length().max(1)
     }
 
-    /// The user's words of `class` that are not held out.
+    /// The user's words of `class` that are for training, once a training set was drawn.
     pub(super) fn own_words(&self, class: Class) -> impl Iterator<Item = &[Symbol]> {
         self.own.of_class(class)
     }
@@ -103,13 +112,15 @@ impl WordSource {
         purpose: Purpose,
         model: &mut ModelAccess<'_>,
     ) -> Result<(), ModelError> {
+        let is_free = model.is_language_model();
+        let whole = if is_free { Counting::WholeWithPrefixes } else { Counting::Whole(1) };
         let (words, counting) = match self.origin {
             Origin::Random => {
                 let length = self.max_length;
                 (self.sampler.random(size.div_ceil(length), length..=length), Counting::EveryPrefix)
             }
-            Origin::Guided => (self.guided(size, model)?, Counting::Whole(1)),
-            Origin::Own => (self.like_own(size, purpose, model)?, Counting::Whole(1)),
+            Origin::Guided => (self.guided(size, model)?, whole),
+            Origin::Own => (self.like_own(size, purpose, model)?, whole),
         };
         let limit = model.length_limit();
         let words = words.iter().filter(|word| word.len() <= limit).collect();
@@ -199,6 +210,7 @@ impl WordSource {
             return Ok(words);
         }
         let count = size.div_ceil(self.symbols_per_word());
-        self.own.draw(count, purpose, (&mut self.sampler, &mut self.rng), model)
+        let validating = self.validating.as_mut().filter(|_| purpose == Purpose::Validation);
+        validating.unwrap_or(&mut self.own).draw(count, purpose, (&mut self.sampler, &mut self.rng), model)
     }
 }

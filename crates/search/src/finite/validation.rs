@@ -6,8 +6,12 @@ use autex_learners::sample::Sample;
 
 use crate::front::{Metric, ParetoFront};
 
-#[derive(Default)]
+/// What it costs to miss any of the required words. It is more than a guide or a choice may lack.
+const COST_OF_A_MISS: f64 = 0.03;
+
 pub(super) struct ValidationSet {
+    /// What the model clearly does, however rare that is among ordinary words.
+    pub(super) required: Sample,
     pub(super) ordinary: Sample,
     /// Where every counterexample counts, each as one more word. No difference is noise then.
     pub(super) counterexamples: Option<Sample>,
@@ -17,7 +21,12 @@ pub(super) struct ValidationSet {
 impl ValidationSet {
     /// The same, with other ordinary words.
     pub(super) fn with_ordinary(&self, ordinary: Sample) -> Self {
-        Self { ordinary, counterexamples: self.counterexamples.clone(), weighting: self.weighting }
+        Self {
+            required: self.required.clone(),
+            ordinary,
+            counterexamples: self.counterexamples.clone(),
+            weighting: self.weighting,
+        }
     }
 }
 
@@ -37,6 +46,10 @@ impl Metric for ValidationSet {
             let odd = counterexamples.agreement(machine);
             let share = odd.words() as f64 / (ordinary.words() + odd.words()).max(1) as f64;
             score += share * (odd.accuracy() - score);
+        }
+        let required = self.required.agreement(machine);
+        if required.words() > 0 && required.accuracy() < 1.0 {
+            score -= COST_OF_A_MISS * (2.0 - required.accuracy());
         }
         score * if machine.output(State::START) == class { 1.0 } else { 1.0 - worth }
     }

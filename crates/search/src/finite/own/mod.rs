@@ -1,5 +1,6 @@
 //! Words like the user's, whose own are too few to learn from or to tell half a point.
 
+mod continuations;
 mod ngram;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,7 @@ use autex_oracles::Sampler;
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
+pub(super) use self::continuations::{Outlook, continuations};
 use self::ngram::are_predictable;
 use super::source::Purpose;
 use crate::access::ModelAccess;
@@ -58,7 +60,8 @@ impl OwnWords {
     /// Each class is spliced apart, and a splice that changes its class is dropped, since words
     /// between the classes are no ordinary ones. Words that look random also stand for all random
     /// words, of any class: their splices alone would teach their few endings. One-sided words get as
-    /// many edits beside them, of any class.
+    /// many edits beside them, of any class. For a language model, half of those are its own
+    /// continuations, since few edits would lead on to what else it accepts.
     pub(super) fn draw(
         &mut self,
         count: usize,
@@ -95,6 +98,12 @@ impl OwnWords {
             words.extend(kept.map(|(word, _)| word));
         }
         if edits > 0 {
+            let symbols =
+                if model.is_language_model() { edits * self.mean_length() / 4 } else { 0 };
+            let continued =
+                continuations(&Vec::from_iter(self.of_class(1)), symbols, rng, model, |_| {})?;
+            let edits = edits.saturating_sub(continued.len());
+            words.extend(continued.iter());
             words.extend(beyond(&words, edits, sampler).iter());
         }
         let mut words: Vec<_> = words.iter().collect();

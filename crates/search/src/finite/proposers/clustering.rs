@@ -53,84 +53,19 @@ impl Proposer<FiniteSearch<'_, '_>> for Clustering {
 
 #[cfg(test)]
 mod tests {
-    use autex_automata::{
-        Alphabet, BlackBox, Class, Dfa, ModelError, Moore, State, Symbol, Task, View, WhiteBox,
-        WordModel, Words,
-    };
+    use autex_automata::{Class, Dfa};
 
+    use super::super::one_hot::OneHot;
     use super::*;
     use crate::ExtractOptions;
 
-    /// A machine whose hidden state is its own, one-hot.
-    #[derive(Clone)]
-    struct OneHot(Alphabet, Moore, Vec<f32>);
-
-    fn lit(state: &[f32]) -> State {
-        State::new(state.iter().position(|&unit| unit == 1.0).unwrap_or(0))
-    }
-
-    impl BlackBox for OneHot {
-        type Output = Class;
-
-        fn answer(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
-            Ok(words.iter().map(|word| self.1.run(word)).collect())
-        }
-
-        fn white_box(&mut self) -> Option<&mut dyn WhiteBox<Output = Class>> {
-            Some(self)
-        }
-    }
-
-    impl WhiteBox for OneHot {
-        fn start(&self) -> &[f32] {
-            &self.2
-        }
-
-        fn step(&mut self, states: &mut [f32], symbols: &[Symbol]) -> Result<(), ModelError> {
-            for (state, &symbol) in states.chunks_mut(self.2.len()).zip(symbols) {
-                let next = self.1.next(lit(state), symbol);
-                state.fill(0.0);
-                state[next.index()] = 1.0;
-            }
-            Ok(())
-        }
-
-        fn outputs(&mut self, states: &[f32]) -> Result<Vec<Class>, ModelError> {
-            Ok(states.chunks(self.2.len()).map(|state| self.1.output(lit(state))).collect())
-        }
-    }
-
-    impl WordModel for OneHot {
-        fn alphabet(&self) -> &Alphabet {
-            &self.0
-        }
-
-        fn task(&self) -> Task {
-            Task::Acceptor
-        }
-
-        fn steps(&self) -> u64 {
-            0
-        }
-
-        fn has_states(&self) -> bool {
-            true
-        }
-
-        fn classifier(&mut self) -> Result<View<'_, Class>, ModelError> {
-            Ok(Box::new(self.clone()))
-        }
-    }
-
     #[test]
-    fn hidden_states_alone_give_the_machine() -> Result<(), Box<dyn std::error::Error>> {
+    fn hidden_states_alone_give_the_machine() {
         let target = Dfa::random(8, 3, 1).expect("such DFAs exist").map(Class::from);
-        let start = Vec::from_iter((0..8).map(|unit| f32::from(unit == 0)));
-        let mut model = OneHot("abc".parse()?, target.clone(), start);
+        let mut model = OneHot::new(target.clone());
         let options = ExtractOptions { max_states: Some(20), ..ExtractOptions::default() };
         let found =
             super::super::alone(&mut Clustering::default(), &mut model, &options, LEAST_SIZE);
         assert_eq!(found, target);
-        Ok(())
     }
 }

@@ -31,6 +31,7 @@ impl Proposer<FiniteSearch<'_, '_>> for LastSymbol {
         if std::mem::replace(&mut self.is_done, true)
             || !MANY_SYMBOLS.contains(&symbols)
             || job.model.classes() != 2
+            || job.model.is_language_model()
         {
             return Ok(None);
         }

@@ -1,9 +1,13 @@
 //! The sources of DFAs and Moore machines.
 
 mod clustering;
+mod context_tree;
+mod directions;
 mod exact;
 mod last_symbol;
 mod local_search;
+#[cfg(test)]
+mod one_hot;
 mod oracles;
 mod sizes;
 
@@ -19,7 +23,9 @@ pub(super) fn plan<'s, 'j>(search: &FiniteSearch<'s, 'j>) -> Plan<'static, Finit
     let uses = |heuristic| job.options.oracles.is_empty() && job.uses(heuristic);
     let all: [(bool, Box<dyn Proposer<_>>); _] = [
         (uses(Heuristic::LastSymbol), Box::new(last_symbol::LastSymbol::default())),
+        (uses(Heuristic::ContextTree), Box::new(context_tree::ContextTree::default())),
         (true, Box::new(exact::ExactLearning::new(job))),
+        (uses(Heuristic::Directions), Box::new(directions::Directions::default())),
         (uses(Heuristic::Clustering), Box::new(clustering::Clustering::default())),
         (uses(Heuristic::LocalSearch), Box::new(local_search::Fitting)),
     ];

@@ -1,0 +1,48 @@
+//! The forward direction of a bidirectional network, as a model of its own.
+
+use autex_automata::Words;
+use autex_neural::weights::{Linear, Matrix, Pooling, Stage, Weights};
+use autex_neural::{Network, NetworkOptions, RawModel};
+
+use crate::{Description, Model};
+
+impl Model {
+    /// The model with its backward state fixed at the mean over `words`. Above one layer the two
+    /// directions read each other, and there is no such half.
+    pub(crate) fn without_backward(&self, words: &Words) -> Option<Self> {
+        let whole = self.weights.as_deref().filter(|it| it.pooling == Pooling::Last)?;
+        let ([], [forward], [_], [Stage::Linear(first), ..]) =
+            (&whole.blocks[..], &whole.layers[..], &whole.backward[..], &whole.head[..])
+        else {
+            return None;
+        };
+        let mut options = NetworkOptions::default();
+        (options.threads, options.cache_bytes) = (1, 0);
+        let mut half: Weights = whole.clone();
+        half.head.clear();
+        let pooled = Network::new(&half, &options).ok()?.run(words).ok()?;
+
+        let (units, width) = (forward.outputs(), first.weight.columns());
+        let rows = || first.weight.values().chunks(width);
+        let backward_part = |row: &[f32]| {
+            let products =
+                pooled.chunks(width).flat_map(|it| it[units..].iter().zip(&row[units..]));
+            products.map(|(value, weight)| value * weight).sum::<f32>() / words.len().max(1) as f32
+        };
+        let own_bias = |row: usize| first.bias.as_ref().map_or(0.0, |bias| bias[row]);
+        let bias = rows().enumerate().map(|(at, row)| own_bias(at) + backward_part(row)).collect();
+        let values = rows().flat_map(|row| &row[..units]).copied().collect();
+        let weight = Matrix::new(first.weight.rows(), units, values).ok()?;
+        half.backward.clear();
+        half.head.clone_from(&whole.head);
+        half.head[0] = Stage::Linear(Linear { weight, bias: Some(bias) });
+
+        Some(Self {
+            raw: Box::new(Network::new(&half, &options).ok()?),
+            weights: Some(Box::new(half)),
+            predictions: self.predictions.clone(),
+            description: Description { has_states: true, ..self.description.clone() },
+            ..*self
+        })
+    }
+}
