@@ -61,7 +61,8 @@ impl WordSource {
             0 => Origin::Guided,
         };
         let spared = if own.len() < LEAST_TO_SPLIT { 0 } else { own.len() / VALIDATING_ONE_IN };
-        let validating = (spared > 0).then(|| OwnWords::new(own.iter().take(spared).collect(), symbols));
+        let validating =
+            (spared > 0).then(|| OwnWords::new(own.iter().take(spared).collect(), symbols));
         let own: Words = own.iter().skip(spared).collect();
         examples.extend(own.iter());
         Self {
@@ -211,6 +212,11 @@ impl WordSource {
         }
         let count = size.div_ceil(self.symbols_per_word());
         let validating = self.validating.as_mut().filter(|_| purpose == Purpose::Validation);
-        validating.unwrap_or(&mut self.own).draw(count, purpose, (&mut self.sampler, &mut self.rng), model)
+        validating.unwrap_or(&mut self.own).draw(
+            count,
+            purpose,
+            (&mut self.sampler, &mut self.rng),
+            model,
+        )
     }
 }

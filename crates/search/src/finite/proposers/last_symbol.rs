@@ -1,18 +1,16 @@
 //! Machines with a state for each last symbol. Over a large alphabet, exact learning takes long to
 //! get as far as they do.
 
-use autex_automata::{BlackBox, Class, ModelError, Moore, State, Symbol, Word, Words};
+use autex_automata::{Class, Moore, Symbol};
 use autex_learners::Stop;
 
-use crate::access::ModelAccess;
 use crate::driver::Proposer;
 use crate::finite::search::FiniteSearch;
 
-/// How many words that end in a symbol vote on what may follow it.
-const VOTERS: usize = 5;
-
 /// The alphabets over which a state for each symbol is worth a try, and fits in memory.
 const MANY_SYMBOLS: std::ops::RangeInclusive<usize> = 12..=1000;
+/// The given words lack some of the pairs that occur, and a network overlooks a few wrong ones.
+pub(super) const MOST_FORGIVEN: usize = 2;
 
 /// Offers, once, the machines that know the pairs of symbols in the user's words of one class.
 #[derive(Default)]
@@ -28,105 +26,52 @@ impl Proposer<FiniteSearch<'_, '_>> for LastSymbol {
     fn propose(&mut self, search: &mut FiniteSearch<'_, '_>) -> Result<Option<Stop>, Stop> {
         let FiniteSearch { job, source, front, .. } = search;
         let symbols = job.alphabet.len();
-        if std::mem::replace(&mut self.is_done, true)
-            || !MANY_SYMBOLS.contains(&symbols)
-            || job.model.classes() != 2
-            || job.model.is_language_model()
-        {
+        let is_suited = MANY_SYMBOLS.contains(&symbols) && job.model.classes() == 2;
+        if std::mem::replace(&mut self.is_done, true) || !is_suited {
             return Ok(None);
         }
-        for class in [0, 1] {
-            let own = || source.own_words(class);
-            let mut machine = of_pairs(own(), symbols, [class, 1 - class]);
-            if own().next().is_some() && front.offer_minimal(&machine) >= front.best().score {
-                ask_for_pairs(&mut machine, own(), class, &mut job.model)?;
-                front.offer_minimal(&machine);
+        for class in [0, 1].into_iter().filter(|&it| source.own_words(it).next().is_some()) {
+            let pairs = Pairs::of(source.own_words(class), symbols);
+            for forgiven in 0..=MOST_FORGIVEN {
+                job.deadline.check()?;
+                front.offer_minimal(&pairs.machine(forgiven, [class, 1 - class]));
             }
         }
         Ok(None)
     }
 }
 
-/// The machine that gives `inner` to a word if each of its pairs of symbols, and its first and its
-/// last, occur so in `words`; and `outer` to any other.
-fn of_pairs<'w>(
-    words: impl Iterator<Item = &'w [Symbol]>,
+/// Which symbol is known to follow which. The start and the end of a word count as one more symbol.
+struct Pairs {
     symbols: usize,
-    [inner, outer]: [Class; 2],
-) -> Moore {
-    let mut machine = Moore::constant(symbols, outer);
-    let dead = machine.add_state(outer);
-    for _ in 0..symbols {
-        machine.add_state(outer);
-    }
-    for state in State::all(machine.states()) {
-        Symbol::all(symbols).for_each(|symbol| machine.set_transition(state, symbol, dead));
-    }
-    for word in words {
-        let mut state = State::START;
-        for &symbol in word {
-            machine.set_transition(state, symbol, after(symbol));
-            state = after(symbol);
-        }
-        machine.set_output(state, inner);
-    }
-    machine
+    is_known: Vec<bool>,
 }
 
-/// Lets the model decide each transition of a machine [of pairs](of_pairs), since it knows pairs that
-/// `words` lack. Beginnings of those are continued by every symbol, and then as that symbol is in
-/// `words`: a model may take a few symbols to show that it has seen a wrong pair.
-fn ask_for_pairs<'w>(
-    machine: &mut Moore,
-    words: impl Iterator<Item = &'w [Symbol]>,
-    inner: Class,
-    model: &mut ModelAccess<'_>,
-) -> Result<(), ModelError> {
-    let (symbols, limit) = (machine.symbols(), model.length_limit());
-    let (mut heads, mut tails) = (vec![Vec::<Word>::new(); symbols], vec![Vec::new(); symbols]);
-    // One cut for each word, so that the voters differ.
-    for (word, number) in words.filter(|word| !word.is_empty()).zip(0..) {
-        let (head, tail) = word.split_at(word.len() - number % word.len());
-        let last = head[head.len() - 1].index();
-        if heads[last].len() < VOTERS {
-            heads[last].push(head.to_vec());
-            tails[last].push(tail);
+impl Pairs {
+    fn of<'w>(words: impl Iterator<Item = &'w [Symbol]>, symbols: usize) -> Self {
+        let mut is_known = vec![false; (symbols + 1).pow(2)];
+        for word in words {
+            let mut last = symbols;
+            for next in word.iter().map(|symbol| symbol.index()).chain([symbols]) {
+                is_known[last * (symbols + 1) + next] = true;
+                last = next;
+            }
         }
+        Self { symbols, is_known }
     }
-    let mut open: Vec<_> =
-        Symbol::all(symbols).filter(|it| !heads[it.index()].is_empty()).collect();
-    while let Some(last) = open.pop() {
-        let voters = heads[last.index()].clone();
-        let continued = |next: Symbol| {
-            let tails =
-                tails[next.index()].iter().copied().cycle().chain(std::iter::repeat(&[][..]));
-            voters.iter().zip(tails).map(move |(head, tail)| [head, &[next][..], tail].concat())
+
+    /// The machine that gives `inner` to a word with at most `forgiven` unknown pairs, and `outer` to
+    /// any other.
+    fn machine(&self, forgiven: usize, [inner, outer]: [Class; 2]) -> Moore {
+        let step = |state: &Option<(usize, usize)>, next: usize| {
+            let (last, spare) = (*state)?;
+            let is_unknown = !self.is_known[last * (self.symbols + 1) + next];
+            Some((next, spare.checked_sub(usize::from(is_unknown))?))
         };
-        let asked = Symbol::all(symbols).flat_map(continued).map(|mut word| {
-            word.truncate(limit);
-            word
-        });
-        let asked: Words = asked.collect();
-        let classes = model.ask(|teacher| teacher.answer(&asked))?;
-        for (next, votes) in Symbol::all(symbols).zip(classes.chunks(voters.len())) {
-            if 2 * votes.iter().filter(|&&class| class == inner).count() <= votes.len() {
-                continue;
-            }
-            machine.set_transition(after(last), next, after(next));
-            if heads[next.index()].is_empty() {
-                machine.set_output(after(next), inner);
-                heads[next.index()] =
-                    voters.iter().map(|head| [head, &[next][..]].concat()).collect();
-                open.push(next);
-            }
-        }
+        let output = |state: &_| step(state, self.symbols).map_or(outer, |_| inner);
+        let next = |state: &_, symbol: Symbol| step(state, symbol.index());
+        Moore::explore(self.symbols, Some((self.symbols, forgiven)), next, output)
     }
-    Ok(())
-}
-
-/// The state after `symbol`. Those before it are the start, and the one after an unknown pair.
-fn after(symbol: Symbol) -> State {
-    State::new(2 + symbol.index())
 }
 
 #[cfg(test)]
@@ -136,12 +81,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_word_is_inner_if_all_its_pairs_are_known() -> Result<(), Box<dyn std::error::Error>> {
+    fn a_word_is_inner_if_few_of_its_pairs_are_unknown() -> Result<(), Box<dyn std::error::Error>> {
         let alphabet: Alphabet = "abc".parse()?;
         let known = [alphabet.parse("abc")?, alphabet.parse("abab")?];
-        let machine = of_pairs(known.iter().map(Vec::as_slice), 3, [1, 0]);
-        for (word, class) in [("ababc", 1), ("ab", 1), ("aba", 0), ("bc", 0), ("ac", 0)] {
-            assert_eq!(machine.run(&alphabet.parse(word)?), class, "{word}");
+        let pairs = Pairs::of(known.iter().map(Vec::as_slice), 3);
+        for (word, unknown) in
+            [("ababc", 0), ("ab", 0), ("aba", 1), ("bc", 1), ("ac", 1), ("cca", 4)]
+        {
+            for forgiven in 0..=MOST_FORGIVEN {
+                let class = pairs.machine(forgiven, [1, 0]).run(&alphabet.parse(word)?);
+                assert_eq!(class == 1, unknown <= forgiven, "{word}");
+            }
         }
         Ok(())
     }

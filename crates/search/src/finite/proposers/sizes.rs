@@ -2,6 +2,7 @@
 
 use autex_learners::fit::LocalSearch;
 
+use super::last_symbol::MOST_FORGIVEN;
 use crate::finite::search::FiniteSearch;
 
 pub(super) const LEAST_STATES: usize = 16;
@@ -23,7 +24,7 @@ impl Sizes {
         let affordable = LocalSearch::most_states(symbols, options.memory / 4);
         let (with_room_to_split, limit) = (affordable * 2 / 3, search.front.max_states());
         // A state for each symbol needs little evidence, since it is not learned.
-        let by_symbol = search.front.best_within(symbols + 2).states;
+        let by_symbol = search.front.best_within((symbols + 1) * (MOST_FORGIVEN + 1)).states;
         let supported = search.supported_states().max(LEAST_STATES).max(by_symbol);
         let target = supported.min(with_room_to_split).min(limit);
         let most = (2 * target).max(4 * LEAST_STATES).min(affordable);
