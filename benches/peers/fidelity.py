@@ -39,7 +39,10 @@ class Bench:
         out, given = self.folder / "result.dot", self.folder / "words.txt"
         given.write_text("".join(f"{word}\n" for word in words))
         command = [self.autex, "extract", network, "-o", out, "--json"]
-        command += [f"--threads={self.threads}", *[f"--without={self.without}"] * bool(self.without)]
+        command += [
+            f"--threads={self.threads}",
+            *[f"--without={self.without}"] * bool(self.without),
+        ]
         command += [f"--seed={self.seed}", *flags.split(), *(["--words", given] if words else [])]
         report = json.loads(subprocess.check_output(command))
         shown = flags + " --words FILE" * bool(words)

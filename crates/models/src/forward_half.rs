@@ -46,3 +46,34 @@ impl Model {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use autex_automata::Symbol;
+    use autex_neural::weights::{Cell, Layer};
+
+    use super::*;
+    use crate::ModelOptions;
+
+    fn linear(rows: usize, columns: usize, phase: f32) -> Linear {
+        let values = (0..rows * columns).map(|at| (phase * (at + 1) as f32).sin()).collect();
+        Linear { weight: Matrix::new(rows, columns, values).expect("it fits"), bias: None }
+    }
+
+    #[test]
+    fn the_half_lacks_only_what_the_backward_direction_varies()
+    -> Result<(), Box<dyn std::error::Error>> {
+        let layer = |phase| Layer::new(Cell::Tanh, linear(3, 2, phase), linear(3, 3, phase + 1.0));
+        let mut weights = Weights::new(vec![layer(1.0)], vec![Stage::Linear(linear(1, 6, 5.0))]);
+        weights.backward = vec![layer(3.0)];
+        let mut whole = Model::from_weights(weights, &ModelOptions::default())?;
+        let words: Words =
+            (0..16_u32).map(|bits| [0, 1, 2, 3].map(|at| Symbol(bits >> at & 1))).collect();
+
+        let mut half = whole.without_backward(&words).ok_or("one layer has a half")?;
+        let [ours, theirs] = [half.outputs(&words)?, whole.outputs(&words)?];
+        assert!(half.has_states() && ours != theirs);
+        assert!((ours.iter().sum::<f32>() - theirs.iter().sum::<f32>()).abs() < 1e-4);
+        Ok(())
+    }
+}

@@ -291,3 +291,30 @@ fn classes(automaton: &Automaton, model: &Model) -> Moore {
     let next = |&state: &State, symbol| machine.next(state, own(symbol));
     Moore::explore(machine.symbols(), State::START, next, |&state| machine.output(state))
 }
+
+#[test]
+fn a_class_of_four_short_words_is_found_with_every_seed() {
+    let mut given = ModelOptions::default();
+    given.alphabet = Some("abcdefghijklmnopqrstuvwxyz".parse().unwrap());
+    let is_short = |word: &[Symbol]| word.len() == 2 && word.iter().all(|symbol| symbol.0 < 2);
+    for seed in 0..5 {
+        let mut model = Model::from_fn(move |word| vec![f32::from(is_short(word))], &given).unwrap();
+        let mut options = options();
+        options.seed = seed;
+        let target = Automaton::from_regex("[ab]{2}", model.alphabet()).unwrap();
+        assert_eq!(run(&mut model, &options).automaton.difference(&target), Ok(None), "{seed}");
+    }
+}
+
+#[test]
+fn a_dfa_keeps_the_nests_that_ordinary_words_can_reach() {
+    let (mut model, mut options) = (open("bp-lstm"), options());
+    options.kind = Some(Kind::Dfa);
+    let extraction = run(&mut model, &options);
+    for depth in 1..=10 {
+        for closers in [depth, depth - 1] {
+            let word = model.alphabet().parse(&("(".repeat(depth) + &")".repeat(closers))).unwrap();
+            assert_eq!(dfa(&extraction).accepts(&word), closers == depth, "{depth}, {closers}");
+        }
+    }
+}

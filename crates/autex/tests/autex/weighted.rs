@@ -186,6 +186,17 @@ fn the_published_methods_beat_the_constant() {
 }
 
 #[test]
+fn regression_keeps_up_with_breadth_first_search() {
+    let path = network("wfa-10x10-lstm");
+    let [regression, breadth_first] = ["regression", "breadth-first"].map(|oracle| {
+        let args =
+            ["extract", &path, "--oracle", oracle, "--max-states", "10", "--time", "600", "--json"];
+        Folder::new().autex(&args).json(0)["fidelity"].as_f64().unwrap()
+    });
+    assert!(regression > breadth_first - 0.03, "{regression} against {breadth_first}");
+}
+
+#[test]
 fn an_acceptor_of_two_outputs_has_no_wfa() {
     let error =
         extract(&mut function(2, Task::Classifier, |_| vec![0.0; 2]), &options()).unwrap_err();

@@ -112,10 +112,17 @@ impl<'h> Visited<'h> {
         let configuration = configuration.component_mul(self.final_weights);
         self.translator.predict(std::slice::from_mut(&mut query));
         // Slide 31: the hypothesis puts this word beside a visited one, and the translator does not.
+        let separates = |other: &DVector<f64>| {
+            self.are_close(other, &configuration) && !self.are_close(other, &query.prediction)
+        };
+        // Slide 47: the other way round. Without this, a hypothesis that keeps all words apart leaves
+        // the translator at one point, where it predicts the same for all and so prunes them.
+        let confuses = |(other, translation): (&DVector<f64>, &DVector<f64>)| {
+            self.are_close(translation, &query.prediction) && !self.are_close(other, &configuration)
+        };
         let is_wanting = self.configurations.is_empty()
-            || self.configurations.iter().any(|other| {
-                self.are_close(other, &configuration) && !self.are_close(other, &query.prediction)
-            });
+            || self.configurations.iter().any(separates)
+            || self.configurations.iter().zip(&self.translations).any(confuses);
         self.configurations.push(configuration);
         self.translations.push(query.prediction.clone());
         self.unfitted.push(query);

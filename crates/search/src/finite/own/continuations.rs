@@ -31,9 +31,9 @@ pub(crate) fn continuations(
         let begin = |_| {
             let word = accepted[rng.random_range(0..accepted.len())];
             let cut = rng.random_range(0..=word.len());
-            (word[..cut].to_vec(), (cut + rng.random_range(1..=mean_length.max(1))).min(limit))
+            (word[..cut].to_vec(), (cut + rng.random_range(1..=2 * mean_length.max(1))).min(limit))
         };
-        let count = (2 * (symbols - spent)).div_ceil(mean_length.max(1)).min(WORDS_AT_ONCE);
+        let count = (symbols - spent).div_ceil(mean_length.max(1)).min(WORDS_AT_ONCE);
         let mut open: Vec<(Word, usize)> = (0..count).map(begin).collect();
         while !open.is_empty() {
             spent += open.len();

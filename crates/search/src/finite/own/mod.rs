@@ -99,7 +99,7 @@ impl OwnWords {
         }
         if edits > 0 {
             let symbols =
-                if model.is_language_model() { edits * self.mean_length() / 4 } else { 0 };
+                if model.is_language_model() { edits * self.mean_length() / 2 } else { 0 };
             let continued =
                 continuations(&Vec::from_iter(self.of_class(1)), symbols, rng, model, |_| {})?;
             let edits = edits.saturating_sub(continued.len());

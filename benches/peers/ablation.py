@@ -1,0 +1,285 @@
+"""Switches each heuristic of the search off in turn, on networks that this script trains.
+
+PyTorch judges each result, on fresh words like those of training.
+"""
+
+import argparse
+import itertools
+import json
+import random
+import re
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMN"
+GENERAL = ["local-search", "clustering", "abstraction", "w-method", "state-cover"]
+GUIDED = ["rare-class", "novelty", "challenge", "w-method", "abstraction"]
+
+
+@dataclass
+class Case:
+    name: str
+    alphabet: str
+    draw: Callable[[], str]
+    #: What the network is trained to give. A language model has no target.
+    target: Callable[[str], float] | None
+    heuristics: Sequence[str]
+    task: str = "acceptor"
+    updates: int = 400
+    bidirectional: bool = False
+    #: How many of its words the search is given.
+    given: int = 0
+    flags: str = ""
+
+
+class Network(nn.Module):
+    def __init__(self, case: Case) -> None:
+        super().__init__()
+        symbols, self.alphabet = len(case.alphabet), case.alphabet
+        self.embedding = nn.Embedding(symbols, 12)
+        self.rnn = nn.GRU(12, 24, batch_first=True, bidirectional=case.bidirectional)
+        self.head = nn.Linear(24 * (1 + case.bidirectional), 1 if case.target else symbols + 1)
+
+    def forward(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """The outputs after each whole word, and the states along it."""
+        rows = [torch.tensor([self.alphabet.index(it) for it in word]) for word in words]
+        inputs = self.embedding(nn.utils.rnn.pad_sequence(rows, batch_first=True))
+        lengths = torch.tensor([len(word) for word in words])
+        packed = nn.utils.rnn.pack_padded_sequence(inputs, lengths, True, enforce_sorted=False)
+        states, last = self.rnn(packed)
+        along = nn.utils.rnn.pad_packed_sequence(states, batch_first=True)[0]
+        return self.head(torch.cat(list(last), dim=1))[:, 0], along
+
+    def log_chances(self, words: Sequence[str]) -> list[Tensor]:
+        """For each word, the log-probability of each symbol and of the end."""
+        rows = self.head(nn.functional.pad(self(words)[1], (0, 0, 1, 0))).log_softmax(-1)
+        outcomes = ([*map(self.alphabet.index, word), len(self.alphabet)] for word in words)
+        return [row[range(len(it)), it] for row, it in zip(rows, outcomes, strict=True)]
+
+
+def uniform(alphabet: str, shortest: int = 1, longest: int = 20) -> str:
+    return "".join(random.choices(alphabet, k=random.randint(shortest, longest)))
+
+
+def edited(word: str, alphabet: str) -> str:
+    """Half of all words, with a symbol changed, added or dropped."""
+    at, new = random.randrange(len(word)), random.choice([*alphabet, ""])
+    changed = word[:at] + new + word[at + random.randint(0, 1) :]
+    return changed if changed and random.random() < 0.5 else word
+
+
+def random_dfa(name: str, states: int, updates: int, flags: str = "") -> Case:
+    table = [{symbol: random.randrange(states) for symbol in "abc"} for _ in range(states)]
+
+    def accepts(word: str) -> bool:
+        return list(itertools.accumulate(word, lambda at, it: table[at][it], initial=0))[-1] % 2 > 0
+
+    return Case(name, "abc", lambda: uniform("abc"), accepts, GENERAL, updates=updates, flags=flags)
+
+
+def pattern(name: str, alphabet: str, regex: str, member: Callable[[], str]) -> Case:
+    def draw() -> str:
+        return edited(member(), alphabet) if random.random() < 0.8 else uniform(alphabet)
+
+    return Case(name, alphabet, draw, lambda it: bool(re.fullmatch(regex, it)), GUIDED, updates=700)
+
+
+def nest(room: int = 8) -> str:
+    inner = nest(room - 1) if room and random.random() < 0.8 else uniform("abcdef", 0, 2)
+    return f"({inner})" if random.random() < 0.85 else inner + random.choice("abcdef")
+
+
+def depth(word: str) -> int | None:
+    depths = [0, *itertools.accumulate((it == "(") - (it == ")") for it in word)]
+    return max(depths) if min(depths) == depths[-1] == 0 else None
+
+
+def cases() -> list[Case]:
+    graph = {symbol: random.sample(LETTERS, 6) for symbol in LETTERS}
+    habits = {
+        pair: random.sample("abcdefgh", 3) for pair in itertools.product("abcdefgh", repeat=2)
+    }
+
+    def walk() -> str:
+        steps = range(random.randint(4, 12))
+        first = random.choice(LETTERS)
+        return "".join(
+            itertools.accumulate(steps, lambda at, _: random.choice(graph[at]), initial=first)
+        )
+
+    def log() -> str:
+        word = "ab"
+        while len(word) < 20 and random.random() > 0.08:
+            word += random.choices(habits[word[-2], word[-1]], [20, 8, 1])[0]
+        return word
+
+    def code() -> str:
+        return f"{uniform('abcd', 2, 3)}-{uniform('0123', 3, 3)}:{uniform('abcd', 1, 4)}"
+
+    def number() -> str:
+        sign, power = random.choice("+-"), random.choice(["", "e" + uniform("0123", 1, 2)])
+        return f"#{sign}{uniform('0123', 1, 4)}.{uniform('0123', 2, 3)}{power};"
+
+    def ends(word: str) -> bool:
+        return (
+            sum(
+                (ord(a) - ord(b)) / at
+                for at, (a, b) in enumerate(zip(word, word[::-1], strict=True), 1)
+            )
+            > 0
+        )
+
+    def nested() -> str:
+        return edited(nest(), "()abcdef")
+
+    return [
+        random_dfa("a DFA of 8 states", 8, 600),
+        random_dfa("a DFA of 25 states, half learned", 25, 200),
+        random_dfa("another, with up to 300 states", 25, 200, "--max-states 300"),
+        pattern("codes", "abcd0123-:", r"[a-d]{2,3}-\d{3}:[a-d]+", code),
+        pattern("numbers", "0123#+-.e;", r"#[+-]\d+\.\d{2,3}(e\d+)?;", number),
+        Case(
+            "brackets",
+            "()abcdef",
+            nested,
+            lambda it: depth(it) is not None,
+            ["nests"],
+            updates=1200,
+        ),
+        Case(
+            "walks in a graph of 40 symbols",
+            LETTERS,
+            lambda: walk() if random.random() < 0.5 else uniform(LETTERS, 5, 13),
+            lambda word: all(b in graph[a] for a, b in itertools.pairwise(word)),
+            ["last-symbol"],
+            given=2000,
+        ),
+        Case(
+            "both ends, read both ways",
+            "abcd",
+            lambda: uniform("abcd", 10, 16),
+            ends,
+            ["directions"],
+            bidirectional=True,
+            given=2000,
+            flags="--max-states 2000",
+        ),
+        Case(
+            "a log",
+            "abcdefgh",
+            log,
+            None,
+            ["context-tree"],
+            "language-model",
+            800,
+            given=500,
+            flags="--threshold 0.005",
+        ),
+        Case(
+            "the depth of brackets, as a number",
+            "()abcdef",
+            nested,
+            lambda word: 1 - 0.5 ** (depth(word) or 0),
+            ["gradient-fit", "breeding"],
+            "regressor",
+            800,
+        ),
+    ]
+
+
+def train(case: Case, path: Path) -> Network:
+    network = Network(case)
+    optimiser = torch.optim.Adam(network.parameters(), 0.01)
+    for _ in range(case.updates):
+        words = [case.draw() for _ in range(64)]
+        if case.target is None:
+            loss = -torch.cat(network.log_chances(words)).mean()
+        else:
+            measure = nn.MSELoss() if case.task == "regressor" else nn.BCEWithLogitsLoss()
+            loss = measure(
+                network(words)[0], torch.tensor([float(case.target(it)) for it in words])
+            )
+        optimiser.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1)
+        optimiser.step()
+    metadata = {"alphabet": json.dumps(list(case.alphabet)), "task": case.task}
+    save_file({name: it.clone() for name, it in network.state_dict().items()}, path, metadata)
+    return network.requires_grad_(False)
+
+
+def answers(case: Case, network: Network, words: Sequence[str]) -> NDArray[np.float64]:
+    if case.target is None:
+        return np.array([it.min().exp() >= 0.005 for it in network.log_chances(words)], float)
+    outputs = network(words)[0].double().numpy()
+    return np.array(outputs if case.task == "regressor" else outputs > 0, float)
+
+
+def score(case: Case, wanted: NDArray[np.float64], given: NDArray[np.float64]) -> float:
+    """R² for a regressor, and else balanced accuracy."""
+    if case.task == "regressor":
+        return float(1 - np.mean((wanted - given) ** 2) / wanted.var())
+    return float(np.mean([np.mean(given[wanted == it] == it) for it in set(wanted)]))
+
+
+def ablate(case: Case, folder: Path, options: argparse.Namespace) -> None:
+    path, given, out = folder / "network.safetensors", folder / "words.txt", folder / "result.json"
+    network = train(case, path)
+    words = [
+        case.draw() if case.target else edited(case.draw(), case.alphabet) for _ in range(4000)
+    ]
+    wanted = answers(case, network, words)
+    given.write_text("".join(f"{case.draw()}\n" for _ in range(case.given)))
+    kind = "wfa" if case.task == "regressor" else "dfa"
+    command = [options.autex, "extract", path, "-o", out, "--json", "--threads=1", f"--as={kind}"]
+    command += [
+        f"--time={options.time}",
+        *case.flags.split(),
+        *["--words", given] * bool(case.given),
+    ]
+    for heuristic in [None, *case.heuristics]:
+        report = json.loads(
+            subprocess.check_output(command + [f"--without={heuristic}"] * bool(heuristic))
+        )
+        rows = subprocess.check_output(
+            [options.autex, "run", out], input="\n".join(words), text=True
+        )
+        found = score(case, wanted, np.array([float(row.split()[-1]) for row in rows.splitlines()]))
+        cells = [
+            case.name,
+            heuristic or "none",
+            report["states"],
+            f"{found:.2%}",
+            f"{report['seconds']:.2f}",
+        ]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--autex", type=Path, default=Path("target/release/autex"))
+    parser.add_argument("--time", type=float, default=5)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--matching", default="", help="a regular expression for the cases' names")
+    options = parser.parse_args()
+    random.seed(options.seed)
+    torch.set_num_threads(1)
+    print("| network | without | states | score | seconds |\n|---|---|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        for case in filter(lambda it: re.search(options.matching, it.name), cases()):
+            random.seed(options.seed)
+            torch.manual_seed(options.seed)
+            ablate(case, Path(folder), options)
+
+
+if __name__ == "__main__":
+    main()
