@@ -46,7 +46,8 @@ pub fn check(
     for (number, region) in regions.iter().enumerate() {
         let tree = region.tree.iter();
         let mut walk = Walk { bounds: &bounds, certificate, deadline, number, tree };
-        walk.descend(State(region.state), &Zonotope::of_box(region.bounds()), 1)?;
+        let root = bounds.states_in(&Vec::from_iter(region.bounds()));
+        walk.descend(State(region.state), &root.ok_or(Flaw::Malformed(number))?, 1)?;
         if walk.tree.next().is_some() {
             return Err(Flaw::Malformed(number).into());
         }

@@ -2,8 +2,9 @@
 
 use autex_neural::weights::Activation;
 
-use super::form::{Form, OWN_ROUNDING};
+use super::form::{Forms, OWN_ROUNDING};
 use super::interval::{Interval, NEGLIGIBLE};
+use super::relaxation::Relaxation;
 use crate::Unsupported;
 
 /// How far a runtime's value of a bounded activation may lie from the true one.
@@ -43,10 +44,13 @@ impl Monotone {
         }
     }
 
+    pub(super) fn apply(self, x: &Forms) -> Forms {
+        Forms::combine([x], |[x]| self.relax(x))
+    }
+
     /// The lines have the slope of the chord. The function lies furthest from such a line at an
     /// end, or at a turning point.
-    pub(super) fn apply(self, x: &Form) -> Form {
-        let Interval { lower, upper } = x.range;
+    fn relax(self, Interval { lower, upper }: Interval) -> Relaxation<1> {
         let (least, most) = (self.value(lower), self.value(upper));
         let error = match self {
             Self::Identity | Self::Relu => NEGLIGIBLE + OWN_ROUNDING * least.abs().max(most.abs()),
@@ -54,15 +58,17 @@ impl Monotone {
         };
         let range = Interval { lower: least, upper: most }.widened(error).meet(self.range());
         if most - least <= error {
-            return Form::of(range);
+            return Relaxation { factors: [0.0], rest: range, range };
         }
         let slope = (most - least) / (upper - lower);
         let mut rest =
             Interval::point(least - slope * lower).join(Interval::point(most - slope * upper));
-        for at in self.turning_points(slope).into_iter().filter(|&at| lower < at && at < upper) {
-            rest = rest.join(Interval::point(self.value(at) - slope * at));
+        for (at, value) in self.turning_points(slope) {
+            if lower < at && at < upper {
+                rest = rest.join(Interval::point(value - slope * at));
+            }
         }
-        Form::combine(&[(slope, x)], rest.widened(error), range)
+        Relaxation { factors: [slope], rest: rest.widened(error), range }
     }
 
     /// By `libm`, so that every machine finds the same bounds.
@@ -77,17 +83,24 @@ impl Monotone {
         }
     }
 
-    /// Where the derivative passes `slope`, which is above zero.
-    fn turning_points(self, slope: f64) -> [f64; 2] {
-        // tanh′ = 1 − tanh², and this is atanh √(1 − slope) without cancellation.
-        let of_tanh = |slope: f64| libm::log((1.0 + (1.0 - slope).max(0.0).sqrt()) / slope.sqrt());
-        let at = match self {
-            Self::Identity | Self::Relu => 0.0,
-            Self::Tanh => of_tanh(slope),
-            Self::Sigmoid => 2.0 * of_tanh(4.0 * slope),
-            Self::HardSigmoid(own) => 0.5 / own,
-            Self::Softsign => 1.0 / slope.sqrt() - 1.0,
+    /// The points of the curve at which its derivative passes `slope`, which is above zero.
+    fn turning_points(self, slope: f64) -> [(f64, f64); 2] {
+        // tanh′ = 1 − tanh², and the logarithm is atanh √(1 − slope) without cancellation.
+        let of_tanh = |slope: f64| {
+            let value = (1.0 - slope).max(0.0).sqrt();
+            (0.5 * libm::log((1.0 + value) * (1.0 + value) / slope.min(1.0)), value)
         };
-        [-at, at]
+        // Each curve is symmetric about its point at 0, where it has the value `middle`.
+        let (middle, (at, rise)) = match self {
+            Self::Identity | Self::Relu => (0.0, (0.0, 0.0)),
+            Self::Tanh => (0.0, of_tanh(slope)),
+            Self::Sigmoid => {
+                let (at, value) = of_tanh(4.0 * slope);
+                (0.5, (2.0 * at, 0.5 * value))
+            }
+            Self::HardSigmoid(own) => (0.5, (0.5 / own, 0.5)),
+            Self::Softsign => (0.0, (1.0 / slope.sqrt() - 1.0, 1.0 - slope.sqrt())),
+        };
+        [(-at, middle - rise), (at, middle + rise)]
     }
 }

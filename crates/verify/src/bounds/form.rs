@@ -1,16 +1,17 @@
-//! Affine arithmetic (Stolfi and de Figueiredo), with an interval beside each form.
+//! Affine arithmetic (Stolfi and de Figueiredo), on all units of a layer at once.
 
-use super::interval::{Interval, NEGLIGIBLE, ROUNDING};
+use super::interval::{Interval, NEGLIGIBLE};
+use super::lanes::{LANES, Lanes, add_scaled, sum_of_magnitudes};
+use super::relaxation::Relaxation;
 
 /// More than the relative error of our own 64-bit sums, which have under 10⁵ terms.
-pub(super) const OWN_ROUNDING: f64 = 1e-10;
+pub(super) const OWN_ROUNDING: f64 = 5e-11;
 
-/// A value that lies in `range`, and within `error` of `centre + Σ terms[k] · εₖ`. All forms share
-/// the noise symbols εₖ, which lie from −1 to 1. Missing terms are zero.
-#[derive(Clone, Debug)]
+/// A value that lies in `range`, and within `error` of `centre + Σ termₖ · εₖ`. All forms share the
+/// noise symbols εₖ, which lie from −1 to 1. [`Forms`] holds the terms.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Form {
     pub(super) centre: f64,
-    pub(super) terms: Vec<f64>,
     pub(super) error: f64,
     pub(super) range: Interval,
     /// At least `|centre| + Σ |terms| + error`, and the magnitude of `range`.
@@ -18,93 +19,129 @@ pub(super) struct Form {
 }
 
 impl Form {
-    /// Any value in `range`.
-    pub(super) fn of(range: Interval) -> Self {
+    /// Any value in `range`, without terms.
+    fn of(range: Interval) -> Self {
         let error = range.radius() + OWN_ROUNDING * range.magnitude();
-        let (centre, scale) = (range.middle(), range.middle().abs() + error);
-        Self { centre, terms: Vec::new(), error, range, scale }
-    }
-
-    pub(super) fn exactly(value: f32) -> Self {
-        Self::of(Interval::point(value.into()))
-    }
-
-    /// Narrows the range by the form, and drops a form that says less than its range.
-    pub(super) fn new(centre: f64, terms: Vec<f64>, error: f64, range: Interval) -> Self {
-        let radius = sum_of_magnitudes(&terms) + error;
-        let scale = (centre.abs() + radius) * (1.0 + 2.0 * OWN_ROUNDING);
-        let range = range.meet(Interval::point(centre).widened(radius + OWN_ROUNDING * scale));
-        if error > range.radius() {
-            return Self::of(range);
-        }
-        Self { centre, terms, error, range, scale }
-    }
-
-    /// A value in `range` that differs from `Σ factor · form` by a number in `rest`.
-    pub(super) fn combine(parts: &[(f64, &Self)], rest: Interval, range: Interval) -> Self {
-        let count = parts.iter().map(|(_, form)| form.terms.len()).max().unwrap_or(0);
-        let (mut centre, mut terms, mut error) = (rest.middle(), vec![0.0; count], rest.radius());
-        let mut scale = rest.magnitude();
-        for &(factor, form) in parts {
-            centre += factor * form.centre;
-            terms.iter_mut().zip(&form.terms).for_each(|(sum, term)| *sum += factor * term);
-            error += factor.abs() * form.error;
-            scale += factor.abs() * form.scale;
-        }
-        Self::new(centre, terms, error + OWN_ROUNDING * scale + NEGLIGIBLE, range)
-    }
-
-    pub(super) fn plus(&self, other: &Self) -> Self {
-        let range = self.range.plus(other.range);
-        let rounding = Interval::within(ROUNDING * range.magnitude());
-        Self::combine(&[(1.0, self), (1.0, other)], rounding, range)
-    }
-
-    /// With middles m and n, x·y = n·x + m·y − m·n + (x − m)(y − n).
-    pub(super) fn times(&self, other: &Self) -> Self {
-        let (x, y) = (self.range, other.range);
-        let (m, n, range) = (x.middle(), y.middle(), x.times(y));
-        let error = x.radius() * y.radius() + ROUNDING * range.magnitude();
-        Self::combine(&[(n, self), (m, other)], Interval::point(-m * n).widened(error), range)
-    }
-
-    /// A GRU's z·h + (1 − z)·n, computed so or as n + z·(h − n), where this is z and lies from 0
-    /// to 1.
-    pub(super) fn blend(&self, h: &Self, n: &Self) -> Self {
-        let (z, old, new) = (self.range, h.range, n.range);
-        let rounding = 2.0 * ROUNDING * (old.magnitude() + new.magnitude()) + NEGLIGIBLE;
-        let at = |z: f64| Interval {
-            lower: z * old.lower + (1.0 - z) * new.lower,
-            upper: z * old.upper + (1.0 - z) * new.upper,
-        };
-        let mut range = at(z.lower).join(at(z.upper)).widened(rounding);
-        if old.join(new).magnitude() <= 1.0 {
-            // h − n and 1 − z are off by at most 2⁻²⁴, and 1 + 2⁻²⁴ rounds to 1.
-            range = range.meet(Interval::within(1.0));
-        }
-        let (m, gap) = (z.middle(), old.middle() - new.middle());
-        let error = z.radius() * (old.radius() + new.radius()) + rounding;
-        let rest = Interval::point(-m * gap).widened(error);
-        Self::combine(&[(m, h), (1.0 - m, n), (gap, self)], rest, range)
-    }
-
-    /// The same value, known to lie in `range` too.
-    pub(super) fn clamped(self, range: Interval) -> Self {
-        Self { range: self.range.meet(range), ..self }
-    }
-
-    /// Turns the error into a term of noise symbol `symbol`, which nothing may have used yet, so
-    /// that later steps can cancel it.
-    pub(super) fn named(mut self, symbol: usize) -> Self {
-        self.terms.resize(self.terms.len().max(symbol + 1), 0.0);
-        self.terms[symbol] = std::mem::take(&mut self.error);
-        self
+        Self { centre: range.middle(), error, range, scale: range.middle().abs() + error }
     }
 }
 
-/// In four running sums, which the processor can overlap.
-fn sum_of_magnitudes(values: &[f64]) -> f64 {
-    let (chunks, rest) = values.as_chunks::<4>();
-    let add = |sums: [f64; 4], chunk: &[f64; 4]| std::array::from_fn(|k| sums[k] + chunk[k].abs());
-    chunks.iter().fold([0.0; 4], add).iter().chain(rest).map(|value| value.abs()).sum()
+/// A form for each unit.
+#[derive(Clone, Debug)]
+pub(super) struct Forms {
+    pub(super) units: Vec<Form>,
+    /// The terms of all later noise symbols are zero.
+    pub(super) symbols: usize,
+    /// For each group of [`LANES`] units, their terms of each noise symbol in turn.
+    pub(super) terms: Vec<Lanes>,
+}
+
+impl Forms {
+    /// Any values in `ranges`.
+    pub(super) fn of(ranges: impl IntoIterator<Item = Interval>) -> Self {
+        Self { units: ranges.into_iter().map(Form::of).collect(), symbols: 0, terms: Vec::new() }
+    }
+
+    pub(super) fn exactly(values: &[f32]) -> Self {
+        Self::of(values.iter().map(|&value| Interval::point(value.into())))
+    }
+
+    /// The terms of the units from `group` · [`LANES`] on.
+    pub(super) fn group(&self, group: usize) -> &[Lanes] {
+        &self.terms[group * self.symbols..][..self.symbols]
+    }
+
+    fn terms_of(&self, unit: usize) -> impl Iterator<Item = f64> {
+        self.group(unit / LANES).iter().map(move |lanes| lanes[unit % LANES])
+    }
+
+    /// Applies an operation unit by unit. `relax` bounds it, given the ranges of its operands.
+    pub(super) fn combine<const N: usize>(
+        operands: [&Self; N],
+        relax: impl Fn([Interval; N]) -> Relaxation<N>,
+    ) -> Self {
+        let count = operands[0].units.len();
+        let symbols = operands.iter().map(|operand| operand.symbols).max().unwrap_or(0);
+        let mut terms = vec![[0.0; LANES]; count.div_ceil(LANES) * symbols];
+        let mut units = Vec::with_capacity(count);
+        for group in 0..count.div_ceil(LANES) {
+            let mut all_factors = [[0.0; LANES]; N];
+            for unit in group * LANES..count.min((group + 1) * LANES) {
+                let forms: [_; N] = std::array::from_fn(|at| &operands[at].units[unit]);
+                let Relaxation { factors, rest, range } =
+                    relax(std::array::from_fn(|at| forms[at].range));
+                let (mut centre, mut error) = (rest.middle(), rest.radius() + NEGLIGIBLE);
+                let mut scale = rest.magnitude();
+                for at in 0..N {
+                    centre += factors[at] * forms[at].centre;
+                    error += factors[at].abs() * forms[at].error;
+                    scale += factors[at].abs() * forms[at].scale;
+                    all_factors[at][unit % LANES] = factors[at];
+                }
+                units.push(Form { centre, error: error + OWN_ROUNDING * scale, range, scale });
+            }
+            for (operand, factors) in operands.iter().zip(&all_factors) {
+                add_scaled(&mut terms[group * symbols..], factors, operand.group(group));
+            }
+        }
+        Self { units, symbols, terms }.narrowed()
+    }
+
+    /// Narrows each range by its form and sets its scale. Drops a form that says less than its range.
+    pub(super) fn narrowed(mut self) -> Self {
+        for (group, units) in self.units.chunks_mut(LANES).enumerate() {
+            let terms = &mut self.terms[group * self.symbols..][..self.symbols];
+            let spread = sum_of_magnitudes(terms);
+            for (lane, form) in units.iter_mut().enumerate() {
+                let radius = spread[lane] + form.error;
+                form.scale = (form.centre.abs() + radius) * (1.0 + 2.0 * OWN_ROUNDING);
+                let own = Interval::point(form.centre).widened(radius + OWN_ROUNDING * form.scale);
+                form.range = form.range.meet(own);
+                if form.error > form.range.radius() {
+                    *form = Form::of(form.range);
+                    if spread[lane] > 0.0 {
+                        terms.iter_mut().for_each(|lanes| lanes[lane] = 0.0);
+                    }
+                }
+            }
+        }
+        self
+    }
+
+    /// Turns each error into the term of a noise symbol of its own, so that later steps can cancel
+    /// it. `used` counts the symbols that any form has.
+    pub(super) fn named(mut self, used: &mut usize) -> Self {
+        let first = *used;
+        *used += self.units.iter().filter(|form| form.error > 0.0).count();
+        let mut terms = vec![[0.0; LANES]; self.units.len().div_ceil(LANES) * *used];
+        for (group, terms) in terms.chunks_mut((*used).max(1)).enumerate() {
+            terms[..self.symbols].copy_from_slice(self.group(group));
+        }
+        let unsure = self.units.iter_mut().enumerate().filter(|(_, form)| form.error > 0.0);
+        for ((unit, form), symbol) in unsure.zip(first..) {
+            terms[unit / LANES * *used + symbol][unit % LANES] = std::mem::take(&mut form.error);
+        }
+        Self { units: self.units, symbols: *used, terms }
+    }
+
+    /// The units of all `parts`, in order.
+    pub(super) fn joined(parts: &[&Self]) -> Self {
+        let units = Vec::from_iter(parts.iter().flat_map(|part| &part.units).copied());
+        let symbols = parts.iter().map(|part| part.symbols).max().unwrap_or(0);
+        let mut terms = vec![[0.0; LANES]; units.len().div_ceil(LANES) * symbols];
+        let all = parts.iter().flat_map(|part| (0..part.units.len()).map(|it| part.terms_of(it)));
+        for (unit, own) in all.enumerate() {
+            let group = &mut terms[unit / LANES * symbols..];
+            group.iter_mut().zip(own).for_each(|(lanes, term)| lanes[unit % LANES] = term);
+        }
+        Self { units, symbols, terms }
+    }
+
+    /// At most the amount by which unit `high` exceeds unit `low`.
+    pub(super) fn lead(&self, high: usize, low: usize) -> f64 {
+        let gaps = self.terms_of(high).zip(self.terms_of(low)).map(|(a, b)| (a - b).abs());
+        let (high, low) = (&self.units[high], &self.units[low]);
+        let by_forms = high.centre - low.centre - gaps.sum::<f64>() - high.error - low.error;
+        by_forms.max(high.range.lower - low.range.upper) - OWN_ROUNDING * (high.scale + low.scale)
+    }
 }

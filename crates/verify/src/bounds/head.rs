@@ -1,11 +1,13 @@
 //! From the last state to a class.
 
+use std::borrow::Cow;
+
 use autex_automata::Class;
 use autex_neural::weights::{Activation, Stage};
 
 use super::activation::Monotone;
-use super::form::Form;
-use super::interval::Interval;
+use super::form::Forms;
+use super::interval::{Interval, NEGLIGIBLE};
 use super::linear::LinearBounds;
 use crate::Unsupported;
 
@@ -40,7 +42,9 @@ impl HeadBounds {
             all => (all, false),
         };
         let stage = |stage: &Stage| match stage {
-            Stage::Linear(linear) => Ok(StageBounds::Linear(LinearBounds::new(linear, 0))),
+            Stage::Linear(linear) => {
+                Ok(StageBounds::Linear(LinearBounds::new(linear, 0..linear.weight.rows(), 0)))
+            }
             Stage::Activation(kind) => Monotone::new(*kind).map(StageBounds::Activation),
             _ => Err(Unsupported::Operation("normalisation".into())),
         };
@@ -49,26 +53,27 @@ impl HeadBounds {
     }
 
     /// Whether all of `values` surely give `class`. A tie is never sure.
-    pub(super) fn gives(&self, values: Vec<Form>, class: Class) -> bool {
-        let outputs = self.stages.iter().try_fold(values, |values, stage| match stage {
-            StageBounds::Linear(map) => map.apply(&values),
-            StageBounds::Activation(kind) => Some(values.iter().map(|x| kind.apply(x)).collect()),
+    pub(super) fn gives(&self, values: &Forms, class: Class) -> bool {
+        let outputs = self.stages.iter().try_fold(Cow::Borrowed(values), |values, stage| {
+            Some(Cow::Owned(match stage {
+                StageBounds::Linear(map) => map.apply(&values)?,
+                StageBounds::Activation(kind) => kind.apply(&values),
+            }))
         });
         let Some(mut scores) = outputs else { return false };
-        if scores.len() == 1 {
-            scores.insert(0, Form::of(Interval::point(self.threshold)));
+        if scores.units.len() == 1 {
+            let threshold = Forms::of([Interval::point(self.threshold)]);
+            scores = Cow::Owned(Forms::joined(&[&threshold, &scores]));
         }
-        let beats = |winner: usize, loser: usize| {
-            let (high, low) = (&scores[winner], &scores[loser]);
-            let negated = Interval { lower: -low.range.upper, upper: -low.range.lower };
-            let (parts, range) = ([(1.0, high), (-1.0, low)], high.range.plus(negated));
-            let lead = Form::combine(&parts, Interval::point(0.0), range).range.lower;
-            let size = high.range.magnitude() + low.range.magnitude();
-            lead > if self.ends_in_softmax { SOFTMAX_LEAD[0] + SOFTMAX_LEAD[1] * size } else { 0.0 }
+        let beats = |high: usize, low: usize| {
+            let size = scores.units[high].range.magnitude() + scores.units[low].range.magnitude();
+            let lead = SOFTMAX_LEAD[0] + SOFTMAX_LEAD[1] * size;
+            scores.lead(high, low) > if self.ends_in_softmax { lead } else { NEGLIGIBLE }
         };
-        let others = |class: usize| (0..scores.len()).filter(move |&other| other != class);
-        let wins = |class| class < scores.len() && others(class).all(|other| beats(class, other));
-        let loses = |class| class < scores.len() && others(class).any(|other| beats(other, class));
+        let classes = scores.units.len();
+        let others = |class: usize| (0..classes).filter(move |&other| other != class);
+        let wins = |class| class < classes && others(class).all(|other| beats(class, other));
+        let loses = |class| class < classes && others(class).any(|other| beats(other, class));
         match (self.accepting, class) {
             (None, class) => wins(class as usize),
             (Some(accepting), 0) => loses(accepting as usize),

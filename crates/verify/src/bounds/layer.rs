@@ -1,11 +1,12 @@
 //! The cells' equations, on forms.
 
-use autex_neural::weights::{Activation, Cell, Layer};
+use autex_neural::weights::{Activation, Cell, Layer, Linear};
 
 use super::activation::Monotone;
-use super::form::Form;
+use super::form::Forms;
 use super::interval::Interval;
 use super::linear::LinearBounds;
+use super::relaxation::{blend, product, sum};
 use crate::Unsupported;
 
 /// An LSTM's cell grows by at most 1 in a step. At this size, 32-bit numbers round that away.
@@ -14,23 +15,20 @@ pub(crate) const LARGEST_CELL: f64 = (1 << 25) as f64;
 enum Equations {
     Elman,
     Gru,
-    /// With the recurrent product of the new gate.
-    GruResetBefore(LinearBounds),
+    GruResetBefore,
     /// With the projection.
     Lstm(Option<LinearBounds>),
 }
 
-/// Its state is an LSTM's cell values, and then the layer's outputs, as in the kernels.
+/// The parts of its state are an LSTM's cells, and then the layer's outputs, as in the kernels.
 pub(super) struct LayerBounds {
     equations: Equations,
-    units: usize,
     gate: Monotone,
     activation: Monotone,
-    pub(super) input: LinearBounds,
-    recurrent: LinearBounds,
-    pub(super) start: Vec<f32>,
-    /// Where the outputs begin in its state.
-    pub(super) outputs: usize,
+    /// A map for each gate.
+    pub(super) input: Vec<LinearBounds>,
+    recurrent: Vec<LinearBounds>,
+    pub(super) start: Vec<Vec<f32>>,
 }
 
 impl LayerBounds {
@@ -45,25 +43,25 @@ impl LayerBounds {
             Cell::Relu => Monotone::Relu,
             _ => Monotone::new(layer.activation.unwrap_or(Activation::Tanh))?,
         };
-        let mut recurrent = LinearBounds::new(&layer.recurrent, inputs);
         let equations = match layer.cell {
             Cell::Tanh | Cell::Relu => Equations::Elman,
             Cell::Gru => Equations::Gru,
-            Cell::GruResetBefore => {
-                let new = recurrent.part(2 * units..3 * units);
-                recurrent = recurrent.part(0..2 * units);
-                Equations::GruResetBefore(new)
-            }
-            Cell::Lstm => Equations::Lstm(
-                layer.projection.as_ref().map(|matrix| LinearBounds::of_matrix(matrix, None, 0)),
-            ),
+            Cell::GruResetBefore => Equations::GruResetBefore,
+            Cell::Lstm => Equations::Lstm(layer.projection.as_ref().map(LinearBounds::of_matrix)),
             other => return Err(Unsupported::Operation(format!("cell {other:?}"))),
         };
-        let outputs = if layer.cell == Cell::Lstm { units } else { 0 };
-        let mut start = layer.start_cell.clone().unwrap_or_else(|| vec![0.0; outputs]);
-        start.extend(layer.start_hidden.clone().unwrap_or_else(|| vec![0.0; layer.outputs()]));
-        let input = LinearBounds::new(&layer.input, layer.outputs());
-        Ok(Self { equations, units, gate, activation, input, recurrent, start, outputs })
+        let by_gate = |linear: &Linear, others| {
+            let map = |gate| LinearBounds::new(linear, gate * units..(gate + 1) * units, others);
+            (0..layer.cell.gates()).map(map).collect()
+        };
+        let mut start = Vec::new();
+        if layer.cell == Cell::Lstm {
+            start.push(layer.start_cell.clone().unwrap_or_else(|| vec![0.0; units]));
+        }
+        start.push(layer.start_hidden.clone().unwrap_or_else(|| vec![0.0; layer.outputs()]));
+        let input = by_gate(&layer.input, layer.outputs());
+        let recurrent = by_gate(&layer.recurrent, inputs);
+        Ok(Self { equations, gate, activation, input, recurrent, start })
     }
 
     /// For each number of its state, bounds that no step leaves. Only the search relies on them.
@@ -77,56 +75,57 @@ impl LayerBounds {
             _ if is_bounded => Interval::within(1.0),
             _ => unbounded,
         };
-        (0..self.start.len()).map(move |at| if at < self.outputs { cell } else { output })
+        let limits = [cell, output].into_iter().skip(2 - self.start.len());
+        limits.zip(&self.start).flat_map(|(limit, part)| std::iter::repeat_n(limit, part.len()))
     }
 
-    /// The state after `state`, given the `input` product. Its numbers name their errors with the
-    /// noise symbols from `fresh` on.
-    pub(super) fn step(&self, input: &[Form], state: &[Form], fresh: usize) -> Option<Vec<Form>> {
-        let Self { units, activation, .. } = *self;
-        let recurrent = self.recurrent.apply(&state[self.outputs..])?;
-        let sum =
-            |gate: usize, at: usize| input[gate * units + at].plus(&recurrent[gate * units + at]);
-        let gate = |gate, at| self.gate.apply(&sum(gate, at));
-        let update = |at: usize, product: &Form| {
-            let new = activation.apply(&input[2 * units + at].plus(product));
-            gate(1, at).blend(&state[at], &new)
+    /// Adds to `next` the parts of the state after `state`, given each gate's `input` product. They
+    /// name their errors with the noise symbols from `used` on.
+    pub(super) fn step(
+        &self,
+        input: &[Forms],
+        state: &[Forms],
+        used: &mut usize,
+        next: &mut Vec<Forms>,
+    ) -> Option<()> {
+        let (activation, hidden) = (self.activation, state.last()?);
+        let plus_input = |gate: usize, other: &Forms| Forms::combine([&input[gate], other], sum);
+        let total = |gate: usize| Some(plus_input(gate, &self.recurrent[gate].apply(hidden)?));
+        let gate = |gate| Some(self.gate.apply(&total(gate)?));
+        let times = |x: &Forms, y: &Forms| Forms::combine([x, y], product);
+        let update = |reset: Forms| {
+            let new = activation.apply(&plus_input(2, &reset));
+            Some(Forms::combine([&gate(1)?, hidden, &new], blend))
         };
-        let each_unit = |value: &dyn Fn(usize) -> Form| Vec::from_iter((0..units).map(value));
-        let named = |forms: Vec<Form>, first: usize| {
-            Vec::from_iter(forms.into_iter().zip(first..).map(|(form, symbol)| form.named(symbol)))
-        };
-        let next = match &self.equations {
-            Equations::Elman => each_unit(&|at| activation.apply(&sum(0, at))),
-            Equations::Gru => {
-                each_unit(&|at| update(at, &gate(0, at).times(&recurrent[2 * units + at])))
-            }
-            Equations::GruResetBefore(new) => {
-                let product = new.apply(&each_unit(&|at| gate(0, at).times(&state[at])))?;
-                each_unit(&|at| update(at, &product[at]))
+        let outputs = match &self.equations {
+            Equations::Elman => activation.apply(&total(0)?),
+            Equations::Gru => update(times(&gate(0)?, &self.recurrent[2].apply(hidden)?))?,
+            Equations::GruResetBefore => {
+                update(self.recurrent[2].apply(&times(&gate(0)?, hidden))?)?
             }
             Equations::Lstm(projection) => {
-                let cell = |at: usize| {
-                    let (old, new) = (&state[at], activation.apply(&sum(2, at)));
-                    let cell = gate(1, at).times(old).plus(&gate(0, at).times(&new));
-                    match old.range.magnitude() <= LARGEST_CELL && new.range.magnitude() <= 1.0 {
-                        true => cell.clamped(Interval::within(LARGEST_CELL)),
-                        false => cell,
+                let kept = times(&gate(1)?, &state[0]);
+                let added = times(&gate(0)?, &activation.apply(&total(2)?));
+                let mut cells = Forms::combine([&kept, &added], sum);
+                if activation.range().magnitude() <= 1.0 {
+                    for (new, old) in cells.units.iter_mut().zip(&state[0].units) {
+                        if old.range.magnitude() <= LARGEST_CELL {
+                            new.range = new.range.meet(Interval::within(LARGEST_CELL));
+                        }
                     }
-                };
-                let mut cells = named(each_unit(&cell), fresh);
-                let mut outputs = each_unit(&|at| {
-                    // A gate is at most 1, and rounding keeps order.
-                    let shown = activation.apply(&cells[at]);
-                    gate(3, at).times(&shown).clamped(Interval::within(shown.range.magnitude()))
-                });
-                if let Some(projection) = projection {
-                    outputs = projection.apply(&outputs)?;
                 }
-                cells.append(&mut named(outputs, fresh + units));
-                return Some(cells);
+                let cells = cells.named(used);
+                // A gate is at most 1, and rounding keeps order.
+                let gated = |[gate, x]: [Interval; 2]| product([gate, x]).within(x.magnitude());
+                let outputs = Forms::combine([&gate(3)?, &activation.apply(&cells)], gated);
+                next.push(cells);
+                match projection {
+                    Some(projection) => projection.apply(&outputs)?,
+                    None => outputs,
+                }
             }
         };
-        Some(named(next, fresh))
+        next.push(outputs.named(used));
+        Some(())
     }
 }

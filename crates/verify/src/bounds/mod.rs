@@ -9,22 +9,25 @@ mod activation;
 mod form;
 mod head;
 mod interval;
+mod lanes;
 mod layer;
 mod linear;
+mod relaxation;
 mod zonotope;
 
 use autex_automata::{Class, Symbol};
 use autex_models::{Model, Task};
-use autex_neural::weights::{Pooling, Vocabulary, Weights};
+use autex_neural::weights::{Cell, Layer, Pooling, Vocabulary, Weights};
 
 use crate::Unsupported;
 pub use activation::ACTIVATION_ERROR;
-use form::Form;
+use form::Forms;
 use head::HeadBounds;
 pub use interval::Interval;
 pub(crate) use layer::LARGEST_CELL;
 use layer::LayerBounds;
 pub use linear::LARGEST;
+use linear::LinearBounds;
 pub use zonotope::Zonotope;
 
 /// The most numbers in a hidden state. A step's cost grows with the cube.
@@ -36,14 +39,16 @@ const MAX_TERMS: usize = 1 << 15;
 /// The most products of a symbol with a gate of the first layer.
 const MAX_TABLE: usize = 1 << 22;
 
+/// A symbol's input product for each gate of the first layer, or `None` if it could overflow.
+type Products = Option<Vec<Forms>>;
+
 /// A network that steps sets of states.
 pub struct NetworkBounds {
     layers: Vec<LayerBounds>,
-    /// The first layer's input product for each symbol, or `None` if it could overflow.
-    products: Vec<Option<Vec<Form>>>,
-    start_product: Option<Option<Vec<Form>>>,
-    end_product: Option<Option<Vec<Form>>>,
-    /// The positions in a state that the head reads.
+    products: Vec<Products>,
+    start_product: Option<Products>,
+    end_product: Option<Products>,
+    /// The parts of a state that the head reads.
     read: Vec<usize>,
     head: HeadBounds,
 }
@@ -83,23 +88,24 @@ impl NetworkBounds {
         };
         let all = || Vocabulary::new(weights.inputs(), None, None);
         let Vocabulary { symbols, start, end } = weights.vocabulary.clone().unwrap_or_else(all);
-        let (mut layers, mut read, mut size) = (Vec::new(), Vec::new(), 0);
+        check_sizes(weights, symbols.len())?;
+        let (mut layers, mut read, mut parts) = (Vec::new(), Vec::new(), 0);
         for (height, layer) in weights.layers.iter().enumerate() {
             let layer = LayerBounds::new(layer, height == 0 && weights.embedding.is_none())?;
-            if height >= lowest_read {
-                read.extend(size + layer.outputs..size + layer.start.len());
-            }
-            size += layer.start.len();
+            parts += layer.start.len();
+            read.extend((height >= lowest_read).then_some(parts - 1));
             layers.push(layer);
         }
-        check_sizes(weights, size, symbols.len())?;
 
-        let product = |input: usize| match &weights.embedding {
-            None => layers[0].input.column(input),
-            Some(table) => {
-                let row = &table.values()[input * table.columns()..][..table.columns()];
-                layers[0].input.apply(&Vec::from_iter(row.iter().copied().map(Form::exactly)))
-            }
+        let product = |input: usize| {
+            let of_gate = |map: &LinearBounds| match &weights.embedding {
+                None => map.column(input),
+                Some(table) => {
+                    let row = &table.values()[input * table.columns()..][..table.columns()];
+                    map.apply(&Forms::exactly(row))
+                }
+            };
+            layers[0].input.iter().map(of_gate).collect()
         };
         let products = symbols.into_iter().map(product).collect();
         let (start_product, end_product) = (start.map(product), end.map(product));
@@ -109,13 +115,19 @@ impl NetworkBounds {
 
     /// How many numbers a hidden state has.
     pub fn size(&self) -> usize {
-        self.layers.iter().map(|layer| layer.start.len()).sum()
+        self.parts().map(Vec::len).sum()
+    }
+
+    /// All the states in a box, or `None` unless it has a side for each number.
+    pub fn states_in(&self, sides: &[Interval]) -> Option<Zonotope> {
+        let (mut rest, mut used) = (sides.iter().copied(), 0);
+        let part = |start: &Vec<f32>| Forms::of(rest.by_ref().take(start.len())).named(&mut used);
+        (sides.len() == self.size()).then(|| Zonotope(self.parts().map(part).collect()))
     }
 
     /// The state before the first symbol of a word, or `None` if it has no bounds.
     pub fn start(&self) -> Option<Zonotope> {
-        let values = self.layers.iter().flat_map(|layer| &layer.start);
-        let start = Zonotope(values.copied().map(Form::exactly).collect());
+        let start = Zonotope(self.parts().map(|values| Forms::exactly(values)).collect());
         match &self.start_product {
             Some(product) => self.advance(&start, product.as_ref()?),
             None => Some(start),
@@ -130,11 +142,13 @@ impl NetworkBounds {
 
     /// Whether every word that ends in `states` surely has `class`.
     pub fn gives(&self, states: &Zonotope, class: Class) -> bool {
-        let gives = |states: &Zonotope| {
-            states.0.len() == self.size()
-                && self
-                    .head
-                    .gives(self.read.iter().map(|&at| states.0[at].clone()).collect(), class)
+        let gives = |Zonotope(parts): &Zonotope| match self.read[..] {
+            _ if !self.fits(parts) => false,
+            [only] => self.head.gives(&parts[only], class),
+            _ => {
+                let read = Vec::from_iter(self.read.iter().map(|&part| &parts[part]));
+                self.head.gives(&Forms::joined(&read), class)
+            }
         };
         match &self.end_product {
             Some(end) => {
@@ -150,30 +164,38 @@ impl NetworkBounds {
         limits.map(|limit| limit.meet(Interval::within(LARGEST))).collect()
     }
 
-    fn advance(&self, states: &Zonotope, product: &[Form]) -> Option<Zonotope> {
-        if states.0.len() != self.size() {
+    /// The start of each part of the state.
+    fn parts(&self) -> impl Iterator<Item = &Vec<f32>> {
+        self.layers.iter().flat_map(|layer| &layer.start)
+    }
+
+    fn fits(&self, parts: &[Forms]) -> bool {
+        self.parts().map(Vec::len).eq(parts.iter().map(|part| part.units.len()))
+    }
+
+    fn advance(&self, states: &Zonotope, product: &[Forms]) -> Option<Zonotope> {
+        if !self.fits(&states.0) {
             return None;
         }
-        let (old, symbols) = states.reduced();
-        let (mut new, mut below) = (Vec::with_capacity(old.len()), None);
+        let (old, mut used) = states.reduced();
+        let mut new = Vec::with_capacity(old.len());
         for layer in &self.layers {
-            let input = match below {
+            let input = match new.last() {
                 None => product,
-                Some(below) => &layer.input.apply(&new[below..])?,
+                Some(below) => {
+                    &layer.input.iter().map(|map| map.apply(below)).collect::<Option<Vec<_>>>()?
+                }
             };
-            let first = new.len();
-            new.append(&mut layer.step(
-                input,
-                &old[first..][..layer.start.len()],
-                symbols + first,
-            )?);
-            below = Some(first + layer.outputs);
+            layer.step(input, &old[new.len()..][..layer.start.len()], &mut used, &mut new)?;
         }
-        new.iter().all(|form| form.scale < LARGEST).then_some(Zonotope(new))
+        let is_bounded = new.iter().flat_map(|part| &part.units).all(|form| form.scale < LARGEST);
+        is_bounded.then_some(Zonotope(new))
     }
 }
 
-fn check_sizes(weights: &Weights, state: usize, symbols: usize) -> Result<(), Unsupported> {
+fn check_sizes(weights: &Weights, symbols: usize) -> Result<(), Unsupported> {
+    let cells = weights.layers.iter().filter(|layer| layer.cell == Cell::Lstm).map(Layer::units);
+    let state = cells.chain(weights.layers.iter().map(Layer::outputs)).sum();
     let first = &weights.layers[0];
     let widths = weights.head.iter().filter_map(|stage| match stage {
         autex_neural::weights::Stage::Linear(linear) => Some(linear.weight.columns()),

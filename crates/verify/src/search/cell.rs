@@ -6,10 +6,10 @@ use super::unroll::encloses;
 use crate::bounds::{Interval, LARGEST_CELL};
 
 /// A side's slack is these shares of its own width and of the widest side's.
-const SLACK: [f64; 2] = [0.5, 0.15];
+const SLACK: [f64; 2] = [0.6, 0.1];
 
 /// The share of the slack that a bound takes at first, and whenever it must grow.
-const SPARE: f64 = 0.2;
+const SPARE: f64 = 0.1;
 
 /// How many inner nodes a cell's tree may have before any split. A split is cheaper than a long
 /// wait for the network to forget.

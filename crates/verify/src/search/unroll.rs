@@ -38,7 +38,8 @@ impl<'a> Unroller<'a> {
         bounds: &[Interval],
         choose: &mut impl FnMut(&[Symbol], State, &[Interval]) -> Choice,
     ) -> Result<Tree, ModelError> {
-        let (claim, root) = (self.claim, Zonotope::of_box(bounds.iter().copied()));
+        let claim = self.claim;
+        let Some(root) = self.bounds.states_in(bounds) else { return Ok(Err(Word::new())) };
         let mut stack = vec![(root, claim.transitions(state))];
         let (mut tree, mut word, mut hull) = (Vec::new(), Word::new(), Vec::new());
         while let Some(depth) = stack.len().checked_sub(1) {

@@ -112,7 +112,7 @@ proptest! {
             }
             prop_assert!(holds(&bounds.start().unwrap(), view.start()));
             let interval = |it: &[f32; 2]| Interval { lower: it[0].into(), upper: it[1].into() };
-            let (mut set, mut states) = (Zonotope::of_box(sides.iter().map(interval)), points.clone());
+            let (mut set, mut states) = (bounds.states_in(&Vec::from_iter(sides.iter().map(interval))).unwrap(), points.clone());
             for &symbol in &word {
                 let Some(image) = bounds.step(&set, symbol) else { break };
                 set = image;
@@ -165,9 +165,9 @@ fn a_saturated_cell_stays_within_the_limits_that_rounding_sets() {
         let lstm = Layer::new(Cell::Lstm, column(&[50.0, 50.0, -new, 50.0]), column(&[0.0; 4]));
         for (layer, start) in [(gru, vec![1.0]), (lstm, vec![largest, 1.0])] {
             let weights = Weights::new(vec![layer], Vec::new());
-            let set = Zonotope::of_box(start.iter().map(|&it| Interval::point(it.into())));
-            let image =
-                NetworkBounds::new(&weights, 0.0, None).unwrap().step(&set, Symbol(0)).unwrap();
+            let bounds = NetworkBounds::new(&weights, 0.0, None).unwrap();
+            let sides = Vec::from_iter(start.iter().map(|&it| Interval::point(it.into())));
+            let image = bounds.step(&bounds.states_in(&sides).unwrap(), Symbol(0)).unwrap();
             assert_eq!(image.hull().next().unwrap().upper, f64::from(start[0]));
             for kernel in Kernel::available() {
                 let (mut network, mut state) = (network(&weights, kernel), start.clone());
