@@ -29,10 +29,15 @@ impl Claim {
         State::all(self.machine.states()).all(|state| self.machine.output(state).is_some())
     }
 
+    /// Whether a class is required in `state` or after it.
+    pub(crate) fn matters(&self, state: State) -> bool {
+        self.matters[state.index()]
+    }
+
     /// The transitions from `state`, but for those after which nothing is required any more.
     pub(crate) fn transitions(&self, state: State) -> impl Iterator<Item = (Symbol, State)> {
         let targets = self.machine.successors(state).iter().copied();
-        Symbol::all(self.machine.symbols()).zip(targets).filter(|it| self.matters[it.1.index()])
+        Symbol::all(self.machine.symbols()).zip(targets).filter(|it| self.matters(it.1))
     }
 
     pub(crate) fn fits(&self, model: &Model) -> bool {

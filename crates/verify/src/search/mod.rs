@@ -81,6 +81,9 @@ pub struct Partial {
     pub obstacle: Option<Obstacle>,
     /// A word with its wrong class, which rounding may have decided. It rules out a proof.
     pub doubtful: Option<(Word, Class)>,
+    /// A word that takes a number of the state past [`LARGEST`](crate::bounds::LARGEST), where
+    /// 32-bit numbers are about to overflow. It rules out a proof.
+    pub overflow: Option<Word>,
     /// What ended the search, unless that was its limit of work or memory.
     pub stop: Option<ModelError>,
 }
@@ -125,7 +128,7 @@ pub fn prove(model: &mut Model, claim: &Claim, config: &Config) -> Result<Outcom
             found = Err(refuted);
         }
     }
-    partial.doubtful = samples.doubtful;
+    (partial.doubtful, partial.overflow) = (samples.doubtful, samples.overflow);
     partial.obstacle = obstacle(claim, &partition.failed_at);
     partial.stop = match found {
         Ok(Some(regions)) => {
@@ -161,8 +164,7 @@ fn search(
     while spent < config.steps {
         let turn = (spent / 4).max(FIRST_TURN);
         spent += turn;
-        // The bounds hold for the kernels too, so one wrong word there rules out a proof.
-        let has_hope = samples.doubtful.is_none();
+        let has_hope = samples.allow_a_proof();
         let until = unroller.steps + turn / STEPS_PER_HISTORY_STEP;
         while has_hope && let Some(attempt) = attempts.peek_mut() {
             match attempt.run(unroller, until)? {

@@ -7,7 +7,7 @@
 use autex_automata::{State, Symbol, Word};
 
 use super::cell::{Axis, Cell};
-use super::samples::{Batch, Halt, Origin, Samples};
+use super::samples::{Batch, Halt, Origin, Samples, is_bounded};
 use super::unroll::{Choice, Unroller, encloses};
 use crate::Region;
 use crate::bounds::Interval;
@@ -109,8 +109,7 @@ impl Partition {
         (state, hidden): (State, &[f32]),
         origin: impl FnOnce() -> Origin,
     ) {
-        let is_bounded = hidden.iter().all(|x| f64::from(x.abs()) < crate::bounds::LARGEST);
-        if !is_bounded || samples.len() * hidden.len().max(32) >= MOST_SAMPLED {
+        if !is_bounded(hidden) || samples.len() * hidden.len().max(32) >= MOST_SAMPLED {
             return;
         }
         let (_, number) = self.locate(state, |axis| hidden[axis].into());

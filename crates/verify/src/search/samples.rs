@@ -4,6 +4,7 @@
 use autex_automata::{BlackBox, Class, ModelError, State, Symbol, WhiteBox, Word};
 use autex_models::Model;
 
+use crate::bounds::LARGEST;
 use crate::{Claim, confirm};
 
 /// Confirming is slow, so after this many wrong words only ever fewer are put to the test.
@@ -47,6 +48,8 @@ pub(super) struct Samples<'a> {
     wrong_words: u64,
     /// The shortest word that went wrong, but too narrowly to be confirmed.
     pub(super) doubtful: Option<(Word, Class)>,
+    /// The first word that took a number of the state beyond all bounds.
+    pub(super) overflow: Option<Word>,
 }
 
 impl<'a> Samples<'a> {
@@ -58,7 +61,13 @@ impl<'a> Samples<'a> {
         let hidden = model.classifier()?.white_box().ok_or(ModelError::BlackBox)?.start().to_vec();
         let (size, all) = (hidden.len(), Batch { hidden, states: vec![State::START] });
         let origins = vec![Origin { parent: 0, piece: Word::new(), length: 0 }];
-        Ok(Self { model, claim, size, all, origins, refutes, wrong_words: 0, doubtful: None })
+        let (wrong_words, doubtful, overflow) = (0, None, None);
+        Ok(Self { model, claim, size, all, origins, refutes, wrong_words, doubtful, overflow })
+    }
+
+    /// The bounds hold for the kernels too, so one wrong class or overflow there rules out a proof.
+    pub(super) fn allow_a_proof(&self) -> bool {
+        self.doubtful.is_none() && self.overflow.is_none()
     }
 
     pub(super) fn len(&self) -> usize {
@@ -110,6 +119,11 @@ impl<'a> Samples<'a> {
                 self.try_to_refute(class, || origin(run))?;
             }
         }
+        if self.refutes && self.overflow.is_none() && !is_bounded(&batch.hidden) {
+            let mut runs = batch.hidden.chunks(self.size).zip(&batch.states);
+            let run = runs.position(|(it, &state)| self.claim.matters(state) && !is_bounded(it));
+            self.overflow = run.map(|run| self.word(&origin(run)));
+        }
         Ok(all_right)
     }
 
@@ -139,4 +153,9 @@ impl<'a> Samples<'a> {
             .copied()
             .collect()
     }
+}
+
+/// Whether a region could hold these numbers.
+pub(super) fn is_bounded(hidden: &[f32]) -> bool {
+    hidden.iter().fold(true, |all, value| all & (value.abs() < LARGEST as f32))
 }

@@ -7,3 +7,4 @@ mod bounds;
 mod certificates;
 mod networks;
 mod proofs;
+mod third_party;

@@ -4,7 +4,7 @@ use autex_automata::{BlackBox, Moore, Symbol};
 use autex_models::Model;
 use autex_verify::{Claim, Config, Outcome, Partial, prove_claim};
 
-use crate::networks::{accepts_everything, fixture, one_unit};
+use crate::networks::{accepts_everything, fixture, one_unit, trailing_letters};
 
 const A: Symbol = Symbol(0);
 
@@ -15,7 +15,11 @@ fn outcome(model: &mut Model, claim: &Claim, refutes: bool, steps: u64) -> Outco
 }
 
 #[track_caller]
-fn undecided_without_counterexamples(model: &mut Model, claim: &Claim, steps: u64) -> Partial {
+pub(crate) fn undecided_without_counterexamples(
+    model: &mut Model,
+    claim: &Claim,
+    steps: u64,
+) -> Partial {
     match outcome(model, claim, false, steps) {
         Outcome::Undecided(partial) => partial,
         other => panic!("{other:?}"),
@@ -96,4 +100,35 @@ fn one_side_is_proved_where_the_whole_is_false() {
         outcome(&mut forgetful, &accepts_everything(), true, 2000),
         Outcome::Refuted(..)
     ));
+}
+
+#[test]
+fn a_moore_machine_is_proved_and_one_that_differs_late_is_not() {
+    // The class of a run of `a`, by its length.
+    let claim = |classes: &[u32]| {
+        let next = |&run: &usize, it| if it == A { (run + 1).min(classes.len() - 1) } else { 0 };
+        Claim::new(&Moore::explore(2, 0, next, |&run| Some(classes[run])))
+    };
+    let mut model = trailing_letters();
+    assert!(matches!(outcome(&mut model, &claim(&[0, 1, 2]), true, 2000), Outcome::Proved(_)));
+
+    let wrong = claim(&[&[0, 1][..], &[2; 30], &[1]].concat());
+    let Outcome::Refuted(word, 2) = outcome(&mut model, &wrong, true, 2000) else { panic!() };
+    assert!(word.ends_with(&[A; 32]));
+    assert_eq!(undecided_without_counterexamples(&mut model, &wrong, 2000).bounded, 31);
+}
+
+#[test]
+fn a_state_that_overflows_is_reported_only_where_a_class_is_claimed() {
+    // It doubles with each `a`, and `b` keeps it at 0.
+    let mut doubling = one_unit(&[[1.0, -1.0, 2.0]], Some("relu"), -1.0);
+    let rejects = Claim::new(&Moore::constant(2, Some(0)));
+    let Outcome::Undecided(partial) = outcome(&mut doubling, &rejects, true, 1000) else {
+        panic!()
+    };
+    assert!(partial.overflow.is_some_and(|word| (100..120).contains(&word.len())));
+
+    let without_a = Moore::explore(2, true, |&so_far, it| so_far && it != A, |&it| it.then_some(0));
+    let found = outcome(&mut doubling, &Claim::new(&without_a), true, 1000);
+    assert!(matches!(found, Outcome::Proved(_)), "{found:?}");
 }
