@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use autex_automata::spa::{Signature, Spa};
-use autex_automata::{Alphabet, Dfa, Symbol};
+use autex_automata::{Alphabet, Automaton, Dfa, Machine, State, Symbol};
+use rand::{RngExt, SeedableRng};
 
 use crate::all_words;
 use crate::spa::{PALINDROMES, alphabet, listing, random};
@@ -138,4 +139,25 @@ fn grammars_are_as_short_as_recorded() {
     let systems = (0..150).map(|seed| sized(seed).unwrap());
     let text: String = systems.map(|system| system.grammar(&alphabet())).collect();
     assert_eq!((text.lines().count(), text.len()), (1401, 136_501));
+}
+
+#[test]
+fn the_regular_expression_of_a_dfa_gives_that_dfa_again() {
+    let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(0);
+    let alphabets: [&[&str]; 4] =
+        [&["0", "1"], &["]", "^", "-", "\\", " "], &["\n", ".", "*"], &["up", "upper", "a.b"]];
+    let mut written = 0;
+    for (names, states) in alphabets.into_iter().cycle().zip((1..=5).cycle()).take(120) {
+        let alphabet = Alphabet::new(names.iter().copied()).unwrap();
+        let targets = (0..states * names.len()).map(|_| State::new(random.random_range(0..states)));
+        let targets = targets.collect();
+        let accepting = (0..states).map(|_| random.random()).collect();
+        let dfa = Dfa::from_table(names.len(), targets, accepting).unwrap().minimise();
+        let automaton = Automaton::new(alphabet.clone(), Machine::Dfa(dfa)).unwrap();
+        if let Some(regex) = automaton.to_regex() {
+            assert_eq!(Automaton::from_regex(&regex, &alphabet).unwrap(), automaton, "{regex}");
+            written += 1;
+        }
+    }
+    assert!(written > 60, "{written}");
 }

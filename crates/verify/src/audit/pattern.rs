@@ -129,20 +129,8 @@ fn sample(pieces: &[Piece], mut room: usize, random: &mut Pcg64Mcg) -> Word {
 impl Piece {
     fn regex(&self, alphabet: &Alphabet) -> String {
         let is_spaced = alphabet.format(&[Symbol(0); 2]).len() > 2 * alphabet.name(Symbol(0)).len();
-        let position = |choices: &Vec<Symbol>| {
-            let names = Vec::from_iter(choices.iter().map(|&symbol| alphabet.name(symbol)));
-            match (&names[..], is_spaced) {
-                ([name], true) => format!("{} ", escaped(name)),
-                ([name], false) => escaped(name),
-                (_, true) if names.len() == alphabet.len() => r"\S+ ".into(),
-                (_, false) if names.len() == alphabet.len() && !names.contains(&"\n") => ".".into(),
-                (_, true) => {
-                    format!("({}) ", Vec::from_iter(names.into_iter().map(escaped)).join("|"))
-                }
-                (_, false) => class(names.concat().chars().collect()),
-            }
-        };
-        let body: String = self.positions.iter().map(position).collect();
+        let body: String =
+            self.positions.iter().map(|choices| alphabet.regex_of(choices)).collect();
         let count = match (self.times, self.is_open) {
             (1, false) => return body,
             (0, true) => "*".into(),
@@ -156,25 +144,4 @@ impl Piece {
             body + &count
         }
     }
-}
-
-/// Such as `[0-9ab]`.
-fn class(mut letters: Vec<char>) -> String {
-    letters.sort_unstable();
-    let run = |run: &[char]| match run {
-        [first, _, .., last] => {
-            format!("{}-{}", escaped(&first.to_string()), escaped(&last.to_string()))
-        }
-        _ => escaped(&String::from_iter(run)),
-    };
-    format!("[{}]", String::from_iter(letters.chunk_by(|&a, &b| a as u32 + 1 == b as u32).map(run)))
-}
-
-fn escaped(text: &str) -> String {
-    let escape = |letter: char| match letter {
-        _ if r"\.+*?()|[]{}^$#&-~".contains(letter) => format!(r"\{letter}"),
-        _ if letter.is_control() => format!(r"\x{{{:x}}}", letter as u32),
-        _ => letter.into(),
-    };
-    text.chars().map(escape).collect()
 }

@@ -2,6 +2,7 @@
 
 mod expression;
 mod notation;
+mod regex;
 
 use std::collections::{BTreeMap, BTreeSet};
 
