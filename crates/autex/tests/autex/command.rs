@@ -15,6 +15,18 @@ pub(crate) fn network(name: &str) -> String {
     fixture(&format!("networks/{name}.safetensors"))
 }
 
+/// A folder of other people's files, if `AUTEX_THIRD_PARTY` says where they are.
+pub(crate) fn third_party(name: &str) -> Option<PathBuf> {
+    let root = std::env::var_os("AUTEX_THIRD_PARTY");
+    if root.is_none() {
+        let thread = std::thread::current();
+        let test = thread.name().unwrap_or(name);
+        // The harness would hide what `eprintln!` writes.
+        let _ = writeln!(std::io::stderr(), "skipped {test}: AUTEX_THIRD_PARTY is not set");
+    }
+    root.map(|root| PathBuf::from(root).join(name))
+}
+
 pub(crate) struct Folder(TempDir);
 
 impl Folder {

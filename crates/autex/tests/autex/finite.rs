@@ -248,8 +248,8 @@ fn brackets_are_followed_to_depth_15() {
 /// The des-lab networks were never trained on the empty word.
 #[test]
 fn other_peoples_networks_give_their_targets_on_all_but_the_empty_word() {
-    let Ok(folder) = std::env::var("AUTEX_THIRD_PARTY") else { return };
-    let index = std::fs::read_to_string(format!("{folder}/des-lab/index.tsv")).unwrap();
+    let Some(folder) = crate::command::third_party("des-lab") else { return };
+    let index = std::fs::read_to_string(folder.join("index.tsv")).unwrap();
     for line in index.lines().skip(1) {
         let [name, target, alphabet, ..] = line.split('\t').collect::<Vec<_>>()[..] else {
             panic!()
@@ -259,9 +259,9 @@ fn other_peoples_networks_give_their_targets_on_all_but_the_empty_word() {
         if name.contains("_relu_") {
             settings.conventions.insert("activation".into(), "relu".into());
         }
-        let mut model = Model::open(format!("{folder}/des-lab/{name}"), &settings).unwrap();
+        let mut model = Model::open(folder.join(name), &settings).unwrap();
         let found = run(&mut model, &options()).automaton;
-        let target = Automaton::load(format!("{folder}/des-lab/{target}")).unwrap();
+        let target = Automaton::load(folder.join(target)).unwrap();
         let (found, target) = (classes(&found, &model), classes(&target, &model));
         let after =
             |machine: &Moore, symbol| machine.starting_at(machine.next(State::START, symbol));

@@ -1,19 +1,17 @@
 //! Other people's networks, where `AUTEX_THIRD_PARTY` names their folder.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use autex::Automaton;
 use autex::files::{read_text, read_words};
 use autex::model::{Model, ModelOptions, Task, Vectors};
 use autex_automata::{BlackBox, Symbol, Words};
 
-fn folder(name: &str) -> Option<PathBuf> {
-    std::env::var_os("AUTEX_THIRD_PARTY").map(|root| Path::new(&root).join(name))
-}
+use crate::command::third_party;
 
 #[test]
 fn the_des_lab_networks_follow_their_targets_on_short_words() {
-    let Some(folder) = folder("des-lab") else { return };
+    let Some(folder) = third_party("des-lab") else { return };
     for line in read_text(&folder.join("index.tsv")).expect("an index").lines().skip(1) {
         let [file, target, alphabet, ..] = line.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{line} lacks columns")
@@ -51,7 +49,7 @@ fn recorded(path: &Path, model: &Model) -> (Words, Vec<f32>) {
 
 #[test]
 fn dgaintel_gives_the_outputs_of_keras() {
-    let Some(folder) = folder("dgaintel") else { return };
+    let Some(folder) = third_party("dgaintel") else { return };
     let mut options = ModelOptions::default();
     options.alphabet =
         Some("-.0123456789_abcdefghijklmnopqrstuvwxyz".parse().expect("an alphabet"));
@@ -62,7 +60,7 @@ fn dgaintel_gives_the_outputs_of_keras() {
 
 #[test]
 fn deeplog_gives_its_recorded_verdicts() {
-    let Some(folder) = folder("deeplog") else { return };
+    let Some(folder) = third_party("deeplog") else { return };
     let mut options = ModelOptions::default();
     options.inputs = Some(Vectors::read(&folder.join("inputs.tsv")).expect("inputs"));
     (options.window, options.top_k) = (Some(10), Some(9));
@@ -77,7 +75,7 @@ fn deeplog_gives_its_recorded_verdicts() {
 /// The network, its words, and the output that was recorded for each.
 fn taysir(name: &str, inputs: usize, task: Task) -> Option<(Model, Words, Vec<f64>)> {
     let path =
-        |extension| folder("taysir").map(|folder| folder.join(format!("{name}.{extension}")));
+        |extension| third_party("taysir").map(|folder| folder.join(format!("{name}.{extension}")));
     let mut options = ModelOptions::default();
     options.task = Some(task);
     options.start_symbol = Some((inputs - 2).to_string());
