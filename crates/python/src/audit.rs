@@ -67,6 +67,7 @@ pub(crate) fn audit(
         for violation in confirmed.chain(&mut audit.doubtful).chain(&mut audit.empty_word) {
             classes.name_output(&mut violation.network);
             classes.name_output(&mut violation.spec);
+            violation.prefixes.iter_mut().for_each(|output| classes.name_output(output));
         }
         let findings = audit.to_json().to_string();
         let page = Page::later(move || {

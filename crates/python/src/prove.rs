@@ -56,6 +56,7 @@ pub(crate) fn prove(
         {
             classes.name_output(&mut violation.network);
             classes.name_output(&mut violation.spec);
+            violation.prefixes.iter_mut().for_each(|output| classes.name_output(output));
         }
         let certificate = proof.certificate.as_ref().map(Certificate::to_json).transpose();
         let (automaton, details) = (proof.specification.clone(), proof.to_json().to_string());

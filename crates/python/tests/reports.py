@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import struct
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -18,7 +19,8 @@ AWKWARD = ["</script>", '"', "\\", "<b>&amp;", "<!--", "${x}"]
 def command(*arguments):
     def write(path):
         line = [sys.executable, "-m", "autex", *arguments, "--threads=1", "-o", path]
-        assert subprocess.run(line, stdout=subprocess.DEVNULL, check=False).returncode in (0, 1)
+        done = subprocess.run(line, stdout=subprocess.DEVNULL, check=False)
+        assert done.returncode in (0, 1, 3)
 
     return write
 
@@ -31,6 +33,25 @@ def thousand_states():
     table = {"format": "autex-dfa", "version": 1, "alphabet": [*"abc"], "start": 0}
     table |= {"accepting": draw.sample(range(1000), 500), "transitions": transitions}
     return autex.Automaton.parse(json.dumps(table))
+
+
+def overflowing_proof(path):
+    """The network's one unit doubles with each `a`, and its head always rejects."""
+    tensors = {
+        "rnn.weight_ih_l0": ([1, 2], [1, -1]),
+        "rnn.weight_hh_l0": ([1, 1], [2]),
+        "head.weight": ([1, 1], [-1]),
+        "head.bias": ([1], [-1]),
+    }
+    header, data = {}, b""
+    for name, (shape, values) in tensors.items():
+        offsets = [len(data), len(data) + 4 * len(values)]
+        header[name] = {"dtype": "F32", "shape": shape, "data_offsets": offsets}
+        data += struct.pack(f"<{len(values)}f", *values)
+    text, file = json.dumps(header).encode(), Path(path).with_suffix(".safetensors")
+    file.write_bytes(struct.pack("<Q", len(text)) + text + data)
+    reading = ["--alphabet=ab", "--activation=relu", "--assume=pooling=last"]
+    command("prove", file, *reading, "--regex=b", "--only=false-accept", "--time=3")(path)
 
 
 def awkward_labels(words):
@@ -50,6 +71,7 @@ REPORTS = {
     "dfa": command("extract", network("tomita7-gru")),
     "imperfect": command("extract", network("imperfect-10x10-gru"), "--time=10"),
     "wfa": command("extract", network("wparen-lstm"), "--time=10", "--max-states=8"),
+    "language-wfa": command("extract", network("anbn-lm-lstm"), "--as=wfa", "--time=3"),
     "spa": command("extract", network("dyck3-lm-gru"), "--as=spa", "--time=20"),
     "audit": command(
         "audit", network("email-lstm"), "--spec", FIXTURES / "networks/email-lstm.target.regex"
@@ -57,6 +79,7 @@ REPORTS = {
     "clean-audit": command("audit", network("tomita1-gru"), "--regex=1*", "--max-length=20"),
     "proof": command("prove", network("tomita2-gru"), "--regex=(10)*"),
     "refutation": command("prove", network("tomita4-gru"), "--regex=1*"),
+    "overflow": overflowing_proof,
     "edits": lambda path: autex.audit(network("tomita4-gru"), near=["1001", "1111111"]).save(path),
     "rules": command("rules", FIXTURES / "tables/wine.csv", "--target=class"),
     "paper-rules": command(

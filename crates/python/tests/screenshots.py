@@ -24,6 +24,8 @@ with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         if name == "audit":
             page.locator(".finding").nth(2).click()
             page.evaluate("scrollTo(0, 0)")
+        page.wait_for_selector(".cards")
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")  # draws what is out of view
         box = page.locator(last).first.bounding_box()
         clip = {"x": 0, "y": 0, "width": 1180, "height": box["y"] + box["height"] + 14}
         page.screenshot(path=IMAGES / f"{file}.png", clip=clip, full_page=True)

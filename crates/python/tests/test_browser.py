@@ -1,14 +1,24 @@
 """The HTML report in Chromium. `just test-report` runs these."""
 
+import json
 import random
+import re
+import subprocess
+import sys
 
 import autex
 import pandas
 import pytest
-from conftest import FIXTURES
+from conftest import FIXTURES, network
 from reports import AWKWARD, REPORTS, chromium, report, thousand_states
 
 pytestmark = pytest.mark.browser
+
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+#: The height in pixels of the smallest label that is shown in the picture.
+SMALLEST_LABEL = """Math.min(...[...document.querySelectorAll(".stage .edge text")]
+    .filter((text) => text.checkVisibility() && text.getBoundingClientRect().width > 0)
+    .map((text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a))"""
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +44,7 @@ def visit(browser, folder):
         page.on("dialog", faults.append)
         page.on("request", lambda it: it.url == address or faults.append(it.url))
         page.goto(address)
+        page.wait_for_selector(".cards", state="attached")
         pages.append(page)
         return page
 
@@ -43,8 +54,12 @@ def visit(browser, folder):
     assert faults == []
 
 
+def word_field(page):
+    return page.get_by_label("Word", exact=True)
+
+
 def verdict(page, word):
-    page.get_by_label("Word", exact=True).fill(word)
+    word_field(page).fill(word)
     return page.locator(".verdict b").first.text_content()
 
 
@@ -53,9 +68,20 @@ def verdict(page, word):
 def test_every_report_opens_and_fits_the_window(visit, name, width):
     page = visit(name, viewport={"width": width, "height": 800})
     assert page.locator("h1").inner_text()
+    assert re.fullmatch(r"[A-Z].{30,}\.", page.locator(".lead").inner_text().strip())
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     for stray in ["NaN", "undefined", "null", "[object"]:
         assert stray not in page.locator("body").inner_text()
+
+
+@pytest.mark.parametrize("name", ["imperfect", "wfa"])
+def test_what_lies_out_of_view_is_drawn_only_when_it_is_printed_or_seen(visit, name):
+    page = visit(name, viewport={"width": 1280, "height": 600})
+    assert page.locator("body *").count() < 600
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator(".cloud circle").count() > 500 and page.locator(".plot .chart").count() > 1
+    for stray in ["NaN", "undefined", "null"]:
+        assert stray not in page.locator("main").text_content()
 
 
 def test_dark_is_dark(visit):
@@ -100,6 +126,8 @@ def test_the_keyboard_alone_walks_a_word_and_moves_the_picture(visit):
     page.keyboard.type("0101")
     assert page.locator(".viewport .state.on-path").count() == 4
     page.keyboard.press("Tab")
+    assert page.locator(":focus").inner_text() == "Copy"
+    page.keyboard.press("Tab")
     page.keyboard.press("Home")
     assert page.locator(".viewport .state.current").get_attribute("data-state") == "0"
 
@@ -134,7 +162,8 @@ def test_a_large_automaton_opens_on_the_states_nearby(visit):
     names = [f"s{state}" for state in path + transitions[path[-1]]]
     assert page.locator(".nearby .state").all_text_contents() == names
     page.locator(".nearby .state").last.click()
-    assert page.get_by_label("Word", exact=True).input_value() == "abc"
+    assert word_field(page).input_value() == "abc"
+    assert page.locator("body *").count() < 300
     page.get_by_text("Show all states").click()
     assert page.locator(".viewport .state:visible").count() == 1000
 
@@ -143,7 +172,7 @@ def test_a_word_that_ends_in_the_sink_shows_where_it_left(visit):
     page = visit("dfa")
     assert verdict(page, "010100") == "rejects"
     assert page.locator(".tape .chip").all_text_contents()[-3:] == ["s3", "sink", "sink"]
-    assert page.locator(".last-live").get_attribute("data-state") == "3"
+    assert page.locator(".viewport .last-live").get_attribute("data-state") == "3"
 
 
 def test_the_hypotheses_go_back_to_the_first(visit):
@@ -157,6 +186,8 @@ def test_the_hypotheses_go_back_to_the_first(visit):
 
 def test_hidden_states_take_the_colours_of_the_automatons_states(visit):
     page = visit("dfa")
+    page.locator(".map").scroll_into_view_if_needed()
+    page.wait_for_selector(".cloud circle")
     fills = "dots => dots.map(dot => dot.style.fill)"
     dots, states = (
         page.locator(it).evaluate_all(fills) for it in [".cloud circle", ".viewport .tint"]
@@ -169,9 +200,9 @@ def test_a_finding_is_a_click_from_its_path(visit, name):
     page = visit(name)
     page.locator(".finding").last.click()
     ours, networks = page.locator(".verdict b").all_text_contents()
-    word = page.get_by_label("Word", exact=True).input_value()
     assert {ours, networks} == {"accepts", "rejects"}
-    assert page.locator(".tape .cell").count() == len(word) + 1
+    assert verdict(page, word_field(page).input_value()) == ours
+    assert page.locator(".finding").last.get_attribute("aria-pressed") == "true"
 
 
 def test_a_row_lights_the_rule_that_the_papers_inference_chooses(visit):
@@ -204,3 +235,237 @@ def test_awkward_symbols_stay_text(visit, name):
     assert page.locator("script").count() == 2
     if name == "awkward":
         assert verdict(page, " ".join(AWKWARD)) == 'gives "'
+
+
+def tile(page, label):
+    return page.locator(".tile", has=page.get_by_text(label, exact=True)).inner_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "measure"),
+    [("imperfect", "Validation score"), ("wfa", "Validation R²"), ("language-wfa", "Divergence")],
+)
+def test_the_measure_that_chose_the_size_is_not_called_fidelity(visit, name, measure):
+    card = visit(name).get_by_label(re.compile("by size$"))
+    card.scroll_into_view_if_needed()
+    card.locator(".chart").wait_for()
+    chart = card.text_content()
+    assert chart.startswith(measure) and "fidelity" not in chart.lower()
+
+
+@pytest.mark.parametrize("name", ["wfa", "language-wfa"])
+def test_the_fidelity_of_weights_gives_its_margin(visit, name):
+    page = visit(name)
+    assert "within 0.05" in tile(page, "Fidelity")
+    assert "within 0.05" in page.get_by_label("Fidelity by word length").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("dfa", ["accepts", "the start", "Of 5 states, 1 is a sink"]),
+        ("audit", ["accepts", "the word's path"]),
+        ("proof", ["accepts", "Of 3 states, 1 is a sink"]),
+        ("spa", ["lets its call close", "stands for a whole call"]),
+        ("awkward", ["the class that it gives"]),
+        ("wfa", ["positive weight", "final weight"]),
+        ("thousand", ["Of 1,000 states, only"]),
+    ],
+)
+def test_the_legend_explains_the_picture(visit, name, parts):
+    legend = visit(name).get_by_label("Legend").inner_text()
+    assert [part for part in parts if part not in legend] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "word", "reason"),
+    [
+        ("spa", "{[a}]", "Rejected at symbol 4: } cannot come here. Expected ], "),
+        ("spa", "{[a]", "Rejected: the word ends before } closes {. Expected }, "),
+        ("procedures", "", "Rejected: the word ends too early. Expected F."),
+        ("procedures", "FRa", "Rejected at symbol 3: a cannot come here. Expected the end of"),
+        ("dfa", "10100", "Rejected at symbol 4: 0 cannot come here. Expected 1 or the end of"),
+        ("proof", "101", "Rejected: the word ends in s"),
+        ("audit", "0", "Rejected at symbol 1: 0 cannot come here. Expected a-z."),
+    ],
+)
+def test_a_rejection_has_its_reason(visit, name, word, reason):
+    page = visit(name)
+    word_field(page).fill("x")
+    assert verdict(page, word) == "rejects"
+    assert page.locator(".explanation").inner_text().startswith(reason)
+
+
+@pytest.mark.parametrize(
+    ("name", "specification"),
+    [("audit", "email-lstm.target.regex"), ("clean-audit", "1*"), ("refutation", "1*")],
+)
+def test_the_specification_is_named(visit, name, specification):
+    assert visit(name).locator(".lead .specification").inner_text() == specification
+
+
+@pytest.mark.parametrize("name", ["audit", "refutation"])
+def test_a_violation_shows_the_networks_verdict_on_each_prefix(visit, name):
+    page = visit(name)
+    word, shown = word_field(page).input_value(), page.locator(".prefix").all_text_contents()
+    file = network({"audit": "email-lstm", "refutation": "tomita4-gru"}[name])
+    line = [sys.executable, "-m", "autex", "run", file, "--json"]
+    prefixes = "\n".join(word[: end + 1] for end in range(len(word))).encode()
+    printed = subprocess.run(line, input=prefixes, capture_output=True, check=True).stdout
+    logits = [it["values"][0] for it in json.loads(printed)["results"]]
+    assert shown == ["accepts" if logit > 0 else "rejects" for logit in logits]
+    page.locator(".explanation button").last.click()
+    assert page.locator(".cell.current .differs").count() == 1
+    assert page.locator(".cell:has(~ .current) .differs").count() == 0
+
+
+def test_an_undecided_proof_says_what_rules_one_out(visit):
+    assert "No proof can exist" in visit("overflow").locator(".lead").inner_text()
+
+
+@pytest.mark.parametrize("name", ["dfa", "spa"])
+def test_the_typed_word_stays_through_the_hypotheses(visit, name):
+    page, word = visit(name), {"dfa": "0110", "spa": "(a)"}[name]
+    word_field(page).fill(word)
+    page.get_by_label("Hypothesis", exact=True).press("Home")
+    page.get_by_label("Later hypothesis").click()
+    assert word_field(page).input_value() == word
+    page.locator(".hypotheses .link").click()
+    assert word_field(page).input_value() != word
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "word"),
+    [
+        ("dfa", '"0"×27', "0" * 27),
+        ("dfa", '"1" + "10"x2 + "11"', "1101011"),
+        ("wfa", '"()"×3', "()()()"),
+        ("awkward", r'"\" \\"×2', '" \\ " \\'),
+    ],
+)
+def test_an_abbreviated_word_is_pasted_and_copied_whole(visit, name, text, word):
+    page = visit(name, permissions=["clipboard-read", "clipboard-write"])
+    word_field(page).fill(text)
+    page.get_by_title("Copy the word").click()
+    page.get_by_text("Copied").wait_for()
+    assert page.evaluate("navigator.clipboard.readText()") == word
+    assert word_field(page).input_value() == text
+
+
+def test_an_edited_word_is_copied(visit):
+    page = visit("edits", permissions=["clipboard-read", "clipboard-write"])
+    cell = page.locator("td:has(.copy)").first
+    cell.locator("button").click()
+    page.get_by_text("Copied").wait_for()
+    assert (
+        f'"{page.evaluate("navigator.clipboard.readText()")}"' == cell.locator("code").inner_text()
+    )
+
+
+def test_a_long_word_is_drawn_only_around_its_position(visit):
+    page = visit("dfa")
+    assert verdict(page, '"0"×50000 + "1010"') == "rejects"
+    assert page.locator(".tape .cell").count() <= 200
+    page.locator(".tape").press("Home")
+    assert page.locator(".tape .current").inner_text() == "s0"
+    word_field(page).fill('"0"×99999999999')
+    assert "more than" in page.locator(".verdict").inner_text()
+
+
+def test_a_state_that_does_not_exist_gets_a_message(visit):
+    page = visit("thousand")
+    finder, alert = page.get_by_label("Go to state"), page.get_by_role("alert")
+    for text in ["1000", "-1", "2.5", "ten"]:
+        finder.fill(text)
+        finder.press("Enter")
+        assert alert.inner_text() == f"There is no state “{text}”. They go from s0 to s999."
+    finder.fill("s999")
+    finder.press("Enter")
+    assert (alert.text_content(), page.locator(".tape .chip").last.inner_text()) == ("", "s999")
+
+
+@pytest.mark.parametrize("name", ["rules", "paper-rules"])
+def test_a_row_that_cannot_be_read_gets_a_message(visit, name):
+    page = visit(name)
+    field = page.locator(".row-form input").first
+    field.fill("12,5")
+    assert page.locator(".row-form .fault").inner_text().startswith("“12,5” is not a number")
+    assert page.locator(".rule.chosen").count() == 0
+    field.fill("")
+    assert "missing value" in page.locator(".row-form").inner_text()
+    assert page.locator(".row-form .fault").count() == 0
+
+
+@pytest.mark.parametrize("name", ["dfa", "procedures", "wfa", "thousand", "audit", "edits"])
+def test_no_button_loses_the_focus(visit, name):
+    page = visit(name)
+    buttons, pressed = page.locator("button:visible"), 0
+    for index in range(-1, -13, -1):
+        if buttons.count() >= -index:
+            buttons.nth(buttons.count() + index).press("Enter")
+            assert page.evaluate("document.activeElement !== document.body")
+            pressed += 1
+    assert pressed > 0
+
+
+def test_the_focus_stays_where_no_symbol_can_follow(visit):
+    page = visit("proof")
+    word_field(page).fill("")
+    page.locator(".key", has_text="0").press("Enter")
+    assert page.locator(":focus").get_attribute("aria-label") == "Current state"
+
+
+@pytest.mark.parametrize("name", ["dfa", "imperfect", "wfa", "spa", "audit", "proof", "awkward"])
+def test_labels_can_be_read_on_a_phone(visit, name):
+    assert 8.9 < visit(name, **PHONE).evaluate(SMALLEST_LABEL) < 30
+
+
+@pytest.mark.parametrize("name", ["wfa", "language-wfa"])
+@pytest.mark.parametrize("settings", [{}, PHONE], ids=["desk", "phone"])
+def test_the_weights_can_be_read_when_the_picture_is_fitted(visit, name, settings):
+    page = visit(name, **settings)
+    page.get_by_label("Fit in view").click()
+    assert 8.9 < page.evaluate(SMALLEST_LABEL) < 30
+
+
+def test_the_picture_of_a_symbol_has_its_matrixs_weights(visit):
+    page = visit("wfa", **PHONE)
+    data = json.loads(page.locator("#data").text_content())
+    states, arrows = data["automaton"]["states"], page.locator(".viewport [data-from]")
+    for symbol, matrix in list(zip(data["alphabet"], data["automaton"]["matrices"], strict=True))[
+        :3
+    ]:
+        word_field(page).fill(symbol)
+        drawn = arrows.evaluate_all("all => all.map(it => [it.dataset.from, it.dataset.to])")
+        weights = [matrix[int(to) * states + int(source)] for source, to in drawn]
+        assert [*map(float, arrows.all_text_contents())] == pytest.approx(weights, rel=0.06)
+        assert abs(weights[0]) == max(map(abs, matrix))
+
+
+def test_a_finger_scrolls_past_the_picture_and_drags_it_sideways(visit):
+    page = visit("audit", **PHONE)
+    session, picture = page.context.new_cdp_session(page), page.locator(".viewport > svg")
+
+    def swipe(right, down):
+        box = page.locator(".viewport").bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + 60
+        for step in range(11):
+            points = [{"x": x + right * step / 10, "y": y + down * step / 10}]
+            kind = "touchMove" if step else "touchStart"
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    page.locator(".word-bar").evaluate("it => it.scrollIntoView()")
+    left, top = float(picture.get_attribute("viewBox").split()[0]), page.evaluate("scrollY")
+    swipe(-120, 0)
+    assert float(picture.get_attribute("viewBox").split()[0]) > left + 80
+    swipe(0, -150)
+    page.wait_for_function("top => scrollY > top + 80", arg=top)
+
+
+@pytest.mark.parametrize("name", ["audit", "imperfect"])
+def test_a_chosen_finding_comes_into_view_on_a_phone(visit, name):
+    page = visit(name, **PHONE)
+    page.locator(".finding").last.tap()
+    assert 0 <= page.locator(".word-bar").bounding_box()["y"] < 100
+    assert page.locator(".stage").bounding_box()["y"] < 400

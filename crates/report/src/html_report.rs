@@ -12,6 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::view::View;
+use crate::wording::short_regex;
 use crate::{hidden_states, page, results, rules};
 
 /// A page on which to explore a result: one file, which asks nothing of the network.
@@ -32,6 +33,7 @@ use crate::{hidden_states, page, results, rules};
 #[must_use]
 pub struct HtmlReport<'a> {
     name: String,
+    specification: Option<String>,
     /// What is particular to the kind of result, which its key `kind` names.
     result: Value,
     automaton: Option<&'a Automaton>,
@@ -46,6 +48,8 @@ pub struct HtmlReport<'a> {
 #[derive(Serialize)]
 struct Data<'a> {
     name: &'a str,
+    specification: Option<String>,
+    regex: Option<String>,
     version: &'static str,
     result: &'a Value,
     alphabet: Option<&'a [String]>,
@@ -98,13 +102,27 @@ impl<'a> HtmlReport<'a> {
     }
 
     fn new(result: Value, automaton: Option<&'a Automaton>) -> Self {
-        let (name, findings, deadline) = Default::default();
-        Self { name, result, automaton, rounds: &[], findings, model: None, deadline }
+        let (name, specification, findings, deadline) = Default::default();
+        Self {
+            name,
+            specification,
+            result,
+            automaton,
+            rounds: &[],
+            findings,
+            model: None,
+            deadline,
+        }
     }
 
     /// Says what the report is about, such as the network's file.
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
+    }
+
+    /// Names the specification of an audit or a proof, as by its pattern or its file.
+    pub fn against(self, specification: Option<String>) -> Self {
+        Self { specification, ..self }
     }
 
     /// Adds the layers of the model that the result came from and, if it is a white box, its
@@ -120,13 +138,16 @@ impl<'a> HtmlReport<'a> {
 
     /// The text of the file.
     pub fn into_html(self) -> String {
-        let Self { name, result, automaton, rounds, findings, model, deadline } = self;
+        let Self { name, specification, result, automaton, rounds, findings, model, deadline } =
+            self;
         let layers = |model: &Model| {
             let found = model.description();
             json!({ "task": found.task, "layers": found.layers, "parameters": found.parameters })
         };
         page::assemble(&Data {
             name: &name,
+            specification,
+            regex: automaton.and_then(short_regex),
             version: env!("CARGO_PKG_VERSION"),
             result: &result,
             alphabet: automaton.map(|automaton| automaton.alphabet().names()),

@@ -19,11 +19,11 @@ mod html_report;
 mod output_format;
 mod page;
 mod projection;
-mod reason;
 mod results;
 mod rules;
 mod view;
+mod wording;
 
 pub use html_report::HtmlReport;
 pub use output_format::OutputFormat;
-pub use reason::reason;
+pub use wording::{answer, percent, reason, short_regex};

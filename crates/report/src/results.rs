@@ -5,7 +5,7 @@ use autex_search::{Exception, Extraction};
 use autex_verify::{Audit, Mistake, Nearest, Proof, Violation, ViolationKind};
 use serde_json::{Value, json};
 
-use crate::reason::reason;
+use crate::wording::{answer, reason};
 
 pub(crate) fn automaton(automaton: &Automaton) -> Value {
     json!({ "kind": "automaton", "facts": automaton.describe() })
@@ -17,6 +17,8 @@ pub(crate) fn extraction(extraction: &Extraction) -> Value {
     let facts = extraction.facts.iter().filter(|fact| !fact.text.is_empty());
     json!({
         "kind": "extraction",
+        "answer": answer(extraction),
+        "figures": Value::from_iter(extraction.facts.iter().map(|it| (it.key, it.value.clone()))),
         "stop": extraction.stop.name(),
         "reason": reason(&extraction.stop),
         "fidelity": (!extraction.has_one_class).then_some(extraction.fidelity),
@@ -80,6 +82,8 @@ pub(crate) fn proof(proof: &Proof) -> Value {
         "verifiedLength": proof.verified_length,
         "boundedLength": proof.bounded_length,
         "obstacle": obstacle,
+        "overflow": proof.overflow.as_ref().map(|it| abbreviate(&proof.alphabet, it)),
+        "isExtracted": proof.is_extracted,
         "facts": list(&proof.assumed, |(name, value)| json!([format!("assumed {name}"), value])),
         "stop": proof.stop.name(),
         "seconds": proof.elapsed.as_secs_f64(),
@@ -88,7 +92,13 @@ pub(crate) fn proof(proof: &Proof) -> Value {
 
 fn violation(alphabet: &Alphabet, it: &Violation) -> Value {
     let word = word(alphabet, &it.word);
-    json!({ "word": word, "network": it.network, "ours": it.spec, "leavesAt": it.leaves_at })
+    json!({
+        "word": word,
+        "network": it.network,
+        "ours": it.spec,
+        "leavesAt": it.leaves_at,
+        "prefixes": (!it.prefixes.is_empty()).then_some(&it.prefixes),
+    })
 }
 
 fn nearest(audit: &Audit, nearest: &Nearest) -> Value {
@@ -97,6 +107,7 @@ fn nearest(audit: &Audit, nearest: &Nearest) -> Value {
         "original": abbreviate(alphabet, &nearest.original),
         "network": nearest.network,
         "edited": neighbour.map(|it| abbreviate(alphabet, &it.word)),
+        "editedText": neighbour.map(|it| alphabet.format(&it.word)),
         "edits": neighbour.map(|it| list(&it.edits, |edit| edit.describe(alphabet).into())),
     })
 }

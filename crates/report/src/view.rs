@@ -12,11 +12,14 @@ const MOST_EDGES: usize = 6000;
 const MOST_HYPOTHESES: usize = 60;
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct View<'a> {
     kind: &'static str,
     noun: &'static str,
     states: usize,
     svg: String,
+    size: [f64; 2],
+    is_crowded: bool,
     notes: Vec<String>,
     #[serde(flatten)]
     tables: Tables<'a>,
@@ -46,10 +49,10 @@ struct Table<'a> {
 
 impl<'a> View<'a> {
     pub(crate) fn of(automaton: &'a Automaton) -> Self {
-        let (svg, notes) = picture::inline(automaton);
+        let picture::Inline { svg, size, is_crowded, notes, .. } = picture::inline(automaton);
         let (kind, noun, states) = (automaton.kind(), automaton.noun(), automaton.states());
         let tables = Tables::of(automaton.machine());
-        Self { kind, noun, states, svg, notes, tables, counterexample: None }
+        Self { kind, noun, states, svg, size, is_crowded, notes, tables, counterexample: None }
     }
 
     pub(crate) fn of_hypotheses(rounds: &'a [Round], deadline: &Deadline) -> Vec<Self> {

@@ -125,7 +125,11 @@ impl Fact {
 
     /// Its name in a summary.
     pub fn label(&self) -> String {
-        self.key.replace('_', " ")
+        match self.key {
+            "within_margin" => "fidelity".into(),
+            "r_squared" => "R²".into(),
+            key => key.replace('_', " "),
+        }
     }
 }
 

@@ -109,6 +109,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             .as_ref()
             .map_or_else(|| HtmlReport::of_edits(&audit), |it| HtmlReport::of_audit(&audit, it))
             .named(&subject)
+            .against(args.specification.name())
             .with_model(&mut model)
             .within(session.closing())
             .save(path),

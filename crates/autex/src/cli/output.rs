@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crate::Output;
 use autex_automata::{Alphabet, Symbol};
+pub(super) use autex_report::percent;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::cli::session::Failure;
@@ -48,11 +49,6 @@ pub(super) fn table<R: AsRef<[String]>>(rows: impl IntoIterator<Item = R>) -> St
 pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
-}
-
-/// `99.25%`. Only all is `100%`.
-pub(super) fn percent(share: f64) -> String {
-    if share >= 1.0 { "100%".into() } else { format!("{:.2}%", (100.0 * share).min(99.99)) }
 }
 
 pub(super) fn seconds(time: Duration) -> String {

@@ -75,7 +75,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let save = |path: &PathBuf| match (OutputFormat::of(path)?, &proof.certificate) {
         (OutputFormat::Html, _) => {
             let report = HtmlReport::of_proof(&proof).named(&subject).with_model(&mut model);
-            report.within(session.closing()).save(path)
+            report.against(args.specification.name()).within(session.closing()).save(path)
         }
         (OutputFormat::Automaton(FileFormat::Json), Some(certificate)) => {
             write_atomically(path, certificate.to_json().map_err(|it| FileError::new(path, it))?)
@@ -176,7 +176,13 @@ fn summary(proof: &Proof) -> String {
             ),
         };
     }
-    if let Some(obstacle) = &proof.obstacle {
+    if let Some(word) = &proof.overflow {
+        text += &format!(
+            "  No proof can exist: after {} a hidden value passes 10³⁰, close to where 32-bit \
+             numbers overflow.\n",
+            quoted(word)
+        );
+    } else if let Some(obstacle) = &proof.obstacle {
         let (after, symbol) = (quoted(&obstacle.after), proof.alphabet.name(obstacle.symbol));
         text +=
             &format!("  The bounds failed most often on {symbol:?}, in the state after {after}.\n");
@@ -192,6 +198,9 @@ fn summary(proof: &Proof) -> String {
         text += &format!("  The empty word, which is not counted, {}.\n", verdicts(violation));
     }
     let ending = match proof.stop {
+        Stop::TimeLimit if proof.overflow.is_some() => {
+            ", until the time limit. Leave out such words with --within"
+        }
         Stop::TimeLimit => {
             ", until the time limit. Raise --time, or claim less with --only or --within"
         }

@@ -33,7 +33,7 @@ pub(super) struct Args {
     /// Print one JSON object instead of the summary
     #[arg(long, global = true)]
     json: bool,
-    /// Say on standard error what the search is doing
+    /// Say on standard error what the search is doing, and list its counterexamples
     #[arg(short, long, global = true)]
     verbose: bool,
     /// A hard limit on the whole command [default: 30 for a search, else none]
@@ -52,6 +52,7 @@ pub(super) struct Args {
 
 pub(super) struct Session {
     pub(super) json: bool,
+    pub(super) verbose: bool,
     pub(super) seed: u64,
     pub(super) threads: Option<usize>,
     /// Passes with the time limit, and on Ctrl-C.
@@ -79,7 +80,7 @@ impl Session {
             std::thread::Builder::new().spawn(move || enforce(time, is_search))?;
         }
         let threads = threads.map(NonZeroUsize::get);
-        Ok(Self { json, seed, threads, deadline, inputs, memory })
+        Ok(Self { json, verbose, seed, threads, deadline, inputs, memory })
     }
 
     /// The deadline of a search that begins now. From here on, Ctrl-C only interrupts it.

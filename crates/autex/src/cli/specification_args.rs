@@ -47,6 +47,12 @@ impl SpecificationArgs {
         self.regex.is_some() || self.spec.is_some()
     }
 
+    /// The pattern, or the file's name. Reports are passed on, so its folders stay out.
+    pub(super) fn name(&self) -> Option<String> {
+        let file = self.spec.as_ref().and_then(|path| path.file_name());
+        file.map(|name| name.to_string_lossy().into_owned()).or_else(|| self.regex.clone())
+    }
+
     pub(super) fn is_limited(&self) -> bool {
         self.only.is_some() || self.within.is_some()
     }

@@ -31,12 +31,21 @@ fn a_dash_prints_the_automaton_alone() {
 }
 
 #[test]
-fn the_summary_says_how_far_the_result_can_be_trusted() {
-    let summary = Folder::new().autex(&["extract", &network("tomita4-gru"), AMPLE_TIME]).text(0);
-    assert!(summary.starts_with("DFA with 4 states\n"), "{summary}");
-    for part in ["converged", "100% on", "→ s0  accepts"] {
-        assert!(summary.contains(part), "{summary} lacks {part:?}");
-    }
+fn the_summary_leads_with_the_answer_and_keeps_the_counterexamples_for_verbose() {
+    let (folder, tomita) = (Folder::new(), network("tomita4-gru"));
+    let summary = folder.autex(&["extract", &tomita, "-onet.dot", AMPLE_TIME]).text(0);
+    let opening = "DFA with 4 states\nIt agrees with the network on 100% of ";
+    assert!(summary.starts_with(opening) && !summary.contains("Counterexamples"), "{summary}");
+    let places = ["Regular expression", "→ s0  accepts", "converged"].map(|it| summary.find(it));
+    assert!(places[0].is_some() && places.is_sorted(), "{summary}");
+
+    let regex = summary.lines().skip_while(|&line| line != "Regular expression").nth(1).unwrap();
+    let again = autex::Automaton::from_regex(regex.trim(), &"01".parse().unwrap()).unwrap();
+    again.save(folder.path("again.dot")).unwrap();
+    assert_eq!(folder.autex(&["compare", "net.dot", "again.dot"]).text(0), "equal\n");
+
+    let verbose = folder.autex(&["extract", &tomita, "-v", AMPLE_TIME]);
+    assert!(String::from_utf8_lossy(&verbose.0.stdout).contains("\nCounterexamples\n"));
 }
 
 #[test]

@@ -33,6 +33,8 @@ fn an_audit_saves_the_violations_that_it_prints() {
     assert_eq!(serde_json::from_str::<Value>(&folder.read("a.json")).unwrap(), printed);
     let first = &data(&folder.read("a.html"))["result"]["groups"][0]["findings"][0];
     assert_eq!((&first["word"]["symbols"], &first["network"]), (&json!(["0"]), &json!(true)));
+    assert_eq!(first["prefixes"], json!([true]));
+    assert_eq!(data(&folder.read("a.html"))["specification"], "1*");
     folder.autex(&[&audit[..], &["-oa.dot"]].concat()).assert_refused(".html or .json");
 }
 

@@ -13,10 +13,26 @@ use crate::Automaton;
 /// How pictures look, in light and dark. Every rule is scoped to the class `autex`.
 pub const STYLE: &str = include_str!("picture.css");
 
-/// The picture for a page that has the [`STYLE`], and the notes that go with it.
-pub fn inline(automaton: &Automaton) -> (String, Vec<String>) {
+/// A picture for a page that has the [`STYLE`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inline {
+    /// The `svg` element.
+    pub svg: String,
+    /// Its width and height.
+    pub size: [f64; 2],
+    /// Whether arrows and labels may overlap.
+    pub is_crowded: bool,
+    /// How to read it, and what it leaves out.
+    pub notes: Vec<String>,
+}
+
+/// Draws `automaton` for a page.
+pub fn inline(automaton: &Automaton) -> Inline {
     let diagram = Diagram::of(automaton);
-    (svg::Drawing::of(&diagram).element(), diagram.notes)
+    let drawing = svg::Drawing::of(&diagram);
+    let (size, is_crowded) = ([drawing.size.x, drawing.size.y], drawing.is_crowded);
+    Inline { svg: drawing.element(), size, is_crowded, notes: diagram.notes }
 }
 
 impl Automaton {

@@ -19,12 +19,13 @@ const CLASS_COLOURS: &[&str] = &[
 pub(super) struct Drawing {
     title: String,
     markup: String,
-    size: Point,
+    pub(super) size: Point,
+    pub(super) is_crowded: bool,
 }
 
 impl Drawing {
     pub(super) fn of(diagram: &Diagram) -> Self {
-        let (mut markup, mut size) = (String::new(), Point::default());
+        let (mut markup, mut size, mut is_crowded) = (String::new(), Point::default(), false);
         let (mut corner, mut bends_left) = (Point::new(MARGIN, MARGIN), MOST_BENDS);
         for (index, panel) in diagram.panels.iter().enumerate() {
             let layout = Layout::of(panel, &mut bends_left);
@@ -32,6 +33,7 @@ impl Drawing {
             if corner.x > MARGIN && corner.x + extent.x > ROW_WIDTH.max(size.x) {
                 corner = Point::new(MARGIN, size.y);
             }
+            is_crowded |= layout.is_crowded;
             let class = if layout.is_crowded { "panel crowded" } else { "panel" };
             markup += &format!(
                 "<g class=\"{class}\" data-panel=\"{index}\" transform=\"translate({corner})\">\n\
@@ -40,7 +42,7 @@ impl Drawing {
             corner.x += extent.x + MARGIN;
             size = Point::new(size.x.max(corner.x), size.y.max(corner.y + extent.y + MARGIN));
         }
-        Self { title: diagram.title.clone(), markup, size }
+        Self { title: diagram.title.clone(), markup, size, is_crowded }
     }
 
     /// A whole file, with its own style and background, and `notes` at its foot.

@@ -58,6 +58,8 @@ class Proof(Reported):
         if self.verdict == "undecided":
             longest = counted(self.details["verified_length"], "symbol")
             lines.append(f"every word of up to {longest} is right; {self.details['stop']}")
+        if (overflow := self.details["overflow"]) is not None:
+            lines.append(f"no proof can exist: a hidden value passes 1e30 after {overflow!r:.200}")
         if obstacle is not None:
             lines.append(
                 f"{obstacle['symbol']!r} resisted in the state after {obstacle['after']!r}"

@@ -1,6 +1,6 @@
 // Line charts, each with its numbers in a table below it.
 
-const PLOT = { width: 400, height: 230, left: 48, right: 388, top: 12, bottom: 190 };
+const PLOT = { width: 360, height: 230, left: 48, right: 348, top: 12, bottom: 190 };
 
 /**
  * `points` are [x, y], in order of x. An axis has a `title`, a `format` for its values, values that

@@ -19,15 +19,23 @@ const partsOf = (text) => text.split(/[:-]/).map((part) => Number.parseInt(part,
 const NOTATIONS = {
   time_of_day: {
     type: "time",
+    example: "a time such as 07:30",
     write: (hours) => `${twoDigits(Math.floor(ticksFrom(hours, 60) / 60))}:${twoDigits(ticksFrom(hours, 60) % 60)}`,
     read: (text) => (60 * partsOf(text)[0] + partsOf(text)[1]) / 60,
   },
   month: {
     type: "month",
+    example: "a month such as 2024-03",
     write: (years) => `${Math.floor(ticksFrom(years, 12) / 12)}-${twoDigits((ticksFrom(years, 12) % 12) + 1)}`,
     read: (text) => (12 * partsOf(text)[0] + partsOf(text)[1] - 1) / 12,
   },
-  number: { type: "number", write: String, read: Number.parseFloat },
+  // A field of the type `number` would drop what it cannot read without a word.
+  number: {
+    type: "text",
+    example: "a number such as 12.5",
+    write: String,
+    read: (text) => (/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : NaN),
+  },
 };
 
 /** A feature with the span of its axis, or its texts, and a value to start from. */
@@ -78,7 +86,7 @@ function rangeFigure({ least, most, counts, histogram, notation }, ranges) {
     const [left, width] = [Math.min(share(low), 99), Math.max(share(high) - share(low), 1)];
     return svg("svg", { class: "lit", x: left, width, viewBox: `${left} 0 ${width} 24`, ...stretched }, svg("path", { d: outline }));
   };
-  const end = (value) => html("span", {}, notation.type === "number" ? rounded(value) : notation.write(value));
+  const end = (value) => html("span", {}, notation === NOTATIONS.number ? rounded(value) : notation.write(value));
   return [
     svg("svg", { class: "range", viewBox: "0 0 100 24", ...stretched }, svg("path", { d: outline }), ranges.map(lit)),
     histogram && html("span", { class: "ends" }, end(least), end(most)),

@@ -56,6 +56,35 @@ function chip(colour, ...children) {
   return html("span", { class: "chip", style: `--colour:${colour}` }, children);
 }
 
+/** Copies what `text` then gives. Where a page may not write to the clipboard, it says so. */
+function copyButton(label, text) {
+  const say = (words) => {
+    button.textContent = words;
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  };
+  const copy = async () => navigator.clipboard.writeText(text());
+  const onclick = () => copy().then(() => say("Copied"), () => say("Not allowed"));
+  const button = html("button", { class: "copy", title: label, "aria-live": "polite", onclick }, "Copy");
+  return button;
+}
+
+/** Calls `draw` once, when `element` comes into view or is printed. */
+function whenSeen(element, draw) {
+  const once = () => {
+    observer.disconnect();
+    removeEventListener("beforeprint", once);
+    if (!isDrawn) draw();
+    isDrawn = true;
+  };
+  let isDrawn = false;
+  // It waits for the browser to be idle, so that what is already there is painted first.
+  const later = () => (window.requestIdleCallback ? requestIdleCallback(once, { timeout: 500 }) : setTimeout(once, 50));
+  const observer = new IntersectionObserver((entries) => entries.some((it) => it.isIntersecting) && later());
+  observer.observe(element);
+  addEventListener("beforeprint", once);
+  return element;
+}
+
 /** Steps of the golden angle keep neighbours far apart in hue. */
 function colourOf(index) {
   return `oklch(0.7 0.15 ${(255 + 137.508 * index) % 360})`;

@@ -1,6 +1,9 @@
 // The automaton with a word on it. It holds the choices that all parts of the page follow: a view
 // (the result or a hypothesis), a word, and a position in that word.
 
+/** A longer finding stays abbreviated in the field. */
+const LONGEST_SPELLED = 200;
+
 class Explorer {
   #events = new EventTarget();
 
@@ -8,7 +11,7 @@ class Explorer {
   constructor({ alphabet, automaton, hidden }, role, findings) {
     Object.assign(this, { role, findings, result: automaton, isColoured: hidden !== null });
     this.spelling = new Spelling(alphabet);
-    this.stage = new Stage((place) => this.goTo(place));
+    this.stage = new Stage(this.spelling, (place) => this.goTo(place));
   }
 
   /** Calls `listener` when the "view", the "word" or the "position" changes. Each implies the next. */
@@ -25,10 +28,9 @@ class Explorer {
   }
 
   trace(symbols) {
-    const isSame = (other) => other.length === symbols.length && other.every((name, at) => name === symbols[at]);
     this.symbols = symbols;
     this.steps = run(this.machine, this.spelling.known(symbols));
-    this.finding = this.findings.find(({ word }) => isSame(word.symbols));
+    this.finding = this.findings.find(({ word }) => isSameWord(word.symbols, symbols));
     this.#events.dispatchEvent(new Event("word"));
     this.moveTo(Infinity);
   }
@@ -40,20 +42,22 @@ class Explorer {
 
   moveTo(position) {
     this.position = Math.max(0, Math.min(position, this.steps.length - 1));
-    this.exits = this.#exitsFrom(this.steps[this.position]);
-    this.stage.trace(this.steps.slice(0, this.position + 1), this.exits.flatMap(({ step }) => step.edge ?? []));
+    this.exits = this.exitsFrom(this.steps[this.position]);
+    const edges = this.exits.flatMap(({ step }) => step.edge ?? []);
+    this.stage.trace(this.steps.slice(0, this.position + 1), edges, this.symbols[this.position - 1]);
     this.#events.dispatchEvent(new Event("position"));
   }
 
-  /** Traces a shortest word to a state. */
+  /** Traces a shortest word to a state, and returns whether there is one. */
   goTo(place) {
     const isDrawn = Boolean(this.stage.find(place));
     const word = this.machine.wordTo?.(place, (other) => !isDrawn || this.stage.find(other));
     if (word) this.trace(word.map((symbol) => this.spelling.names[symbol]));
+    return Boolean(word);
   }
 
   /** The symbols that can follow `origin`, grouped by the step that they lead to. */
-  #exitsFrom(origin) {
+  exitsFrom(origin) {
     const exits = new Map();
     for (const symbol of origin.weights ? [] : this.spelling.names.keys()) {
       const step = this.machine.next(origin, symbol);
@@ -67,11 +71,12 @@ class Explorer {
 }
 
 function explorerCard(explorer, { stepper, list }) {
-  const notes = html("p", { class: "caption notes" });
-  explorer.on("view", () => fill(notes, explorer.view.notes.join(" ")));
-  explorer.on("position", () => fill(explorer.stage.nearby, explorer.view.panels && nearbyPicture(explorer)));
+  const { stage } = explorer;
+  const drawNearby = () => fill(stage.nearby, stage.isNearby && nearbyPicture(explorer, stage.element.clientWidth));
+  explorer.on("position", drawNearby);
+  stage.on("look", drawNearby);
   return html("section", { class: "card explorer", "aria-label": `The ${explorer.role}` },
-    html("div", { class: "board" }, wordBar(explorer), tape(explorer), explorer.stage.element, notes, stepper),
+    html("div", { class: "board" }, wordBar(explorer), explanation(explorer), tape(explorer), stage.element, legend(explorer), stepper),
     html("div", { class: "side" }, html("div", {}, list, inspector(explorer))));
 }
 
@@ -80,24 +85,48 @@ function wordBar(explorer) {
   const input = html("input", {
     id: "word", spellcheck: false, autocomplete: "off", autocapitalize: "off",
     placeholder: `Type a word over ${spelling.names.slice(0, 12).map(visible).join(" ")}${spelling.names.length > 12 ? " …" : ""}`,
-    oninput: () => explorer.trace(spelling.split(input.value)),
+    oninput: () => {
+      const symbols = spelling.read(input.value);
+      if (symbols) explorer.trace(symbols);
+      else refuse(`more than ${counted(Spelling.LONGEST, "symbol")}`);
+    },
   });
+  const refuse = (...words) => {
+    input.setAttribute("aria-invalid", true);
+    fill(outcome, html("span", { class: "verdict bad" }, words));
+  };
   const outcome = html("output", { for: "word" });
   explorer.on("word", () => {
     const { symbols, steps, finding, view } = explorer;
     const unknown = symbols[steps.length - 1];
-    if (spelling.join(spelling.split(input.value)) !== spelling.join(symbols)) input.value = spelling.join(symbols);
-    input.setAttribute("aria-invalid", unknown !== undefined);
-    if (unknown !== undefined) fill(outcome, html("span", { class: "verdict bad" }, "unknown symbol ", html("b", {}, visible(unknown))));
+    if (!isSameWord(spelling.read(input.value) ?? [undefined], symbols)) {
+      input.value = symbols.length > LONGEST_SPELLED && finding ? finding.word.short : spelling.join(symbols);
+    }
+    input.setAttribute("aria-invalid", false);
+    if (unknown !== undefined) refuse("unknown symbol ", html("b", {}, visible(unknown)));
     else fill(outcome, verdict(view === explorer.result ? explorer.role : "hypothesis", steps.at(-1).output), finding && verdict("network", finding.network));
   });
-  return html("div", { class: "word-bar" }, html("label", { for: "word" }, "Word"), input, outcome, stateFinder(explorer));
+  const copy = copyButton("Copy the word", () => spelling.join(explorer.symbols));
+  return html("div", { class: "word-bar" }, html("label", { for: "word" }, "Word"), input, copy, outcome, stateFinder(explorer));
 }
 
 /** In a large automaton, a state is easier to name than to see. */
 function stateFinder(explorer) {
-  const { kind, states } = explorer.result;
-  const onchange = ({ target }) => explorer.goTo({ panel: 0, state: target.valueAsNumber });
-  return ["dfa", "moore"].includes(kind) && states > 20 &&
-    html("input", { type: "number", min: 0, max: states - 1, placeholder: "Go to state", "aria-label": "Go to state", onchange });
+  const fault = html("span", { class: "fault", role: "alert" });
+  const problem = (text) => {
+    const [state, last] = [Number(/^s?(\d+)$/i.exec(text)?.[1]), explorer.view.states - 1];
+    if (!(state <= last)) return `There is no state “${text}”. They go from s0 to s${last}.`;
+    return explorer.goTo({ panel: 0, state }) ? "" : `No word leads to s${state}.`;
+  };
+  const report = (text) => {
+    fault.textContent = text;
+    input.setAttribute("aria-invalid", text !== "");
+  };
+  const go = () => report(input.value.trim() && problem(input.value.trim()));
+  const input = html("input", {
+    class: "finder", placeholder: "Go to state", "aria-label": "Go to state", autocomplete: "off", enterkeyhint: "go",
+    onchange: go, onkeydown: ({ key }) => key === "Enter" && go(),
+  });
+  explorer.on("word", () => report(""));
+  return ["dfa", "moore"].includes(explorer.result.kind) && explorer.result.states > 20 && [input, fault];
 }

@@ -2,8 +2,15 @@
 
 function findingsList(explorer, { title, caption, groups }) {
   const buttons = new Map();
+  const choose = ({ word }) => {
+    explorer.traceOnResult(word.symbols);
+    // On a phone the list lies below the picture.
+    const board = explorer.stage.element.parentNode;
+    const { top } = board.getBoundingClientRect();
+    if (top < 0 || explorer.stage.element.getBoundingClientRect().top > innerHeight) board.scrollIntoView();
+  };
   const item = (finding) => {
-    const button = html("button", { class: "finding", onclick: () => explorer.traceOnResult(finding.word.symbols) },
+    const button = html("button", { class: "finding", onclick: () => choose(finding) },
       html("code", {}, finding.word.short),
       html("span", { class: "caption" }, `network ${verb(finding.network)}, ${explorer.role} ${verb(finding.ours)}`,
         finding.leavesAt && finding.leavesAt < finding.word.symbols.length ? `; first wrong after ${counted(finding.leavesAt, "symbol")}` : ""));
@@ -33,8 +40,9 @@ function asideGroups({ doubtful, emptyWord }) {
 }
 
 function editsCard(near) {
-  const row = ({ original, network, edited, edits }) =>
-    [html("code", {}, original), verb(network), edited ? html("code", {}, edited) : "none found", edits?.join(", ") ?? ""];
+  const found = (edited, text) => [html("code", {}, edited), " ", copyButton("Copy the edited word", () => text)];
+  const row = ({ original, network, edited, editedText, edits }) =>
+    [html("code", {}, original), verb(network), edited ? found(edited, editedText) : "none found", edits?.join(", ") ?? ""];
   return card("Near your words", "The fewest edits that were found to make each word go wrong. Positions count from 0.",
     html("div", { class: "scrolling", tabindex: 0 }, table(["your word", "the network", "goes wrong on", "edits"], near.map(row))));
 }

@@ -1,22 +1,23 @@
 // The network's hidden states in two dimensions, coloured by what the automaton makes of each word.
 
-const MAP = { width: 620, height: 400, margin: 22, mostLabels: 24 };
+// On a phone it is smaller, so that its labels need not shrink.
+const MAP = { ...(matchMedia("(max-width: 620px)").matches ? { width: 340, height: 300 } : { width: 620, height: 400 }), margin: 22, mostLabels: 24 };
 
 function hiddenStatesCard(explorer, { trails, dimensions, variance }) {
-  const places = placesOfPrefixes(trails);
+  let places;
   const [cloud, labels, path] = [svg("g", { class: "cloud" }), svg("g", {}), svg("g", { class: "trail" })];
 
-  explorer.on("view", () => {
+  const drawCloud = () => {
     const dots = dotsOf(explorer, trails, places);
     const dot = ({ x, y, colour, name, symbols }) =>
       svg("circle", { cx: x, cy: y, r: 3.2, style: `fill:${colour}`, onclick: () => explorer.trace(symbols) },
         svg("title", {}, `${name} after “${explorer.spelling.join(symbols)}”`));
     // Random words crowd the sink, and would hide the states that matter.
-    const isFaint = ({ step }) => !step.weights && !explorer.stage.find(step.frame);
+    const isFaint = ({ step }) => !step.weights && explorer.stage.isLeftOut(step.frame);
     fill(cloud, dots.toSorted((a, b) => isFaint(b) - isFaint(a)).map(dot));
     fill(labels, explorer.view.panels && clusterLabels(dots));
-  });
-  explorer.on("position", () => {
+  };
+  const drawTrail = () => {
     const prefix = (length) => places.get(JSON.stringify(explorer.symbols.slice(0, length)));
     const end = prefix(explorer.position);
     const points = end && Array.from({ length: explorer.position + 1 }, (_, length) => prefix(length));
@@ -24,13 +25,21 @@ function hiddenStatesCard(explorer, { trails, dimensions, variance }) {
       svg("polyline", { points: points.map(({ x, y }) => `${x},${y}`).join(" ") }),
       svg("circle", { cx: end.x, cy: end.y, r: 7 }),
     ]);
+  };
+  const map = svg("svg", { class: "chart map", viewBox: `0 0 ${MAP.width} ${MAP.height}`, role: "img", "aria-label": "Scatter plot of hidden states" }, cloud, path, labels);
+  whenSeen(map, () => {
+    places = placesOfPrefixes(trails);
+    explorer.on("view", drawCloud);
+    explorer.on("position", drawTrail);
+    drawCloud();
+    drawTrail();
   });
 
   const colouring = explorer.result.panels ? `the ${explorer.role}'s state` : "its weight, from orange (least) to blue";
   return card("Hidden states",
-    `The network after each of ${counted(places.size, "word")}, coloured by ${colouring}. The two principal axes of its ` +
+    `The network after each prefix of ${counted(trails.length, "word")}, coloured by ${colouring}. The two principal axes of its ` +
       `${grouped(dimensions)} dimensions hold ${Math.round(100 * (variance[0] + variance[1]))}% of the variance, with large values damped. Click a point to trace its word.`,
-    svg("svg", { class: "chart map", viewBox: `0 0 ${MAP.width} ${MAP.height}`, role: "img", "aria-label": "Scatter plot of hidden states" }, cloud, path, labels));
+    map);
 }
 
 /** The place on the map of each distinct prefix. */

@@ -6,7 +6,7 @@ function hypothesisStepper(explorer, hypotheses, rounds) {
   const slider = html("input", { type: "range", min: 0, max: hypotheses.length, "aria-label": "Hypothesis" });
   const choose = (index) => {
     const view = views[index];
-    if (view) explorer.show(view, view.counterexample?.symbols ?? explorer.symbols);
+    if (view) explorer.show(view, explorer.symbols);
   };
   slider.addEventListener("input", () => choose(slider.valueAsNumber));
   const stride = (label, text, by) =>
@@ -16,7 +16,8 @@ function hypothesisStepper(explorer, hypotheses, rounds) {
     if (!counterexample) return before ? "" : ", before any counterexample";
     const word = explorer.spelling.known(counterexample.symbols);
     const output = before && run(machineOf(before, explorer.spelling.names.length), word).at(-1).output;
-    return [", after the counterexample ", html("code", {}, counterexample.short), before && `, where the one before ${verb(output)}`];
+    const link = html("button", { class: "link", title: "Trace it", onclick: () => explorer.trace(counterexample.symbols) }, html("code", {}, counterexample.short));
+    return [", after the counterexample ", link, before && `, where the one before ${verb(output)}`];
   };
   explorer.on("view", () => {
     const { view } = explorer;

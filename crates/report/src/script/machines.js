@@ -12,7 +12,7 @@ class Deterministic {
   static MOST_SEARCHED = 200_000;
 
   constructor(panels, symbols) {
-    Object.assign(this, { panels, symbols });
+    Object.assign(this, { panels, symbols, sinks: panels.map(() => new Map()) });
     const called = [...panels.entries()].filter(([, { brackets }]) => brackets);
     this.callees = new Map(called.map(([panel, { brackets }]) => [brackets[0], panel]));
     this.closers = new Set(called.map(([, { brackets }]) => brackets[1]));
@@ -20,14 +20,16 @@ class Deterministic {
 
   /** Whether no word leads from this state to one that accepts. A Moore machine has no such state. */
   isSink({ panel, state }) {
-    this.live ??= this.panels.map(({ next, outputs, classes }) => {
-      const sources = outputs.map(() => []);
-      next.forEach((target, at) => sources[target].push(Math.floor(at / this.symbols)));
-      const live = new Set([...outputs.keys()].filter((it) => classes || outputs[it] === 1));
-      for (const target of live) sources[target].forEach((source) => live.add(source));
-      return live;
-    });
-    return !this.live[panel].has(state);
+    const { next, outputs, classes } = this.panels[panel];
+    const known = this.sinks[panel];
+    // It searches forwards, which nearly always ends at once, however large the automaton.
+    const reached = new Set(classes || known.has(state) ? [] : [state]);
+    for (const from of reached) {
+      if (outputs[from] === 1 || known.get(from) === false) return known.set(state, false).get(state);
+      for (let symbol = 0; symbol < this.symbols; symbol++) reached.add(next[from * this.symbols + symbol]);
+    }
+    reached.forEach((sink) => known.set(sink, true));
+    return known.get(state) ?? false;
   }
 
   start() {

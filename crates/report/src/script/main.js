@@ -1,21 +1,25 @@
 // Puts the page together.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const { heading, tiles, explorer, main, cards, charts } = REPORTS[data.result.kind](data);
+const { heading, lead, tiles, explorer, main, cards, charts } = REPORTS[data.result.kind](data);
 
 document.title = [data.name, heading].filter(Boolean).join(": ");
 document.body.append(
   html("header", {},
     html("p", { class: "subject" }, html("b", {}, "autex"), data.name && html("code", {}, data.name)),
     html("h1", {}, heading),
+    html("p", { class: "lead" }, lead),
     tiles && html("dl", { class: "tiles" }, tiles)),
   html("main", {},
     data.result.notes?.map((note) => html("p", { class: "advice" }, note)),
-    main,
-    html("div", { class: "cards" }, cards),
-    charts?.length > 0 && html("div", { class: "cards charts" }, charts)),
+    main),
   html("footer", { class: "caption" }, `Made by autex ${data.version}`));
 
 // The page opens on a word worth seeing: a finding, or else the last counterexample.
 const opening = explorer?.findings[0]?.word ?? data.hypotheses.at(-1)?.counterexample;
 explorer?.show(data.automaton, opening?.symbols ?? []);
+
+// The cards lie below the picture, so they wait until it is painted.
+requestAnimationFrame(() => setTimeout(() => document.querySelector("main").append(
+  html("div", { class: "cards" }, cards),
+  charts?.length > 0 ? html("div", { class: "cards charts" }, charts) : "")));

@@ -17,7 +17,8 @@ function matricesCard({ matrices, states }, alphabet) {
       svg("svg", { viewBox: `0 0 ${states} ${states}`, role: "img", "aria-label": `The matrix of ${alphabet[symbol]}` }, matrix.map(cell)),
       html("figcaption", {}, html("code", {}, visible(alphabet[symbol]))));
   const part = shown.length < matrices.length ? ` These are the first ${shown.length} of ${grouped(matrices.length)}.` : "";
+  const grid = whenSeen(html("div", { class: "matrices" }), () => fill(grid, shown.map(figure)));
   return shown.length > 0 && card("Matrices",
     `A row is the state that is left. Blue is positive and orange negative, up to ${rounded(most, 3)}.${part}`,
-    html("div", { class: "matrices" }, shown.map(figure)));
+    grid);
 }

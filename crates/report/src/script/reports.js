@@ -1,4 +1,12 @@
-// What each kind of report is made of: a heading, tiles of figures, a main card, and further cards.
+// What each kind of report is made of: a heading, a sentence that says what was found, tiles of
+// figures, a main card, and further cards.
+
+const NATURES = {
+  dfa: "A deterministic finite automaton reads a word symbol by symbol, and accepts or rejects it.",
+  moore: "A Moore machine reads a word symbol by symbol, and gives the class of the state in which it ends.",
+  spa: "A system of procedural automata reads nested words, with one automaton for each kind of bracket.",
+  wfa: "A weighted finite automaton gives each word a number, by multiplying a matrix for each symbol.",
+};
 
 const REPORTS = {
   automaton(data) {
@@ -6,6 +14,7 @@ const REPORTS = {
     const explorer = new Explorer(data, "automaton", []);
     return {
       heading: `${noun} with ${counted(states, "state")}`,
+      lead: [NATURES[data.automaton.kind], " Type a word to follow it through this one."],
       explorer,
       main: explorerCard(explorer, {}),
       cards: automatonCards(explorer, data),
@@ -21,10 +30,9 @@ const REPORTS = {
     });
     return {
       heading: `${automaton.noun} with ${counted(automaton.states, "state")}`,
+      lead: result.answer,
       tiles: [
-        result.fidelity === null
-          ? tile("Classes", "1", "no word of a second class was found")
-          : tile("Fidelity", percent(result.fidelity), `on ${result.measuredOn}`),
+        fidelityTiles(result),
         tile("Stopped", result.stop, result.reason),
         tile("Words asked", grouped(result.queries), counted(result.steps, "network step")),
         tile("Time", duration(result.seconds), "without loading and writing"),
@@ -32,7 +40,7 @@ const REPORTS = {
       explorer,
       main: explorerCard(explorer, { stepper, list }),
       cards: automatonCards(explorer, data),
-      charts: extractionCharts(result, automaton.states),
+      charts: extractionCharts(result, automaton),
     };
   },
 
@@ -41,15 +49,20 @@ const REPORTS = {
     const violations = groups.flatMap((group) => group.findings);
     const aside = asideGroups(data.result);
     const explorer = new Explorer(data, "specification", [...violations, ...aside.flatMap((it) => it.findings)]);
+    const specification = specificationName(data);
+    const shortest = violations.toSorted((a, b) => a.word.symbols.length - b.word.symbols.length)[0];
     const caption = violations.length ? "These are examples. Each is confirmed on the network." : "None was found, which proves nothing.";
     return {
       heading: { violated: "The network breaks its specification", "none-found": "No violation found", undecided: "No verdict: the audit could not finish its first round" }[verdict],
+      lead: shortest
+        ? ["The network differs from ", specification, ` on ${counted(violations.length, "word")} found, and perhaps on many more. `, example(shortest)]
+        : [`None of the ${counted(words, "word")} that were tried showed for certain that the network differs from `, specification, ". That is no proof."],
       tiles: [
-        tile("Violations", grouped(violations.length), `of ${counted(groups.length, "kind")}`, { violated: "bad", "none-found": "good" }[verdict]),
+        tile("Violations", grouped(violations.length), violations.length ? `of ${counted(groups.length, "kind")}` : "were found", { violated: "bad", "none-found": "good" }[verdict]),
         tile("Specification", data.automaton.noun, `with ${counted(data.automaton.states, "state")}`),
         scopeTile(data.result),
         tile("Words checked", grouped(words), `of up to ${counted(longestWord, "symbol")}, in ${counted(steps, "network step")}`),
-        tile("Time", duration(seconds), `stopped: ${stop}`),
+        tile("Time", duration(seconds), ending(stop)),
       ],
       explorer,
       main: explorerCard(explorer, { list: findingsList(explorer, { title: "Violations", caption, groups: [...groups, ...aside] }) }),
@@ -62,31 +75,38 @@ const REPORTS = {
     const flipped = near.filter((it) => it.edited).length;
     return {
       heading: { violated: "A few edits flip the network's verdict", "none-found": "No edits found that flip a verdict", undecided: "No verdict: the audit could not try every word" }[verdict],
+      lead: `For ${grouped(flipped)} of your ${counted(near.length, "word")}, edits were found that change the network's verdict.`,
       tiles: [
         tile("Flipped", grouped(flipped), `of ${counted(near.length, "word")}`, { violated: "bad", "none-found": "good" }[verdict]),
         scopeTile(result),
-        tile("Words checked", grouped(words), "edits of yours"),
-        tile("Time", duration(seconds), `stopped: ${stop}`),
+        tile("Words checked", grouped(words), "made by editing yours"),
+        tile("Time", duration(seconds), ending(stop)),
       ],
       main: editsCard(near),
     };
   },
 
   proof(data) {
-    const { verdict, statement, regions, violation, verifiedLength, boundedLength, obstacle, stop, seconds } = data.result;
+    const { verdict, statement, regions, violation, verifiedLength, boundedLength, obstacle, overflow, isExtracted, stop, seconds } = data.result;
     const groups = [...(violation ? [{ findings: [violation] }] : []), ...asideGroups(data.result)];
     const explorer = new Explorer(data, "specification", groups.flatMap((it) => it.findings));
     const list = groups.length > 0 && findingsList(explorer, {
       title: violation ? "Counterexample" : "Set apart", caption: violation ? "It is confirmed on the network." : "The verdict does not rest on these.", groups,
     });
     return {
-      heading: statement,
+      heading: { proved: "Proved for words of every length", refuted: "The network breaks its specification", undecided: "Neither proved nor refuted" }[verdict],
+      lead: [
+        `${statement}. `,
+        !isExtracted && ["The specification is ", specificationName(data), ". "],
+        violation && example(violation),
+        overflow && ["No proof can exist: after ", html("code", {}, overflow), " a hidden value passes 10³⁰, close to where 32-bit numbers overflow."],
+      ],
       tiles: [
-        tile("Verdict", verdict, regions ? `by ${counted(regions, "region")}, with 32-bit rounding` : "with no certificate", { refuted: "bad", proved: "good" }[verdict]),
+        tile("Verdict", verdict, regions ? `by ${counted(regions, "region")}, with 32-bit rounding` : violation ? "by a counterexample" : "with no certificate", { refuted: "bad", proved: "good" }[verdict]),
         tile("Specification", data.automaton.noun, `with ${counted(data.automaton.states, "state")}`),
         verdict === "undecided" && tile("Verified length", grouped(verifiedLength), `on this machine; ${grouped(boundedLength)} under any rounding`),
         obstacle && tile("Resisted", obstacle[1], `in the state after ${obstacle[0]}`),
-        tile("Time", duration(seconds), `stopped: ${stop}`),
+        tile("Time", duration(seconds), verdict === "undecided" ? ending(stop) : "until the verdict"),
       ],
       explorer,
       main: explorerCard(explorer, { list }),
@@ -97,12 +117,16 @@ const REPORTS = {
   rules({ result }) {
     const { rules, targets, quantities, seen, unseen, isRefitted, wasStopped, alternative } = result;
     const scores = unseen ?? seen;
-    const rows = `on ${counted(scores.rows, "row")} ${unseen ? "held out" : "seen"}`;
+    const measured = `${counted(scores.rows, "row")} ${unseen ? "held out" : "seen"}`;
+    const rows = `on ${measured}`;
     const conclusions = [...new Set([...[...rules, ...(alternative?.result.rules ?? [])].map((it) => it.then), ...scores.conclusions.map((it) => it.conclusion)].map((it) => JSON.stringify(it)))];
     const colour = (values) => colourOf(conclusions.indexOf(JSON.stringify(values)));
     const scored = (it) => [conclusionChips(targets, it.conclusion, colour), grouped(it.rows), meter(it.fidelity, percent(it.fidelity))];
     return {
       heading: `${counted(rules.length, "rule")} for ${targets.join(", ")}`,
+      lead: quantities.length < targets.length
+        ? `These rules reach the model's conclusion for ${percent(scores.fidelity)} of ${measured}.`
+        : `These rules explain ${percent(scores.fidelity)} of the variance in ${measured}.`,
       tiles: [
         (scores.quantities ?? []).map((it) =>
           tile(`Error in ${it.target}`, rounded(it.error, 3), `a constant's is ${rounded(it.constant_error, 3)}`)),
@@ -121,9 +145,31 @@ const REPORTS = {
   },
 };
 
-function automatonCards(explorer, { result, automaton, alphabet, model, hidden }) {
-  const isListing = ([label, text]) => label === "grammar" || text.includes("\n");
-  const facts = result.facts ?? [];
+function specificationName({ specification, regex, automaton }) {
+  const name = specification ?? regex;
+  return name ? html("code", { class: "specification" }, name) : `a given ${automaton.noun} with ${counted(automaton.states, "state")}`;
+}
+
+function example({ word, network, ours }) {
+  const short = [...word.short].length > 80 ? `${[...word.short].slice(0, 79).join("")}…` : word.short;
+  return ["On ", html("code", {}, short), ` the network ${verb(network)}, and the specification ${verb(ours)}.`];
+}
+
+function fidelityTiles({ fidelity, measuredOn, figures }) {
+  const { margin, compared, r_squared, loss_per_symbol, network_loss_per_symbol } = figures;
+  if (fidelity === null) return tile("Classes", "1", "no word of a second class was found");
+  if (margin === undefined) return tile("Fidelity", percent(fidelity), `on ${measuredOn}`);
+  return [
+    loss_per_symbol === undefined
+      ? tile("R²", r_squared === null ? "none" : rounded(r_squared), "the share of the outputs' variance that it explains")
+      : tile("Loss per symbol", loss_per_symbol === null ? "infinite" : rounded(loss_per_symbol), `nats; the network's own is ${rounded(network_loss_per_symbol ?? Infinity)}`),
+    tile("Fidelity", percent(fidelity), `of ${compared} are within ${margin} of the network's`),
+  ];
+}
+
+function automatonCards(explorer, { result, automaton, regex, alphabet, model, hidden }) {
+  const isListing = ([label, text]) => ["grammar", "regular expression"].includes(label) || text.includes("\n");
+  const facts = [...(regex ? [["regular expression", regex]] : []), ...(result.facts ?? [])];
   const lines = [
     ...facts.filter((fact) => !isListing(fact)),
     ["alphabet", alphabet.slice(0, 100).map(visible).join(" ") + (alphabet.length > 100 ? ` … (${grouped(alphabet.length)})` : "")],
@@ -140,13 +186,27 @@ function automatonCards(explorer, { result, automaton, alphabet, model, hidden }
   ];
 }
 
-function extractionCharts({ byLength, bySize, growth }, states) {
+/** The measure by which the search compared sizes. It is not the fidelity, so it has its own name. */
+function selectionMeasure({ margin, loss_per_symbol }) {
+  const axis = (title) => ({ title, format: (value) => rounded(value, 3), includes: [0.95, 1] });
+  if (margin === undefined) return [axis("Validation score"), "Agreement on the words that chose the result, where rare classes and counterexamples may weigh more."];
+  if (loss_per_symbol === undefined) return [axis("Validation R²"), "On the words that chose the result, and on their prefixes."];
+  return [axis("Divergence removed"), "The share of a unigram's divergence from the network that is removed, on the words that chose the result."];
+}
+
+function extractionCharts({ byLength, bySize, growth, figures }, { states }) {
   const fidelity = { title: "fidelity", format: percent, includes: [0.95, 1] };
   const size = { title: "states", format: grouped, isWhole: true, includes: [0] };
+  const [score, meaning] = selectionMeasure(figures);
+  const agreement = figures.margin === undefined ? "on which the two agree" : `whose ${figures.compared} are within ${figures.margin}`;
   const charts = [
-    ["Fidelity by word length", "On fresh words.", { points: byLength, x: { title: "length", format: grouped, isWhole: true }, y: fidelity }],
-    ["Size against fidelity", "The best found at each size. The ring is the result.", { points: bySize, x: size, y: fidelity, markedX: states }],
+    ["Fidelity by word length", `The share of fresh words ${agreement}.`, { points: byLength, x: { title: "length", format: grouped, isWhole: true }, y: fidelity }],
+    [`${score.title} by size`, `${meaning} The ring is the result.`, { points: bySize, x: size, y: score, markedX: states }],
     ["Growth", "The size of each hypothesis.", { points: growth, x: { title: "time", format: duration, includes: [0] }, y: size }],
   ];
-  return charts.filter(([, , chart]) => chart.points.length > 1).map(([title, caption, chart]) => card(title, caption, lineChart(chart)));
+  const chartCard = ([title, caption, chart]) => {
+    const plot = whenSeen(html("div", { class: "plot" }), () => fill(plot, lineChart(chart)));
+    return card(title, caption, plot);
+  };
+  return charts.filter(([, , chart]) => chart.points.length > 1).map(chartCard);
 }

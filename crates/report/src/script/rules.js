@@ -25,6 +25,10 @@ function rulesCard({ rules, features: listed, targets, quantities, inference }, 
 
   const outcome = html("output", {});
   const decide = (values) => {
+    if (!values) {
+      rows.forEach((element) => element.classList.remove("chosen"));
+      return fill(outcome, html("p", {}, "No rule is tried until the row can be read."));
+    }
     const matching = [...rules.keys()].filter((index) => rules[index].if.every((it) => holds(it, values.get(it.feature))));
     const lacking = [...features.values()].find((it) => it.required && Number.isNaN(values.get(it.name)));
     const chosen = lacking ? undefined : isOrdered ? matching[0] : inferred(inference, matching, values);
@@ -70,15 +74,30 @@ function inferred({ features, weights, means, counts }, matching, values) {
   return matching.find((rule) => counts[rule] === most);
 }
 
-/** A field for each feature. An empty one is a missing value, which passes no test. */
+/** A field for each feature. An empty one is a missing value. `onChange` gets no row if one cannot be read. */
 function rowForm(features, onChange) {
-  const fields = new Map([...features].map(([name, { isText, texts, known, example, notation }]) => [name, isText
+  const fieldFor = ({ isText, texts, known, example, notation }) => isText
     ? html("select", {}, texts.map((text) => html("option", { value: text }, text)), !known && html("option", { value: "" }, "(another)"))
-    : html("input", { type: notation.type, step: "any", value: notation.write(example) })]));
-  const valueOf = (name, field) => features.get(name).notation?.read(field.value) ?? field.value;
-  const read = () => onChange(new Map([...fields].map(([name, field]) => [name, valueOf(name, field)])));
+    : html("input", { type: notation.type, autocomplete: "off", value: notation.write(example) });
+  const entries = [...features.values()].map((feature) => ({ feature, field: fieldFor(feature), remark: html("span", { role: "status" }) }));
+  const readEntry = ({ feature: { name, notation }, field, remark }) => {
+    if (!notation) return [name, field.value];
+    const text = field.value.trim();
+    const value = notation.read(text);
+    const isBad = field.validity.badInput || (text !== "" && !Number.isFinite(value));
+    const fault = text ? `“${text}” is not ${notation.example}.` : `This is not yet ${notation.example}.`;
+    remark.textContent = isBad ? fault : text ? "" : "Empty: a missing value passes no test.";
+    remark.className = isBad ? "fault" : "caption";
+    field.setAttribute("aria-invalid", isBad);
+    return !isBad && [name, value];
+  };
+  const read = () => {
+    const values = entries.map(readEntry);
+    onChange(values.every(Boolean) && new Map(values));
+  };
   read();
-  return html("div", { class: "row-form", oninput: read }, [...fields].map(([name, field]) => html("label", {}, html("span", {}, name), field)));
+  return html("div", { class: "row-form", oninput: read },
+    entries.map(({ feature, field, remark }) => [html("label", {}, html("span", {}, feature.name), field), remark]));
 }
 
 function conclusionChips(targets, values, colourOfConclusion) {

@@ -2,8 +2,10 @@
 
 class Viewport {
   static LARGEST_FIT = 1.6;
-  /** Below this scale, text cannot be read and only slows the drawing. */
-  static SMALLEST_LEGIBLE = 0.3;
+  /** At this scale a label is 9 pixels high. A picture that would fit only below it opens cut off. */
+  static LEGIBLE = 0.75;
+  /** Below this scale, text only slows the drawing. */
+  static SMALLEST_WITH_TEXT = 0.3;
 
   constructor() {
     this.element = html("div", {
@@ -16,7 +18,18 @@ class Viewport {
       onpointerdown: (event) => (this.grip = { x: event.clientX, y: event.clientY }),
       onwheel: (event) => this.#roll(event),
     });
-    new ResizeObserver(() => (this.isFitted ? this.fit() : this.#apply())).observe(this.element);
+    const refresh = () => this.element.firstChild && this.element.clientWidth && (this.isFitted ? this.fit() : this.#apply());
+    new ResizeObserver(refresh).observe(this.element);
+  }
+
+  /** Its width and height. */
+  room() {
+    return [this.element.clientWidth, this.element.clientHeight];
+  }
+
+  /** Whether the labels of a picture of this size can be read when all of it is in view. */
+  isLegible(size) {
+    return this.room().every((room, axis) => room >= Viewport.LEGIBLE * size[axis]);
   }
 
   show(picture) {
@@ -24,6 +37,10 @@ class Viewport {
     this.size = { x: picture.width.baseVal.value, y: picture.height.baseVal.value };
     fill(this.element, picture);
     this.fit();
+    if (this.scale < Viewport.LEGIBLE && !picture.querySelector(".crowded")) {
+      this.zoom(Viewport.LEGIBLE / this.scale);
+      this.#moveWithin({ x: 0, y: this.centre.y });
+    }
   }
 
   fit() {
@@ -51,11 +68,20 @@ class Viewport {
 
   /** Brings an element of the picture to the middle, if it is out of view. */
   reveal(element) {
+    if (this.isFitted) return;
     const [box, frame] = [element, this.element].map((it) => it.getBoundingClientRect());
     if (box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom) {
       const { x, y } = this.#offset(box.x + box.width / 2, box.y + box.height / 2);
-      this.pan(x, y);
+      this.#moveWithin({ x: this.centre.x + x / this.scale, y: this.centre.y + y / this.scale });
     }
+  }
+
+  /** Centres as near to `goal` as leaves no empty space at an edge. */
+  #moveWithin(goal) {
+    const [width, height] = this.room().map((room) => room / this.scale);
+    const within = (value, size, seen) => (seen >= size ? size / 2 : Math.max(seen / 2, Math.min(value, size - seen / 2)));
+    this.centre = { x: within(goal.x, this.size.x, width), y: within(goal.y, this.size.y, height) };
+    this.#apply();
   }
 
   #offset(x, y) {
@@ -66,7 +92,8 @@ class Viewport {
   #apply() {
     const [width, height] = [this.element.clientWidth / this.scale, this.element.clientHeight / this.scale];
     this.picture.setAttribute("viewBox", [this.centre.x - width / 2, this.centre.y - height / 2, width, height].join(" "));
-    this.picture.classList.toggle("far", this.scale < Viewport.SMALLEST_LEGIBLE);
+    this.picture.classList.toggle("far", this.scale < Viewport.SMALLEST_WITH_TEXT);
+    this.element.classList.toggle("is-cut", this.scale > 1.01 * this.fittingScale);
     this.isFitted = false;
   }
 

@@ -1,7 +1,8 @@
 // Numbers, symbols and outputs as people read them.
 
+/** `toLocaleString` would first load the locale, which delays the page. */
 function grouped(count) {
-  return count.toLocaleString("en");
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 function counted(count, noun) {
@@ -39,8 +40,15 @@ function verdict(subject, output) {
   return html("span", { class: `verdict ${mood}` }, `${subject} `, html("b", {}, verb(output)));
 }
 
+/** Why an audit or a proof ended. */
+function ending(stop) {
+  return { converged: "until the search had done all its work", "time-limit": "until the time limit" }[stop] ?? `until ${stop}`;
+}
+
 /** Words are written as their characters if each symbol is one, and else with spaces. */
 class Spelling {
+  static LONGEST = 3_000_000;
+
   constructor(names) {
     this.names = names;
     this.numbers = new Map(names.map((name, number) => [name, number]));
@@ -49,6 +57,17 @@ class Spelling {
 
   split(text) {
     return this.separator ? text.split(" ").filter(Boolean) : [...text];
+  }
+
+  /** The symbols of a text, which may be abbreviated as in `"1" + "0"×27`; or `null` if too many. */
+  read(text) {
+    const plain = this.split(text);
+    const pieces = [...text.matchAll(/\s*"((?:[^"\\]|\\.)*)"(?:\s*[×x*]\s*(\d+))?\s*(?:\+|$)/gy)];
+    const isAbbreviated = pieces.map(([whole]) => whole).join("") === text;
+    if (!isAbbreviated || plain.every((name) => this.numbers.has(name))) return plain;
+    const runs = pieces.map(([, piece, times = 1]) => [this.split(unescaped(piece)), Number(times)]);
+    if (!(runs.reduce((sum, [piece, times]) => sum + piece.length * times, 0) <= Spelling.LONGEST)) return null;
+    return runs.flatMap(([piece, times]) => Array.from({ length: piece.length * times }, (_, at) => piece[at % piece.length]));
   }
 
   join(symbols) {
@@ -60,4 +79,14 @@ class Spelling {
     const word = symbols.map((name) => this.numbers.get(name));
     return word.includes(undefined) ? word.slice(0, word.indexOf(undefined)) : word;
   }
+}
+
+/** Undoes the escapes of a quoted word. */
+function unescaped(text) {
+  const plain = (_, code, letter) => (code ? String.fromCodePoint(Math.min(parseInt(code, 16), 0x10ffff)) : ({ n: "\n", r: "\r", t: "\t", 0: "\0" }[letter] ?? letter));
+  return text.replace(/\\(?:u\{([\da-f]+)\}|(.))/g, plain);
+}
+
+function isSameWord(one, other) {
+  return one.length === other.length && one.every((name, at) => name === other[at]);
 }

@@ -261,7 +261,8 @@ fn run(
 }
 
 fn violation(Finding { word, network, spec }: Finding, target: &Target) -> Violation {
-    Violation { word, network: target.output(network), spec: target.output(spec), leaves_at: None }
+    let (network, spec) = (target.output(network), target.output(spec));
+    Violation { word, network, spec, leaves_at: None, prefixes: Vec::new() }
 }
 
 /// `findings` are not empty, and make the same mistake if the model is an acceptor.
@@ -302,8 +303,9 @@ pub(crate) fn shrunk(
     let mut findings = vec![Finding { spec: target.class(&word), word, network }];
     // The word stands as it was if this is cut short.
     let _ = shrink::shrink_all(&mut findings, &mut trial);
-    let leaves_at = trial.departure(&findings[0].word).ok().flatten();
-    Violation { leaves_at, ..violation(findings.swap_remove(0), target) }
+    let mut violation = violation(findings.swap_remove(0), target);
+    let _ = trial.trace(&mut violation);
+    violation
 }
 
 pub(crate) fn assumed(model: &Model) -> Vec<(String, String)> {
@@ -355,7 +357,7 @@ impl Found {
             let mut kind = kind(sorter.describe(cause, alphabet), findings, target);
             finished = finished.and_then(|()| {
                 for violation in &mut kind.violations {
-                    violation.leaves_at = trial.departure(&violation.word)?;
+                    trial.trace(violation)?;
                 }
                 kind.pattern = pattern::generalise(&shortest, trial, alphabet, options.seed)?;
                 Ok(())

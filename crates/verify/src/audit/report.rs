@@ -20,6 +20,9 @@ pub struct Violation {
     pub spec: Output,
     /// The length of the shortest prefix on which the two differ, where that was looked for.
     pub leaves_at: Option<usize>,
+    /// What the network gives for each non-empty prefix, where that was looked at; for the first
+    /// 10,000 at most.
+    pub prefixes: Vec<Output>,
 }
 
 impl Violation {

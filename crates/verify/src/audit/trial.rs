@@ -5,6 +5,7 @@ use autex_learners::Pace;
 use autex_models::{Model, Task};
 use rustc_hash::FxHashSet;
 
+use super::report::Violation;
 use super::target::Target;
 use crate::confirm;
 
@@ -141,17 +142,23 @@ impl<'a> Trial<'a> {
         Ok(found)
     }
 
-    /// The length of the shortest prefix of `word` on which the network is wrong, be that a
-    /// violation that counts or not. `None` if that would take a black box too long.
-    pub(super) fn departure(&mut self, word: &[Symbol]) -> Result<Option<usize>, ModelError> {
+    /// Adds the network's outputs on the prefixes, and the first that is wrong, be that a violation
+    /// that counts or not. It leaves them out if they would take a black box too long.
+    pub(super) fn trace(&mut self, violation: &mut Violation) -> Result<(), ModelError> {
         const LONGEST_FOR_A_BLACK_BOX: usize = 64;
+        const MOST_KEPT: usize = 10_000;
+        let word = &violation.word[..];
         self.deadline.check()?;
         if !self.model.has_states() && word.len() > LONGEST_FOR_A_BLACK_BOX {
-            return Ok(None);
+            return Ok(());
         }
         let classes = self.model.classifier()?.answer_prefixes(&Words::from_iter([word]))?;
-        let mut verdicts = classes.into_iter().zip(self.target.prefix_classes(word));
-        Ok(verdicts.position(|(network, spec)| network != spec).map(|at| at + 1))
+        let mut verdicts = classes.iter().zip(self.target.prefix_classes(word));
+        violation.leaves_at =
+            verdicts.position(|(&network, spec)| network != spec).map(|at| at + 1);
+        violation.prefixes =
+            classes.iter().take(MOST_KEPT).map(|&it| self.target.output(it)).collect();
+        Ok(())
     }
 
     /// The first of `words` that is clearly in `class`. Records nothing.

@@ -81,6 +81,7 @@ pub fn prove(
         bounded_length: 0,
         obstacle: None,
         doubtful: None,
+        overflow: None,
         empty_word: audit::empty_word(model, &target).map_err(VerifyError::from)?,
         assumed: audit::assumed(model),
         is_numbered: model.description().is_numbered,
@@ -112,6 +113,7 @@ pub fn prove(
                 (proof.bounded_length, proof.obstacle) = (partial.bounded, partial.obstacle);
                 proof.doubtful =
                     partial.doubtful.map(|(word, class)| audit::unconfirmed(word, class, &target));
+                proof.overflow = partial.overflow;
                 proof.stop = partial.stop.map_or(Stop::Converged, Stop::from);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use autex_automata::{Alphabet, Automaton};
+use autex_automata::{Alphabet, Automaton, Word};
 use autex_learners::Stop;
 use serde_json::{Value, json};
 
@@ -58,6 +58,8 @@ pub struct Proof {
     pub obstacle: Option<Obstacle>,
     /// If undecided: a word that went wrong, but so narrowly that rounding may have decided it.
     pub doubtful: Option<Violation>,
+    /// If undecided: a word that takes a hidden value past 10³⁰, so that no proof exists.
+    pub overflow: Option<Word>,
     /// The empty word, if the network gets it wrong. No verdict covers it.
     pub empty_word: Option<Violation>,
     /// What the network's file left open, and what was taken for it.
@@ -123,6 +125,7 @@ impl Proof {
             "bounded_length": is_undecided.then_some(self.bounded_length),
             "obstacle": self.obstacle.as_ref().map(obstacle),
             "doubtful": self.doubtful.as_ref().map(violation),
+            "overflow": self.overflow.as_ref().map(|word| self.alphabet.format(word)),
             "empty_word": self.empty_word.as_ref().map(violation),
             "assumed": Value::from_iter(self.assumed.iter().cloned()),
             "alphabet": self.alphabet.names(),

@@ -109,7 +109,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         print_json(&extraction.to_json())?;
     } else {
         let written = saved.as_deref().unwrap_or_default();
-        print(summary::summary(&extraction, model.description(), written))?;
+        print(summary::summary(&extraction, model.description(), written, session.verbose))?;
     }
     saved?;
     match extraction.stop {

@@ -1,8 +1,8 @@
-//! An extraction for people to read.
+//! An extraction for people to read: first the answer, and then how it was reached.
 
 use std::path::PathBuf;
 
-use autex_report::reason;
+use autex_report::{answer, reason, short_regex};
 
 use super::transitions::transitions;
 use crate::cli::output::{counted, percent, quoted, seconds, table, verdict};
@@ -12,12 +12,20 @@ use crate::{Automaton, Exception, Extraction, Round, Sketch};
 /// A longer list is cut, and left to `--json`.
 const ROWS_SHOWN: usize = 12;
 
-pub(super) fn summary(extraction: &Extraction, model: &Description, written: &[PathBuf]) -> String {
+pub(super) fn summary(
+    extraction: &Extraction,
+    model: &Description,
+    written: &[PathBuf],
+    is_verbose: bool,
+) -> String {
     let Extraction { automaton, facts, notes, .. } = extraction;
     let mut text = format!("{} with {}", automaton.noun(), counted(automaton.states(), "state"));
     text += if extraction.has_one_class { ": no word of a second class was found\n" } else { "\n" };
-    text += &table(overview(extraction, model, written));
+    text += &format!("{}\n", answer(extraction));
     let states = transitions(automaton);
+    let is_shorter = |regex: &String| states.as_ref().is_none_or(|table| regex.len() < table.len());
+    let regex = short_regex(automaton).filter(is_shorter);
+    text += &section("Regular expression", regex.map(|it| format!("  {it}\n")).unwrap_or_default());
     let is_shown = states.is_some() || facts.iter().any(|fact| fact.text.contains('\n'));
     text += &section("States", states.unwrap_or_default());
     if let Some(Sketch { automaton, fidelity, .. }) = &extraction.sketch {
@@ -30,10 +38,13 @@ pub(super) fn summary(extraction: &Extraction, model: &Description, written: &[P
         let lines = fact.text.lines().map(|line| [line.to_owned()]);
         text += &section(&capitalised(&fact.label()), table(lines));
     }
-    let rounds = extraction.rounds.iter().filter_map(|round| counterexample(automaton, round));
-    text += &section("Counterexamples", list(rounds.collect()));
     let exceptions = extraction.exceptions.iter().map(|it| exception(automaton, it));
     text += &section("Exceptions, where the network differs", list(exceptions.collect()));
+    text += &section("Details", table(overview(extraction, model, written)));
+    if is_verbose {
+        let rounds = extraction.rounds.iter().filter_map(|round| counterexample(automaton, round));
+        text += &section("Counterexamples", list(rounds.collect()));
+    }
     let reminder = (!is_shown && written.is_empty()).then_some("Keep the automaton with -o FILE.");
     let notes = notes.iter().map(String::as_str).chain(reminder);
     notes.fold(text, |text, note| format!("{text}\n{note}\n"))
@@ -43,14 +54,9 @@ fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Ve
     let row = |label: &str, text: String| [label.to_owned(), text];
     let mut rows =
         vec![row("stopped", format!("{}: {}", result.stop.name(), reason(&result.stop)))];
-    // Few of a language model's words come within a margin, however good its automaton is.
-    if !result.has_one_class && result.facts.iter().all(|fact| fact.key != "loss_per_symbol") {
-        rows.push(row(
-            "fidelity",
-            format!("{} on {}", percent(result.fidelity), result.measured_on),
-        ));
-    }
     let facts = result.facts.iter().filter(|it| !it.text.is_empty() && !it.text.contains('\n'));
+    // The answer has it.
+    let facts = facts.filter(|fact| fact.key != "loss_per_symbol");
     rows.extend(facts.map(|fact| [fact.label(), fact.text.clone()]));
     let assumed = model.assumed.iter().filter(|it| it.value != "none");
     let assumed = Vec::from_iter(assumed.map(|it| format!("{}={}", it.name, it.value)));

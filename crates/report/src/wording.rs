@@ -1,0 +1,51 @@
+//! What the page and a summary in a terminal both say of an extraction.
+
+use autex_automata::Automaton;
+use autex_search::{Extraction, Stop};
+
+/// How closely the automaton, "it", follows the network, as a sentence or two.
+pub fn answer(extraction: &Extraction) -> String {
+    let fact = |key| extraction.facts.iter().find(|fact| fact.key == key);
+    let share = format!("{} of {}", percent(extraction.fidelity), extraction.measured_on);
+    match (fact("loss_per_symbol"), fact("margin")) {
+        _ if extraction.has_one_class => {
+            "Every word that was tried got the same class, so there is no fidelity to give.".into()
+        }
+        // Few of a language model's words come within a margin, however good its automaton is.
+        (Some(loss), _) => format!("Its loss per symbol is {}.", loss.text),
+        (_, Some(margin)) => {
+            format!("Its output is within {} of the network's on {share}.", margin.value)
+        }
+        _ if extraction.fidelity >= 1.0 && !extraction.exceptions.is_empty() => {
+            format!("It agrees with the network on {share}. Other words are exceptions.")
+        }
+        _ => format!("It agrees with the network on {share}."),
+    }
+}
+
+/// The regular expression of a small DFA, if it fits a line or two.
+pub fn short_regex(automaton: &Automaton) -> Option<String> {
+    const MOST_STATES: usize = 40;
+    const LONGEST: usize = 160;
+    let regex = (automaton.states() <= MOST_STATES).then(|| automaton.to_regex())??;
+    (regex.chars().count() <= LONGEST).then_some(regex)
+}
+
+/// `99.25%`. Only all is `100%`.
+pub fn percent(share: f64) -> String {
+    if share >= 1.0 { "100%".into() } else { format!("{:.2}%", (100.0 * share).min(99.99)) }
+}
+
+/// Why a search that ended with `stop` did, as a clause.
+pub fn reason(stop: &Stop) -> &'static str {
+    match stop {
+        Stop::Converged => "the search found no further counterexample",
+        Stop::Stable => "further counterexamples no longer changed the result",
+        Stop::Stalled => "the learner could use none of the last counterexamples",
+        Stop::MaxStates => "a higher limit on states may give a more faithful result",
+        Stop::Memory => "more memory may give a more faithful result",
+        Stop::Budget => "the search was still gaining when its last round ended",
+        Stop::TimeLimit => "this is the best so far; more time may better it",
+        _ => "this is the best so far",
+    }
+}
