@@ -128,6 +128,31 @@ impl Alphabet {
         names.into_iter().enumerate().map(look_up).collect()
     }
 
+    /// Writes a set of symbols between commas, with runs of letters or digits as `a-z`. All of them
+    /// are `any`.
+    pub fn format_set(&self, symbols: &[Symbol]) -> String {
+        if symbols.len() == self.len() {
+            return "any".into();
+        }
+        let letter = |name: &str| name.parse::<char>().ok().filter(|it| it.is_alphanumeric());
+        let follows = |before: &&str, after: &&str| {
+            letter(before).zip(letter(after)).is_some_and(|(a, b)| u32::from(a) + 1 == u32::from(b))
+        };
+        let shown = |name: &&str| {
+            let is_odd = name.contains(|c: char| c == ',' || c.is_whitespace() || c.is_control());
+            match is_odd || ["any", "else"].contains(name) {
+                true => format!("{name:?}"),
+                false => (*name).into(),
+            }
+        };
+        let run = |run: &[&str]| match run {
+            [first, _, .., last] => vec![format!("{first}-{last}")],
+            few => few.iter().map(shown).collect(),
+        };
+        let names: Vec<&str> = symbols.iter().map(|&symbol| self.name(symbol)).collect();
+        names.chunk_by(follows).flat_map(run).collect::<Vec<_>>().join(",")
+    }
+
     /// Writes a word as [`parse`](Self::parse) reads it.
     pub fn format(&self, word: &[Symbol]) -> String {
         let names: Vec<&str> = word.iter().map(|&symbol| self.name(symbol)).collect();

@@ -32,6 +32,7 @@ mod sequences;
 mod signature;
 
 pub use parse::Invocation;
+pub(crate) use runner::{Run, Runner};
 pub use sequences::Sequences;
 pub use signature::{Procedure, Role, Signature};
 

@@ -24,7 +24,7 @@ impl Spa {
 
 /// Where a system is after some prefix.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Run {
+pub(crate) enum Run {
     BeforeStart,
     Inside(Stack),
     Accepted,
@@ -32,24 +32,24 @@ pub(super) enum Run {
 }
 
 /// Steps a system, and gives up each run that cannot be completed.
-pub(super) struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     system: &'a Spa,
     completions: Vec<Paths>,
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(system: &'a Spa) -> Result<Self, SpaError> {
+    pub(crate) fn new(system: &'a Spa) -> Result<Self, SpaError> {
         Ok(Self { system, completions: system.completions(&system.sequences()?.costs()) })
     }
 
-    pub(super) fn start(&self) -> Run {
+    pub(crate) fn start(&self) -> Run {
         match self.system.signature.brackets(Procedure::START) {
             Some(_) => Run::BeforeStart,
             None => self.inside(vec![(Procedure::START, State::START)]),
         }
     }
 
-    pub(super) fn next(&self, run: &Run, symbol: Symbol) -> Run {
+    pub(crate) fn next(&self, run: &Run, symbol: Symbol) -> Run {
         let (call, closer) = self.system.signature.brackets(Procedure::START).unzip();
         match run {
             Run::BeforeStart if call == Some(symbol) => {
@@ -70,6 +70,14 @@ impl<'a> Runner<'a> {
         }
     }
 
+    pub(crate) fn accepts(&self, run: &Run) -> bool {
+        let is_wrapped = self.system.signature.brackets(Procedure::START).is_none();
+        match run {
+            Run::Inside(stack) => is_wrapped && self.system.may_end(stack),
+            other => *other == Run::Accepted,
+        }
+    }
+
     /// The DFA of the runs to `depth`. It is cut short once it has more than `max_states` states.
     fn unfold(&self, depth: usize, max_states: usize) -> Dfa {
         let symbols = self.system.signature.symbols();
@@ -81,11 +89,7 @@ impl<'a> Runner<'a> {
                 next => next,
             }
         };
-        let is_wrapped = self.system.signature.brackets(Procedure::START).is_none();
-        Dfa::explore(symbols, self.start(), next, |run| match run {
-            Run::Inside(stack) => is_wrapped && self.system.may_end(stack),
-            other => *other == Run::Accepted,
-        })
+        Dfa::explore(symbols, self.start(), next, |run| self.accepts(run))
     }
 
     fn inside(&self, stack: Stack) -> Run {

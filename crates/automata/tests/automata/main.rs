@@ -4,6 +4,7 @@
 #![cfg(test)]
 
 mod alphabet;
+mod counter;
 mod dot;
 mod formats;
 mod grammar;
