@@ -17,6 +17,7 @@ mod balle_mohri;
 mod breakpoint;
 mod cache;
 pub mod cluster;
+pub mod counter;
 mod exhaustive;
 pub mod fit;
 mod learning;

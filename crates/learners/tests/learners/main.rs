@@ -4,6 +4,7 @@
 #![cfg(test)]
 
 mod balle_mohri;
+mod counter;
 mod finite;
 mod learning;
 mod query_counts;

@@ -1,0 +1,179 @@
+//! Counters with a control, and the cost by which one is chosen.
+
+use autex_automata::counter::{CounterAutomaton, MAX_COUNTERS, Signs, Transition};
+use autex_automata::{Moore, State, Symbol, TableError};
+
+use super::control::{Control, SignedTree};
+use super::increments::Counter;
+
+/// The cost is the logarithm of the share of errors plus these, so each part of an automaton must
+/// remove a fixed share of the errors, however noisy the model is.
+const STATE_COST: f64 = 0.3;
+const COUNTER_COST: f64 = 0.3;
+const SIZE_COST: f64 = 0.1;
+const TEST_COST: f64 = 0.15;
+/// The share itself counts too, or no step away from a coin's accuracy would pay.
+const ERROR_COST: f64 = 12.0;
+/// Errors well below this share are noise, and removing some of them earns little.
+const NOISE: f64 = 0.003;
+/// Removing all of them earns this, since noise has no small exact description.
+const EXACTNESS: f64 = 5.0;
+
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub(super) counters: Vec<Counter>,
+    pub(super) control: Control,
+    /// The share of the sample's weight on which it is wrong.
+    pub(super) errors: f64,
+    pub(super) cost: f64,
+}
+
+impl Candidate {
+    pub(super) fn new(counters: &[Counter], control: Control, sample: &SignedTree) -> Self {
+        let errors = sample.errors(&control) as f64 / sample.weight() as f64;
+        let (cells, count) = (control.cells, counters.len());
+        let tests = tests(&control.targets, cells, count) + tests(&control.outputs, cells, count);
+        let cost = (errors + NOISE).ln() - if errors == 0.0 { EXACTNESS } else { 0.0 }
+            + ERROR_COST * errors
+            + Self::least_size_cost(counters, control.states())
+            + TEST_COST * (tests as f64).min(2.5 * (tests as f64).sqrt());
+        Self { counters: counters.to_vec(), control, errors, cost }
+    }
+
+    /// Whether it is so plain and so faithful that other counters are not worth a search. With many
+    /// states or odd counters, even an exact one may only know a few accepted words by heart.
+    pub(super) fn is_convincing(&self) -> bool {
+        self.errors < NOISE
+            && self.control.states() <= 2 + self.counters.len()
+            && self.counters.iter().all(|counter| counter.size() <= 3)
+    }
+
+    /// The most states with which `counters` could cost less than this candidate, unless they are
+    /// exact where it is not.
+    pub(super) fn affordable_states(&self, counters: &[Counter]) -> usize {
+        let least = NOISE.ln() - if self.errors == 0.0 { EXACTNESS } else { 0.0 };
+        ((self.cost - least - Self::least_size_cost(counters, 0)) / STATE_COST) as usize
+    }
+
+    fn least_size_cost(counters: &[Counter], states: usize) -> f64 {
+        let counter = |counter: &Counter| COUNTER_COST + SIZE_COST * counter.size() as f64;
+        counters.iter().map(counter).sum::<f64>() + STATE_COST * states as f64
+    }
+
+    /// `control`, fitted to `sample` and made as simple as it is worth.
+    pub(super) fn polished(counters: &[Counter], control: Control, sample: &SignedTree) -> Self {
+        let simplified = |control| Self::new(counters, control, sample).simplified(sample);
+        let plain = simplified(sample.descend(control).control);
+        let eager = sample.giving_up_early(&plain.control).map(simplified);
+        eager.filter(|eager| eager.cost <= plain.cost).unwrap_or(plain)
+    }
+
+    /// Makes each transition and output test as few counters as are worth their cost. That also
+    /// settles the entries which the sample never reaches.
+    fn simplified(mut self, sample: &SignedTree) -> Self {
+        let (cells, count) = (self.control.cells, self.counters.len());
+        let mut subsets: Vec<usize> = (0..1 << count).collect();
+        subsets.sort_by_key(|subset| subset.count_ones());
+        let usage = sample.usage(&self.control);
+        for (row, usage) in usage.chunks(cells).enumerate() {
+            let own = &self.control.targets[row * cells..][..cells];
+            let tally = |(&target, &used): (&u8, &u64)| {
+                (0..self.control.states())
+                    .map(|it| if it == usize::from(target) { used } else { 0 })
+                    .collect()
+            };
+            let votes: Vec<Vec<u64>> = own.iter().zip(usage).map(tally).collect();
+            self.try_subsets(&subsets, sample, |control, subset| {
+                let targets = &mut control.targets[row * cells..][..cells];
+                let winners =
+                    winners(&votes, subset, count).unwrap_or(vec![targets[0].into(); cells]);
+                targets.iter_mut().zip(winners).for_each(|(it, winner)| *it = winner as u8);
+            });
+        }
+        for (state, votes) in sample.votes(&self.control).chunks(cells).enumerate() {
+            self.try_subsets(&subsets, sample, |control, subset| {
+                let winners = winners(votes, subset, count).unwrap_or(vec![0; cells]);
+                let outputs = &mut control.outputs[state * cells..][..cells];
+                outputs.iter_mut().zip(winners).for_each(|(it, winner)| *it = winner as u32);
+            });
+        }
+        self
+    }
+
+    fn try_subsets(
+        &mut self,
+        subsets: &[usize],
+        sample: &SignedTree,
+        set: impl Fn(&mut Control, usize),
+    ) {
+        for &subset in subsets {
+            let mut control = self.control.clone();
+            set(&mut control, subset);
+            if control == self.control {
+                return;
+            }
+            let simpler = Self::new(&self.counters, control, sample);
+            if simpler.cost <= self.cost {
+                *self = simpler;
+                return;
+            }
+        }
+    }
+
+    /// The control, run beside the phases of each counter.
+    pub(super) fn automaton(&self) -> Result<CounterAutomaton, TableError> {
+        let Control { cells, letters, targets, outputs } = &self.control;
+        let next = |&(state, mut phases): &(u8, [State; MAX_COUNTERS]), letter: Symbol| {
+            for (phase, counter) in phases.iter_mut().zip(&self.counters) {
+                *phase = counter.phases.next(*phase, Symbol::new(letter.index() / cells));
+            }
+            (targets[usize::from(state) * letters + letter.index()], phases)
+        };
+        let product = Moore::explore(*letters, (0, [State::START; _]), next, |&both| both);
+        let transition = |state, symbol: Symbol, signs: Signs| {
+            let (_, phases) = product.output(state);
+            let increment = |at: usize| {
+                self.counters.get(at).map_or(0, |it| it.increment(phases[at], symbol, signs.of(at)))
+            };
+            let target = product.next(state, Symbol::new(symbol.index() * cells + signs.index()));
+            Transition { target, add: std::array::from_fn(increment) }
+        };
+        let automaton = CounterAutomaton::from_fn(
+            (product.states(), letters / cells),
+            &self.counters.iter().map(|counter| counter.initial).collect::<Vec<_>>(),
+            transition,
+            |state, signs| outputs[usize::from(product.output(state).0) * cells + signs.index()],
+        )?;
+        Ok(automaton.reduced())
+    }
+}
+
+/// On how many counters each row of so many `cells` depends, in all.
+fn tests<T: PartialEq>(table: &[T], cells: usize, counters: usize) -> usize {
+    let matters = |row: &[T], stride: usize| {
+        let is_level = |block: &[T]| block[..2 * stride] == block[stride..];
+        !row.chunks(3 * stride).all(is_level)
+    };
+    let of_row = |row| (0..counters).filter(|&counter| matters(row, Signs::count(counter))).count();
+    table.chunks(cells).map(of_row).sum()
+}
+
+/// For each combination of signs, the choice with the most `votes` among those that agree with it on
+/// a `subset` of the counters, or else among all. It is `None` if there is no vote.
+fn winners(votes: &[Vec<u64>], subset: usize, counters: usize) -> Option<Vec<usize>> {
+    let key = |signs: Signs| -> usize {
+        let kept = (0..counters).filter(|counter| subset >> counter & 1 == 1);
+        kept.map(|counter| (signs.of(counter) + 1) as usize * Signs::count(counter)).sum()
+    };
+    // The last row has the votes of all.
+    let mut totals = vec![vec![0; votes[0].len()]; votes.len() + 1];
+    for (signs, own) in Signs::all(counters).zip(votes) {
+        for row in [key(signs), votes.len()] {
+            totals[row].iter_mut().zip(own).for_each(|(total, vote)| *total += vote);
+        }
+    }
+    let winner =
+        |row: &[u64]| (0..row.len()).rev().max_by_key(|&it| row[it]).filter(|&it| row[it] > 0);
+    let overall = winner(&totals[votes.len()])?;
+    Some(Signs::all(counters).map(|signs| winner(&totals[key(signs)]).unwrap_or(overall)).collect())
+}

@@ -1,0 +1,193 @@
+//! A local search for the control: transitions move to better targets, and states split and merge.
+
+use std::cmp::Reverse;
+
+use autex_automata::{Deadline, ModelError};
+use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
+
+use super::control::{Control, SignedTree};
+
+/// A size is a stall if it keeps more than this percentage of the errors, and two in a row end growth.
+const STALL: u64 = 93;
+/// From this size on, growth ends where other counters have had half the errors.
+const LEAST_TRIAL: usize = 3;
+/// So many random ways to add a state get one step of descent, and so many that are aimed at errors.
+/// The best of them get a whole descent.
+const RANDOM_SPLITS: usize = 8;
+const AIMED_SPLITS: usize = 5;
+const FINISHED: usize = 2;
+/// Small controls also start afresh, since no split leads towards counting modulo a few.
+const LARGEST_RESTART: usize = 4;
+const RESTARTS: usize = 2;
+const LONGEST_DESCENT: usize = 40;
+const SINGLE_MOVES: usize = 12;
+
+/// A control, with the weight of its errors.
+#[derive(Clone)]
+pub(super) struct Fit {
+    pub(super) control: Control,
+    pub(super) errors: u64,
+}
+
+impl SignedTree {
+    /// The best control found of each size that `start` leads to. `records` has the fewest errors so
+    /// far for each size that is allowed, from one state on.
+    pub(super) fn fit(
+        &self,
+        start: Control,
+        records: &mut [u64],
+        deadline: &Deadline,
+        rng: &mut impl Rng,
+    ) -> Result<Vec<Fit>, ModelError> {
+        let (mut front, mut stalls) = (vec![self.descend(start)], 0);
+        while let Some(last) = front.last() {
+            let states = last.control.states();
+            let Some([record, _, ..]) = records.get_mut(states - 1..) else { break };
+            *record = last.errors.min(*record);
+            if last.errors == 0 || (states >= LEAST_TRIAL && last.errors > 2 * *record) {
+                break;
+            }
+            deadline.check()?;
+            let larger = self.grow(&last.control, rng);
+            stalls = if 100 * larger.errors > STALL * last.errors { stalls + 1 } else { 0 };
+            front.push(larger);
+            if stalls == 2 {
+                break;
+            }
+        }
+        // A split that was no help at first is often undone by a merge later.
+        let mut at = front.len() - 1;
+        while let Some(smaller) = self.shrink(&front[at].control) {
+            deadline.check()?;
+            if at > 0 {
+                at -= 1;
+                if smaller.errors < front[at].errors {
+                    front[at] = smaller;
+                }
+            } else if smaller.errors <= 2 * front[0].errors {
+                front.insert(0, smaller);
+            } else {
+                break;
+            }
+        }
+        Ok(front)
+    }
+
+    /// Redirects transitions until no move saves an error.
+    pub(super) fn descend(&self, control: Control) -> Fit {
+        let mut fit = self.judge(control);
+        (0..LONGEST_DESCENT).take_while(|_| self.improve(&mut fit, SINGLE_MOVES)).for_each(drop);
+        fit
+    }
+
+    /// `control` with each transition sent to its sink, if it has one, where that costs nothing. A
+    /// word then fails at the symbol that is at fault, which reads better than failing later.
+    pub(super) fn giving_up_early(&self, control: &Control) -> Option<Control> {
+        let sink = control.sink()?;
+        let (mut eager, gains) = (control.clone(), self.gains(control));
+        for (target, gains) in eager.targets.iter_mut().zip(gains.chunks(control.states())) {
+            *target = if gains[usize::from(sink)] >= 0 { sink } else { *target };
+        }
+        Some(eager)
+    }
+
+    fn judge(&self, mut control: Control) -> Fit {
+        Fit { errors: self.vote(&mut control), control }
+    }
+
+    /// Tries the promising moves together, then fewer of them, then `singles` of them alone.
+    fn improve(&self, fit: &mut Fit, singles: usize) -> bool {
+        if fit.errors == 0 {
+            return false;
+        }
+        let gains = self.gains(&fit.control);
+        let best = |(entry, gains): (usize, &[i64])| {
+            let (gain, target) = gains.iter().copied().zip(0_u8..).max()?;
+            (gain > 0).then_some((Reverse(gain), entry, target))
+        };
+        let mut moves: Vec<_> =
+            gains.chunks(fit.control.states()).enumerate().filter_map(best).collect();
+        moves.sort_unstable();
+        let mut attempt = |moves: &[(Reverse<i64>, usize, u8)]| {
+            let mut control = fit.control.clone();
+            moves.iter().for_each(|&(_, entry, target)| control.targets[entry] = target);
+            let moved = self.judge(control);
+            let is_better = moved.errors < fit.errors;
+            if is_better {
+                *fit = moved;
+            }
+            is_better
+        };
+        let counts = std::iter::successors(Some(moves.len()), |count| Some(count / 3));
+        counts.take_while(|&count| count > 1).any(|count| attempt(&moves[..count]))
+            || moves.chunks(1).take(singles).filter(|single| attempt(single)).count() > 0
+    }
+
+    fn grow(&self, control: &Control, rng: &mut impl Rng) -> Fit {
+        let (states, usage) = (control.states(), self.usage(control));
+        let (blame, arrivals) = (self.blame(control), control.arrivals(&usage));
+        let mut suspects = Vec::from_iter((0..usage.len()).filter(|&at| blame[at] > 0));
+        suspects.sort_by_cached_key(|&at| {
+            Reverse(blame[at] * blame[at] * 256 / (blame[at] + usage[at]))
+        });
+        let aimed = suspects.into_iter().take(AIMED_SPLITS).map(|at| control.split(&[at], false));
+        let ways =
+            Vec::from_iter(arrivals.iter().flat_map(|group| [(group, false), (group, true)]));
+        let random =
+            ways.sample(rng, RANDOM_SPLITS).map(|&(group, loops)| control.split(group, loops));
+        let splits = aimed.chain(random).chain((0..2).map(|class| control.with_sink(class)));
+        let symbols = if states == 1 { control.letters / control.cells } else { 0 };
+        let splits = splits.chain((0..symbols).map(|symbol| control.with_parity(symbol)));
+        let screen = |control| {
+            let mut fit = self.judge(control);
+            self.improve(&mut fit, 1);
+            fit
+        };
+        let mut screened: Vec<Fit> = splits.map(screen).collect();
+        screened.sort_by_key(|fit| fit.errors);
+        let restart = |_| {
+            let mut fresh = control.with_sink(0);
+            fresh
+                .targets
+                .chunks_mut(control.cells)
+                .for_each(|it| it.fill(rng.random_range(0..=states as u8)));
+            fresh
+        };
+        let restarts = (0..if states < LARGEST_RESTART { RESTARTS } else { 0 }).map(restart);
+        let starts = screened.into_iter().take(FINISHED).map(|fit| fit.control).chain(restarts);
+        let best = starts.map(|control| self.descend(control)).min_by_key(|fit| fit.errors);
+        self.aligned(best.unwrap_or_else(|| self.judge(control.with_sink(0))))
+    }
+
+    pub(super) fn shrink(&self, control: &Control) -> Option<Fit> {
+        let usage = self.usage(control);
+        self.best_of(control.pairs().map(|pair| control.merged(&usage, pair)))
+            .map(|it| self.aligned(it))
+    }
+
+    /// Renames states on one side of zero, while that saves errors.
+    fn aligned(&self, mut fit: Fit) -> Fit {
+        let (regions, landings) = (fit.control.regions(), self.landings());
+        while fit.errors > 0 {
+            let (control, landings) = (&fit.control, &landings);
+            let renamings = regions.iter().flat_map(|region| {
+                control.pairs().map(move |pair| control.renamed(pair, region, landings))
+            });
+            match self.best_of(renamings) {
+                Some(better) if 20 * better.errors < 19 * fit.errors => fit = better,
+                _ => break,
+            }
+        }
+        fit
+    }
+
+    fn best_of(&self, controls: impl Iterator<Item = Control>) -> Option<Fit> {
+        let mut fits: Vec<Fit> = controls.map(|control| self.judge(control)).collect();
+        fits.sort_by_key(|fit| fit.errors);
+        fits.into_iter()
+            .take(FINISHED)
+            .map(|fit| self.descend(fit.control))
+            .min_by_key(|fit| fit.errors)
+    }
+}
