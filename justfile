@@ -32,7 +32,7 @@ mutants *arguments:
 bench-peers: (peer "kernels") (peer "extraction") (peer "weighted" "speed")
 
 # Measure how faithful the results are, with independent judges.
-bench-fidelity: (peer "fidelity") (peer "ablation") (peer "audit") (peer "weighted" "random") (peer "weighted" "parentheses")
+bench-fidelity: (peer "fidelity") (peer "ablation") (peer "counters" "fixtures") (peer "audit") (peer "weighted" "random") (peer "weighted" "parentheses")
 
 # Run one script of benches/peers. Some need `reference.py` and `aalpy_peer.py`, in AUTEX_PEERS.
 peer script *arguments: peers-venv

@@ -31,6 +31,9 @@ def commands() -> Iterator[list[str]]:
     yield [*dyck, "--as=dfa", "--tolerance=0"]
     yield [*dyck, "--as=dfa", "--oracle=sampling"]
     yield [*dyck, "--as=wfa"]
+    yield dyck
+    yield [*dyck, "--as=counter"]
+    yield [*imperfect, "--as=counter"]
     for learner in ["ttt", "lstar"]:
         yield [*dyck, "--as=spa", f"--learner={learner}"]
         yield [*imperfect, "--as=spa", f"--learner={learner}"]

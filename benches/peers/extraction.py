@@ -39,6 +39,7 @@ def header(*cells: str) -> None:
 
 def extract(programs: Path, name: str, out: Path, *flags: str) -> float:
     command = [programs / "autex", "extract", NETWORKS / f"{name}.safetensors", "-o", out, *flags]
+    command.append("--as=dfa")
     report = subprocess.check_output([*command, "--json", "--threads", "1"])
     return float(json.loads(report)["seconds"])
 

@@ -39,6 +39,7 @@ class Bench:
         out, given = self.folder / "result.dot", self.folder / "words.txt"
         given.write_text("".join(f"{word}\n" for word in words))
         command = [self.autex, "extract", network, "-o", out, "--json"]
+        command += ["--as=dfa"] * ("--as" not in flags)
         command += [
             f"--threads={self.threads}",
             *[f"--without={self.without}"] * bool(self.without),

@@ -29,7 +29,7 @@ pub mod train;
 
 pub use autex_automata::formats::files;
 pub use autex_automata::{
-    Automaton, AutomatonError, Difference, FileFormat, Machine, Output, abbreviate,
+    Automaton, AutomatonError, Comparison, Difference, FileFormat, Machine, Output, abbreviate,
 };
 pub use autex_models as model;
 pub use autex_report::{HtmlReport, OutputFormat};

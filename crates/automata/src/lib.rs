@@ -33,6 +33,7 @@ mod word_model;
 
 pub use alphabet::{Alphabet, AlphabetError};
 pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};
+pub use counter::Comparison;
 pub use deadline::Deadline;
 pub use model::{BlackBox, ModelError, WhiteBox};
 pub use moore::{Class, Dfa, Label, Moore, NamedMoore, State, TableError};

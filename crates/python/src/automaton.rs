@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use autex::{HtmlReport, Output, OutputFormat};
+use autex::{Comparison, HtmlReport, Output, OutputFormat};
 use autex_automata::{Alphabet, Words};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -92,6 +92,21 @@ impl Automaton {
     fn difference(&self, py: Python<'_>, other: &Self) -> PyResult<Option<Difference>> {
         let found = py.detach(|| self.0.difference(&other.0)).map_err(refused)?;
         found.map(|it| Ok((it.word, value(py, it.left)?, value(py, it.right)?))).transpose()
+    }
+
+    /// A difference, or the length up to which there is none if that is all that is known.
+    fn compare(
+        &self,
+        py: Python<'_>,
+        other: &Self,
+    ) -> PyResult<(Option<Difference>, Option<usize>)> {
+        Ok(match py.detach(|| self.0.compare(&other.0)).map_err(refused)? {
+            Comparison::Equal => (None, None),
+            Comparison::EqualUpTo(length) => (None, Some(length)),
+            Comparison::Different(it) => {
+                (Some((it.word, value(py, it.left)?, value(py, it.right)?)), None)
+            }
+        })
     }
 
     /// The text of a file at `path`, in the format of its extension.

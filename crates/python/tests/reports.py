@@ -73,6 +73,7 @@ REPORTS = {
     "wfa": command("extract", network("wparen-lstm"), "--time=10", "--max-states=8"),
     "language-wfa": command("extract", network("anbn-lm-lstm"), "--as=wfa", "--time=3"),
     "spa": command("extract", network("dyck3-lm-gru"), "--as=spa", "--time=20"),
+    "counter": command("extract", network("shuffle-lstm")),
     "audit": command(
         "audit", network("email-lstm"), "--spec", FIXTURES / "networks/email-lstm.target.regex"
     ),

@@ -102,12 +102,14 @@ def test_dark_is_dark(visit):
         ("dfa", lambda: autex.Automaton.from_regex("0*1*0*1*", "01")),
         ("procedures", lambda: autex.load(FIXTURES / "systems/palindromes.json")),
         ("thousand", thousand_states),
+        ("counter", lambda: autex.extract(FIXTURES / "networks/shuffle-lstm.safetensors").automaton),
     ],
 )
 def test_a_typed_word_gets_the_verdict_of_the_library(visit, name, automaton):
     page, automaton, draw = visit(name), automaton(), random.Random(0)
     words = ["".join(draw.choices(automaton.alphabet, k=length % 9)) for length in range(20)]
     words += ["FaFbRaR", "FGcRR", "FaFbRbR", "FRFR"] * (name == "procedures")
+    words += ["([)]", "(([[)]])", ")(", "(()"] * (name == "counter")
     expected = [["rejects", "accepts"][it] for it in automaton.run(words)]
     assert [verdict(page, word) for word in words] == expected and len(set(expected)) == 2
 

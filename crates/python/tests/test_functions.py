@@ -142,3 +142,13 @@ def test_an_audit_finds_where_labels_go_wrong():
 def test_a_fault_names_its_cause(model, options, fault, message):
     with pytest.raises(fault, match=message):
         autex.extract(model, **{"alphabet": "01", **options})
+
+
+def test_a_function_that_counts_gets_counters():
+    result = autex.extract(lambda words: [it.count("a") > it.count("b") for it in words], "ab")
+    automaton = result.automaton
+    assert (automaton.kind, automaton.states) == ("counter", 1)
+    assert result.details["counters"] == "c1 = #a − #b; accepts when c1 > 0"
+    assert automaton.run(["a" * 501 + "b" * 500, "a" * 500 + "b" * 500]) == [True, False]
+    assert automaton == autex.Automaton.parse(automaton.to_dot())
+    assert automaton.compare(autex.Automaton.from_regex("a+", "ab")).difference.word == "aab"

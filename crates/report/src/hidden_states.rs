@@ -10,6 +10,7 @@ use crate::projection::Projection;
 const WALKS: usize = 120;
 const RANDOM_WORDS: usize = 40;
 const LONGEST_SAMPLED: usize = 30;
+const MOST_CONFIGURATIONS: usize = 4000;
 const MOST_FINDINGS: usize = 12;
 /// A longer word is followed only this far.
 const LONGEST_TRAIL: usize = 100;
@@ -55,6 +56,10 @@ fn sample(automaton: &Automaton) -> Words {
         Machine::Dfa(dfa) => sampler.walks(dfa, WALKS, lengths.clone()),
         Machine::Moore(moore) => sampler.walks(moore.machine(), WALKS, lengths.clone()),
         Machine::Spa(spa) => spa.random_words(WALKS, LONGEST_SAMPLED, SEED).unwrap_or_default(),
+        Machine::Counter(counter) => {
+            let unfolded = counter.unfold(LONGEST_SAMPLED as u64, MOST_CONFIGURATIONS).machine;
+            sampler.walks(&unfolded, WALKS, lengths.clone())
+        }
         Machine::Wfa(_) => sampler.random(WALKS, lengths.clone()),
     };
     words.extend(sampler.random(RANDOM_WORDS, lengths).iter());

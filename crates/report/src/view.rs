@@ -1,6 +1,7 @@
 //! An automaton as the page needs it: a picture to show, and tables to run.
 
-use autex_automata::{Automaton, Deadline, Label, Machine, Moore, State, picture};
+use autex_automata::counter::{CounterAutomaton, Signs};
+use autex_automata::{Automaton, Deadline, Label, Machine, Moore, State, Symbol, picture};
 use autex_search::Round;
 use serde::Serialize;
 use serde_json::Value;
@@ -32,6 +33,8 @@ pub(crate) struct View<'a> {
 enum Tables<'a> {
     /// One table for each panel of the picture.
     Deterministic { panels: Vec<Table<'a>> },
+    /// Its one panel is the control.
+    Counting { panels: [Control; 1] },
     /// A matrix is its columns end to end.
     Weighted { initial: &'a [f64], r#final: &'a [f64], matrices: Vec<&'a [f64]> },
 }
@@ -45,6 +48,18 @@ struct Table<'a> {
     classes: Option<&'a [String]>,
     /// The symbols that call and close a procedure.
     brackets: Option<[u32; 2]>,
+}
+
+/// Rows are by state and then symbol, and have an entry for each combination of signs.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Control {
+    initial: Vec<i64>,
+    next: Vec<u32>,
+    add: Vec<[i8; 3]>,
+    outputs: Vec<u32>,
+    sinks: Vec<bool>,
+    is_classifier: bool,
 }
 
 impl<'a> View<'a> {
@@ -85,6 +100,7 @@ impl<'a> Tables<'a> {
                 };
                 spa.signature().procedures().map(table).collect()
             }
+            Machine::Counter(counter) => return Self::Counting { panels: [Control::of(counter)] },
             Machine::Wfa(wfa) => {
                 return Self::Weighted {
                     initial: wfa.initial().as_slice(),
@@ -94,6 +110,30 @@ impl<'a> Tables<'a> {
             }
         };
         Self::Deterministic { panels }
+    }
+}
+
+impl Control {
+    fn of(counter: &CounterAutomaton) -> Self {
+        let (mut next, mut add, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let signs = Signs::all(counter.counters());
+        for state in State::all(counter.states()) {
+            outputs.extend(signs.clone().map(|signs| counter.output(state, signs)));
+            for symbol in Symbol::all(counter.symbols()) {
+                let row = signs.clone().map(|signs| counter.transition(state, symbol, signs));
+                next.extend(row.clone().map(|transition| transition.target.0));
+                add.extend(row.map(|transition| transition.add));
+            }
+        }
+        let initial = counter.start().counts[..counter.counters()].to_vec();
+        Self {
+            initial,
+            next,
+            add,
+            outputs,
+            sinks: counter.sinks(),
+            is_classifier: counter.is_classifier(),
+        }
     }
 }
 

@@ -40,6 +40,10 @@ impl<'m> ModelAccess<'m> {
         self.model.length_limit()
     }
 
+    pub(crate) fn is_classifier(&self) -> bool {
+        self.model.task() == Task::Classifier
+    }
+
     pub(crate) fn is_language_model(&self) -> bool {
         self.model.task() == Task::LanguageModel
     }

@@ -4,8 +4,8 @@ use autex_automata::{ModelError, Task, WordModel};
 
 use crate::job::Job;
 use crate::{
-    ExtractError, ExtractOptions, Extraction, Fact, Kind, Progress, finite, procedural, thinning,
-    weighted,
+    ExtractError, ExtractOptions, Extraction, Fact, Kind, Progress, auto, counter, finite,
+    procedural, thinning, weighted,
 };
 
 /// The automaton that `model` has learned. See the [crate's example](crate).
@@ -39,7 +39,14 @@ fn run(
     observer: &mut dyn FnMut(Progress),
 ) -> Result<Extraction, ExtractError> {
     let options = options.within(model.length_limit())?;
-    let kind = options.kind.unwrap_or_else(|| usual_kind(model));
+    let usual = usual_kind(model);
+    let is_free = options.learner.is_none() && options.oracles.is_empty() && usual != Kind::Wfa;
+    let kind = match options.kind {
+        Some(Kind::Auto) if is_free => Kind::Auto,
+        None if is_free && usual == Kind::Dfa => Kind::Auto,
+        Some(Kind::Auto) | None => usual,
+        Some(kind) => kind,
+    };
     options.check(kind)?;
     for words in [&options.hints, &options.words] {
         ModelError::check_symbols(words.symbols(), model.alphabet().len())?;
@@ -49,6 +56,8 @@ fn run(
     let chosen = if kind == Kind::Wfa { None } else { job.model.choose_threshold()? };
     let mut findings = match kind {
         Kind::Dfa | Kind::Moore => finite::extract(&mut job, kind),
+        Kind::Auto => auto::extract(&mut job, usual),
+        Kind::Counter => counter::extract(&mut job),
         Kind::Spa => procedural::extract(&mut job),
         Kind::Wfa => weighted::extract(&mut job),
     }?;

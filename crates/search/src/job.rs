@@ -8,7 +8,7 @@ use autex_learners::Stop;
 use crate::access::ModelAccess;
 use crate::findings::Findings;
 use crate::journal::Journal;
-use crate::{ExtractError, ExtractOptions, Extraction, Heuristic, Progress};
+use crate::{ExtractError, ExtractOptions, Extraction, Heuristic, Progress, Round};
 
 /// The share of the time for the search; the rest is for measuring its result.
 const SEARCH_SHARE: f64 = 0.95;
@@ -54,6 +54,24 @@ impl<'j> Job<'j> {
 
     pub(crate) fn automaton(&self, machine: Machine) -> Result<Automaton, ExtractError> {
         Ok(Automaton::new(self.alphabet.clone(), machine)?)
+    }
+
+    /// Runs `work` as a job of its own, which has a `share` of the time that is left. Returns the
+    /// hypotheses that it recorded too.
+    pub(crate) fn aside<T>(
+        &mut self,
+        share: f64,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Vec<Round>) {
+        let end = self.deadline.share(share);
+        let usual = (self.deadline.clone(), self.end.clone(), self.model.deadline().clone());
+        let earlier = std::mem::take(&mut self.journal.rounds);
+        (self.deadline, self.end) = (end.share(SEARCH_SHARE), end);
+        self.model.set_deadline(self.deadline.clone());
+        let result = work(self);
+        (self.deadline, self.end) = (usual.0, usual.1);
+        self.model.set_deadline(usual.2);
+        (result, std::mem::replace(&mut self.journal.rounds, earlier))
     }
 
     /// The deadline for measuring the result, which leaves a moment even after an interrupt.

@@ -20,8 +20,10 @@
 //! Messages name an option by its field in [`ExtractOptions`], in backticks.
 
 mod access;
+mod auto;
 mod closure;
 mod config;
+mod counter;
 mod driver;
 mod error;
 mod extract;

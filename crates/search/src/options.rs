@@ -11,7 +11,8 @@ use crate::{Config, ExtractError};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ExtractOptions {
-    /// The kind of automaton. Without it, the model's task decides.
+    /// The kind of automaton. Without it, an acceptor or a language model has [`Kind::Auto`], a
+    /// classifier a Moore machine and a regressor a WFA.
     pub kind: Option<Kind>,
     /// The learner, if not the kind's default.
     pub learner: Option<LearnerKind>,
@@ -173,7 +174,10 @@ pub(crate) use named;
 named! {
     /// A kind of automaton.
     Kind {
-        /// A deterministic finite automaton: the default for an acceptor or a language model.
+        /// The simplest kind that is clearly the most faithful on longer and deeper words: the
+        /// default for an acceptor or a language model. A fixed learner or oracle keeps its kind.
+        Auto = "auto",
+        /// A deterministic finite automaton.
         Dfa = "dfa",
         /// A Moore machine: the default for a classifier.
         Moore = "moore",
@@ -181,6 +185,8 @@ named! {
         Wfa = "wfa",
         /// A system of procedural automata, which is a grammar.
         Spa = "spa",
+        /// A counter automaton.
+        Counter = "counter",
     }
 }
 
@@ -220,7 +226,7 @@ named! {
 
 impl LearnerKind {
     fn suits(self, kind: Kind) -> bool {
-        (self == Self::BalleMohri) == (kind == Kind::Wfa)
+        kind != Kind::Counter && (self == Self::BalleMohri) == (kind == Kind::Wfa)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::files::FileError;
 use crate::model::is_checkpoint;
-use crate::{Automaton, Difference};
+use crate::{Automaton, Comparison, Difference};
 use serde_json::json;
 
 use crate::cli::output::{print, print_json, table};
@@ -25,12 +25,24 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         return Err(FileError::new(network, advice).into());
     }
     let first = Automaton::load(&args.a)?;
-    let difference = first.difference(&Automaton::load_over(&args.b, first.alphabet())?)?;
+    let (difference, length) =
+        match first.compare(&Automaton::load_over(&args.b, first.alphabet())?)? {
+            Comparison::Equal => (None, None),
+            Comparison::EqualUpTo(length) => (None, Some(length)),
+            Comparison::Different(difference) => (Some(difference), None),
+        };
     match &difference {
         _ if session.json => {
-            print_json(&json!({ "equal": difference.is_none(), "difference": difference }))?;
+            print_json(
+                &json!({ "equal": difference.is_none(), "difference": difference, "up_to_length": length }),
+            )?;
         }
-        None => print("equal\n")?,
+        None => match length {
+            None => print("equal\n")?,
+            Some(length) => print(format_args!(
+                "equal on all words of up to {length} symbols; longer ones were not tried\n"
+            ))?,
+        },
         Some(Difference { word, left, right, .. }) => {
             let sides = [(&args.a, left), (&args.b, right)];
             let rows = sides.map(|(path, output)| [path.display().to_string(), output.to_string()]);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::cli::model_args::{ModelArgs, ways_to_settle};
-use crate::cli::output::{counted, print, print_json, subject, table};
+use crate::cli::output::{headline, print, print_json, subject, table};
 use crate::cli::session::{Failure, Session, Status};
 use crate::model::is_checkpoint;
 use crate::{Automaton, HtmlReport, OutputFormat};
@@ -80,9 +80,5 @@ fn show_automaton(automaton: &Automaton, session: &Session) -> Result<(), Failur
     }
     let facts = [("alphabet", alphabet.to_string())].into_iter().chain(facts);
     let facts = table(facts.map(|(name, fact)| [name.to_owned(), fact]));
-    print(format_args!(
-        "{} with {}\n{facts}",
-        automaton.noun(),
-        counted(automaton.states(), "state")
-    ))
+    print(format_args!("{}\n{facts}", headline(automaton)))
 }

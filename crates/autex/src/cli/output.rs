@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use crate::Output;
+use crate::{Automaton, Output};
 use autex_automata::{Alphabet, Symbol};
 pub(super) use autex_report::percent;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -49,6 +49,16 @@ pub(super) fn table<R: AsRef<[String]>>(rows: impl IntoIterator<Item = R>) -> St
 pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// The first line about an automaton.
+pub(super) fn headline(automaton: &Automaton) -> String {
+    format!("{} with {}", capitalised(automaton.noun()), counted(automaton.states(), "state"))
+}
+
+pub(super) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 pub(super) fn seconds(time: Duration) -> String {

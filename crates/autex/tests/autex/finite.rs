@@ -26,7 +26,9 @@ fn open(name: &str) -> Model {
 }
 
 fn run(model: &mut Model, options: &ExtractOptions) -> Extraction {
-    extract(model, options).expect("the options suit the model")
+    let mut options = options.clone();
+    options.kind = options.kind.or((model.task() != Task::Classifier).then_some(Kind::Dfa));
+    extract(model, &options).expect("the options suit the model")
 }
 
 fn words(model: &Model, texts: &[&str]) -> Words {

@@ -8,6 +8,7 @@ mod audit_scope;
 mod automata;
 mod bad_networks;
 mod command;
+mod counters;
 mod extract_command;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -3,12 +3,16 @@
 use serde::Serialize;
 
 use super::{Automaton, AutomatonError, Machine, Output};
+use crate::counter::{Comparison, CounterAutomaton};
 use crate::nalgebra::DMatrix;
 use crate::spa::Spa;
 use crate::{Alphabet, Class, Moore, NamedMoore, State, Symbol, Wfa, Word};
 
 /// Weights that agree to this share are equal but for rounding.
 const WEIGHT_TOLERANCE: f64 = 1e-9;
+
+/// The number of the class without a name, which a classifier gives for a symbol that it lacks.
+const UNDEFINED: Class = Class::MAX;
 
 /// A shortest word that tells two automata apart.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,10 +29,29 @@ pub struct Difference {
 impl Automaton {
     /// A shortest word on which the two differ, or `None` if they are equivalent.
     ///
+    /// # Errors
+    /// As [`compare`](Self::compare), and where that cannot decide.
+    pub fn difference(&self, other: &Self) -> Result<Option<Difference>, AutomatonError> {
+        match self.compare(other)? {
+            Comparison::Equal => Ok(None),
+            Comparison::Different(difference) => Ok(Some(difference)),
+            Comparison::EqualUpTo(length) => Err(fault(format!(
+                "the two agree on all words of up to {length} symbols, and longer ones were not \
+                 tried; `compare` gives that as a result"
+            ))),
+        }
+    }
+
+    /// Whether the two give the same output for every word. With a counter automaton, the answer
+    /// may hold only up to some length.
+    ///
     /// Symbols and classes are matched by name. A symbol that only one automaton has makes the
     /// other reject, give the empty class, or weigh 0. A DFA is a Moore machine with the classes 0
     /// and 1. Weights are equal if they agree to nine digits.
-    pub fn difference(&self, other: &Self) -> Result<Option<Difference>, AutomatonError> {
+    ///
+    /// # Errors
+    /// If the two kinds cannot be compared, as a weight and a verdict cannot.
+    pub fn compare(&self, other: &Self) -> Result<Comparison<Difference>, AutomatonError> {
         let only_other =
             other.alphabet.names().iter().filter(|a| self.alphabet.symbol(a).is_none());
         let both = Alphabet::new(self.alphabet.names().iter().chain(only_other)).map_err(fault)?;
@@ -41,13 +64,56 @@ impl Automaton {
             | (Machine::Dfa(_), Machine::Spa(_)) => {
                 self.spa_over(&both)?.difference(&other.spa_over(&both)?).map_err(fault)?
             }
+            (Machine::Counter(_), _) | (_, Machine::Counter(_)) => {
+                match self.compare_counting(other, &both)? {
+                    Comparison::Equal => None,
+                    Comparison::EqualUpTo(length) => return Ok(Comparison::EqualUpTo(length)),
+                    Comparison::Different(word) => Some(word),
+                }
+            }
             _ => self.finite_difference(other, &both)?,
         };
-        Ok(word.map(|word| Difference {
-            word: both.format(&word),
-            left: self.run_over(&both, &word),
-            right: other.run_over(&both, &word),
+        Ok(word.map_or(Comparison::Equal, |word| {
+            Comparison::Different(Difference {
+                word: both.format(&word),
+                left: self.run_over(&both, &word),
+                right: other.run_over(&both, &word),
+            })
         }))
+    }
+
+    fn compare_counting(
+        &self,
+        other: &Self,
+        both: &Alphabet,
+    ) -> Result<Comparison, AutomatonError> {
+        match (&self.machine, &other.machine) {
+            (Machine::Spa(_), _) => other.compare_counting(self, both),
+            (_, Machine::Spa(_)) => {
+                self.counter_over(both)?.compare_with_spa(&other.spa_over(both)?).map_err(fault)
+            }
+            _ => self.counter_over(both)?.compare(&other.counter_over(both)?).map_err(fault),
+        }
+    }
+
+    /// A counter automaton, a DFA or a Moore machine as a counter automaton over `alphabet`, whose
+    /// symbols it matches by name. A class that is not named by a number gets one of the highest.
+    pub fn counter_over(&self, alphabet: &Alphabet) -> Result<CounterAutomaton, AutomatonError> {
+        if let Machine::Counter(counter) = &self.machine {
+            let meanings = Vec::from_iter(alphabet.names().iter().map(|a| self.alphabet.symbol(a)));
+            let otherwise = if counter.is_classifier() { UNDEFINED } else { 0 };
+            return counter.relabelled(&meanings, otherwise).map_err(fault);
+        }
+        let finite = self.finite_over(alphabet);
+        let finite = finite.ok_or_else(|| {
+            fault(format!("cannot compare a {} with a counter automaton", self.noun()))
+        })?;
+        let number = |class: Class| match finite.classes()[class as usize].as_str() {
+            "" => UNDEFINED,
+            name => (name.parse().ok().filter(|number: &Class| number.to_string() == name))
+                .unwrap_or(UNDEFINED - 1 - class),
+        };
+        CounterAutomaton::from_moore(&finite.machine().map(number)).map_err(fault)
     }
 
     fn finite_difference(
@@ -113,7 +179,8 @@ impl Automaton {
     /// The output for a word with a symbol that the alphabet lacks.
     fn undefined(&self) -> Output {
         match &self.machine {
-            Machine::Dfa(_) | Machine::Spa(_) => Output::Verdict(false),
+            Machine::Counter(counter) if counter.is_classifier() => Output::Class(String::new()),
+            Machine::Dfa(_) | Machine::Spa(_) | Machine::Counter(_) => Output::Verdict(false),
             Machine::Moore(_) => Output::Class(String::new()),
             Machine::Wfa(_) => Output::Weight(0.0),
         }

@@ -9,6 +9,7 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
+use crate::counter::CounterAutomaton;
 use crate::spa::{Procedure, Spa};
 use crate::{Alphabet, Dfa, ModelError, NamedMoore, State, Symbol, Wfa};
 
@@ -31,6 +32,8 @@ pub enum Machine {
     Wfa(Wfa),
     /// Accepts or rejects a word that nests.
     Spa(Spa),
+    /// Accepts or rejects a word, or puts it in a class, by counting.
+    Counter(CounterAutomaton),
 }
 
 /// What an automaton gives for a word. It is displayed as `autex run` prints it.
@@ -44,6 +47,17 @@ pub enum Output {
     Class(String),
     /// The word's weight.
     Weight(f64),
+}
+
+impl Output {
+    /// What `class` means for `automaton`: a verdict, or the class of that number.
+    pub fn of_counter(automaton: &CounterAutomaton, class: crate::Class) -> Self {
+        if automaton.is_classifier() {
+            Self::Class(class.to_string())
+        } else {
+            Self::Verdict(class == 1)
+        }
+    }
 }
 
 impl Display for Output {
@@ -79,6 +93,7 @@ impl Automaton {
             Machine::Moore(moore) => moore.machine().symbols(),
             Machine::Wfa(wfa) => wfa.symbols(),
             Machine::Spa(spa) => spa.signature().symbols(),
+            Machine::Counter(counter) => counter.symbols(),
         };
         if symbols != alphabet.len() {
             return Err(AutomatonError(format!(
@@ -106,6 +121,7 @@ impl Automaton {
             Machine::Moore(_) => "moore",
             Machine::Wfa(_) => "wfa",
             Machine::Spa(_) => "spa",
+            Machine::Counter(_) => "counter",
         }
     }
 
@@ -116,6 +132,7 @@ impl Automaton {
             Machine::Moore(_) => "Moore machine",
             Machine::Wfa(_) => "WFA",
             Machine::Spa(_) => "SPA",
+            Machine::Counter(_) => "counter automaton",
         }
     }
 
@@ -126,6 +143,7 @@ impl Automaton {
             Machine::Moore(moore) => moore.machine().states(),
             Machine::Wfa(wfa) => wfa.states(),
             Machine::Spa(spa) => spa.states(),
+            Machine::Counter(counter) => counter.states(),
         }
     }
 
@@ -137,6 +155,7 @@ impl Automaton {
             Machine::Moore(moore) => Output::Class(moore.run(word).to_owned()),
             Machine::Wfa(wfa) => Output::Weight(wfa.weight(word)),
             Machine::Spa(spa) => Output::Verdict(spa.accepts(word)),
+            Machine::Counter(counter) => Output::of_counter(counter, counter.run(word)),
         })
     }
 
@@ -161,6 +180,7 @@ impl Automaton {
                 ("minimal states", wfa.minimise().states().to_string()),
                 ("empty word", Output::Weight(wfa.weight(&[])).to_string()),
             ],
+            Machine::Counter(counter) => vec![("counters", counter.text(&self.alphabet))],
             Machine::Spa(spa) => {
                 let pairs =
                     spa.signature().pairs().map(|pair| self.alphabet.format(&<[_; 2]>::from(pair)));

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Automaton, Machine};
+use crate::counter::CounterAutomaton;
 use crate::formats::dot::Graph;
 use crate::formats::files::{FileError, read_text, write_atomically};
 use crate::formats::{FormatError, json};
@@ -80,6 +81,8 @@ impl Automaton {
             (Machine::Moore(moore), FileFormat::Json) => moore.to_json(alphabet),
             (Machine::Wfa(wfa), FileFormat::Dot) => Ok(wfa.to_dot(alphabet)),
             (Machine::Wfa(wfa), FileFormat::Json) => wfa.to_json(alphabet),
+            (Machine::Counter(counter), FileFormat::Dot) => Ok(counter.to_dot(alphabet)),
+            (Machine::Counter(counter), FileFormat::Json) => counter.to_json(alphabet),
             (Machine::Spa(spa), FileFormat::Dot) => Ok(spa.to_dot(alphabet)),
             (Machine::Spa(spa), FileFormat::Json) => spa.to_json(alphabet),
             (Machine::Spa(spa), FileFormat::Ebnf) => Ok(spa.grammar(alphabet)),
@@ -97,6 +100,7 @@ impl Automaton {
         let graph = Graph::parse(text)?;
         match graph.kind {
             Some("wfa") => wrap(Wfa::from_dot(&graph), Machine::Wfa),
+            Some("counter") => wrap(CounterAutomaton::from_dot(&graph), Machine::Counter),
             Some("spa") => wrap(Spa::from_dot(&graph), Machine::Spa),
             None | Some("dfa" | "moore") => match NamedMoore::is_in(&graph) {
                 true => wrap(NamedMoore::from_dot(&graph), Machine::Moore),
@@ -115,6 +119,9 @@ impl Automaton {
                 wrap(NamedMoore::from_json(text), Machine::Moore)
             }
             Some(name) if name == Wfa::JSON.name => wrap(Wfa::from_json(text), Machine::Wfa),
+            Some(name) if name == CounterAutomaton::JSON.name => {
+                wrap(CounterAutomaton::from_json(text), Machine::Counter)
+            }
             Some(name) if name == Spa::JSON.name => wrap(Spa::from_json(text), Machine::Spa),
             Some(name) => Err(FormatError::new(format!("the format {name:?} holds no automaton"))),
             // Other tools write a WFA's three keys and no header.

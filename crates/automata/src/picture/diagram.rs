@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::labels::{self, Labeller};
 use super::weighted;
+use crate::counter::{CounterAutomaton, Guard, Signs};
 use crate::spa::{Procedure, Role, Spa};
-use crate::{Automaton, Class, Dfa, Label, Machine, Moore, NamedMoore, State, Symbol};
+use crate::{Alphabet, Automaton, Class, Dfa, Label, Machine, Moore, NamedMoore, State, Symbol};
 
 /// A picture shows this many states at most: those nearest to the start.
 const MOST_STATES: usize = 2500;
@@ -57,6 +58,9 @@ impl Diagram {
             Machine::Moore(moore) => vec![diagram.classifier(moore, &labeller)],
             Machine::Wfa(wfa) => vec![weighted::panel(wfa, &labeller, &mut diagram.notes)],
             Machine::Spa(spa) => diagram.procedures(spa, &labeller),
+            Machine::Counter(counter) => {
+                vec![diagram.control(counter, automaton.alphabet(), &labeller)]
+            }
         };
         Self { panels, ..diagram }
     }
@@ -99,6 +103,60 @@ impl Diagram {
             Panel { title: Some(title), ..panel }
         };
         signature.procedures().map(panel).collect()
+    }
+
+    /// The control, without the states from which it can no longer accept. The notes say what the
+    /// counters hold, and when each state accepts.
+    fn control(
+        &mut self,
+        counter: &CounterAutomaton,
+        alphabet: &Alphabet,
+        labeller: &Labeller<'_>,
+    ) -> Panel {
+        const MOST_CONTROL_STATES: usize = 60;
+        const LONGEST_NOTE: usize = 120;
+        let (sinks, verdicts) = (counter.sinks(), counter.verdicts());
+        let can_accept =
+            |state| Signs::all(counter.counters()).any(|it| counter.output(state, it) != 0);
+        let is_live =
+            |state: State| !sinks[state.index()] || counter.is_classifier() || can_accept(state);
+        let live = State::all(counter.states()).filter(|&it| it == State::START || is_live(it));
+        let shown = Vec::from_iter(live.clone().take(MOST_CONTROL_STATES));
+        let says = shown.iter().map(|state| (state.0, &verdicts[state.index()]));
+        let says = says.filter(|(_, verdict)| *verdict != "rejects" && *verdict != "accepts");
+        let says = says.map(|(state, verdict)| format!("s{state}: {verdict}"));
+        for line in counter.definitions(alphabet).into_iter().chain(says) {
+            self.note(labels::shortened(&line, LONGEST_NOTE) + ".");
+        }
+        if live.count() > shown.len() {
+            self.note(format!("Only the first {MOST_CONTROL_STATES} states are drawn."));
+        } else if shown.len() < counter.states() {
+            self.note("The states that can no longer accept are left out.".into());
+        }
+
+        let mut lines: BTreeMap<(usize, usize), Vec<String>> = BTreeMap::new();
+        for edge in counter.edges() {
+            if let (Ok(from), Ok(to)) =
+                (shown.binary_search(&edge.from), shown.binary_search(&edge.to))
+            {
+                let sorted =
+                    labeller.sorted().iter().filter(|it| edge.symbols.binary_search(it).is_ok());
+                let mut own = labels::wrapped(&labeller.items(&Vec::from_iter(sorted.copied())));
+                if let Some(last) = own.last_mut() {
+                    last.extend((edge.guard != Guard::ANY).then(|| format!(" if {}", edge.guard)));
+                    last.extend(edge.update.map(|update| format!(" / {update}")));
+                }
+                lines.entry((from, to)).or_default().append(&mut own);
+            }
+        }
+        let node = |&state: &State| Node {
+            state: state.index(),
+            is_accepting: !counter.is_classifier() && verdicts[state.index()] != "rejects",
+            entry: (state == State::START).then(String::new),
+            ..Node::default()
+        };
+        let edges = lines.into_iter().map(|((from, to), lines)| Edge { from, to, lines });
+        Panel { title: None, nodes: shown.iter().map(node).collect(), edges: edges.collect() }
     }
 
     /// A DFA without the states from which it can no longer accept.

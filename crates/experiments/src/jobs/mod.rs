@@ -11,8 +11,8 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use autex::model::Model;
-use autex::{ExtractOptions, Extraction};
+use autex::model::{Model, Task};
+use autex::{ExtractOptions, Extraction, Kind};
 use autex_automata::Words;
 use autex_learners::Stop;
 use serde::Serialize;
@@ -120,11 +120,14 @@ impl Job {
     }
 }
 
-/// What `autex extract` gives, and the processor seconds that it took. It plans its work by the
-/// wall clock, so that is where its limit lies, and no cap shortens it.
+/// What the default search gives, as a DFA where the papers have one, and the processor seconds that
+/// it took. It plans its work by the wall clock, so that is where its limit lies, and no cap
+/// shortens it.
 fn by_default(model: &mut Model, hints: Words, budget: Budget) -> Result<(Extraction, f64)> {
     let mut options = ExtractOptions::default();
     (options.time, options.hints) = (Duration::from_secs_f64(budget.seconds), hints);
+    options.kind =
+        matches!(model.task(), Task::Acceptor | Task::LanguageModel).then_some(Kind::Dfa);
     let (extraction, seconds) = clock::timed(|| autex::extract(model, &options));
     Ok((extraction?, seconds))
 }

@@ -41,6 +41,7 @@ use rand_pcg::Pcg64Mcg;
 use self::candidate::Candidate;
 use self::examples::{Examples, random_word, short_words};
 use self::groups::{Grouped, group_symbols};
+pub use self::pump::ladder;
 use self::selection::{CLOSE, Selection};
 use self::tree::{PrefixTree, SHORT};
 pub use self::words::TestWords;
@@ -178,13 +179,18 @@ impl Rounds<'_> {
         for _ in 0..MOST_ROUNDS {
             let is_plain =
                 unchanged > 0 || self.best.as_ref().is_some_and(Candidate::is_convincing);
+            // What a search that was cut short has chosen is tested and mended once more.
+            let is_last = self.effort == 0;
             let is_same = (is_exact && is_plain)
-                || match self.select(unchanged == 0) {
-                    Err(ModelError::TimeLimit) if self.effort == 0 => break,
+                || match self.select(unchanged == 0 && !is_last) {
+                    Err(ModelError::TimeLimit) if self.effort == 0 && !is_last => false,
                     is_new => !is_new?,
                 };
             let Some(best) = &self.best else { break };
             observer(best);
+            if is_last && !is_exact {
+                break;
+            }
             unchanged = if is_same { unchanged + 1 } else { 0 };
             if unchanged >= patience {
                 return Ok(if is_exact { Stop::Converged } else { Stop::Stable });

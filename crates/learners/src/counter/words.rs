@@ -11,6 +11,8 @@ use super::pump::random_factor;
 
 /// How many configurations are in view, for each symbol of the longest word.
 const CONFIGURATIONS_PER_SYMBOL: usize = 300;
+/// How often a walk is tried, to get at least half as long as it should be.
+const ATTEMPTS: usize = 6;
 
 /// Draws words through the configurations of an automaton: its own words of each class, their near
 /// misses, and words that take each of its transitions.
@@ -93,9 +95,17 @@ impl TestWords {
     fn own_word(&mut self) -> Word {
         let class = self.rng.random_range(0..self.distances.len());
         let length = self.rng.random_range(1..=self.max_length.max(1));
-        let mut word = Word::new();
-        self.walk(&mut word, State::START, class, length);
-        word
+        // In a thin language such as aⁿbⁿ, a walk that turns early must also end early.
+        let mut longest = Word::new();
+        for _ in 0..ATTEMPTS {
+            let mut word = Word::new();
+            self.walk(&mut word, State::START, class, length);
+            longest = std::cmp::max_by_key(longest, word, Word::len);
+            if 2 * longest.len() >= length {
+                break;
+            }
+        }
+        longest
     }
 
     /// A word to some state and signs, a symbol or two, and a way from there to some class.

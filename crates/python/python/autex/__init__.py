@@ -7,7 +7,7 @@
 """
 
 from ._audit import Audit, Violation, audit
-from ._automaton import Automaton, Difference
+from ._automaton import Automaton, Comparison, Difference
 from ._explanation import Explanation, RuleSet, rules
 from ._extraction import Disagreement, Extraction, extract
 from ._function import ModelWarning
@@ -21,6 +21,7 @@ __version__ = VERSION
 __all__ = [
     "Audit",
     "Automaton",
+    "Comparison",
     "Difference",
     "Disagreement",
     "Error",

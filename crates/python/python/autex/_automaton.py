@@ -24,8 +24,15 @@ class Difference(NamedTuple):
     right: Output
 
 
+class Comparison(NamedTuple):
+    """A difference if one was found, and the length to which the search went if it is undecided."""
+
+    difference: Difference | None
+    up_to_length: int | None
+
+
 class Automaton:
-    """A DFA, a Moore machine, a weighted automaton or a system of procedures.
+    """A DFA, a Moore machine, a weighted or counter automaton, or a system of procedures.
 
     >>> door = Automaton.from_regex("(open close)*", ["open", "close"])
     >>> door("open close"), door(["open", "open"])
@@ -73,7 +80,7 @@ class Automaton:
 
     @property
     def kind(self) -> str:
-        """`dfa`, `moore`, `wfa` or `spa`."""
+        """`dfa`, `moore`, `wfa`, `spa` or `counter`."""
         return self._native.kind()
 
     @property
@@ -95,9 +102,17 @@ class Automaton:
         return self._native.run(spelled(words, "run"))
 
     def difference(self, other: Automaton) -> Difference | None:
-        """A shortest word on which the two differ, or `None` if they are equivalent."""
+        """A shortest word on which the two differ, or `None` if they are equivalent.
+
+        With a counter automaton that may be undecided, which is an error here: use `compare`.
+        """
         found = self._native.difference(other._native)
         return None if found is None else Difference(*found)
+
+    def compare(self, other: Automaton) -> Comparison:
+        """As `difference`, but says how far it looked where it cannot decide."""
+        found, length = self._native.compare(other._native)
+        return Comparison(None if found is None else Difference(*found), length)
 
     def save(self, path: AnyPath) -> None:
         """Writes `.dot`, `.json`, a grammar in `.ebnf`, a picture in `.svg` or a page in `.html`."""
@@ -142,10 +157,10 @@ class Automaton:
         return Frame(self._native.text_for("_.html"), height)
 
     def __eq__(self, other: object) -> bool:
-        """Whether the two are of one kind, and give the same output for every word."""
+        """Whether the two are of one kind, and known to give the same output for every word."""
         if not isinstance(other, Automaton):
             return NotImplemented
-        return self.kind == other.kind and self.difference(other) is None
+        return self.kind == other.kind and self.compare(other) == (None, None)
 
     def __reduce__(self) -> tuple[Callable[[str], Automaton], tuple[str]]:
         return Automaton.parse, (self._native.text_for("_.json"),)

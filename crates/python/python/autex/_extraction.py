@@ -67,7 +67,8 @@ class Extraction(Reported):
         trust = f"no word of a second class was found; {self.stop}"
         if self.fidelity is not None:
             trust = f"fidelity {percent(self.fidelity)} on {self.measured_on}; {self.stop}"
-        return [str(self.automaton), trust, *exceptions, *self.notes]
+        counters = self.details.get("counters", "").splitlines()
+        return [str(self.automaton), trust, *counters, *exceptions, *self.notes]
 
     def __repr__(self) -> str:
         return "\n  ".join(self._lines())
@@ -80,7 +81,7 @@ def extract(
     model: Model,
     alphabet: Alphabet | None = None,
     *,
-    kind: Literal["dfa", "moore", "wfa", "spa"] | None = None,
+    kind: Literal["auto", "dfa", "moore", "wfa", "spa", "counter"] | None = None,
     hints: Iterable[Word] = (),
     words: Iterable[Word] = (),
     tolerance: float | None = None,
@@ -103,7 +104,8 @@ def extract(
             an output for each: a verdict, a label, a number or a row of scores. A word is its
             characters where every symbol is one character, and else its symbols between spaces.
         alphabet: The symbols in input order: `"01"`, a list, or a dict from symbol to index.
-        kind: The kind of automaton; by default the task decides.
+        kind: The kind of automaton. By default a classifier gets a Moore machine and a regressor a
+            WFA. Any other model has `"auto"`: a DFA, unless it counts or nests.
         hints: Words that random search might miss, such as accepted ones.
         words: Words like your own. They are hints, and fidelity is measured on them.
         tolerance: The points of fidelity that a smaller automaton may cost; 0.5 by default.

@@ -62,7 +62,7 @@ class Explorer {
     for (const symbol of origin.weights ? [] : this.spelling.names.keys()) {
       const step = this.machine.next(origin, symbol);
       if (step.frame ? this.machine.isSink(step.frame) && this.machine.isSink(origin.frame ?? step.frame) : !step.output) continue;
-      const key = `${step.frame?.panel} ${step.frame?.state} ${step.edge?.to}`;
+      const key = `${step.frame?.panel} ${step.frame?.state} ${step.frame?.counts} ${step.edge?.to}`;
       if (!exits.has(key)) exits.set(key, { step, symbols: [] });
       exits.get(key).symbols.push(symbol);
     }

@@ -1,6 +1,7 @@
 // Runs automata. `run` gives a step for each prefix of a word, and each step has that prefix's output.
 
 function machineOf(view, symbols) {
+  if (view.kind === "counter") return new Counting(view.panels, symbols);
   return view.panels ? new Deterministic(view.panels, symbols) : new Weighted(view);
 }
 
@@ -60,7 +61,7 @@ class Deterministic {
 
   /** A shortest word that ends in `goal`, among those that stay in states that `isAllowed`. */
   wordTo(goal, isAllowed) {
-    const stack = (frame) => (frame ? `${frame.panel}.${frame.state} ${stack(frame.caller)}` : "");
+    const stack = (frame) => (frame ? `${frame.panel}.${frame.state}.${frame.counts} ${stack(frame.caller)}` : "");
     const queue = [{ step: this.start() }];
     const seen = new Set();
     for (const visit of queue) {
@@ -76,6 +77,40 @@ class Deterministic {
       }
     }
     return null;
+  }
+}
+
+/** A counter automaton. Its frames also have the `counts`. */
+class Counting extends Deterministic {
+  constructor(panels, symbols) {
+    super(panels, symbols);
+    [this.control] = panels;
+    this.cells = 3 ** this.control.initial.length;
+  }
+
+  isSink({ state }) {
+    const { sinks, outputs, isClassifier } = this.control;
+    return !isClassifier && sinks[state] && outputs[state * this.cells] === 0;
+  }
+
+  start() {
+    return this.#at(0, this.control.initial);
+  }
+
+  next({ frame: { state, counts } }, symbol) {
+    const at = (state * this.symbols + symbol) * this.cells + Counting.#signs(counts);
+    const [to, add] = [this.control.next[at], this.control.add[at]];
+    return { ...this.#at(to, counts.map((count, counter) => count + add[counter])), edge: { panel: 0, from: state, to } };
+  }
+
+  #at(state, counts) {
+    const output = this.control.outputs[state * this.cells + Counting.#signs(counts)];
+    return { frame: { panel: 0, state, counts, caller: null }, output: this.control.isClassifier ? String(output) : output === 1 };
+  }
+
+  /** A digit for each counter: 0 for zero, 1 for positive and 2 for negative. */
+  static #signs(counts) {
+    return counts.reduceRight((signs, count) => 3 * signs + (count < 0 ? 2 : Math.sign(count)), 0);
   }
 }
 

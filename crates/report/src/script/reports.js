@@ -168,7 +168,7 @@ function fidelityTiles({ fidelity, measuredOn, figures }) {
 }
 
 function automatonCards(explorer, { result, automaton, regex, alphabet, model, hidden }) {
-  const isListing = ([label, text]) => ["grammar", "regular expression"].includes(label) || text.includes("\n");
+  const isListing = ([label, text]) => ["grammar", "counters", "regular expression"].includes(label) || text.includes("\n");
   const facts = [...(regex ? [["regular expression", regex]] : []), ...(result.facts ?? [])];
   const lines = [
     ...facts.filter((fact) => !isListing(fact)),

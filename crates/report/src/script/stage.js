@@ -91,9 +91,10 @@ class Stage {
     return place && this.states.get(`${place.panel} ${place.state}`);
   }
 
-  /** The name of a state in that state's colour. */
+  /** The name of a state with any counts, in that state's colour. */
   chip(place) {
-    return chip(this.colour(place), this.name(place));
+    const counts = place.counts?.length && !this.machine.isSink(place) ? ` [${place.counts.join(", ")}]` : "";
+    return chip(this.colour(place), this.name(place) + counts);
   }
 
   name(place) {

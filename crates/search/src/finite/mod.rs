@@ -3,6 +3,7 @@
 mod conclusion;
 mod exceptions;
 mod guidance;
+mod interlude;
 mod nests;
 mod own;
 mod proposers;
@@ -14,6 +15,7 @@ mod validation;
 
 use autex_learners::Stop;
 
+pub(crate) use self::interlude::Interlude;
 use self::search::FiniteSearch;
 use crate::driver::drive;
 use crate::findings::Findings;
@@ -21,6 +23,14 @@ use crate::job::Job;
 use crate::{ExtractError, Kind, OracleKind};
 
 pub(crate) fn extract(job: &mut Job<'_>, kind: Kind) -> Result<Findings, ExtractError> {
+    extract_with(job, kind, None)
+}
+
+pub(crate) fn extract_with(
+    job: &mut Job<'_>,
+    kind: Kind,
+    interlude: Option<&mut dyn Interlude>,
+) -> Result<Findings, ExtractError> {
     check(job, kind)?;
     let options = job.options;
     let mut search = FiniteSearch::new(job, kind)?;
@@ -29,6 +39,9 @@ pub(crate) fn extract(job: &mut Job<'_>, kind: Kind) -> Result<Findings, Extract
         Ok(()) if published::is_named_by(options) => published::run(&mut search),
         Ok(()) => {
             let (mut plan, rule) = (proposers::plan(&search), search.stop_rule());
+            if let Some(interlude) = interlude {
+                plan.push(Box::new(interlude));
+            }
             let stop = match drive(&mut search, &mut plan, rule) {
                 Stop::Converged | Stop::Stable | Stop::Stalled if search.front.is_held_back() => {
                     Stop::MaxStates

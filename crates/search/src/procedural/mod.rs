@@ -44,6 +44,13 @@ const DERIVED_WORDS: usize = 2000;
 const MOST_GIVEN_WORDS: usize = 4000;
 
 pub(crate) fn extract(job: &mut Job<'_>) -> Result<Findings, ExtractError> {
+    with_brackets(job)?.or_else(|cut| without_brackets(job, cut))
+}
+
+/// The grammar, or if no brackets are found, what cut the search for them short.
+pub(crate) fn with_brackets(
+    job: &mut Job<'_>,
+) -> Result<Result<Findings, Option<Stop>>, ExtractError> {
     if job.model.classes() > 2 {
         return Err(ExtractError::TooManyClasses { classes: job.model.classes(), kind: Kind::Spa });
     }
@@ -65,7 +72,7 @@ pub(crate) fn extract(job: &mut Job<'_>) -> Result<Findings, ExtractError> {
         Ok(paced.cut())
     })?;
     if pairs.is_empty() {
-        return without_brackets(job, cut);
+        return Ok(Err(cut));
     }
     let signature = signature(&alphabet, &pairs, options)?;
 
@@ -79,7 +86,7 @@ pub(crate) fn extract(job: &mut Job<'_>) -> Result<Findings, ExtractError> {
         let mut paced = Paced::new(teacher, longest, &closing).after(cut);
         Ok(choice.study(&mut paced, &corpus, &held_out, options.max_length, rng))
     })?;
-    study.into_findings(&alphabet, given.is_none())
+    study.into_findings(&alphabet, given.is_none()).map(Ok)
 }
 
 fn signature(

@@ -143,7 +143,7 @@ pub enum AuditError {
     Model(#[from] ModelError),
 }
 
-/// Looks for words on which `model` differs from `specification`: a DFA, a Moore machine or an SPA.
+/// Looks for words on which `model` differs from `specification`, which is of any kind but a WFA.
 /// A language model without a threshold [is given one](Model::choose_threshold).
 ///
 /// ```

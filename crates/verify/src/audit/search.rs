@@ -1,6 +1,7 @@
 //! Where to look for violations.
 
 use autex_automata::{BlackBox, Deadline, ModelError, Symbol, Word, Words};
+use autex_learners::counter::TestWords;
 use autex_learners::{Oracle, Teacher};
 use autex_models::{Model, Task};
 use autex_oracles::procedural::near_misses;
@@ -145,11 +146,14 @@ impl<'a> Search<'a> {
         count: usize,
         length: usize,
     ) -> Result<Words, ModelError> {
-        let mut words = match &trial.target.system {
-            Some(system) => system
+        let mut words = match (&trial.target.system, &trial.target.counter) {
+            (_, Some(counter)) => TestWords::new(counter, length, self.seeds.random())
+                .map_err(|error| ModelError::Failed(error.to_string()))?
+                .draw(count),
+            (Some(system), _) => system
                 .random_words(count, length, self.seeds.random())
                 .map_err(|error| ModelError::Failed(error.to_string()))?,
-            None => self.sampler.walks(&trial.target.outline, count, length / 4..=length),
+            _ => self.sampler.walks(&trial.target.outline, count, length / 4..=length),
         };
         if trial.model.task() == Task::LanguageModel {
             let seed = self.seeds.random();

@@ -1,5 +1,6 @@
 //! A specification in the terms of the model that it judges.
 
+use autex_automata::counter::{CounterAutomaton, Signs};
 use autex_automata::spa::Spa;
 use autex_automata::{Alphabet, Automaton, Class, Dfa, Machine, Moore, Output, State, Symbol};
 use rustc_hash::FxHashMap;
@@ -12,9 +13,10 @@ const OUTLINE_STATES: usize = 500;
 
 pub(crate) struct Target {
     /// The minimal machine of the specification, over the model's symbols and classes. For a
-    /// system of procedures it is right only to some depth, and just guides the search.
+    /// system of procedures or counters it is right only to some depth, and just guides the search.
     pub(super) outline: Moore,
     pub(super) system: Option<Spa>,
+    pub(super) counter: Option<CounterAutomaton>,
     /// What each of the model's classes is called in a report.
     outputs: Vec<Output>,
     /// For each symbol, the first that the specification cannot tell from it.
@@ -39,6 +41,7 @@ impl Target {
             )));
         }
         let mut outputs = vec![Output::Verdict(false), Output::Verdict(true)];
+        let mut counter = None;
         let (outline, system) = match (specification.machine(), specification.finite_over(alphabet))
         {
             (Machine::Moore(_), Some(moore)) => {
@@ -56,6 +59,16 @@ impl Target {
                 let unfolded = system.unfold(OUTLINE_DEPTH, OUTLINE_STATES).map_err(mismatch)?;
                 (unfolded.map(Class::from), Some(system))
             }
+            (Machine::Counter(_), _) => {
+                let counter =
+                    counter.insert(specification.counter_over(alphabet).map_err(mismatch)?);
+                if counter.is_classifier() {
+                    check_classes(counter, classes)?;
+                    outputs = (0..classes).map(|class| Output::Class(class.to_string())).collect();
+                }
+                let unfolded = counter.unfold(OUTLINE_DEPTH as u64, OUTLINE_STATES).machine;
+                (unfolded.map(Option::unwrap_or_default), None)
+            }
             _ => return Err(mismatch("a specification gives verdicts or classes, not weights")),
         };
         if outputs.len() != classes {
@@ -64,7 +77,7 @@ impl Target {
                  rejects; give a Moore machine, or the accepting class"
             )));
         }
-        Ok(Self { system, ..Self::of(outline.minimise(), outputs) })
+        Ok(Self { system, counter, ..Self::of(outline.minimise(), outputs) })
     }
 
     /// A stand-in where there is no specification. It names classes, and its own mean nothing.
@@ -77,8 +90,17 @@ impl Target {
     }
 
     fn of(outline: Moore, outputs: Vec<Output>) -> Self {
-        let (system, only, within, scope) = Default::default();
-        Self { plainest: plainest(&outline), outline, system, outputs, only, within, scope }
+        let (system, counter, only, within, scope) = Default::default();
+        Self {
+            plainest: plainest(&outline),
+            outline,
+            system,
+            counter,
+            outputs,
+            only,
+            within,
+            scope,
+        }
     }
 
     /// Counts `only` one mistake, and only words `within` a DFA.
@@ -110,8 +132,10 @@ impl Target {
             self.within = Some(dfa);
         }
         self.only = only;
-        self.scope = match (&self.system, only) {
-            (None, Some(_)) => Some(Scope::new(&self.required()?.map(|class| class.is_some()))),
+        self.scope = match (&self.system, &self.counter, only) {
+            (None, None, Some(_)) => {
+                Some(Scope::new(&self.required()?.map(|class| class.is_some())))
+            }
             _ => self.within.as_ref().map(Scope::new),
         };
         Ok(self)
@@ -140,9 +164,10 @@ impl Target {
     }
 
     pub(super) fn class(&self, word: &[Symbol]) -> Class {
-        match &self.system {
-            Some(system) => Class::from(system.accepts(word)),
-            None => self.outline.run(word),
+        match (&self.system, &self.counter) {
+            (Some(system), _) => Class::from(system.accepts(word)),
+            (_, Some(counter)) => counter.run(word),
+            _ => self.outline.run(word),
         }
     }
 
@@ -165,9 +190,10 @@ impl Target {
             *state = self.outline.next(*state, symbol);
             Some(self.outline.output(*state))
         };
-        match &self.system {
-            Some(system) => system.accepts_prefixes(word).map(Class::from).collect(),
-            None => word.iter().scan(State::START, step).collect(),
+        match (&self.system, &self.counter) {
+            (Some(system), _) => system.accepts_prefixes(word).map(Class::from).collect(),
+            (_, Some(counter)) => counter.trace(word).map(|at| counter.class(&at)).collect(),
+            _ => word.iter().scan(State::START, step).collect(),
         }
     }
 
@@ -196,6 +222,19 @@ fn class_numbers(names: &[String], classes: usize) -> Result<Vec<Class>, AuditEr
             names.join(", ")
         ))
     })
+}
+
+fn check_classes(counter: &CounterAutomaton, classes: usize) -> Result<(), AuditError> {
+    let is_known = |state| {
+        Signs::all(counter.counters()).all(|it| (counter.output(state, it) as usize) < classes)
+    };
+    if State::all(counter.states()).all(is_known) {
+        return Ok(());
+    }
+    Err(mismatch(format!(
+        "the counter automaton lacks one of the network's symbols, or has a class beyond its {classes}; \
+         complete it, and number the classes as the network does, from 0"
+    )))
 }
 
 fn mismatch(cause: impl ToString) -> AuditError {

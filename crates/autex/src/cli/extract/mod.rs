@@ -41,7 +41,8 @@ pub(crate) struct Args {
     /// {} stands for the network's name (repeatable)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
-    /// The kind of automaton [default: by the network's task]
+    /// The kind of automaton [default: auto for an acceptor or a language model, moore for a classifier,
+    /// wfa for a regressor]
     #[arg(long = "as", value_name = "KIND", ignore_case = true)]
     #[arg(value_parser = one_of(Kind::ALL, Kind::name))]
     kind: Option<Kind>,

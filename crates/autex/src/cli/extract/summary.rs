@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use autex_report::{answer, reason, short_regex};
 
 use super::transitions::transitions;
-use crate::cli::output::{counted, percent, quoted, seconds, table, verdict};
+use crate::cli::output::{
+    capitalised, counted, headline, percent, quoted, seconds, table, verdict,
+};
 use crate::model::Description;
 use crate::{Automaton, Exception, Extraction, Round, Sketch};
 
@@ -19,14 +21,14 @@ pub(super) fn summary(
     is_verbose: bool,
 ) -> String {
     let Extraction { automaton, facts, notes, .. } = extraction;
-    let mut text = format!("{} with {}", automaton.noun(), counted(automaton.states(), "state"));
+    let mut text = headline(automaton);
     text += if extraction.has_one_class { ": no word of a second class was found\n" } else { "\n" };
     text += &format!("{}\n", answer(extraction));
     let states = transitions(automaton);
     let is_shorter = |regex: &String| states.as_ref().is_none_or(|table| regex.len() < table.len());
     let regex = short_regex(automaton).filter(is_shorter);
     text += &section("Regular expression", regex.map(|it| format!("  {it}\n")).unwrap_or_default());
-    let is_shown = states.is_some() || facts.iter().any(|fact| fact.text.contains('\n'));
+    let is_shown = states.is_some() || facts.iter().any(|it| it.key == "counters" || it.text.contains('\n'));
     text += &section("States", states.unwrap_or_default());
     if let Some(Sketch { automaton, fidelity, .. }) = &extraction.sketch {
         let (states, fidelity) = (automaton.states(), percent(*fidelity));
@@ -90,9 +92,4 @@ fn list<const COLUMNS: usize>(rows: Vec<[String; COLUMNS]>) -> String {
 
 fn section(title: &str, body: String) -> String {
     if body.is_empty() { body } else { format!("\n{title}\n{body}") }
-}
-
-fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

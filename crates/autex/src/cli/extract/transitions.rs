@@ -30,18 +30,16 @@ fn rows<'a, O: Label>(
     output: impl Fn(State) -> &'a str,
 ) -> String {
     table(State::all(machine.states()).map(|state| {
-        let mut edges: BTreeMap<State, Vec<&str>> = BTreeMap::new();
+        let mut edges: BTreeMap<State, Vec<Symbol>> = BTreeMap::new();
         for (symbol, &target) in Symbol::all(alphabet.len()).zip(machine.successors(state)) {
-            edges.entry(target).or_default().push(alphabet.name(symbol));
+            edges.entry(target).or_default().push(symbol);
         }
+        let is_most = |symbols: &[Symbol]| 2 * symbols.len() > alphabet.len();
         let mut edges = Vec::from_iter(edges);
-        edges.sort_by_key(|(_, names)| {
-            (2 * names.len() > alphabet.len(), alphabet.symbol(names[0]))
-        });
-        let edge = |(target, names): (State, Vec<&str>)| {
-            let label = match ranges(&names) {
-                _ if names.len() == alphabet.len() => "any".to_owned(),
-                listed if listed.len() > 8 && 2 * names.len() > alphabet.len() => "else".to_owned(),
+        edges.sort_by_key(|(_, symbols)| (is_most(symbols), symbols[0]));
+        let edge = |(target, symbols): (State, Vec<Symbol>)| {
+            let label = match alphabet.format_set(&symbols) {
+                listed if listed.len() > 8 && is_most(&symbols) => "else".to_owned(),
                 listed => listed,
             };
             format!("{label} → s{}", target.0)
@@ -50,25 +48,4 @@ fn rows<'a, O: Label>(
         let head = [format!("{start} s{}", state.0), output(state).escape_debug().to_string()];
         head.into_iter().chain(edges.into_iter().map(edge)).collect::<Vec<_>>()
     }))
-}
-
-/// The names between commas, with runs of letters or digits as `a-z`.
-fn ranges(names: &[&str]) -> String {
-    let letter = |name: &str| name.parse::<char>().ok().filter(|letter| letter.is_alphanumeric());
-    let follows = |before: &&str, after: &&str| {
-        letter(before).zip(letter(after)).is_some_and(|(a, b)| u32::from(a) + 1 == u32::from(b))
-    };
-    let shown = |name: &&str| {
-        let is_plain = !name.contains(|c: char| c == ',' || c.is_whitespace() || c.is_control());
-        if is_plain && !["any", "else"].contains(name) {
-            (*name).into()
-        } else {
-            format!("{name:?}")
-        }
-    };
-    let run = |run: &[&str]| match run {
-        [first, _, .., last] => vec![format!("{first}-{last}")],
-        few => few.iter().map(shown).collect(),
-    };
-    names.chunk_by(follows).flat_map(run).collect::<Vec<_>>().join(",")
 }
