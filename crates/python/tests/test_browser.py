@@ -102,7 +102,10 @@ def test_dark_is_dark(visit):
         ("dfa", lambda: autex.Automaton.from_regex("0*1*0*1*", "01")),
         ("procedures", lambda: autex.load(FIXTURES / "systems/palindromes.json")),
         ("thousand", thousand_states),
-        ("counter", lambda: autex.extract(FIXTURES / "networks/shuffle-lstm.safetensors").automaton),
+        (
+            "counter",
+            lambda: autex.extract(FIXTURES / "networks/shuffle-lstm.safetensors").automaton,
+        ),
     ],
 )
 def test_a_typed_word_gets_the_verdict_of_the_library(visit, name, automaton):

@@ -4,12 +4,14 @@ use autex_automata::{
     Alphabet, BlackBox, Class, Deadline, ModelError, Symbol, Task, View, WordModel, Words,
 };
 
+type Function<'f> = Box<dyn FnMut(&[Symbol]) -> f64 + 'f>;
+
 /// A function of words as a [`WordModel`].
 pub struct Closure<'f> {
     alphabet: Alphabet,
     task: Task,
     classes: usize,
-    function: Box<dyn FnMut(&[Symbol]) -> f64 + 'f>,
+    function: Function<'f>,
     steps: u64,
     deadline: Deadline,
 }

@@ -300,7 +300,8 @@ fn a_class_of_four_short_words_is_found_with_every_seed() {
     given.alphabet = Some("abcdefghijklmnopqrstuvwxyz".parse().unwrap());
     let is_short = |word: &[Symbol]| word.len() == 2 && word.iter().all(|symbol| symbol.0 < 2);
     for seed in 0..5 {
-        let mut model = Model::from_fn(move |word| vec![f32::from(is_short(word))], &given).unwrap();
+        let mut model =
+            Model::from_fn(move |word| vec![f32::from(is_short(word))], &given).unwrap();
         let mut options = options();
         options.seed = seed;
         let target = Automaton::from_regex("[ab]{2}", model.alphabet()).unwrap();

@@ -28,7 +28,8 @@ pub(super) fn summary(
     let is_shorter = |regex: &String| states.as_ref().is_none_or(|table| regex.len() < table.len());
     let regex = short_regex(automaton).filter(is_shorter);
     text += &section("Regular expression", regex.map(|it| format!("  {it}\n")).unwrap_or_default());
-    let is_shown = states.is_some() || facts.iter().any(|it| it.key == "counters" || it.text.contains('\n'));
+    let is_shown =
+        states.is_some() || facts.iter().any(|it| it.key == "counters" || it.text.contains('\n'));
     text += &section("States", states.unwrap_or_default());
     if let Some(Sketch { automaton, fidelity, .. }) = &extraction.sketch {
         let (states, fidelity) = (automaton.states(), percent(*fidelity));
