@@ -231,6 +231,7 @@ fn an_interrupt_keeps_the_best_so_far() {
 fn brackets_are_followed_to_depth_15() {
     let (mut model, mut options) = (open("bp-lstm"), options());
     (options.hints, options.tolerance) = (words(&model, &["()", ")"]), Some(0.0));
+    options.kind = Some(Kind::Dfa);
     let stop_when_large = |progress: autex::Progress| {
         if progress.states > 300 {
             options.deadline.interrupt();
