@@ -13,6 +13,8 @@ const SAMPLES: usize = 400;
 const LONGEST_SAMPLE: usize = 60;
 /// The share of the model's own samples that must stay accepted.
 const KEPT: f64 = 0.9;
+/// That share, where the valley plainly goes on above. A model's first symbol is often this noisy.
+const KEPT_IN_A_VALLEY: f64 = 0.8;
 /// A valley has at most this share of the peak on either side of it.
 const VALLEY: f64 = 0.5;
 /// A smaller share of all probabilities is a tail, and no peak.
@@ -83,20 +85,26 @@ impl Census {
 
     fn threshold(&self) -> f64 {
         let last = CANDIDATES.len() - 1;
-        let highest = (0..last).find(|&at| self.keeps_most(CANDIDATES[at])).unwrap_or(last);
+        let highest = (0..last).find(|&at| self.keeps(at, KEPT)).unwrap_or(last);
         let Some(mut floor) = (highest..last).find(|&at| self.is_in_a_valley(at)) else {
             return CANDIDATES[highest];
         };
         while floor < last && self.nearest[floor + 1] < self.nearest[floor] {
             floor += 1;
         }
+        let is_far_lower =
+            |at: usize| self.nearest[at] as f64 <= VALLEY * self.nearest[at + 1] as f64;
+        let goes_on = |&at: &usize| is_far_lower(at) && self.keeps(at, KEPT_IN_A_VALLEY);
+        if floor == highest && self.nearest[floor] > 0 {
+            floor = floor.checked_sub(1).filter(goes_on).unwrap_or(floor);
+        }
         let width = self.nearest[floor..].iter().take_while(|&&n| n == self.nearest[floor]).count();
         CANDIDATES[floor + (width - 1) / 2]
     }
 
-    fn keeps_most(&self, threshold: f64) -> bool {
-        let kept = self.weakest.iter().filter(|&&weakest| weakest >= threshold).count();
-        kept as f64 >= KEPT * self.weakest.len() as f64
+    fn keeps(&self, at: usize, share: f64) -> bool {
+        let kept = self.weakest.iter().filter(|&&weakest| weakest >= CANDIDATES[at]).count();
+        kept as f64 >= share * self.weakest.len() as f64
     }
 
     fn is_in_a_valley(&self, at: usize) -> bool {
@@ -127,6 +135,12 @@ mod tests {
     #[test]
     fn a_rare_symbol_that_most_samples_need_is_allowed() {
         assert_eq!(threshold(&[0.99, 0.01, 1e-6], &[0.01]), 1e-4);
+    }
+
+    #[test]
+    fn a_noisy_model_gets_the_floor_of_its_valley() {
+        let row = [vec![0.5; 20], vec![0.05], vec![0.02; 2], vec![1e-5; 20]].concat();
+        assert_eq!(threshold(&row, &[vec![0.15; 17], vec![0.05; 3]].concat()), 0.1);
     }
 
     #[test]
