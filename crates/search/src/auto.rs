@@ -35,12 +35,17 @@ const STRETCH: usize = 2;
 /// A kind is clearly more faithful if it gains this much, with at most this share of the errors.
 const LEAST_GAIN: f64 = 0.02;
 const MOST_ERRORS: f64 = 0.7;
+/// A smaller gain will do if it leaves fewer errors. Few words are too deep for a tall ladder.
+const SMALL_GAIN: f64 = 0.005;
+const FEW_ERRORS: f64 = 0.4;
 /// Another kind is considered from this fidelity on ordinary words. From the second, it ends the
 /// finite search by winning twice in a row, and may also win by being far smaller.
 const FAIR: f64 = 0.9;
 const GOOD: f64 = 0.96;
 /// A finite machine is a ladder if it has this many times a good rival's states and counters.
-const FAR_LARGER: usize = 5;
+const FAR_LARGER: usize = 4;
+/// A ladder with a true bound scores this much on deeper words, and clearly more than its rival.
+const BOUNDED: f64 = 0.992;
 
 /// `finite` is the kind that stands unless it is beaten.
 pub(crate) fn extract(job: &mut Job<'_>, finite: Kind) -> Result<Findings, ExtractError> {
@@ -145,16 +150,20 @@ impl Contest {
         let rivals = self.rivals.iter().flatten().map(|it| it.findings.automaton.machine());
         let machines = Vec::from_iter([&finite].into_iter().chain(rivals));
         let mut scores = deep_fidelities(job, &machines, &mut self.rng)?;
+        let usual = fidelities(job, &machines, job.options.max_length, &mut self.rng)?;
         let (finite, mut winner) = (scores.remove(0), None);
         for (at, rival) in self.rivals.iter().flatten().enumerate() {
             let (score, held) = (scores[at], winner.map_or(finite, |winner| scores[winner]));
-            let is_clear = score >= held + LEAST_GAIN && 1.0 - score <= MOST_ERRORS * (1.0 - held);
+            let gains = |gain, errors| score >= held + gain && 1.0 - score <= errors * (1.0 - held);
+            let is_clear = gains(LEAST_GAIN, MOST_ERRORS) || gains(SMALL_GAIN, FEW_ERRORS);
             // Past the lengths of its training, a network may follow neither. A ladder then gains by
             // ending, so it stands only if it holds on those words, as a true bound would.
             let is_ladder = winner.is_none()
                 && machine.states() >= FAR_LARGER * rival.size()
-                && held < score.max(1.0 - LEAST_GAIN / 2.0) + LEAST_GAIN / 10.0;
-            if (is_clear && rival.fidelity() >= FAIR) || (is_ladder && rival.fidelity() >= GOOD) {
+                && held < BOUNDED.max(score + SMALL_GAIN);
+            // Its own words may flatter it: a grammar never draws the crossed brackets that it lacks.
+            let is_ladder = is_ladder && rival.fidelity() >= GOOD && usual[at + 1] >= FAIR;
+            if (is_clear && rival.fidelity() >= FAIR) || is_ladder {
                 winner = Some(at);
             }
         }
@@ -177,7 +186,12 @@ impl Contest {
         let counters = |job: &mut Job<'_>, effort| {
             let (found, rounds) =
                 job.aside(TIME_SHARE, |job| counter::extract_from(job, hints, Some(effort)));
-            found.ok().map(|findings| Rival { findings, rounds })
+            let rival = found.ok().map(|findings| Rival { findings, rounds });
+            rival.inspect(|it| {
+                let (count, states) = (it.counters(), it.findings.automaton.states());
+                let (fidelity, stop) = (100.0 * it.fidelity(), it.findings.stop.name());
+                log::info!("{count} counters and {states} states score {fidelity:.1}%: {stop}");
+            })
         };
         let mut reaches = |job: &mut Job<'_>, rival: Option<&Rival>, score: f64| match rival {
             Some(it) => deep_fidelities(job, &[finite, it.findings.automaton.machine()], rng)
@@ -239,16 +253,25 @@ fn deep_length(job: &Job<'_>) -> usize {
     (STRETCH * job.options.max_length).min(LONGEST).min(job.model.length_limit())
 }
 
-/// The balanced fidelity of each of `machines`, on long words from all of them. Each one's words
-/// show where the others go wrong.
 fn deep_fidelities(
     job: &mut Job<'_>,
     machines: &[&Machine],
     rng: &mut Pcg64Mcg,
 ) -> Result<Vec<f64>, ExtractError> {
+    fidelities(job, machines, deep_length(job), rng)
+}
+
+/// The balanced fidelity of each of `machines`, on words from all of them. Each one's words show
+/// where the others go wrong.
+fn fidelities(
+    job: &mut Job<'_>,
+    machines: &[&Machine],
+    length: usize,
+    rng: &mut Pcg64Mcg,
+) -> Result<Vec<f64>, ExtractError> {
     let mut words = Words::new();
     for machine in machines {
-        words.extend(own_words(machine, WORDS_EACH, deep_length(job), rng)?.iter());
+        words.extend(own_words(machine, WORDS_EACH, length, rng)?.iter());
     }
     let classes = job.model.ask(|teacher| teacher.answer(&words))?;
     let fidelity = |machine: &&Machine| {

@@ -70,23 +70,39 @@ impl Counter {
     /// The counters that differ in one increment, in the initial value, or in having a floor.
     pub(super) fn neighbours(&self) -> Vec<Self> {
         const FARTHEST_START: i8 = 3;
-        let negated = |it: &Self| Self {
-            increments: it.increments.iter().map(|increment| -increment).collect(),
-            initial: -it.initial,
-            ..it.clone()
-        };
         let starts = -FARTHEST_START..=FARTHEST_START;
         let mut found: Vec<Self> = starts.map(|initial| Self { initial, ..self.clone() }).collect();
         found.extend(
-            [self.clone(), negated(self)].map(|it| Self { has_floor: !it.has_floor, ..it }),
+            [self.clone(), self.negated()].map(|it| Self { has_floor: !it.has_floor, ..it }),
         );
         for (at, step) in (0..self.increments.len()).flat_map(|at| [(at, -1), (at, 1)]) {
             let mut changed = self.clone();
             changed.increments[at] += step;
             found.push(changed);
         }
-        let oriented = |it: Self| if it.is_canonical() { it } else { negated(&it) };
-        found.into_iter().map(oriented).filter(|it| it.is_canonical() && it != self).collect()
+        found.into_iter().filter_map(Self::oriented).filter(|it| it != self).collect()
+    }
+
+    /// The smallest of those that count the same from 0, or that differ from that by one of `others`.
+    pub(super) fn reduced(&self, others: &[Self]) -> Self {
+        let plain = Self { initial: 0, ..self.clone() };
+        let is_alike = |it: &&Self| it.phases == self.phases && !it.has_floor && !self.has_floor;
+        let terms = others.iter().filter(is_alike).flat_map(|it| [it.clone(), it.negated()]);
+        let sum = |term: Self| {
+            let increments = self.increments.iter().zip(term.increments).map(|(a, b)| a + b);
+            Self { increments: increments.collect(), ..plain.clone() }
+        };
+        let all = [plain.clone()].into_iter().chain(terms.map(sum)).filter_map(Self::oriented);
+        all.min_by_key(Self::size).unwrap_or_else(|| self.clone())
+    }
+
+    fn negated(&self) -> Self {
+        let increments = self.increments.iter().map(|increment| -increment).collect();
+        Self { increments, initial: -self.initial, ..self.clone() }
+    }
+
+    fn oriented(self) -> Option<Self> {
+        Some(if self.is_canonical() { self } else { self.negated() }).filter(Self::is_canonical)
     }
 
     /// Whether it goes both ways, as its sign is otherwise regular, and is no multiple of another.

@@ -5,6 +5,9 @@
 //! the model's classes, and a local search fits a control to the best. Both tolerate noise. Words
 //! drawn through the result then test it, and its errors join the next round's sample.
 //!
+//! Short words come first. A network is right on them if it is right anywhere, while the long words
+//! that it accepts by mistake may outnumber those of its language.
+//!
 //! ```
 //! use autex_automata::{Alphabet, Deadline, Symbol};
 //! use autex_learners::Teacher;
@@ -29,38 +32,32 @@ mod increments;
 mod moves;
 mod pump;
 mod ranking;
+mod rounds;
 mod selection;
 mod tree;
 mod words;
 
 use autex_automata::counter::CounterAutomaton;
-use autex_automata::{BlackBox, Class, Deadline, ModelError, Symbol, TableError, Word, Words};
-use rand::{RngExt, SeedableRng};
+use autex_automata::{Class, ModelError, Symbol, TableError, Word, Words};
+use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use self::candidate::Candidate;
-use self::examples::{Examples, random_word, short_words};
+use self::examples::Examples;
 use self::groups::{Grouped, group_symbols};
 pub use self::pump::ladder;
-use self::selection::{CLOSE, Selection};
-use self::tree::{PrefixTree, SHORT};
+use self::rounds::Rounds;
 pub use self::words::TestWords;
-use self::words::near_miss;
 use crate::{Stop, Teacher};
 
 /// Of a larger alphabet, symbols that the model treats alike are taken as one.
 const UNGROUPED: usize = 4;
-const MOST_ROUNDS: usize = 16;
-/// A choice stands once so many rounds in a row have not changed it. It takes more while it errs on
-/// short words, since those are seldom a network's noise.
-const CONFIRMATIONS: usize = 2;
-const PATIENCE: usize = 5;
-/// The words drawn in a round, of which some join the training sample, and so do some errors.
-const DRAWN: usize = 900;
-const TRAINED_AT_FIRST: usize = 500;
-const TRAINED_LATER: usize = 90;
-const COUNTEREXAMPLES: usize = 40;
-const SHORT_WORDS: usize = 400;
+/// The first run has words of this length. It gets only a few hints, since those may come from a
+/// machine that has learned the model's slips.
+const FIRST_LENGTH: usize = 8;
+const FIRST_HINTS: usize = 30;
+/// What is learned from short words stands if it errs on at most this share of its own long ones.
+const MOST_SLIPS: f64 = 0.04;
 
 /// What to look for.
 #[derive(Clone, Debug)]
@@ -123,163 +120,42 @@ pub fn learn(
     }
     let grouped =
         |word: &[Symbol]| Word::from_iter(word.iter().filter_map(|it| meanings[it.index()]));
-    let hints = hints.iter().map(grouped).collect();
+    let hints: Words = hints.iter().map(grouped).collect();
 
-    let mut model = Grouped { model: teacher, groups: &groups };
-    let examples = Examples::gather(&mut model, (groups.len(), max_length), &hints, &mut rng)?;
-    let empty_word = model.answer_one(&[])?;
-    let mut rounds = Rounds {
-        training: PrefixTree::new(groups.len(), empty_word),
-        validation: PrefixTree::new(groups.len(), empty_word),
-        limits: (max_length, config.max_states.clamp(1, 32)),
-        effort: config.effort.max(1),
-        best: None,
-        model,
-        examples,
-        deadline,
-        rng,
-    };
     let spelled = |it: &Candidate| it.automaton()?.relabelled(&meanings, 0);
-    let ending = rounds.run(&mut |best| {
+    let learned =
+        |best: &Candidate, stop| Ok(Learned { automaton: spelled(best).map_err(too_large)?, stop });
+    let mut observer = |best: &Candidate| {
         spelled(best).into_iter().for_each(|automaton| observer(&automaton, 1.0 - best.errors));
-    });
-    match (rounds.best, ending) {
-        (Some(best), ending) => Ok(Learned {
-            automaton: spelled(&best).map_err(too_large)?,
-            stop: ending.unwrap_or_else(Stop::from),
-        }),
-        (None, ending) => Err(ending.err().unwrap_or(ModelError::TimeLimit)),
+    };
+    let model = Grouped { model: teacher, groups: &groups };
+    let mut rounds = Rounds::new(model, config, deadline, rng);
+    let mut from_short_words = None;
+    if max_length > FIRST_LENGTH {
+        let mut shortest = Vec::from_iter(hints.iter().filter(|word| word.len() <= FIRST_LENGTH));
+        shortest.sort_unstable_by_key(|&word| (word.len(), word));
+        shortest.dedup();
+        let hints = shortest.into_iter().take(FIRST_HINTS).collect();
+        let (best, stop) = rounds.run(FIRST_LENGTH, &hints, &mut observer)?;
+        if matches!(stop, Stop::TimeLimit | Stop::Interrupted | Stop::Failed(_)) {
+            return learned(&best, stop);
+        }
+        // A failure comes again in the next run, which keeps the result.
+        let holds = rounds.error_rate(&best, max_length).is_ok_and(|rate| rate <= MOST_SLIPS);
+        if holds && !best.counters.is_empty() && stop != Stop::Budget {
+            if best.errors > 0.0 {
+                return learned(&best, Stop::Stable);
+            }
+            from_short_words = Some(best);
+        }
+    }
+    let (best, stop) = rounds.run(max_length, &hints, &mut observer)?;
+    match from_short_words {
+        Some(plain) if best.errors > 0.0 => learned(&plain, stop),
+        _ => learned(&best, stop),
     }
 }
 
 fn too_large(error: TableError) -> ModelError {
     ModelError::Failed(error.to_string())
-}
-
-struct Rounds<'a> {
-    model: Grouped<'a>,
-    examples: Examples,
-    training: PrefixTree,
-    validation: PrefixTree,
-    /// The longest word, and the most states.
-    limits: (usize, usize),
-    effort: u64,
-    best: Option<Candidate>,
-    deadline: Deadline,
-    rng: Pcg64Mcg,
-}
-
-impl Rounds<'_> {
-    fn run(&mut self, observer: &mut dyn FnMut(&Candidate)) -> Result<Stop, ModelError> {
-        let mut words = short_words(self.training.symbols, self.limits.0, SHORT_WORDS);
-        let trained = words.len() + TRAINED_AT_FIRST;
-        words.extend(self.unguided(DRAWN).iter());
-        self.ask(&words, trained, None)?;
-        let (mut unchanged, mut is_exact, mut patience) = (0, false, CONFIRMATIONS);
-        for _ in 0..MOST_ROUNDS {
-            let is_plain =
-                unchanged > 0 || self.best.as_ref().is_some_and(Candidate::is_convincing);
-            // What a search that was cut short has chosen is tested and mended once more.
-            let is_last = self.effort == 0;
-            let is_same = (is_exact && is_plain)
-                || match self.select(unchanged == 0 && !is_last) {
-                    Err(ModelError::TimeLimit) if self.effort == 0 && !is_last => false,
-                    is_new => !is_new?,
-                };
-            let Some(best) = &self.best else { break };
-            observer(best);
-            if is_last && !is_exact {
-                break;
-            }
-            unchanged = if is_same { unchanged + 1 } else { 0 };
-            if unchanged >= patience {
-                return Ok(if is_exact { Stop::Converged } else { Stop::Stable });
-            }
-            let (automaton, was_exact) = (best.automaton().map_err(too_large)?, best.errors == 0.0);
-            let tests = TestWords::new(&automaton, self.limits.0, self.rng.random());
-            let mut words =
-                tests.map_err(too_large)?.draw(if was_exact { 3 * DRAWN } else { DRAWN });
-            words.extend(self.unguided(DRAWN / 4).iter());
-            let shortest_error = self.ask(&words, TRAINED_LATER, Some(&automaton))?;
-            is_exact = was_exact && shortest_error.is_none();
-            let errs_early = shortest_error.is_some_and(|length| length <= SHORT);
-            patience = if errs_early { PATIENCE } else { CONFIRMATIONS };
-        }
-        Ok(Stop::Budget)
-    }
-
-    /// Chooses the best candidate on the samples so far, and says whether it is clearly a new one.
-    /// Unless it `is_open`, the counters stay as they are.
-    fn select(&mut self, is_open: bool) -> Result<bool, ModelError> {
-        const CLEAR_GAIN: f64 = 0.15;
-        let mut selection = Selection {
-            training: &self.training,
-            validation: &self.validation,
-            records: vec![u64::MAX; self.limits.1],
-            deadline: &self.deadline,
-            rng: &mut self.rng,
-            effort: &mut self.effort,
-            tried: Vec::new(),
-            inherited: Vec::new(),
-        };
-        let refitted = self.best.iter().try_for_each(|earlier| selection.refit(earlier));
-        let before = selection.inherited.first().map_or(f64::INFINITY, |earlier| earlier.cost);
-        // While a close control still gains, its counters are likely right.
-        let is_settled = |best: &Candidate| {
-            best.is_convincing()
-                || (best.errors > 0.0 && best.errors < CLOSE && best.cost < before - CLEAR_GAIN)
-        };
-        let searched =
-            refitted.and_then(|()| match is_open && !selection.best().is_some_and(is_settled) {
-                true => selection.search(),
-                false => Ok(()),
-            });
-        self.best = selection.best().cloned().or(self.best.take());
-        searched.map(|()| self.best.as_ref().is_some_and(|best| best.cost < before - CLEAR_GAIN))
-    }
-
-    /// Words that owe nothing to a hypothesis: examples, their near misses, and random ones.
-    fn unguided(&mut self, count: usize) -> Words {
-        let (symbols, max_length, rng) = (self.training.symbols, self.limits.0, &mut self.rng);
-        let word = |number: usize| {
-            let word = match number % 6 {
-                0 | 1 => self.examples.pick(rng).cloned(),
-                2 | 3 => self.examples.pick(rng).cloned().map(|mut word| {
-                    near_miss(&mut word, symbols, rng);
-                    word
-                }),
-                4 => self.examples.enlarged(rng),
-                _ => None,
-            };
-            word.unwrap_or_else(|| random_word(symbols, max_length, rng))
-        };
-        (0..count).map(word).collect()
-    }
-
-    /// Adds `words` to the validation sample. The first `trained` of them join the training sample,
-    /// and so do the shortest errors of `hypothesis`. Returns the length of the first of those.
-    fn ask(
-        &mut self,
-        words: &Words,
-        trained: usize,
-        hypothesis: Option<&CounterAutomaton>,
-    ) -> Result<Option<usize>, ModelError> {
-        let classes = self.model.answer_prefixes(words)?;
-        let (mut rest, mut errors) = (&classes[..], Vec::new());
-        for (number, word) in words.iter().enumerate() {
-            let own = rest.split_off(..word.len()).unwrap_or_default();
-            self.validation.add(word, own);
-            if number < trained {
-                self.training.add(word, own);
-            }
-            let first_error = hypothesis.and_then(|it| {
-                it.trace(word).zip(own).position(|(at, &class)| it.class(&at) != class)
-            });
-            errors.extend(first_error.map(|at| (&word[..=at], own)));
-        }
-        errors.sort_by_key(|&(word, _)| (word.len(), word));
-        errors.dedup_by_key(|&mut (word, _)| word);
-        errors.iter().take(COUNTEREXAMPLES).for_each(|(word, own)| self.training.add(word, own));
-        Ok(errors.first().map(|(word, _)| word.len()))
-    }
 }

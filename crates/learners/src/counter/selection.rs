@@ -33,8 +33,21 @@ pub(super) struct Selection<'a, R> {
 }
 
 impl<R: Rng> Selection<'_, R> {
+    /// Being small is not enough for a control without counters: where few words are accepted, the
+    /// one that rejects all would win.
     pub(super) fn best(&self) -> Option<&Candidate> {
-        self.inherited.iter().chain(&self.tried).min_by(|a, b| a.cost.total_cmp(&b.cost))
+        let cheapest = |counts: bool| {
+            let all = self.inherited.iter().chain(&self.tried);
+            all.filter(|it| it.counters.is_empty() != counts)
+                .min_by(|a, b| a.cost.total_cmp(&b.cost))
+        };
+        match (cheapest(false), cheapest(true)) {
+            (Some(finite), Some(counting)) => {
+                let is_better = finite.cost <= counting.cost && finite.errors <= counting.errors;
+                Some(if is_better { finite } else { counting })
+            }
+            (finite, counting) => finite.or(counting),
+        }
     }
 
     /// Fits the control of `earlier` to the samples as they are now.
@@ -58,6 +71,7 @@ impl<R: Rng> Selection<'_, R> {
                     larger = cheaper(larger, self.fit(&pair)?);
                 }
             }
+            let larger = self.reduce(larger)?;
             let larger = self.exchange(larger, &plain)?;
             // One counter of two may explain little alone.
             let is_useless = count > 1 && larger.errors >= 0.8 * base.errors;
@@ -144,6 +158,20 @@ impl<R: Rng> Selection<'_, R> {
         }
         chosen.sort_by_key(Counter::size);
         Ok(chosen)
+    }
+
+    /// Counters that span the true ones, as their sum and one of them do, need a large control.
+    fn reduce(&mut self, best: Candidate) -> Result<Candidate, ModelError> {
+        let mut counters = best.counters.clone();
+        if counters.is_empty() {
+            return Ok(best);
+        }
+        // As in Gauss's reduction of a lattice, each is shortened by the others in turn.
+        for _ in 0..MAX_COUNTERS * MAX_COUNTERS {
+            let first = counters.remove(0).reduced(&counters);
+            counters.extend((!counters.contains(&first)).then_some(first));
+        }
+        Ok(cheaper(best, self.fit(&counters)?))
     }
 
     /// A counter that was chosen first may only stand in for a mix of the true ones.

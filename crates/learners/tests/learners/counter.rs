@@ -80,7 +80,8 @@ fn a_classifier_over_many_symbols_is_one_line() {
 #[test]
 fn a_symbol_may_count_only_in_some_states_or_above_zero() {
     let around = |word: &str| word.split_once('b').is_some_and(|(l, r)| l == r && !r.is_empty());
-    assert!(text_of("ab", |word| around(word).into()).contains("c1 + 1"));
+    let text = text_of("ab", |word| around(word).into());
+    assert!(text.contains("c1 + 1"), "{text}");
     let served =
         |waiting: u32, event| if event == 'a' { waiting + 1 } else { waiting.saturating_sub(1) };
     assert!(text_of("ab", |word| (word.chars().fold(0, served) == 0).into()).contains("c1 − 1"));
