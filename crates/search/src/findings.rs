@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use autex_automata::Automaton;
 use autex_learners::Stop;
 use autex_learners::sample::Agreement;
+use autex_learners::wilson_interval;
 
 use crate::{Exception, Fact, LengthPoint, SizePoint, Sketch};
 
@@ -77,15 +78,6 @@ impl Measurement {
     }
 }
 
-/// Wilson's 95% interval for a `share` of so many `trials`.
-pub(crate) fn wilson_interval(share: f64, trials: usize) -> [f64; 2] {
-    const Z: f64 = 1.96;
-    let count = trials.max(1) as f64;
-    let (centre, scale) = (share + Z * Z / (2.0 * count), 1.0 + Z * Z / count);
-    let radius = Z * (share * (1.0 - share) / count + (Z / (2.0 * count)).powi(2)).sqrt();
-    [centre - radius, centre + radius].map(|end| (end / scale).clamp(0.0, 1.0))
-}
-
 /// For each length, how many words have it and on how many of them a machine agrees.
 #[derive(Default)]
 pub(crate) struct Lengths(BTreeMap<usize, [usize; 2]>);
@@ -104,18 +96,5 @@ impl Lengths {
             fidelity: agreed as f64 / words as f64,
         };
         self.0.into_iter().map(point).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Newcombe (1998), Table I: 81 of 263, and 0 of 20.
-    #[test]
-    fn intervals_are_the_published_ones() {
-        let rounded = |share, trials| wilson_interval(share, trials).map(|end| (end * 1e4).round());
-        assert_eq!(rounded(81.0 / 263.0, 263), [2553.0, 3662.0]);
-        assert_eq!(rounded(0.0, 20), [0.0, 1611.0]);
     }
 }

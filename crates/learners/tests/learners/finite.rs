@@ -131,4 +131,6 @@ macro_rules! suite {
 }
 
 suite!(lstar, autex_learners::LStar<Class>);
+suite!(rivest_schapire, autex_learners::RivestSchapire<Class>);
+suite!(kearns_vazirani, autex_learners::KearnsVazirani<Class>);
 suite!(ttt, autex_learners::Ttt<Class>);

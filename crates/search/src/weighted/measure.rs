@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use autex_automata::{Automaton, ModelError, Output, Wfa, Word, Words};
 use autex_learners::Stop;
 use autex_learners::weighted::Target;
+use autex_learners::wilson_interval;
 
 use super::source::TraceSource;
 use crate::access::ModelAccess;
-use crate::findings::{Findings, Lengths, Measurement, wilson_interval};
+use crate::findings::{Findings, Lengths, Measurement};
 use crate::{Exception, Fact, SizePoint};
 
 /// The slides' e: a weight that is closer than this to the model's agrees with it.

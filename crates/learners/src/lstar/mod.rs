@@ -1,8 +1,11 @@
 //! Angluin's L*, as Weiss, Goldberg and Yahav use it (§2.7).
 
+mod rivest_schapire;
+
 use autex_automata::{BlackBox, Label, ModelError, Moore, Symbol, Word, Words};
 use rustc_hash::FxHashMap;
 
+pub use self::rivest_schapire::RivestSchapire;
 use crate::{Counterexample, Learner, MooreLearner};
 
 /// The most cells asked for in one batch, so that a large table needs no large buffer.
