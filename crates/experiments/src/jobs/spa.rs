@@ -5,7 +5,10 @@ use autex::files::read_text;
 use autex_automata::spa::Spa;
 use autex_automata::{ModelError, Words};
 use autex_learners::spa::SpaLearner;
-use autex_learners::{Cache, Counterexample, LStar, Learning, MooreLearner, Oracle, Teacher, Ttt};
+use autex_learners::{
+    Cache, Counterexample, KearnsVazirani, LStar, Learning, MooreLearner, Oracle, RivestSchapire,
+    Teacher, Ttt,
+};
 use serde::Serialize;
 
 use super::{Context, Figures, figures};
@@ -19,12 +22,14 @@ const LONGEST_TEST: usize = 30;
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Learner {
     LStar,
+    RivestSchapire,
+    KearnsVazirani,
     Ttt,
 }
 
 impl Learner {
     pub(super) fn name(self) -> &'static str {
-        ["lstar", "ttt"][self as usize]
+        ["lstar", "rivest-schapire", "kearns-vazirani", "ttt"][self as usize]
     }
 }
 
@@ -56,6 +61,8 @@ pub(crate) fn run(learner: Learner, seed: u64, context: &Context<'_>) -> Result<
         Spa::from_json(&read_text(&context.fixtures.join("systems/palindromes.json"))?)?;
     match learner {
         Learner::LStar => learn::<LStar<bool>>(&target, seed),
+        Learner::RivestSchapire => learn::<RivestSchapire<bool>>(&target, seed),
+        Learner::KearnsVazirani => learn::<KearnsVazirani<bool>>(&target, seed),
         Learner::Ttt => learn::<Ttt<bool>>(&target, seed),
     }
 }

@@ -6,7 +6,6 @@ use std::fmt::Write;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::claims::{Verdict, judge};
 use super::details::folded;
 use super::grid::rounded;
 use super::{markdown_table, texts};
@@ -14,34 +13,34 @@ use crate::jobs::Job;
 use crate::run::Record;
 use crate::tables::{Profile, Results, RowResults};
 
-pub(super) fn introduction(profile: Profile, all: &[Results<'_>]) -> Result<String> {
-    let mut text = format!(
-        "# Results\n\nThe tables of the four papers, as far as the `{profile}` profile has been run. \
-         `just reproduce {profile}` goes on with the run and writes this page from the stored \
-         results; `docs/experiments.md` explains the commands.\n\n"
-    );
-    text += &conditions(all)?;
-    text += "\n- Every time is processor time on one core, and so is the limit of each paper's method. \
-             A load stretches the wall clock, and changes processor time far less.\n\
-             - A cell is the mean of the repetitions that were run; `runs` says how many of the \
-             planned ones those are.\n\
-             - † marks a run that a cap ended before the paper's time limit, and a verdict that rests \
-             on one.\n\
-             - A kept network was trained beforehand, and lies in `fixtures/networks`. Its training \
-             words were not kept, so fresh words of the same kind stand in for them.\n\
-             - *default* is what `autex extract` or `autex rules` does without options, but for the \
-             table's starting words and threshold, and one thread. Its limit is on the wall clock, so \
-             under load it gets less processor time.\n\n";
-    let headings = texts([
-        "table",
-        "rows complete",
-        "begun",
-        "not run",
-        "claims that agree",
-        "do not reproduce",
-        "open",
-        "the rest would take",
-    ]);
+pub(super) fn introduction(profile: Profile) -> String {
+    format!(
+        "# Results\n\nWhat four papers claim, and what the `{profile}` profile has found so far. \
+         `just reproduce {profile}` goes on with the run and writes these pages; \
+         `docs/experiments.md` explains the commands.\n\n\
+         - `±` and the ranges in brackets are 95% intervals, over networks or repetitions.\n\
+         - A claim is open if the verdict would rest on one network, or on a run that was cut short.\n\
+         - \"Differs\" holds for the settings that the table names. Where a paper leaves one open, \
+         such as the batch size or the order of the symbols, we have tried one value. So it does not \
+         show that the claim is wrong.\n"
+    )
+}
+
+/// How to read a paper's tables.
+pub(super) const NOTES: &str = "\
+    - Every time is processor time on one core, and so is the limit of each paper's method.\n\
+    - A cell is the mean of the repetitions that were run; `runs` says how many of the planned ones \
+    those are. `±` in a cell is the standard deviation.\n\
+    - † marks a run that a cap ended before the paper's time limit.\n\
+    - A kept network was trained beforehand, and lies in `fixtures/networks`. Its training words were \
+    not kept, so fresh words of the same kind stand in for them.\n\
+    - *default* is what `autex extract` or `autex rules` does on one thread, with the table's starting \
+    words, threshold and kind of automaton. Its limit is on the wall clock, so under load it gets less \
+    processor time.\n";
+
+pub(super) fn what_was_run(all: &[Results<'_>]) -> Result<String> {
+    let mut text = format!("\n## What was run\n\n{}\n", conditions(all)?);
+    let headings = texts(["table", "rows complete", "begun", "not run", "the rest would take"]);
     text += &markdown_table([headings].into_iter().chain(all.iter().map(summary)));
     let rest = cost(all.iter().flat_map(|results| &results.rows));
     if rest > 0.0 {
@@ -70,7 +69,7 @@ fn conditions(all: &[Results<'_>]) -> Result<String> {
     };
     let total = |field: fn(&Record) -> f64| records().map(field).sum::<f64>();
     let mut text = format!(
-        "The page rests on {} jobs, of which {} were cut short and {} failed. They ran from {} to {}, \
+        "The pages rest on {} jobs, of which {} were cut short and {} failed. They ran from {} to {}, \
          a span of {}, with autex {} on: {}. They took {} of processor time, and {} on the wall \
          clock.",
         records().count(),
@@ -94,16 +93,10 @@ fn conditions(all: &[Results<'_>]) -> Result<String> {
 
 fn summary(results: &Results<'_>) -> Vec<String> {
     let rows = |holds: fn(&&RowResults<'_>) -> bool| results.rows.iter().filter(holds).count();
-    let claims = |verdict| {
-        results.table.claims.iter().filter(|claim| judge(claim, results).0 == verdict).count()
-    };
     let counts = [
         rows(|row| row.left.is_empty()),
         rows(|row| !row.left.is_empty() && !row.trials.is_empty()),
         rows(|row| row.trials.is_empty()),
-        claims(Verdict::Agrees),
-        claims(Verdict::Differs),
-        claims(Verdict::Open),
     ];
     let counts = counts.into_iter().map(|count| count.to_string());
     [results.table.title.into()]

@@ -1,33 +1,31 @@
 //! Whether our results agree with what a paper says.
 
-use super::{markdown_table, texts};
-use crate::tables::{Claim, Finding, Results};
+use super::{markdown_table, page_of, texts};
+use crate::tables::{Claim, Finding, Results, Verdict};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Verdict {
-    Agrees,
-    Differs,
-    Open,
-}
-
-pub(super) fn judge(claim: &Claim, results: &Results<'_>) -> (Verdict, String) {
+fn judge(claim: &Claim, results: &Results<'_>) -> Finding {
+    let open = |reason| Finding { verdict: Verdict::Open(reason), figures: String::new() };
     if results.trials().any(|trial| trial.has_failed()) {
-        return (Verdict::Open, "A job has failed.".into());
+        return open("a job has failed");
     }
-    match (claim.check)(results) {
-        Some(Finding { agrees: true, figures }) => (Verdict::Agrees, figures),
-        Some(Finding { figures, .. }) => (Verdict::Differs, figures),
-        None => (Verdict::Open, "No run bears on it.".into()),
-    }
+    (claim.check)(results).unwrap_or_else(|| open("no run bears on it"))
 }
 
-pub(super) fn of(results: &Results<'_>) -> String {
-    let mark = if results.trials().any(|trial| trial.is_cut_short()) { "†" } else { "" };
-    let row = |claim: &Claim| {
-        let (verdict, figures) = judge(claim, results);
-        let verdict = ["agrees", "**does not reproduce**", "open"][verdict as usize];
-        vec![claim.says.into(), format!("{verdict}{mark}"), figures]
-    };
-    let headings = texts(["the paper says", "ours", "figures"]);
-    markdown_table([headings].into_iter().chain(results.table.claims.iter().map(row)))
+/// The claims of one paper's tables.
+pub(super) fn of(tables: &[Results<'_>]) -> String {
+    let mut rows = vec![texts(["table", "the paper says", "ours", "figures"])];
+    for results in tables {
+        let table = results.table;
+        for claim in &table.claims {
+            let Finding { verdict, figures } = judge(claim, results);
+            let verdict = match verdict {
+                Verdict::Agrees => "agrees".into(),
+                Verdict::Differs => "**differs** with our settings".into(),
+                Verdict::Open(reason) => format!("open: {reason}"),
+            };
+            let link = format!("[{0}]({1}#{0})", table.name, page_of(table.paper));
+            rows.push(vec![link, claim.says.into(), verdict, figures]);
+        }
+    }
+    markdown_table(rows)
 }

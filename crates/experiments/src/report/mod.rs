@@ -1,4 +1,4 @@
-//! The report: a Markdown page, with a CSV file and a chart for each table.
+//! The report: a page of claims, a page for each paper, and a CSV file and a chart for each table.
 
 mod account;
 mod chart;
@@ -16,7 +16,7 @@ use autex::files::{FileError, write_atomically};
 use self::grid::Grid;
 use crate::jobs::Job;
 use crate::run::Record;
-use crate::tables::{Profile, Results, Table};
+use crate::tables::{Paper, Profile, Results, Table};
 
 /// The folder of a page's other files, beside it.
 const FOLDER: &str = "results";
@@ -25,9 +25,9 @@ const FOLDER: &str = "results";
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Page {
-    /// The text.
+    /// The claims and their verdicts.
     pub markdown: String,
-    /// The CSV and SVG files that it links to: each one's path from the page, and its contents.
+    /// The papers' pages, CSV files and charts: each one's path from this page, and its contents.
     pub files: Vec<(String, String)>,
 }
 
@@ -42,11 +42,16 @@ impl Page {
         Ok(write_atomically(path, &self.markdown)?)
     }
 
-    /// Adds a file, and gives the link to it.
+    /// The papers' pages, and then the claims.
+    pub fn in_one_text(&self) -> String {
+        let pages = self.files.iter().filter(|(name, _)| name.ends_with(".md"));
+        Vec::from_iter(pages.map(|(_, text)| text.as_str()).chain([&*self.markdown])).join("\n")
+    }
+
+    /// Adds a file, and gives the link to it from a paper's page.
     fn attach(&mut self, name: &str, contents: String) -> String {
-        let link = format!("{FOLDER}/{name}");
-        self.files.push((link.clone(), contents));
-        link
+        self.files.push((format!("{FOLDER}/{name}"), contents));
+        name.into()
     }
 }
 
@@ -57,27 +62,42 @@ pub(crate) fn page(
 ) -> Result<Page> {
     let all: Vec<_> =
         tables.iter().map(|table| Results::gather(table, record)).collect::<Result<_>>()?;
-    let mut page = Page { markdown: account::introduction(profile, &all)?, files: Vec::new() };
-    for results in &all {
-        section(&mut page, profile, results)?;
+    let mut page = Page { markdown: account::introduction(profile), files: Vec::new() };
+    for tables in all.chunk_by(|a, b| a.table.paper == b.table.paper) {
+        let paper = tables[0].table.paper;
+        let mut text = format!("# {}\n\n{}", paper.title, account::NOTES);
+        for results in tables {
+            text += &section(&mut page, profile, results)?;
+        }
+        page.files.push((page_of(paper), text));
+        write!(
+            page.markdown,
+            "\n## [{}]({})\n\n{}",
+            paper.title,
+            page_of(paper),
+            claims::of(tables)
+        )?;
     }
+    page.markdown += &account::what_was_run(&all)?;
     Ok(page)
 }
 
-fn section(page: &mut Page, profile: Profile, results: &Results<'_>) -> Result<()> {
+fn page_of(paper: &Paper) -> String {
+    format!("{FOLDER}/{}.md", paper.page)
+}
+
+fn section(page: &mut Page, profile: Profile, results: &Results<'_>) -> Result<String> {
     let Table { name, title, about, .. } = results.table;
-    let mut text = format!("\n## {title}\n\n`just reproduce {profile} {name}`\n\n{about}\n\n");
+    let mut text = format!("\n<a id=\"{name}\"></a>\n\n## {title}\n\n");
+    write!(text, "`just reproduce {profile} {name}`\n\n{about}\n\n")?;
     if results.trials().next().is_some() {
         let grid = Grid::of(results);
         let csv = page.attach(&format!("{name}.csv"), grid.to_csv()?);
         let chart = page.attach(&format!("{name}.svg"), chart::bars(&grid)?);
-        writeln!(text, "{}\n[As CSV]({csv})\n\n![{title}]({chart})\n", grid.to_markdown())?;
+        writeln!(text, "{}\n[As CSV]({csv})\n\n![{title}]({chart})", grid.to_markdown())?;
     }
-    text += &claims::of(results);
     text += &details::of(results, page)?;
-    text += &account::what_is_left(results)?;
-    page.markdown += &text;
-    Ok(())
+    Ok(text + &account::what_is_left(results)?)
 }
 
 /// A Markdown table, whose first row has the headings.

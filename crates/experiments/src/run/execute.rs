@@ -9,6 +9,7 @@ use autex::files::{FileError, write_atomically};
 use cpu_time::ProcessTime;
 
 use super::record::load_average;
+use super::store::Store;
 use super::{Folders, Record, Status};
 use crate::digest::digest;
 use crate::jobs::{Context, Figures, Job, dfa, rules, spa, wfa};
@@ -37,18 +38,17 @@ impl Attempt {
     }
 }
 
-pub(super) fn run(job: &Job, folders: &Folders, attempt: Attempt) -> Result<Record> {
-    for folder in [&folders.networks, &folders.records()] {
+pub(super) fn run(job: &Job, folders: &Folders, store: &Store, attempt: Attempt) -> Result<Record> {
+    for folder in [&folders.networks, &folders.store] {
         fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
     }
     // Two workers that need one network must not both train it.
     let lock = File::create(folders.networks.join(format!("{}.lock", job.key())))?;
     lock.lock()?;
 
-    let path = folders.record(&job.key());
     let is_lost = matches!(job, Job::Train { network } if !folders.network(network).exists());
     let will_do = |it: &Record| attempt.is_met_by(it) && (!is_lost || it.status == Status::Failed);
-    if let Some(record) = Record::load(&path)?.filter(will_do) {
+    if let Some(record) = store.get(&job.key())?.filter(will_do) {
         return Ok(record);
     }
     ensure!(
@@ -61,7 +61,7 @@ pub(super) fn run(job: &Job, folders: &Folders, attempt: Attempt) -> Result<Reco
         "{} is no folder; run this in the repository, or give --fixtures",
         folders.fixtures.display()
     );
-    let training = job.need().map(|need| run(&need, folders, attempt)).transpose()?;
+    let training = job.need().map(|need| run(&need, folders, store, attempt)).transpose()?;
 
     let (mut record, wall, processor) = (Record::begin(job)?, Instant::now(), ProcessTime::now());
     if let Some(cause) = training.and_then(|training| training.error) {
@@ -74,7 +74,7 @@ pub(super) fn run(job: &Job, folders: &Folders, attempt: Attempt) -> Result<Reco
     }
     record.wall_seconds = wall.elapsed().as_secs_f64();
     (record.cpu_seconds, record.load) = (processor.elapsed().as_secs_f64(), load_average());
-    record.save(&path).map(|()| record)
+    store.put(record)
 }
 
 fn measure(job: &Job, folders: &Folders, cap: Option<f64>, record: &mut Record) -> Result<Figures> {

@@ -11,7 +11,7 @@ use crate::tables::Profile;
 pub struct Folders {
     /// The kept networks, tables and systems.
     pub fixtures: PathBuf,
-    /// The results, in its folder `jobs`.
+    /// The results, in its folders `jobs` and `tables`.
     pub store: PathBuf,
     /// Trained networks, and other files that can be made again.
     pub networks: PathBuf,
@@ -27,14 +27,6 @@ impl Folders {
             _ => scratch.join(profile.to_string()),
         };
         Self { fixtures: root.join("fixtures"), store, networks: scratch.join("networks") }
-    }
-
-    pub(super) fn records(&self) -> PathBuf {
-        self.store.join("jobs")
-    }
-
-    pub(super) fn record(&self, key: &str) -> PathBuf {
-        self.records().join(format!("{key}.json"))
     }
 
     pub(super) fn network(&self, network: &Network) -> PathBuf {

@@ -4,6 +4,7 @@ mod execute;
 mod folders;
 mod order;
 mod record;
+mod store;
 
 use std::path::PathBuf;
 
@@ -13,6 +14,7 @@ use serde::Serialize;
 pub use self::execute::Attempt;
 pub use self::folders::Folders;
 pub use self::record::{Record, Status};
+use self::store::Store;
 use crate::jobs::Job;
 use crate::networks::DataFile;
 use crate::report::{self, Page};
@@ -22,6 +24,7 @@ use crate::tables::{self, Profile, Table};
 pub struct Plan {
     profile: Profile,
     folders: Folders,
+    store: Store,
     tables: Vec<Table>,
 }
 
@@ -49,7 +52,8 @@ impl Plan {
     /// row to the table of rules.
     pub fn new(profile: Profile, folders: Folders, data_files: &[PathBuf]) -> Result<Self> {
         let data_files: Result<Vec<_>> = data_files.iter().map(|path| DataFile::at(path)).collect();
-        Ok(Self { profile, folders, tables: tables::all(profile, &data_files?) })
+        let store = Store::open(&folders.store)?;
+        Ok(Self { profile, folders, store, tables: tables::all(profile, &data_files?) })
     }
 
     /// Keeps the tables of these names or, if there are none, all.
@@ -82,7 +86,14 @@ impl Plan {
 
     /// The stored result of a job, if it has one.
     pub fn record(&self, key: &str) -> Result<Option<Record>> {
-        Record::load(&self.folders.record(key))
+        self.store.get(key)
+    }
+
+    /// Gathers the jobs' files into a file for each table, and says how many there were.
+    pub fn pack(&mut self) -> Result<usize> {
+        let jobs = order::of(&self.tables).into_iter();
+        let first = |shown_in: Vec<_>| self.tables.iter().find(|it| shown_in.contains(&it.name));
+        self.store.pack(jobs.filter_map(|(job, shown_in)| Some((job.key(), first(shown_in)?.name))))
     }
 
     /// Runs one job unless its stored result will do, and stores the result. A job that fails is
@@ -90,13 +101,12 @@ impl Plan {
     ///
     /// Times and limits are those of the whole process, which should do nothing else meanwhile.
     pub fn run(&self, key: &str, attempt: Attempt) -> Result<Record> {
-        execute::run(&self.job(key)?, &self.folders, attempt)
+        execute::run(&self.job(key)?, &self.folders, &self.store, attempt)
     }
 
     /// Stores that a job has failed in a way that it could not store itself, such as a crash.
     pub fn record_failure(&self, key: &str, cause: String) -> Result<Record> {
-        let record = Record::begin(&self.job(key)?)?.failed(cause);
-        record.save(&self.folders.record(key)).map(|()| record)
+        self.store.put(Record::begin(&self.job(key)?)?.failed(cause))
     }
 
     /// The tables, from the results that are stored.

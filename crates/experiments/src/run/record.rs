@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, thread};
 
 use anyhow::{Context as _, Result, ensure};
-use autex::files::{read_text, write_atomically};
+use autex::files::read_text;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -90,22 +90,20 @@ impl Record {
 
     /// Reads the file at `path`, if there is one.
     pub fn load(path: &Path) -> Result<Option<Self>> {
-        let parse = |text: String| {
-            let record: Self = serde_json::from_str(&text)?;
+        let parse = || Self::parse(&read_text(path)?, &path.display().to_string());
+        path.exists().then(parse).transpose()
+    }
+
+    pub(super) fn parse(text: &str, place: &str) -> Result<Self> {
+        let parse = || {
+            let record: Self = serde_json::from_str(text)?;
             let Self { format, version, .. } = &record;
             ensure!((format.as_str(), *version) == (FORMAT, VERSION), "it is {format} {version}");
             Ok(record)
         };
-        let fault = || {
-            let path = path.display();
-            format!("{path} is no {FORMAT} of version {VERSION}; delete it to run the job again")
-        };
-        path.exists().then(|| parse(read_text(path)?).with_context(fault)).transpose()
-    }
-
-    pub(super) fn save(&self, path: &Path) -> Result<()> {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        Ok(write_atomically(path, serde_json::to_string(self)? + "\n")?)
+        parse().with_context(|| {
+            format!("{place} is no {FORMAT} of version {VERSION}; delete it to run the job again")
+        })
     }
 }
 

@@ -1,6 +1,8 @@
 //! The tables of the papers. Each module says which jobs make its rows, which figures make its
 //! columns, and what the paper claims of them.
 
+mod estimate;
+mod finding;
 mod frohme;
 mod okudono;
 mod pbre;
@@ -8,8 +10,9 @@ mod profile;
 mod results;
 mod weiss;
 
+pub(crate) use self::finding::{Finding, Verdict};
 pub use self::profile::Profile;
-pub(crate) use self::results::{Finding, Results, RowResults, Trial};
+pub(crate) use self::results::{Results, RowResults, Trial};
 use crate::jobs::Job;
 use crate::networks::{DataFile, Recurrent};
 
@@ -33,7 +36,15 @@ pub(crate) fn all(profile: Profile, data_files: &[DataFile]) -> Vec<Table> {
     ]
 }
 
+#[derive(PartialEq, Eq)]
+pub(crate) struct Paper {
+    /// The name of the page with its tables.
+    pub(crate) page: &'static str,
+    pub(crate) title: &'static str,
+}
+
 pub(crate) struct Table {
+    pub(crate) paper: &'static Paper,
     /// Its name on the command line.
     pub(crate) name: &'static str,
     pub(crate) title: &'static str,

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use super::finding::Trials;
 use super::{Row, Source, Table};
 use crate::jobs::Job;
 use crate::run::Record;
@@ -27,12 +28,6 @@ pub(crate) struct Trial<'t> {
     pub(crate) training: Option<Record>,
     /// One for each method. Only after a failure can some be missing.
     pub(crate) records: Vec<Option<Record>>,
-}
-
-/// What our results say of a claim.
-pub(crate) struct Finding {
-    pub(crate) agrees: bool,
-    pub(crate) figures: String,
 }
 
 impl<'t> Results<'t> {
@@ -116,61 +111,5 @@ impl Trial<'_> {
     /// Whether its first label has `text` in it.
     pub(super) fn names(&self, text: &str) -> bool {
         self.labels[0].contains(text)
-    }
-}
-
-/// Some trials, at least one.
-pub(super) struct Trials<'r>(Vec<&'r Trial<'r>>);
-
-impl Trials<'_> {
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub(super) fn count(&self, holds: impl Fn(&Trial<'_>) -> bool) -> usize {
-        self.0.iter().filter(|trial| holds(trial)).count()
-    }
-
-    pub(super) fn mean(&self, source: Source, figure: &str) -> f64 {
-        self.numbers(source, figure).sum::<f64>() / self.len() as f64
-    }
-
-    /// The mean of a share, in percent.
-    pub(super) fn percent(&self, source: Source, figure: &str) -> f64 {
-        100.0 * self.mean(source, figure)
-    }
-
-    pub(super) fn most(&self, source: Source, figure: &str) -> f64 {
-        self.numbers(source, figure).fold(f64::NAN, f64::max)
-    }
-
-    pub(super) fn least(&self, source: Source, figure: &str) -> f64 {
-        self.numbers(source, figure).fold(f64::NAN, f64::min)
-    }
-
-    /// Agrees if `holds` of every trial, and says of how many.
-    pub(super) fn in_all(
-        &self,
-        holds: impl Fn(&Trial<'_>) -> bool,
-        more: String,
-    ) -> Option<Finding> {
-        let (count, all) = (self.count(holds), self.len());
-        Finding::new(count == all, format!("So in {count} of {all}. {more}"))
-    }
-
-    /// A phrase for each trial, after its first label.
-    pub(super) fn each(&self, phrase: impl Fn(&Trial<'_>) -> String) -> String {
-        let phrases = self.0.iter().map(|trial| format!("{}: {}.", trial.labels[0], phrase(trial)));
-        Vec::from_iter(phrases).join(" ")
-    }
-
-    fn numbers(&self, source: Source, figure: &str) -> impl Iterator<Item = f64> {
-        self.0.iter().map(move |trial| trial.number(source, figure))
-    }
-}
-
-impl Finding {
-    pub(super) fn new(agrees: bool, figures: String) -> Option<Self> {
-        Some(Self { agrees, figures })
     }
 }

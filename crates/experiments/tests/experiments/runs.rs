@@ -65,7 +65,7 @@ fn a_small_job_of_every_table_runs() {
     assert!(jobs.iter().all(|job| job["status"] == "done"), "{jobs:?}");
     let tables: BTreeSet<_> =
         jobs.iter().flat_map(|job| job["tables"].as_array().unwrap()).map(text).collect();
-    assert_eq!(tables.len(), report.matches("\n## ").count());
+    assert_eq!(tables.len(), report.matches("\n<a id=").count());
     for table in tables {
         let csv = fs::read_to_string(run.path(format!("results/{table}.csv"))).unwrap();
         assert!(csv.lines().count() > 1 && run.path(format!("results/{table}.svg")).exists());
@@ -90,8 +90,32 @@ fn a_run_goes_on_where_it_was_stopped() {
     let run = Run::of("smoke");
     let first = run.job("spa_palindromes_ttt_0");
     let (_, progress) = run.command("run palindromes", 0);
-    assert!(progress.contains("[1/1] spa_palindromes_lstar_0"), "{progress}");
+    assert!(progress.contains("[3/3]") && !progress.contains("ttt"), "{progress}");
     assert_eq!(run.job("spa_palindromes_ttt_0"), first);
+}
+
+#[test]
+fn packing_keeps_every_result() {
+    let run = Run::of("smoke");
+    let first = run.job("spa_palindromes_ttt_0");
+    run.command("pack", 0);
+    let (report, _) = run.command("run palindromes", 0);
+    assert!(run.command("pack", 0).1.starts_with("3 results"));
+    assert_eq!(fs::read_dir(run.path("jobs")).unwrap().count(), 0);
+    assert_eq!(run.command("run palindromes", 0).0, report);
+    assert_eq!(run.job("spa_palindromes_ttt_0")["began"], first["began"]);
+
+    let file = run.path("tables/palindromes.jsonl");
+    fs::write(&file, fs::read_to_string(&file).unwrap() + "{").unwrap();
+    assert!(run.command("report", 2).1.contains("line 5 of "));
+}
+
+#[test]
+fn one_network_settles_no_claim() {
+    let (report, _) = Run::of("smoke").command("run no-heuristics", 0);
+    let verdicts = Vec::from_iter(report.lines().filter(|it| it.starts_with("| [no-heuristics]")));
+    assert_eq!(verdicts.len(), 2);
+    assert!(verdicts.iter().all(|it| it.contains("open: it rests on one network")), "{report}");
 }
 
 #[test]

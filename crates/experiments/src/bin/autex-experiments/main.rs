@@ -52,6 +52,8 @@ enum Command {
     },
     /// Write the report from the stored results
     Report,
+    /// Gather the stored results into a file for each table
+    Pack,
 }
 
 #[derive(Args)]
@@ -68,7 +70,7 @@ struct Place {
     /// The folder of kept networks and tables [default: fixtures]
     #[arg(long, global = true, value_name = "FOLDER")]
     fixtures: Option<PathBuf>,
-    /// The report; its CSV and SVG files go in the folder `results` beside it [default:
+    /// The report; its other files go in the folder `results` beside it [default:
     /// docs/results.md for the paper profile's own store, else results.md in the store]
     #[arg(long, global = true, value_name = "FILE")]
     page: Option<PathBuf>,
@@ -151,7 +153,7 @@ fn run(Cli { command, place }: Cli) -> Result<bool> {
             let arguments = Vec::from_iter(place.arguments().into_iter().chain(effort.arguments()));
             let workers = workers.map_or_else(std::thread::available_parallelism, Ok)?;
             let failures = workers::run_all(&plan, &jobs, effort.attempt(), &arguments, workers)?;
-            io::stdout().write_all(plan.report()?.markdown.as_bytes())?;
+            io::stdout().write_all(plan.report()?.in_one_text().as_bytes())?;
             place.write_report()?;
             Ok(failures == 0)
         }
@@ -167,6 +169,10 @@ fn run(Cli { command, place }: Cli) -> Result<bool> {
             let record = place.plan(&[])?.run(&key, effort.attempt())?;
             writeln!(io::stdout(), "{}", serde_json::to_string(&record)?)?;
             Ok(record.status != Status::Failed)
+        }
+        Command::Pack => {
+            eprintln!("{} results were packed", place.plan(&[])?.pack()?);
+            Ok(true)
         }
         Command::Report => place.write_report().map(|()| true),
     }

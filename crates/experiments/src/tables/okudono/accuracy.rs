@@ -2,7 +2,7 @@
 
 use super::rows;
 use crate::jobs::wfa::Method;
-use crate::tables::{Claim, Finding, Profile, SECONDS, STATES, Source, Style, Table, columns};
+use crate::tables::{Claim, Profile, SECONDS, STATES, Source, Style, Table, columns};
 
 const REGRESSION: Source = Source::Method(0);
 const BASELINE: Source = Source::Method(1);
@@ -14,6 +14,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
         ("constant_accuracy", "its mean as a guess", Style::Percent),
     ];
     Table {
+        paper: &super::SOURCE,
         name: "wfa",
         title: "Okudono slides 40 to 43: regression against breadth-first search",
         about: "Two-layer LSTMs of 50 units, trained on random WFAs or on weighted parentheses. \
@@ -40,11 +41,12 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                     let wins = trials.count(|it| {
                         it.number(REGRESSION, "accuracy") > it.number(BASELINE, "accuracy")
                     });
+                    let lead = trials.lead([REGRESSION, BASELINE], "accuracy").percent();
                     let figures = format!(
-                        "{ours:.1}% against {theirs:.1}%, and ahead in {wins} of {}.",
-                        trials.len()
+                        "{ours:.1}% against {theirs:.1}%, a lead of {lead} points, and ahead in {}.",
+                        trials.tally(wins)
                     );
-                    Finding::new(ours > theirs && 2 * wins > trials.len(), figures)
+                    trials.at_least(lead, f64::MIN_POSITIVE, figures)
                 },
             },
             Claim {
@@ -57,10 +59,10 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                         it.number(REGRESSION, "seconds") > it.number(BASELINE, "seconds")
                     });
                     let figures = format!(
-                        "{ours:.1} s against {theirs:.1} s, and longer in {count} of {}.",
-                        trials.len()
+                        "{ours:.1} s against {theirs:.1} s, and longer in {}.",
+                        trials.tally(count)
                     );
-                    Finding::new(ours > theirs && 2 * count > trials.len(), figures)
+                    trials.finding(ours > theirs && 2 * count > trials.len(), figures)
                 },
             },
         ],

@@ -13,6 +13,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
         ("speed_up", "times as fast", Style::Mean),
     ];
     Table {
+        paper: &super::SOURCE,
         name: "wfa-inference",
         title: "Okudono slide 44: the time to infer",
         about: "The processor time for 1,000 words of up to 20 symbols, in one batch and measured \

@@ -4,12 +4,14 @@
 pub(super) mod accuracy;
 pub(super) mod inference;
 
-use super::{Profile, Row};
+use super::{Paper, Profile, Row};
 use crate::jobs::Job;
 use crate::jobs::wfa::Method;
 use crate::languages::Language;
 use crate::networks::{Cell, Recipe, Recurrent};
 
+const SOURCE: Paper =
+    Paper { page: "okudono", title: "Okudono, Waga, Sekiyama and Hasuo: weighted automata" };
 const REPETITIONS: u64 = 5;
 
 /// The 90 networks of slide 36, and one of weighted parentheses.

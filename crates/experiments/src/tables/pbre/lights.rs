@@ -5,7 +5,7 @@ use crate::jobs::Job;
 use crate::jobs::rules::Method;
 use crate::networks::Controller;
 use crate::smart_home::Service;
-use crate::tables::{Claim, Finding, Profile, Row, SECONDS, Source, Style, Table, columns};
+use crate::tables::{Claim, Profile, Row, SECONDS, Source, Style, Table, columns};
 
 const PAPER: Source = Source::Method(0);
 const DEFAULT: Source = Source::Method(1);
@@ -30,6 +30,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
         ("best_reward", "the best reward", Style::Percent),
     ];
     Table {
+        paper: &super::SOURCE,
         name: "lights",
         title: "PBRE: the light services",
         about: "Each DQN has the authors' shape, and learns for 100 simulated days. Rules are made \
@@ -56,7 +57,9 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                     let rules =
                         |name| Some(results.among(|it| it.names(name))?.mean(PAPER, "rules"));
                     let (v1, v2, v3) = (rules("v1")?, rules("v2")?, rules("v3")?);
-                    Finding::new(v1.max(v2) < v3 && v3 <= 30.0, format!("{v1}, {v2} and {v3}."))
+                    results
+                        .all()?
+                        .finding(v1.max(v2) < v3 && v3 <= 30.0, format!("{v1}, {v2} and {v3}."))
                 },
             },
             Claim {

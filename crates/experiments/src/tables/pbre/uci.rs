@@ -4,7 +4,7 @@ use super::{INFERENCE, RULES, SEEN, UNSEEN};
 use crate::jobs::Job;
 use crate::jobs::rules::Method;
 use crate::networks::{DataFile, Perceptron};
-use crate::tables::{Claim, Finding, Profile, Row, Source, Style, Table, columns};
+use crate::tables::{Claim, Profile, Row, Source, Style, Table, columns};
 
 const PAPER: Source = Source::Method(0);
 const FAIR: Source = Source::Method(1);
@@ -28,6 +28,7 @@ pub(in crate::tables) fn table(profile: Profile, data_files: &[DataFile]) -> Tab
         names.iter().map(|name| row(&DataFile::fixture(name), profile != Profile::Paper));
     let accuracy = ("unseen_accuracy", "accuracy, unseen", Style::Percent);
     Table {
+        paper: &super::SOURCE,
         name: "uci",
         title: "PBRE: tables of the UCI Machine Learning Repository",
         about: "An MLP with 16 hidden units is trained on four fifths of each class, and the other \
@@ -49,12 +50,13 @@ pub(in crate::tables) fn table(profile: Profile, data_files: &[DataFile]) -> Tab
             says: "A few rules stand in for the network on unseen rows (read here as at most 10 rules, and 90% similarity).",
             check: |results| {
                 let trials = results.all()?;
-                let [paper, fair] = [PAPER, FAIR].map(|it| trials.percent(it, "unseen_similarity"));
+                let [paper, fair] =
+                    [PAPER, FAIR].map(|it| trials.estimate(it, "unseen_similarity").percent());
                 let most = trials.most(PAPER, "rules");
                 let figures = format!(
                     "At most {most} rules, and {paper:.1}% on average; {fair:.1}% if the scored rows take no part in refining."
                 );
-                Finding::new(most <= 10.0 && paper >= 90.0, figures)
+                trials.finding(most <= 10.0 && paper.mean >= 90.0, figures)
             },
         }],
     }

@@ -14,6 +14,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
     let networks = kept_and_trained(profile, &Language::AnBn, &[("anbn-lm-lstm", Cell::Lstm, 50)]);
     let oracle = ("oracle_share", "time in the oracle", Style::Percent);
     Table {
+        paper: &super::SOURCE,
         name: "anbn",
         title: "Weiss Figure 3: aⁿbⁿ",
         about: "A two-layer LSTM of 50 units, trained as a language model. It accepts a word if each \

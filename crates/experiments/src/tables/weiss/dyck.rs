@@ -19,6 +19,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
     let methods = [(Method::Abstraction, LONG_SECONDS), own(100), own(10), DEFAULT];
     let shown = [SECONDS, STATES, COUNTEREXAMPLES, DEPTH, ON_TRAINING];
     Table {
+        paper: &super::SOURCE,
         name: "dyck",
         title: "Weiss Figures 4 to 6: Dyck-3",
         about: "A two-layer GRU of 50 units, trained as a language model and read with a threshold \

@@ -18,6 +18,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
     let methods = [Method::Abstraction, Method::RandomSampling, Method::KMeans { clusters: 100 }];
     let methods = Vec::from_iter(methods.map(|it| (it, LONG_SECONDS)).into_iter().chain([DEFAULT]));
     Table {
+        paper: &super::SOURCE,
         name: "email",
         title: "Weiss Table 8: email addresses",
         about: "A two-layer LSTM of 100 units, and 400 s for each of the paper's oracles. The \

@@ -3,6 +3,7 @@
 use super::{COUNTEREXAMPLES, DEFAULT, NETWORK_ACCURACY, ON_TRAINING, on_random_dfas, rows};
 use crate::jobs::dfa::Method;
 use crate::networks::Recurrent;
+use crate::tables::finding::Trials;
 use crate::tables::{
     Claim, Finding, Profile, Results, SECONDS, STATES, Source, Style, Table, columns,
 };
@@ -31,6 +32,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
         ("abstraction_accuracy", "its accuracy", Style::Percent),
     ];
     Table {
+        paper: &super::SOURCE,
         name: "imperfect",
         title: "Weiss Table 7: imperfect networks",
         about: "Networks of random DFAs with 10 symbols and 10 states, under growing time limits. \
@@ -66,7 +68,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                     let trials = results.all()?;
                     let [last, cells] = ["accuracy_training", "abstraction_accuracy"]
                         .map(|it| trials.percent(PAPER, it));
-                    Finding::new(last >= cells + 2.0, format!("{last:.1}% against {cells:.1}%."))
+                    trials.finding(last >= cells + 2.0, format!("{last:.1}% against {cells:.1}%."))
                 },
             },
             Claim { says: "A longer limit gains only a little accuracy.", check: gain_from_time },
@@ -85,5 +87,5 @@ fn gain_from_time(results: &Results<'_>) -> Option<Finding> {
     let [before, after] = [short, long].map(|it| 100.0 * it.number(PAPER, "accuracy_training"));
     let [early, late] = [short, long].map(|it| it.number(PAPER, "seconds"));
     let figures = format!("{before:.1}% after {early:.0} s, and {after:.1}% after {late:.0} s.");
-    Finding::new(after - before < 5.0, figures)
+    Trials(vec![short, long]).finding(after - before < 5.0, figures)
 }

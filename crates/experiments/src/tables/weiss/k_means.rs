@@ -2,9 +2,7 @@
 
 use super::{AT_100, AT_1000, DEFAULT, ON_TRAINING, USUAL_SECONDS, rows, small_regular};
 use crate::jobs::dfa::Method;
-use crate::tables::{
-    Claim, Finding, Profile, SECONDS, STATES, Source, Style, Table, Trial, columns,
-};
+use crate::tables::{Claim, Profile, SECONDS, STATES, Source, Style, Table, Trial, columns};
 
 const CLUSTERS: Source = Source::Method(0);
 const PAPER: Source = Source::Method(1);
@@ -13,6 +11,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
     let k_means = (Method::KMeans { clusters: 31 }, USUAL_SECONDS);
     let methods = [k_means, (Method::Abstraction, USUAL_SECONDS), DEFAULT];
     Table {
+        paper: &super::SOURCE,
         name: "k-means",
         title: "Weiss Table 3: k-means clustering",
         about: "The networks of Table 1. The states after 5,000 distinct prefixes are clustered \
@@ -33,10 +32,12 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                 says: "On GRUs of the smaller DFAs, k-means is perfect or nearly so.",
                 check: |results| {
                     let trials = results.among(is_small_gru)?;
-                    let (mean, all) = (trials.percent(CLUSTERS, "accuracy_1000"), trials.len());
-                    Finding::new(
-                        mean >= 98.0,
-                        format!("{mean:.1}% at length 1000, over {all} networks."),
+                    let (mean, all) =
+                        (trials.estimate(CLUSTERS, "accuracy_1000").percent(), trials.len());
+                    trials.at_least(
+                        mean,
+                        98.0,
+                        format!("{mean}% at length 1000, over {all} networks."),
                     )
                 },
             },
@@ -46,11 +47,12 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                     let trials = results.among(|it| !is_small_gru(it))?;
                     let [ours, theirs] =
                         [PAPER, CLUSTERS].map(|it| trials.percent(it, "accuracy_1000"));
+                    let lead = trials.lead([PAPER, CLUSTERS], "accuracy_1000").percent();
                     let figures = format!(
-                        "{ours:.1}% against {theirs:.1}% at length 1000, over {} networks.",
+                        "{ours:.1}% against {theirs:.1}% at length 1000, a lead of {lead} points over {} networks.",
                         trials.len()
                     );
-                    Finding::new(ours >= theirs + 5.0, figures)
+                    trials.at_least(lead, 5.0, figures)
                 },
             },
         ],

@@ -12,11 +12,13 @@ pub(super) mod quantisation;
 pub(super) mod random_dfas;
 pub(super) mod tomita;
 
-use super::{Profile, Row, Shown, Source, Style, Trial};
+use super::{Paper, Profile, Row, Shown, Source, Style, Trial};
 use crate::jobs::Job;
 use crate::jobs::dfa::Method;
 use crate::languages::Language;
 use crate::networks::{Cell, Recipe, Recurrent};
+
+const SOURCE: Paper = Paper { page: "weiss", title: "Weiss, Goldberg and Yahav: finite automata" };
 
 /// The time limit of Table 1, which is also that of `autex extract`.
 const USUAL_SECONDS: f64 = 30.0;

@@ -2,7 +2,7 @@
 
 use super::{AT_1000, COUNTEREXAMPLES, DEFAULT, ON_TRAINING, USUAL_SECONDS, rows, small_regular};
 use crate::jobs::dfa::Method;
-use crate::tables::{Claim, Finding, Profile, SECONDS, STATES, Source, Table, columns};
+use crate::tables::{Claim, Profile, SECONDS, STATES, Source, Table, columns};
 
 const BARE: Source = Source::Method(0);
 const PAPER: Source = Source::Method(1);
@@ -11,6 +11,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
     let methods =
         [(Method::BareAbstraction, USUAL_SECONDS), (Method::Abstraction, USUAL_SECONDS), DEFAULT];
     Table {
+        paper: &super::SOURCE,
         name: "no-heuristics",
         title: "Weiss Table 6: without the heuristics",
         about: "The networks of Table 1, with a first split of depth 1 and no random words.",
@@ -29,9 +30,9 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                 check: |results| {
                     let trials = results.all()?;
                     let count = trials.count(|it| it.number(BARE, "counterexamples") == 0.0);
-                    Finding::new(
+                    trials.finding(
                         2 * count > trials.len(),
-                        format!("{count} of {} are.", trials.len()),
+                        format!("So in {}.", trials.tally(count)),
                     )
                 },
             },
@@ -40,8 +41,10 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                 check: |results| {
                     let trials = results.all()?;
                     let [with, bare] = [PAPER, BARE].map(|it| trials.percent(it, "accuracy_1000"));
-                    let figures = format!("From {with:.1}% to {bare:.1}% at length 1000.");
-                    Finding::new(bare <= with - 5.0, figures)
+                    let drop = trials.lead([PAPER, BARE], "accuracy_1000").percent();
+                    let figures =
+                        format!("From {with:.1}% to {bare:.1}% at length 1000, by {drop} points.");
+                    trials.at_least(drop, 5.0, figures)
                 },
             },
         ],

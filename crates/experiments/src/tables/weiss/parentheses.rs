@@ -19,6 +19,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
         [(Method::Abstraction, LONG_SECONDS), (Method::RandomSampling, LONG_SECONDS), DEFAULT];
     let nest = ("deepest_nest", "deepest nest", Style::Mean);
     Table {
+        paper: &super::SOURCE,
         name: "parentheses",
         title: "Weiss Tables 4 and 5, Figures 1 and 2: balanced parentheses",
         about: "Two-layer networks of 50 units, and 400 s for each of the paper's methods. A DFA is \

@@ -2,7 +2,7 @@
 
 use super::{AT_100, AT_1000, DEFAULT, ON_TRAINING, USUAL_SECONDS, rows, small_regular};
 use crate::jobs::dfa::Method;
-use crate::tables::{Claim, Finding, Profile, SECONDS, STATES, Source, Style, Table, columns};
+use crate::tables::{Claim, Profile, SECONDS, STATES, Source, Style, Table, columns};
 
 const GRID: Source = Source::Method(0);
 const PAPER: Source = Source::Method(1);
@@ -11,6 +11,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
     let methods = [(Method::Quantisation, 500.0), (Method::Abstraction, USUAL_SECONDS), DEFAULT];
     let covered = |figure| (figure, "covered", Style::Percent);
     Table {
+        paper: &super::SOURCE,
         name: "quantisation",
         title: "Weiss Table 2: a-priori quantisation",
         about: "The networks of Table 1, with each dimension cut into positive and negative. The \
@@ -33,7 +34,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                 check: |results| {
                     let trials = results.all()?;
                     let (least, most) = (trials.least(GRID, "states"), trials.most(GRID, "states"));
-                    Finding::new(most >= 1e5, format!("They have {least} to {most} states."))
+                    trials.finding(most >= 1e5, format!("They have {least} to {most} states."))
                 },
             },
             Claim {
@@ -44,9 +45,10 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                         (trials.count(|it| !it.is(GRID, "is_complete")), trials.len());
                     let least = 100.0 * trials.least(GRID, "coverage_1000");
                     let figures = format!(
-                        "{count} of {all} are incomplete; the least coverage at length 1000 is {least:.1}%."
+                        "{} are incomplete; the least coverage at length 1000 is {least:.1}%.",
+                        trials.tally(count)
                     );
-                    Finding::new(4 * count >= all && least < 10.0, figures)
+                    trials.finding(4 * count >= all && least < 10.0, figures)
                 },
             },
             Claim {
@@ -54,9 +56,8 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                 check: |results| {
                     let trials = results.all()?;
                     let count = trials.count(|it| it.number(GRID, "accuracy_training") > 0.99);
-                    let figures =
-                        format!("So on the training words of {count} of {}.", trials.len());
-                    Finding::new(2 * count >= trials.len(), figures)
+                    let figures = format!("So on the training words of {}.", trials.tally(count));
+                    trials.finding(2 * count >= trials.len(), figures)
                 },
             },
         ],

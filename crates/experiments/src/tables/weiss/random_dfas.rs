@@ -5,7 +5,7 @@ use super::{
     small_regular, worst_accuracy,
 };
 use crate::jobs::dfa::Method;
-use crate::tables::{Claim, Finding, Profile, SECONDS, STATES, Source, Style, Table, columns};
+use crate::tables::{Claim, Profile, SECONDS, STATES, Source, Style, Table, columns};
 
 const PAPER: Source = Source::Method(0);
 
@@ -14,6 +14,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
     let at_10 = ("accuracy_10", "at length 10", Style::Percent);
     let at_50 = ("accuracy_50", "at length 50", Style::Percent);
     Table {
+        paper: &super::SOURCE,
         name: "random-dfas",
         title: "Weiss Table 1: random regular languages",
         about: "Two-layer networks, trained by the recipe of §7.2 on random minimal DFAs, and the \
@@ -40,7 +41,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                     let trials = results.all()?;
                     let (count, all) =
                         (trials.count(|it| it.is(PAPER, "has_converged")), trials.len());
-                    Finding::new(2 * count > all, format!("{count} of {all} did."))
+                    trials.finding(2 * count > all, format!("So in {}.", trials.tally(count)))
                 },
             },
             Claim {
@@ -58,12 +59,13 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                 says: "For the other networks, the mean accuracy on each sample is at least 88%.",
                 check: |results| {
                     let trials = results.among(|it| !it.is(Source::Network, "network_accuracy"))?;
-                    let mean = |sample| trials.percent(PAPER, &format!("accuracy_{sample}"));
+                    let mean = |sample| trials.estimate(PAPER, &format!("accuracy_{sample}"));
                     let means = ["training", "10", "50", "100", "1000"].map(mean);
-                    let (least, all) = (means.into_iter().fold(100.0, f64::min), trials.len());
+                    let least = means.into_iter().min_by(|a, b| a.mean.total_cmp(&b.mean))?;
+                    let (least, all) = (least.percent(), trials.len());
                     let figures =
-                        format!("On the worst sample it is {least:.1}%, over {all} networks.");
-                    Finding::new(least >= 88.0, figures)
+                        format!("On the worst sample it is {least}%, over {all} networks.");
+                    trials.at_least(least, 88.0, figures)
                 },
             },
         ],

@@ -26,6 +26,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
         [(Method::Abstraction, USUAL_SECONDS), (Method::RandomSampling, SAMPLING_SECONDS), DEFAULT];
     let accuracy = ("training_accuracy", "accuracy", Style::Percent);
     Table {
+        paper: &super::SOURCE,
         name: "tomita",
         title: "Weiss §7.4.1: the Tomita languages",
         about: "One-layer GRUs of 50 units, trained by the recipe of §7.2 or, where a rate is named, \
