@@ -120,6 +120,15 @@ impl<'a> HtmlReport<'a> {
         Self { name: name.into(), ..self }
     }
 
+    /// Puts each note through `reword`, such as to name options as a command does.
+    pub fn with_notes_reworded(mut self, reword: impl Fn(&str) -> String) -> Self {
+        let notes = self.result.get_mut("notes").and_then(Value::as_array_mut);
+        for note in notes.into_iter().flatten() {
+            *note = reword(note.as_str().unwrap_or_default()).into();
+        }
+        self
+    }
+
     /// Names the specification of an audit or a proof, as by its pattern or its file.
     pub fn against(self, specification: Option<String>) -> Self {
         Self { specification, ..self }

@@ -143,7 +143,8 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         }
         let both = [&report].into_iter().chain(report.alternative.iter().map(|it| &it.report));
         let columns: Vec<_> = both.flat_map(|it| it.rules.columns(&table)).flatten().collect();
-        Ok(HtmlReport::of_rules(&report, &columns).named(subject(&args.data)).save(path)?)
+        let page = HtmlReport::of_rules(&report, &columns).named(subject(&args.data));
+        Ok(page.with_notes_reworded(|note| in_flags(note)).save(path)?)
     };
     let saved: Vec<_> = args.output.iter().map(save).collect();
     show(&report, session)?;
