@@ -1,6 +1,6 @@
 """Switches each heuristic of the search off in turn, on networks that this script trains.
 
-PyTorch judges each result, on fresh words like those of training.
+PyTorch judges each result: on fresh words like those of training, and on words that a DFA accepts.
 """
 
 import argparse
@@ -21,8 +21,10 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMN"
-GENERAL = ["local-search", "clustering", "abstraction", "w-method", "state-cover"]
-GUIDED = ["rare-class", "novelty", "challenge", "w-method", "abstraction"]
+CODES, NUMBERS = r"[a-d]{2,3}-\d{3}:[a-d]+", r"#[+-]\d+\.\d{2,3}(e\d+)?;"
+FITS = ["local-search", "clustering"]
+ORACLES = ["abstraction", "w-method", "abstraction,w-method", "state-cover"]
+GUIDED = ["rare-class", "novelty", "challenge"]
 
 
 @dataclass
@@ -77,13 +79,29 @@ def edited(word: str, alphabet: str) -> str:
     return changed if changed and random.random() < 0.5 else word
 
 
-def random_dfa(name: str, states: int, updates: int, flags: str = "") -> Case:
-    table = [{symbol: random.randrange(states) for symbol in "abc"} for _ in range(states)]
+def random_dfa(name: str, flags: str) -> Case:
+    alphabet = LETTERS[:8]
+    table = [{symbol: random.randrange(12) for symbol in alphabet} for _ in range(12)]
 
     def accepts(word: str) -> bool:
         return list(itertools.accumulate(word, lambda at, it: table[at][it], initial=0))[-1] % 2 > 0
 
-    return Case(name, "abc", lambda: uniform("abc"), accepts, GENERAL, updates=updates, flags=flags)
+    return Case(name, alphabet, lambda: uniform(alphabet), accepts, FITS, updates=300, flags=flags)
+
+
+def rare_factor(alphabet: str, length: int, flags: str = "") -> Case:
+    """Half of all words are accepted, and a factor that random words seldom have flips that."""
+    factor = uniform(alphabet, length, length)
+
+    def draw() -> str:
+        middle = edited(factor, alphabet) if random.random() < 0.7 else ""
+        return uniform(alphabet, 0, 6) + middle + uniform(alphabet, 1, 6)
+
+    def accepts(word: str) -> bool:
+        return (word[-1] in alphabet[::2]) != (factor in word)
+
+    name = f"a rare factor of {length} among {len(alphabet)} symbols"
+    return Case(name, alphabet, draw, accepts, ORACLES, updates=1200, flags=flags)
 
 
 def pattern(name: str, alphabet: str, regex: str, member: Callable[[], str]) -> Case:
@@ -105,9 +123,7 @@ def depth(word: str) -> int | None:
 
 def cases() -> list[Case]:
     graph = {symbol: random.sample(LETTERS, 6) for symbol in LETTERS}
-    habits = {
-        pair: random.sample("abcdefgh", 3) for pair in itertools.product("abcdefgh", repeat=2)
-    }
+    habits = {pair: random.sample(LETTERS[:24], 3) for pair in itertools.product(LETTERS, repeat=2)}
 
     def walk() -> str:
         steps = range(random.randint(4, 12))
@@ -142,11 +158,18 @@ def cases() -> list[Case]:
         return edited(nest(), "()abcdef")
 
     return [
-        random_dfa("a DFA of 8 states", 8, 600),
-        random_dfa("a DFA of 25 states, half learned", 25, 200),
-        random_dfa("another, with up to 300 states", 25, 200, "--max-states 300"),
-        pattern("codes", "abcd0123-:", r"[a-d]{2,3}-\d{3}:[a-d]+", code),
-        pattern("numbers", "0123#+-.e;", r"#[+-]\d+\.\d{2,3}(e\d+)?;", number),
+        random_dfa("a half-learned DFA", "--max-states 30"),
+        random_dfa("another", "--max-states 5000 --max-length 40 --time 20"),
+        rare_factor("abcd", 7, "--tolerance 0"),
+        rare_factor("abcdefgh", 5, "--tolerance 0"),
+        rare_factor("abcdefgh", 4),
+        pattern("codes", "abcd0123-:", CODES, code),
+        pattern(
+            "codes or numbers",
+            "abcd0123-:#+.e;",
+            f"{CODES}|{NUMBERS}",
+            lambda: random.choice([code, number])(),
+        ),
         Case(
             "brackets",
             "()abcdef",
@@ -165,17 +188,17 @@ def cases() -> list[Case]:
         ),
         Case(
             "both ends, read both ways",
-            "abcd",
-            lambda: uniform("abcd", 10, 16),
+            LETTERS[:12],
+            lambda: uniform(LETTERS[:12], 16, 20),
             ends,
             ["directions"],
             bidirectional=True,
             given=2000,
-            flags="--max-states 2000",
+            flags="--max-states 5000 --time 20",
         ),
         Case(
             "a log",
-            "abcdefgh",
+            LETTERS[:24],
             log,
             None,
             ["context-tree"],
@@ -187,7 +210,7 @@ def cases() -> list[Case]:
         Case(
             "the depth of brackets, as a number",
             "()abcdef",
-            nested,
+            lambda: nested() if random.random() < 0.6 else uniform("()abcdef"),
             lambda word: 1 - 0.5 ** (depth(word) or 0),
             ["gradient-fit", "breeding"],
             "regressor",
@@ -231,6 +254,24 @@ def score(case: Case, wanted: NDArray[np.float64], given: NDArray[np.float64]) -
     return float(np.mean([np.mean(given[wanted == it] == it) for it in set(wanted)]))
 
 
+def accepted_words(path: Path, count: int) -> list[str]:
+    """Random walks of up to 20 symbols through a stored DFA, each of which it accepts."""
+    dfa = json.loads(path.read_text())
+    table = np.array(dfa["transitions"])
+    can_end = [np.isin(np.arange(len(table)), dfa["accepting"])]
+    for _ in range(20):
+        can_end.append(can_end[-1][table].any(axis=1))
+    lengths = [length for length in range(1, 21) if can_end[length][dfa["start"]]]
+    words = []
+    for length in random.choices(lengths, k=count) if lengths else []:
+        word, state = "", dfa["start"]
+        for left in reversed(range(length)):
+            symbol = random.choice(np.flatnonzero(can_end[left][table[state]]).tolist())
+            word, state = word + dfa["alphabet"][symbol], table[state, symbol]
+        words.append(word)
+    return words
+
+
 def ablate(case: Case, folder: Path, options: argparse.Namespace) -> None:
     path, given, out = folder / "network.safetensors", folder / "words.txt", folder / "result.json"
     network = train(case, path)
@@ -242,7 +283,7 @@ def ablate(case: Case, folder: Path, options: argparse.Namespace) -> None:
     kind = "wfa" if case.task == "regressor" else "dfa"
     command = [options.autex, "extract", path, "-o", out, "--json", "--threads=1", f"--as={kind}"]
     command += [
-        f"--time={options.time}",
+        *[f"--time={options.time}"] * ("--time" not in case.flags),
         *case.flags.split(),
         *["--words", given] * bool(case.given),
     ]
@@ -254,11 +295,13 @@ def ablate(case: Case, folder: Path, options: argparse.Namespace) -> None:
             [options.autex, "run", out], input="\n".join(words), text=True
         )
         found = score(case, wanted, np.array([float(row.split()[-1]) for row in rows.splitlines()]))
+        own = accepted_words(out, 1000) if kind == "dfa" else []
         cells = [
             case.name,
             heuristic or "none",
             report["states"],
             f"{found:.2%}",
+            f"{answers(case, network, own).mean():.1%}" if own else "",
             f"{report['seconds']:.2f}",
         ]
         print("|", " | ".join(map(str, cells)), "|", flush=True)
@@ -267,13 +310,13 @@ def ablate(case: Case, folder: Path, options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--autex", type=Path, default=Path("target/release/autex"))
-    parser.add_argument("--time", type=float, default=5)
+    parser.add_argument("--time", type=float, default=6)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--matching", default="", help="a regular expression for the cases' names")
     options = parser.parse_args()
     random.seed(options.seed)
     torch.set_num_threads(1)
-    print("| network | without | states | score | seconds |\n|---|---|--:|--:|--:|")
+    print("| network | without | states | score | own words | seconds |\n|---|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for case in filter(lambda it: re.search(options.matching, it.name), cases()):
             random.seed(options.seed)
