@@ -143,7 +143,7 @@ pub fn learn(
         // A failure comes again in the next run, which keeps the result.
         let holds = rounds.error_rate(&best, max_length).is_ok_and(|rate| rate <= MOST_SLIPS);
         if holds && !best.counters.is_empty() && stop != Stop::Budget {
-            if best.errors > 0.0 {
+            if best.errors > 0.0 && best.is_convincing() {
                 return learned(&best, Stop::Stable);
             }
             from_short_words = Some(best);

@@ -21,6 +21,8 @@ const CONFIRMATIONS: usize = 2;
 const PATIENCE: usize = 5;
 /// The words drawn in a round, of which some join the training sample, and so do some errors.
 const DRAWN: usize = 900;
+/// A candidate without errors gets up to so many times as many.
+const MOST_TESTS: usize = 24;
 const TRAINED_AT_FIRST: usize = 500;
 const TRAINED_LATER: usize = 90;
 const COUNTEREXAMPLES: usize = 40;
@@ -121,8 +123,10 @@ impl<'a> Rounds<'a> {
             }
             let (automaton, was_exact) = (best.automaton().map_err(too_large)?, best.errors == 0.0);
             let tests = TestWords::new(&automaton, max_length, self.rng.random());
-            let mut words =
-                tests.map_err(too_large)?.draw(if was_exact { 3 * DRAWN } else { DRAWN });
+            // A larger automaton has more transitions that few words take.
+            let effort =
+                if was_exact { 3 * automaton.states() * automaton.counters().max(1) } else { 1 };
+            let mut words = tests.map_err(too_large)?.draw(effort.min(MOST_TESTS) * DRAWN);
             words.extend(samples.unguided(DRAWN / 4, &mut self.rng).iter());
             let shortest_error =
                 samples.ask(&mut self.model, &words, TRAINED_LATER, Some(&automaton))?;
