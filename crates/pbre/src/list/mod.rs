@@ -31,7 +31,7 @@ use self::evidence::Evidence;
 use self::grid::Grid;
 use self::loss::{Loss, Mismatches, SquaredErrors};
 use self::price::Pricing;
-use self::search::{Effort, Found, Search};
+use self::search::{Effort, Found, ListSearch};
 use self::surrogate::Surrogate;
 use self::tree::Tree;
 use crate::{Dataset, Error, Options, Rule, RuleSet};
@@ -80,9 +80,9 @@ fn search<'a, L: Loss<'a>>(
     grid: &'a Grid<'a>,
     options: &Options<'a>,
     random: Pcg64Mcg,
-) -> Search<'a, L> {
+) -> ListSearch<'a, L> {
     let pricing = Pricing::new(grid.evidence, options.max_rules);
-    Search::new(grid, pricing, random, options.stop)
+    ListSearch::new(grid, pricing, random, options.stop)
 }
 
 /// A list for quantities. A step inside a bin would leave errors for further rules to mend, so a
@@ -122,7 +122,7 @@ fn exact_rules(
     };
     let from_tree = |tree: &Tree, grid: &Grid<'_>| {
         let pricing = Pricing::new(sample, options.max_rules).allowing(tree.boxes());
-        let search = Search::<Mismatches<'_>>::new(grid, pricing, random.clone(), options.stop);
+        let search = ListSearch::<Mismatches<'_>>::new(grid, pricing, random.clone(), options.stop);
         search.run_from(tree.list(grid), effort)
     };
     if sample.conclusions_present() > MANY_CONCLUSIONS {

@@ -22,7 +22,7 @@ const MULTIPLICATIONS: usize = 150_000_000;
 const STEMS: [usize; 4] = [2, 2, 4, 20];
 const DESCENT: usize = 8;
 
-pub(super) struct Search<'a> {
+pub(super) struct AuditSearch<'a> {
     options: &'a AuditOptions,
     sampler: Sampler,
     seeds: Pcg64Mcg,
@@ -30,7 +30,7 @@ pub(super) struct Search<'a> {
     allowance: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> AuditSearch<'a> {
     pub(super) fn new(model: &Model, options: &'a AuditOptions) -> Self {
         let mut seeds = Pcg64Mcg::seed_from_u64(options.seed);
         let steps = model.description().parameters.map(|count| MULTIPLICATIONS / count.max(1));

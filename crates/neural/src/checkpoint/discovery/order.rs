@@ -27,7 +27,7 @@ pub(super) fn arrange(
     input: Input,
     conventions: &mut Conventions,
 ) -> Result<Order, LoadError> {
-    let mut search = Search { state_dict, parts, input, steps: 0, longest: Vec::new() };
+    let mut search = OrderSearch { state_dict, parts, input, steps: 0, longest: Vec::new() };
     let mut complete = search.all(false);
     if complete.is_empty() {
         let mut left_out = parts.iter().enumerate().filter(|(at, _)| !search.longest.contains(at));
@@ -49,7 +49,7 @@ pub(super) fn arrange(
     conventions.choose("order", &options)
 }
 
-struct Search<'a> {
+struct OrderSearch<'a> {
     state_dict: &'a StateDict,
     parts: &'a [Part<'a>],
     input: Input,
@@ -58,7 +58,7 @@ struct Search<'a> {
     longest: Vec<usize>,
 }
 
-impl Search<'_> {
+impl OrderSearch<'_> {
     /// The orders in which all parts fit.
     fn all(&mut self, reads_all_layers: bool) -> Vec<Order> {
         let mut complete = Vec::new();

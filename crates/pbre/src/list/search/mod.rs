@@ -52,7 +52,7 @@ impl<C> Found<C> {
     }
 }
 
-pub(super) struct Search<'a, L: Loss<'a>> {
+pub(super) struct ListSearch<'a, L: Loss<'a>> {
     grid: &'a Grid<'a>,
     loss: L,
     fitter: Fitter<'a>,
@@ -63,7 +63,7 @@ pub(super) struct Search<'a, L: Loss<'a>> {
     best: BTreeMap<usize, Found<L::Conclusion>>,
 }
 
-impl<'a, L: Loss<'a>> Search<'a, L> {
+impl<'a, L: Loss<'a>> ListSearch<'a, L> {
     pub(super) fn new(
         grid: &'a Grid<'a>,
         pricing: Pricing,

@@ -5,12 +5,12 @@ use std::cmp::Ordering::Equal;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::{Found, List, Search};
+use super::{Found, List, ListSearch};
 use crate::list::fit::Draft;
 use crate::list::loss::Loss;
 use crate::row_set::RowSet;
 
-impl<'a, L: Loss<'a>> Search<'a, L> {
+impl<'a, L: Loss<'a>> ListSearch<'a, L> {
     /// Damages one of the best lists, and repairs it.
     pub(super) fn rebuild(&mut self) {
         let nearby = self.winner().list.len() + self.random.random_range(0..4usize).div_ceil(2) - 1;

@@ -1,16 +1,17 @@
 //! Chooses the kind: a finite machine, unless counters or a grammar are clearly more faithful on
 //! longer and deeper words.
 
+mod fidelity;
+
 use autex_automata::counter::CounterAutomaton;
-use autex_automata::{Automaton, BlackBox, Class, Machine, ModelError, Moore, Word, Words};
+use autex_automata::{Automaton, Machine, Moore, Word, Words};
 use autex_learners::Stop;
-use autex_learners::counter::{TestWords, ladder};
-use autex_learners::sample::Agreement;
-use autex_oracles::Sampler;
-use rand::{RngExt, SeedableRng};
+use autex_learners::counter::ladder;
+use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use serde_json::Map;
 
+use self::fidelity::{deep_fidelities, deep_length, fidelities, own_words};
 use crate::findings::Findings;
 use crate::finite::{self, Interlude};
 use crate::job::Job;
@@ -29,9 +30,6 @@ const LADDER_LENGTH: usize = 6;
 const TIME_SHARE: f64 = 0.4;
 /// The steps that counters get at first, and again if they need more and no grammar will do.
 const EFFORTS: [u64; 2] = [1 << 27, 1 << 30];
-/// Kinds are compared on so many words from each, of up to this many times the usual length.
-const WORDS_EACH: usize = 600;
-const STRETCH: usize = 2;
 /// A kind is clearly more faithful if it gains this much, with at most this share of the errors.
 const LEAST_GAIN: f64 = 0.02;
 const MOST_ERRORS: f64 = 0.7;
@@ -245,66 +243,4 @@ impl Ruling {
         let text = format!("{texts}, on deeper words of up to {} symbols", self.length);
         Fact::new("kinds_tried", scored.iter().map(entry).collect::<Map<_, _>>(), text)
     }
-}
-
-fn deep_length(job: &Job<'_>) -> usize {
-    /// Beyond this, longer words only take longer.
-    const LONGEST: usize = 400;
-    (STRETCH * job.options.max_length).min(LONGEST).min(job.model.length_limit())
-}
-
-fn deep_fidelities(
-    job: &mut Job<'_>,
-    machines: &[&Machine],
-    rng: &mut Pcg64Mcg,
-) -> Result<Vec<f64>, ExtractError> {
-    fidelities(job, machines, deep_length(job), rng)
-}
-
-/// The balanced fidelity of each of `machines`, on words from all of them. Each one's words show
-/// where the others go wrong.
-fn fidelities(
-    job: &mut Job<'_>,
-    machines: &[&Machine],
-    length: usize,
-    rng: &mut Pcg64Mcg,
-) -> Result<Vec<f64>, ExtractError> {
-    let mut words = Words::new();
-    for machine in machines {
-        words.extend(own_words(machine, WORDS_EACH, length, rng)?.iter());
-    }
-    let classes = job.model.ask(|teacher| teacher.answer(&words))?;
-    let fidelity = |machine: &&Machine| {
-        let mut agreement = Agreement::default();
-        for (word, &class) in words.iter().zip(&classes) {
-            let agrees = match machine {
-                Machine::Spa(system) => Class::from(system.accepts(word)) == class,
-                other => matches!(other, Machine::Counter(counter) if counter.run(word) == class),
-            };
-            agreement.add(class, 1, agrees);
-        }
-        agreement.balanced()
-    };
-    Ok(machines.iter().map(fidelity).collect())
-}
-
-/// Words of a grammar or a counter automaton, and their near misses.
-fn own_words(
-    machine: &Machine,
-    count: usize,
-    length: usize,
-    rng: &mut Pcg64Mcg,
-) -> Result<Words, ExtractError> {
-    Ok(match machine {
-        Machine::Counter(counter) => TestWords::new(counter, length, rng.random())?.draw(count),
-        Machine::Spa(system) => {
-            let words = system.random_words(count / 2, length, rng.random());
-            let mut words = words.map_err(ModelError::from)?;
-            let misses = Sampler::new(system.signature().symbols(), rng.random())
-                .mutations(&words, count / 2);
-            words.extend(misses.iter());
-            words.iter().filter(|word| word.len() <= length).collect()
-        }
-        _ => Words::new(),
-    })
 }

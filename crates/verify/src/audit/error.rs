@@ -1,0 +1,41 @@
+//! Why an audit has no verdict.
+
+use autex_automata::ModelError;
+
+use super::{Audit, Mistake};
+
+/// Why an audit has no verdict.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields are")]
+pub enum AuditError {
+    /// A number among the options is too small or too large.
+    #[error("`{option}` is {value}; give 1 to {most}")]
+    OutOfRange { option: &'static str, value: usize, most: usize },
+    /// No round was allowed.
+    #[error("`rounds` is 0; give at least 1")]
+    NoRounds,
+    /// One of the words to edit is too long.
+    #[error(
+        "word {number} of those to edit has {length} symbols, but the limit is {longest}; leave it out"
+    )]
+    WordTooLong { number: usize, length: usize, longest: usize },
+    /// No words were given to edit.
+    #[error("there are no words to edit")]
+    NothingToEdit,
+    /// Every word to edit already has the verdict that this mistake would give it.
+    #[error("the network already {}", match .0 {
+        Mistake::FalseReject => "rejects every word to edit; look for a false-accept instead",
+        _ => "accepts every word to edit; look for a false-reject instead",
+    })]
+    NothingToFlip(Mistake),
+    /// The specification does not fit the model's symbols or classes.
+    #[error("{0}")]
+    Mismatch(String),
+    /// The time ran out before the first round had ended. This is what was done until then.
+    #[error("no verdict: the time ran out in the first round, after {} words; raise `time`", .0.words)]
+    NoVerdict(Box<Audit>),
+    /// The model gives no classes, or a word is not over its alphabet.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+}
