@@ -11,20 +11,21 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import FIXTURES, ROOT, network, target
+from conftest import AMPLE, FIXTURES, ROOT, network, target
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("crates/*/README.md")]
 BLOCKS = re.compile(
-    r"^```(sh|console)\n(.*?)^```|^\| [^\n]* \| `(autex \w+ [a-z]+\.[^`\n]*)` \|$", re.M | re.S
+    r"^```(sh|console)\n(.*?)^```|^\| [^\n]* \| `(autex \w+ [a-z]+\.[^`\n]*)` \|$",
+    re.MULTILINE | re.DOTALL,
 )
 #: The files that the pages speak of as the reader's own.
 STAND_INS = {
-    "net.pt": network("tomita1-gru"),
+    "net.pt": network("tomita2-gru"),
     "net.safetensors": network("tomita1-gru"),
     "run/epoch1.pt": network("tomita1-gru"),
     "run/epoch2.pt": network("tomita2-gru"),
     "net.dot": target("tomita1-gru"),
-    "outputs.tsv": FIXTURES / "networks/tomita1-gru.expected.tsv",
+    "outputs.tsv": FIXTURES / "networks/tomita2-gru.expected.tsv",
     "log.csv": FIXTURES / "rules/lights.csv",
     "new.csv": FIXTURES / "rules/lights.csv",
 }
@@ -48,7 +49,9 @@ def prepare(page):
     for name, fixture in STAND_INS.items():
         shutil.copy(fixture, name)
     if "python model.py" in page.read_text():
-        Path("model.py").write_text(re.findall(r"```python\n(.*?)```", page.read_text(), re.S)[0])
+        Path("model.py").write_text(
+            re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)[0]
+        )
     if page.name == "example.md":
         if "AUTEX_THIRD_PARTY" not in os.environ:
             pytest.skip("AUTEX_THIRD_PARTY is not set")
@@ -65,15 +68,18 @@ def test_a_pages_commands_run_one_after_another(page):
     for command, shown in commands(page):
         if assignment := re.fullmatch(r"([A-Z]+)=(\S+)", command):
             variables[assignment[1]] = assignment[2]
+        line = command.replace("cargo run --release --", "autex")
+        if shown and re.match("autex (extract|audit|prove|rules)", line):
+            line += f" --time={AMPLE}"
         done = subprocess.run(
-            command.replace("cargo run --release --", "autex"),
+            line,
             shell=True,
             env=variables,
             capture_output=True,
             text=True,
             check=False,
         )
-        may_find_fault = command.startswith("autex audit")
+        may_find_fault = line.startswith(("autex audit", "autex prove"))
         assert done.returncode in {0, int(may_find_fault)}, f"{command}\n{done.stderr}"
         pieces = [piece for line in shown for piece in line.split("…") if piece.strip()]
         rest = done.stdout
@@ -83,6 +89,8 @@ def test_a_pages_commands_run_one_after_another(page):
 
 
 def test_every_recipe_that_is_named_exists():
-    recipes = set(re.findall(r"^([a-z][\w-]*)[^\n]*:", (ROOT / "justfile").read_text(), re.M))
+    recipes = set(
+        re.findall(r"^([a-z][\w-]*)[^\n]*:", (ROOT / "justfile").read_text(), re.MULTILINE)
+    )
     named = {it for page in PAGES for it in re.findall(r"(?:`|\n)just ([\w-]+)", page.read_text())}
     assert named and named <= recipes

@@ -7,7 +7,10 @@ use autex_search::{Extraction, Stop};
 pub fn answer(extraction: &Extraction) -> String {
     let fact = |key| extraction.facts.iter().find(|fact| fact.key == key);
     let share = format!("{} of {}", percent(extraction.fidelity), extraction.measured_on);
-    match (fact("loss_per_symbol"), fact("margin")) {
+    let counts =
+        fact("counters").and_then(|it| it.text.lines().next().filter(|it| it.starts_with("c1")));
+    let lead = counts.map(|line| format!("It counts {line}. ")).unwrap_or_default();
+    let agreement = match (fact("loss_per_symbol"), fact("margin")) {
         _ if extraction.has_one_class => {
             "Every word that was tried got the same class, so there is no fidelity to give.".into()
         }
@@ -20,7 +23,8 @@ pub fn answer(extraction: &Extraction) -> String {
             format!("It agrees with the network on {share}. Other words are exceptions.")
         }
         _ => format!("It agrees with the network on {share}."),
-    }
+    };
+    lead + &agreement
 }
 
 /// The regular expression of a small DFA, if it fits a line or two.

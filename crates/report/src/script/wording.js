@@ -21,7 +21,7 @@ function rounded(number, digits = 4) {
 }
 
 function duration(seconds) {
-  return seconds < 1 ? `${rounded(1000 * seconds, 2)} ms` : `${rounded(seconds, 3)} s`;
+  return seconds < 0.995 ? `${rounded(1000 * seconds, 2)} ms` : `${rounded(seconds, 3)} s`;
 }
 
 /** A symbol's name, with a sign for each character that cannot be seen. */

@@ -82,8 +82,14 @@ impl<'a> Sorter<'a> {
     pub(super) fn describe(&self, cause: Cause, alphabet: &Alphabet) -> String {
         let like = |state: State| abbreviate(alphabet, &self.access[state.index()]);
         match cause {
+            Cause::Settled(State::START) => {
+                "words that the specification decides in its start state".into()
+            }
             Cause::Settled(state) => {
-                format!("words decided by the symbol after a beginning like {}", like(state))
+                format!(
+                    "words that the specification decides right after a prefix like {}",
+                    like(state)
+                )
             }
             Cause::EndsIn(state) => {
                 format!("words that the specification treats like {}", like(state))

@@ -58,8 +58,8 @@ fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Ve
     let mut rows =
         vec![row("stopped", format!("{}: {}", result.stop.name(), reason(&result.stop)))];
     let facts = result.facts.iter().filter(|it| !it.text.is_empty() && !it.text.contains('\n'));
-    // The answer has it.
-    let facts = facts.filter(|fact| fact.key != "loss_per_symbol");
+    // The answer has these.
+    let facts = facts.filter(|it| it.key != "loss_per_symbol" && !it.text.starts_with("c1 ="));
     rows.extend(facts.map(|fact| [fact.label(), fact.text.clone()]));
     let assumed = model.assumed.iter().filter(|it| it.value != "none");
     let assumed = Vec::from_iter(assumed.map(|it| format!("{}={}", it.name, it.value)));
