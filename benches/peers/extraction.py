@@ -6,6 +6,7 @@ It needs `aalpy_peer.py` and the judge `reference.py` on PYTHONPATH.
 import argparse
 import contextlib
 import json
+import math
 import os
 import subprocess
 import tempfile
@@ -23,6 +24,8 @@ from reference import Dfa, Network, random_words
 
 EXACT = [f"tomita{number}-gru" for number in range(1, 8)] + ["random-5x5-gru", "random-3x10-lstm"]
 NOISY = {"imperfect-10x10-gru": [], "email-lstm": ["a@b.com", "a"], "bp-gru": ["()", ")"]}
+#: The exit status when the time ran out before anything could be measured.
+NO_RESULT = 3
 SECONDS = 30
 REPEATS = 3
 
@@ -40,8 +43,11 @@ def header(*cells: str) -> None:
 def extract(programs: Path, name: str, out: Path, *flags: str) -> float:
     command = [programs / "autex", "extract", NETWORKS / f"{name}.safetensors", "-o", out, *flags]
     command.append("--as=dfa")
-    report = subprocess.check_output([*command, "--json", "--threads", "1"])
-    return float(json.loads(report)["seconds"])
+    done = subprocess.run([*command, "--json", "--threads=1"], capture_output=True, check=False)
+    if done.returncode == NO_RESULT:
+        return math.inf
+    done.check_returncode()
+    return float(json.loads(done.stdout)["seconds"])
 
 
 def as_judged(dfa: Any, out: Path) -> Dfa:
@@ -115,7 +121,7 @@ def noisy(programs: Path, out: Path) -> None:
         limit = 0.01
         while True:
             ours = extract(programs, name, out, f"--time={limit}", *flags)
-            if (verdicts == Dfa(out).accepts(words)).mean() >= goal:
+            if ours < math.inf and (verdicts == Dfa(out).accepts(words)).mean() >= goal:
                 break
             if limit > SECONDS:
                 raise SystemExit(f"autex does not reach {goal:.1%} on {name}")
