@@ -149,7 +149,15 @@ pub fn learn(
             from_short_words = Some(best);
         }
     }
-    let (best, stop) = rounds.run(max_length, &hints, &mut observer)?;
+    let (mut best, mut stop) = rounds.run(max_length, &hints, &mut observer)?;
+    // An intricate automaton that holds so well is no network's noise. The search may have been
+    // stuck near an exact one.
+    if from_short_words.as_ref().is_some_and(|it| !it.is_convincing())
+        && stop == Stop::Stable
+        && let Ok(again) = rounds.afresh().run(max_length, &hints, &mut observer)
+    {
+        (best, stop) = again;
+    }
     match from_short_words {
         Some(plain) if best.errors > 0.0 => learned(&plain, stop),
         _ => learned(&best, stop),

@@ -57,6 +57,12 @@ impl<'a> Rounds<'a> {
         Self { model, max_states, effort, best: None, deadline, rng }
     }
 
+    /// Without the choice so far.
+    pub(super) fn afresh(&mut self) -> &mut Self {
+        self.best = None;
+        self
+    }
+
     /// Learns from words of up to `max_length` symbols. It fails only if there is no candidate yet.
     pub(super) fn run(
         &mut self,
