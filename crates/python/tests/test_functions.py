@@ -128,7 +128,7 @@ def test_an_audit_finds_where_labels_go_wrong():
         (verdicts, {"hints": "010"}, TypeError, "a list of words"),
         (verdicts, {"hints": ["012"]}, autex.Error, 'unknown symbol "2"'),
         (verdicts, {"max_states": 0}, autex.Error, "`max_states` is 0"),
-        (verdicts, {"kind": "nfa"}, autex.Error, "none of dfa"),
+        (verdicts, {"kind": "nfa"}, autex.Error, "none of auto, dfa"),
         (verdicts, {"time": 0}, autex.Error, "above 0"),
         (verdicts, {"treshold": 1}, TypeError, "treshold"),
         (lambda word: "000" in word, {}, autex.Error, "an output for each"),
