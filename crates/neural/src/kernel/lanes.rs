@@ -92,7 +92,7 @@ impl<S: InstructionSet> Lanes<S> {
     }
 
     #[inline(always)]
-    fn zero_where_negligible(self, size: Self) -> Self {
+    pub(super) fn zero_where_negligible(self, size: Self) -> Self {
         let small = self.0.less_than_f32s(size.1, self.constant(NEGLIGIBLE).1);
         Self(self.0, self.0.select_f32s(small, self.constant(0.0).1, self.1))
     }

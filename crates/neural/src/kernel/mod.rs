@@ -3,7 +3,11 @@
 //! Lanes run along a layer's units and never along the batch, and every sum is taken in one fixed
 //! order. So a row's result is the same, bit for bit, whatever rows are computed beside it.
 
+#[cfg(feature = "train")]
+mod adam;
 mod gates;
+#[cfg(feature = "train")]
+mod gradients;
 mod lanes;
 mod product;
 
@@ -12,7 +16,11 @@ use std::str::FromStr;
 
 use pulp::Simd;
 
+#[cfg(feature = "train")]
+pub(crate) use adam::{AdamStep, Parameter};
 pub(crate) use gates::{Gates, Update};
+#[cfg(feature = "train")]
+pub(crate) use gradients::{Backward, Forward, Layout};
 pub(crate) use product::{Aligned, Packed, Rows};
 
 /// A name that is no [`Kernel`] of this machine.
@@ -80,6 +88,12 @@ impl Kernel {
             Path::Neon(simd) => simd.enter(job),
             Path::Portable => pulp::Scalar128b.enter(job),
         }
+    }
+
+    /// `count`, rounded up to whole vectors.
+    #[cfg(feature = "train")]
+    pub(crate) fn padded(self, count: usize) -> usize {
+        count.next_multiple_of(self.lanes())
     }
 
     /// How many values a vector holds.

@@ -102,6 +102,67 @@ impl Packed {
     }
 }
 
+/// Maps that change at every step of a training. Their `stride` is a whole number of vectors.
+#[cfg(feature = "train")]
+impl Packed {
+    pub(crate) fn empty(kernel: Kernel) -> Self {
+        Self { kernel, inputs: 0, stride: 0, panels: Aligned::default(), bias: Aligned::default() }
+    }
+
+    /// Becomes the map whose weights for each input are one of `rows`.
+    pub(crate) fn set_rows(&mut self, rows: Rows<'_>, bias: &[f32]) {
+        self.reshape(rows.count, rows.stride, bias);
+        self.kernel.run(Repack::<false> { map: self, rows });
+    }
+
+    /// Becomes the map whose weights for each output are one of `rows`.
+    pub(crate) fn set_columns(&mut self, rows: Rows<'_>) {
+        self.reshape(rows.stride, self.kernel.padded(rows.count), &[]);
+        self.kernel.run(Repack::<true> { map: self, rows });
+    }
+
+    fn reshape(&mut self, inputs: usize, stride: usize, bias: &[f32]) {
+        (self.inputs, self.stride) = (inputs, stride);
+        self.bias.room(stride)[..bias.len()].copy_from_slice(bias);
+    }
+}
+
+#[cfg(feature = "train")]
+struct Repack<'a, const IS_TRANSPOSED: bool> {
+    map: &'a mut Packed,
+    rows: Rows<'a>,
+}
+
+#[cfg(feature = "train")]
+impl<const IS_TRANSPOSED: bool> Job for Repack<'_, IS_TRANSPOSED> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: InstructionSet>(self, _: S) {
+        let (Self { map, rows }, lanes) = (self, S::F32_LANES);
+        let panels = &mut map.panels.room(map.inputs * map.stride)[..map.inputs * map.stride];
+        if IS_TRANSPOSED {
+            for output in 0..rows.count {
+                let panel = &mut panels[output / lanes * lanes * map.inputs..];
+                let vectors = panel.chunks_exact_mut(lanes);
+                for (vector, &value) in vectors.zip(&rows.row(output)[..map.inputs]) {
+                    vector[output % lanes] = value;
+                }
+            }
+            return;
+        }
+        // A few rows at a time, so that both sides go through whole cache lines.
+        for inputs in even_pieces(map.inputs, LINE) {
+            for (index, panel) in panels.chunks_exact_mut(lanes * map.inputs).enumerate() {
+                for input in inputs.clone() {
+                    let vector = &rows.row(input)[index * lanes..][..lanes];
+                    panel[input * lanes..][..lanes].copy_from_slice(vector);
+                }
+            }
+        }
+    }
+}
+
 struct Product<'a> {
     map: &'a Packed,
     rows: Rows<'a>,

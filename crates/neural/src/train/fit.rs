@@ -2,14 +2,12 @@
 
 use autex_automata::{Deadline, ModelError};
 use rand::seq::SliceRandom;
-use tch::Tensor;
+use rand_pcg::Pcg64Mcg;
 
 use super::objective::Objective;
-use super::stack::Stack;
+use super::stack::{Tensors, check_learning_rate};
 use super::{TrainError, require_within};
 
-/// Gradients are cut to this norm, since a recurrent network's can explode.
-const GRADIENT_NORM: f64 = 1.0;
 /// The most positions in a batch, padding included; it bounds the memory for long words.
 const POSITIONS_PER_BATCH: usize = 1 << 15;
 /// Examples are sorted by length in pools of this many batches, so that little is padding.
@@ -27,8 +25,12 @@ pub struct Schedule {
     pub learning_rate: f64,
     /// What each epoch multiplies the learning rate by; by default 0.97.
     pub decay: f64,
-    /// Training ends after this many epochs in a row with no mistake on either set; by default 3.
+    /// The norm that gradients are cut to, since a recurrent network's can explode; by default 1.
+    pub gradient_norm: Option<f64>,
+    /// Training ends after this many epochs in a row with no mistake; by default 3.
     pub patience: usize,
+    /// Whether a mistake on the training set counts for that too; by default it does.
+    pub checks_training_set: bool,
     /// Decides the first weights, the batches and the dropout; by default 0.
     pub seed: u64,
     /// When to stop and keep the best network so far; by default never.
@@ -37,12 +39,19 @@ pub struct Schedule {
 
 impl Default for Schedule {
     fn default() -> Self {
-        Self { learning_rate: 0.005, decay: 0.97, ..Self::paper() }
+        Self {
+            learning_rate: 0.005,
+            decay: 0.97,
+            gradient_norm: Some(1.0),
+            checks_training_set: true,
+            ..Self::paper()
+        }
     }
 }
 
 impl Schedule {
-    /// That of Weiss, Goldberg and Yahav, §7.2: a learning rate of 0.0003 that decays by 0.9.
+    /// That of Weiss, Goldberg and Yahav, §7.2: a learning rate of 0.0003 that decays by 0.9, whole
+    /// gradients, and an end that the validation set decides.
     pub fn paper() -> Self {
         let deadline = Deadline::default();
         Self {
@@ -50,7 +59,9 @@ impl Schedule {
             batch: 32,
             learning_rate: 3e-4,
             decay: 0.9,
+            gradient_norm: None,
             patience: 3,
+            checks_training_set: false,
             seed: 0,
             deadline,
         }
@@ -121,50 +132,70 @@ pub struct Outcome {
     pub validation: Score,
     /// How many epochs were finished.
     pub epochs: usize,
+    /// How many batches were learned from.
+    pub steps: u64,
     /// Why training ended.
     pub stop: Stop,
 }
 
-/// Examples that a [`Stack`] can be run on.
 pub(super) trait Set {
     fn objective(&self) -> Objective;
 
     /// How many positions each example takes in a batch.
     fn lengths(&self) -> Vec<usize>;
-
-    /// The outputs and the targets of the examples `batch`.
-    fn run(&self, stack: &mut Stack, batch: &[usize], is_learning: bool) -> (Tensor, Tensor);
 }
 
-/// Trains `stack`, and leaves the best weights in it.
+/// How far one step goes.
+#[derive(Clone, Copy)]
+pub(super) struct Descent {
+    pub(super) learning_rate: f64,
+    pub(super) gradient_norm: Option<f64>,
+}
+
+/// A network with its optimiser. A batch has the numbers of some examples, the longest first.
+pub(super) trait Trainee<S> {
+    /// Scores a batch with dropout, and then takes a step on it.
+    fn learn(&mut self, set: &S, batch: &[usize], descent: Descent) -> Tally;
+
+    fn test(&mut self, set: &S, batch: &[usize]) -> Tally;
+
+    fn random(&mut self) -> &mut Pcg64Mcg;
+
+    fn snapshot(&self) -> Tensors;
+
+    fn restore(&mut self, snapshot: &Tensors);
+}
+
+/// Trains `network`, and leaves the best weights in it.
 pub(super) fn fit<S: Set>(
-    stack: &mut Stack,
+    network: &mut dyn Trainee<S>,
     [training, validation]: [&S; 2],
     schedule: &Schedule,
     mut progress: impl FnMut(&Epoch),
 ) -> Result<Outcome, TrainError> {
     require_within("the size of a batch", schedule.batch, 1..=POSITIONS_PER_BATCH)?;
     require_within("the learning rate's decay", schedule.decay, 0.0..=1.0)?;
-    let mut adam = stack.adam(schedule.learning_rate)?;
+    check_learning_rate(schedule.learning_rate)?;
     let (lengths, deadline) = (training.lengths(), &schedule.deadline);
     // A language model learns how long words are, which batches of like length would misstate.
     let pool =
         if matches!(training.objective(), Objective::NextSymbol(_)) { 1 } else { BATCHES_PER_POOL };
-    let mut best: Option<(_, Score, Vec<Tensor>)> = None;
-    let (mut epochs, mut perfect_epochs, mut stop) = (0, 0, Stop::Epochs);
+    let mut best: Option<(_, Score, Tensors)> = None;
+    let (mut epochs, mut steps, mut perfect_epochs, mut stop) = (0, 0, 0, Stop::Epochs);
     while epochs < schedule.epochs && stop == Stop::Epochs {
-        adam.set_lr(schedule.learning_rate * schedule.decay.powf(epochs as f64));
+        let learning_rate = schedule.learning_rate * libm::pow(schedule.decay, epochs as f64);
+        let descent = Descent { learning_rate, gradient_norm: schedule.gradient_norm };
         let mut tally = Tally::default();
-        for batch in batches(stack, &lengths, schedule.batch, pool) {
-            let loss = tally.add(training, stack, &batch, true);
-            adam.backward_step_clip_norm(&loss, GRADIENT_NORM);
+        for batch in batches(network.random(), &lengths, schedule.batch, pool) {
+            tally.add(network.learn(training, &batch, descent));
+            steps += 1;
             if let Err(reason) = deadline.check() {
                 let is_interrupt = reason == ModelError::Interrupted;
                 stop = if is_interrupt { Stop::Interrupted } else { Stop::TimeLimit };
                 break;
             }
         }
-        let on_validation = score(validation, stack, deadline);
+        let on_validation = score(validation, network, deadline);
         let is_whole = deadline.check().is_ok();
         if !on_validation.loss.is_finite() {
             return Err(TrainError::Diverged);
@@ -173,12 +204,12 @@ pub(super) fn fit<S: Set>(
             epochs += 1;
             progress(&Epoch { number: epochs, training: tally.score(), validation: on_validation });
         }
-        let is_perfect =
-            on_validation.is_perfect() && score(training, stack, deadline).is_perfect();
+        let is_perfect = on_validation.is_perfect()
+            && (!schedule.checks_training_set || score(training, network, deadline).is_perfect());
         let rank = (is_perfect, on_validation.accuracy, -on_validation.loss);
         // A score that the deadline cut short is too rough to displace a whole one.
         if best.as_ref().is_none_or(|(best, ..)| rank > *best && is_whole) {
-            best = Some((rank, on_validation, stack.snapshot()));
+            best = Some((rank, on_validation, network.snapshot()));
         }
         perfect_epochs = if is_perfect { perfect_epochs + 1 } else { 0 };
         if perfect_epochs >= schedule.patience.max(1) && deadline.check().is_ok() {
@@ -187,18 +218,23 @@ pub(super) fn fit<S: Set>(
     }
     let validation = match best {
         Some((_, score, weights)) => {
-            stack.restore(&weights);
+            network.restore(&weights);
             score
         }
-        None => score(validation, stack, deadline),
+        None => score(validation, network, deadline),
     };
-    Ok(Outcome { training: score(training, stack, deadline), validation, epochs, stop })
+    Ok(Outcome { training: score(training, network, deadline), validation, epochs, steps, stop })
 }
 
 /// All examples in a random order, in batches of like length among `pooled` batches.
-fn batches(stack: &mut Stack, lengths: &[usize], size: usize, pooled: usize) -> Vec<Vec<usize>> {
+fn batches(
+    random: &mut Pcg64Mcg,
+    lengths: &[usize],
+    size: usize,
+    pooled: usize,
+) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..lengths.len()).collect();
-    order.shuffle(&mut stack.random);
+    order.shuffle(random);
     let mut batches = Vec::new();
     for pool in order.chunks_mut(size * pooled) {
         pool.sort_by_key(|&index| std::cmp::Reverse(lengths[index]));
@@ -210,45 +246,36 @@ fn batches(stack: &mut Stack, lengths: &[usize], size: usize, pooled: usize) -> 
             rest = later;
         }
     }
-    batches.shuffle(&mut stack.random);
+    batches.shuffle(random);
     batches
 }
 
 /// The score on `set` or, once the deadline has passed, on a few of its batches.
-fn score(set: &impl Set, stack: &mut Stack, deadline: &Deadline) -> Score {
-    let (mut tally, _no_gradients) = (Tally::default(), tch::no_grad_guard());
-    for (done, batch) in batches(stack, &set.lengths(), 128, BATCHES_PER_POOL).iter().enumerate() {
-        if done >= 4 && deadline.check().is_err() {
+fn score<S: Set>(set: &S, network: &mut dyn Trainee<S>, deadline: &Deadline) -> Score {
+    let mut tally = Tally::default();
+    let batches = batches(network.random(), &set.lengths(), 32, BATCHES_PER_POOL);
+    for (done, batch) in batches.iter().enumerate() {
+        if done >= 16 && deadline.check().is_err() {
             break;
         }
-        drop(tally.add(set, stack, batch, false));
+        tally.add(network.test(set, batch));
     }
     tally.score()
 }
 
-#[derive(Default)]
-struct Tally {
-    targets: f64,
-    loss: f64,
-    right: Option<i64>,
+/// Sums over some targets.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    pub(super) targets: f64,
+    pub(super) loss: f64,
+    pub(super) right: Option<i64>,
 }
 
 impl Tally {
-    /// Counts a batch in, and gives its loss.
-    fn add(
-        &mut self,
-        set: &impl Set,
-        stack: &mut Stack,
-        batch: &[usize],
-        learning: bool,
-    ) -> Tensor {
-        let (outputs, targets) = set.run(stack, batch, learning);
-        let (loss, count) = (set.objective().loss(&outputs, &targets), targets.numel() as f64);
-        self.targets += count;
-        self.loss += loss.double_value(&[]) * count;
-        let right = set.objective().right(&outputs, &targets);
-        self.right = right.map(|right| right + self.right.unwrap_or(0));
-        loss
+    pub(super) fn add(&mut self, more: Self) {
+        self.targets += more.targets;
+        self.loss += more.loss;
+        self.right = more.right.map(|right| right + self.right.unwrap_or(0));
     }
 
     fn score(&self) -> Score {

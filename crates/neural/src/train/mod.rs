@@ -1,5 +1,7 @@
-//! Training with libtorch: acceptors, classifiers, regressors and language models over words
+//! Training: acceptors, classifiers, regressors and language models over words
 //! ([`recurrent`]), and classifiers ([`mlp`]) and Q-networks ([`dqn`]) over rows of numbers.
+//!
+//! On a CPU, networks over words train on our own kernels; libtorch does the rest.
 //!
 //! Every random choice is drawn from the seed, never from libtorch's global generator, and
 //! libtorch is kept to one thread. So on a CPU one seed gives one network, whatever trains beside it.
@@ -19,10 +21,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod autograd;
 mod dqn;
 mod examples;
 mod file;
 mod fit;
+mod fused;
 mod objective;
 mod recurrent;
 mod rows;

@@ -2,6 +2,8 @@
 
 use tch::{Kind, Reduction, Tensor};
 
+use super::fit::Tally;
+
 /// The meaning of the outputs, and so the loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Objective {
@@ -48,6 +50,36 @@ impl Objective {
             }
             Self::Value => outputs.squeeze_dim(1).mse_loss(targets, Reduction::Mean),
         }
+    }
+
+    /// Scores one row of `outputs`, and replaces each by the loss's derivative by it.
+    pub(super) fn differentiate(self, outputs: &mut [f32], target: f32) -> Tally {
+        let first = outputs[0];
+        let (loss, is_right) = match self {
+            Self::Value => {
+                outputs[0] = 2.0 * (first - target);
+                ((first - target).powi(2), None)
+            }
+            Self::Acceptance => {
+                let odds = libm::expf(-first.abs());
+                outputs[0] = if first > 0.0 { 1.0 } else { odds } / (1.0 + odds) - target;
+                let loss = first.max(0.0) - first * target + libm::log1pf(odds);
+                (loss, Some(f32::from(first > 0.0) == target))
+            }
+            Self::Classes(_) | Self::NextSymbol(_) => {
+                let (class, most) =
+                    (target as usize, outputs.iter().copied().fold(first, f32::max));
+                let (lag, chosen) =
+                    (most - outputs[class], outputs.iter().position(|&it| it == most));
+                outputs.iter_mut().for_each(|output| *output = libm::expf(*output - most));
+                let total: f32 = outputs.iter().sum();
+                outputs.iter_mut().for_each(|output| *output /= total);
+                outputs[class] -= 1.0;
+                let has_answer = matches!(self, Self::Classes(_));
+                (lag + libm::logf(total), has_answer.then_some(chosen == Some(class)))
+            }
+        };
+        Tally { targets: 1.0, loss: loss.into(), right: is_right.map(i64::from) }
     }
 
     /// How many of `targets` the outputs get right, where there is a right answer.

@@ -1,12 +1,15 @@
 //! Training of recurrent networks over words.
 
-use autex_automata::Alphabet;
+use autex_automata::{Alphabet, Symbol};
 use tch::{Device, Tensor};
 
-use super::fit::{Set, fit};
+use super::autograd::{Autograd, StackSet};
+use super::fit::{Set, Trainee, fit};
+use super::fused::Fused;
 use super::objective::Objective;
 use super::stack::{Plan, Stack};
 use super::{Epoch, Examples, Outcome, Schedule, Score, TrainError, file, require, require_within};
+use crate::Kernel;
 use crate::weights::{Cell, Weights};
 
 /// The network to train.
@@ -90,10 +93,20 @@ pub fn recurrent(
         deviation,
         dropout: shape.dropout,
     });
-    let outcome = fit(&mut stack, sets.each_ref(), schedule, |&epoch| {
+    let progress = |&epoch: &Epoch| {
         let (training, validation) = (rescale(epoch.training), rescale(epoch.validation));
         progress(&Epoch { training, validation, ..epoch });
-    })?;
+    };
+    let outcome = if tch::Cuda::is_available() {
+        let mut network = Autograd::new(&mut stack, schedule.learning_rate)?;
+        fit(&mut network, sets.each_ref(), schedule, progress)?
+    } else {
+        let kernel = Kernel::from_env().map_err(|error| TrainError::Input(error.to_string()))?;
+        let mut network = Fused::new(kernel, shape.cell, &stack.tensors(), stack.random.clone());
+        let outcome = fit(&mut network, sets.each_ref(), schedule, progress)?;
+        stack.set_tensors(&network.snapshot());
+        outcome
+    };
     stack.fold_output_scale(mean, deviation);
 
     let (training, validation) = (rescale(outcome.training), rescale(outcome.validation));
@@ -129,11 +142,24 @@ fn spread(examples: &Examples) -> (f64, f64) {
     (mean, if variance > 0.0 { variance.sqrt() } else { 1.0 })
 }
 
-struct WordSet<'a> {
+pub(super) struct WordSet<'a> {
     examples: &'a Examples,
     mean: f64,
     deviation: f64,
-    dropout: f64,
+    pub(super) dropout: f64,
+}
+
+impl WordSet<'_> {
+    pub(super) fn word(&self, index: usize) -> &[Symbol] {
+        &self.examples.words[index]
+    }
+
+    /// The length of each prefix of a word that has a target, and that target.
+    pub(super) fn targets(&self, index: usize) -> impl Iterator<Item = (usize, f32)> {
+        let scaled = |&target: &f32| ((f64::from(target) - self.mean) / self.deviation) as f32;
+        let lengths = (0..=self.word(index).len()).rev();
+        lengths.zip(self.examples.targets[index].iter().rev().map(scaled))
+    }
 }
 
 impl Set for WordSet<'_> {
@@ -144,9 +170,11 @@ impl Set for WordSet<'_> {
     fn lengths(&self) -> Vec<usize> {
         self.examples.words.iter().map(|word| word.len() + 1).collect()
     }
+}
 
+impl StackSet for WordSet<'_> {
     fn run(&self, stack: &mut Stack, batch: &[usize], is_learning: bool) -> (Tensor, Tensor) {
-        let Examples { words, targets, .. } = self.examples;
+        let words = &self.examples.words;
         let longest = batch.iter().map(|&index| words[index].len()).max().unwrap_or(0).max(1);
         let mut symbols = vec![0; longest * batch.len()];
         let (mut places, mut wanted) = (Vec::new(), Vec::new());
@@ -154,10 +182,9 @@ impl Set for WordSet<'_> {
             for (position, symbol) in words[index].iter().enumerate() {
                 symbols[position * batch.len() + column] = i64::from(symbol.0);
             }
-            for (length, &target) in (0..=words[index].len()).rev().zip(targets[index].iter().rev())
-            {
+            for (length, target) in self.targets(index) {
                 places.push((length * batch.len() + column) as i64);
-                wanted.push(((f64::from(target) - self.mean) / self.deviation) as f32);
+                wanted.push(target);
             }
         }
         let inputs = stack.embed(&stack.tensor(&symbols).view([longest as i64, -1]));
@@ -170,11 +197,78 @@ impl Set for WordSet<'_> {
 
 #[cfg(test)]
 mod tests {
-    use autex_automata::{Symbol, Word, Words};
+    use autex_automata::{Dfa, Word, Words};
 
     use super::*;
+    use crate::train::fit::Descent;
     use crate::train::stack::values;
-    use crate::{Kernel, Network, NetworkOptions, RawModel};
+    use crate::{Network, NetworkOptions, RawModel};
+
+    /// Fresh weights are so small that they leave the activations nearly linear.
+    fn double(stack: &Stack) {
+        let mut tensors = stack.tensors();
+        let all = tensors.layers.iter_mut().flatten().chain(tensors.head.iter_mut().flatten());
+        all.chain(&mut tensors.embedding).flatten().for_each(|weight| *weight *= 2.0);
+        stack.set_tensors(&tensors);
+    }
+
+    /// Adam divides a gradient's size away, unless it is near ε. So some steps cut it to that.
+    #[test]
+    fn our_steps_are_those_of_libtorch() {
+        let word =
+            |(seed, length)| (0..length).map(|at| Symbol::new((at * at + seed) % 5)).collect();
+        let words =
+            |lengths: [usize; 6]| lengths.into_iter().enumerate().map::<Word, _>(word).collect();
+        let (ragged, even): (Words, Words) = (words([9, 7, 7, 2, 1, 0]), words([6; 6]));
+        let dfa = Dfa::random(4, 5, 0).unwrap();
+        // libtorch draws its dropout for padding too, so that is tried on words of one length.
+        let sets = [
+            (Examples::prefixes(&dfa, ragged.clone()), 0.0),
+            (Examples::language(5, ragged.clone()), 0.0),
+            (Examples::values(5, ragged, &[0.5, -1.0, 2.0, 0.0, 1.0, 0.3]), 0.0),
+            (Examples::classes(5, even, &[0, 1, 2, 2, 1, 0], 3), 0.3),
+            (Examples::accepted(5, words([0; 6]), &[true; 6]), 0.0),
+        ];
+        let shapes = [(1, 7, None), (3, 19, Some(10))];
+        let cells = [Cell::Tanh, Cell::Relu, Cell::Gru, Cell::Lstm];
+        for (examples, dropout) in sets.map(|(examples, dropout)| (examples.unwrap(), dropout)) {
+            let set = WordSet { examples: &examples, mean: 0.0, deviation: 1.0, dropout };
+            for (cell, (layers, units, embedding)) in
+                cells.into_iter().flat_map(|cell| shapes.map(|it| (cell, it)))
+            {
+                let shape = Shape { cell, layers, units, embedding, dropout };
+                // With seed 0, one ReLU is within rounding of its kink, where either slope is right.
+                let mut stack = shape.build(5, examples.objective.outputs(), 1).unwrap();
+                double(&stack);
+                let train = |network: &mut dyn Trainee<_>| {
+                    let step = |gradient_norm| {
+                        let descent = Descent { learning_rate: 0.01, gradient_norm };
+                        network.learn(&set, &[0, 1, 2, 3, 4, 5], descent)
+                    };
+                    ([Some(1e-7), Some(1e-7), None].map(step), network.snapshot())
+                };
+                let (first, random) = (stack.tensors(), stack.random.clone());
+                let (tallies, expected) = train(&mut Autograd::new(&mut stack, 0.01).unwrap());
+                for kernel in Kernel::available() {
+                    let (ours, found) =
+                        train(&mut Fused::new(kernel, cell, &first, random.clone()));
+                    for (ours, theirs) in ours.iter().zip(&tallies) {
+                        assert_eq!((ours.targets, ours.right), (theirs.targets, theirs.right));
+                        assert!(
+                            (ours.loss / theirs.loss - 1.0).abs() < 1e-3,
+                            "{shape:?} on {kernel}"
+                        );
+                    }
+                    for (found, expected) in found.all().flatten().zip(expected.all().flatten()) {
+                        assert!(
+                            (found - expected).abs() < 1e-4,
+                            "{shape:?} on {kernel}: {found} is not {expected}"
+                        );
+                    }
+                }
+            }
+        }
+    }
 
     #[test]
     fn libtorch_and_every_kernel_give_the_same_outputs() {
@@ -186,8 +280,7 @@ mod tests {
             for (layers, units, embedding) in [(1, 7, None), (2, 50, Some(10)), (3, 130, None)] {
                 let shape = Shape { cell, layers, units, embedding, dropout: 0.5 };
                 let mut stack = shape.build(5, 3, 0).unwrap();
-                // Fresh weights are so small that they leave the activations nearly linear.
-                stack.restore(&stack.snapshot().iter().map(|w| w * 2.0).collect::<Vec<_>>());
+                double(&stack);
                 let expected = set.run(&mut stack, &Vec::from_iter(0..40), false).0;
                 let (expected, weights) = (values(&expected).unwrap(), weights(&stack).unwrap());
                 for kernel in Kernel::available() {

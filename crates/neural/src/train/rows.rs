@@ -3,6 +3,7 @@
 use autex_automata::Class;
 use tch::{Device, Kind, Tensor};
 
+use super::autograd::{Autograd, StackSet};
 use super::fit::{Set, fit};
 use super::objective::Objective;
 use super::stack::{Plan, Stack};
@@ -55,7 +56,8 @@ pub fn mlp(
     let scale = Scale::of(rows, inputs)?;
     let classes = Tensor::from_slice(&Vec::from_iter(classes.iter().map(|&class| class as f32)));
     let table = Table { rows: scale.apply(rows), classes, outputs };
-    let outcome = fit(&mut stack, [&table, &table], schedule, progress)?;
+    let mut trainee = Autograd::new(&mut stack, schedule.learning_rate)?;
+    let outcome = fit(&mut trainee, [&table, &table], schedule, progress)?;
     Ok((scale.fold_into(&stack)?, outcome))
 }
 
@@ -103,7 +105,9 @@ impl Set for Table {
     fn lengths(&self) -> Vec<usize> {
         vec![1; self.classes.numel()]
     }
+}
 
+impl StackSet for Table {
     fn run(&self, stack: &mut Stack, batch: &[usize], _: bool) -> (Tensor, Tensor) {
         let batch = stack.tensor(&Vec::from_iter(batch.iter().map(|&index| index as i64)));
         (stack.finish(self.rows.index_select(0, &batch)), self.classes.index_select(0, &batch))

@@ -23,6 +23,20 @@ pub(super) struct Plan<'a> {
     pub(super) outputs: usize,
 }
 
+/// The values of a [`Stack`]'s weights, in its own order and layout.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Tensors {
+    pub(super) embedding: Option<Vec<f32>>,
+    pub(super) layers: Vec<[Vec<f32>; 4]>,
+    pub(super) head: Vec<[Vec<f32>; 2]>,
+}
+
+impl Tensors {
+    pub(super) fn all(&self) -> impl Iterator<Item = &Vec<f32>> {
+        self.embedding.iter().chain(self.layers.iter().flatten()).chain(self.head.iter().flatten())
+    }
+}
+
 pub(super) struct Stack {
     store: VarStore,
     inputs: usize,
@@ -68,9 +82,7 @@ impl Stack {
     }
 
     pub(super) fn adam(&self, learning_rate: f64) -> Result<Optimizer, TrainError> {
-        require(learning_rate > 0.0 && learning_rate <= 10.0, || {
-            format!("the learning rate must be above 0 and at most 10, but is {learning_rate}")
-        })?;
+        check_learning_rate(learning_rate)?;
         Ok(Adam::default().build(&self.store, learning_rate)?)
     }
 
@@ -91,7 +103,8 @@ impl Stack {
     pub(super) fn recur(&mut self, mut values: Tensor, dropout: f64) -> Tensor {
         for height in 0..self.layers.len() {
             if height > 0 && dropout > 0.0 {
-                values = self.drop_out(&values, dropout);
+                let mask = dropout_mask(&mut self.random, values.numel(), dropout);
+                values = &values * self.tensor(&mask).view_as(&values);
             }
             let weights = &self.layers[height];
             let shape = [1, values.size()[1], weights[1].size()[1]];
@@ -111,14 +124,6 @@ impl Stack {
         values
     }
 
-    fn drop_out(&mut self, values: &Tensor, dropout: f64) -> Tensor {
-        let (limit, gain) =
-            ((dropout * f64::from(u32::MAX)) as u32, (1.0 - dropout).recip() as f32);
-        let draw = |_| f32::from(self.random.random::<u32>() >= limit) * gain;
-        let mask: Vec<f32> = (0..values.numel()).map(draw).collect();
-        values * self.tensor(&mask).view_as(values)
-    }
-
     /// The head's outputs for each row of `values`.
     pub(super) fn finish(&self, mut values: Tensor) -> Tensor {
         for (height, [weight, bias]) in self.head.iter().enumerate() {
@@ -128,13 +133,22 @@ impl Stack {
     }
 
     /// A copy of every weight.
-    pub(super) fn snapshot(&self) -> Vec<Tensor> {
-        self.store.trainable_variables().iter().map(|weight| weight.detach().copy()).collect()
+    pub(super) fn tensors(&self) -> Tensors {
+        let copy = |tensor: &Tensor| {
+            let mut values = vec![0.0; tensor.numel()];
+            tensor.copy_data(&mut values, tensor.numel());
+            values
+        };
+        Tensors {
+            embedding: self.embedding.as_ref().map(copy),
+            layers: self.layers.iter().map(|layer| layer.each_ref().map(copy)).collect(),
+            head: self.head.iter().map(|layer| layer.each_ref().map(copy)).collect(),
+        }
     }
 
-    pub(super) fn restore(&self, snapshot: &[Tensor]) {
-        for (weight, saved) in self.store.trainable_variables().iter().zip(snapshot) {
-            weight.detach().copy_(saved);
+    pub(super) fn set_tensors(&self, tensors: &Tensors) {
+        for (weight, values) in self.store.trainable_variables().iter().zip(tensors.all()) {
+            weight.detach().copy_(&self.tensor(values).view_as(weight));
         }
     }
 
@@ -203,6 +217,18 @@ impl Plan<'_> {
             format!("the network would have over {MAX_WEIGHTS} weights; make it smaller")
         })
     }
+}
+
+pub(super) fn check_learning_rate(rate: f64) -> Result<(), TrainError> {
+    require(rate > 0.0 && rate <= 10.0, || {
+        format!("the learning rate must be above 0 and at most 10, but is {rate}")
+    })
+}
+
+/// What to multiply `count` values by, so that a share of them is dropped and their mean stays.
+pub(super) fn dropout_mask(random: &mut Pcg64Mcg, count: usize, share: f64) -> Vec<f32> {
+    let (limit, gain) = ((share * f64::from(u32::MAX)) as u32, (1.0 - share).recip() as f32);
+    (0..count).map(|_| f32::from(random.random::<u32>() >= limit) * gain).collect()
 }
 
 /// All of a tensor's values.
