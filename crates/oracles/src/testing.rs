@@ -30,13 +30,14 @@ pub struct Testing<'a, O> {
     source: Source<'a, O>,
     words: usize,
     words_per_state: usize,
+    tests_prefixes: bool,
 }
 
 impl<'a, O: Label> Testing<'a, O> {
     /// Tests on the words that `source` gives for a hypothesis and a count: samples of a language
     /// model, for one (Weiss, Goldberg and Yahav, §8.1.3).
     pub fn from_fn(source: impl FnMut(&Moore<O>, usize) -> Words + 'a) -> Self {
-        Self { source: Box::new(source), words: 1000, words_per_state: 0 }
+        Self { source: Box::new(source), words: 1000, words_per_state: 0, tests_prefixes: true }
     }
 
     /// Tests on [`Sampler::random`] words.
@@ -68,6 +69,11 @@ impl<'a, O: Label> Testing<'a, O> {
         Self { words, ..self }
     }
 
+    /// Leaves the prefixes out, as the papers' samplers do.
+    pub fn whole_words(self) -> Self {
+        Self { tests_prefixes: false, ..self }
+    }
+
     /// Adds `words` tests for each state of the hypothesis; none by default.
     pub fn words_per_state(self, words: usize) -> Self {
         Self { words_per_state: words, ..self }
@@ -86,7 +92,7 @@ impl<O: Label> Oracle<Moore<O>> for Testing<'_, O> {
         let mut batch = FIRST_BATCH.max(states);
         while left > 0 {
             let words = (self.source)(hypothesis, batch.min(left));
-            let found = match teacher.white_box() {
+            let found = match teacher.white_box().filter(|_| self.tests_prefixes) {
                 Some(_) => first_disagreements(hypothesis, &words, teacher)?,
                 None => teacher.disagreements(hypothesis, &words)?,
             };

@@ -4,7 +4,7 @@ mod partitioning;
 
 use std::collections::VecDeque;
 
-use autex_automata::{Label, ModelError, Moore, Words};
+use autex_automata::{Label, ModelError, Moore, Symbol, Word, Words};
 use autex_learners::{Counterexample, Oracle, Teacher};
 use rustc_hash::FxHashMap;
 
@@ -28,6 +28,7 @@ const MOST_BYTES: usize = 1 << 28;
 pub struct Abstraction {
     partitioning: Partitioning,
     max_visits: usize,
+    is_reversed: bool,
 }
 
 /// How an exploration ends.
@@ -47,7 +48,14 @@ impl Abstraction {
     /// The oracle whose first refinement splits `split_depth` dimensions (d in §6.3.1; 10 in the
     /// paper and by default, and at most 32).
     pub fn new(split_depth: usize) -> Self {
-        Self { partitioning: Partitioning::new(split_depth), max_visits: usize::MAX }
+        let partitioning = Partitioning::new(split_depth);
+        Self { partitioning, max_visits: usize::MAX, is_reversed: false }
+    }
+
+    /// Tries the symbols from the last to the first. The paper fixes no order, and the first
+    /// vector in a cell speaks for all, so the order can decide what is found.
+    pub fn reversed(self) -> Self {
+        Self { is_reversed: true, ..self }
     }
 
     /// Gives up on a hypothesis after visiting about this many R-states; at first, never.
@@ -62,13 +70,18 @@ impl Abstraction {
         symbols: usize,
         seed: u64,
     ) -> Combined<'a, Moore<O>> {
-        let random = Testing::random(symbols, 0..=10, seed).words(100);
+        let random = Testing::random(symbols, 0..=10, seed).words(100).whole_words();
         Combined::in_order().with(self).with(random)
     }
 
     /// How many cells the partitioning has, reached or not.
     pub fn cells(&self) -> u64 {
         self.partitioning.cells()
+    }
+
+    /// In how many refinements the SVM separated nothing, and a plane stood in for it.
+    pub fn planes(&self) -> usize {
+        self.partitioning.planes()
     }
 
     /// The cell that `vector` lies in. [`CellMachine`](crate::baselines::CellMachine) makes the
@@ -88,14 +101,20 @@ impl Abstraction {
         // A cell is associated with the L-state of its first visitor.
         let mut visitors: FxHashMap<Cell, Vec<usize>> = FxHashMap::default();
         let mut unexpanded = VecDeque::new();
+        let mut symbols = Word::from_iter(Symbol::all(minimal.symbols()));
+        if self.is_reversed {
+            symbols.reverse();
+        }
         let mut batch = 0..1;
         while !batch.is_empty() && *budget > 0 && visits.bytes() < MOST_BYTES {
             *budget = budget.saturating_sub(batch.len());
             let misclassified = visits.disagreements(batch.clone(), white_box(teacher)?)?;
-            if !misclassified.is_empty() {
-                return Ok(Ending::Found(misclassified));
-            }
+            let first_wrong = misclassified.first().map(|it| it.word.clone());
             for visit in batch {
+                // The batch only saves time: conflicts are met in the order of their visits.
+                if first_wrong.as_ref().is_some_and(|word| *word == visits.word(visit)) {
+                    return Ok(Ending::Found(misclassified));
+                }
                 let mut cell = self.partitioning.cell(visits.vector(visit));
                 let earlier = visitors.get(&cell).map_or(&[][..], Vec::as_slice);
                 if earlier.first().is_some_and(|&first| visits.state(first) != visits.state(visit))
@@ -117,8 +136,8 @@ impl Abstraction {
                 group.push(visit);
             }
             let count = unexpanded.len().min(VISITS_PER_BATCH.div_ceil(minimal.symbols().max(1)));
-            let parents: Vec<usize> = unexpanded.drain(..count).collect();
-            batch = visits.expand(&parents, white_box(teacher)?)?;
+            let steps = |parent| symbols.iter().map(move |&symbol| (parent, symbol));
+            batch = visits.step(unexpanded.drain(..count).flat_map(steps), white_box(teacher)?)?;
         }
         Ok(Ending::Found(Vec::new()))
     }

@@ -13,8 +13,10 @@ pub(super) type Cell = u64;
 
 /// The SVM's C, as in the authors' program.
 const PENALTY: f64 = 1e4;
-/// Training is quadratic, and far vectors do not shape the margin: only so many near ones are used.
-const MOST_NEIGHBOURS: usize = 48;
+/// How far the solver may leave a vector inside the margin.
+const TOLERANCE: f64 = 1e-3;
+/// How many vectors join an SVM's training at a time.
+const VECTORS_PER_ROUND: usize = 48;
 
 /// A decision tree: first a grid over a few dimensions, and then one boundary for each refinement.
 #[derive(Debug)]
@@ -55,6 +57,10 @@ impl Partitioning {
         (1 << self.grid.len()) + self.splits.len() as u64
     }
 
+    pub(super) fn planes(&self) -> usize {
+        self.splits.values().filter(|(it, _)| matches!(it, Boundary::Bisector(..))).count()
+    }
+
     /// The leaf that `vector` lies in. A leaf keeps its name when another is split from it.
     pub(super) fn cell(&self, vector: &[f32]) -> Cell {
         self.descend(vector).1
@@ -84,8 +90,9 @@ impl Partitioning {
             self.grid = widest_gaps(vector, others, self.split_depth);
             return Refinement::Regrouped;
         }
-        let near: Vec<_> = near.iter().take(MOST_NEIGHBOURS).map(|&(_, other)| other).collect();
-        let boundary = Boundary::svm(vector, &near)
+        let near: Vec<_> = near.iter().map(|&(_, other)| other).collect();
+        let boundary = svm_against_all(vector, &near)
+            .map(|svm| Boundary::Svm(Box::new(svm)))
             .filter(|svm| svm.contains(vector) && near.iter().any(|other| !svm.contains(other)))
             .unwrap_or_else(|| Boundary::Bisector(vector.to_vec(), nearest.to_vec()));
         let is_alone = !others.iter().any(|other| boundary.contains(other));
@@ -105,29 +112,75 @@ fn widest_gaps(vector: &[f32], others: &[&[f32]], count: usize) -> Vec<(usize, f
     means.into_iter().take(count).map(|(at, mean)| (at, vector[at].midpoint(mean))).collect()
 }
 
-impl Boundary {
-    /// §6.2: an RBF kernel with γ = 1 / dimensions, around `vector`.
-    fn svm(vector: &[f32], others: &[&[f32]]) -> Option<Self> {
-        let row = |at: usize| if at == 0 { vector } else { others[at - 1] };
-        let shape = (others.len() + 1, vector.len());
-        let records = Array2::from_shape_fn(shape, |(at, column)| f64::from(row(at)[column]));
-        let targets = Array1::from_shape_fn(shape.0, |at| at == 0);
-        let svm = Svm::<f64, bool>::params()
-            .pos_neg_weights(PENALTY, PENALTY)
-            .eps(1e-3)
-            .gaussian_kernel(vector.len() as f64)
-            .fit(&Dataset::new(records, targets));
-        svm.ok().map(|svm| Self::Svm(Box::new(svm)))
+/// The SVM between `vector` and `others`, of which the nearest is the first. Training is quadratic,
+/// and only vectors within the margin shape it. So those join in rounds, until none is left out.
+fn svm_against_all(vector: &[f32], others: &[&[f32]]) -> Option<Svm<f64, bool>> {
+    let (mut joined, mut left) = (Vec::new(), others.to_vec());
+    let mut within = left.len();
+    loop {
+        joined.extend(left.drain(..within.min(VECTORS_PER_ROUND)));
+        let svm = svm(vector, &joined)?;
+        let (inner, outer): (Vec<_>, Vec<_>) =
+            left.iter().partition(|other| decision(&svm, other) > TOLERANCE - 1.0);
+        if inner.is_empty() {
+            return Some(svm);
+        }
+        (within, left) = (inner.len(), [inner, outer].concat());
     }
+}
 
+/// §6.2: an RBF kernel with γ = 1 / dimensions, around `vector`.
+fn svm(vector: &[f32], others: &[&[f32]]) -> Option<Svm<f64, bool>> {
+    let row = |at: usize| if at == 0 { vector } else { others[at - 1] };
+    let shape = (others.len() + 1, vector.len());
+    let records = Array2::from_shape_fn(shape, |(at, column)| f64::from(row(at)[column]));
+    let targets = Array1::from_shape_fn(shape.0, |at| at == 0);
+    let settings = Svm::<f64, bool>::params()
+        .pos_neg_weights(PENALTY, PENALTY)
+        .eps(TOLERANCE)
+        .gaussian_kernel(vector.len() as f64);
+    settings.fit(&Dataset::new(records, targets)).ok()
+}
+
+/// 0 on the boundary, and ±1 at the edges of the margin.
+fn decision(svm: &Svm<f64, bool>, vector: &[f32]) -> f64 {
+    svm.weighted_sum(&ArrayView1::from(vector).mapv(f64::from)) - svm.rho
+}
+
+impl Boundary {
     fn contains(&self, vector: &[f32]) -> bool {
         match self {
-            Self::Svm(svm) => {
-                svm.weighted_sum(&ArrayView1::from(vector).mapv(f64::from)) >= svm.rho
-            }
+            Self::Svm(svm) => decision(svm, vector) >= 0.0,
             Self::Bisector(own, other) => {
                 squared_distance(vector, own) < squared_distance(vector, other)
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn rounds_give_the_svm_of_all_vectors_at_once() {
+        let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(0);
+        let mut draw = |centre: f32, spread: f32| {
+            Vec::from_iter((0..8).map(|_| centre + spread * random.random_range(-1.0..1.0)))
+        };
+        // A crowd on one side hides the farther vectors on the other from the first round.
+        let mut others = Vec::from_iter((0..100).map(|_| draw(0.3, 0.05)));
+        others.extend((0..100).map(|_| draw(-0.5, 0.2)));
+        let (others, vector) = (Vec::from_iter(others.iter().map(Vec::as_slice)), [0.0; 8]);
+        let first = svm(&vector, &others[..VECTORS_PER_ROUND]).unwrap();
+        assert!(decision(&first, others[150]) > 0.0);
+
+        let (ours, whole) =
+            (svm_against_all(&vector, &others).unwrap(), svm(&vector, &others).unwrap());
+        for probe in (0..100).map(|_| draw(0.0, 0.5)) {
+            assert!((decision(&ours, &probe) - decision(&whole, &probe)).abs() < 0.05);
         }
     }
 }

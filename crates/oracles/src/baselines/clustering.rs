@@ -4,7 +4,10 @@ use autex_automata::{Label, ModelError, Symbol, WhiteBox, Words};
 use linfa::DatasetBase;
 use linfa::traits::Fit;
 use linfa_clustering::KMeans;
-use ndarray::Array2;
+use linfa_nn::distance::{Distance, L2Dist};
+use ndarray::{Array2, ArrayView, Dimension};
+use rand_xoshiro::Xoshiro256Plus;
+use rand_xoshiro::rand_core::SeedableRng;
 use rustc_hash::FxHashMap;
 
 use super::{CellMachine, Limits, dimensions};
@@ -52,7 +55,9 @@ impl Clustering {
         symbols: usize,
         clusters: usize,
     ) -> Result<CellMachine<O>, ModelError> {
-        let fitted = KMeans::params(clusters.min(self.vectors.nrows()))
+        let (clusters, random) =
+            (clusters.min(self.vectors.nrows()), Xoshiro256Plus::seed_from_u64(42));
+        let fitted = KMeans::params_with(clusters, random, Euclidean)
             .n_runs(1)
             .fit(&DatasetBase::from(self.vectors.view()))
             .map_err(|error| ModelError::Failed(format!("k-means failed: {error}")))?;
@@ -61,5 +66,30 @@ impl Clustering {
             let distances = centres.iter().map(|centre| squared_distance(centre, vector));
             distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(nearest, _)| nearest)
         })
+    }
+}
+
+/// linfa's own sums one term at a time, which is most of a fit.
+#[derive(Clone, Debug)]
+struct Euclidean;
+
+impl Distance<f32> for Euclidean {
+    fn distance<D: Dimension>(&self, a: ArrayView<'_, f32, D>, b: ArrayView<'_, f32, D>) -> f32 {
+        self.rdistance(a, b).sqrt()
+    }
+
+    fn rdistance<D: Dimension>(&self, a: ArrayView<'_, f32, D>, b: ArrayView<'_, f32, D>) -> f32 {
+        match (a.as_slice(), b.as_slice()) {
+            (Some(a), Some(b)) => squared_distance(a, b),
+            _ => L2Dist.rdistance(a, b),
+        }
+    }
+
+    fn rdist_to_dist(&self, square: f32) -> f32 {
+        square.sqrt()
+    }
+
+    fn dist_to_rdist(&self, distance: f32) -> f32 {
+        distance * distance
     }
 }

@@ -28,13 +28,15 @@ pub struct Limits {
     pub cells: usize,
     /// About the most bytes for the vectors of cells yet to be mapped; 1 GiB by default.
     pub memory: usize,
+    /// About the most steps of the model; by default any number.
+    pub steps: usize,
     /// By default, never.
     pub deadline: Deadline,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { cells: 1_000_000, memory: 1 << 30, deadline: Deadline::default() }
+        Self { cells: 1_000_000, memory: 1 << 30, steps: usize::MAX, deadline: Deadline::default() }
     }
 }
 
@@ -62,6 +64,7 @@ impl<O: Label> CellMachine<O> {
         let (mut open, mut transitions) = (VecDeque::from([start]), Vec::new());
         while !open.is_empty()
             && states.len() <= limits.cells
+            && transitions.len() < limits.steps
             && open.len() * size * size_of::<f32>() <= limits.memory
             && limits.deadline.check().is_ok()
         {

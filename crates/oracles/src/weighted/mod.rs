@@ -6,7 +6,7 @@ mod gaussian_process;
 mod regression;
 
 pub use breadth_first::BreadthFirst;
-pub use regression::Regression;
+pub use regression::{Regression, Search};
 
 /// The slides' e: outputs that differ by this much make a counterexample.
 const DEFAULT_MARGIN: f64 = 0.05;

@@ -22,11 +22,22 @@ pub struct Regression {
     margin: f64,
     crowd: usize,
     max_length: usize,
+    last: Search,
+}
+
+/// What one search of [`Regression`] did.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Search {
+    /// The words below which it did not look, for a crowd of like ones.
+    pub pruned: Words,
+    /// How many visited words the regression passes through.
+    pub points: usize,
 }
 
 impl Default for Regression {
     fn default() -> Self {
-        Self { margin: DEFAULT_MARGIN, crowd: 5, max_length: 20 }
+        Self { margin: DEFAULT_MARGIN, crowd: 5, max_length: 20, last: Search::default() }
     }
 }
 
@@ -50,6 +61,11 @@ impl Regression {
     pub fn max_length(self, max_length: usize) -> Self {
         Self { max_length, ..self }
     }
+
+    /// What the latest search did.
+    pub fn last_search(&self) -> &Search {
+        &self.last
+    }
 }
 
 impl Oracle<Wfa> for Regression {
@@ -58,27 +74,44 @@ impl Oracle<Wfa> for Regression {
         hypothesis: &Wfa,
         teacher: &mut Teacher<'_, f64>,
     ) -> Result<Vec<Counterexample<f64>>, ModelError> {
+        teacher.white_box().ok_or(ModelError::BlackBox)?;
         let mut visited = Visited::new(hypothesis, self.margin);
-        let mut queue = VecDeque::from([Word::new()]);
-        while !queue.is_empty() {
-            let words: Words = queue.drain(..queue.len().min(WORDS_PER_BATCH)).collect();
-            let mut queries = states_after(&words, teacher, hypothesis.states())?;
-            visited.translator.predict(&mut queries);
-            let outputs = teacher.answer(&words)?;
-            for ((word, output), query) in words.iter().zip(outputs).zip(queries) {
-                teacher.deadline().check()?;
-                if differ(output, hypothesis.weight(word), self.margin) {
+        let (mut untested, mut passed) = (VecDeque::from([Word::new()]), VecDeque::new());
+        self.last = Search::default();
+        while !(untested.is_empty() && passed.is_empty()) {
+            // The regression decides only whether a word's children are tried, so it can wait
+            // until those are due. A search that finds a word never pays it for the last level.
+            if untested.is_empty() {
+                let words = next_batch(&mut passed);
+                let mut queries = states_after(&words, teacher, hypothesis.states())?;
+                visited.translator.predict(&mut queries);
+                for (word, query) in words.iter().zip(queries) {
+                    teacher.deadline().check()?;
+                    if visited.add(query, hypothesis.configuration(word)) >= self.crowd {
+                        self.last.pruned.push(word);
+                    } else if word.len() < self.max_length {
+                        let child = |symbol| [word, &[symbol]].concat();
+                        untested.extend(Symbol::all(hypothesis.symbols()).map(child));
+                    }
+                }
+                self.last.points = visited.translator.points();
+                continue;
+            }
+            let words = next_batch(&mut untested);
+            let (outputs, weights) = (teacher.answer(&words)?, hypothesis.weights(&words));
+            for ((word, output), weight) in words.iter().zip(outputs).zip(weights) {
+                if differ(output, weight, self.margin) {
                     return Ok(vec![Counterexample { word: word.to_vec(), output }]);
                 }
-                let close_words = visited.add(query, hypothesis.configuration(word));
-                if close_words < self.crowd && word.len() < self.max_length {
-                    let child = |symbol| [word, &[symbol]].concat();
-                    queue.extend(Symbol::all(hypothesis.symbols()).map(child));
-                }
+                passed.push_back(word.to_vec());
             }
         }
         Ok(Vec::new())
     }
+}
+
+fn next_batch(queue: &mut VecDeque<Word>) -> Words {
+    queue.drain(..queue.len().min(WORDS_PER_BATCH)).collect()
 }
 
 /// The words that the search has passed, and the translator that is fitted on them.
@@ -92,7 +125,7 @@ struct Visited<'h> {
     configurations: Vec<DVector<f64>>,
     translations: Vec<DVector<f64>>,
     /// The latest words, on which the translator is not fitted yet.
-    unfitted: Vec<Query>,
+    unfitted: VecDeque<Query>,
 }
 
 impl<'h> Visited<'h> {
@@ -103,7 +136,7 @@ impl<'h> Visited<'h> {
             translator: GaussianProcess::default(),
             configurations: Vec::new(),
             translations: Vec::new(),
-            unfitted: Vec::new(),
+            unfitted: VecDeque::new(),
         }
     }
 
@@ -125,7 +158,7 @@ impl<'h> Visited<'h> {
             || self.configurations.iter().zip(&self.translations).any(confuses);
         self.configurations.push(configuration);
         self.translations.push(query.prediction.clone());
-        self.unfitted.push(query);
+        self.unfitted.push_back(query);
         if is_wanting {
             self.refit();
         }
@@ -134,15 +167,24 @@ impl<'h> Visited<'h> {
     }
 
     fn refit(&mut self) {
-        let first = self.configurations.len() - self.unfitted.len();
-        for (at, query) in (first..).zip(self.unfitted.drain(..)) {
-            self.translations[at] = self.translator.fit(query, &self.configurations[at]);
+        while !self.unfitted.is_empty() {
+            let first = self.configurations.len() - self.unfitted.len();
+            let count = self.unfitted.len().min(WORDS_PER_BATCH);
+            let mut queries = Vec::from_iter(self.unfitted.drain(..count));
+            self.translator.predict(&mut queries);
+            for (at, query) in (first..).zip(queries) {
+                self.translations[at] = self.translator.fit(query, &self.configurations[at]);
+            }
         }
     }
 
     fn are_close(&self, one: &DVector<f64>, other: &DVector<f64>) -> bool {
-        let gaps = one.as_slice().iter().zip(other.as_slice()).map(|(x, y)| (x - y) * (x - y));
-        gaps.sum::<f64>() < self.radius * self.radius
+        // Most pairs are told apart by their first few coordinates.
+        let mut left = self.radius * self.radius;
+        one.as_slice().iter().zip(other.as_slice()).all(|(x, y)| {
+            left -= (x - y) * (x - y);
+            left > 0.0
+        })
     }
 }
 

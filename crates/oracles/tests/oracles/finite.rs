@@ -2,6 +2,7 @@
 
 use autex_automata::{BlackBox, Deadline, Dfa, ModelError, State, Symbol, WhiteBox, Word, Words};
 use autex_learners::{LStar, Learning, MooreLearner, Oracle, Stop, Teacher, Ttt};
+use autex_oracles::baselines::{CellMachine, Limits};
 use autex_oracles::{Abstraction, Combined, KnownWords, Novelty, Sampler, Testing};
 
 /// A DFA whose states are one-hot vectors, with one more coordinate that follows the last symbols
@@ -97,7 +98,8 @@ fn each_oracle_gives_true_counterexamples_and_none_to_the_target() {
     }
 }
 
-/// The oracle is not complete: a cell may hide a state from it, and random words may miss it too.
+/// The oracle accepts a hypothesis that equals its abstraction (§5), and a cell may hide a state of
+/// the target (§6.3). So a miss is allowed only where the abstraction, mapped apart, has it too.
 #[test]
 fn the_published_oracle_learns_nearly_all_random_dfas_at_any_split_depth() {
     let mut missed = 0;
@@ -108,6 +110,11 @@ fn the_published_oracle_learns_nearly_all_random_dfas_at_any_split_depth() {
         let outcome =
             Learning::new().run(&mut LStar::new(3), &mut oracle, &mut OpenDfa::new(&target));
         assert_eq!(outcome.stop, Stop::Converged);
+        drop(oracle);
+        let cell = |vector: &[f32]| abstraction.cell(vector);
+        let cells = CellMachine::explore(&mut OpenDfa::new(&target), 3, &Limits::default(), cell);
+        let abstract_dfa = cells.unwrap().minimal().unwrap();
+        assert_eq!(outcome.hypothesis.difference(&abstract_dfa).unwrap(), None);
         missed += usize::from(outcome.hypothesis.difference(&target).unwrap().is_some());
     }
     assert!(missed <= 2, "{missed} of 20");
