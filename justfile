@@ -39,6 +39,11 @@ peer script *arguments: peers-venv
     cargo build --release --package autex --package autex-benches --bins
     PYTHONPATH={{ quote(env("AUTEX_PEERS", "../shared/peers")) }} {{ venv }}/bin/python -B benches/peers/{{ script }}.py {{ arguments }}
 
+# Time a step of training beside PyTorch's.
+bench-training: peers-venv
+    scripts/with-libtorch cargo build --release --package autex-experiments --features train
+    scripts/with-libtorch {{ venv }}/bin/python benches/peers/training.py
+
 # Check that --time is kept, for every kind, learner and oracle.
 time-limits:
     cargo build --release
@@ -54,7 +59,7 @@ peers-venv:
 train *arguments:
     scripts/with-libtorch cargo run --release --features train -- train "$@"
 
-# Test training with short real runs, and libtorch's outputs against our kernels'.
+# Test training with short real runs, and libtorch's outputs and steps against our kernels'.
 test-train:
     scripts/with-libtorch cargo test --package autex-neural --package autex --features autex/train --lib --test neural --test autex train
 

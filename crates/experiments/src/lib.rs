@@ -8,7 +8,7 @@
 //! let mut folders = Folders::within(scratch.path(), Profile::Smoke);
 //! folders.fixtures = "../../fixtures".into();
 //!
-//! let plan = Plan::new(Profile::Smoke, folders, &[])?.only(&["palindromes".into()])?;
+//! let plan = Plan::new(Profile::Smoke.into(), folders, &[])?.only(&["palindromes".into()])?;
 //! for job in plan.jobs()? {
 //!     assert_eq!(plan.run(&job.key, Default::default())?.status, Status::Done);
 //! }
@@ -25,6 +25,7 @@ mod run;
 pub mod smart_home;
 mod tables;
 
+pub use jobs::Limit;
 pub use report::Page;
 pub use run::{Attempt, Folders, Listed, Plan, Record, Status};
-pub use tables::Profile;
+pub use tables::{Profile, Protocol};

@@ -41,29 +41,40 @@ impl Context<'_> {
         open().with_context(|| self.network.display().to_string())
     }
 
-    /// What `extract` gives within the budget and the cap, and the seconds that it took.
+    /// What `extract` gives before the job has taken the budget's time or the cap, of which `spent`
+    /// seconds are gone, and the seconds that it took.
     pub(super) fn within<T>(
         &self,
         budget: Budget,
+        spent: f64,
         extract: impl FnOnce(&Deadline) -> T,
     ) -> (T, f64) {
-        let seconds = self.cap.unwrap_or(f64::INFINITY).min(budget.seconds);
-        clock::limited(seconds, |deadline| {
+        let seconds = self.cap.unwrap_or(f64::INFINITY).min(budget.time());
+        clock::limited(seconds - spent, |deadline| {
             let result = extract(deadline);
-            self.is_cut_short.set(deadline.is_interrupted() && seconds < budget.seconds);
+            self.is_cut_short.set(deadline.is_interrupted() && seconds < budget.time());
             result
         })
     }
 
-    /// Whether `model` accepts each of `words`. All methods are measured on the same long samples,
+    /// Whether the network accepts each of `words`. All methods are measured on the same long samples,
     /// so the answers are kept in a file.
-    pub(super) fn verdicts(&self, model: &mut Model, words: &Words) -> Result<Vec<bool>> {
-        let question = format!("{:?}{words:?}", model.threshold());
-        let path = self.answers.with_added_extension(digest(question.as_bytes()));
+    pub(super) fn verdicts(
+        &self,
+        definition: &Definition,
+        threshold: Option<f64>,
+        words: &Words,
+    ) -> Result<Vec<bool>> {
+        let mut question = format!("{threshold:?}").into_bytes();
+        for word in words.iter() {
+            let numbers = word.iter().map(|symbol| symbol.0).chain([u32::MAX]);
+            question.extend(numbers.flat_map(u32::to_le_bytes));
+        }
+        let path = self.answers.with_added_extension(digest(&question));
         let classes = match std::fs::read(&path) {
             Ok(classes) if classes.len() == words.len() => classes,
             _ => {
-                let classes = model.classifier()?.answer(words)?;
+                let classes = self.model(definition, threshold)?.classifier()?.answer(words)?;
                 let classes: Vec<u8> = classes.into_iter().map(|class| class as u8).collect();
                 write_atomically(&path, &classes)?;
                 classes

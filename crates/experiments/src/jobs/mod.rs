@@ -1,13 +1,14 @@
 //! The units of work: each trains one network, or runs one method on one network.
 
+mod budget;
 mod clock;
 mod context;
 pub(crate) mod dfa;
+mod meter;
 pub(crate) mod rules;
 pub(crate) mod spa;
 pub(crate) mod wfa;
 
-use std::fmt::{self, Display};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -17,8 +18,13 @@ use autex_automata::Words;
 use autex_learners::Stop;
 use serde::Serialize;
 
+pub(crate) use self::budget::Budget;
+pub use self::budget::Limit;
 pub(crate) use self::context::Context;
 use crate::networks::{Controller, Network, Perceptron, Recurrent};
+
+/// The memory for a network's answers, which the authors' programs keep too.
+const CACHE_BYTES: usize = 1 << 28;
 
 /// What a job has measured, by name.
 pub(crate) type Figures = serde_json::Map<String, serde_json::Value>;
@@ -37,38 +43,34 @@ pub(crate) use figures;
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub(crate) enum Job {
-    Train { network: Network },
-    Dfa { network: Recurrent, method: dfa::Method, budget: Budget },
-    Wfa { network: Recurrent, method: wfa::Method, budget: Budget },
-    Spa { learner: spa::Learner, seed: u64 },
-    Classes { network: Perceptron, method: rules::Method },
-    Lights { network: Controller, method: rules::Method },
-}
-
-/// What an extraction may spend, and how closely its result is measured.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Budget {
-    /// For the papers' methods in processor time, so that a busy machine gives the results of an
-    /// idle one.
-    pub(crate) seconds: f64,
-    /// The words in a test sample. The other samples shrink with it.
-    pub(crate) words: usize,
-}
-
-impl Budget {
-    /// The size of a test sample in the papers.
-    pub(crate) const PUBLISHED_WORDS: usize = 1000;
-
-    /// The size of each sample, as a share of the published one.
-    fn share(self) -> f64 {
-        self.words as f64 / Self::PUBLISHED_WORDS as f64
-    }
-}
-
-impl Display for Budget {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}s_{}w", self.seconds, self.words)
-    }
+    Train {
+        network: Network,
+    },
+    Dfa {
+        network: Recurrent,
+        method: dfa::Method,
+        budget: Budget,
+        /// The growing budgets at which one run is measured, this one among them.
+        #[serde(skip)]
+        stages: Vec<Budget>,
+    },
+    Wfa {
+        network: Recurrent,
+        method: wfa::Method,
+        budget: Budget,
+    },
+    Spa {
+        learner: spa::Learner,
+        seed: u64,
+    },
+    Classes {
+        network: Perceptron,
+        method: rules::Method,
+    },
+    Lights {
+        network: Controller,
+        method: rules::Method,
+    },
 }
 
 impl Job {
@@ -105,6 +107,23 @@ impl Job {
         self.network().filter(is_needed).map(|network| Self::Train { network })
     }
 
+    /// The jobs that one run does, this one among them.
+    pub(crate) fn stages(&self) -> Vec<Self> {
+        let Self::Dfa { network, method, stages, .. } = self else { return vec![self.clone()] };
+        let stage = |&budget| Self::Dfa {
+            network: network.clone(),
+            method: *method,
+            budget,
+            stages: stages.clone(),
+        };
+        stages.iter().map(stage).collect()
+    }
+
+    /// Whether it only tries what a paper leaves open, so that a trial counts without it.
+    pub(crate) fn is_variation(&self) -> bool {
+        matches!(self, Self::Dfa { method, .. } if method.is_variation())
+    }
+
     pub(crate) fn needs_libtorch(&self) -> bool {
         self.network().is_some_and(|network| !network.is_kept())
     }
@@ -113,8 +132,8 @@ impl Job {
     pub(crate) fn cost(&self) -> f64 {
         match self {
             Self::Train { network } => network.training_cost(),
-            Self::Dfa { network, method, budget } => method.cost(network, *budget),
-            Self::Wfa { budget, .. } => budget.seconds,
+            Self::Dfa { network, method, budget, .. } => method.cost(network, *budget),
+            Self::Wfa { budget, .. } => budget.time().min(budget.work() / 3000.0),
             Self::Spa { .. } | Self::Classes { .. } | Self::Lights { .. } => 0.2,
         }
     }

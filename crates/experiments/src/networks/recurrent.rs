@@ -31,6 +31,11 @@ pub(crate) struct Recipe {
     pub(crate) units: usize,
     /// The first epoch's, with the decay of `autex train`, in place of the paper's schedule.
     pub(crate) learning_rate: Option<f64>,
+    pub(crate) batch: usize,
+    /// The most epochs, where the language has no lower limit.
+    pub(crate) epochs: usize,
+    /// Of the first weights, the batches and the dropout.
+    pub(crate) seed: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,22 +49,32 @@ pub(crate) enum Cell {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Set {
     Training = 0,
-    #[cfg(feature = "train")]
     Validation = 1,
     Test = 2,
 }
 
 impl Recipe {
+    pub(crate) const BATCH: usize = 32;
+    const EPOCHS: usize = 100;
+
     pub(crate) fn new(cell: Cell, layers: usize, units: usize) -> Self {
-        Self { cell, layers, units, learning_rate: None }
+        let (batch, epochs) = (Self::BATCH, Self::EPOCHS);
+        Self { cell, layers, units, learning_rate: None, batch, epochs, seed: 0 }
     }
 }
 
+/// The shape, and each setting that is not the usual one.
 impl Display for Recipe {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cell = if self.cell == Cell::Gru { "gru" } else { "lstm" };
         write!(out, "{cell}{}x{}", self.layers, self.units)?;
-        self.learning_rate.map_or(Ok(()), |rate| write!(out, "-rate{rate}"))
+        let settings = [
+            self.learning_rate.map(|rate| format!("-rate{rate}")),
+            (self.batch != Self::BATCH).then(|| format!("-batch{}", self.batch)),
+            (self.epochs != Self::EPOCHS).then(|| format!("-epochs{}", self.epochs)),
+            (self.seed != 0).then(|| format!("-seed{}", self.seed)),
+        ];
+        settings.iter().flatten().try_for_each(|setting| out.write_str(setting))
     }
 }
 
@@ -93,10 +108,13 @@ impl Recurrent {
         match (&self.origin, &self.language) {
             (Origin::Kept(name), _) => format!("{name} (kept)"),
             (
-                Origin::Trained(recipe),
+                Origin::Trained(Recipe { cell, layers, units, .. }),
                 Language::RandomDfa { symbols, states, .. }
                 | Language::RandomWfa { symbols, states, .. },
-            ) => format!("{symbols} symbols, {states} states, {recipe}"),
+            ) => format!(
+                "{symbols} symbols, {states} states, {}",
+                Recipe::new(*cell, *layers, *units)
+            ),
             _ => self.name(),
         }
     }
@@ -136,7 +154,7 @@ impl Recurrent {
         match self.language {
             Language::RandomWfa { .. } | Language::WeightedParentheses => 10,
             Language::AnBn | Language::Dyck => 20,
-            _ => 100,
+            _ => self.recipe().map_or(0, |recipe| recipe.epochs),
         }
     }
 
@@ -147,10 +165,10 @@ impl Recurrent {
     }
 
     pub(super) fn training_cost(&self) -> f64 {
-        const SECONDS_PER_SYMBOL: f64 = 3e-5;
+        const SECONDS_PER_SYMBOL: f64 = 4e-6;
         let (length, epochs) = match self.language {
             Language::Tomita(_) => (50, 20),
-            Language::RandomDfa { symbols: ..10, .. } => (50, 30),
+            Language::RandomDfa { symbols: ..10, .. } => (50, 15),
             Language::RandomDfa { .. } | Language::Dyck => (50, self.epochs()),
             Language::RandomWfa { .. } | Language::WeightedParentheses => (25, self.epochs()),
             _ => (15, 20),

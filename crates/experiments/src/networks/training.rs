@@ -1,4 +1,4 @@
-//! Training by each paper's recipe, with libtorch.
+//! Training by each paper's recipe.
 
 use std::path::Path;
 
@@ -59,7 +59,8 @@ fn recurrent(network: &Recurrent, fixtures: &Path) -> Result<(Vec<u8>, Figures)>
     if let Some(rate) = recipe.learning_rate {
         (schedule.learning_rate, schedule.decay) = (rate, Schedule::default().decay);
     }
-    schedule.epochs = network.epochs();
+    (schedule.epochs, schedule.batch, schedule.seed) =
+        (network.epochs(), recipe.batch, recipe.seed);
 
     let (training, validation) = (examples(Set::Training)?, examples(Set::Validation)?);
     let trained = train::recurrent(&training, &validation, &shape, &schedule, |epoch| {
@@ -100,6 +101,7 @@ fn controller(network: &Controller) -> Result<(Vec<u8>, Figures)> {
 fn summary(outcome: &Outcome) -> Figures {
     figures!({
         "epochs": outcome.epochs,
+        "steps": outcome.steps,
         "stop": outcome.stop.name(),
         "training_accuracy": outcome.training.accuracy,
         "validation_accuracy": outcome.validation.accuracy,

@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use super::details::folded;
 use super::grid::rounded;
 use super::{markdown_table, texts};
-use crate::jobs::Job;
+use crate::jobs::Limit;
 use crate::run::Record;
-use crate::tables::{Profile, Results, RowResults};
+use crate::tables::{Profile, Protocol, Results, RowResults};
 
 pub(super) fn introduction(profile: Profile) -> String {
     format!(
@@ -20,18 +20,30 @@ pub(super) fn introduction(profile: Profile) -> String {
          `docs/experiments.md` explains the commands.\n\n\
          - `±` and the ranges in brackets are 95% intervals, over networks or repetitions.\n\
          - A claim is open if the verdict would rest on one network, or on a run that was cut short.\n\
-         - \"Differs\" holds for the settings that the table names. Where a paper leaves one open, \
-         such as the batch size or the order of the symbols, we have tried one value. So it does not \
-         show that the claim is wrong.\n"
+         - Where a claim does not hold, we try what the paper leaves open, and the figures name each \
+         setting. A claim that a paper makes of one network is tried on several.\n"
     )
 }
 
 /// How to read a paper's tables.
-pub(super) const NOTES: &str = "\
-    - Every time is processor time on one core, and so is the limit of each paper's method.\n\
+pub(super) fn notes(protocol: Protocol) -> String {
+    let Protocol { batch, epochs, .. } = protocol;
+    let limit = match protocol.limit {
+        Limit::Work => "work",
+        Limit::Seconds => "processor time",
+    };
+    format!(
+        "- *Seconds* are processor time on one core. *Work* is the seconds that the same queries \
+         would have cost the authors. The papers' limits count {limit}.\n\
+         - Networks of random DFAs train for at most {epochs} epochs, those of Weiss's Table 1 in \
+         batches of {batch}.\n{NOTES}"
+    )
+}
+
+const NOTES: &str = "\
     - A cell is the mean of the repetitions that were run; `runs` says how many of the planned ones \
     those are. `±` in a cell is the standard deviation.\n\
-    - † marks a run that a cap ended before the paper's time limit.\n\
+    - † marks a run that a cap ended before the paper's limit.\n\
     - A kept network was trained beforehand, and lies in `fixtures/networks`. Its training words were \
     not kept, so fresh words of the same kind stand in for them.\n\
     - *default* is what `autex extract` or `autex rules` does on one thread, with the table's starting \
@@ -46,8 +58,8 @@ pub(super) fn what_was_run(all: &[Results<'_>]) -> Result<String> {
     if rest > 0.0 {
         writeln!(
             text,
-            "\nThe rest would take about {} of one core in all, since tables share jobs. That is an \
-             estimate, in which an extraction that may not converge takes its whole limit.",
+            "\nThe rest would take about {} of one core in all, since tables share jobs. A job is \
+             taken to cost what the same job has cost in its row; in a row with no result, that is a guess.",
             duration(rest)
         )?;
     }
@@ -124,7 +136,7 @@ pub(super) fn what_is_left(results: &Results<'_>) -> Result<String> {
 /// The seconds that the rows still need, with a job that several need counted once.
 fn cost<'r>(rows: impl IntoIterator<Item = &'r RowResults<'r>>) -> f64 {
     let jobs = rows.into_iter().flat_map(|row| &row.left);
-    BTreeMap::from_iter(jobs.map(|job| (Job::key(job), job.cost()))).values().sum()
+    BTreeMap::from_iter(jobs.map(|job| (job.key.as_str(), job.seconds))).values().sum()
 }
 
 fn duration(seconds: f64) -> String {

@@ -20,7 +20,8 @@ pub(super) fn of(tables: &[Results<'_>]) -> String {
             let Finding { verdict, figures } = judge(claim, results);
             let verdict = match verdict {
                 Verdict::Agrees => "agrees".into(),
-                Verdict::Differs => "**differs** with our settings".into(),
+                Verdict::Differs => "**differs**".into(),
+                Verdict::Depends(cause) => format!("depends on {cause}"),
                 Verdict::Open(reason) => format!("open: {reason}"),
             };
             let link = format!("[{0}]({1}#{0})", table.name, page_of(table.paper));

@@ -31,6 +31,7 @@ pub(super) fn of(results: &Results<'_>, page: &mut Page) -> Result<String> {
             let list =
                 |figure| trial.value(source, figure).as_array().map_or(&[][..], Vec::as_slice);
             let mut body = counterexamples(list("listed"));
+            body += &wrongly_pruned(list("wrongly_pruned"));
             for drawn in list("drawn") {
                 body += &picture(drawn, &record.key, page)?;
             }
@@ -68,6 +69,16 @@ fn counterexamples(listed: &[Value]) -> String {
     match listed {
         [] => String::new(),
         _ => markdown_table([headings].into_iter().chain(listed.iter().map(row))),
+    }
+}
+
+fn wrongly_pruned(listed: &[Value]) -> String {
+    let word = |word: &Value| format!("`{}`", word.as_str().unwrap_or_default());
+    let headings = texts(["the last search pruned", "and the WFA is wrong on"]);
+    let rows = listed.iter().map(|pair| vec![word(&pair[0]), word(&pair[1])]);
+    match listed {
+        [] => String::new(),
+        _ => markdown_table([headings].into_iter().chain(rows)),
     }
 }
 

@@ -16,7 +16,7 @@ use autex::files::{FileError, write_atomically};
 use self::grid::Grid;
 use crate::jobs::Job;
 use crate::run::Record;
-use crate::tables::{Paper, Profile, Results, Table};
+use crate::tables::{Paper, Profile, Protocol, Results, Table};
 
 /// The folder of a page's other files, beside it.
 const FOLDER: &str = "results";
@@ -56,16 +56,17 @@ impl Page {
 }
 
 pub(crate) fn page(
-    profile: Profile,
+    protocol: Protocol,
     tables: &[Table],
     record: &dyn Fn(&Job) -> Result<Option<Record>>,
 ) -> Result<Page> {
+    let profile = protocol.profile;
     let all: Vec<_> =
         tables.iter().map(|table| Results::gather(table, record)).collect::<Result<_>>()?;
     let mut page = Page { markdown: account::introduction(profile), files: Vec::new() };
     for tables in all.chunk_by(|a, b| a.table.paper == b.table.paper) {
         let paper = tables[0].table.paper;
-        let mut text = format!("# {}\n\n{}", paper.title, account::NOTES);
+        let mut text = format!("# {}\n\n{}", paper.title, account::notes(protocol));
         for results in tables {
             text += &section(&mut page, profile, results)?;
         }

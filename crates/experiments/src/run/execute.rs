@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fs::{self, File};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use autex::files::{FileError, write_atomically};
 use cpu_time::ProcessTime;
 
@@ -43,7 +43,8 @@ pub(super) fn run(job: &Job, folders: &Folders, store: &Store, attempt: Attempt)
         fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
     }
     // Two workers that need one network must not both train it.
-    let lock = File::create(folders.networks.join(format!("{}.lock", job.key())))?;
+    let stages = job.stages();
+    let lock = File::create(folders.networks.join(format!("{}.lock", stages[0].key())))?;
     lock.lock()?;
 
     let is_lost = matches!(job, Job::Train { network } if !folders.network(network).exists());
@@ -64,20 +65,31 @@ pub(super) fn run(job: &Job, folders: &Folders, store: &Store, attempt: Attempt)
     let training = job.need().map(|need| run(&need, folders, store, attempt)).transpose()?;
 
     let (mut record, wall, processor) = (Record::begin(job)?, Instant::now(), ProcessTime::now());
-    if let Some(cause) = training.and_then(|training| training.error) {
-        record = record.failed(format!("its network was not trained: {cause}"));
-    } else {
-        match measure(job, folders, attempt.cap, &mut record) {
-            Ok(figures) => record.figures = figures,
-            Err(error) => record = record.failed(format!("{error:#}")),
+    let measured = match training.and_then(|training| training.error) {
+        Some(cause) => Err(anyhow!("its network was not trained: {cause}")),
+        None => measure(job, folders, attempt.cap, &mut record),
+    };
+    // The stages share one run, and so its times.
+    record.wall_seconds = wall.elapsed().as_secs_f64() / stages.len() as f64;
+    record.cpu_seconds = processor.elapsed().as_secs_f64() / stages.len() as f64;
+    record.load = load_average();
+    match measured {
+        Err(error) => store.put(record.failed(format!("{error:#}"))),
+        Ok(all) => {
+            for (stage, figures) in stages.iter().zip(all) {
+                store.put(record.of_stage(stage, figures)?)?;
+            }
+            store.get(&job.key())?.context("the result was deleted at once")
         }
     }
-    record.wall_seconds = wall.elapsed().as_secs_f64();
-    (record.cpu_seconds, record.load) = (processor.elapsed().as_secs_f64(), load_average());
-    store.put(record)
 }
 
-fn measure(job: &Job, folders: &Folders, cap: Option<f64>, record: &mut Record) -> Result<Figures> {
+fn measure(
+    job: &Job,
+    folders: &Folders,
+    cap: Option<f64>,
+    record: &mut Record,
+) -> Result<Vec<Figures>> {
     let path = job.network().map(|network| folders.network(&network));
     let mut training = Figures::new();
     if let Job::Train { network } = job {
@@ -97,12 +109,14 @@ fn measure(job: &Job, folders: &Folders, cap: Option<f64>, record: &mut Record) 
         is_cut_short: Cell::new(false),
     };
     let figures = match job {
-        Job::Train { .. } => training,
-        Job::Dfa { network, method, budget } => dfa::run(network, *method, *budget, &context)?,
-        Job::Wfa { network, method, budget } => wfa::run(network, *method, *budget, &context)?,
-        Job::Spa { learner, seed } => spa::run(*learner, *seed, &context)?,
-        Job::Classes { network, method } => rules::classes(network, *method, &context)?,
-        Job::Lights { network, method } => rules::lights(network, *method, &context)?,
+        Job::Train { .. } => vec![training],
+        Job::Dfa { network, method, stages, .. } => dfa::run(network, *method, stages, &context)?,
+        Job::Wfa { network, method, budget } => {
+            vec![wfa::run(network, *method, *budget, &context)?]
+        }
+        Job::Spa { learner, seed } => vec![spa::run(*learner, *seed, &context)?],
+        Job::Classes { network, method } => vec![rules::classes(network, *method, &context)?],
+        Job::Lights { network, method } => vec![rules::lights(network, *method, &context)?],
     };
     (record.status, record.cap) =
         if context.is_cut_short.get() { (Status::CutShort, cap) } else { (Status::Done, None) };

@@ -15,14 +15,14 @@ pub use self::execute::Attempt;
 pub use self::folders::Folders;
 pub use self::record::{Record, Status};
 use self::store::Store;
-use crate::jobs::Job;
+use crate::jobs::{Job, Limit};
 use crate::networks::DataFile;
 use crate::report::{self, Page};
-use crate::tables::{self, Profile, Table};
+use crate::tables::{self, Protocol, Table};
 
 /// The tables of a profile, and where their results lie.
 pub struct Plan {
-    profile: Profile,
+    protocol: Protocol,
     folders: Folders,
     store: Store,
     tables: Vec<Table>,
@@ -47,13 +47,20 @@ pub struct Listed {
     settings: Job,
 }
 
+impl Listed {
+    /// The name of its network, if it has one. Jobs of one network may wait for each other.
+    pub fn network(&self) -> Option<String> {
+        self.settings.network().map(|network| network.name())
+    }
+}
+
 impl Plan {
-    /// Every table of `profile`. Each of `data_files`, a CSV file with the column `class`, adds a
+    /// Every table of the protocol. Each of `data_files`, a CSV file with the column `class`, adds a
     /// row to the table of rules.
-    pub fn new(profile: Profile, folders: Folders, data_files: &[PathBuf]) -> Result<Self> {
+    pub fn new(protocol: Protocol, folders: Folders, data_files: &[PathBuf]) -> Result<Self> {
         let data_files: Result<Vec<_>> = data_files.iter().map(|path| DataFile::at(path)).collect();
         let store = Store::open(&folders.store)?;
-        Ok(Self { profile, folders, store, tables: tables::all(profile, &data_files?) })
+        Ok(Self { protocol, folders, store, tables: tables::all(protocol, &data_files?) })
     }
 
     /// Keeps the tables of these names or, if there are none, all.
@@ -111,15 +118,19 @@ impl Plan {
 
     /// The tables, from the results that are stored.
     pub fn report(&self) -> Result<Page> {
-        report::page(self.profile, &self.tables, &|job| self.record(&job.key()))
+        report::page(self.protocol, &self.tables, &|job| self.record(&job.key()))
     }
 
     fn job(&self, key: &str) -> Result<Job> {
-        let mut jobs = order::of(&self.tables).into_iter().map(|(job, _)| job);
+        // A key names its own limit.
+        let mut timed = self.protocol;
+        timed.limit = Limit::Seconds;
+        let jobs = order::of(&self.tables).into_iter().chain(order::of(&tables::all(timed, &[])));
+        let mut jobs = jobs.map(|(job, _)| job);
         jobs.find(|job| job.key() == key).with_context(|| {
             format!(
                 "the profile {} has no job {key:?}; the command `jobs` lists them",
-                self.profile
+                self.protocol.profile
             )
         })
     }

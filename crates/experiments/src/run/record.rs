@@ -84,6 +84,11 @@ impl Record {
         })
     }
 
+    /// This run's record for one of its stages.
+    pub(super) fn of_stage(&self, job: &Job, figures: Map<String, Value>) -> Result<Self> {
+        Ok(Self { key: job.key(), settings: serde_json::to_value(job)?, figures, ..self.clone() })
+    }
+
     pub(super) fn failed(self, cause: String) -> Self {
         Self { status: Status::Failed, error: Some(cause), ..self }
     }

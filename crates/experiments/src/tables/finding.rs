@@ -16,8 +16,34 @@ pub(crate) struct Finding {
 pub(crate) enum Verdict {
     Agrees,
     Differs,
+    /// It holds for some networks or settings, as this says.
+    Depends(&'static str),
     /// With the reason.
     Open(&'static str),
+}
+
+/// What `check` finds for the first of the named `settings`. Unless that agrees, it tries the others.
+pub(super) fn under<T: Copy>(
+    settings: &[(&str, T)],
+    check: impl Fn(T) -> Option<Finding>,
+) -> Option<Finding> {
+    let mut findings = settings.iter().filter_map(|&(name, it)| Some((name, check(it)?)));
+    let (name, mut first) = findings.next()?;
+    if matches!(first.verdict, Verdict::Agrees | Verdict::Open(_)) {
+        return Some(first);
+    }
+    first.figures = format!("*{name}:* {}", first.figures);
+    for (name, Finding { verdict, figures }) in findings {
+        first.figures += &format!(" *{name}:* {figures}");
+        first.verdict = match (first.verdict, verdict) {
+            (_, Verdict::Agrees) => Verdict::Depends("the settings"),
+            (Verdict::Differs, Verdict::Depends(_)) => {
+                Verdict::Depends("the settings and the network")
+            }
+            (verdict, _) => verdict,
+        };
+    }
+    Some(first)
 }
 
 /// Some trials, at least one.
@@ -101,10 +127,28 @@ impl Trials<'_> {
         }
     }
 
-    /// A phrase for each trial, after its first label.
+    /// For what a paper says of a single network. It differs only if `holds` of none of ours.
+    pub(super) fn in_some(
+        &self,
+        holds: impl Fn(&Trial<'_>) -> bool,
+        more: String,
+    ) -> Option<Finding> {
+        let count = self.count(holds);
+        let mut finding =
+            self.finding(count > 0, format!("So in {}. {more}", self.tally(count)))?;
+        if finding.verdict == Verdict::Agrees && count < self.len() {
+            finding.verdict = Verdict::Depends("the network");
+        }
+        Some(finding)
+    }
+
+    /// A phrase for each trial, in the table's order.
     pub(super) fn each(&self, phrase: impl Fn(&Trial<'_>) -> String) -> String {
-        let phrases = self.0.iter().map(|trial| format!("{}: {}.", trial.labels[0], phrase(trial)));
-        Vec::from_iter(phrases).join(" ")
+        Vec::from_iter(self.0.iter().map(|trial| phrase(trial))).join(", ")
+    }
+
+    pub(super) fn list(&self, source: Source, figure: &str) -> String {
+        self.each(|trial| trial.number(source, figure).to_string())
     }
 
     fn numbers(&self, source: Source, figure: &str) -> impl Iterator<Item = f64> {

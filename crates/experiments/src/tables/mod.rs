@@ -6,30 +6,31 @@ mod finding;
 mod frohme;
 mod okudono;
 mod pbre;
-mod profile;
+mod protocol;
 mod results;
 mod weiss;
 
 pub(crate) use self::finding::{Finding, Verdict};
-pub use self::profile::Profile;
+pub use self::protocol::{Profile, Protocol};
 pub(crate) use self::results::{Results, RowResults, Trial};
 use crate::jobs::Job;
 use crate::networks::{DataFile, Recurrent};
 
-pub(crate) fn all(profile: Profile, data_files: &[DataFile]) -> Vec<Table> {
+pub(crate) fn all(protocol: Protocol, data_files: &[DataFile]) -> Vec<Table> {
+    let profile = protocol.profile;
     vec![
-        weiss::tomita::table(profile),
-        weiss::random_dfas::table(profile),
-        weiss::quantisation::table(profile),
-        weiss::k_means::table(profile),
-        weiss::parentheses::table(profile),
-        weiss::no_heuristics::table(profile),
-        weiss::imperfect::table(profile),
-        weiss::email::table(profile),
-        weiss::anbn::table(profile),
-        weiss::dyck::table(profile),
-        okudono::accuracy::table(profile),
-        okudono::inference::table(profile),
+        weiss::tomita::table(protocol),
+        weiss::random_dfas::table(protocol),
+        weiss::quantisation::table(protocol),
+        weiss::k_means::table(protocol),
+        weiss::parentheses::table(protocol),
+        weiss::no_heuristics::table(protocol),
+        weiss::imperfect::table(protocol),
+        weiss::email::table(protocol),
+        weiss::anbn::table(protocol),
+        weiss::dyck::table(protocol),
+        okudono::accuracy::table(protocol),
+        okudono::inference::table(protocol),
         frohme::table(profile),
         pbre::uci::table(profile, data_files),
         pbre::lights::table(profile),
@@ -116,6 +117,7 @@ impl Row {
 type Shown = (&'static str, &'static str, Style);
 
 const STATES: Shown = ("states", "states", Style::Mean);
+const WORK: Shown = ("work", "work", Style::Mean);
 const SECONDS: Shown = ("seconds", "seconds", Style::Mean);
 
 fn columns(groups: &[(Source, &[Shown])]) -> Vec<Column> {

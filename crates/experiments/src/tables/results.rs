@@ -19,14 +19,20 @@ pub(crate) struct RowResults<'t> {
     /// and those in which a job has failed.
     pub(crate) trials: Vec<Trial<'t>>,
     /// The jobs that have no result, or were cut short.
-    pub(crate) left: Vec<Job>,
+    pub(crate) left: Vec<Left>,
+}
+
+pub(crate) struct Left {
+    pub(crate) key: String,
+    /// What the same job took in the row's other repetitions, or else a guess.
+    pub(crate) seconds: f64,
 }
 
 /// One repetition of a row.
 pub(crate) struct Trial<'t> {
     pub(crate) labels: &'t [String],
     pub(crate) training: Option<Record>,
-    /// One for each method. Only after a failure can some be missing.
+    /// One for each method. A variation may be missing, and after a failure any.
     pub(crate) records: Vec<Option<Record>>,
 }
 
@@ -36,24 +42,36 @@ impl<'t> Results<'t> {
         record: &dyn Fn(&Job) -> Result<Option<Record>>,
     ) -> Result<Self> {
         let of_row = |row: &'t Row| {
-            let (mut trials, mut left) = (Vec::new(), Vec::new());
+            let (mut trials, mut open) = (Vec::new(), Vec::new());
+            // By place in a trial, the training last.
+            let mut costs = vec![Vec::new(); table.methods.len() + 1];
             for jobs in &row.trials {
-                let mut load = |job: &Job| {
+                let mut load = |(place, job): (usize, &Job)| {
                     let found = record(job)?;
-                    left.extend(
-                        found.as_ref().is_none_or(|it| it.cap.is_some()).then(|| job.clone()),
-                    );
+                    match found.as_ref().filter(|it| it.cap.is_none()) {
+                        Some(record) => costs[place].push(record.cpu_seconds),
+                        None => open.push((place, job.clone())),
+                    }
                     anyhow::Ok(found)
                 };
-                let training =
-                    jobs.first().and_then(Job::need).map_or(Ok(None), |job| load(&job))?;
-                let records = jobs.iter().map(load).collect::<Result<_>>()?;
+                let need = jobs.first().and_then(Job::need);
+                let training = need.map_or(Ok(None), |job| load((jobs.len(), &job)))?;
+                let records = jobs.iter().enumerate().map(load).collect::<Result<_>>()?;
                 let trial = Trial { labels: &row.labels, training, records };
-                if trial.has_failed() || trial.records.iter().all(Option::is_some) {
+                let is_met =
+                    |(job, record): (&Job, &Option<_>)| record.is_some() || job.is_variation();
+                if trial.has_failed() || jobs.iter().zip(&trial.records).all(is_met) {
                     trials.push(trial);
                 }
             }
-            Ok(RowResults { row, trials, left })
+            let left = |(place, job): (usize, Job)| {
+                let seconds = match &costs[place][..] {
+                    [] => job.cost(),
+                    measured => measured.iter().sum::<f64>() / measured.len() as f64,
+                };
+                Left { key: job.key(), seconds }
+            };
+            Ok(RowResults { row, trials, left: open.into_iter().map(left).collect() })
         };
         Ok(Self { table, rows: table.rows.iter().map(of_row).collect::<Result<_>>()? })
     }
@@ -66,6 +84,15 @@ impl<'t> Results<'t> {
     pub(super) fn among(&self, holds: impl Fn(&Trial<'_>) -> bool) -> Option<Trials<'_>> {
         let trials: Vec<_> = self.trials().filter(|trial| holds(trial)).collect();
         (!trials.is_empty()).then_some(Trials(trials))
+    }
+
+    /// Those in which `method` was run, and of which `holds` is true.
+    pub(super) fn run_by(
+        &self,
+        method: Source,
+        holds: impl Fn(&Trial<'_>) -> bool,
+    ) -> Option<Trials<'_>> {
+        self.among(|trial| trial.record(method).is_some() && holds(trial))
     }
 
     pub(super) fn all(&self) -> Option<Trials<'_>> {

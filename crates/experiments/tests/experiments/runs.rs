@@ -122,10 +122,73 @@ fn one_network_settles_no_claim() {
 fn a_capped_job_is_marked_and_runs_again_under_a_higher_cap() {
     // Random sampling accepts no hypothesis, so it always meets its limit.
     let (run, key) = (Run::of("smoke"), "dfa_tomita1-gru_random-sampling_0.2s_20w");
-    let (report, _) = run.command("run tomita --cap 0.05", 0);
+    let (report, _) = run.command("run tomita --limit seconds --cap 0.05", 0);
     assert!(report.contains("† |"), "{report}");
     assert_eq!(run.job(&format!("{key} --cap 0.01"))["cap"], 0.05);
     assert_eq!(run.job(key)["status"], "done");
+}
+
+#[test]
+fn a_budget_of_work_gives_the_same_figures_twice() {
+    let [first, second] = [(); 2].map(|()| {
+        let run = Run::of("smoke");
+        run.command("run --matching _work", 0);
+        let jobs = run.jobs("jobs");
+        let keys = jobs.iter().map(|job| text(&job["key"])).filter(|key| key.contains("_work"));
+        Vec::from_iter(keys.map(|key| {
+            let file = fs::read_to_string(run.path(format!("jobs/{key}.json"))).unwrap();
+            without_times(serde_json::from_str::<Value>(&file).unwrap()["figures"].take())
+        }))
+    });
+    assert_eq!(first, second);
+    assert!(first.iter().filter(|figures| figures["stop"] == "time-limit").count() > 5);
+    assert!(first.iter().filter_map(|figures| figures["work"].as_f64()).all(|work| work <= 10.0));
+}
+
+fn without_times(value: Value) -> Value {
+    let is_time = |name: &str| name.ends_with("seconds") || name == "speed_up";
+    match value {
+        Value::Array(items) => items.into_iter().map(without_times).collect(),
+        Value::Object(fields) => {
+            let kept = fields.into_iter().filter(|(name, _)| !is_time(name));
+            Value::Object(kept.map(|(name, field)| (name, without_times(field))).collect())
+        }
+        other => other,
+    }
+}
+
+#[test]
+fn one_run_gives_every_limit_of_table_7() {
+    let run = Run::of("quick");
+    run.job("dfa_imperfect-10x10-gru_abstraction_work200_1000w");
+    let states = [50, 100, 200, 500, 1000].map(|limit| {
+        let file =
+            run.path(format!("jobs/dfa_imperfect-10x10-gru_abstraction_work{limit}_1000w.json"));
+        let record: Value = serde_json::from_str(&fs::read_to_string(file).unwrap()).unwrap();
+        assert_eq!(record["figures"]["work"], f64::from(limit));
+        record["figures"]["states"].as_u64().unwrap()
+    });
+    assert!(states.is_sorted() && states[0] < states[4], "{states:?}");
+}
+
+#[test]
+fn regression_keeps_up_with_breadth_first_search_on_a_network() {
+    let run = Run::of("quick");
+    let [regression, baseline] = ["regression", "breadth-first"].map(|method| {
+        let record = run.job(&format!("wfa_wfa-10x10-lstm_{method}_work10000_1000w"));
+        record["figures"]["accuracy"].as_f64().unwrap()
+    });
+    assert!(baseline > 0.98 && regression > baseline - 0.02, "{regression} and {baseline}");
+}
+
+#[test]
+fn a_store_of_the_last_release_is_shown() {
+    let run = Run::of("paper");
+    fs::create_dir_all(run.path("tables")).unwrap();
+    fs::copy(fixtures().join("formats/jobs.jsonl"), run.path("tables/random-dfas.jsonl")).unwrap();
+    run.command("report --limit seconds --batch 32 --epochs 100", 0);
+    let page = fs::read_to_string(run.path("results/weiss.md")).unwrap();
+    assert!(page.contains("| 3 symbols, 10 states, gru2x50 | 1 of 10 | 100 | 97.6% |"), "{page}");
 }
 
 #[test]

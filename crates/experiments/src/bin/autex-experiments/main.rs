@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use autex_experiments::{Attempt, Folders, Plan, Profile, Status};
-use clap::{Args, Parser, Subcommand};
+use autex_experiments::{Attempt, Folders, Plan, Profile, Protocol, Status};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::json;
 
 /// Reproduces the tables of the four papers behind autex. Run it in the repository's root.
@@ -58,9 +58,8 @@ enum Command {
 
 #[derive(Args)]
 struct Place {
-    /// Which networks, repetitions and time limits
-    #[arg(long, global = true, value_enum, default_value_t = Profile::Quick)]
-    profile: Profile,
+    #[command(flatten)]
+    protocol: Protocol,
     /// The folder of results [default: results for the paper profile, else in target/experiments]
     #[arg(long, global = true, value_name = "FOLDER")]
     store: Option<PathBuf>,
@@ -96,7 +95,7 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 
 impl Place {
     fn folders(&self) -> Folders {
-        let mut folders = Folders::within(Path::new(""), self.profile);
+        let mut folders = Folders::within(Path::new(""), self.protocol.profile);
         folders.store = self.store.clone().unwrap_or(folders.store);
         folders.networks = self.networks.clone().unwrap_or(folders.networks);
         folders.fixtures = self.fixtures.clone().unwrap_or(folders.fixtures);
@@ -104,14 +103,15 @@ impl Place {
     }
 
     fn plan(&self, tables: &[String]) -> Result<Plan> {
-        Plan::new(self.profile, self.folders(), &self.csv)?.only(tables)
+        Plan::new(self.protocol, self.folders(), &self.csv)?.only(tables)
     }
 
     fn write_report(&self) -> Result<()> {
-        let page = self.page.clone().unwrap_or_else(|| match (self.profile, &self.store) {
-            (Profile::Paper, None) => "docs/results.md".into(),
-            _ => self.folders().store.join("results.md"),
-        });
+        let page =
+            self.page.clone().unwrap_or_else(|| match (self.protocol.profile, &self.store) {
+                (Profile::Paper, None) => "docs/results.md".into(),
+                _ => self.folders().store.join("results.md"),
+            });
         self.plan(&[])?.report()?.save(&page)?;
         eprintln!("The report is {}", page.display());
         Ok(())
@@ -123,7 +123,14 @@ impl Place {
         let folders = [("--store", store), ("--networks", networks), ("--fixtures", fixtures)];
         let paths = folders.into_iter().chain(self.csv.iter().map(|csv| ("--csv", csv.clone())));
         let paths = paths.flat_map(|(flag, path)| [flag.into(), path.into()]);
-        paths.chain([format!("--profile={}", self.profile).into()]).collect()
+        let Protocol { profile, limit, batch, epochs, .. } = self.protocol;
+        let limit = limit.to_possible_value().map(|it| format!("--limit={}", it.get_name()));
+        let settings = [
+            format!("--profile={profile}"),
+            format!("--batch={batch}"),
+            format!("--epochs={epochs}"),
+        ];
+        paths.chain(settings.into_iter().chain(limit).map(OsString::from)).collect()
     }
 }
 
@@ -158,7 +165,8 @@ fn run(Cli { command, place }: Cli) -> Result<bool> {
             Ok(failures == 0)
         }
         Command::Jobs { tables } => {
-            let (profile, jobs) = (place.profile.to_string(), place.plan(&tables)?.jobs()?);
+            let (profile, jobs) =
+                (place.protocol.profile.to_string(), place.plan(&tables)?.jobs()?);
             let list =
                 json!({ "format": "autex-jobs", "version": 1, "profile": profile, "jobs": jobs });
             writeln!(io::stdout(), "{list}")?;

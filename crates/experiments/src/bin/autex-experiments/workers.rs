@@ -48,8 +48,18 @@ pub(crate) fn run_all(
         eprintln!("[{number}/{}] {}: {ending}", open.len(), job.key);
         Ok(usize::from(record.status == Status::Failed))
     };
+    // One worker takes all jobs of a network, so that none waits for another's training.
+    let mut groups: Vec<(Option<String>, Vec<&Listed>)> = Vec::new();
+    for &job in &open {
+        let network = job.network();
+        match groups.iter_mut().find(|(other, _)| network.is_some() && *other == network) {
+            Some((_, group)) => group.push(job),
+            None => groups.push((network, vec![job])),
+        }
+    }
+    let work = |(_, group): &(_, Vec<&Listed>)| group.iter().map(work).sum::<Result<usize>>();
     let pool = ThreadPoolBuilder::new().num_threads(workers.get()).build()?;
-    Ok(failures + pool.install(|| open.iter().par_bridge().map(work).sum::<Result<usize>>())?)
+    Ok(failures + pool.install(|| groups.iter().par_bridge().map(work).sum::<Result<usize>>())?)
 }
 
 fn run_one(plan: &Plan, key: &str, arguments: &[OsString]) -> Result<Record> {

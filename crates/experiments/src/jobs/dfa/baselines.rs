@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result};
 use autex_automata::{BlackBox, ModelError};
 use autex_oracles::baselines::{Clustering, Limits, quantise};
 
+use super::PRICES;
 use super::subject::Subject;
 use crate::jobs::{Figures, clock, figures};
 use crate::networks::Set;
@@ -21,9 +22,10 @@ pub(super) fn quantisation(subject: &Subject<'_>) -> Result<Figures> {
     let mut model = subject.model()?;
     let mut classifier = model.classifier()?;
     let network = classifier.white_box().ok_or(ModelError::BlackBox)?;
-    let (machine, seconds) = subject.context.within(subject.budget, |deadline| {
+    let (machine, seconds) = subject.context.within(subject.budget, 0.0, |deadline| {
         let mut limits = Limits::default();
         limits.deadline = deadline.clone();
+        limits.steps = (subject.budget.work() / PRICES.step) as usize;
         quantise(network, subject.symbols(), LEVELS, &limits)
     });
     let machine = machine?;

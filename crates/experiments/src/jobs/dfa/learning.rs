@@ -4,16 +4,18 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
 use autex::Machine;
-use autex_automata::{BlackBox, Dfa, ModelError, Moore};
-use autex_learners::{LStar, Learning, MooreLearner, Oracle, Stop};
+use autex_automata::{BlackBox, Class, Dfa, ModelError, Moore};
+use autex_learners::{Answers, Cache, LStar, Learning, MooreLearner, Oracle, Stop};
 use autex_oracles::baselines::{CellMachine, Limits};
-use autex_oracles::{Abstraction, Combined, KnownWords, Sampler};
+use autex_oracles::{Abstraction, Combined, KnownWords, Sampler, Testing};
 use cpu_time::ProcessTime;
 
 use super::history::{Step, figures_of};
 use super::oracles::{Endless, OneAtATime};
 use super::subject::Subject;
-use crate::jobs::{self, Figures, figures, stop_name};
+use super::{Method, PRICES};
+use crate::jobs::meter::{Meter, Metered};
+use crate::jobs::{self, Budget, CACHE_BYTES, Figures, Limit, figures, stop_name};
 use crate::networks::Set;
 
 /// The most states of a hypothesis that is kept for a look at its depth.
@@ -22,75 +24,152 @@ const LARGEST_KEPT: usize = 2000;
 const WORDS_PER_LENGTH: usize = 1000;
 const OWN_SAMPLES_PER_BATCH: usize = 64;
 
-pub(super) fn with_abstraction(subject: &Subject<'_>) -> Result<Figures> {
+pub(super) fn with_abstraction(
+    subject: &Subject<'_>,
+    method: Method,
+    stages: &[Budget],
+) -> Result<Vec<Figures>> {
     let mut abstraction = Abstraction::default();
-    if !subject.is_small_and_regular() {
-        return learn(subject, abstraction);
+    if method == Method::ReversedAbstraction {
+        abstraction = abstraction.reversed();
     }
-    let mut figures = learn(subject, abstraction.published(subject.symbols(), 0))?;
+    let (meter, symbols) = (Meter::new(PRICES), subject.symbols());
+    let mut run = Run::new(subject, &meter);
+    let stage = |&budget: &Budget| {
+        let oracle = match method {
+            Method::LongAbstraction => {
+                let random = Testing::random(symbols, 0..=100, 0).words(100).whole_words();
+                Combined::in_order().with(&mut abstraction).with(random)
+            }
+            _ if subject.is_small_and_regular() => abstraction.published(symbols, 0),
+            _ => Combined::in_order().with(&mut abstraction),
+        };
+        let mut figures = run.until(budget, oracle)?;
+        figures.extend(figures!({ "cells": abstraction.cells(), "planes": abstraction.planes() }));
+        if subject.is_small_and_regular() {
+            figures.extend(own_automaton(subject, &abstraction)?);
+        }
+        Ok(figures)
+    };
+    stages.iter().map(stage).collect()
+}
 
-    // Table 7 compares the last hypothesis with the abstraction's own automaton.
+/// Table 7 compares the last hypothesis with the abstraction's own automaton.
+fn own_automaton(subject: &Subject<'_>, abstraction: &Abstraction) -> Result<Figures> {
     let mut model = subject.model()?;
     let mut classifier = model.classifier()?;
     let network = classifier.white_box().ok_or(ModelError::BlackBox)?;
     let cell = |vector: &[f32]| abstraction.cell(vector);
     let machine = CellMachine::explore(network, subject.symbols(), &Limits::default(), cell)?;
     let training = subject.sample(subject.words(Set::Training)?)?;
-    figures.extend(figures!({
-        "cells": abstraction.cells(),
+    Ok(figures!({
         "abstraction_states": machine.minimal().map(|machine| machine.states()),
         "abstraction_accuracy": training.agreement(|word| machine.run(word).map(|c| c == 1)).0,
-    }));
-    Ok(figures)
+    }))
 }
 
 pub(super) fn with_bare_abstraction(subject: &Subject<'_>) -> Result<Figures> {
-    learn(subject, Abstraction::new(1))
+    Run::new(subject, &Meter::new(PRICES)).until(subject.budget, Abstraction::new(1))
 }
 
 pub(super) fn with_random_words(subject: &Subject<'_>) -> Result<Figures> {
     let mut sampler = Sampler::new(subject.symbols(), 0);
-    learn(subject, Endless(|length| Ok(sampler.random(WORDS_PER_LENGTH, length..=length))))
+    let oracle = Endless(|length| Ok(sampler.random(WORDS_PER_LENGTH, length..=length)));
+    Run::new(subject, &Meter::new(PRICES)).until(subject.budget, oracle)
+}
+
+pub(super) fn with_random_tests(subject: &Subject<'_>, longest: usize) -> Result<Figures> {
+    let oracle = Testing::random(subject.symbols(), 0..=longest, 0).whole_words();
+    Run::new(subject, &Meter::new(PRICES)).until(subject.budget, oracle)
 }
 
 pub(super) fn with_own_samples(subject: &Subject<'_>, longest: usize) -> Result<Figures> {
-    let (mut model, mut seed) = (subject.model()?, 0);
+    let (mut model, meter, mut seed) = (subject.model()?, Meter::new(PRICES), 0);
     let samples = |_| {
         seed += 1;
-        model.language_model()?.sample(OWN_SAMPLES_PER_BATCH, longest, seed)
+        let words = model.language_model()?.sample(OWN_SAMPLES_PER_BATCH, longest, seed)?;
+        meter.spend_steps(words.len() + words.symbols().len()).map(|()| words)
     };
-    learn(subject, Endless(samples))
+    Run::new(subject, &meter).until(subject.budget, Endless(samples))
 }
 
-/// L*, with the starting words before `oracle`. The result is the last hypothesis.
-fn learn(subject: &Subject<'_>, oracle: impl Oracle<Moore>) -> Result<Figures> {
-    let mut model = subject.model()?;
-    let mut network = model.classifier()?;
-    let mut both =
-        Combined::in_order().with(KnownWords::new(subject.starting_words()?)).with(oracle);
-    let mut oracle = OneAtATime { oracle: &mut both, seconds: 0.0 };
-    let (mut steps, as_dfa) = (Vec::new(), |machine: &Moore| machine.map(|class| class == 1));
-    let (outcome, seconds) = subject.context.within(subject.budget, |deadline| {
-        let began = ProcessTime::now();
-        let learning = Learning::<Moore>::new().deadline(deadline.clone()).observe(|round| {
-            let states = round.hypothesis.states();
-            steps.push(Step {
-                counterexample: round.counterexample.map(|it| it.word.clone()),
-                seconds: Some(began.elapsed().as_secs_f64()),
-                states,
-                dfa: (states <= LARGEST_KEPT).then(|| as_dfa(round.hypothesis)),
+/// A run of L*, which can go on under a higher budget.
+struct Run<'a> {
+    subject: &'a Subject<'a>,
+    meter: &'a Meter,
+    learner: LStar<Class>,
+    answers: Option<Answers<Class>>,
+    steps: Vec<Step>,
+    queries: u64,
+    seconds: f64,
+    oracle_seconds: f64,
+    oracle_work: f64,
+}
+
+impl<'a> Run<'a> {
+    fn new(subject: &'a Subject<'a>, meter: &'a Meter) -> Self {
+        Self {
+            subject,
+            meter,
+            learner: LStar::new(subject.symbols()),
+            answers: None,
+            steps: Vec::new(),
+            queries: 0,
+            seconds: 0.0,
+            oracle_seconds: 0.0,
+            oracle_work: 0.0,
+        }
+    }
+
+    /// Learns, with the starting words before `oracle`. The result is the last hypothesis.
+    fn until(&mut self, budget: Budget, oracle: impl Oracle<Moore>) -> Result<Figures> {
+        let Self { subject, meter, seconds: before, .. } = *self;
+        meter.allow(budget.work());
+        let mut model = subject.model()?;
+        let mut classifier = model.classifier()?;
+        let network = classifier.white_box().ok_or(ModelError::BlackBox)?;
+        let mut metered = Metered { network, meter };
+        let answers = self.answers.take().unwrap_or_else(|| Answers::within(CACHE_BYTES));
+        let mut network = Cache::resume(&mut metered, answers);
+        let mut both =
+            Combined::in_order().with(KnownWords::new(subject.starting_words()?)).with(oracle);
+        let (seconds, work) = (&mut self.oracle_seconds, &mut self.oracle_work);
+        let mut oracle = OneAtATime { oracle: &mut both, meter, seconds, work };
+        let as_dfa = |machine: &Moore| machine.map(|class| class == 1);
+        let (outcome, seconds) = subject.context.within(budget, before, |deadline| {
+            let began = ProcessTime::now();
+            let learning = Learning::<Moore>::new().deadline(deadline.clone()).observe(|round| {
+                let states = round.hypothesis.states();
+                if round.counterexample.is_some() || self.steps.is_empty() {
+                    self.steps.push(Step {
+                        counterexample: round.counterexample.map(|it| it.word.clone()),
+                        seconds: Some(before + began.elapsed().as_secs_f64()),
+                        states,
+                        dfa: (states <= LARGEST_KEPT).then(|| as_dfa(round.hypothesis)),
+                    });
+                }
+                ControlFlow::Continue(())
             });
-            ControlFlow::Continue(())
+            learning.run(&mut self.learner, &mut oracle, &mut network)
         });
-        learning.run(&mut LStar::new(subject.symbols()), &mut oracle, &mut network)
-    });
-    let mut figures = figures!({
-        "seconds": seconds,
-        "oracle_share": oracle.seconds / seconds,
-        "queries": outcome.queries,
-    });
-    figures.extend(conclude(subject, &as_dfa(&outcome.hypothesis), &outcome.stop, &steps)?);
-    Ok(figures)
+        self.answers = Some(network.into_answers());
+        (self.seconds, self.queries) = (before + seconds, self.queries + outcome.queries);
+
+        let work = if outcome.stop == Stop::TimeLimit { budget.work() } else { meter.spent() };
+        let oracle_share = match budget.limit {
+            Limit::Work => self.oracle_work / work,
+            Limit::Seconds => self.oracle_seconds / self.seconds,
+        };
+        let mut figures = figures!({
+            "seconds": self.seconds,
+            "work": work,
+            "oracle_share": oracle_share,
+            "queries": self.queries,
+        });
+        let dfa = as_dfa(&outcome.hypothesis);
+        figures.extend(conclude(subject, &dfa, &outcome.stop, &self.steps)?);
+        Ok(figures)
+    }
 }
 
 pub(super) fn by_default(subject: &Subject<'_>) -> Result<Figures> {

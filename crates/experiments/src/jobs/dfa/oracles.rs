@@ -4,19 +4,24 @@ use autex_automata::{BlackBox, Class, ModelError, Moore, Words};
 use autex_learners::{Counterexample, Oracle, Teacher};
 
 use crate::jobs::clock;
+use crate::jobs::meter::Meter;
 
 type Found = Result<Vec<Counterexample<Class>>, ModelError>;
 
-/// Gives the learner one counterexample for each query, and adds up the time of the searches.
+/// Gives the learner one counterexample for each query, and adds up what the searches cost.
 pub(super) struct OneAtATime<'a> {
     pub(super) oracle: &'a mut dyn Oracle<Moore>,
-    pub(super) seconds: f64,
+    pub(super) meter: &'a Meter,
+    pub(super) seconds: &'a mut f64,
+    pub(super) work: &'a mut f64,
 }
 
 impl Oracle<Moore> for OneAtATime<'_> {
     fn counterexamples(&mut self, hypothesis: &Moore, teacher: &mut Teacher<'_, Class>) -> Found {
+        let before = self.meter.spent();
         let (found, seconds) = clock::timed(|| self.oracle.counterexamples(hypothesis, teacher));
-        self.seconds += seconds;
+        *self.seconds += seconds;
+        *self.work += self.meter.spent() - before;
         Ok(found?.into_iter().take(1).collect())
     }
 }

@@ -43,14 +43,18 @@ impl<'a> Subject<'a> {
         self.definition.alphabet().len()
     }
 
-    /// The network as an acceptor, with the thresholds of §8.1 for language models.
+    /// The network as an acceptor.
     pub(super) fn model(&self) -> Result<Model> {
-        let threshold = match self.network.language {
+        self.context.model(&self.definition, self.threshold())
+    }
+
+    /// That of §8.1, for a language model.
+    fn threshold(&self) -> Option<f64> {
+        match self.network.language {
             Language::AnBn => Some(0.1),
             Language::Dyck => Some(0.01),
             _ => None,
-        };
-        self.context.model(&self.definition, threshold)
+        }
     }
 
     /// Whether it is one of the small regular languages of §7.4.
@@ -75,7 +79,10 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn sample(&self, words: Words) -> Result<Sample> {
-        Ok(Sample { verdicts: self.context.verdicts(&mut self.model()?, &words)?, words })
+        Ok(Sample {
+            verdicts: self.context.verdicts(&self.definition, self.threshold(), &words)?,
+            words,
+        })
     }
 
     /// The agreement of `machine` with the network on each sample, and the share that it covers.

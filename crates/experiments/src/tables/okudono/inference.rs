@@ -2,11 +2,11 @@
 
 use super::rows;
 use crate::jobs::wfa::Method;
-use crate::tables::{Claim, Profile, STATES, Source, Style, Table, columns};
+use crate::tables::{Claim, Protocol, STATES, Source, Style, Table, columns};
 
 const REGRESSION: Source = Source::Method(0);
 
-pub(in crate::tables) fn table(profile: Profile) -> Table {
+pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     let shown = [
         STATES,
         ("wfa_milliseconds", "milliseconds", Style::Mean),
@@ -27,7 +27,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
             (Source::Method(1), &shown),
         ]),
         charted: "speed_up",
-        rows: rows(profile, &[Method::Regression, Method::Default]),
+        rows: rows(protocol, &[Method::Regression, Method::Default]),
         claims: vec![Claim {
             says: "The WFA infers faster than the network: 0.028 s against 32.0 s, or 1,100 times.",
             check: |results| {

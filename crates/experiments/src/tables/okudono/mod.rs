@@ -4,7 +4,7 @@
 pub(super) mod accuracy;
 pub(super) mod inference;
 
-use super::{Paper, Profile, Row};
+use super::{Paper, Protocol, Row};
 use crate::jobs::Job;
 use crate::jobs::wfa::Method;
 use crate::languages::Language;
@@ -15,7 +15,7 @@ const SOURCE: Paper =
 const REPETITIONS: u64 = 5;
 
 /// The 90 networks of slide 36, and one of weighted parentheses.
-fn rows(profile: Profile, methods: &[Method]) -> Vec<Row> {
+fn rows(protocol: Protocol, methods: &[Method]) -> Vec<Row> {
     let network = |language| Recurrent::trained(language, Recipe::new(Cell::Lstm, 2, 50));
     let mut trained = vec![vec![network(Language::WeightedParentheses)]];
     for states in [10, 20, 30] {
@@ -29,10 +29,12 @@ fn rows(profile: Profile, methods: &[Method]) -> Vec<Row> {
         Recurrent::kept("wparen-lstm", Language::WeightedParentheses),
     ];
     let jobs = |network: &Recurrent| {
-        let budget =
-            |method| profile.budget(if method == Method::Default { 30.0 } else { 10_000.0 });
+        let budget = |method| match method {
+            Method::Default => protocol.timed().budget(30.0),
+            _ => protocol.budget(10_000.0),
+        };
         let job = |&method| Job::Wfa { network: network.clone(), method, budget: budget(method) };
         methods.iter().map(job).collect()
     };
-    profile.networks(kept, trained).iter().map(|networks| Row::of(networks, jobs)).collect()
+    protocol.networks(kept, trained).iter().map(|networks| Row::of(networks, jobs)).collect()
 }

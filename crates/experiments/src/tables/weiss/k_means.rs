@@ -2,12 +2,12 @@
 
 use super::{AT_100, AT_1000, DEFAULT, ON_TRAINING, USUAL_SECONDS, rows, small_regular};
 use crate::jobs::dfa::Method;
-use crate::tables::{Claim, Profile, SECONDS, STATES, Source, Style, Table, Trial, columns};
+use crate::tables::{Claim, Protocol, SECONDS, STATES, Source, Style, Table, Trial, columns};
 
 const CLUSTERS: Source = Source::Method(0);
 const PAPER: Source = Source::Method(1);
 
-pub(in crate::tables) fn table(profile: Profile) -> Table {
+pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     let k_means = (Method::KMeans { clusters: 31 }, USUAL_SECONDS);
     let methods = [k_means, (Method::Abstraction, USUAL_SECONDS), DEFAULT];
     Table {
@@ -26,7 +26,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
             (Source::Method(2), &[SECONDS, STATES, AT_1000]),
         ]),
         charted: "accuracy_1000",
-        rows: rows(profile, &small_regular(profile), &methods),
+        rows: rows(protocol, &small_regular(protocol), &methods),
         claims: vec![
             Claim {
                 says: "On GRUs of the smaller DFAs, k-means is perfect or nearly so.",

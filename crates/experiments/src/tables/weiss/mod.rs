@@ -12,7 +12,7 @@ pub(super) mod quantisation;
 pub(super) mod random_dfas;
 pub(super) mod tomita;
 
-use super::{Paper, Profile, Row, Shown, Source, Style, Trial};
+use super::{Paper, Protocol, Row, Shown, Source, Style, Trial};
 use crate::jobs::Job;
 use crate::jobs::dfa::Method;
 use crate::languages::Language;
@@ -26,6 +26,9 @@ const USUAL_SECONDS: f64 = 30.0;
 const LONG_SECONDS: f64 = 400.0;
 const DEFAULT: (Method, f64) = (Method::Default, USUAL_SECONDS);
 const REPETITIONS: u64 = 10;
+/// Names for what the paper leaves open.
+const IN_ORDER: &str = "Symbols in order";
+const REVERSED: &str = "Symbols reversed";
 
 const NETWORK_ACCURACY: Shown = ("network_accuracy", "test accuracy", Style::Percent);
 const COUNTEREXAMPLES: Shown = ("counterexamples", "counterexamples", Style::Mean);
@@ -37,12 +40,12 @@ const LAST_DEPTH: Shown = ("last_depth", "right to depth", Style::Mean);
 const ADVERSARIAL: Shown = ("adversarial", "adversarial", Style::Mean);
 
 /// A row for each group of `networks`, with each of `methods` under the paper's limit for it.
-fn rows(profile: Profile, networks: &[Vec<Recurrent>], methods: &[(Method, f64)]) -> Vec<Row> {
+fn rows(protocol: Protocol, networks: &[Vec<Recurrent>], methods: &[(Method, f64)]) -> Vec<Row> {
     let jobs = |network: &Recurrent| {
-        let job = |&(method, seconds)| Job::Dfa {
-            network: network.clone(),
-            method,
-            budget: profile.budget(seconds),
+        let job = |&(method, seconds): &(Method, f64)| {
+            let budget =
+                if method.is_metered() { protocol } else { protocol.timed() }.budget(seconds);
+            Job::Dfa { network: network.clone(), method, budget, stages: vec![budget] }
         };
         methods.iter().map(job).collect()
     };
@@ -50,12 +53,18 @@ fn rows(profile: Profile, networks: &[Vec<Recurrent>], methods: &[(Method, f64)]
 }
 
 /// For each kind and size of cell, two-layer networks of ten random DFAs.
-fn on_random_dfas(symbols: usize, states: usize, units: &[usize]) -> Vec<Vec<Recurrent>> {
+fn on_random_dfas(
+    protocol: Protocol,
+    (symbols, states): (usize, usize),
+    units: &[usize],
+) -> Vec<Vec<Recurrent>> {
+    let Protocol { batch, epochs, .. } = protocol;
     let mut groups = Vec::new();
     for cell in [Cell::Gru, Cell::Lstm] {
         for &units in units {
             let language = |seed| Language::RandomDfa { symbols, states, seed };
-            let network = |seed| Recurrent::trained(language(seed), Recipe::new(cell, 2, units));
+            let recipe = Recipe { batch, epochs, ..Recipe::new(cell, 2, units) };
+            let network = |seed| Recurrent::trained(language(seed), recipe);
             groups.push((0..REPETITIONS).map(network).collect());
         }
     }
@@ -63,25 +72,29 @@ fn on_random_dfas(symbols: usize, states: usize, units: &[usize]) -> Vec<Vec<Rec
 }
 
 /// The 180 networks of §7.4.2, which Tables 1, 2, 3 and 6 share.
-fn small_regular(profile: Profile) -> Vec<Vec<Recurrent>> {
+fn small_regular(protocol: Protocol) -> Vec<Vec<Recurrent>> {
     let kept =
         ["random-5x5-gru", "random-3x10-lstm"].map(|it| Recurrent::kept_with_target(it, "dot"));
     let sizes = [(3, 5), (5, 5), (3, 10)];
-    profile
-        .networks(kept, sizes.into_iter().flat_map(|(a, q)| on_random_dfas(a, q, &[50, 100, 500])))
+    protocol.networks(
+        kept,
+        sizes.into_iter().flat_map(|size| on_random_dfas(protocol, size, &[50, 100, 500])),
+    )
 }
 
-/// For each kept network of `language`, one of the same shape to be trained.
+/// For each kept network of `language`, so many `seeds` of the same shape to be trained.
 fn kept_and_trained(
-    profile: Profile,
+    protocol: Protocol,
     language: &Language,
     kept: &[(&str, Cell, usize)],
+    seeds: u64,
 ) -> Vec<Vec<Recurrent>> {
     let twin = |&(_, cell, units): &(&str, Cell, usize)| {
-        vec![Recurrent::trained(language.clone(), Recipe::new(cell, 2, units))]
+        let recipe = |seed| Recipe { seed, ..Recipe::new(cell, 2, units) };
+        (0..seeds).map(|seed| Recurrent::trained(language.clone(), recipe(seed))).collect()
     };
     let networks = kept.iter().map(|(name, ..)| Recurrent::kept(name, language.clone()));
-    profile.networks(networks, kept.iter().map(twin))
+    protocol.networks(networks, kept.iter().map(twin))
 }
 
 /// The lowest of a method's accuracies against the network, over all samples.
@@ -92,9 +105,6 @@ fn worst_accuracy(trial: &Trial<'_>, method: Source) -> f64 {
 
 /// The first counterexample on which the network breaks its language, in words.
 fn first_adversarial(trial: &Trial<'_>, method: Source) -> String {
-    let first = trial.value(method, "first_adversarial");
-    match (first["word"].as_str(), first["seconds"].as_f64()) {
-        (Some(word), Some(seconds)) => format!("`{word}` after {seconds:.2} s"),
-        _ => format!("none in {:.0} s", trial.number(method, "seconds")),
-    }
+    let word = trial.value(method, "first_adversarial")["word"].as_str();
+    word.map_or("none".into(), |word| format!("`{word}`"))
 }

@@ -2,12 +2,12 @@
 
 use super::{AT_1000, COUNTEREXAMPLES, DEFAULT, ON_TRAINING, USUAL_SECONDS, rows, small_regular};
 use crate::jobs::dfa::Method;
-use crate::tables::{Claim, Profile, SECONDS, STATES, Source, Table, columns};
+use crate::tables::{Claim, Protocol, SECONDS, STATES, Source, Table, columns};
 
 const BARE: Source = Source::Method(0);
 const PAPER: Source = Source::Method(1);
 
-pub(in crate::tables) fn table(profile: Profile) -> Table {
+pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     let methods =
         [(Method::BareAbstraction, USUAL_SECONDS), (Method::Abstraction, USUAL_SECONDS), DEFAULT];
     Table {
@@ -23,7 +23,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
             (Source::Method(2), &[STATES, AT_1000]),
         ]),
         charted: "accuracy_1000",
-        rows: rows(profile, &small_regular(profile), &methods),
+        rows: rows(protocol, &small_regular(protocol), &methods),
         claims: vec![
             Claim {
                 says: "Most first hypotheses are then accepted, with no counterexample.",

@@ -2,12 +2,12 @@
 
 use super::{AT_100, AT_1000, DEFAULT, ON_TRAINING, USUAL_SECONDS, rows, small_regular};
 use crate::jobs::dfa::Method;
-use crate::tables::{Claim, Profile, SECONDS, STATES, Source, Style, Table, columns};
+use crate::tables::{Claim, Protocol, SECONDS, STATES, Source, Style, Table, columns};
 
 const GRID: Source = Source::Method(0);
 const PAPER: Source = Source::Method(1);
 
-pub(in crate::tables) fn table(profile: Profile) -> Table {
+pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     let methods = [(Method::Quantisation, 500.0), (Method::Abstraction, USUAL_SECONDS), DEFAULT];
     let covered = |figure| (figure, "covered", Style::Percent);
     Table {
@@ -27,7 +27,7 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
             (Source::Method(2), &[STATES, AT_1000]),
         ]),
         charted: "accuracy_1000",
-        rows: rows(profile, &small_regular(profile), &methods),
+        rows: rows(protocol, &small_regular(protocol), &methods),
         claims: vec![
             Claim {
                 says: "Quantisation gives very large DFAs, some of 100,000 states.",

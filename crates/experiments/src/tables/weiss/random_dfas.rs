@@ -1,15 +1,21 @@
 //! Table 1: random small regular languages.
 
 use super::{
-    AT_100, AT_1000, COUNTEREXAMPLES, DEFAULT, NETWORK_ACCURACY, ON_TRAINING, USUAL_SECONDS, rows,
-    small_regular, worst_accuracy,
+    AT_100, AT_1000, COUNTEREXAMPLES, DEFAULT, IN_ORDER, NETWORK_ACCURACY, ON_TRAINING, REVERSED,
+    USUAL_SECONDS, rows, small_regular, worst_accuracy,
 };
 use crate::jobs::dfa::Method;
-use crate::tables::{Claim, Profile, SECONDS, STATES, Source, Style, Table, columns};
+use crate::tables::finding::under;
+use crate::tables::{Claim, Protocol, SECONDS, STATES, Source, Style, Table, WORK, columns};
 
 const PAPER: Source = Source::Method(0);
+const SETTINGS: [(&str, Source); 3] = [
+    (IN_ORDER, PAPER),
+    (REVERSED, Source::Method(2)),
+    ("Random words of up to 100 symbols", Source::Method(3)),
+];
 
-pub(in crate::tables) fn table(profile: Profile) -> Table {
+pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     let longest = ("longest_counterexample", "the longest", Style::Most);
     let at_10 = ("accuracy_10", "at length 10", Style::Percent);
     let at_50 = ("accuracy_50", "at length 50", Style::Percent);
@@ -21,18 +27,26 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
                 paper's method for 30 s. Accuracy is against the network, on its training words and \
                 on 1,000 uniform words of each length.",
         labels: &["network"],
-        methods: &["paper", "default"],
+        methods: &["paper", "default", "reversed", "longer words"],
         columns: columns(&[
+            (Source::Training, &[("epochs", "epochs", Style::Mean)]),
             (Source::Network, &[NETWORK_ACCURACY]),
-            (PAPER, &[SECONDS, STATES, COUNTEREXAMPLES, longest]),
+            (PAPER, &[WORK, STATES, COUNTEREXAMPLES, longest]),
             (PAPER, &[at_10, at_50, AT_100, AT_1000, ON_TRAINING]),
             (Source::Method(1), &[SECONDS, STATES, AT_1000, ON_TRAINING]),
+            (Source::Method(2), &[AT_1000]),
+            (Source::Method(3), &[AT_1000]),
         ]),
         charted: "accuracy_1000",
         rows: rows(
-            profile,
-            &small_regular(profile),
-            &[(Method::Abstraction, USUAL_SECONDS), DEFAULT],
+            protocol,
+            &small_regular(protocol),
+            &[
+                (Method::Abstraction, USUAL_SECONDS),
+                DEFAULT,
+                (Method::ReversedAbstraction, USUAL_SECONDS),
+                (Method::LongAbstraction, USUAL_SECONDS),
+            ],
         ),
         claims: vec![
             Claim {
@@ -47,12 +61,15 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
             Claim {
                 says: "Where a network has 100% test accuracy, its DFA agrees with it on every sample.",
                 check: |results| {
-                    let trials = results.among(|it| it.is(Source::Network, "network_accuracy"))?;
-                    let least = 100.0 * trials.least(PAPER, "accuracy_1000");
-                    trials.in_all(
-                        |it| worst_accuracy(it, PAPER) == 1.0,
-                        format!("The lowest accuracy at length 1000 is {least:.1}%."),
-                    )
+                    under(&SETTINGS, |by| {
+                        let trials =
+                            results.run_by(by, |it| it.is(Source::Network, "network_accuracy"))?;
+                        let mean = trials.estimate(by, "accuracy_1000").percent();
+                        trials.in_all(
+                            |it| worst_accuracy(it, by) == 1.0,
+                            format!("At length 1000, {mean:.2}%."),
+                        )
+                    })
                 },
             },
             Claim {
