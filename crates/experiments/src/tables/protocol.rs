@@ -11,7 +11,7 @@ const QUICK_SECONDS: f64 = 10.0;
 const SMOKE_SECONDS: f64 = 0.2;
 const SMOKE_WORK: f64 = 10.0;
 const SMOKE_WORDS: usize = 20;
-/// The paper gives none. This is the largest with which its Tomita networks learn as fast as it says.
+/// The paper gives none. Its epochs are few, so its batches must be small: see the table `tomita`.
 const BATCH: usize = 4;
 /// After so many, 98.5% of the sum of the paper's learning rates is spent.
 const EPOCHS: usize = 40;

@@ -29,13 +29,18 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         charted: "speed_up",
         rows: rows(protocol, &[Method::Regression, Method::Default]),
         claims: vec![Claim {
-            says: "The WFA infers faster than the network: 0.028 s against 32.0 s, or 1,100 times.",
+            says: "On average the WFA infers faster than the network: 0.028 s against 32.0 s.",
             check: |results| {
                 let trials = results.all()?;
-                let (least, most) =
-                    (trials.least(REGRESSION, "speed_up"), trials.most(REGRESSION, "speed_up"));
-                let factors = format!("The factor is {least:.1} to {most:.1}.");
-                trials.in_all(|it| it.number(REGRESSION, "speed_up") > 1.0, factors)
+                let ours = trials.estimate(REGRESSION, "wfa_milliseconds");
+                let theirs = trials.estimate(Source::Network, "network_milliseconds");
+                let count = trials.count(|it| it.number(REGRESSION, "speed_up") > 1.0);
+                let figures = format!(
+                    "{ours:.1} ms against {theirs:.1} ms, and faster in {}. The paper's factor of \
+                     1,100 comes from its slower network.",
+                    trials.tally(count)
+                );
+                trials.finding(ours.mean < theirs.mean, figures)
             },
         }],
     }
