@@ -151,6 +151,11 @@ impl Trials<'_> {
         self.each(|trial| trial.number(source, figure).to_string())
     }
 
+    /// A share for each trial, where there are too few for an interval.
+    pub(super) fn percents(&self, source: Source, figure: &str) -> String {
+        self.each(|trial| format!("{:.1}%", 100.0 * trial.number(source, figure)))
+    }
+
     fn numbers(&self, source: Source, figure: &str) -> impl Iterator<Item = f64> {
         self.0.iter().map(move |trial| trial.number(source, figure))
     }

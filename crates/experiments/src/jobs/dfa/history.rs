@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use autex::{Automaton, FileFormat, Machine};
-use autex_automata::{BlackBox, Dfa, Word, Words};
+use autex_automata::{BlackBox, Dfa, State, Symbol, Word, Words};
 use serde_json::{Value, json};
 
 use super::subject::Subject;
@@ -63,9 +63,43 @@ pub(super) fn figures_of(steps: &[Step], result: &Dfa, subject: &Subject<'_>) ->
             "last_depth": depths.last(),
             "deepest_nest": hypotheses.iter().map(|dfa| nesting.deepest_nest(dfa)).max(),
             "drawn": drawn(&hypotheses, &depths, subject)?,
+            "shown_mistake": shown_mistake(result, subject)?,
         }));
     }
     Ok(figures)
+}
+
+/// §8.1.2 reads a word off the hypothesis that the network accepts, though the language does not.
+fn shown_mistake(dfa: &Dfa, subject: &Subject<'_>) -> Result<Option<String>> {
+    let mut words = accepted_through_each_transition(dfa);
+    words.retain(|word| !subject.definition.accepts(word));
+    words.sort_by_key(Vec::len);
+    let words: Words = words.iter().collect();
+    let classes = subject.model()?.classifier()?.answer(&words)?;
+    let first = classes.iter().position(|&class| class == 1);
+    Ok(first.map(|at| subject.definition.alphabet().format(&words[at])))
+}
+
+/// For each transition, a shortest accepted word that takes it, if there is one.
+fn accepted_through_each_transition(dfa: &Dfa) -> Vec<Word> {
+    let distances = dfa.distances_to(|state| dfa.output(state));
+    let distance = |state: State| distances[state.index()];
+    let complete = |mut word: Word, mut state: State| {
+        while let Some(closer) = distance(state)?.checked_sub(1) {
+            let mut symbols = Symbol::all(dfa.symbols());
+            let symbol = symbols.find(|&it| distance(dfa.next(state, it)) == Some(closer))?;
+            word.push(symbol);
+            state = dfa.next(state, symbol);
+        }
+        Some(word)
+    };
+    let mut words = Vec::new();
+    for (state, access) in State::all(dfa.states()).zip(dfa.access_sequences()) {
+        words.extend(Symbol::all(dfa.symbols()).filter_map(|symbol| {
+            complete([access.as_deref()?, &[symbol]].concat(), dfa.next(state, symbol))
+        }));
+    }
+    words
 }
 
 /// As in Figures 1 to 6: the first hypotheses that are right to depths 1, 2 and 4, and the last one
@@ -83,4 +117,34 @@ fn drawn(hypotheses: &[&Dfa], depths: &[usize], subject: &Subject<'_>) -> Result
         Ok(json!({ "number": at + 1, "depth": depths[at], "automaton": automaton }))
     };
     chosen.into_iter().map(store).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_transition_is_taken_by_a_shortest_accepted_word() {
+        let dfa = Dfa::random(6, 2, 1).unwrap();
+        let takes = |word: &[Symbol], state: State, symbol: Symbol| {
+            let leaves = |at: usize| dfa.walk(State::START, &word[..at]) == state;
+            dfa.accepts(word) && (0..word.len()).any(|at| leaves(at) && word[at] == symbol)
+        };
+        // Five symbols reach any state, and five more an accepting one.
+        let mut all = vec![Word::new()];
+        for at in 0..(1 << 11) - 1 {
+            let longer = Symbol::all(2).map(|symbol| [&all[at][..], &[symbol]].concat());
+            all.extend(Vec::from_iter(longer));
+        }
+        let ours = accepted_through_each_transition(&dfa);
+        assert!(!ours.is_empty());
+        for state in State::all(6) {
+            for symbol in Symbol::all(2) {
+                let shortest = |words: &[Word]| {
+                    words.iter().filter(|word| takes(word, state, symbol)).map(Vec::len).min()
+                };
+                assert_eq!(shortest(&ours), shortest(&all));
+            }
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! The methods that learn: L* with each of the paper's oracles, and autex's default.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 
 use anyhow::{Result, bail};
 use autex::Machine;
@@ -83,12 +83,16 @@ pub(super) fn with_random_tests(subject: &Subject<'_>, longest: usize) -> Result
     Run::new(subject, &Meter::new(PRICES)).until(subject.budget, oracle)
 }
 
-pub(super) fn with_own_samples(subject: &Subject<'_>, longest: usize) -> Result<Figures> {
+pub(super) fn with_own_samples(
+    subject: &Subject<'_>,
+    lengths: RangeInclusive<usize>,
+) -> Result<Figures> {
     let (mut model, meter, mut seed) = (subject.model()?, Meter::new(PRICES), 0);
     let samples = |_| {
         seed += 1;
-        let words = model.language_model()?.sample(OWN_SAMPLES_PER_BATCH, longest, seed)?;
-        meter.spend_steps(words.len() + words.symbols().len()).map(|()| words)
+        let words = model.language_model()?.sample(OWN_SAMPLES_PER_BATCH, *lengths.end(), seed)?;
+        meter.spend_steps(words.len() + words.symbols().len())?;
+        Ok(words.iter().filter(|word| word.len() >= *lengths.start()).collect())
     };
     Run::new(subject, &meter).until(subject.budget, Endless(samples))
 }

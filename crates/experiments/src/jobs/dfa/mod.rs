@@ -37,6 +37,8 @@ pub(crate) enum Method {
     RandomTests { longest: usize },
     /// L* and a language model's own words (§8.1.3).
     OwnSamples { longest: usize },
+    /// The same with words of 50 to 100 symbols alone. The paper's counterexample has 57.
+    LongOwnSamples,
     /// Two intervals in each dimension (§7.5).
     Quantisation,
     /// The best of seven numbers of clusters, from 1 to this one (§7.6).
@@ -60,7 +62,8 @@ pub(crate) fn run(
         Method::BareAbstraction => learning::with_bare_abstraction(&subject),
         Method::RandomSampling => learning::with_random_words(&subject),
         Method::RandomTests { longest } => learning::with_random_tests(&subject, longest),
-        Method::OwnSamples { longest } => learning::with_own_samples(&subject, longest),
+        Method::OwnSamples { longest } => learning::with_own_samples(&subject, 0..=longest),
+        Method::LongOwnSamples => learning::with_own_samples(&subject, 50..=100),
         Method::Quantisation => baselines::quantisation(&subject),
         Method::KMeans { clusters } => baselines::k_means(&subject, clusters),
         Method::Default => learning::by_default(&subject),
@@ -69,7 +72,13 @@ pub(crate) fn run(
 
 impl Method {
     pub(super) fn is_variation(self) -> bool {
-        matches!(self, Self::ReversedAbstraction | Self::LongAbstraction | Self::RandomTests { .. })
+        matches!(
+            self,
+            Self::ReversedAbstraction
+                | Self::LongAbstraction
+                | Self::RandomTests { .. }
+                | Self::LongOwnSamples
+        )
     }
 
     /// Whether its work is counted. k-means has no limit, and the default plans by the clock.
@@ -102,6 +111,7 @@ impl Display for Method {
             Self::BareAbstraction => out.write_str("bare-abstraction"),
             Self::RandomSampling => out.write_str("random-sampling"),
             Self::OwnSamples { longest } => write!(out, "own-samples{longest}"),
+            Self::LongOwnSamples => out.write_str("long-own-samples"),
             Self::Quantisation => out.write_str("quantisation"),
             Self::KMeans { clusters } => write!(out, "k-means{clusters}"),
             Self::Default => out.write_str("default"),

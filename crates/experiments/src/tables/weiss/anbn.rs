@@ -57,10 +57,8 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 check: |results| {
                     under(&SETTINGS, |by| {
                         let trials = results.run_by(by, |_| true)?;
-                        let share = format!(
-                            "The oracle takes {}%.",
-                            trials.estimate(by, "oracle_share").percent()
-                        );
+                        let share =
+                            format!("The oracle takes {}.", trials.percents(by, "oracle_share"));
                         trials.in_some(|it| it.number(by, "oracle_share") < 0.5, share)
                     })
                 },

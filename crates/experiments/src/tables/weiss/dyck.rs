@@ -2,7 +2,7 @@
 
 use super::{
     COUNTEREXAMPLES, DEFAULT, DEPTH, IN_ORDER, LAST_DEPTH, LONG_SECONDS, ON_TRAINING, REVERSED,
-    first_adversarial, kept_and_trained, rows,
+    kept_and_trained, rows,
 };
 use crate::jobs::dfa::Method;
 use crate::languages::Language;
@@ -14,6 +14,8 @@ const PAPER: Source = Source::Method(0);
 const LONG: Source = Source::Method(1);
 const SHORT: Source = Source::Method(2);
 const SETTINGS: [(&str, Source); 2] = [(IN_ORDER, PAPER), (REVERSED, Source::Method(4))];
+const SAMPLES: [(&str, Source); 2] =
+    [("Samples of up to 100 symbols", LONG), ("Samples of 50 to 100 symbols", Source::Method(5))];
 
 pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     let networks =
@@ -25,6 +27,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         own(10),
         DEFAULT,
         (Method::ReversedAbstraction, LONG_SECONDS),
+        (Method::LongOwnSamples, LONG_SECONDS),
     ];
     let shown = [WORK, STATES, COUNTEREXAMPLES, DEPTH, ON_TRAINING];
     Table {
@@ -33,9 +36,18 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         title: "Weiss Figures 4 to 6: Dyck-3",
         about: "A two-layer GRU of 50 units, trained as a language model and read with a threshold \
                 of 0.01. L* has 400 s with the abstraction, and with the model's own samples of up \
-                to 100 and up to 10 symbols. Each run starts with `()` and `)`.",
+                to 100 and up to 10 symbols. Each run starts with `()` and `)`. A DFA shows a \
+                mistake if the network accepts an unbalanced word that is the shortest accepted \
+                one through some transition.",
         labels: &["network"],
-        methods: &["paper", "long samples", "short samples", "default", "reversed"],
+        methods: &[
+            "paper",
+            "long samples",
+            "short samples",
+            "default",
+            "reversed",
+            "longest samples",
+        ],
         columns: columns(&[
             (PAPER, &shown),
             (PAPER, &[("deepest_nest", "deepest nest", Style::Mean)]),
@@ -64,10 +76,12 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 check: |results| {
                     under(&SETTINGS, |by| {
                         let trials = results.run_by(by, |_| true)?;
-                        let words = trials.each(|it| first_adversarial(it, by));
+                        let words = trials.each(|it| {
+                            shown_mistake(it, by).map_or("none".into(), |word| format!("`{word}`"))
+                        });
                         trials.in_some(
-                            |it| it.number(by, "adversarial") > 0.0,
-                            format!("It finds {words}."),
+                            |it| shown_mistake(it, by).is_some(),
+                            format!("It shows {words}."),
                         )
                     })
                 },
@@ -75,15 +89,25 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
             Claim {
                 says: "With long samples L* never gets past its first one; with short ones it makes 23 hypotheses.",
                 check: |results| {
-                    let trials = results.all()?;
-                    let used =
-                        |it: &Trial<'_>| [LONG, SHORT].map(|by| it.number(by, "counterexamples"));
-                    let [long, short] = [LONG, SHORT].map(|by| trials.list(by, "counterexamples"));
-                    let counts =
-                        format!("It takes in {long} long counterexamples, and {short} short ones.");
-                    trials.in_some(|it| used(it)[0] <= 1.0 && used(it)[1] >= 20.0, counts)
+                    under(&SAMPLES, |long| {
+                        let trials = results.run_by(long, |_| true)?;
+                        // The starting word `()` is the first counterexample of each run.
+                        let found = |it: &Trial<'_>, by| it.number(by, "counterexamples") - 1.0;
+                        let [of_long, of_short] =
+                            [long, SHORT].map(|by| trials.each(|it| found(it, by).to_string()));
+                        trials.in_some(
+                            |it| found(it, long) <= 1.0 && found(it, SHORT) >= 20.0,
+                            format!(
+                                "It takes in {of_long} long samples, and {of_short} short ones."
+                            ),
+                        )
+                    })
                 },
             },
         ],
     }
+}
+
+fn shown_mistake<'a>(trial: &'a Trial<'_>, method: Source) -> Option<&'a str> {
+    trial.value(method, "shown_mistake").as_str()
 }

@@ -64,10 +64,10 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 check: |results| {
                     under(&SETTINGS, |by| {
                         let trials = results.run_by(by, |_| true)?;
-                        let accuracy = trials.estimate(by, "accuracy_training").percent();
+                        let accuracy = trials.percents(by, "accuracy_training");
                         trials.in_some(
                             |it| it.number(by, "accuracy_training") < 0.99,
-                            format!("Its accuracy on training words is {accuracy}%."),
+                            format!("Its accuracy on training words is {accuracy}."),
                         )
                     })
                 },
