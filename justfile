@@ -19,11 +19,11 @@ test:
 bench pattern="":
     cargo bench --package autex-benches --features criterion -- '{{ pattern }}'
 
-# Fuzz each reader, or those named, for so many seconds. Needs `cargo install cargo-fuzz`.
+# Fuzz each reader, or those named, for so many seconds. Needs `cargo install --locked cargo-fuzz`.
 fuzz seconds="60" *targets:
     fuzz/run {{ seconds }} {{ targets }}
 
-# Mutate the automata and the learners, which takes hours. Needs `cargo install cargo-mutants`.
+# Mutate the automata and the learners, which takes hours. Needs `cargo install --locked cargo-mutants`.
 [positional-arguments]
 mutants *arguments:
     cargo mutants --package autex-automata --package autex-learners --output target "$@"

@@ -91,7 +91,7 @@ fn conditions(all: &[Results<'_>]) -> Result<String> {
         Timestamp::from_second(last)?,
         duration((last - first) as f64),
         distinct(|record| &record.autex),
-        distinct(|record| &record.machine),
+        distinct(Record::processor),
         duration(total(|record| record.cpu_seconds)),
         duration(total(|record| record.wall_seconds)),
     );

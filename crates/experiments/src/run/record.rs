@@ -51,7 +51,7 @@ pub struct Record {
     pub network_digest: Option<String>,
     /// The version of autex.
     pub autex: String,
-    /// The processor, and how many cores it has.
+    /// The processor, and how many of its cores the run could use.
     pub machine: String,
     /// When it began, in seconds since 1970.
     pub began: i64,
@@ -64,6 +64,10 @@ pub struct Record {
 }
 
 impl Record {
+    pub(crate) fn processor(&self) -> &str {
+        self.machine.rsplit_once(", ").map_or(&self.machine, |(processor, _)| processor)
+    }
+
     pub(super) fn begin(job: &Job) -> Result<Self> {
         Ok(Self {
             format: FORMAT.into(),

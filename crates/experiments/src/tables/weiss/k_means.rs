@@ -32,13 +32,13 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 says: "On GRUs of the smaller DFAs, k-means is perfect or nearly so.",
                 check: |results| {
                     let trials = results.among(is_small_gru)?;
-                    let (mean, all) =
-                        (trials.estimate(CLUSTERS, "accuracy_1000").percent(), trials.len());
-                    trials.at_least(
-                        mean,
-                        98.0,
-                        format!("{mean}% at length 1000, over {all} networks."),
-                    )
+                    let mean = trials.estimate(CLUSTERS, "accuracy_1000").percent();
+                    let near = trials.count(|it| it.number(CLUSTERS, "accuracy_1000") >= 0.98);
+                    let figures = format!(
+                        "{mean}% at length 1000, and at least 98% in {}, with seven values of k and one start for each.",
+                        trials.tally(near)
+                    );
+                    trials.at_least(mean, 98.0, figures)
                 },
             },
             Claim {

@@ -64,10 +64,11 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                     under(&SETTINGS, |by| {
                         let trials =
                             results.run_by(by, |it| it.is(Source::Network, "network_accuracy"))?;
-                        let mean = trials.estimate(by, "accuracy_1000").percent();
+                        let worst = trials.0.iter().map(|it| worst_accuracy(it, by));
+                        let least = 100.0 * worst.fold(1.0, f64::min);
                         trials.in_all(
                             |it| worst_accuracy(it, by) == 1.0,
-                            format!("At length 1000, {mean:.2}%."),
+                            format!("The least agreement is {least:.1}%."),
                         )
                     })
                 },
