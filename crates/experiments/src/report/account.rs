@@ -19,7 +19,7 @@ pub(super) fn introduction(profile: Profile) -> String {
          `just reproduce {profile}` goes on with the run and writes these pages; \
          `docs/experiments.md` explains the commands.\n\n\
          - `±` and the ranges in brackets are 95% intervals, over networks or repetitions.\n\
-         - A claim is open if the verdict would rest on one network, or on a run that was cut short.\n\
+         - A claim is open if the verdict would rest on one network or on a run that was cut short, or if its interval allows either.\n\
          - Where a claim does not hold, we try what the paper leaves open, and the figures name each \
          setting. A claim that a paper makes of one network is tried on several.\n"
     )

@@ -31,7 +31,9 @@ pub(super) fn of(results: &Results<'_>, page: &mut Page) -> Result<String> {
             let list =
                 |figure| trial.value(source, figure).as_array().map_or(&[][..], Vec::as_slice);
             let mut body = counterexamples(list("listed"));
-            body += &wrongly_pruned(list("wrongly_pruned"));
+            if results.table.columns.iter().any(|it| it.figure == "wrong_below_pruned") {
+                body += &wrongly_pruned(list("wrongly_pruned"));
+            }
             for drawn in list("drawn") {
                 body += &picture(drawn, &record.key, page)?;
             }

@@ -113,6 +113,15 @@ impl Trials<'_> {
         Some(finding)
     }
 
+    /// Agrees or differs only if the whole interval of a lead is on one side of zero.
+    pub(super) fn ahead(&self, lead: Estimate, figures: String) -> Option<Finding> {
+        let mut finding = self.finding(lead.mean > 0.0, figures)?;
+        if !matches!(finding.verdict, Verdict::Open(_)) && lead.mean.abs() <= lead.radius {
+            finding.verdict = Verdict::Open("the lead is within its interval");
+        }
+        Some(finding)
+    }
+
     /// Agrees if `holds` of every trial, and says of how many. Otherwise it rests on the exceptions.
     pub(super) fn in_all(
         &self,

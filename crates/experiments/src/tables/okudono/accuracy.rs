@@ -85,5 +85,5 @@ fn lead(trials: &Trials<'_>, figure: &str) -> Option<Finding> {
         "{ours:.1}% against {theirs:.1}%, a lead of {lead} points, and ahead in {}.",
         trials.tally(wins)
     );
-    trials.at_least(lead, f64::MIN_POSITIVE, figures).filter(|_| !ours.is_nan())
+    trials.ahead(lead, figures).filter(|_| !ours.is_nan())
 }
