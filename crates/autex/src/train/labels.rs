@@ -35,6 +35,7 @@ impl Labels {
                 let classes = labels().map(|label| class[label]).collect();
                 Self::Classes { classes, names: names.into_iter().map(Into::into).collect() }
             }
+            _ => return Err(TrainError::Input(format!("the task {task} cannot be trained"))),
         };
         let fault = match &labels {
             Self::Verdicts(verdicts) if verdicts.iter().all(|&verdict| verdict == verdicts[0]) => {
