@@ -10,10 +10,13 @@ const ROUNDING: f64 = 0.02;
 
 const LITERALLY: &str = "or add `kind=\"dfa\"` or `kind=\"moore\"` if each label is one symbol";
 
-/// Refuses the files of tools whose states are written in another way.
-pub(super) fn check_states(graph: &Graph<'_>) -> Result<(), FormatError> {
+/// Refuses the files of tools whose states are written in another way. If the graph `is_literal`, a
+/// state's label may say anything.
+pub(super) fn check_states(graph: &Graph<'_>, is_literal: bool) -> Result<(), FormatError> {
     let has_counts = |label: &str| {
-        label.contains('#') && ["fin:", "path:"].iter().any(|key| label.contains(key))
+        !is_literal
+            && label.contains('#')
+            && ["fin:", "path:"].iter().any(|key| label.contains(key))
     };
     if let Some(node) = graph.nodes.iter().find(|node| node.label.is_some_and(has_counts)) {
         return Err(FormatError::at(

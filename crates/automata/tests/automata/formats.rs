@@ -46,6 +46,14 @@ proptest! {
 }
 
 #[test]
+fn a_class_may_look_like_flexfringes_counts() {
+    let alphabet: Alphabet = "ab".parse().unwrap();
+    let parity = Moore::explore(2, 0, |sum, a| (sum + a.0) % 2, |&sum| sum);
+    let machine = NamedMoore::new(parity, vec!["#1 fin: 2".into(), "odd".into()]).unwrap();
+    assert_eq!(moore(&machine.to_dot(&alphabet)), Ok((alphabet, machine)));
+}
+
+#[test]
 fn dialects_of_dot_give_the_same_dfa() {
     let a_then_bs = Dfa::explore(
         2,
