@@ -324,6 +324,10 @@ def test_a_violation_shows_the_networks_verdict_on_each_prefix(visit, name):
     assert page.locator(".cell:has(~ .current) .differs").count() == 0
 
 
+def test_a_held_out_score_is_not_credited_to_rules_that_saw_those_rows(visit):
+    assert visit("rules").locator(".lead").inner_text().startswith("Rules made the same way")
+
+
 def test_an_undecided_proof_says_what_rules_one_out(visit):
     assert "No proof can exist" in visit("overflow").locator(".lead").inner_text()
 

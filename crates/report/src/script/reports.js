@@ -122,11 +122,12 @@ const REPORTS = {
     const conclusions = [...new Set([...[...rules, ...(alternative?.result.rules ?? [])].map((it) => it.then), ...scores.conclusions.map((it) => it.conclusion)].map((it) => JSON.stringify(it)))];
     const colour = (values) => colourOf(conclusions.indexOf(JSON.stringify(values)));
     const scored = (it) => [conclusionChips(targets, it.conclusion, colour), grouped(it.rows), meter(it.fidelity, percent(it.fidelity))];
+    const subject = isRefitted ? "Rules made the same way" : "These rules";
     return {
       heading: `${counted(rules.length, "rule")} for ${targets.join(", ")}`,
       lead: quantities.length < targets.length
-        ? `These rules reach the model's conclusion for ${percent(scores.fidelity)} of ${measured}.`
-        : `These rules explain ${percent(scores.fidelity)} of the variance in ${measured}.`,
+        ? `${subject} reach the model's conclusion for ${percent(scores.fidelity)} of ${measured}.`
+        : `${subject} explain ${percent(scores.fidelity)} of the variance in ${measured}.`,
       tiles: [
         (scores.quantities ?? []).map((it) =>
           tile(`Error in ${it.target}`, rounded(it.error, 3), `a constant's is ${rounded(it.constant_error, 3)}`)),
