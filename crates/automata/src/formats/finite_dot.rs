@@ -125,7 +125,10 @@ fn output_of(node: &Node<'_>) -> Option<String> {
 
 /// The node that only points to the start state, and the other nodes, start state first.
 fn states(graph: &Graph<'_>) -> Result<(usize, Vec<usize>), FormatError> {
-    other_machines::check_states(graph, is_literal(graph))?;
+    if !is_literal(graph) {
+        other_machines::check_state_labels(graph)?;
+    }
+    other_machines::check_one_start(graph)?;
     let is_arrow = |edge: &&Edge<'_>| {
         edge.label.is_empty() || graph.nodes[edge.from].name.starts_with("__start")
     };

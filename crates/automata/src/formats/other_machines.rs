@@ -10,21 +10,22 @@ const ROUNDING: f64 = 0.02;
 
 const LITERALLY: &str = "or add `kind=\"dfa\"` or `kind=\"moore\"` if each label is one symbol";
 
-/// Refuses the files of tools whose states are written in another way. If the graph `is_literal`, a
-/// state's label may say anything.
-pub(super) fn check_states(graph: &Graph<'_>, is_literal: bool) -> Result<(), FormatError> {
+/// Refuses FlexFringe's drawings, whose states are labelled with counts.
+pub(super) fn check_state_labels(graph: &Graph<'_>) -> Result<(), FormatError> {
     let has_counts = |label: &str| {
-        !is_literal
-            && label.contains('#')
-            && ["fin:", "path:"].iter().any(|key| label.contains(key))
+        label.contains('#') && ["fin:", "path:"].iter().any(|key| label.contains(key))
     };
-    if let Some(node) = graph.nodes.iter().find(|node| node.label.is_some_and(has_counts)) {
-        return Err(FormatError::at(
+    match graph.nodes.iter().find(|node| node.label.is_some_and(has_counts)) {
+        Some(node) => Err(FormatError::at(
             node.line,
             "this is FlexFringe's drawing, whose states hold counts and no verdicts; redraw it \
              with `shape=doublecircle` on the accepting states, and only its name in each label",
-        ));
+        )),
+        None => Ok(()),
     }
+}
+
+pub(super) fn check_one_start(graph: &Graph<'_>) -> Result<(), FormatError> {
     let is_marker = |edge: &&Edge<'_>| graph.nodes[edge.from].name.starts_with("__start");
     match graph.edges.iter().filter(is_marker).nth(1) {
         Some(edge) => Err(FormatError::at(
