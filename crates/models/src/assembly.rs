@@ -17,7 +17,7 @@ pub(crate) fn assemble(
     is_from_file: bool,
     conventions: &mut Conventions,
 ) -> Result<Model, OpenError> {
-    let (count, width, feeding, is_one_hot) = match &reading {
+    let (count, width, mut feeding, is_one_hot) = match &reading {
         Reading::Recurrent { weights, feeding } => {
             (weights.inputs(), weights.outputs(), *feeding, weights.embedding.is_none())
         }
@@ -30,6 +30,15 @@ pub(crate) fn assemble(
         return Err(LoadError::RealValued("the network has a single input".into()).into());
     }
     let options = &with_markers(options, width > 2 && width == count);
+    if let (Some(length), None, Reading::Recurrent { .. }) =
+        (feeding.length, options.pad_to, &reading)
+    {
+        let mut lengths = [(length.to_string(), Some(length)), ("any".into(), None)];
+        if feeding.is_example_length && feeding.padding.is_none() {
+            lengths.reverse();
+        }
+        feeding.length = conventions.choose("length", &lengths)?;
+    }
     let is_padded = options.pad_to.or(feeding.length).is_some();
     let inputs = Inputs { count, padding: feeding.padding, is_padded, is_one_hot };
     let symbols = Symbols::lay_out(inputs, options, is_from_file, conventions)?;
@@ -72,6 +81,7 @@ pub(crate) fn assemble(
         }
         Reading::BlackBox { mut model, reason, gives_probabilities, .. } => {
             description.layers = vec![reason];
+            options.memory.inspect(|&bytes| model.set_memory(bytes));
             model.set_threads(options.threads.unwrap_or(0));
             (feed.around(model), gives_probabilities)
         }

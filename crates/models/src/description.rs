@@ -8,7 +8,7 @@ use autex_neural::weights::{Block, Cell, Layer, Linear, Pooling, Reduction, Stag
 use serde::{Serialize, Serializer};
 
 use crate::symbols::Symbols;
-use crate::{ModelOptions, Task, Unsettled};
+use crate::{Basis, ModelOptions, Task, Unsettled};
 
 /// What was found in a model, and what was assumed: what `autex inspect` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -51,6 +51,10 @@ pub struct Description {
     pub unsettled: Option<Unsettled>,
     /// On how many of the owner's words the outputs were found to agree.
     pub checked_words: Option<usize>,
+    /// On whose word the reading rests.
+    pub basis: Basis,
+    /// The arithmetic that the file declares, such as `bfloat16`, unless that is 32 or 64 bits.
+    pub arithmetic: Option<String>,
 }
 
 impl Description {
@@ -78,6 +82,8 @@ impl Description {
             beside: Vec::new(),
             assumed: Vec::new(),
             checked_words: None,
+            basis: Basis::default(),
+            arithmetic: None,
         }
     }
 }

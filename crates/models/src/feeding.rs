@@ -81,10 +81,13 @@ impl Feed {
     }
 
     /// `inner`, which reads inputs, as a model over words.
-    pub(crate) fn around(self, inner: Box<dyn RawModel + Send>) -> Box<dyn RawModel + Send> {
+    pub(crate) fn around(self, mut inner: Box<dyn RawModel + Send>) -> Box<dyn RawModel + Send> {
         let is_plain = |it: Vocabulary| it.symbols.into_iter().eq(0..inner.symbols());
         if self.as_vocabulary().is_some_and(is_plain) {
             return inner;
+        }
+        if let Some(padding) = self.padding {
+            inner.set_padding(padding.input.index());
         }
         Box::new(Fed { inner, feed: self })
     }

@@ -13,6 +13,7 @@
 //! ```
 
 mod assembly;
+mod basis;
 mod check;
 mod description;
 mod error;
@@ -34,6 +35,7 @@ mod word_model;
 
 pub use autex_automata::Task;
 pub use autex_neural::{Classifier, RawModel, Regressor, Stepper};
+pub use basis::Basis;
 pub use check::Check;
 pub use description::Description;
 pub use error::OpenError;

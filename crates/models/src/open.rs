@@ -75,6 +75,9 @@ impl Model {
         check_used(&conventions)?;
         let open = conventions.asked().filter(|it| !options.conventions.contains_key(&it.name));
         model.description.assumed = open.cloned().collect();
+        model.description.arithmetic = checkpoint.arithmetic();
+        model.description.basis.checked_words = model.description.checked_words;
+        model.description.basis.stated = options.conventions.into_iter().collect();
         model.description.source = checkpoint.format().to_string();
         model.description.beside = checkpoint.beside().to_vec();
         Ok(model)

@@ -21,6 +21,18 @@ pub trait RawModel {
         run_each_prefix(self, words)
     }
 
+    /// The row of each word at a position of it, counted from 0, for a model that has outputs at
+    /// every position. A model in which those depend on later symbols must implement this itself.
+    fn run_at(&mut self, words: &Words, positions: &[usize]) -> Result<Vec<f32>, ModelError> {
+        self.run(&up_to(words, positions))
+    }
+
+    /// Tells the model which input fills its words up, so that it can derive masks and lengths.
+    fn set_padding(&mut self, _input: usize) {}
+
+    /// Tells the model how many bytes a batch may take.
+    fn set_memory(&mut self, _bytes: usize) {}
+
     /// Tells the model when to give up a slow batch.
     fn set_deadline(&mut self, _deadline: &Deadline) {}
 
@@ -57,6 +69,11 @@ pub trait Stepper {
 
     /// For each of `states`, the row of a word that ends there.
     fn outputs(&mut self, states: &[f32]) -> Result<Vec<f32>, ModelError>;
+}
+
+/// Each word up to and including its position.
+pub(crate) fn up_to(words: &Words, positions: &[usize]) -> Words {
+    words.iter().zip(positions).map(|(word, &last)| &word[..word.len().min(last + 1)]).collect()
 }
 
 /// Runs every non-empty prefix as a word of its own.
@@ -106,6 +123,18 @@ impl<M: RawModel + ?Sized> RawModel for &mut M {
 
     fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         (**self).run_prefixes(words)
+    }
+
+    fn run_at(&mut self, words: &Words, positions: &[usize]) -> Result<Vec<f32>, ModelError> {
+        (**self).run_at(words, positions)
+    }
+
+    fn set_padding(&mut self, input: usize) {
+        (**self).set_padding(input);
+    }
+
+    fn set_memory(&mut self, bytes: usize) {
+        (**self).set_memory(bytes);
     }
 
     fn set_deadline(&mut self, deadline: &Deadline) {

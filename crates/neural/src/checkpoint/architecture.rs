@@ -11,6 +11,10 @@ pub(super) struct Architecture {
     pub(super) padding: Option<Padding>,
     /// The only length of word that the file says it reads.
     pub(super) length: Option<usize>,
+    /// See [`Feeding::is_example_length`].
+    pub(super) is_example_length: bool,
+    /// See [`Feeding::tags`].
+    pub(super) tags: bool,
     /// The stages that read the input.
     pub(super) front: Vec<Stage>,
     pub(super) blocks: Vec<Block>,
@@ -65,7 +69,13 @@ impl Architecture {
         vectors: Option<&Matrix>,
         conventions: &mut Conventions,
     ) -> Result<Reading, LoadError> {
-        let feeding = Feeding { padding: self.padding(), length: self.length };
+        let feeding = Feeding {
+            padding: self.padding(),
+            length: self.length,
+            is_example_length: self.is_example_length,
+            tags: self.tags,
+            reads_vectors: self.embedding.is_none() && vectors.is_none(),
+        };
         if let Some(vectors) = vectors {
             let blocks = self.blocks.iter().filter_map(Block::inputs);
             let mut widths = stage_inputs(&self.front).into_iter().chain(blocks);

@@ -32,7 +32,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use self::conventions::{Assumption, Conventions};
+pub use self::conventions::{Assumption, Conventions, Fallback};
 use self::discovery::{Input, discover};
 pub use self::error::LoadError;
 pub use self::rows::RowModel;
@@ -107,8 +107,14 @@ pub struct Padding {
 pub struct Feeding {
     /// The input that is padding.
     pub padding: Option<Padding>,
-    /// The length to which every word is padded.
+    /// The only length of word that the file says it reads.
     pub length: Option<usize>,
+    /// Whether that may be just the length of the example from which a graph was exported.
+    pub is_example_length: bool,
+    /// Whether there are outputs at each position, so that a word's are those at its last symbol.
+    pub tags: bool,
+    /// Whether it reads a vector at each position, which may be one-hot or hold real numbers.
+    pub reads_vectors: bool,
 }
 
 /// A network over symbols, as far as we can see into it.
@@ -254,13 +260,22 @@ impl Checkpoint {
 
     /// Whether some weights have only 16 bits, so that their owner's outputs may be as coarse.
     pub fn is_half_precision(&self) -> bool {
-        let is_half = |element| matches!(element, Element::F16 | Element::Bf16);
+        let is_half = |element: Element| element.reduced_precision().is_some();
         match &self.content {
             Content::StateDicts(all) => {
                 all.iter().flat_map(|one| &one.tensors).any(|tensor| is_half(tensor.element))
             }
             Content::Graph(graph) => graph.elements().any(is_half),
             Content::Keras(saved) => saved.elements().any(is_half),
+        }
+    }
+
+    /// The arithmetic that the file declares, such as `bfloat16`, unless that is 32 or 64 bits.
+    pub fn arithmetic(&self) -> Option<String> {
+        match &self.content {
+            Content::StateDicts(_) => None,
+            Content::Graph(graph) => graph.arithmetic(),
+            Content::Keras(saved) => saved.arithmetic(),
         }
     }
 

@@ -17,6 +17,15 @@ pub(super) enum Element {
 }
 
 impl Element {
+    /// Its name, if it is a real number of fewer than 32 bits.
+    pub(super) fn reduced_precision(self) -> Option<&'static str> {
+        match self {
+            Self::F16 => Some("float16"),
+            Self::Bf16 => Some("bfloat16"),
+            _ => None,
+        }
+    }
+
     pub(super) fn bytes(self) -> usize {
         match self {
             Self::F16 | Self::Bf16 => 2,

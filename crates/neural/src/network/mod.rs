@@ -14,7 +14,7 @@ use autex_automata::{Deadline, ModelError, Symbol, Words};
 
 use crate::cache::PrefixCache;
 use crate::kernel::Kernel;
-use crate::raw::run_each_prefix;
+use crate::raw::{run_each_prefix, up_to};
 use crate::weights::{Pooling, Vocabulary, Weights, WeightsError};
 use crate::{RawModel, Stepper, sweep};
 use forward::Forward;
@@ -86,7 +86,15 @@ impl RawModel for Network {
         ModelError::check_symbols(words.symbols(), self.symbols)?;
         match &mut self.reader {
             Reader::Forward(forward, cache) => cache.run(forward, words),
-            Reader::WholeWord(network) => network.run(words),
+            Reader::WholeWord(network) => network.run(words, None),
+        }
+    }
+
+    fn run_at(&mut self, words: &Words, positions: &[usize]) -> Result<Vec<f32>, ModelError> {
+        ModelError::check_symbols(words.symbols(), self.symbols)?;
+        match &mut self.reader {
+            Reader::Forward(forward, cache) => cache.run(forward, &up_to(words, positions)),
+            Reader::WholeWord(network) => network.run(words, Some(positions)),
         }
     }
 

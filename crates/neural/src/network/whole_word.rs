@@ -53,7 +53,12 @@ impl WholeWord {
         Ok(Self { stack, widest, workers: Workers::new(options.threads), steps: 0 })
     }
 
-    pub(super) fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+    /// With `positions`, the head reads each word there, and nothing is pooled.
+    pub(super) fn run(
+        &mut self,
+        words: &Words,
+        positions: Option<&[usize]>,
+    ) -> Result<Vec<f32>, ModelError> {
         let (stack, deadline) = (&self.stack, self.workers.deadline.clone());
         let mut order: Vec<usize> = (0..words.len()).collect();
         order.sort_by_key(|&index| Reverse(words[index].len()));
@@ -69,7 +74,10 @@ impl WholeWord {
         let steps = words.iter().map(|word| stack.framing.around(word).count()).sum::<usize>();
         self.workers.run(jobs, steps * cost, |(indices, out), scratch| {
             let words: Vec<&[Symbol]> = indices.iter().map(|&index| &words[index]).collect();
-            let pooled = stack.read(&words, &mut scratch.buffers, &deadline)?;
+            let position = |&index: &usize| positions?.get(index).copied();
+            let positions: Option<Vec<usize>> = indices.iter().map(position).collect();
+            let pooled =
+                stack.read(&words, positions.as_deref(), &mut scratch.buffers, &deadline)?;
             let rows = Rows::within(&pooled, stack.head.inputs + 1, 0);
             stack.head.apply(rows, out, &mut scratch.buffers);
             Ok(())
@@ -88,6 +96,7 @@ impl Stack {
     fn read(
         &self,
         words: &[&[Symbol]],
+        positions: Option<&[usize]>,
         buffers: &mut Buffers,
         deadline: &Deadline,
     ) -> Result<Vec<f32>, ModelError> {
@@ -108,8 +117,9 @@ impl Stack {
         }
 
         let ends_in_a_layer = matches!(self.blocks.last(), Some(PackedBlock::Recurrent { .. }));
-        let reads_finals =
-            ends_in_a_layer && matches!(self.pooling, Pooling::Last | Pooling::AllLayers);
+        let reads_finals = ends_in_a_layer
+            && positions.is_none()
+            && matches!(self.pooling, Pooling::Last | Pooling::AllLayers);
         let finals = vec![Vec::new(); words.len()];
         let mut pass = Pass { inputs: &inputs, buffers, deadline, finals };
         for (block, above) in self.blocks.iter().zip((0..self.blocks.len()).rev()) {
@@ -122,11 +132,18 @@ impl Stack {
             // The empty word has no last position, and there the start states stand for it.
             let is_at_start =
                 self.pooling == Pooling::LastPosition && signal.words[word].is_empty();
-            if reads_finals || is_at_start && ends_in_a_layer {
+            let rows = || &signal.rows[signal.words[word].clone()];
+            if let Some(positions) = positions.filter(|_| !is_at_start) {
+                let position = positions[word] + usize::from(self.framing.start.is_some());
+                let row = rows().get(position).filter(|_| rows().len() >= words[word].len());
+                let fault = "the network has fewer positions than the word has symbols";
+                let row = row.ok_or_else(|| ModelError::Failed(fault.into()))?;
+                total[..width].copy_from_slice(signal.row(*row));
+            } else if reads_finals || is_at_start && ends_in_a_layer {
                 let finals = &pass.finals[word];
                 total[..width].copy_from_slice(&finals[finals.len() - width..]);
             } else {
-                self.pool(&signal, &signal.rows[signal.words[word].clone()], total)?;
+                self.pool(&signal, rows(), total)?;
             }
         }
         Ok(pooled)

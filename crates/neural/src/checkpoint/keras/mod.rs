@@ -59,6 +59,10 @@ impl Saved {
         self.store.layers.iter().flat_map(|layer| &layer.tensors).map(|tensor| tensor.element)
     }
 
+    pub(super) fn arithmetic(&self) -> Option<String> {
+        self.elements().find_map(Element::reduced_precision).map(String::from)
+    }
+
     pub(super) fn architecture(
         &self,
         input: Input,

@@ -52,7 +52,7 @@ impl Graph {
         Ok(Reading::BlackBox {
             model: Box::new(model),
             inputs: symbols,
-            feeding: Feeding { padding, length },
+            feeding: Feeding { padding, length, ..Feeding::default() },
             gives_probabilities,
             reason: format!("run by rten: {reason}"),
         })

@@ -90,6 +90,10 @@ impl Graph {
         self.proto.initializers.iter().filter_map(|tensor| proto::element(tensor.data_type))
     }
 
+    pub(super) fn arithmetic(&self) -> Option<String> {
+        self.elements().find_map(Element::reduced_precision).map(String::from)
+    }
+
     pub(super) fn network(
         &self,
         vectors: Option<&Matrix>,
@@ -101,7 +105,8 @@ impl Graph {
                 return Err(LoadError::RealValued("the graph has no memory".into()));
             }
             Ok((signature, mut found)) => {
-                found.length = self.length(&signature, &found, conventions)?;
+                found.length = Self::length(&signature, &found);
+                found.is_example_length = self.is_traced && found.blocks.is_empty();
                 return found.into_reading(vectors, conventions);
             }
             Err(failures) => failures,
@@ -126,23 +131,12 @@ impl Graph {
         self.black_box(signature, obstacle, vectors)
     }
 
-    /// The length to which words are padded for a network of ours.
-    fn length(
-        &self,
-        signature: &Signature,
-        found: &Architecture,
-        conventions: &mut Conventions,
-    ) -> Result<Option<usize>, LoadError> {
+    /// The length that the graph declares for a network of ours, unless it skips the padding.
+    fn length(signature: &Signature, found: &Architecture) -> Option<usize> {
         let is_masked = found.padding.is_some_and(|padding| padding.is_masked);
         let takes_length = signature.inputs.others.iter().any(|(feed, _)| feed.is_integer);
         // A graph for one position is a step, which is called again and again.
-        let declared = signature.fixed_length.filter(|&n| n > 1 && !is_masked && !takes_length);
-        let Some(length) = declared else { return Ok(None) };
-        let mut options = [(length.to_string(), declared), ("any".into(), None)];
-        if self.is_traced && found.blocks.is_empty() && found.padding().is_none() {
-            options.reverse();
-        }
-        conventions.choose("length", &options)
+        signature.fixed_length.filter(|&n| n > 1 && !is_masked && !takes_length)
     }
 
     pub(super) fn rows(&self, conventions: &mut Conventions) -> Result<RowModel, LoadError> {
