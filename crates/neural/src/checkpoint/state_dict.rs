@@ -14,7 +14,8 @@ pub(super) struct StateDict {
     pub(super) tensors: Vec<Tensor>,
     /// Whether the tensors are in the order in which the modules were made. Safetensors sorts them.
     pub(super) ordered: bool,
-    /// Parents before their children; none unless the module was pickled whole.
+    /// Parents before their children. Unless the module was pickled whole, there are only those
+    /// that the names of tensors betray.
     pub(super) modules: Vec<Module>,
     /// The kind of its Elman layers, if the file's metadata says.
     pub(super) elman: Option<Cell>,
@@ -49,8 +50,13 @@ pub(super) enum Kind {
     Container,
     /// A class of the user's own with neither, so that only its code says what it does.
     Unknown(String),
-    /// One of PyTorch's that changes values in a way that we cannot follow.
+    /// One that changes values in a way that we cannot follow, with the cause and the way out.
     Unsupported(String),
+    /// One of which the file does not keep enough. The usual answer is the first.
+    Open {
+        question: &'static str,
+        answers: Vec<(&'static str, Kind)>,
+    },
 }
 
 impl StateDict {
@@ -71,7 +77,24 @@ impl StateDict {
 
     /// The network among a file's state dicts: one of them if they are copies of one architecture,
     /// as a moving average or a target network is, and else all of them together.
+    /// None of its modules is open or unsupported.
     pub(super) fn select(all: &[Self], conventions: &mut Conventions) -> Result<Self, LoadError> {
+        let mut chosen = Self::choose(all, conventions)?;
+        for module in &mut chosen.modules {
+            if let Kind::Open { question, answers } = &module.kind {
+                module.kind = conventions.choose(question, answers)?;
+            }
+            if let Kind::Unsupported(fault) = &module.kind {
+                return Err(LoadError::Unsupported(match module.name.as_str() {
+                    "" => format!("the network {fault}"),
+                    name => format!("module {} {fault}", name.escape_debug()),
+                }));
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn choose(all: &[Self], conventions: &mut Conventions) -> Result<Self, LoadError> {
         let Some(first) = all.first() else {
             let cause = "the file holds no state dict and no module (and nothing in it was run)";
             return Err(LoadError::Unsupported(cause.into()));

@@ -2,7 +2,7 @@
 
 use super::LoadError;
 use super::discovery::mentions;
-use super::state_dict::{StateDict, join};
+use super::state_dict::{Kind, Module, StateDict, join};
 use super::tensor::Tensor;
 
 /// Words in the names of modules that take part in training alone.
@@ -25,7 +25,11 @@ impl StateDict {
         let mut unused = self.tensors.iter().map(is_unused).collect::<Vec<_>>().into_iter();
         let unused = self.tensors.extract_if(.., |_| unused.next() == Some(true));
         beside.extend(unused.map(|tensor| join(&self.key, &tensor.name)));
+        self.record_parametrisations();
         for (ending, other_ending, combine) in FACTORED {
+            if self.modules.iter().any(|module| matches!(module.kind, Kind::Unsupported(_))) {
+                break;
+            }
             while let Some((at, other, stem)) = self.pair(ending, other_ending) {
                 let other = self.tensors.remove(other);
                 let at = self.tensors.iter().position(|it| it.name == at).unwrap_or_default();
@@ -36,6 +40,43 @@ impl StateDict {
         }
         self.restore_tied_weights();
         Ok(self)
+    }
+
+    /// A parametrisation keeps what a weight is computed from, and only its code says how.
+    fn record_parametrisations(&mut self) {
+        let shape = |name: String| {
+            self.tensors.iter().find(|tensor| tensor.name == name).map(|tensor| &tensor.shape[..])
+        };
+        let unsupported = |removal: &str| {
+            Kind::Unsupported(format!(
+                "computes its weight by code that is not in the file; call \
+                 `torch.nn.utils.{removal}` before saving, or export the network to ONNX"
+            ))
+        };
+        for tensor in &self.tensors {
+            let (module, leaf) = tensor.path();
+            let other = || unsupported("parametrize.remove_parametrizations");
+            let is_parametrised = module.split('.').any(|part| part == "parametrizations");
+            // Weight normalisation keeps a length for each slice, and then the directions.
+            let may_be_normalised = || {
+                let lengths = shape(join(module, "original0"));
+                lengths.is_some_and(|shape| shape.iter().filter(|&&size| size > 1).count() < 2)
+                    && shape(join(module, "original1")).is_some()
+            };
+            let is_spectral = |stem| shape(format!("{stem}_orig")).is_some();
+            let kind = match leaf {
+                _ if tensor.name.strip_suffix("_u").is_some_and(is_spectral) => {
+                    unsupported("remove_spectral_norm")
+                }
+                _ if !is_parametrised => continue,
+                "original0" | "original1" if may_be_normalised() => {
+                    let answers = vec![("weight-norm", Kind::Inert), ("other", other())];
+                    Kind::Open { question: "parametrisation", answers }
+                }
+                _ => other(),
+            };
+            self.modules.push(Module { name: module.into(), kind, sequence: None });
+        }
     }
 
     /// An output layer that shares its weight with the embedding may be saved as its bias alone.

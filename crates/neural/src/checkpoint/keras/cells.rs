@@ -1,33 +1,45 @@
 //! Keras's recurrent layers.
 
-use super::config::Node;
+use super::node::Node;
 use crate::checkpoint::LoadError;
 use crate::checkpoint::tensor::Tensor;
-use crate::weights::{Activation, Cell, Layer, Linear};
+use crate::weights::{Activation, Cell, Layer, Linear, Matrix};
 
 impl Node<'_> {
-    /// A recurrent layer or its cell. `slope` is that of a hard sigmoid.
-    pub(super) fn cell(&self, slope: f32) -> Result<Layer, LoadError> {
-        if self.class == "RNN" {
-            return Node::new(&self.config["cell"], self.tensors.clone())?.cell(slope);
+    /// How many weights a recurrent layer has.
+    pub(super) fn cell_weights(&self) -> Result<usize, LoadError> {
+        match self.class {
+            "RNN" => self.inner("cell")?.cell_weights(),
+            _ => Ok(2 + usize::from(self.flag("use_bias", true))),
         }
+    }
+
+    /// A recurrent layer or its cell.
+    pub(super) fn cell(&self) -> Result<Layer, LoadError> {
         let due = match self.class.trim_end_matches("Cell") {
+            "RNN" => return self.inner("cell")?.cell(),
             "SimpleRNN" => Cell::Tanh,
-            "GRU" if self.flag("reset_after", false) => Cell::Gru,
-            "GRU" => Cell::GruResetBefore,
-            "LSTM" => Cell::Lstm,
-            _ => return Err(self.foreign()),
+            "GRU" if !self.flag("reset_after", false) => Cell::GruResetBefore,
+            "GRU" | "CuDNNGRU" => Cell::Gru,
+            "LSTM" | "CuDNNLSTM" => Cell::Lstm,
+            _ => return Err(self.refusal("stands where autex cannot run it")),
         };
-        self.weights([true, true, self.flag("use_bias", true)])?;
+        let [.., bias] = self.weights([true, true, self.flag("use_bias", true)])?;
         let mut layer = layer(&self.tensors)?;
         if layer.cell.gates() != due.gates() {
             return Err(self.tensors[1].misshapen(&format!("{} columns for each row", due.gates())));
         }
+        if let Some(bias) = bias.filter(|_| layer.cell != due) {
+            return Err(bias.misshapen("a shape that agrees with `reset_after`"));
+        }
         layer.cell = due;
-        let others = self.activation("activation", slope)?;
+        if self.class.starts_with("CuDNN") {
+            return Ok(layer);
+        }
+        let others = self.activation("activation")?;
         let gates = match due {
             Cell::Tanh => Activation::Sigmoid,
-            _ => self.activation("recurrent_activation", slope)?,
+            _ => self.activation("recurrent_activation")?,
         };
         if !gates.suits_a_cell() || !others.suits_a_cell() {
             return Err(self.refusal("has an activation that autex's cells lack"));
@@ -39,14 +51,21 @@ impl Node<'_> {
 /// The layer of a kernel, a recurrent kernel and perhaps a bias, as far as their shapes tell. There
 /// must be the first two.
 pub(super) fn layer(tensors: &[&Tensor]) -> Result<Layer, LoadError> {
-    let (input, recurrent) = (tensors[0].matrix()?.transposed(), tensors[1].matrix()?.transposed());
-    let (rows, units) = (recurrent.rows(), recurrent.columns());
+    let mut input = tensors[0].matrix()?.transposed();
+    let mut recurrent = tensors[1].matrix()?.transposed();
+    let rows = recurrent.rows();
+    let units = recurrent.columns();
     if input.rows() != rows {
         return Err(tensors[0].misshapen(&format!("{rows} columns")));
     }
-    // A GRU that resets after the product has a bias for each product.
+    let is_cudnn = is_cudnn(tensors);
+    if is_cudnn {
+        input = of_cudnn(&tensors[0].matrix()?, units)?;
+        recurrent = of_cudnn(&tensors[1].matrix()?, units)?;
+    }
+    // cuDNN, and a GRU that resets after the product, have a bias for each product.
     let (input_bias, recurrent_bias) = match tensors.get(2) {
-        Some(both) if both.shape == [2, rows] => {
+        Some(both) if is_cudnn || both.shape == [2, rows] => {
             let mut first = both.weights()?;
             let second = first.split_off(rows);
             (Some(first), Some(second))
@@ -66,4 +85,18 @@ pub(super) fn layer(tensors: &[&Tensor]) -> Result<Layer, LoadError> {
     let input = Linear { weight: input, bias: input_bias };
     Ok(Layer::new(cell, input, Linear { weight: recurrent, bias: recurrent_bias })
         .with_gates_from(order))
+}
+
+/// Whether these are the weights of a `CuDNNGRU` or a `CuDNNLSTM`. Keras too tells by the bias.
+pub(super) fn is_cudnn(tensors: &[&Tensor]) -> bool {
+    let [_, recurrent, bias] = tensors else { return false };
+    matches!(recurrent.shape[..], [units, columns]
+        if [3 * units, 4 * units].contains(&columns) && bias.shape == [2 * columns])
+}
+
+/// cuDNN's kernel has Keras's shape, but the columns of each gate hold PyTorch's rows, end to end.
+fn of_cudnn(kernel: &Matrix, units: usize) -> Result<Matrix, LoadError> {
+    let gates = kernel.columns() / units;
+    let gate = |gate| kernel.values().chunks(units).skip(gate).step_by(gates).flatten().copied();
+    Ok(Matrix::new(kernel.columns(), kernel.rows(), (0..gates).flat_map(gate).collect())?)
 }

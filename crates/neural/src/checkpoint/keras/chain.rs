@@ -1,132 +1,167 @@
 //! A chain of Keras's layers as one network.
 
-use super::Saved;
-use super::config::Node;
+use super::graph::{Comparison, Link};
+use super::masks::{Masks, settle};
+use super::node::Node;
 use crate::checkpoint::architecture::{Architecture, push_stages};
-use crate::checkpoint::{LoadError, Padding};
+use crate::checkpoint::discovery::Input;
+use crate::checkpoint::{Conventions, LoadError, Padding};
 use crate::weights::{Block, Layer, Linear, Matrix, Pooling, Reduction, Stage};
 
-/// The most outputs of a bidirectional layer whose directions are added up.
-const MAX_MERGED: usize = 4096;
+/// The most outputs of a bidirectional layer whose directions are added up, and the most one-hot
+/// inputs that are written out as a table.
+const MAX_WIDTH: usize = 4096;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Mask {
-    #[default]
-    None,
-    /// All layers so far have skipped the masked positions.
-    Heeded,
-    /// A layer has read them like any other, so the padding counts.
-    Lost,
-}
-
-#[derive(Default)]
-struct Chain {
+struct Chain<'c> {
     found: Architecture,
     blocks: Vec<Block>,
     /// Whether the values still have an axis of positions.
     is_sequence: bool,
-    mask: Mask,
-    slope: f32,
-    drops_masks: bool,
+    /// Whether a global pooling has left that axis, with a length of one.
+    keeps_axis: bool,
+    masks: Masks,
+    vectors: Option<&'c Matrix>,
+    conventions: &'c mut Conventions,
 }
 
 pub(super) fn architecture(
-    nodes: &[Node<'_>],
-    saved: &Saved,
+    links: &[Link<'_>],
+    input: Input,
     vectors: Option<&Matrix>,
+    conventions: &mut Conventions,
 ) -> Result<Architecture, LoadError> {
-    let shape = nodes.iter().find_map(|node| {
+    let nodes = || links.iter().map(|link| &link.node);
+    let shape = nodes().find_map(|node| {
         node.config["batch_input_shape"].as_array().or(node.config["batch_shape"].as_array())
     });
-    let embedding = nodes.iter().find(|node| node.class == "Embedding");
+    let embedding = nodes().find(|node| node.class == "Embedding");
     let is_sequence = embedding.is_some() || shape.is_none_or(|shape| shape.len() > 2);
     if shape.is_some_and(|shape| shape.len() > 3 - usize::from(embedding.is_some())) {
-        return Err(LoadError::Unsupported(
-            "the model's input has too many axes for a word".into(),
-        ));
+        let cause = "the model's input has too many axes for a word; export the model to ONNX";
+        return Err(LoadError::Unsupported(cause.into()));
     }
-    let (slope, drops_masks) = (saved.hard_sigmoid_slope(), saved.drops_masks());
-    let mut chain = Chain { is_sequence, slope, drops_masks, ..Chain::default() };
     let length = shape.and_then(|shape| shape.get(1)?.as_f64());
     let length = length.or(embedding.and_then(|node| node.number("input_length")));
-    chain.found.length = length.filter(|_| is_sequence).map(|length| length as usize);
-    nodes.iter().try_for_each(|node| chain.add(node, vectors))?;
+    let length = length.filter(|_| is_sequence).map(|length| length as usize);
+
+    let mut chain = Chain {
+        found: Architecture { length, ..Architecture::default() },
+        blocks: Vec::new(),
+        is_sequence,
+        keeps_axis: false,
+        masks: Masks::new(),
+        vectors,
+        conventions,
+    };
+    for (at, link) in links.iter().enumerate() {
+        let mask = chain.masks.pass(link)?;
+        chain.add(&link.node, at, mask)?;
+    }
+    chain.carry_states(links)?;
+    chain.settle_padding(input)?;
     chain.finish()
 }
 
-impl Chain {
-    fn add(&mut self, node: &Node<'_>, vectors: Option<&Matrix>) -> Result<(), LoadError> {
-        if node.config["data_format"] == "channels_first" || node.flag("time_major", false) {
-            return Err(node.refusal("has its axes in another order"));
-        }
-        let is_first = self.blocks.is_empty() && self.found.embedding.is_none();
+impl Chain<'_> {
+    /// Adds the layer that stands after so many `links`, and is given a `mask` or not.
+    fn add(&mut self, node: &Node<'_>, links: usize, mask: Option<bool>) -> Result<(), LoadError> {
         match node.class {
-            "TimeDistributed" => {
-                return self.add(&Node::new(&node.config["layer"], node.tensors.clone())?, vectors);
-            }
-            "Flatten" if !self.is_sequence => {}
-            _ if !self.is_sequence => node.push_stages(&mut self.found.head, self.slope, 2)?,
-            "Embedding" if is_first => {
+            "TimeDistributed" => self.stages(&node.inner("layer")?, 2, mask)?,
+            "Flatten" if !self.is_sequence => self.keeps_axis = false,
+            _ if !self.is_sequence => self.stages(node, 2 + usize::from(self.keeps_axis), mask)?,
+            "Embedding" if self.blocks.is_empty() && self.found.embedding.is_none() => {
                 self.found.embedding = Some(node.kernel(node.weights([true])?[0])?.transposed());
-                self.mask = if node.flag("mask_zero", false) { Mask::Heeded } else { Mask::None };
+                self.masks.embed(links, node.flag("mask_zero", false));
             }
-            "Masking" if is_first => {
-                let value = node.number("mask_value").unwrap_or(0.0) as f32;
-                let mut rows = vectors.iter().flat_map(|it| it.values().chunks(it.columns()));
-                if rows.any(|row| row.iter().all(|&number| number == value)) {
-                    return Err(node.refusal("skips one of the symbols; leave that one out, or"));
-                }
-                self.mask = Mask::Heeded;
+            "Masking" => self.masking(node, links)?,
+            "SimpleRNN" | "GRU" | "LSTM" | "CuDNNGRU" | "CuDNNLSTM" | "RNN" => {
+                self.recurrent(node, node, None, mask)?;
             }
-            "SimpleRNN" | "GRU" | "LSTM" | "RNN" => self.recurrent(node, node, None)?,
-            "Bidirectional" => self.bidirectional(node)?,
+            "Bidirectional" => self.bidirectional(node, mask)?,
             "Conv1D" => {
-                self.unmasked(node, node.convolution()?)?;
-                let activation = Stage::Activation(node.activation("activation", self.slope)?);
+                self.unmasked(node.convolution()?);
+                let activation = Stage::Activation(node.activation("activation")?);
                 push_stages(&mut self.blocks, vec![activation]);
             }
-            "MaxPooling1D" => self.unmasked(node, node.pool(Reduction::Max)?)?,
-            "AveragePooling1D" => self.unmasked(node, node.pool(Reduction::Mean)?)?,
-            "GlobalAveragePooling1D" => self.pool(Pooling::Mean),
-            "GlobalMaxPooling1D" => self.lose_mask(node).map(|()| self.pool(Pooling::Max))?,
+            "MaxPooling1D" => self.unmasked(node.pool(Reduction::Max)?),
+            "AveragePooling1D" => self.unmasked(node.pool(Reduction::Mean)?),
+            "GlobalAveragePooling1D" => {
+                let is_masked = settle(mask, self.conventions)?;
+                if is_masked && self.masks.is_padding_read {
+                    return Err(node.refusal("skips padding that an earlier layer has read"));
+                }
+                self.pool(node, Pooling::Mean, is_masked);
+            }
+            "GlobalMaxPooling1D" => self.pool(node, Pooling::Max, false),
             "Flatten" => {
                 let length = self.found.length.ok_or_else(|| node.refusal("has no length"))?;
                 let windows = self.blocks.iter().filter_map(Block::window);
                 let count = windows.fold(length, |length, window| window.positions(length));
-                self.lose_mask(node).map(|()| self.pool(Pooling::Flatten(count)))?;
+                self.pool(node, Pooling::Flatten(count), false);
             }
-            _ => {
-                let mut stages = Vec::new();
-                node.push_stages(&mut stages, self.slope, 3)?;
-                push_stages(&mut self.blocks, stages);
-            }
+            _ => self.stages(node, 3, mask)?,
         }
         Ok(())
     }
 
-    fn pool(&mut self, pooling: Pooling) {
-        (self.found.pooling, self.is_sequence) = (Some(pooling), false);
-    }
-
-    fn unmasked(&mut self, node: &Node<'_>, block: Block) -> Result<(), LoadError> {
-        self.lose_mask(node).map(|()| self.blocks.push(block))
-    }
-
-    /// Makes the layers so far skip padding themselves, as it can no longer be left out.
-    fn lose_mask(&mut self, node: &Node<'_>) -> Result<(), LoadError> {
-        if self.mask != Mask::Heeded {
-            return Ok(());
+    /// Adds a layer that works on each vector by itself, in an input of so many `axes`.
+    fn stages(
+        &mut self,
+        node: &Node<'_>,
+        axes: usize,
+        mask: Option<bool>,
+    ) -> Result<(), LoadError> {
+        if !self.is_sequence {
+            return node.push_stages(&mut self.found.head, axes);
         }
-        if self.found.embedding.is_none() && self.found.length.is_some() {
-            return Err(node.refusal("reads the positions that a Masking layer hides"));
+        // It would lay the mask of the positions over the values.
+        if node.class == "Softmax" && settle(mask, self.conventions)? {
+            return Err(node.refusal("is given a mask"));
         }
-        for block in &mut self.blocks {
-            if let Block::Recurrent { masked, .. } = block {
-                *masked = self.found.embedding.as_ref().map(|_| 0);
-            }
-        }
-        self.mask = Mask::Lost;
+        let mut stages = Vec::new();
+        node.push_stages(&mut stages, axes)?;
+        push_stages(&mut self.blocks, stages);
         Ok(())
+    }
+
+    /// A `Masking` layer hides the vectors that hold nothing but its value.
+    fn masking(&mut self, node: &Node<'_>, links: usize) -> Result<(), LoadError> {
+        if !self.blocks.is_empty() {
+            return Err(node.refusal("masks by values that other layers compute"));
+        }
+        let value = node.number("mask_value").unwrap_or(0.0);
+        let table = self.found.embedding.as_ref().or(self.vectors);
+        let rows = table.iter().flat_map(|table| table.values().chunks(table.columns()));
+        let is_hidden = |row: &[f32]| row.iter().all(|&number| number == value as f32);
+        let hidden: Vec<_> = (0..).zip(rows).filter(|(_, row)| is_hidden(row)).collect();
+        let hides_padding = match (&self.found.embedding, &hidden[..]) {
+            (None, []) => true,
+            (Some(_), []) => false,
+            (Some(_), [(0, _)]) if value == 0.0 => true,
+            _ => return Err(node.refusal("skips one of the symbols")),
+        };
+        self.masks.compare(Comparison { links, value, of_vectors: true }, hides_padding);
+        Ok(())
+    }
+
+    fn pool(&mut self, node: &Node<'_>, pooling: Pooling, is_masked: bool) {
+        self.found.pooling = Some(pooling);
+        self.is_sequence = false;
+        self.keeps_axis = node.flag("keepdims", false);
+        self.masks.is_padding_read |= !is_masked;
+    }
+
+    fn unmasked(&mut self, block: Block) {
+        self.masks.is_padding_read = true;
+        self.blocks.push(block);
+    }
+
+    /// Whether each position still stands for the symbol at the same place.
+    fn keeps_positions(&self) -> bool {
+        self.blocks.iter().filter_map(Block::window).all(|window| {
+            let margins = window.margins.map(|[before, after]| before.saturating_add(after));
+            window.stride == 1 && margins.is_none_or(|margins| margins == window.reach() - 1)
+        })
     }
 
     fn recurrent(
@@ -134,33 +169,47 @@ impl Chain {
         whole: &Node<'_>,
         forward: &Node<'_>,
         backward: Option<Layer>,
+        mask: Option<bool>,
     ) -> Result<(), LoadError> {
-        let gives_zeros = backward.is_none() && forward.flag("zero_output_for_mask", false);
-        if forward.flag("go_backwards", false) || gives_zeros {
-            return Err(whole.refusal("has `go_backwards` or `zero_output_for_mask`"));
+        if forward.flag("go_backwards", false) {
+            return Err(whole.refusal("has `go_backwards`"));
         }
-        let (cell, backward) = (forward.cell(self.slope)?.into(), backward.map(Box::new));
-        self.blocks.push(Block::Recurrent { forward: cell, backward, masked: None });
+        let is_masked = settle(mask, self.conventions)?;
+        if is_masked && backward.is_none() && forward.flag("zero_output_for_mask", false) {
+            return Err(whole.refusal("has `zero_output_for_mask`"));
+        }
+        if is_masked && !self.keeps_positions() {
+            return Err(whole.refusal("has a mask for other positions than it reads"));
+        }
+        self.masks.is_padding_read |= !is_masked;
+        self.blocks.push(Block::Recurrent {
+            forward: forward.cell()?.into(),
+            backward: backward.map(Box::new),
+            masked: is_masked.then_some(0),
+        });
         if !forward.flag("return_sequences", false) {
-            self.pool(Pooling::Last);
-        } else if self.drops_masks {
-            self.lose_mask(whole)?;
+            self.pool(whole, Pooling::Last, is_masked);
         }
         Ok(())
     }
 
-    fn bidirectional(&mut self, node: &Node<'_>) -> Result<(), LoadError> {
-        let (first, second) = node.tensors.split_at(node.tensors.len() / 2);
-        let forward = Node::new(&node.config["layer"], first.to_vec())?;
-        let backward = node.config.get("backward_layer").unwrap_or(&node.config["layer"]);
-        let backward = Node::new(backward, second.to_vec())?.cell(self.slope)?;
+    fn bidirectional(&mut self, node: &Node<'_>, mask: Option<bool>) -> Result<(), LoadError> {
+        let mut forward = node.inner("layer")?;
+        let is_own = !node.config["backward_layer"].is_null();
+        let mut backward = if is_own { node.inner("backward_layer")? } else { forward.clone() };
+        if is_own && !backward.flag("go_backwards", false) {
+            return Err(node.refusal("has a backward layer that goes forwards"));
+        }
+        let count = forward.cell_weights()?.min(node.tensors.len());
+        backward.tensors = forward.tensors.split_off(count);
+        let backward = backward.cell()?;
         let units = backward.outputs();
-        self.recurrent(node, &forward, Some(backward))?;
+        self.recurrent(node, &forward, Some(backward), mask)?;
         let factor = match node.config["merge_mode"].as_str() {
-            Some("concat") => return Ok(()),
-            Some("sum") if units <= MAX_MERGED => 1.0,
-            Some("ave") if units <= MAX_MERGED => 0.5,
-            _ => return Err(node.refusal("joins its directions in a way that autex lacks")),
+            Some("concat") | None => return Ok(()),
+            Some("sum") if units <= MAX_WIDTH => 1.0,
+            Some("ave") if units <= MAX_WIDTH => 0.5,
+            _ => return Err(node.refusal(format!("adds up more than {MAX_WIDTH} outputs"))),
         };
         let weight = |at: usize| if at % units == at / (2 * units) { factor } else { 0.0 };
         let weight = Matrix::new(units, 2 * units, (0..2 * units * units).map(weight).collect())?;
@@ -172,12 +221,80 @@ impl Chain {
         Ok(())
     }
 
-    fn finish(self) -> Result<Architecture, LoadError> {
-        let Self { mut found, mut blocks, mask, .. } = self;
+    /// A stateful model reads a word in pieces of its declared length. That is the same as reading
+    /// it whole, if nothing but stateful layers relates one position to another.
+    fn carry_states(&mut self, links: &[Link<'_>]) -> Result<(), LoadError> {
+        let is_stateful = |node: &&Node<'_>| {
+            node.flag("stateful", false) || node.config["layer"]["config"]["stateful"] == true
+        };
+        let mut stateful = links.iter().map(|link| &link.node).filter(is_stateful).peekable();
+        let (Some(&first), Some(_)) = (stateful.peek(), self.found.length) else { return Ok(()) };
+        let mixing = self.blocks.iter().filter(|block| !matches!(block, Block::Stages(_)));
+        let is_forward = |block: &Block| matches!(block, Block::Recurrent { backward: None, .. });
+        if stateful.count() != mixing.clone().count()
+            || !mixing.clone().all(is_forward)
+            || self.found.pooling.is_some_and(|pooling| pooling != Pooling::Last)
+        {
+            return Err(first.refusal(
+                "is stateful beside layers that are not, so the outputs depend on how a word is \
+                 cut into pieces",
+            ));
+        }
+        self.found.length = None;
+        Ok(())
+    }
+
+    /// Says which input is padding, and whether the outputs depend on it.
+    fn settle_padding(&mut self, input: Input) -> Result<(), LoadError> {
+        let Masks { exist: has_mask, is_padding_read, .. } = self.masks;
+        let mut padding = self.found.embedding.as_ref().filter(|_| has_mask).map(|_| 0);
+        if has_mask && !is_padding_read {
+            self.found.length = None;
+        } else if self.found.embedding.is_none() && input == Input::Symbols {
+            // One-hot words are padded with vectors of zeros, or with an input of their own.
+            let options = [("one-hot", false), ("zeros", true)];
+            let is_declared = self.found.length.is_some() && !self.blocks.is_empty();
+            if has_mask || is_declared && self.conventions.choose("padding-vector", &options)? {
+                padding = Some(self.add_input_of_zeros()?);
+            }
+        } else if has_mask && padding.is_none() && self.found.length.is_some() {
+            let cause = "a layer reads the positions that a Masking layer hides; export the model \
+                         to ONNX";
+            return Err(LoadError::Unsupported(cause.into()));
+        }
+        self.found.padding = padding.map(|input| Padding { input, is_masked: !is_padding_read });
+        // Where the padding leaves no trace, it is left out, and no layer has to skip it.
+        for block in &mut self.blocks {
+            if let Block::Recurrent { masked, .. } = block {
+                *masked = masked.and(padding).filter(|_| is_padding_read);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a network over one-hot vectors a last input that is all zeros, and returns its number.
+    fn add_input_of_zeros(&mut self) -> Result<usize, LoadError> {
+        let width = self.blocks.iter().find_map(Block::inputs).filter(|&width| width <= MAX_WIDTH);
+        let width = width.ok_or_else(|| {
+            LoadError::Limit(format!("a padded one-hot input is wider than {MAX_WIDTH}"))
+        })?;
+        let mut values = vec![0.0; (width + 1) * width];
+        values.iter_mut().step_by(width + 1).for_each(|value| *value = 1.0);
+        self.found.embedding = Some(Matrix::new(width + 1, width, values)?);
+        Ok(width)
+    }
+
+    fn finish(mut self) -> Result<Architecture, LoadError> {
+        if self.is_sequence && self.found.length.is_some() && !self.keeps_positions() {
+            let cause = "the model has outputs at other positions than its padded input, so none \
+                         belongs to a word's last symbol; end it with a pooling";
+            return Err(LoadError::Unsupported(cause.into()));
+        }
+        self.found.tags = self.is_sequence;
+        let Self { mut found, mut blocks, .. } = self;
         if found.pooling.is_none() {
-            // Of a model that gives outputs at every position, the last is read.
             if let Some(Block::Stages(mut head)) =
-                blocks.pop_if(|it| matches!(it, Block::Stages(_)))
+                blocks.pop_if(|block| matches!(block, Block::Stages(_)))
             {
                 head.append(&mut found.head);
                 found.head = head;
@@ -186,10 +303,6 @@ impl Chain {
                 matches!(blocks.last(), Some(Block::Recurrent { backward: Some(_), .. }));
             found.pooling = Some(if is_two_way { Pooling::LastPosition } else { Pooling::Last });
         }
-        if mask != Mask::None && found.embedding.is_some() {
-            found.padding = Some(Padding { input: 0, is_masked: mask == Mask::Heeded });
-        }
-        found.length = found.length.filter(|_| mask != Mask::Heeded);
         let is_stages = |block: &Block| matches!(block, Block::Stages(_));
         if blocks.iter().all(is_stages) && found.pooling != Some(Pooling::Last) {
             // A bag of symbols has only its pooling for a memory.

@@ -87,7 +87,10 @@ fn tensor(
         Datatype::FloatingPoint { size: 2, byte_order: ByteOrder::LittleEndian } => Element::F16,
         Datatype::FloatingPoint { size: 4, byte_order: ByteOrder::LittleEndian } => Element::F32,
         Datatype::FloatingPoint { size: 8, byte_order: ByteOrder::LittleEndian } => Element::F64,
-        _ => return Err(LoadError::tensor(&name, "is not of little-endian f16, f32 or f64")),
+        _ => {
+            let fault = "is not of little-endian f16, f32 or f64; save the model in float32";
+            return Err(LoadError::tensor(&name, fault));
+        }
     };
     let shape: Vec<_> =
         dataset.shape().iter().map(|&n| n.try_into().unwrap_or(usize::MAX)).collect();

@@ -2,24 +2,22 @@
 
 use serde_json::Value;
 
-use super::config::Node;
+use super::node::Node;
 use crate::checkpoint::LoadError;
 use crate::checkpoint::architecture::{batch_norm, convolution_matrix, push_affine};
 use crate::checkpoint::tensor::{Tensor, gather};
 use crate::weights::{Activation, Block, Linear, Reduction, Stage, Window};
 
 impl Node<'_> {
-    /// Appends what a layer does to each vector. `slope` is that of a hard sigmoid, and `axes` counts
-    /// those of the layer's input, the batch's too.
+    /// Appends what a layer does to each vector. `axes` counts those of the layer's input, the
+    /// batch's too.
     pub(super) fn push_stages(
         &self,
         stages: &mut Vec<Stage>,
-        slope: f32,
         axes: usize,
     ) -> Result<(), LoadError> {
-        if self.number("axis").is_some_and(|axis| axis != -1.0 && axis != (axes - 1) as f64)
-            || self.config["axis"].as_array().is_some_and(|all| all.len() > 1)
-        {
+        let is_last = |axis| axis == -1.0 || axis + 1.0 == axes as f64;
+        if self.config.get("axis").is_some() && !self.number("axis").is_some_and(is_last) {
             return Err(self.refusal("works along another axis than the last"));
         }
         let number = |keys: &[&str], default| {
@@ -31,18 +29,16 @@ impl Node<'_> {
                 let weight = self.kernel(kernel)?;
                 let bias = bias.map(|bias| bias.vector(weight.rows())).transpose()?;
                 stages.push(Stage::Linear(Linear { weight, bias }));
-                self.activation("activation", slope)?
+                self.activation("activation")?
             }
             "LayerNormalization" | "BatchNormalization" | "Normalization" => {
                 return self.push_normalisation(stages);
             }
-            "Activation" => self.activation("activation", slope)?,
-            "ReLU" if self.number("max_value").is_none() && number(&["threshold"], 0.0) == 0.0 => {
-                match number(&["negative_slope"], 0.0) {
-                    0.0 => Activation::Relu,
-                    slope => Activation::LeakyRelu(slope),
-                }
-            }
+            "Activation" => self.activation("activation")?,
+            "ReLU" => match number(&["negative_slope"], 0.0) {
+                0.0 => Activation::Relu,
+                slope => Activation::LeakyRelu(slope),
+            },
             "LeakyReLU" => Activation::LeakyRelu(number(&["negative_slope", "alpha"], 0.3)),
             "ELU" => Activation::Elu(number(&["alpha"], 1.0)),
             "Softmax" => Activation::Softmax,
@@ -54,7 +50,7 @@ impl Node<'_> {
             | "SpatialDropout1D"
             | "AlphaDropout"
             | "GaussianDropout" => Activation::Identity,
-            _ => return Err(self.foreign()),
+            _ => return Err(self.refusal("stands where autex cannot run it")),
         };
         stages
             .extend((activation != Activation::Identity).then_some(Stage::Activation(activation)));
@@ -63,9 +59,8 @@ impl Node<'_> {
 
     fn push_normalisation(&self, stages: &mut Vec<Stage>) -> Result<(), LoadError> {
         let is_adapted = self.class == "Normalization";
-        if self.flag("rms_scaling", false) || self.flag("invert", false) || self.tensors.is_empty()
-        {
-            return Err(self.refusal("is no plain normalisation with weights"));
+        if self.tensors.is_empty() {
+            return Err(self.refusal("has no weights"));
         }
         let has_statistics = self.class != "LayerNormalization";
         let [scales, centres] = ["scale", "center"].map(|key| self.flag(key, !is_adapted));
@@ -85,30 +80,44 @@ impl Node<'_> {
         push_affine(stages, &factors, &summands)
     }
 
-    pub(super) fn activation(&self, key: &str, slope: f32) -> Result<Activation, LoadError> {
+    pub(super) fn activation(&self, key: &str) -> Result<Activation, LoadError> {
+        let value = self.config.get(key).ok_or_else(|| self.refusal(format!("has no `{key}`")))?;
+        let unknown = || self.refusal(format!("has the activation {:.80}", value.to_string()));
+        // A layer may serve as an activation.
+        if value["config"].is_object() {
+            let layer = self.inner(key)?;
+            let mut stages = Vec::new();
+            layer.push_stages(&mut stages, 0)?;
+            return match stages[..] {
+                [Stage::Activation(activation)] => Ok(activation),
+                _ => Err(unknown()),
+            };
+        }
         // Keras 3 writes a function that is given as such with its name under `config`.
-        let value = &self.config[key];
-        let is_own = value["module"].as_str().is_some_and(|module| module.starts_with("keras"));
-        Ok(match if is_own { &value["config"] } else { value } {
-            Value::Null => Activation::Identity,
-            name => match name.as_str().unwrap_or_default() {
-                "linear" => Activation::Identity,
-                "relu" => Activation::Relu,
-                "leaky_relu" => Activation::LeakyRelu(0.2),
-                "elu" => Activation::Elu(1.0),
-                "selu" => Activation::Selu,
-                "tanh" => Activation::Tanh,
-                "sigmoid" => Activation::Sigmoid,
-                "hard_sigmoid" => Activation::HardSigmoid(slope),
-                "softsign" => Activation::Softsign,
-                "softplus" => Activation::Softplus,
-                "gelu" => Activation::Gelu,
-                "silu" | "swish" => Activation::Silu,
-                "mish" => Activation::Mish,
-                "softmax" => Activation::Softmax,
-                "log_softmax" => Activation::LogSoftmax,
-                _ => return Err(self.refusal(format!("has the activation {name:.80}"))),
-            },
+        let is_keras = value.get("module").is_some() && Node::new(value, self.release).is_ok();
+        let name = if is_keras { &value["config"] } else { value };
+        // Before a release had a function of some name, that name was one of the user's own.
+        let has = |major, minor| !self.release.is_before(major, minor);
+        Ok(match name.as_str().unwrap_or_default() {
+            _ if *name == Value::Null => Activation::Identity,
+            "linear" => Activation::Identity,
+            "relu" => Activation::Relu,
+            "leaky_relu" => Activation::LeakyRelu(0.2),
+            "elu" => Activation::Elu(1.0),
+            "selu" => Activation::Selu,
+            "tanh" => Activation::Tanh,
+            "sigmoid" => Activation::Sigmoid,
+            "hard_sigmoid" => {
+                Activation::HardSigmoid(self.release.hard_sigmoid_slope().ok_or_else(unknown)?)
+            }
+            "softsign" => Activation::Softsign,
+            "softplus" => Activation::Softplus,
+            "gelu" if has(2, 4) => Activation::Gelu,
+            "silu" | "swish" if has(2, 3) => Activation::Silu,
+            "mish" if has(2, 12) => Activation::Mish,
+            "softmax" => Activation::Softmax,
+            "log_softmax" => Activation::LogSoftmax,
+            _ => return Err(unknown()),
         })
     }
 
@@ -136,8 +145,7 @@ impl Node<'_> {
         let margins = match self.config["padding"].as_str() {
             Some("same") => None,
             Some("causal") => Some([window.reach() - 1, 0]),
-            Some("valid") | None => Some([0, 0]),
-            Some(other) => return Err(self.refusal(format!("has the padding {other:?}"))),
+            _ => Some([0, 0]),
         };
         Ok(Window { margins, ..window })
     }

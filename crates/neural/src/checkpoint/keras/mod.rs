@@ -1,15 +1,23 @@
 //! The files of Keras 2 and 3: a configuration in JSON, and the weights in HDF5.
 
+mod call;
 mod cells;
 mod chain;
-mod config;
+mod graph;
 mod hdf5;
+mod json;
+mod keys;
 mod layers;
+mod masks;
+mod node;
+mod release;
 mod store;
 mod weights_alone;
 
 use serde_json::Value;
 
+use self::json::parse;
+use self::release::Release;
 use self::store::Store;
 use super::architecture::Architecture;
 use super::discovery::Input;
@@ -18,14 +26,10 @@ use super::zipped::Members;
 use super::{Conventions, LoadError};
 use crate::weights::Matrix;
 
-/// The most bytes of a model's configuration.
-const MAX_CONFIG: usize = 16 << 20;
-
 pub(super) struct Saved {
     /// None in a file of weights alone.
     config: Option<Value>,
-    /// The major and the minor version of Keras, if the file says.
-    version: Option<(u32, u32)>,
+    release: Release,
     store: Store,
 }
 
@@ -33,14 +37,17 @@ impl Saved {
     /// The model in a `.keras` archive, if these are the members of one.
     pub(super) fn of_archive(members: &Members) -> Result<Option<Self>, LoadError> {
         let member = |wanted| members.iter().find(|(name, _)| name == wanted).map(|it| &it.1[..]);
-        let (Some(config), Some(weights)) = (member("config.json"), member("model.weights.h5"))
-        else {
-            return Ok(None);
+        let Some(config) = member("config.json") else { return Ok(None) };
+        let Some(weights) = member("model.weights.h5") else {
+            let cause = "this archive of Keras keeps its weights in shards or in another format \
+                         than HDF5; save the model with a plain `model.save`";
+            let is_keras = member("metadata.json").is_some();
+            return if is_keras { Err(LoadError::Unsupported(cause.into())) } else { Ok(None) };
         };
         let metadata = member("metadata.json").map(parse).transpose()?.unwrap_or_default();
         Ok(Some(Self {
             config: Some(parse(config)?),
-            version: metadata["keras_version"].as_str().and_then(version),
+            release: metadata["keras_version"].as_str().map(Release::parse).unwrap_or_default(),
             store: Store::new(hdf5::read(weights)?)?,
         }))
     }
@@ -50,7 +57,7 @@ impl Saved {
         let text = |name| file.texts("", name).first();
         Ok(Self {
             config: text("model_config").map(|text| parse(text.as_bytes())).transpose()?,
-            version: text("keras_version").and_then(|text| version(text)),
+            release: text("keras_version").map(|text| Release::parse(text)).unwrap_or_default(),
             store: Store::new(file)?,
         })
     }
@@ -60,7 +67,9 @@ impl Saved {
     }
 
     pub(super) fn arithmetic(&self) -> Option<String> {
-        self.elements().find_map(Element::reduced_precision).map(String::from)
+        let declared = self.config.as_ref().and_then(keys::narrow_policy);
+        let stored = self.elements().find_map(Element::reduced_precision);
+        declared.or(stored).map(|name| name.escape_debug().take(80).collect())
     }
 
     pub(super) fn architecture(
@@ -72,33 +81,11 @@ impl Saved {
         let Some(config) = &self.config else {
             return weights_alone::architecture(self, input, conventions);
         };
-        let nodes = config::chain(config, &self.store, conventions)?;
-        let found = chain::architecture(&nodes, self, vectors)?;
+        let links = graph::chain(config, &self.store, self.release, conventions)?;
+        let found = chain::architecture(&links, input, vectors, conventions)?;
         if input != Input::Rows && !found.has_memory() {
             return Err(LoadError::RealValued("the model has no memory".into()));
         }
         Ok(found)
     }
-
-    /// In Keras 3.16, a recurrent layer heeds a mask but does not hand it on.
-    fn drops_masks(&self) -> bool {
-        self.version == Some((3, 16))
-    }
-
-    /// Keras 3 changed it from ⅕ to ⅙.
-    fn hard_sigmoid_slope(&self) -> f32 {
-        if self.version.is_some_and(|(major, _)| major < 3) { 0.2 } else { 1.0 / 6.0 }
-    }
-}
-
-fn parse(json: &[u8]) -> Result<Value, LoadError> {
-    if json.len() > MAX_CONFIG {
-        return Err(LoadError::Limit("the model's configuration is larger than 16 MiB".into()));
-    }
-    serde_json::from_slice(json).map_err(|error| LoadError::damaged(format!("its JSON: {error}")))
-}
-
-fn version(text: &str) -> Option<(u32, u32)> {
-    let mut numbers = text.split('.').map(|number| number.parse().ok());
-    numbers.next()?.zip(numbers.next()?)
 }

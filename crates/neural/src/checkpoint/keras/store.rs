@@ -4,6 +4,7 @@
 //! The newer one names the groups by class and count, as in `layers/dense_1/vars/0`.
 
 use super::hdf5::File;
+use super::release::Release;
 use crate::checkpoint::LoadError;
 use crate::checkpoint::tensor::Tensor;
 
@@ -39,7 +40,9 @@ impl Store {
             None => Self::with_classes(file.tensors),
         };
         if store.layers.is_empty() {
-            return Err(LoadError::Unsupported("this HDF5 file has no weights of Keras".into()));
+            return Err(LoadError::Unsupported(
+                "this HDF5 file has no weights of Keras; save the model with `model.save`".into(),
+            ));
         }
         Ok(store)
     }
@@ -88,18 +91,28 @@ impl Store {
     }
 
     /// The weights of the layer at `places`: those of the models around it, and then its own.
-    pub(super) fn weights(&self, places: &[Place<'_>]) -> Vec<&Tensor> {
+    pub(super) fn weights(&self, places: &[Place<'_>], release: Release) -> Vec<&Tensor> {
         let mut layers: Vec<_> = self.layers.iter().collect();
         if self.has_names {
             layers.retain(|layer| places.first().is_some_and(|it| it.name == layer.path[0]));
         } else {
             for (depth, place) in places.iter().enumerate() {
-                // Keras 2.13 counts in twos, so only the order of the numbers tells.
-                let mut names: Vec<_> = layers.iter().filter_map(|it| it.path.get(depth)).collect();
-                names.retain(|name| counted(name).0 == counted(place.class).0);
-                names.dedup();
-                let own = names.get(place.rank).copied();
-                layers.retain(|layer| own.is_some() && layer.path.get(depth) == own);
+                let class = counted(place.class).0;
+                let is_numbered = |layer: &Stored, number| {
+                    layer
+                        .path
+                        .get(depth)
+                        .map(|name| counted(name))
+                        .is_some_and(|(its, count)| its == class && count == number)
+                };
+                // Until Keras 2.14, a layer with weights is counted twice.
+                let step = |number| {
+                    let is_twice = release.is_before(2, 14)
+                        && layers.iter().any(|layer| is_numbered(layer, number));
+                    1 + usize::from(is_twice)
+                };
+                let own = (0..place.rank).fold(0, |number, _| number + step(number));
+                layers.retain(|layer| is_numbered(layer, own));
             }
         }
         let inner = places.last().filter(|_| self.has_names && places.len() > 1);

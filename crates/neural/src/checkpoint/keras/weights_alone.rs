@@ -9,7 +9,7 @@ use crate::checkpoint::discovery::{Input, discover, mentions};
 use crate::checkpoint::state_dict::{Kind, Module, StateDict};
 use crate::checkpoint::tensor::Tensor;
 use crate::checkpoint::{Conventions, LoadError};
-use crate::weights::{Activation, Cell, Linear};
+use crate::weights::{Activation, Block, Cell, Linear};
 
 pub(super) fn architecture(
     saved: &Saved,
@@ -19,7 +19,7 @@ pub(super) fn architecture(
     let mut state_dict = StateDict { ordered: saved.store.has_names, ..StateDict::default() };
     for layer in &saved.store.layers {
         let name = layer.path.join(".");
-        let (kind, tensors) = module(layer)?;
+        let (kind, tensors) = module(layer, conventions)?;
         let named =
             tensors.into_iter().map(|it| Tensor { name: format!("{name}.{}", it.name), ..it });
         state_dict.tensors.extend(named);
@@ -27,27 +27,54 @@ pub(super) fn architecture(
     }
     let mut found = discover(&state_dict, input, conventions)?;
 
-    let hard = Activation::HardSigmoid(saved.hard_sigmoid_slope());
-    let mut gates = [("sigmoid", None), ("hard-sigmoid", Some(hard))];
-    // Until Keras 2.3, the hard one was the default.
-    if saved.version.is_some_and(|version| version < (2, 3)) {
+    // A file of Keras 2.13 or later may have no version, so that either slope is possible.
+    let slope = saved.release.hard_sigmoid_slope();
+    let hard = |slope| Activation::HardSigmoid(slope);
+    let mut gates =
+        vec![("sigmoid", Activation::Sigmoid), ("hard-sigmoid", hard(slope.unwrap_or(1.0 / 6.0)))];
+    gates.extend(slope.is_none().then_some(("hard-sigmoid-of-keras-2", hard(0.2))));
+    let has_hard_gates = saved.release.has_hard_gates();
+    if has_hard_gates == Some(true) {
         gates.reverse();
     }
-    for layer in found.layers.iter_mut().chain(&mut found.backward).filter(|it| it.cell.gates() > 1)
+    let others = [("tanh", Activation::Tanh), ("relu", Activation::Relu)];
+    // cuDNN has no choice of activations.
+    let is_cudnn =
+        |layer: &Stored| cells::is_cudnn(&layer.tensors.iter().take(3).collect::<Vec<_>>());
+    let mut recurrent = saved.store.layers.iter().zip(&state_dict.modules);
+    if recurrent
+        .all(|(layer, module)| is_cudnn(layer) || !matches!(module.kind, Kind::Recurrent(_)))
     {
-        layer.gate_activation = conventions.choose("gate-activation", &gates)?;
+        return Ok(found);
+    }
+    let layers = found.layers.iter_mut().chain(&mut found.backward);
+    let in_blocks = found.blocks.iter_mut().flat_map(|block| match block {
+        Block::Recurrent { forward, backward, .. } => {
+            [Some(&mut **forward), backward.as_deref_mut()]
+        }
+        _ => [None, None],
+    });
+    for layer in layers.chain(in_blocks.flatten()).filter(|layer| layer.cell.gates() > 1) {
+        let gate = match has_hard_gates {
+            Some(_) => conventions.choose("gate-activation", &gates)?,
+            None => conventions.ask("gate-activation", &gates)?,
+        };
+        *layer = layer.clone().activated(gate, conventions.choose("cell-activation", &others)?);
     }
     Ok(found)
 }
 
 /// The layer's tensors as PyTorch would name them and lay them out.
-fn module(layer: &Stored) -> Result<(Kind, Vec<Tensor>), LoadError> {
+fn module(layer: &Stored, conventions: &mut Conventions) -> Result<(Kind, Vec<Tensor>), LoadError> {
     let tensors: Vec<_> = layer.tensors.iter().collect();
     let named = |names: &[&str], first: Tensor| {
         let all = [first].into_iter().chain(layer.tensors[1..].iter().cloned());
         all.zip(names).map(|(it, &name)| Tensor { name: name.into(), ..it }).collect()
     };
     let first = tensors[0];
+    // A quantised layer is better refused for its integers than for its scales.
+    first.weights()?;
+    let has_statistics = |class: &str| class.starts_with("batch") || first.name.contains("moving_");
     let class = layer.path.last().map(|name| counted(name).0).unwrap_or_default();
     let axes: Vec<_> = tensors.iter().map(|tensor| tensor.shape.len()).collect();
     Ok(match axes[..] {
@@ -61,23 +88,34 @@ fn module(layer: &Stored) -> Result<(Kind, Vec<Tensor>), LoadError> {
         [3] | [3, 1] => {
             (Kind::Convolution(None), named(&["weight", "bias"], in_pytorch_layout(first)?))
         }
+        [1, 1] if has_statistics(&class) => return Err(first.misplaced()),
         [1, 1] | [1, 1, 1, 1] if !class.starts_with("normalization") => {
             let names = ["weight", "bias", "running_mean", "running_var"];
-            (Kind::Norm { epsilon: 1e-3 }, named(&names, first.clone()))
+            let epsilons = [("1e-3", 1e-3), ("1e-5", 1e-5), ("1e-6", 1e-6), ("1e-12", 1e-12)];
+            let epsilon = conventions.choose("norm-epsilon", &epsilons)?;
+            (Kind::Norm { epsilon }, named(&names, first.clone()))
         }
-        [2, 2] | [2, 2, _] => recurrent(&[&tensors])?,
+        [2, 2] | [2, 2, _] => recurrent(&[&tensors], conventions)?,
         [2, 2, 2, 2] | [2, 2, _, 2, 2, _] => {
             let (forward, backward) = tensors.split_at(tensors.len() / 2);
-            recurrent(&[forward, backward])?
+            recurrent(&[forward, backward], conventions)?
         }
         _ => return Err(first.misplaced()),
     })
 }
 
-fn recurrent(directions: &[&[&Tensor]]) -> Result<(Kind, Vec<Tensor>), LoadError> {
+fn recurrent(
+    directions: &[&[&Tensor]],
+    conventions: &mut Conventions,
+) -> Result<(Kind, Vec<Tensor>), LoadError> {
     let (mut cell, mut all) = (None, Vec::new());
     for (tensors, ending) in directions.iter().zip(["l0", "l0_reverse"]) {
         let mut layer = cells::layer(tensors)?;
+        // Only the shape of its bias tells when a GRU resets.
+        if layer.cell == Cell::Gru && layer.input.bias.is_none() {
+            let forms = [("yes", Cell::Gru), ("no", Cell::GruResetBefore)];
+            layer.cell = conventions.choose("reset-after", &forms)?;
+        }
         cell = Some(layer.cell).filter(|&cell| cell == Cell::GruResetBefore);
         let zeros = layer.input.bias.as_ref().map(|bias| vec![0.0; bias.len()]);
         layer.recurrent.bias = layer.recurrent.bias.or(zeros);

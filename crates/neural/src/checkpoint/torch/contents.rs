@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::modules::{kind, torch_class};
+use super::modules::{Layout, Pickled, is_scripted};
 use super::pickle::{Id, Pickle};
 use super::storage::{Storages, is_matrix, is_tensor};
 use crate::checkpoint::LoadError;
-use crate::checkpoint::state_dict::{MAX_TENSORS, Module, StateDict, join};
+use crate::checkpoint::state_dict::{Kind, MAX_TENSORS, Module, StateDict, join};
 
 const MAX_DEPTH: usize = 64;
 const MAX_NAME: usize = 128;
@@ -58,8 +58,8 @@ impl Walk<'_> {
 
         if has("param_groups") {
             self.set_aside(format!("{key} (optimiser state)"));
-        } else if has("_modules") || self.is_scripted(id) {
-            self.module(id, "", None, &mut state_dict, depth)?;
+        } else if has("_modules") || is_scripted(pickle, id) {
+            self.module(id, "", None, &mut Layout::Unknown, &mut state_dict, depth)?;
         } else {
             let all_tensors = children.iter().all(|&(_, child)| is_tensor(pickle, child));
             let is_state_dict = children.iter().any(|(name, child)| {
@@ -84,11 +84,13 @@ impl Walk<'_> {
     }
 
     /// Adds a module's tensors as `state_dict()` would name them, and a record of each module.
+    /// `layout` is that of its input, and becomes that of its output.
     fn module(
         &mut self,
         id: Id,
         name: &str,
         sequence: Option<&str>,
+        layout: &mut Layout,
         state_dict: &mut StateDict,
         depth: usize,
     ) -> Result<(), LoadError> {
@@ -98,36 +100,46 @@ impl Walk<'_> {
         for (attribute, value) in self.children(attributes)? {
             if matches!(attribute.as_str(), "_parameters" | "_buffers" | "_modules") {
                 members.append(&mut self.children(value)?);
-            } else if self.is_scripted(id) {
+            } else if is_scripted(pickle, id) {
                 members.push((attribute, value));
             } else if is_tensor(pickle, value) {
                 self.set_aside(join(name, &attribute));
             }
         }
         self.count()?;
-        let kind = kind(pickle, id, attributes, !members.is_empty());
+        let pickled = Pickled { pickle, id, attributes };
+        let kind = match pickled.kind(!members.is_empty(), layout) {
+            // Where only code calls a softmax, it is no more than a hint at what the code does.
+            Kind::Open { question: "softmax-axis", mut answers } if sequence.is_none() => {
+                answers.swap_remove(0).1
+            }
+            kind => kind,
+        };
+        let place = state_dict.modules.len();
+        let tensors = state_dict.tensors.len();
         state_dict.modules.push(Module {
             name: name.into(),
             kind,
             sequence: sequence.map(Into::into),
         });
 
-        let is_sequence = torch_class(pickle, id) == Some("Sequential");
-        let sequence = is_sequence.then(|| sequence.unwrap_or(name));
+        let is_sequence = pickled.torch_class() == Some("Sequential");
+        let inner = is_sequence.then(|| sequence.unwrap_or(name));
         for (member, value) in members {
             // A module under two names is one module, but a sequence calls it at both places.
             if is_tensor(pickle, value) {
                 self.keep(value, join(name, &member), state_dict)?;
             } else if self.enter(value, depth + 1)? || is_sequence {
-                self.module(value, &join(name, &member), sequence, state_dict, depth + 1)?;
+                let layout = if is_sequence { &mut *layout } else { &mut Layout::Unknown };
+                self.module(value, &join(name, &member), inner, layout, state_dict, depth + 1)?;
             }
         }
+        // A step of a sequence that has no weights would otherwise be passed over.
+        let own = &mut state_dict.modules[place].kind;
+        if *own == Kind::Container && sequence.is_some() && state_dict.tensors.len() == tensors {
+            *own = Kind::Unknown(pickled.class());
+        }
         Ok(())
-    }
-
-    /// Whether `torch.jit.save` wrote the object, with its tensors and modules as plain attributes.
-    fn is_scripted(&self, id: Id) -> bool {
-        self.pickle.call(id).is_some_and(|((package, _), _)| package.starts_with("__torch__"))
     }
 
     /// The entries of a dictionary or a list that could hold tensors, by name.

@@ -1,5 +1,6 @@
 //! Files that `torch.save` wrote: a pickle, and beside it the storages that its tensors view.
 
+mod attributes;
 mod contents;
 mod modules;
 mod pickle;
