@@ -1,18 +1,15 @@
 //! One extraction: hold rows out, make the rules, score them.
 
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_pcg::Pcg64Mcg;
-
 use crate::giveaway::{self, Giveaway};
 use crate::metrics::annotate;
+use crate::split::Split;
 use crate::{
     Alternative, Column, Dataset, Error, Method, Metrics, Model, Options, Report, Role, list,
     paper, quantity,
 };
 
 /// Makes rules from `data`, and scores them on rows held out: the latest if the rows are in order
-/// of time, or else a random share of each conclusion's.
+/// of time, or else a random share of each conclusion's. Copies of a row stay on one side.
 ///
 /// # Errors
 /// If an option is out of range, there are over 1,000 conclusions, or the model fails.
@@ -31,13 +28,14 @@ pub fn extract(data: &Dataset, options: &Options<'_>) -> Result<Report, Error> {
 }
 
 fn scored(data: &Dataset, options: &Options<'_>) -> Result<Report, Error> {
-    let (seen, unseen) = split(data, options);
+    let Split { seen, unseen, independent } = Split::of(data, options.hold_out, options.seed);
     if unseen.is_empty() {
         return fit(data, None, data, options);
     }
     let scored = move || {
         let [seen, unseen] = [seen, unseen].map(|rows| data.select(&rows));
-        fit(&seen, Some(&unseen), data, options)
+        let report = fit(&seen, Some(&unseen), data, options);
+        report.map(|report| Report { independent_unseen: independent, ..report })
     };
     let refits = options.refit && options.method == Method::List;
     let (scored, refitted) = rayon::join(scored, || refits.then(|| fit(data, None, data, options)));
@@ -119,26 +117,10 @@ fn fit(
         seen: Metrics::of(&rules, seen)?,
         unseen: unseen.map(|unseen| Metrics::of(&rules, unseen)).transpose()?,
         rules: annotate(rules, seen)?,
+        independent_unseen: unseen.map_or(0, Dataset::rows),
         is_refitted: false,
         was_stopped,
         warnings: Vec::new(),
         alternative: None,
     })
-}
-
-/// The rows to learn from, and those held out.
-fn split(data: &Dataset, options: &Options<'_>) -> (Vec<usize>, Vec<usize>) {
-    let due = |rows: usize| (rows as f64 * options.hold_out) as usize;
-    let mut is_held = vec![false; data.rows()];
-    if data.is_chronological {
-        is_held[data.rows() - due(data.rows())..].fill(true);
-    } else {
-        let mut random = Pcg64Mcg::seed_from_u64(options.seed);
-        let mut groups = data.strata();
-        groups.iter_mut().for_each(|rows| rows.shuffle(&mut random));
-        for (place, row) in groups.concat().into_iter().enumerate() {
-            is_held[row] = due(place + 1) > due(place);
-        }
-    }
-    (0..data.rows()).partition(|&row| !is_held[row])
 }

@@ -34,6 +34,7 @@ mod quantity;
 mod report;
 mod row_set;
 mod rules;
+mod split;
 mod table;
 mod warning;
 

@@ -18,6 +18,8 @@ pub struct Report {
     pub seen: Metrics,
     /// The scores on the held-out rows, if there were any, of rules made without those rows.
     pub unseen: Option<Metrics>,
+    /// How many of the held-out rows count as observations of their own, and not as copies.
+    pub independent_unseen: usize,
     /// Whether `rules` were then made again with the held-out rows.
     pub is_refitted: bool,
     /// Whether the work was stopped before its end.
@@ -124,6 +126,10 @@ impl Display for Report {
             self.write_scores(f, unseen, &format!("rows held out{by}"))?;
         }
         self.write_conclusions(f)?;
+        if self.unseen.as_ref().is_some_and(|unseen| unseen.rows >= 2 * self.independent_unseen) {
+            let count = self.independent_unseen;
+            writeln!(f, "The rows held out are copies of {count}, so their scores are rough.")?;
+        }
         if self.was_stopped {
             writeln!(f, "The search was stopped early, and these are its best rules so far.")?;
         }

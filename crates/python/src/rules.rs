@@ -7,14 +7,14 @@ use std::sync::Arc;
 use autex::HtmlReport;
 use autex::rules::{
     self, Column, Dataset, Decisions, Entities, Error, ExportFault, Kind, Method, Report,
-    StorageError, Warning,
+    RulesFormat, StorageError, Warning,
 };
 use autex_automata::Deadline;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
 use crate::caller_thread::{CallerThread, Outcome};
-use crate::error::{refused, time_limit};
+use crate::error::{refused, time_limit, unwritten};
 use crate::page::Page;
 
 /// A column's values. An empty text and NaN are missing.
@@ -78,6 +78,14 @@ pub(crate) fn explain(
     // A model reads all its columns, whatever they are.
     let (ids, inputs): (Vec<_>, Vec<_>) =
         columns(inputs).into_iter().partition(|it| given.decide.is_none() && it.is_identifier());
+    if let Some(times) = inputs.iter().find(|input| given.decide.is_none() && input.is_unix_time())
+    {
+        return Err(refused(format!(
+            "the column {:?} holds Unix times; replace it with what matters of them, such as the \
+             hour, or name it in `ignore`",
+            times.name()
+        )));
+    }
     let left_out = |id: &Column| Warning::ColumnLeftOut {
         column: id.name().into(),
         why: "it only names its rows",
@@ -161,13 +169,24 @@ impl RuleSet {
     }
 
     /// The text of a file at `path`, in the format of its extension.
-    fn text_for(&self, path: PathBuf, entities: BTreeMap<String, String>) -> PyResult<String> {
+    fn text_for(&self, path: PathBuf) -> PyResult<String> {
+        rules::text_to_save(&self.0, &path, &Entities::default()).map_err(refused)
+    }
+
+    fn save(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        entities: BTreeMap<String, String>,
+    ) -> PyResult<()> {
         let mut known = Entities::default();
         entities.iter().try_for_each(|(column, id)| known.insert(column, id)).map_err(refused)?;
-        rules::text_to_save(&self.0, &path, &known).map_err(|error| match &error {
+        RulesFormat::of(&path).map_err(refused)?;
+        py.detach(|| rules::save(&self.0, &path, &known)).map_err(|error| match &error {
             StorageError::Content { fault: Error::Export(ExportFault::NoEntity(_)), .. } => {
                 refused(format!("{error}; add it to `entities`"))
             }
+            StorageError::File(_) => unwritten(error),
             _ => refused(error),
         })
     }

@@ -112,6 +112,7 @@ def test_a_fault_names_its_cause():
         ([rows], {}, TypeError, "either `model` or `target`"),
         ([rows], {"target": "y"}, autex.Error, "no column 'y'"),
         ([rows], {"target": [0, 1] * 10}, autex.Error, "50 rows, but there are 20"),
+        ([{"ts": range(1767571200, 1767571250)}], {"target": [0, 1] * 25}, autex.Error, "Unix"),
         ([lamp, rows], {}, TypeError, "not a function"),
         ([[[1, 2], [3]], lamp], {}, autex.Error, "as many values"),
         ([[[1, 2], 3], lamp], {}, autex.Error, "as many values"),

@@ -15,6 +15,7 @@
 //! ```
 
 mod encoding;
+mod lock;
 mod network;
 mod plausibility;
 mod storage;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use autex_automata::formats::json;
 use autex_pbre::{Entities, Error, Report, RuleSet, Table, TableOptions};
 
-use super::Scaling;
-use crate::files::{FileError, read_text, write_atomically};
+use super::{Scaling, lock};
+use crate::files::{FileError, check_writable, read_text, write_atomically};
 
 /// The size of the largest table that is read.
 const MAX_TABLE_BYTES: u64 = 4 << 30;
@@ -66,8 +66,15 @@ impl RulesFormat {
 }
 
 /// Writes `rules` atomically, in the format that the extension names. Only an automation needs
-/// `entities`; it is [added](RuleSet::add_to_automations) to those in the file.
+/// `entities`; it is [added](RuleSet::add_to_automations) to those in the file, and runs that
+/// do so at the same time take turns.
 pub fn save(rules: &RuleSet, path: &Path, entities: &Entities) -> Result<(), StorageError> {
+    let _turn = if RulesFormat::of(path)? == RulesFormat::HomeAssistant {
+        check_writable(path)?;
+        Some(lock::take_turn(path).map_err(|error| FileError::new(path, error))?)
+    } else {
+        None
+    };
     Ok(write_atomically(path, text_to_save(rules, path, entities)?)?)
 }
 

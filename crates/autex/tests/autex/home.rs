@@ -1,5 +1,10 @@
 //! From a home's log to its automation.
 
+use std::process::Stdio;
+use std::sync::Barrier;
+
+use autex::rules::{Entities, Options, Selection, Table, extract, save};
+
 use crate::command::{Folder, Outcome, fixture};
 
 /// `autex rules` on a file of `fixtures/home`, with `flags` that hold no spaces.
@@ -98,4 +103,36 @@ fn saving_an_automation_keeps_the_others() {
         assert_eq!(refused.status.code(), Some(2));
         assert_eq!(std::fs::read(folder.path("other.yaml")).unwrap(), other);
     }
+}
+
+#[test]
+fn runs_at_the_same_time_keep_each_others_automations() {
+    let folder = Folder::new();
+    let path = folder.path("automations.yaml");
+    let rules = |target: &str| {
+        let table = Table::parse(format!("sensor.lux,{target}\n10,on\n400,off\n")).unwrap();
+        let (data, _) = table.dataset(&Selection::of_targets([target])).unwrap();
+        extract(&data, &Options::default()).unwrap().rules
+    };
+    let sets: Vec<_> = (0..8).map(|lamp| rules(&format!("light.lamp{lamp}"))).collect();
+    let start = Barrier::new(sets.len());
+    std::thread::scope(|scope| {
+        for set in &sets {
+            scope.spawn(|| {
+                start.wait();
+                save(set, &path, &Entities::default()).unwrap();
+            });
+        }
+    });
+    assert_eq!(folder.read("automations.yaml").matches("id: autex-light.lamp").count(), 8);
+
+    let table = fixture("tables/two-targets.csv");
+    let line =
+        |target, other| ["rules", &table, "--target", target, "--ignore", other, "-o", "both.yaml"];
+    let runs = [line("light.a", "light.b"), line("light.b", "light.a")]
+        .map(|line| folder.command(&line).stdout(Stdio::null()).spawn().unwrap());
+    for mut run in runs {
+        assert!(run.wait().unwrap().success());
+    }
+    assert_eq!(folder.read("both.yaml").matches("id: autex-light.").count(), 2);
 }

@@ -170,3 +170,78 @@ fn a_report_holds_only_the_values_that_its_rules_name() {
     let named = (0..30).filter(|guest| page.contains(&format!("guest{guest}@"))).count();
     assert!(named <= 2 && !page.contains(".4321") && !page.contains("Zed"), "{named}");
 }
+
+#[test]
+fn copies_of_a_row_do_not_flatter_the_score() {
+    let log = std::fs::read_to_string(fixture("tables/repeated-new.csv")).unwrap();
+    let given = conclusions("repeated.csv", "--target y", &log);
+    let right = log.lines().skip(1).zip(given.split(' ')).filter(|(row, y)| row.ends_with(y));
+    let on_new_rows = right.count() as f64 / 1000.0;
+
+    // Eight independent rows give a rough score, so it is the mean over seeds that must be right.
+    let held_out = (0..8).map(|seed| {
+        let found = summary("repeated.csv", &format!("--target y --no-refit --seed {seed}"));
+        assert_eq!(
+            (&found["unseen"]["rows"], &found["independent_unseen"]),
+            (&json!(200), &json!(8))
+        );
+        found["fidelity"].as_f64().unwrap()
+    });
+    let held_out = held_out.sum::<f64>() / 8.0;
+    assert!(
+        (held_out - on_new_rows).abs() < 0.15,
+        "{held_out} held out, {on_new_rows} on new rows"
+    );
+}
+
+#[test]
+fn unix_time_gives_a_rule_on_the_hour() {
+    let found = summary("unix-time.csv", "--target lamp");
+    assert_eq!(found["rules"].as_array().unwrap().len(), 2, "{found}");
+    assert_eq!(found["rules"][0]["if"][0]["feature"], "hour");
+    // Noon and 20:00 on 1 July 2027, long after the log.
+    let later = "timestamp\n1814443200\n1814472000\n";
+    assert_eq!(conclusions("unix-time.csv", "--target lamp", later), "off on ");
+}
+
+#[test]
+fn merged_cells_count_in_every_row() {
+    let found = summary("merged.xlsx", "--target lamp");
+    assert_eq!((&found["fidelity"], &found["seen"]["fidelity"]), (&json!(1.0), &json!(1.0)));
+}
+
+#[test]
+fn a_workbooks_times_are_those_that_it_shows() {
+    let found = summary("drift.xlsx", "--target lamp");
+    assert_eq!(found["seen"]["fidelity"], 1.0, "{found}");
+    let times = "when\n2026-06-01 17:00\n2026-06-01 18:00\n";
+    assert_eq!(conclusions("drift.xlsx", "--target lamp", times), "off on ");
+}
+
+#[test]
+fn row_names_and_totals_are_left_out() {
+    let folder = Folder::new();
+    for (table, target, rows) in [("row-names.csv", "occupied", 100), ("total.csv", "lamp", 160)] {
+        let made = rules(&folder, table, &format!("--target {target} -o r.json")).0;
+        let printed = String::from_utf8(made.stdout).unwrap();
+        assert!(printed.contains(&format!("On {rows} rows seen: fidelity 100.0%")), "{printed}");
+        assert_eq!(
+            printed.contains("if light >= 350") || printed.contains("if light < 350"),
+            rows == 100
+        );
+        assert!(
+            folder
+                .autex(&["run", "r.json", &fixture(&format!("tables/{table}"))])
+                .0
+                .status
+                .success()
+        );
+    }
+}
+
+#[test]
+fn no_condition_is_idle() {
+    let found = summary("idle.csv", "--target kind");
+    let low = found["rules"].as_array().unwrap().iter().find(|rule| rule["then"][0] == "low");
+    assert_eq!(low.unwrap()["if"].as_array().unwrap().len(), 1, "{found}");
+}

@@ -15,6 +15,8 @@ use crate::{Column, Condition, Rule, Test};
 const REACH: usize = 4000;
 /// The share of a row's stake that a bound may lose for a rounder place.
 const SLACK: f64 = 0.1;
+/// Up to this many rows times rules, placing each bound once takes too little time to be stopped.
+const LITTLE_WORK: usize = 1_000_000;
 
 /// A rule's tests, each with the place of its column.
 type Tests = Vec<(usize, Test)>;
@@ -54,7 +56,8 @@ pub(super) fn place<'a, L: Loss<'a>>(
         let row_stake = loss.row_stake(&outcome);
         let mut reaching = all();
         gaps.clear();
-        for (place, after) in outcomes.iter().rev().enumerate().take_while(|_| !stop()) {
+        let is_due = pass == 0 && drafts.len() * evidence.rows() <= LITTLE_WORK;
+        for (place, after) in outcomes.iter().rev().enumerate().take_while(|_| is_due || !stop()) {
             if let Some(best) = loss.best_for(|| covers[place].clone().and(&reaching)) {
                 conclusions[place] = best;
             }
@@ -106,16 +109,25 @@ fn tests(premise: &Premise, grid: &Grid<'_>) -> Tests {
     let mut tests = Vec::new();
     for (axis, bins) in &premise.conditions {
         let spans = &grid.axes[*axis].spans;
+        // A bound is round from the start, as there may be no time or no row to place it by.
+        let before = |bin: usize| {
+            let kind = grid.evidence.columns[*axis].kind();
+            let start = spans[bin].0;
+            bin.checked_sub(1)
+                .map_or(start, |earlier| round::between(kind, spans[earlier].1, start))
+        };
         match bins {
             Bins::Run(run) => {
                 // A run of all bins still needs a test, which bars the missing values.
                 if run.start > 0 || run.end == spans.len() {
-                    tests.push((*axis, Test::AtLeast(spans[run.start].0)));
+                    tests.push((*axis, Test::AtLeast(before(run.start))));
                 }
-                tests.extend(spans.get(run.end).map(|next| (*axis, Test::Below(next.0))));
+                if run.end < spans.len() {
+                    tests.push((*axis, Test::Below(before(run.end))));
+                }
             }
             Bins::Outside(run) => {
-                tests.push((*axis, Test::Outside([spans[run.start].0, spans[run.end].0])));
+                tests.push((*axis, Test::Outside([before(run.start), before(run.end)])));
             }
             Bins::Set(bins) => {
                 let categories = &grid.evidence.columns[*axis].categories;

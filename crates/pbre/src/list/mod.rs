@@ -6,7 +6,8 @@
 //!
 //! A few hundred rows say little about where a boundary runs, so more are made up near them
 //! ([`neighbours`]) and put to the model or, failing that, to networks that have learned to imitate
-//! it ([`surrogate`]). Last, each bound is moved to a round number in its gap ([`bounds`]).
+//! it ([`surrogate`]). Last, each bound is moved to a round number in its gap ([`bounds`]),
+//! and what changes no decision is dropped ([`prune`]).
 
 mod bounds;
 mod evidence;
@@ -16,6 +17,7 @@ mod loss;
 mod mlp;
 mod neighbours;
 mod price;
+mod prune;
 mod round;
 mod search;
 mod surrogate;
@@ -68,11 +70,16 @@ fn rules_for(mut evidence: Evidence<'_>, effort: Effort, options: &Options<'_>) 
     }
     let mut random = Pcg64Mcg::seed_from_u64(options.seed);
     let sample = evidence.sample(Grid::max_rows(evidence.columns.len()), &mut random);
-    let rules = if evidence.decisions.has_quantity() {
+    let mut rules = if evidence.decisions.has_quantity() {
         near_rules(&evidence, &sample, effort, options, random)
     } else {
         exact_rules(&evidence, &sample, effort, options, random)
     };
+    if matches!(effort, Effort::Thorough) {
+        let real = evidence.decisions.labels.len();
+        let known = if evidence.has_guesses { real } else { evidence.rows() };
+        prune::prune(&mut rules, &evidence, known);
+    }
     RuleSet::new(evidence.decisions, &evidence.columns, rules)
 }
 
@@ -96,9 +103,10 @@ fn near_rules(
 ) -> Vec<Rule> {
     let rules_on = |grid: &Grid<'_>, effort| {
         let found = search::<SquaredErrors<'_>>(grid, options, random.clone()).run(effort);
-        bounds::place(&found.list, grid, &SquaredErrors::new(evidence), evidence, options.stop)
+        let loss = SquaredErrors::new(evidence);
+        (bounds::place(&found.list, grid, &loss, evidence, options.stop), found)
     };
-    let first = rules_on(&Grid::new(sample), Effort::Quick);
+    let (first, first_found) = rules_on(&Grid::new(sample), Effort::Quick);
     let cuts = first.iter().flat_map(|rule| &rule.conditions).flat_map(|condition| {
         let column = sample.columns.iter().position(|it| it.name() == condition.feature);
         condition.test.bounds().iter().filter_map(move |&bound| Some((column?, bound)))
@@ -106,7 +114,9 @@ fn near_rules(
     if matches!(effort, Effort::Quick) || (options.stop)() {
         return first;
     }
-    rules_on(&Grid::with_cuts(sample, &Vec::from_iter(cuts)), effort)
+    let (second, second_found) = rules_on(&Grid::with_cuts(sample, &Vec::from_iter(cuts)), effort);
+    let was_cut_short = (options.stop)() && first_found.errors < second_found.errors;
+    if was_cut_short { first } else { second }
 }
 
 /// The better of a list that grew a rule at a time, and one that a tree's leaves became.

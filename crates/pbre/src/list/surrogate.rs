@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::evidence::Answers;
 use super::mlp::{Mlp, Task};
-use crate::{Column, Dataset, Metrics, Options, RuleSet};
+use crate::{Column, Dataset, Metrics, Options, RuleSet, split};
 
 /// With more rows than this, a surrogate knows no more than the rows themselves.
 const MAX_ROWS: usize = 3000;
@@ -35,12 +35,17 @@ impl Surrogate {
         }
         groups.iter_mut().for_each(|rows| rows.shuffle(random));
         let order = groups.concat();
+        let mut folds = vec![0; data.rows()];
+        order.iter().enumerate().for_each(|(place, &row)| folds[row] = place % FOLDS);
+        let originals = split::originals(data);
         let trial = |fold: usize| {
             let part = |is_tested: bool| {
-                let places = (0..order.len()).filter(|place| (place % FOLDS == fold) == is_tested);
-                data.select(&places.map(|place| order[place]).collect::<Vec<_>>())
+                let is_in_part = |&row: &usize| (folds[originals[row]] == fold) == is_tested;
+                let rows: Vec<_> = order.iter().copied().filter(is_in_part).collect();
+                (!rows.is_empty()).then(|| data.select(&rows))
             };
-            let (taught, tested) = (part(false), part(true));
+            let taught = part(false)?;
+            let tested = part(true)?;
             let network = Self(vec![Mlp::train(&taught, options.seed ^ fold as u64, options.stop)]);
             let by_rules = Metrics::of(&rules(&taught), &tested).ok()?.fidelity;
             let in_rows = |fidelity: f64| fidelity * tested.rows() as f64;

@@ -158,7 +158,7 @@ impl RuleSet {
 
     /// The column of `table` for each of the [`features`](Self::features).
     pub fn columns(&self, table: &Table) -> Result<Vec<Column>, Error> {
-        self.features.iter().map(|feature| table.feature(feature)).collect()
+        self.features.iter().map(|feature| table.feature(feature, &self.targets)).collect()
     }
 
     /// Whether the first rule that matches decides, as it does in all but the paper's rules.

@@ -60,7 +60,17 @@ impl Table {
                 leave_out("it is an effect of the target");
                 continue;
             }
-            match typed? {
+            let typed = match typed? {
+                Typed::Values(column) if column.is_unix_time() && !is_needed => {
+                    Typed::Times(self.stamps(cells)?)
+                }
+                typed => typed,
+            };
+            let doubt = |column: &Column, problem| {
+                let row = column.values.iter().position(|value| !value.is_nan()).unwrap_or(0);
+                self.fault(cells, row, problem)
+            };
+            match typed {
                 Typed::Times(_) if is_state => leave_out("its states are times"),
                 Typed::Values(column) if column.present().next().is_none() => {
                     leave_out("it is empty")
@@ -75,11 +85,17 @@ impl Table {
                         "it only counts the rows; if it measures something, pass it to `quantity`",
                     )
                 }
-                Typed::Values(column) if has_day_numbers(&column) && !is_needed && !is_state => {
+                Typed::Values(column) if column.has_day_numbers() && !is_needed && !is_state => {
                     let problem = "may be a spreadsheet's number for a date; save the column as \
                                    dates, or pass it to `quantity`";
-                    let row = column.values.iter().position(|it| !it.is_nan()).unwrap_or(0);
-                    return Err(self.fault(cells, row, problem));
+                    return Err(doubt(&column, problem));
+                }
+                Typed::Values(column)
+                    if column.runs_like_unix_time() && !is_needed && !is_state =>
+                {
+                    let problem = "may be a time; name a column of Unix times \"timestamp\", or \
+                                   pass it to `quantity` or `ignore`";
+                    return Err(doubt(&column, problem));
                 }
                 Typed::Values(column) if is_state && selection.model.is_none() => {
                     inputs.columns.push(arrived(&cells.name, column));
@@ -108,14 +124,6 @@ impl Table {
         }
         Ok(inputs)
     }
-}
-
-/// Whether it is named like dates, and counts days as a spreadsheet does from 2000 to 2050.
-fn has_day_numbers(column: &Column) -> bool {
-    let name = column.name().to_lowercase();
-    let is_dated = |word| ["date", "datetime", "day", "time", "timestamp"].contains(&word);
-    name.split([' ', '_', '-']).any(is_dated)
-        && column.present().all(|day| (36_526.0..54_790.0).contains(&day))
 }
 
 /// Whether it goes up by one in each of many rows, from 0 or 1.

@@ -1,6 +1,7 @@
 //! Finds the separator and the header, and splits a file into cells.
 
 use csv::{Reader, ReaderBuilder, StringRecord};
+use rustc_hash::FxHashSet;
 
 use super::numbers::looks_like_number;
 use super::{Table, TableOptions, header};
@@ -31,7 +32,7 @@ pub(super) fn read(
     let (mut reader, mut record, mut rows) = (reader(text, separator), StringRecord::new(), vec![]);
     while reader.read_record(&mut record).map_err(|error| Error::Table(error.to_string()))? {
         let is_header = cells(&record).eq(cells(&header));
-        if start(&record) < start(&header) || is_header || cells(&record).all(str::is_empty) {
+        if start(&record) <= start(&header) || is_header || cells(&record).all(str::is_empty) {
             continue;
         }
         let line = lines.of(&record);
@@ -81,6 +82,12 @@ impl Layout {
         };
         let of_history = sample.iter().position(|record| header::is_of_history(cells(record)));
         let place = of_history.or_else(|| sample.iter().position(|record| is_header(&record)))?;
+        let mut lacking = place.saturating_sub(1)..=place;
+        if let Some(place) = lacking.find(|&place| lacks_row_names(&sample[place..], text)) {
+            let mut header = StringRecord::from_iter([""].into_iter().chain(&sample[place]));
+            header.set_position(sample[place].position().cloned());
+            return Some(Self { separator, header, fits_next_row: true });
+        }
         let header = sample[place].clone();
         let fits_next_row = sample
             .get(place + 1)
@@ -91,6 +98,24 @@ impl Layout {
     fn has_numbers(&self) -> bool {
         cells(&self.header).any(looks_like_number)
     }
+}
+
+/// Whether the first of `records` is a header as R's `write.table` writes it, with no cell above the
+/// rows' names. Those all differ, and are in quotes like the header or else count from 1.
+fn lacks_row_names(records: &[StringRecord], text: &str) -> bool {
+    let [header, rows @ ..] = records else { return false };
+    let is_quoted = |record: &StringRecord| {
+        text.as_bytes()[start(record)..].trim_ascii_start().starts_with(b"\"")
+    };
+    let names = || rows.iter().map(|row| &row[0]);
+    let are_counted = || names().zip(1..).all(|(name, number)| name.parse() == Ok(number));
+    rows.len() > 1
+        && rows.iter().all(|row| row.len() == header.len() + 1 && !row[0].is_empty())
+        && rows.iter().any(|row| width(row) == row.len())
+        && FxHashSet::from_iter(names()).len() == rows.len()
+        && (records.iter().all(is_quoted) || are_counted())
+        // The first row of a table with row names is data, and that below a title is a header.
+        && (cells(&rows[0]).any(looks_like_number) || !rows.iter().flat_map(cells).any(looks_like_number) && header.len() > 1)
 }
 
 fn reader(text: &str, separator: u8) -> Reader<&[u8]> {

@@ -41,6 +41,23 @@ impl Table {
     /// The inputs and decisions in this table, and what a user should know of how they were read.
     /// A row without a decision is left out.
     pub fn dataset(&self, selection: &Selection<'_>) -> Result<(Dataset, Vec<Warning>), Error> {
+        let targets = selection.targets.iter().map(|name| self.cells(name));
+        let remarks = self.remarks(&targets.collect::<Result<Vec<_>, _>>()?);
+        let warnings = remarks.iter().map(|&row| Warning::NoObservation(self.lines[row])).collect();
+        // Remarks go before the columns are read, as "Total" is no time and no number.
+        if remarks.is_empty() {
+            self.observations(selection, warnings)
+        } else {
+            self.without(&remarks).observations(selection, warnings)
+        }
+    }
+
+    /// The dataset of a table that has no remarks.
+    fn observations(
+        &self,
+        selection: &Selection<'_>,
+        mut warnings: Vec<Warning>,
+    ) -> Result<(Dataset, Vec<Warning>), Error> {
         let find = |names: &[String]| -> Result<Vec<_>, _> {
             names.iter().map(|n| self.cells(n)).collect()
         };
@@ -58,16 +75,13 @@ impl Table {
             return Err(Error::Table("the table has a header but no rows".into()));
         }
 
-        let mut warnings = Vec::new();
         let mut inputs = self.inputs(&taken, &targets, selection, &mut warnings)?;
         let read = |columns: &[&Cells]| -> Result<Vec<_>, Error> {
             columns.iter().map(|cells| self.decided(cells, selection)).collect()
         };
         let (decided, truth) = (read(&targets)?, read(&truth)?);
         let needed = if selection.model.is_some() { &inputs.columns[..] } else { &[] };
-        let (mut rows, remarks): (Vec<_>, Vec<_>) =
-            (0..self.rows()).partition(|&it| !self.is_remark(it));
-        warnings.extend(remarks.iter().map(|&row| Warning::NoObservation(self.lines[row])));
+        let mut rows = Vec::from_iter(0..self.rows());
         for column in needed.iter().chain(decided.iter().chain(&truth).map(|it| &it.texts)) {
             let before = rows.len();
             rows.retain(|&row| !column.values[row].is_nan());
@@ -118,20 +132,6 @@ impl Table {
         }
         let is_dated = instants.is_some() || self.history.is_some();
         Ok((if is_dated { data.chronological() } else { data }, warnings))
-    }
-
-    /// Whether `row` is a first one of dashes, for columns without a unit, or a last one of totals.
-    fn is_remark(&self, row: usize) -> bool {
-        const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
-        let mut filled = self.columns.iter().filter(|cells| !cells.get(row).is_empty());
-        let is_total = |cells: &Cells| {
-            TOTALS.contains(&cells.get(row).trim_end_matches(':').to_lowercase().as_str())
-                && cells.iter().filter(|&cell| cell == cells.get(row)).count() == 1
-        };
-        match row {
-            0 => filled.all(|cells| cells.get(row) == "-"),
-            _ => row + 1 == self.rows() && filled.next().is_some_and(is_total),
-        }
     }
 
     fn decided(&self, cells: &Cells, selection: &Selection<'_>) -> Result<Target, Error> {

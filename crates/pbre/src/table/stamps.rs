@@ -6,6 +6,7 @@ use jiff::fmt::strtime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::{Offset, TimeZone};
 
+use super::serial_time::unix_moment;
 use super::{Cells, Table, is_unmeasured};
 use crate::Error;
 
@@ -110,6 +111,9 @@ pub(super) fn looks_like_time(cell: &str) -> bool {
 impl Table {
     /// The timestamps of a column, with `None` where one is missing.
     pub(super) fn stamps(&self, cells: &Cells) -> Result<Vec<Option<Stamp>>, Error> {
+        if let Some(stamps) = self.unix_stamps(cells) {
+            return Ok(stamps);
+        }
         let read = |format| -> Result<Vec<_>, usize> {
             let stamp = |(row, cell): (usize, &str)| match Stamp::parse(cell, format) {
                 None if !is_unmeasured(cell) => Err(row),
@@ -139,6 +143,21 @@ impl Table {
         };
         let way_out = "write it as 2026-01-31 18:30, or pass the column to `text` or `ignore`";
         Err(self.fault(cells, furthest, format!("{problem}; {way_out}")))
+    }
+
+    /// The same for a column of Unix times.
+    fn unix_stamps(&self, cells: &Cells) -> Option<Vec<Option<Stamp>>> {
+        let stamp = |number: f64| {
+            let moment = Offset::UTC.to_datetime(unix_moment(number)?);
+            Some(Stamp {
+                date: Some(moment.date()),
+                time: Some(moment.time()),
+                offset: Some(Offset::UTC),
+                is_month: false,
+            })
+        };
+        let read = |number: f64| if number.is_nan() { Some(None) } else { stamp(number).map(Some) };
+        self.numbers(cells).ok()?.into_iter().map(read).collect()
     }
 }
 

@@ -55,8 +55,23 @@ impl Table {
         }
     }
 
-    /// Reads `feature` as what it is known to be, whatever the column looks like.
-    pub(crate) fn feature(&self, feature: &Feature) -> Result<Column, Error> {
+    /// Reads `feature` as what it is known to be, whatever the column looks like. Where only units
+    /// or totals stand in the way, it is missing in their rows.
+    pub(crate) fn feature(&self, feature: &Feature, targets: &[String]) -> Result<Column, Error> {
+        self.feature_in_all_rows(feature).or_else(|error| {
+            let targets: Vec<_> = targets.iter().flat_map(|name| self.cells(name)).collect();
+            let remarks = self.remarks(&targets);
+            if remarks.is_empty() {
+                return Err(error);
+            }
+            let column = self.without(&remarks).feature_in_all_rows(feature)?;
+            let mut values = column.values.iter().copied();
+            let value = |row| remarks.binary_search(&row).err().and_then(|_| values.next());
+            Ok(column.with_values((0..self.rows()).map(value).map(|v| v.unwrap_or(f64::NAN))))
+        })
+    }
+
+    fn feature_in_all_rows(&self, feature: &Feature) -> Result<Column, Error> {
         let column = match (&feature.kind, feature.kind.clock()) {
             (_, Some(clock)) => clock::column(feature, &self.stamps(self.cells(&clock.column)?)?)?,
             (Kind::Text, _) => as_typed(self.cells(&feature.name)?),

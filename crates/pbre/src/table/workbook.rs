@@ -2,8 +2,12 @@
 
 use std::io::Cursor;
 
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Style, Xlsx, XlsxError};
+use calamine::{
+    DataRef, ExcelDateTime, ExcelDateTimeType, Reader, SheetType, SheetVisible, Style, Xlsx,
+    XlsxError,
+};
 
+use super::merged;
 use crate::Error;
 use crate::column::position;
 use crate::feature::{rounded, spell};
@@ -59,11 +63,12 @@ fn as_csv(
     sheet: &str,
     stop: &dyn Fn() -> bool,
 ) -> Result<String, Error> {
+    let is_1904 = workbook.has_1904_epoch();
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
     let (mut cells, mut bytes) = (Vec::new(), 0);
     while let Some((cell, style)) = reader.next_cell_with_style_id().map_err(unreadable)? {
-        let text = text(cell.get_value(), reader.styles().get(style));
-        bytes += text.len() + 32;
+        let text = text(cell.get_value(), reader.styles().get(style), is_1904);
+        bytes += size(&text);
         if bytes > MAX_BYTES {
             return Err(too_large());
         } else if !text.is_empty() {
@@ -73,7 +78,12 @@ fn as_csv(
             return Err(Error::Stopped);
         }
     }
+    drop(reader);
     cells.sort_by_key(|(position, _)| *position);
+    let ranges = workbook.merge_cells_by_sheet_name(sheet).map_err(unreadable)?;
+    if !ranges.is_empty() {
+        cells = merged::fill(cells, &ranges, MAX_BYTES - bytes, size).ok_or_else(too_large)?;
+    }
     let Some(&((last_row, _), _)) = cells.last() else { return Ok(String::new()) };
     let last_column = cells.iter().map(|((_, column), _)| *column).max().unwrap_or(0);
     let width = last_column as usize + 1;
@@ -94,8 +104,13 @@ fn as_csv(
     Ok(String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned())
 }
 
+/// The bytes that a cell takes in memory.
+fn size(text: &str) -> usize {
+    text.len() + size_of::<merged::Cell>()
+}
+
 /// A cell as it would be typed, so that a sheet and the CSV file saved from it read alike.
-fn text(value: &DataRef<'_>, style: Option<&Style>) -> String {
+fn text(value: &DataRef<'_>, style: Option<&Style>, is_1904: bool) -> String {
     let format = style.and_then(|style| style.number_format.as_ref());
     let format = format.map_or("", |format| &format.format_code);
     // What a format has in quotes or after a backslash is only shown.
@@ -111,19 +126,26 @@ fn text(value: &DataRef<'_>, style: Option<&Style>) -> String {
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
             text.clone()
         }
-        DataRef::DateTime(moment) => time(moment, &codes),
+        DataRef::DateTime(moment) => time(moment, &codes, is_1904),
         DataRef::Error(error) => error.to_string(),
         DataRef::Empty => String::new(),
     }
 }
 
 /// As much of a moment as its format's `codes` show. A duration is in hours.
-fn time(moment: &ExcelDateTime, codes: &str) -> String {
+fn time(moment: &ExcelDateTime, codes: &str, is_1904: bool) -> String {
+    // Adding an hour to the cell above leaves 18:00 a hair early after some rows, which the sheet
+    // hides by rounding to what it shows.
+    let shows_fractions = codes.contains("s.0");
+    let ticks_per_day = 86_400.0 * if shows_fractions { 1000.0 } else { 1.0 };
+    let days = (moment.as_f64() * ticks_per_day).round() / ticks_per_day;
     if moment.is_duration() {
-        return spell(rounded(24.0 * moment.as_f64(), -9));
+        return spell(rounded(24.0 * days, -9));
     }
-    let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
-    let time = format!("{hour:02}:{minute:02}:{second:02}");
+    let moment = ExcelDateTime::new(days, ExcelDateTimeType::DateTime, is_1904);
+    let (year, month, day, hour, minute, second, millisecond) = moment.to_ymd_hms_milli();
+    let fraction = if shows_fractions { format!(".{millisecond:03}") } else { String::new() };
+    let time = format!("{hour:02}:{minute:02}:{second:02}{fraction}");
     match (codes.contains('y'), codes.contains('d'), codes.contains('h')) {
         _ if moment.as_f64() < 1.0 => time,
         (true, false, false) if codes.contains('m') && day == 1 => format!("{year}-{month:02}"),

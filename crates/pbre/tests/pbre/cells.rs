@@ -161,3 +161,62 @@ fn letter_case_matters_only_where_the_log_had_both() {
     let log = format!("room,lamp\n{}", (0..600).map(row).collect::<String>());
     assert_eq!(lamp(&report(log, &["lamp"]).unwrap().rules, "room7\nRoom7"), "true false");
 }
+
+#[test]
+fn totals_are_no_rows_under_any_kind_of_column() {
+    let log = "day,lux,lamp\n2026-01-05,5,on\n2026-01-05 Total,5,\n2026-01-06,7,off\n\
+               Total:,12,\nAverage,6,0.5\n";
+    let (data, warnings) = dataset(log.as_bytes(), None).unwrap();
+    assert_eq!(values(&data), [["Monday", "Tuesday"], ["5", "7"]]);
+    assert_eq!(warnings, [3, 5, 6].map(Warning::NoObservation));
+
+    let rules = report("day,lamp\n2026-01-05,on\n2026-01-06,off", &["lamp"]).unwrap().rules;
+    let answers = rules.apply(&Table::parse(log).unwrap()).unwrap();
+    let answers = Vec::from_iter(answers.iter().map(|answer| answer.map_or("-", |then| &then[0])));
+    assert_eq!(answers, ["on", "-", "off", "-", "-"]);
+}
+
+#[test]
+fn unix_time_is_read_in_any_unit_and_never_taken_for_a_quantity() {
+    // Saturday, 31 January 2026, 18:30 in UTC.
+    for (name, cell) in [
+        ("timestamp", "1769884200"),
+        ("last_updated_ts", "1769884200.25"),
+        ("createdAt", "1769884200000"),
+        ("Time (us)", "1769884200000000"),
+        ("t", "1769884200000000000"),
+    ] {
+        let (data, _) = dataset(format!("{name},lamp\n{cell},on").as_bytes(), None).unwrap();
+        assert_eq!(values(&data), [["18.5"], ["Saturday"]], "{name}");
+    }
+    let log = |name: &str, first: u64, step: u64| {
+        let rows = (0..25).map(|row| format!("{},on\n", first + step * row));
+        dataset(format!("{name},lamp\n{}", String::from_iter(rows)).as_bytes(), None)
+    };
+    for (name, first, step) in [("Zeit", 1_769_884_200, 60), ("time", 2_026_010_118, 100)] {
+        assert!(log(name, first, step).unwrap_err().to_string().contains("may be a time"));
+    }
+    assert_eq!(values(&log("time", 1000, 60).unwrap().0)[0][0], "1000");
+}
+
+#[test]
+fn a_header_may_lack_the_cell_above_row_names() {
+    for csv in [
+        "\"lux\",\"lamp\"\n\"hall\",5,\"on\"\n\"den\",7,\"off\"",
+        "\"lux\"\t\"lamp\"\r\n\"17\"\t5\t1\r\n\"4\"\t7\t0\r\n",
+        "lux;lamp\n1;5;on\n2;7;off",
+    ] {
+        assert_eq!(values(&dataset(csv.as_bytes(), None).unwrap().0), [["5", "7"]], "{csv}");
+    }
+    // These may as well be decimal commas, or lack the name of their last column.
+    assert!(dataset(b"lux,lamp\n4,5,on\n9,7,off", None).is_err());
+}
+
+#[test]
+fn merged_cells_read_as_the_sheet_shows_them() {
+    let book = include_bytes!("../../../../fixtures/tables/headings.xlsx");
+    let (data, _) = dataset(book, None).unwrap();
+    let names = Vec::from_iter(data.columns().iter().map(|column| column.name()));
+    assert_eq!(names, ["room", "inside", "outside"]);
+    assert_eq!(values(&data), [["hall", "hall", "den"], ["5", "7", "3"], ["6", "7", "4"]]);
+}

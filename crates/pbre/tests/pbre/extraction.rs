@@ -1,8 +1,10 @@
 //! The default method's promises, and its scores.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use autex_pbre::{
-    Column, Dataset, Decisions, Error, Method, Metrics, Options, Selection, Table, Test, explain,
-    extract,
+    Column, Dataset, Decisions, Error, Method, Metrics, Options, RuleSet, Selection, Table, Test,
+    explain, extract,
 };
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -146,4 +148,62 @@ fn the_papers_rules_leave_a_gap_unanswered() {
 #[test]
 fn one_conclusion_needs_no_condition() {
     assert_eq!(sentences(&report("x,lamp\n1,on\n2,on", &["lamp"]).unwrap()), ["always lamp = on"]);
+}
+
+#[test]
+fn bounds_are_round_whenever_the_search_is_stopped() {
+    let table = Table::parse(include_bytes!("../../../../fixtures/tables/unrounded.csv")).unwrap();
+    let (data, _) = table.dataset(&Selection::of_targets(["y"])).unwrap();
+    let asked = AtomicUsize::new(0);
+    let run = |patience: usize| {
+        asked.store(0, Ordering::Relaxed);
+        let stop = || asked.fetch_add(1, Ordering::Relaxed) >= patience;
+        let mut options = on_all_rows();
+        options.stop = &stop;
+        extract(&data, &options).unwrap()
+    };
+    run(usize::MAX);
+    let whole = asked.load(Ordering::Relaxed);
+    for tenths in [3, 6, 9] {
+        let report = run(whole * tenths / 10);
+        assert!(report.was_stopped && report.seen.rules > 1, "{report}");
+        for condition in report.rules.rules().iter().flat_map(|rule| &rule.conditions) {
+            let (Test::AtLeast(bound) | Test::Below(bound)) = condition.test else { continue };
+            assert!(bound.to_string().len() <= "1.2345".len(), "{report}");
+        }
+    }
+}
+
+#[test]
+fn every_condition_and_rule_changes_a_decision() {
+    for seed in 0..4 {
+        let data = dataset(80, seed, |x, y| x * x + y * y < 0.6);
+        let rules = extract(&data, &on_all_rows()).unwrap().rules;
+        let stored = serde_json::to_value(&rules).unwrap();
+        let without = |list: &str, place: usize| {
+            let mut edited = stored.clone();
+            edited.pointer_mut(list).unwrap().as_array_mut().unwrap().remove(place);
+            RuleSet::from_json(edited.to_string()).unwrap()
+        };
+        for (place, rule) in rules.rules().iter().enumerate() {
+            let conditions = 0..rule.conditions.len();
+            let shorter = conditions.map(|index| without(&format!("/rules/{place}/if"), index));
+            for other in shorter.chain([without("/rules", place)]) {
+                assert_ne!(other.decide(data.columns()), rules.decide(data.columns()), "{rules}");
+            }
+        }
+    }
+}
+
+#[test]
+fn copies_are_held_out_together_unless_the_table_has_every_input() {
+    let held_out = |step: fn(usize) -> usize| {
+        let rows = (0..500).map(|row| format!("{},{}\n", step(row % 25), row % 25 < 10));
+        let table = Table::parse(format!("x,y\n{}", String::from_iter(rows))).unwrap();
+        let (data, _) = table.dataset(&Selection::of_targets(["y"])).unwrap();
+        let report = extract(&data, &Options::default()).unwrap();
+        (report.metrics().rows, report.independent_unseen)
+    };
+    assert_eq!(held_out(|level| level * level), (100, 5));
+    assert_eq!(held_out(|level| level * 10), (100, 100));
 }

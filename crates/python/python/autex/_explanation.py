@@ -63,11 +63,11 @@ class RuleSet:
         For an automation, `entities` names each column's entity: `{"lamp": "light.desk"}`. The
         file's other automations stay.
         """
-        _native.write_atomically(path, self._native.text_for(path, dict(entities or {})))
+        self._native.save(path, dict(entities or {}))
 
     def to_dict(self) -> dict[str, Any]:
         """The targets, the features and the rules, as a `.json` file has them."""
-        return dict(json.loads(self._native.text_for("_.json", {})))
+        return dict(json.loads(self._native.text_for("_.json")))
 
     def __len__(self) -> int:
         return len(self.to_dict()["rules"])
@@ -76,10 +76,10 @@ class RuleSet:
         return self.to_dict() == other.to_dict() if isinstance(other, RuleSet) else NotImplemented
 
     def __reduce__(self) -> tuple[Callable[[str], RuleSet], tuple[str], dict[str, Any]]:
-        return RuleSet.parse, (self._native.text_for("_.json", {}),), {"_labels": self._labels}
+        return RuleSet.parse, (self._native.text_for("_.json"),), {"_labels": self._labels}
 
     def __repr__(self) -> str:
-        return self._native.text_for("_.txt", {}).rstrip()
+        return self._native.text_for("_.txt").rstrip()
 
 
 @dataclass(frozen=True, repr=False)

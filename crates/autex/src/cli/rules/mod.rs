@@ -206,6 +206,7 @@ fn as_json(report: &Report, session: &Session) -> Value {
         "quantities": report.metrics().quantities,
         "seen": report.seen,
         "unseen": report.unseen,
+        "independent_unseen": report.independent_unseen,
         "refitted": report.is_refitted,
         "stop": stop,
     })
