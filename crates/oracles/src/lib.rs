@@ -20,6 +20,7 @@
 mod abstraction;
 pub mod baselines;
 mod combined;
+mod conformance;
 mod known;
 mod novelty;
 pub mod procedural;
@@ -30,6 +31,7 @@ pub mod weighted;
 
 pub use abstraction::Abstraction;
 pub use combined::Combined;
+pub use conformance::{WMethod, WpMethod};
 pub use known::KnownWords;
 pub use novelty::Novelty;
 pub use sampler::Sampler;

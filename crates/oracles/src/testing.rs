@@ -46,7 +46,8 @@ impl<'a, O: Label> Testing<'a, O> {
         Self::from_fn(move |_, count| sampler.random(count, lengths.clone()))
     }
 
-    /// Tests by [`Sampler::w_method`].
+    /// Tests on a random sample of the W-method's words, which can miss a difference.
+    /// [`WMethod`](crate::WMethod) and [`WpMethod`](crate::WpMethod) are complete.
     pub fn w_method(symbols: usize, seed: u64) -> Self {
         let mut sampler = Sampler::new(symbols, seed);
         Self::from_fn(move |hypothesis, count| sampler.w_method(hypothesis, count, 5))

@@ -3,6 +3,7 @@
 // Lets Clippy see that the helpers, too, are tests and may unwrap.
 #![cfg(test)]
 
+mod conformance;
 mod finite;
 mod procedural;
 mod weighted;
