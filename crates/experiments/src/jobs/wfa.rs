@@ -8,7 +8,7 @@ use autex::Machine;
 use autex::model::Model;
 use autex_automata::{BlackBox, ModelError, Symbol, Wfa, Words};
 use autex_learners::{BalleMohri, Cache, Counterexample, Learner, Learning, Oracle, Stop, Teacher};
-use autex_oracles::weighted::{BreadthFirst, Regression};
+use autex_oracles::weighted::{BreadthFirst, PAPER_MARGIN, Regression};
 use serde::Serialize;
 
 use super::meter::{Meter, Metered, Prices};
@@ -116,10 +116,14 @@ fn learn(
 ) -> Result<(Wfa, Figures)> {
     let (alphabet, meter) = (model.alphabet().clone(), Meter::new(PRICES));
     meter.allow(budget.work());
-    let mut regression = PaidRegression { oracle: Regression::new(), meter: &meter };
-    let oracle: &mut dyn Oracle<Wfa> =
-        if method == Method::Regression { &mut regression } else { &mut BreadthFirst::new() };
-    let (mut learner, mut regressor) = (BalleMohri::new(alphabet.len()), model.regressor()?);
+    let mut regression =
+        PaidRegression { oracle: Regression::new().margin(PAPER_MARGIN), meter: &meter };
+    let oracle: &mut dyn Oracle<Wfa> = if method == Method::Regression {
+        &mut regression
+    } else {
+        &mut BreadthFirst::new().margin(PAPER_MARGIN)
+    };
+    let (mut learner, mut regressor) = (BalleMohri::paper(alphabet.len()), model.regressor()?);
     let network = regressor.white_box().ok_or(ModelError::BlackBox)?;
     let mut metered = Metered { network, meter: &meter };
     let (mut network, mut longest) = (Cache::new(&mut metered).memory(CACHE_BYTES), 0);

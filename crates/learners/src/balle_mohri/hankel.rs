@@ -41,6 +41,11 @@ impl Hankel {
         is_new
     }
 
+    /// The largest magnitude in H and every H_σ.
+    pub(super) fn largest_weight(&self) -> f64 {
+        self.shifted.iter().map(DMatrix::amax).fold(self.block.amax(), f64::max)
+    }
+
     /// Asks for the cells of new rows and columns, in one batch.
     pub(super) fn fill(
         &mut self,

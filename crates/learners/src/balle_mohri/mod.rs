@@ -13,7 +13,8 @@ const EXACT: f64 = 1e-9;
 
 /// The learner of Balle and Mohri ("Learning weighted automata", 2015), with the numerical rank of
 /// Okudono and others: singular values count only above a threshold τ, which is halved whenever a
-/// counterexample comes back.
+/// counterexample comes back. By default τ is a share of the largest weight in the table, so that
+/// the unit of the weights does not matter.
 ///
 /// ```
 /// use autex_learners::automata::Wfa;
@@ -28,29 +29,61 @@ const EXACT: f64 = 1e-9;
 #[derive(Clone, Debug)]
 pub struct BalleMohri {
     table: Hankel,
-    /// τ.
+    /// τ, or if it `is_relative`, its share of the largest weight.
     threshold: f64,
+    is_relative: bool,
     hypothesis: Wfa,
 }
 
 impl BalleMohri {
-    const FIRST_THRESHOLD: f64 = 0.1;
-    const LAST_THRESHOLD: f64 = 1e-7;
+    /// The first τ of Okudono and others, for weights of up to 1.
+    pub const PAPER_THRESHOLD: f64 = 0.1;
+    /// The paper's τ goes no lower.
+    const LAST_ABSOLUTE: f64 = 1e-7;
+    /// A smaller share would count the rounding errors of the decomposition as states.
+    const LAST_RELATIVE: f64 = 1e-10;
 
-    /// A learner over an alphabet of `symbols`, which has asked nothing yet.
+    /// A learner over an alphabet of `symbols`, which has asked nothing yet. Its τ starts at a tenth
+    /// of the largest weight.
     pub fn new(symbols: usize) -> Self {
         Self {
             table: Hankel::new(symbols),
-            threshold: Self::FIRST_THRESHOLD,
+            threshold: Self::PAPER_THRESHOLD,
+            is_relative: true,
             hypothesis: Wfa::constant(symbols, 0.0),
         }
+    }
+
+    /// The learner of Okudono and others, whose τ starts at 0.1 whatever the weights are.
+    pub fn paper(symbols: usize) -> Self {
+        Self::new(symbols).absolute_threshold(Self::PAPER_THRESHOLD)
+    }
+
+    /// Starts τ at this `share` of the largest weight, and at no less than 10⁻¹⁰ of it. A small share
+    /// suits an exact model, and saves counterexamples; with a noisy one, it learns the noise.
+    #[must_use]
+    pub fn threshold(self, share: f64) -> Self {
+        Self { threshold: share.max(Self::LAST_RELATIVE), is_relative: true, ..self }
+    }
+
+    /// Starts τ at `threshold`, in the unit of the weights.
+    #[must_use]
+    pub fn absolute_threshold(self, threshold: f64) -> Self {
+        Self { threshold, is_relative: false, ..self }
+    }
+
+    /// τ for the table as it is.
+    fn tau(&self) -> f64 {
+        let unit = if self.is_relative { self.table.largest_weight() } else { 1.0 };
+        // The gains are divided by its square, also while every weight is 0.
+        (self.threshold * unit).max(f64::MIN_POSITIVE.sqrt())
     }
 
     /// Adds suffixes and prefixes until none raises the table's rank, and reads the automaton off.
     fn complete(&mut self, model: &mut dyn BlackBox<Output = f64>) -> Result<(), ModelError> {
         loop {
             self.table.fill(model)?;
-            let factors = Factors::of(&self.table.block, self.threshold)?;
+            let factors = Factors::of(&self.table.block, self.tau())?;
             let gains = self.table.shifted.iter().map(|shifted| factors.column_gains(shifted));
             if let Some((symbol, suffix)) = best(gains) {
                 let word = [&[symbol], &self.table.suffixes[suffix][..]].concat();
@@ -117,7 +150,8 @@ impl Learner for BalleMohri {
             is_new |= self.table.add_prefix(word[..end].to_vec());
         }
         if !is_new {
-            if self.threshold / 2.0 < Self::LAST_THRESHOLD {
+            let last = if self.is_relative { Self::LAST_RELATIVE } else { Self::LAST_ABSOLUTE };
+            if self.threshold / 2.0 < last {
                 return Ok(false);
             }
             self.threshold /= 2.0;

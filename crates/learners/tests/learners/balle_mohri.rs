@@ -33,7 +33,7 @@ fn noise_below_the_threshold_adds_no_state() {
 
 #[test]
 fn a_word_that_keeps_coming_back_is_given_up() {
-    let (mut learner, mut model) = (BalleMohri::new(1), |_: &[Symbol]| 1.0);
+    let (mut learner, mut model) = (BalleMohri::paper(1), |_: &[Symbol]| 1.0);
     let counterexample = Counterexample { word: vec![Symbol(0)], output: 2.0 };
     let tries = (0..99).take_while(|_| learner.refine(&mut model, &counterexample).unwrap());
     // It is new once, and 19 halvings take the threshold from 0.1 to just above 10⁻⁷.
@@ -43,10 +43,29 @@ fn a_word_that_keeps_coming_back_is_given_up() {
 #[test]
 fn a_weight_counts_only_above_the_threshold() {
     for (weight, learned) in [(0.1, 0.0), (0.125, 0.125)] {
-        let mut learner = BalleMohri::new(1);
+        let mut learner = BalleMohri::paper(1);
         learner.start(&mut |word: &[Symbol]| if word.is_empty() { weight } else { 0.0 }).unwrap();
         assert_eq!(learner.hypothesis().weight(&[]), learned);
     }
+}
+
+#[test]
+fn the_unit_of_the_weights_does_not_matter() {
+    let target = Wfa::random(6, 2, 0).unwrap();
+    let learn = |mut learner: BalleMohri, unit: f64| {
+        let mut model = |word: &[Symbol]| unit * target.weight(word);
+        let word = Vec::from_iter([0, 1, 1, 0, 1, 0, 0].map(Symbol));
+        let counterexample = Counterexample { output: model(&word), word };
+        learner.start(&mut model).unwrap();
+        learner.refine(&mut model, &counterexample).unwrap();
+        learner.hypothesis().states()
+    };
+    let usual = learn(BalleMohri::new(2), 1.0);
+    for unit in [1e-30, 1e-9, 1e-2, 1e12] {
+        assert_eq!(learn(BalleMohri::new(2), unit), usual);
+        assert_eq!(learn(BalleMohri::new(2).threshold(1e-9), unit), target.minimise().states());
+    }
+    assert_eq!(learn(BalleMohri::paper(2), 1e-2), 1);
 }
 
 proptest! {

@@ -53,7 +53,7 @@ fn balle_and_mohri_on_shortest_counterexamples() {
     let cost = |seed| {
         let mut target = Wfa::random(6, 2, seed).unwrap();
         let outcome =
-            Learning::new().run(&mut BalleMohri::new(2), &mut target.clone(), &mut target);
+            Learning::new().run(&mut BalleMohri::paper(2), &mut target.clone(), &mut target);
         assert_eq!(outcome.hypothesis.size(), target.minimise().states());
         [outcome.queries, outcome.symbols]
     };

@@ -3,7 +3,7 @@
 use autex_automata::{BlackBox, ModelError, Symbol, Wfa, Word, Words};
 use autex_learners::{Counterexample, Oracle, Teacher};
 
-use super::{DEFAULT_MARGIN, differ};
+use super::{Margin, differ};
 
 const WORDS_PER_BATCH: usize = 128;
 
@@ -24,7 +24,7 @@ const WORDS_PER_BATCH: usize = 128;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct BreadthFirst {
-    margin: f64,
+    margin: Margin,
     in_a_row: usize,
     /// The head of the queue, from which the rest follows.
     next: Word,
@@ -32,19 +32,20 @@ pub struct BreadthFirst {
 
 impl Default for BreadthFirst {
     fn default() -> Self {
-        Self { margin: DEFAULT_MARGIN, in_a_row: 1000, next: Word::new() }
+        Self { margin: Margin::default(), in_a_row: 1000, next: Word::new() }
     }
 }
 
 impl BreadthFirst {
-    /// The oracle of the slides.
+    /// The oracle of the slides, but for its [`margin`](Self::margin).
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The least difference that makes a counterexample (e); 0.05 by default.
+    /// The least difference that makes a counterexample (e). By default it is 5% of the largest
+    /// output so far, and at most 0.05.
     pub fn margin(self, margin: f64) -> Self {
-        Self { margin, ..self }
+        Self { margin: Margin { given: Some(margin), ..self.margin }, ..self }
     }
 
     /// How many words in a row must agree (n); 1,000 by default.
@@ -66,8 +67,9 @@ impl Oracle<Wfa> for BreadthFirst {
                 advance(&mut self.next, hypothesis.symbols());
             }
             let (outputs, weights) = (teacher.answer(&words)?, hypothesis.weights(&words));
+            self.margin.observe(&outputs);
             if let Some(at) =
-                (0..words.len()).find(|&i| differ(outputs[i], weights[i], self.margin))
+                (0..words.len()).find(|&i| differ(outputs[i], weights[i], self.margin.get()))
             {
                 self.next = words[at].to_vec();
                 advance(&mut self.next, hypothesis.symbols());

@@ -7,7 +7,7 @@ use autex_learners::{Counterexample, Oracle, Teacher};
 use nalgebra::DVector;
 
 use super::gaussian_process::{GaussianProcess, Query};
-use super::{DEFAULT_MARGIN, differ};
+use super::{Margin, differ};
 
 const WORDS_PER_BATCH: usize = 32;
 
@@ -19,7 +19,7 @@ const WORDS_PER_BATCH: usize = 32;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Regression {
-    margin: f64,
+    margin: Margin,
     crowd: usize,
     max_length: usize,
     last: Search,
@@ -37,19 +37,20 @@ pub struct Search {
 
 impl Default for Regression {
     fn default() -> Self {
-        Self { margin: DEFAULT_MARGIN, crowd: 5, max_length: 20, last: Search::default() }
+        Self { margin: Margin::default(), crowd: 5, max_length: 20, last: Search::default() }
     }
 }
 
 impl Regression {
-    /// The oracle of the slides.
+    /// The oracle of the slides, but for its [`margin`](Self::margin).
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The least difference that makes a counterexample (e); 0.05 by default.
+    /// The least difference that makes a counterexample (e). By default it is 5% of the largest
+    /// output so far, and at most 0.05.
     pub fn margin(self, margin: f64) -> Self {
-        Self { margin, ..self }
+        Self { margin: Margin { given: Some(margin), ..self.margin }, ..self }
     }
 
     /// How many close visited words prune a word's subtree (M); 5 by default.
@@ -75,7 +76,7 @@ impl Oracle<Wfa> for Regression {
         teacher: &mut Teacher<'_, f64>,
     ) -> Result<Vec<Counterexample<f64>>, ModelError> {
         teacher.white_box().ok_or(ModelError::BlackBox)?;
-        let mut visited = Visited::new(hypothesis, self.margin);
+        let mut visited = Visited::new(hypothesis);
         let (mut untested, mut passed) = (VecDeque::from([Word::new()]), VecDeque::new());
         self.last = Search::default();
         while !(untested.is_empty() && passed.is_empty()) {
@@ -85,6 +86,7 @@ impl Oracle<Wfa> for Regression {
                 let words = next_batch(&mut passed);
                 let mut queries = states_after(&words, teacher, hypothesis.states())?;
                 visited.translator.predict(&mut queries);
+                visited.radius = self.margin.get() / (hypothesis.states() as f64).sqrt();
                 for (word, query) in words.iter().zip(queries) {
                     teacher.deadline().check()?;
                     if visited.add(query, hypothesis.configuration(word)) >= self.crowd {
@@ -99,8 +101,9 @@ impl Oracle<Wfa> for Regression {
             }
             let words = next_batch(&mut untested);
             let (outputs, weights) = (teacher.answer(&words)?, hypothesis.weights(&words));
+            self.margin.observe(&outputs);
             for ((word, output), weight) in words.iter().zip(outputs).zip(weights) {
-                if differ(output, weight, self.margin) {
+                if differ(output, weight, self.margin.get()) {
                     return Ok(vec![Counterexample { word: word.to_vec(), output }]);
                 }
                 passed.push_back(word.to_vec());
@@ -119,7 +122,7 @@ fn next_batch(queue: &mut VecDeque<Word>) -> Words {
 /// Configurations are held as final ⊙ x, in which closeness is a plain distance.
 struct Visited<'h> {
     final_weights: &'h DVector<f64>,
-    /// e / √n.
+    /// e / √n, which the search sets, as e follows the outputs.
     radius: f64,
     translator: GaussianProcess,
     configurations: Vec<DVector<f64>>,
@@ -129,10 +132,10 @@ struct Visited<'h> {
 }
 
 impl<'h> Visited<'h> {
-    fn new(hypothesis: &'h Wfa, margin: f64) -> Self {
+    fn new(hypothesis: &'h Wfa) -> Self {
         Self {
             final_weights: hypothesis.final_weights(),
-            radius: margin / (hypothesis.states() as f64).sqrt(),
+            radius: 0.0,
             translator: GaussianProcess::default(),
             configurations: Vec::new(),
             translations: Vec::new(),

@@ -71,6 +71,24 @@ fn both_oracles_lead_close_to_the_target() {
 }
 
 #[test]
+fn weights_as_small_as_probabilities_are_learned() {
+    let usual = Wfa::random(4, 3, 0).unwrap();
+    let transitions = usual.transitions().to_vec();
+    let small = Wfa::new(usual.initial() * 1e-3, transitions, usual.final_weights().clone());
+    let small = small.unwrap();
+    let oracles: [&mut dyn Oracle<Wfa>; 2] = [&mut BreadthFirst::new(), &mut Regression::new()];
+    for oracle in oracles {
+        let mut model = OpenWfa::new(&small);
+        let learned = Learning::new().run(&mut BalleMohri::new(3), oracle, &mut model).hypothesis;
+        assert!(learned.states() > 1);
+        for number in 0..81_u32 {
+            let word: Word = (0..4).map(|digit| Symbol(number / 3_u32.pow(digit) % 3)).collect();
+            assert!((learned.weight(&word) - small.weight(&word)).abs() < 0.05e-3);
+        }
+    }
+}
+
+#[test]
 fn the_baseline_keeps_its_queue_and_gives_up_after_a_run_of_agreements() {
     // Words 3, 12 and 62 in breadth-first order.
     let odd: [&[Symbol]; 3] = [&[Symbol(0); 2], &[1, 0, 1].map(Symbol), &[Symbol(1); 5]];
