@@ -34,10 +34,10 @@ bench-peers: (peer "kernels") (peer "extraction") (peer "weighted" "speed")
 # Measure how faithful the results are, with independent judges.
 bench-fidelity: (peer "fidelity") (peer "ablation") (peer "counters" "fixtures") (peer "audit") (peer "weighted" "random") (peer "weighted" "parentheses")
 
-# Run one script of benches/peers. Some need `reference.py` and `aalpy_peer.py`, in AUTEX_PEERS.
+# Run one script of benches/peers.
 peer script *arguments: peers-venv
     cargo build --release --package autex --package autex-benches --bins
-    PYTHONPATH={{ quote(env("AUTEX_PEERS", "../shared/peers")) }} {{ venv }}/bin/python -B benches/peers/{{ script }}.py {{ arguments }}
+    {{ venv }}/bin/python -B benches/peers/{{ script }}.py {{ arguments }}
 
 # Time a step of training beside PyTorch's.
 bench-training: peers-venv

@@ -15,8 +15,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any
+
+import reference
 
 Word = tuple[str, ...]
 
@@ -29,7 +30,7 @@ class Case:
     specification: Callable[[Sequence[Word]], Sequence[bool]]
 
 
-def cases(shared: Path, reference: ModuleType) -> Iterator[Case]:
+def cases(shared: Path) -> Iterator[Case]:
     for target in sorted(shared.glob("networks/*.target.*")):
         path = target.with_name(target.name.split(".")[0] + ".safetensors")
         flags = ["--spec", str(target)]
@@ -75,12 +76,10 @@ def main() -> int:
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--seeds", type=int, default=1)
     args = parser.parse_args()
-    sys.path.insert(0, str(args.shared / "peers"))
-    reference = __import__("reference")
 
     faults = 0
     print("network\tpumped\treported\tunconfirmed\tshortest\tseconds")
-    for case in cases(args.shared, reference):
+    for case in cases(args.shared):
         pumped = violations(case, reference.pumped_words(case.network.alphabet))
         runs = [audit(args.autex, case, seed) for seed in range(args.seeds)]
         words = [word for found, _ in runs for word in found]

@@ -1,7 +1,4 @@
-"""Times autex's learner and its whole extractions beside AALpy, on one thread in one run.
-
-It needs `aalpy_peer.py` and the judge `reference.py` on PYTHONPATH.
-"""
+"""Times autex's learner and its whole extractions beside AALpy, on one thread in one run."""
 
 import argparse
 import contextlib

@@ -1,6 +1,6 @@
 """Extracts from imperfect networks, and lets `reference.py` judge the results.
 
-That judge shares no code with autex, and must be on PYTHONPATH.
+That judge shares no code with autex.
 """
 
 import argparse
