@@ -32,15 +32,17 @@ pub enum Stop {
 }
 
 impl Stop {
-    /// `converged` for a run that ended by itself, and else `max-states`, `budget`, `time-limit` or
-    /// `interrupted`, which a model's failure is too.
+    /// `converged` for a run that had nothing left to gain, and else `stalled`, `max-states`,
+    /// `budget`, `time-limit`, `interrupted` or `failed`.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Converged | Self::Stable | Self::Stalled => "converged",
+            Self::Converged | Self::Stable => "converged",
+            Self::Stalled => "stalled",
             Self::MaxStates | Self::Memory => "max-states",
             Self::Budget => "budget",
             Self::TimeLimit => "time-limit",
-            Self::Interrupted | Self::Failed(_) => "interrupted",
+            Self::Interrupted => "interrupted",
+            Self::Failed(_) => "failed",
         }
     }
 }

@@ -52,7 +52,8 @@ impl WordModel for Model {
     }
 
     fn predictor(&mut self) -> Result<Box<dyn Predictor + '_>, ModelError> {
-        Ok(Box::new(self.language_model()?))
+        // A word's probability covers all its symbols, also those before the first full window.
+        Ok(Box::new(self.language_model()?.judging_all()))
     }
 
     fn least_probability(&self, position: usize, next: &[f64]) -> f64 {

@@ -28,6 +28,8 @@ type Source<'a, O> = Box<dyn FnMut(&Moore<O>, usize) -> Words + 'a>;
 #[must_use]
 pub struct Testing<'a, O> {
     source: Source<'a, O>,
+    /// The size of the alphabet that the source draws from, if that is known.
+    symbols: Option<usize>,
     words: usize,
     words_per_state: usize,
     tests_prefixes: bool,
@@ -37,27 +39,46 @@ impl<'a, O: Label> Testing<'a, O> {
     /// Tests on the words that `source` gives for a hypothesis and a count: samples of a language
     /// model, for one (Weiss, Goldberg and Yahav, §8.1.3).
     pub fn from_fn(source: impl FnMut(&Moore<O>, usize) -> Words + 'a) -> Self {
-        Self { source: Box::new(source), words: 1000, words_per_state: 0, tests_prefixes: true }
+        Self {
+            source: Box::new(source),
+            symbols: None,
+            words: 1000,
+            words_per_state: 0,
+            tests_prefixes: true,
+        }
+    }
+
+    /// Tests on the words that `source` draws with a sampler over `symbols`.
+    fn sampled(
+        symbols: usize,
+        seed: u64,
+        mut source: impl FnMut(&mut Sampler, &Moore<O>, usize) -> Words + 'a,
+    ) -> Self {
+        let mut sampler = Sampler::new(symbols, seed);
+        let testing =
+            Self::from_fn(move |hypothesis, count| source(&mut sampler, hypothesis, count));
+        Self { symbols: Some(symbols), ..testing }
     }
 
     /// Tests on [`Sampler::random`] words.
     pub fn random(symbols: usize, lengths: RangeInclusive<usize>, seed: u64) -> Self {
-        let mut sampler = Sampler::new(symbols, seed);
-        Self::from_fn(move |_, count| sampler.random(count, lengths.clone()))
+        Self::sampled(symbols, seed, move |sampler, _, count| {
+            sampler.random(count, lengths.clone())
+        })
     }
 
     /// Tests on a random sample of the W-method's words, which can miss a difference.
     /// [`WMethod`](crate::WMethod) and [`WpMethod`](crate::WpMethod) are complete.
     pub fn w_method(symbols: usize, seed: u64) -> Self {
-        let mut sampler = Sampler::new(symbols, seed);
-        Self::from_fn(move |hypothesis, count| sampler.w_method(hypothesis, count, 5))
+        Self::sampled(symbols, seed, |sampler, hypothesis, count| {
+            sampler.w_method(hypothesis, count, 5)
+        })
     }
 
     /// Tests on words of about `length` symbols: [`Sampler::pumped`] ones, and short walks that are
     /// [`Sampler::pumped_twice`].
     pub fn pumping(symbols: usize, length: usize, seed: u64) -> Self {
-        let mut sampler = Sampler::new(symbols, seed);
-        Self::from_fn(move |hypothesis, count| {
+        Self::sampled(symbols, seed, move |sampler, hypothesis, count| {
             let walks = sampler.walks(hypothesis, count / 2, 2..=6);
             let mut words = sampler.pumped_twice(&walks, count / 4, length);
             words.extend(sampler.pumped(hypothesis, count - words.len(), length).iter());
@@ -87,6 +108,13 @@ impl<O: Label> Oracle<Moore<O>> for Testing<'_, O> {
         hypothesis: &Moore<O>,
         teacher: &mut Teacher<'_, O>,
     ) -> Result<Vec<Counterexample<O>>, ModelError> {
+        // Tests that lack a symbol would pass a hypothesis that is wrong on it.
+        if let Some(symbols) = self.symbols.filter(|&symbols| symbols != hypothesis.symbols()) {
+            return Err(ModelError::Failed(format!(
+                "the oracle draws from {symbols} symbols, but the hypothesis reads {}",
+                hypothesis.symbols()
+            )));
+        }
         let states = hypothesis.states();
         let mut left = self.words.saturating_add(self.words_per_state.saturating_mul(states));
         // A source may study the whole hypothesis, so a batch is no smaller than that.

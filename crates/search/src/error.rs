@@ -47,6 +47,11 @@ pub enum ExtractError {
         _ => "a grammar has two; give `accepting_class`",
     })]
     TooManyClasses { classes: usize, kind: Kind },
+    /// A language model that never ends a word gives no word a probability.
+    #[error(
+        "this language model never ends a word, so its words have no probabilities; give `kind=\"dfa\"`"
+    )]
+    NoEnd,
     /// The time ran out before any automaton could be measured.
     #[error("no result: the time ran out before an automaton could be measured; raise `time`")]
     Unmeasured,

@@ -22,7 +22,7 @@ pub struct Extraction {
     pub balanced_fidelity: Option<f64>,
     /// Whether every word that was tried got one class, so that the fidelity says nothing.
     pub has_one_class: bool,
-    /// How many words those were.
+    /// How many independent words those were. A repeat or a mere prefix of one does not count.
     pub measured_words: u64,
     /// Which words those were.
     pub measured_on: String,

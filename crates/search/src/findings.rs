@@ -50,7 +50,7 @@ impl Measurement {
             interval: Some(wilson_interval(agreement.accuracy(), independent)),
             balanced: Some(agreement.balanced()),
             has_one_class: false,
-            words: agreement.words(),
+            words: independent as u64,
             source,
             by_length: by_length.points(),
         }

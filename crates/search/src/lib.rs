@@ -34,6 +34,7 @@ mod front;
 mod given;
 mod job;
 mod journal;
+mod lengths;
 mod options;
 mod procedural;
 mod thinning;

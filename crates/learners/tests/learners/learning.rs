@@ -83,12 +83,13 @@ fn stalls_when_the_oracle_contradicts_the_model() {
 }
 
 #[test]
-fn a_stop_has_one_of_four_names() {
+fn only_a_run_with_nothing_left_to_gain_is_named_converged() {
     for (stop, name) in [
-        (Stop::Stalled, "converged"),
+        (Stop::Converged, "converged"),
+        (Stop::Stalled, "stalled"),
         (Stop::MaxStates, "max-states"),
         (Stop::TimeLimit, "time-limit"),
-        (Stop::Failed("it crashed".into()), "interrupted"),
+        (Stop::Failed("it crashed".into()), "failed"),
     ] {
         assert_eq!(stop.name(), name);
     }

@@ -59,6 +59,11 @@ impl<'m> LanguageModel<'m> {
         Self { unjudged: count, ..self }
     }
 
+    /// The same, with no symbol left unjudged.
+    pub(crate) fn judging_all(self) -> Self {
+        Self { unjudged: 0, ..self }
+    }
+
     /// The size of the alphabet.
     pub fn symbols(&self) -> usize {
         self.positions.len() - 1

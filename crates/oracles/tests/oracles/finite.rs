@@ -185,3 +185,21 @@ fn pumping_twice_deepens_a_nest() {
         pumped.iter().any(|word| word.len() > 40 && nest.windows(word.len()).any(|w| w == word))
     );
 }
+
+#[test]
+fn an_oracle_of_another_alphabet_is_an_error() {
+    let mut model = |word: &[Symbol]| word.ends_with(&[Symbol(2), Symbol(2)]);
+    for symbols in [2, 4] {
+        let oracles = [
+            Testing::random(symbols, 0..=9, 0),
+            Testing::w_method(symbols, 0),
+            Testing::pumping(symbols, 50, 0),
+        ];
+        for mut oracle in oracles {
+            let stop = Learning::new().run(&mut Ttt::new(3), &mut oracle, &mut model).stop;
+            let fault =
+                format!("the oracle draws from {symbols} symbols, but the hypothesis reads 3");
+            assert_eq!(stop, Stop::Failed(fault));
+        }
+    }
+}

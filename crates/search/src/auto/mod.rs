@@ -56,8 +56,11 @@ pub(crate) fn extract(job: &mut Job<'_>, finite: Kind) -> Result<Findings, Extra
         let is_perfect = slips.is_empty() && found.measurement.fidelity == 1.0;
         if let Some(machine) = found.automaton.finite_over(&job.alphabet) {
             job.model.set_deadline(job.closing_deadline());
-            // Without the time or the model for this, the last ruling stands.
-            let _ = contest.hold(job, machine.machine(), (is_perfect, false), &slips);
+            // Without the time for this, the last ruling stands.
+            let held = contest.hold(job, machine.machine(), (is_perfect, false), &slips);
+            if let Err(ExtractError::Model(error)) = held {
+                found.stop = error.into();
+            }
         }
     }
     let (Some(mut rivals), Some(ruling)) = (contest.rivals, contest.ruling) else {

@@ -18,6 +18,7 @@ use self::departures::Departures;
 use crate::findings::{Findings, Lengths, Measurement};
 use crate::given::GivenWords;
 use crate::job::Job;
+use crate::lengths::shares;
 use crate::{ExtractError, Fact};
 
 /// How many of a language model's own words, and of the user's, seed the search.
@@ -77,10 +78,14 @@ fn conclude(
     rng: &mut Pcg64Mcg,
 ) -> Result<Findings, ExtractError> {
     let (length, limit) = (job.options.max_length, job.model.length_limit());
-    let own = TestWords::new(&automaton, length, rng.random())?.draw(3 * TEST_WORDS / 4);
+    let mut own = Words::new();
+    let mut random = Words::new();
+    let mut sampler = Sampler::new(automaton.symbols(), rng.random());
+    for (count, length) in shares(TEST_WORDS / 4, length).into_iter().rev() {
+        own.extend(TestWords::new(&automaton, length, rng.random())?.draw(3 * count).iter());
+        random.extend(sampler.random(count, 1..=length).iter());
+    }
     let (words, source) = if held_out.is_empty() {
-        let random =
-            Sampler::new(automaton.symbols(), rng.random()).random(TEST_WORDS / 4, 1..=length);
         let mut words = Vec::from_iter(own.iter().chain(random.iter()));
         words.shuffle(rng);
         let sorts = "the automaton's own, near misses and random ones";

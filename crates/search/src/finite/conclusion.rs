@@ -1,8 +1,9 @@
 //! Measures the result on fresh words, and finds its exceptions.
 
-use autex_automata::{Class, ModelError, Moore, Output, State};
-use autex_learners::sample::Sample;
+use autex_automata::{Class, ModelError, Moore, Output, State, Word};
+use autex_learners::sample::{Sample, Step};
 use autex_learners::{Counterexample, Stop};
+use rustc_hash::FxHashSet;
 
 use super::exceptions::{self, Exceptions};
 use super::proposers::pumped_length;
@@ -102,7 +103,9 @@ fn test(
 fn measure(sample: &Sample, machine: &Moore, source: String) -> Measurement {
     let mut lengths = Lengths::default();
     sample.judge(machine, |length, _, _, agrees| lengths.add(length, agrees));
-    Measurement::of_classes(&sample.agreement(machine), sample.words().count(), lengths, source)
+    let spelled = |steps: &[Step]| Word::from_iter(steps.iter().map(|step| step.symbol));
+    let distinct = FxHashSet::from_iter(sample.words().map(spelled)).len();
+    Measurement::of_classes(&sample.agreement(machine), distinct, lengths, source)
 }
 
 fn notes(machine: &Moore, measurement: &Measurement) -> Vec<String> {

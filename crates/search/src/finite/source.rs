@@ -11,6 +11,7 @@ use super::own::{OwnWords, beyond};
 use crate::ExtractOptions;
 use crate::access::ModelAccess;
 use crate::given::GivenWords;
+use crate::lengths::{scales, shares};
 
 /// Of so many words or more, one in so many serves only to validate. Variations on the others would
 /// flatter a machine that has learned those by heart. Fewer words cannot be spared.
@@ -115,14 +116,21 @@ impl WordSource {
     ) -> Result<(), ModelError> {
         let is_free = model.is_language_model();
         let whole = if is_free { Counting::WholeWithPrefixes } else { Counting::Whole(1) };
-        let (words, counting) = match self.origin {
-            Origin::Random => {
-                let length = self.max_length;
-                (self.sampler.random(size.div_ceil(length), length..=length), Counting::EveryPrefix)
+        let scales = scales(self.max_length);
+        let part = if purpose == Purpose::Test { size } else { size.div_ceil(scales.len()) };
+        let mut words = Words::new();
+        if self.origin == Origin::Own {
+            words = self.like_own(size, purpose, model)?;
+        } else {
+            for length in scales.into_iter().rev() {
+                let drawn = match self.origin {
+                    Origin::Random => self.sampler.random(part.div_ceil(length), length..=length),
+                    _ => self.guided(part, length, model)?,
+                };
+                words.extend(drawn.iter());
             }
-            Origin::Guided => (self.guided(size, model)?, whole),
-            Origin::Own => (self.like_own(size, purpose, model)?, whole),
-        };
+        }
+        let counting = if self.origin == Origin::Random { Counting::EveryPrefix } else { whole };
         let limit = model.length_limit();
         let words = words.iter().filter(|word| word.len() <= limit).collect();
         model.ask(|teacher| sample.add(&words, counting, teacher))
@@ -154,7 +162,10 @@ impl WordSource {
         if self.origin != Origin::Guided {
             return Ok(());
         }
-        let walks = self.sampler.walks(machine, sample.count() / 4, 1..=self.max_length);
+        let mut walks = Words::new();
+        for (count, length) in shares(sample.count() / 4, self.max_length) {
+            walks.extend(self.sampler.walks(machine, count, 1..=length).iter());
+        }
         let walks = walks.iter().filter(|word| word.len() <= self.max_length).collect();
         model.ask(|teacher| sample.add(&walks, Counting::Whole(1), teacher))
     }
@@ -163,7 +174,9 @@ impl WordSource {
     pub(super) fn description(&self, model: &ModelAccess<'_>) -> String {
         let length = self.max_length;
         match self.origin {
-            Origin::Random => format!("fresh random words of length 1 to {length}"),
+            Origin::Random => {
+                format!("fresh random words of length up to {length}, with their prefixes")
+            }
             Origin::Guided => {
                 let samples = if model.is_language_model() { "the model's samples, " } else { "" };
                 format!(
@@ -178,15 +191,20 @@ impl WordSource {
         }
     }
 
-    fn guided(&mut self, size: usize, model: &mut ModelAccess<'_>) -> Result<Words, ModelError> {
-        let (count, lengths) = (2 * size.div_ceil(self.max_length + 1), 1..=self.max_length);
-        let mut typical = model.samples(count / 4, self.max_length, self.rng.random())?;
+    fn guided(
+        &mut self,
+        size: usize,
+        length: usize,
+        model: &mut ModelAccess<'_>,
+    ) -> Result<Words, ModelError> {
+        let (count, lengths) = (2 * size.div_ceil(length + 1), 1..=length);
+        let mut typical = model.samples(count / 4, length, self.rng.random())?;
         if let Some(guide) = &self.guide {
             typical.extend(self.sampler.walks(guide, count / 3, lengths.clone()).iter());
         }
         let mut originals = typical.clone();
         originals.extend(self.sampler.splices(&self.examples, 1 + count / 8).iter());
-        let longest = originals.iter().map(<[_]>::len).max().unwrap_or(0).max(self.max_length);
+        let longest = originals.iter().map(<[_]>::len).max().unwrap_or(0).max(length);
         let near_misses = self.sampler.mutations(&originals, count / 2);
 
         let mut words: Vec<Word> = originals.iter().map(<[_]>::to_vec).collect();

@@ -178,7 +178,10 @@ impl Choice {
             if !held_out.is_empty() {
                 return fresh.ask(model, held_out.iter());
             }
-            let derived = system.random_words(DERIVED_WORDS, max_length, rng.random())?;
+            let mut derived = Words::new();
+            for (count, length) in crate::lengths::shares(DERIVED_WORDS, max_length) {
+                derived.extend(system.random_words(count, length, rng.random())?.iter());
+            }
             fresh.draw(model, system.signature(), &derived, max_length, rng)
         });
         let mut limits = Limits::new(system, paced.longest, &[corpus, front.metric(), &fresh]);

@@ -77,7 +77,7 @@ impl ProcedureLearning {
                 _ => Box::new(SpaLearner::<Ttt<bool>>::new(signature)),
             },
             hints,
-            random_length: options.max_length,
+            random_length: options.max_length.min(64),
             answers: Answers::within(options.memory / 8),
             rng,
         }
@@ -109,7 +109,10 @@ impl Proposer<GrammarSearch<'_, '_, '_>> for ProcedureLearning {
         let stop = learning.run(self.learner.as_mut(), &mut oracle, &mut cache).stop;
         self.answers = cache.into_answers();
         match stop {
-            Stop::Converged | Stop::Stalled => Ok((*epoch + 1 == EPOCHS.len()).then_some(stop)),
+            Stop::Converged => Ok((*epoch + 1 == EPOCHS.len()).then_some(stop)),
+            // What is left are accepted words whose brackets do not match. No grammar has those, so
+            // they are exceptions, and further rounds would change nothing.
+            Stop::Stalled => Ok((*epoch + 1 == EPOCHS.len()).then_some(Stop::Stable)),
             Stop::Stable => Ok(Some(stop)),
             _ => Err(stop),
         }

@@ -12,6 +12,7 @@ use super::Acceptor;
 use super::corpus::random_words;
 use crate::findings::{Lengths, Measurement};
 use crate::front::Metric;
+use crate::lengths::shares;
 
 /// How many words of each kind are drawn in each pass. A slow model may get through the first only.
 const WORDS_PER_KIND: [usize; 4] = [50, 150, 400, 400];
@@ -39,7 +40,8 @@ impl Verdicts {
         let any = Spa::well_matched(signature.clone());
         let fits = |word: &&[Symbol]| word.len() <= max_length && any.accepts(word);
         let typical: Vec<_> = typical.iter().filter(fits).collect();
-        for count in WORDS_PER_KIND {
+        let passes = WORDS_PER_KIND.into_iter().flat_map(|count| shares(count, max_length));
+        for (count, max_length) in passes {
             self.ask(model, typical.sample(rng, count).copied())?;
             self.ask(model, any.random_words(count, max_length, rng.random())?.iter())?;
             let accepted: Vec<_> = self.accepted().filter(fits).collect();

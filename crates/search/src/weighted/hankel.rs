@@ -86,7 +86,10 @@ impl Suffixes {
         let stride = (short.clone().count() / (16 * most)).max(1);
         let drawn = short.step_by(stride).cycle().take(4 * most);
         let cuts: Vec<_> = drawn.map(|&trace| (trace, cut(trace))).collect();
-        let heads: Vec<_> = cuts.iter().copied().step_by(4).collect();
+        // Any tail may follow any head, and the model must be able to read the two together.
+        let longest_head = model.length_limit() - longest;
+        let heads = cuts.iter().step_by(4).map(|&(trace, at)| (trace, at.min(longest_head)));
+        let heads: Vec<_> = heads.collect();
         let mut tails: Vec<_> = cuts.iter().map(|&(trace, at)| &trace.word[at..]).collect();
         tails.sort_unstable();
         tails.dedup();

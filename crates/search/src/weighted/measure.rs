@@ -103,12 +103,13 @@ impl TestSet {
         for ((word, &guess), &value) in words.iter().zip(&guesses).zip(values) {
             lengths.add(word.len(), agree(guess, value));
         }
+        let distinct = rustc_hash::FxHashSet::from_iter(words.iter()).len();
         let measurement = Measurement {
             fidelity: errors.within_margin,
-            interval: (!is_language).then(|| wilson_interval(errors.within_margin, words.len())),
+            interval: (!is_language).then(|| wilson_interval(errors.within_margin, distinct)),
             balanced: None,
             has_one_class: false,
-            words: words.len() as u64,
+            words: distinct as u64,
             source: source.description(),
             by_length: lengths.points(),
         };

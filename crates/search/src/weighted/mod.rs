@@ -30,6 +30,14 @@ pub(crate) fn extract(job: &mut Job<'_>) -> Result<Findings, ExtractError> {
     if job.options.oracles.contains(&OracleKind::Regression) && !job.model.has_states() {
         return Err(ExtractError::NeedsStates(OracleKind::Regression));
     }
+    if job.model.is_language_model() {
+        let words = job.model.samples(16, job.options.max_length, job.options.seed)?;
+        let chances = job.model.predictor(words.len())?.next_probabilities(&words)?;
+        let symbols = job.model.symbols();
+        if chances.chunks(symbols + 1).all(|row| row[symbols] == 0.0) {
+            return Err(ExtractError::NoEnd);
+        }
+    }
     let mut source = TraceSource::new(job.options, &mut job.model)?;
     let mut tests = TestSet::begin(&mut source, &mut job.model)?;
 

@@ -10,6 +10,7 @@ use rand_pcg::Pcg64Mcg;
 use super::unusual::Unusual;
 use crate::access::ModelAccess;
 use crate::given::GivenWords;
+use crate::lengths::{scales, shares};
 use crate::{ExtractOptions, Heuristic};
 
 /// The share of a regressor's sample, in symbols, that long words have.
@@ -89,8 +90,11 @@ impl TraceSource {
         } else {
             // These words were chosen for their own outputs, not for those of their prefixes.
             traces.iter_mut().for_each(|trace| trace.last_weight = trace.size() as f32 / 2.0);
-            let random = self.sampler.random(left.div_ceil(length), length..=length);
-            traces.append(&mut model.traces(&random)?);
+            let scales = scales(length);
+            for &length in &scales {
+                let count = left.div_ceil(length * scales.len());
+                traces.append(&mut model.traces(&self.sampler.random(count, length..=length))?);
+            }
 
             let outputs = || traces.iter().flat_map(|trace| trace.outputs.iter().copied());
             let (low, high) =
@@ -122,7 +126,9 @@ impl TraceSource {
             Some(unusual) => unusual.breed(count / 2, model)?,
             None => Words::new(),
         };
-        words.extend(self.sampler.random(count - words.len(), 1..=self.max_length).iter());
+        for (count, length) in shares(count - words.len(), self.max_length) {
+            words.extend(self.sampler.random(count, 1..=length).iter());
+        }
         Ok(words)
     }
 
@@ -154,7 +160,7 @@ impl TraceSource {
             let count = 3 * size / (2 * self.max_length.min(LONGEST) + 2);
             words.extend(unusual.breed(count, model)?.iter());
         }
-        Ok(words)
+        Ok(words.iter().filter(|word| word.len() <= model.length_limit()).collect())
     }
 
     /// A language model's own words, with about `size` prefixes in all.
