@@ -10,6 +10,7 @@ generated networks are trained once, with PyTorch, and kept in a folder. It need
 """
 
 import argparse
+import functools
 import json
 import os
 import random
@@ -139,7 +140,8 @@ def extract(command: list[Any], limit: float) -> tuple[dict[str, Any], float]:
         return json.load(report), ended[2].ru_utime + ended[2].ru_stime
 
 
-def outputs(command: list[Any], words: list[str]) -> list[float]:
+@functools.cache
+def outputs(command: tuple[Any, ...], words: tuple[str, ...]) -> list[float]:
     lines = subprocess.check_output(command, input="\n".join(words), text=True).splitlines()
     return [float(line.split("\t")[-1]) for line in lines]
 
@@ -165,9 +167,10 @@ def run(case: Case, seed: int, options: argparse.Namespace, result: Path) -> dic
         network += case.flags[case.flags.index("--threshold") :][:2]
     elif "threshold" in report:
         network.append(f"--threshold={report['threshold']}")
-    wanted = outputs(network, case.words)
-    given = outputs([options.autex, "run", result], case.words)
+    wanted = outputs(tuple(network), tuple(case.words))
+    given = outputs((options.autex, "run", result), tuple(case.words))
     figures = {key: report[key] for key in ["kind", "states", "stop", "network_steps"]}
+    figures["kinds_tried"] = report.get("kinds_tried")
     return {**figures, "fidelity": fidelity(report["kind"], wanted, given), "seconds": seconds}
 
 
@@ -187,10 +190,10 @@ def record(options: argparse.Namespace) -> None:
     records = {}
     print("| network | kind | states | fidelity | CPU seconds |\n|---|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        result = Path(folder) / "result.json"
-        for case in cases:
+        for number, case in enumerate(cases):
             if re.search(options.matching, case.name):
-                records[case.name] = [run(case, seed, options, result) for seed in SEEDS]
+                results = {seed: Path(folder) / f"{number}-{seed}.json" for seed in SEEDS}
+                records[case.name] = [run(case, seed, options, results[seed]) for seed in SEEDS]
                 print("|", " | ".join([case.name, *cells(records[case.name])]), "|", flush=True)
                 options.file.write_text(json.dumps(records))
 
