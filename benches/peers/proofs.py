@@ -17,7 +17,7 @@ VERDICTS = ["proved", "refuted", "undecided"]
 
 def prove(autex: Path, folder: Path, row: dict[str, str], cell: str, seconds: float) -> Any:
     line = [str(autex), "prove", str(folder / row["network"]), f"--spec={folder / row['target']}"]
-    line += [f"--alphabet={row['alphabet']}", "--assume=pooling=last", f"--time={seconds}"]
+    line += [f"--alphabet={row['alphabet']}", "--assume=usual", f"--time={seconds}"]
     line += ["--threads=1", "--json", *[f"--activation={cell}"] * (cell in ("relu", "tanh"))]
     done = subprocess.run(line, capture_output=True, text=True, check=False)
     if not done.stdout:

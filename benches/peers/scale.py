@@ -58,7 +58,7 @@ def states(folder: Path, factor: int) -> tuple[str, list[object]]:
         "rnn.weight_hh_l0": np.equal.outer(sources, targets),
         "head.weight": random.choice([-1.0, 1.0], count)[None, targets],
     }
-    flags = ["--activation=relu", "--assume=pooling=last", "--tolerance=0"]
+    flags = ["--activation=relu", "--assume=usual", "--tolerance=0"]
     return str(count), ["extract", saved(folder, tensors), *flags]
 
 

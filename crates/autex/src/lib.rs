@@ -41,7 +41,7 @@ pub use autex_verify as verify;
 pub use autex_verify::{
     Audit, AuditError, AuditOptions, Edit, Mistake, Nearest, Neighbour, Pattern, Proof,
     ProofVerdict, ProveError, ProveOptions, Verdict, Violation, ViolationKind, audit, audit_near,
-    check_certificate, expectation, expectation_of, prove,
+    check_certificate, prove,
 };
 pub use extract::{extract, extract_with_progress};
 

@@ -13,6 +13,9 @@ pub struct Basis {
     pub stated: Vec<(String, String)>,
     /// On how many words the reading gave the outputs that the model's owner gets.
     pub checked_words: Option<usize>,
+    /// Whether there is no file to read: the model is a program, a function or weights in memory.
+    #[serde(skip)]
+    pub(crate) is_itself: bool,
 }
 
 /// A phrase that completes "The reading rests on".
@@ -21,6 +24,7 @@ impl fmt::Display for Basis {
         let stated = self.stated.iter().map(|(name, value)| format!("{name}={value}"));
         let stated = Vec::from_iter(stated).join(", ");
         match self.checked_words {
+            None if stated.is_empty() && self.is_itself => out.write_str("the model itself"),
             None if stated.is_empty() => out.write_str("the file"),
             None => write!(out, "your word, which nothing has checked: {stated}"),
             Some(words) => {

@@ -44,10 +44,13 @@ pub struct Description {
     pub longest_word: Option<usize>,
     /// What the file holds beside the network.
     pub beside: Vec<String>,
-    /// What neither the file nor the options said.
+    /// The questions that the user did not answer by name, with the answers that were taken.
     pub assumed: Vec<Assumption>,
-    /// The other readings that the evidence leaves, if the model is a
-    /// [guess](crate::ModelOptions::guesses).
+    /// How outputs become a verdict or a class, in words, such as `accepts above 0`.
+    pub decision: Option<String>,
+    /// The threshold in that rule, if it has one.
+    pub threshold: Option<f64>,
+    /// The questions that must be answered before the model can be used.
     pub unsettled: Option<Unsettled>,
     /// On how many of the owner's words the outputs were found to agree.
     pub checked_words: Option<usize>,
@@ -81,6 +84,8 @@ impl Description {
             longest_word: None,
             beside: Vec::new(),
             assumed: Vec::new(),
+            decision: None,
+            threshold: None,
             checked_words: None,
             basis: Basis::default(),
             arithmetic: None,
@@ -111,6 +116,8 @@ impl fmt::Display for Description {
         rows("fed", Vec::from_iter(self.feeding.clone()))?;
         rows("layers", self.layers.clone())?;
         rows("outputs", vec![self.outputs.to_string()])?;
+        rows("decision", Vec::from_iter(self.decision.clone()))?;
+        rows("arithmetic", Vec::from_iter(self.arithmetic.clone()))?;
         rows("parameters", Vec::from_iter(self.parameters.map(|count| count.to_string())))?;
         rows(
             "states",
@@ -125,12 +132,15 @@ impl fmt::Display for Description {
                 .collect(),
         )?;
 
-        let assumed =
-            self.assumed.iter().map(|Assumption { name, value, alternatives, .. }| {
-                format!("{name}={value}  (or {})", alternatives.join(" | "))
-            });
+        let is_open = |name: &str| {
+            self.unsettled.iter().flat_map(|open| &open.questions).any(|open| open.name == name)
+        };
+        let assumed = self.assumed.iter().filter(|assumed| !is_open(&assumed.name));
+        let assumed = assumed.map(|Assumption { name, value, alternatives, .. }| {
+            format!("{name}={value}  (or {})", alternatives.join(" | "))
+        });
         rows("assumed", assumed.collect())?;
-        rows("unsettled", Vec::from_iter(self.unsettled.as_ref().map(Unsettled::to_string)))?;
+        rows("rests on", Vec::from_iter(self.unsettled.is_none().then(|| self.basis.to_string())))?;
         let checked =
             self.checked_words.map(|words| format!("the outputs agree on all words ({words})"));
         rows("checked", Vec::from_iter(checked))

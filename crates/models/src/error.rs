@@ -30,9 +30,10 @@ pub enum OpenError {
     /// The model failed on the first words that it was asked.
     #[error(transparent)]
     Model(#[from] ModelError),
-    /// The file's own alphabet cannot be read.
-    #[error("the alphabet in its metadata: {0}")]
-    Metadata(FormatError),
+    /// An entry of the file's metadata cannot be read.
+    #[error("the {key} in its metadata: {cause}")]
+    #[non_exhaustive]
+    Metadata { key: &'static str, cause: FormatError },
     /// Neither the model nor the options have an alphabet.
     #[error("this model cannot say which symbols it reads")]
     NoAlphabet,
@@ -95,6 +96,9 @@ pub enum OpenError {
     /// The options on padding, the window or the likeliest symbols do not fit the model.
     #[error("{0}")]
     Feeding(String),
+    /// Words are padded, and nothing says to which length.
+    #[error("words are padded, but nothing says to which length; give `pad_to`")]
+    NoPaddedLength,
     /// The model is random.
     #[error(
         "the model gave the word {word:?} two answers, {:?} and {:?}; switch off its dropout and \
@@ -102,7 +106,7 @@ pub enum OpenError {
     )]
     #[non_exhaustive]
     TwoAnswers { word: String, answers: [Vec<f32>; 2] },
-    /// The file can be read in ways that disagree, and no evidence tells which is right.
+    /// Questions about the model are open, which only its user can answer.
     #[error(transparent)]
     Unsettled(#[from] Unsettled),
     /// A word of the [`Check`](crate::Check) is none over the model's alphabet.

@@ -4,10 +4,9 @@ use std::fmt;
 
 use autex_automata::{Deadline, ModelError, Symbol, Words};
 use autex_neural::RawModel;
-use autex_neural::checkpoint::Conventions;
 use autex_neural::weights::Vocabulary;
 
-use crate::{ModelOptions, OpenError};
+use crate::OpenError;
 
 /// The longest window, and the greatest length that words are padded to.
 const MAX_LENGTH: usize = 1 << 16;
@@ -33,46 +32,53 @@ impl Side {
 }
 
 #[derive(Clone, Copy)]
-struct Padding {
-    length: usize,
-    side: Side,
-    input: Symbol,
+pub(crate) struct Padding {
+    pub(crate) length: usize,
+    pub(crate) side: Side,
+    pub(crate) input: Symbol,
 }
 
+#[derive(Clone)]
 pub(crate) struct Feed {
     inputs: Vocabulary,
     window: Option<usize>,
     padding: Option<Padding>,
+    /// Whether the model has outputs at each position, so that a word's are those before its padding.
+    tags: bool,
+}
+
+fn check_length(length: Option<usize>) -> Result<(), OpenError> {
+    if length.is_some_and(|length| !(1..=MAX_LENGTH).contains(&length)) {
+        let fault = format!("a window or a padded word has 1 to {MAX_LENGTH} symbols");
+        return Err(OpenError::Feeding(fault));
+    }
+    Ok(())
 }
 
 impl Feed {
-    /// `declared` is the length in the file, and `padding` the input for it.
     pub(crate) fn new(
         inputs: Vocabulary,
-        declared: Option<usize>,
-        padding: Option<usize>,
-        options: &ModelOptions,
-        conventions: &mut Conventions,
+        window: Option<usize>,
+        tags: bool,
     ) -> Result<Self, OpenError> {
-        let refuse = |fault: String| Err(OpenError::Feeding(fault));
-        let (window, length) = (options.window, options.pad_to.or(declared));
-        let markers = inputs.start.iter().chain(&inputs.end).count();
-        let padding = match (length, options.pad_side) {
-            _ if [window, length].iter().flatten().any(|n| !(1..=MAX_LENGTH).contains(n)) => {
-                return refuse(format!("a window or a padded word has 1 to {MAX_LENGTH} symbols"));
-            }
-            (None, Some(_)) => return refuse("padding has a side, but no length".into()),
-            (None, None) => None,
-            (Some(length), _) if window.unwrap_or(1) + markers > length => {
-                return refuse(format!("a length of {length} leaves a word or its window no room"));
-            }
-            (Some(length), side) => {
-                let sides: Vec<_> = Side::ALL.iter().map(|&side| (side.name(), side)).collect();
-                let side = side.map_or_else(|| conventions.choose("pad-side", &sides), Ok)?;
-                Some(Padding { length, side, input: Symbol::new(padding.unwrap_or(0)) })
-            }
-        };
-        Ok(Self { inputs, window, padding })
+        check_length(window)?;
+        Ok(Self { inputs, window, padding: None, tags })
+    }
+
+    pub(crate) fn padded(&self, padding: Option<Padding>) -> Self {
+        Self { padding, ..self.clone() }
+    }
+
+    /// Fails unless a padded word has room for a symbol, or for the window.
+    pub(crate) fn check_room(&self) -> Result<(), OpenError> {
+        let Some(Padding { length, .. }) = self.padding else { return Ok(()) };
+        check_length(Some(length))?;
+        let markers = self.inputs.start.iter().chain(&self.inputs.end).count();
+        if self.window.unwrap_or(1) + markers > length {
+            let fault = format!("a length of {length} leaves a word or its window no room");
+            return Err(OpenError::Feeding(fault));
+        }
+        Ok(())
     }
 
     /// The vocabulary, if a network that has it needs nothing else.
@@ -82,7 +88,9 @@ impl Feed {
 
     /// `inner`, which reads inputs, as a model over words.
     pub(crate) fn around(self, mut inner: Box<dyn RawModel + Send>) -> Box<dyn RawModel + Send> {
-        let is_plain = |it: Vocabulary| it.symbols.into_iter().eq(0..inner.symbols());
+        let is_plain = |inputs: Vocabulary| {
+            inputs.start.is_none() && inputs.symbols.into_iter().eq(0..inner.symbols())
+        };
         if self.as_vocabulary().is_some_and(is_plain) {
             return inner;
         }
@@ -92,13 +100,19 @@ impl Feed {
         Box::new(Fed { inner, feed: self })
     }
 
-    fn fill(&self, word: &[Symbol], inputs: &mut Vec<Symbol>) -> Result<(), ModelError> {
+    /// Writes the inputs for `word`, and gives the position of the last that is no padding.
+    pub(crate) fn fill(
+        &self,
+        word: &[Symbol],
+        inputs: &mut Vec<Symbol>,
+    ) -> Result<usize, ModelError> {
         let Vocabulary { symbols, start, end } = &self.inputs;
         let word = &word[word.len().saturating_sub(self.window.unwrap_or(usize::MAX))..];
         let own = word.iter().map(|symbol| &symbols[symbol.index()]);
         inputs.clear();
         inputs.extend(start.iter().chain(own).chain(end).map(|&input| Symbol::new(input)));
-        let Some(Padding { length, side, input }) = self.padding else { return Ok(()) };
+        let last = inputs.len().saturating_sub(1);
+        let Some(Padding { length, side, input }) = self.padding else { return Ok(last) };
         let Some(room) = length.checked_sub(inputs.len()) else {
             let (longest, given) = (length + word.len() - inputs.len(), word.len());
             let fault =
@@ -106,8 +120,25 @@ impl Feed {
             return Err(ModelError::Failed(fault));
         };
         inputs.resize(length, input);
-        inputs.rotate_right(if side == Side::Left { room } else { 0 });
-        Ok(())
+        if side == Side::Right {
+            return Ok(last);
+        }
+        inputs.rotate_right(room);
+        Ok(length - 1)
+    }
+
+    /// The outputs of `model` for filled words, whose own inputs end at `positions`.
+    pub(crate) fn run(
+        &self,
+        model: &mut dyn RawModel,
+        batch: &Words,
+        positions: &[usize],
+    ) -> Result<Vec<f32>, ModelError> {
+        if self.tags && self.padding.is_some() {
+            model.run_at(batch, positions)
+        } else {
+            model.run(batch)
+        }
     }
 }
 
@@ -132,16 +163,20 @@ impl Fed {
         &mut self,
         words: impl Iterator<Item = &'w [Symbol]>,
     ) -> Result<Vec<f32>, ModelError> {
-        let (mut rows, mut batch, mut inputs) = (Vec::new(), Words::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut batch = Words::new();
+        let mut positions = Vec::new();
+        let mut inputs = Vec::new();
         for word in words {
             if batch.symbols().len() >= INPUTS_PER_BATCH {
-                rows.append(&mut self.inner.run(&batch)?);
+                rows.append(&mut self.feed.run(self.inner.as_mut(), &batch, &positions)?);
                 batch.clear();
+                positions.clear();
             }
-            self.feed.fill(word, &mut inputs)?;
+            positions.push(self.feed.fill(word, &mut inputs)?);
             batch.push(&inputs);
         }
-        rows.append(&mut self.inner.run(&batch)?);
+        rows.append(&mut self.feed.run(self.inner.as_mut(), &batch, &positions)?);
         Ok(rows)
     }
 }
@@ -170,7 +205,7 @@ impl RawModel for Fed {
     }
 
     fn longest_word(&self) -> Option<usize> {
-        let Feed { inputs, window, padding } = &self.feed;
+        let Feed { inputs, window, padding, .. } = &self.feed;
         let longest = padding.map(|padding| padding.length).or(self.inner.longest_word())?;
         let longest = longest.saturating_sub(inputs.start.iter().chain(&inputs.end).count());
         window.is_none_or(|size| size > longest).then_some(longest)

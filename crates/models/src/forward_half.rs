@@ -4,13 +4,14 @@ use autex_automata::Words;
 use autex_neural::weights::{Linear, Matrix, Pooling, Stage, Weights};
 use autex_neural::{Network, NetworkOptions, RawModel};
 
+use crate::model::Source;
 use crate::{Description, Model};
 
 impl Model {
     /// The model with its backward state fixed at the mean over `words`. Above one layer the two
     /// directions read each other, and there is no such half.
     pub(crate) fn without_backward(&self, words: &Words) -> Option<Self> {
-        let whole = self.weights.as_deref().filter(|it| it.pooling == Pooling::Last)?;
+        let whole = self.weights().filter(|weights| weights.pooling == Pooling::Last)?;
         let ([], [forward], [_], [Stage::Linear(first), ..]) =
             (&whole.blocks[..], &whole.layers[..], &whole.backward[..], &whole.head[..])
         else {
@@ -39,7 +40,11 @@ impl Model {
 
         Some(Self {
             raw: Box::new(Network::new(&half, &options).ok()?),
-            weights: Some(Box::new(half)),
+            source: Some(Source {
+                weights: Box::new(half),
+                facts: Default::default(),
+                metadata: Default::default(),
+            }),
             predictions: self.predictions.clone(),
             description: Description { has_states: true, ..self.description.clone() },
             ..*self

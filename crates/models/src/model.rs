@@ -1,16 +1,21 @@
 //! A model, and the views that learners take of it.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use autex_automata::formats::files::{FileError, write_atomically};
 use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
+use autex_neural::checkpoint::{Feeding, write_settled};
 use autex_neural::weights::{Vocabulary, Weights};
 use autex_neural::{Classifier, RawModel, Regressor};
 
-use crate::{Description, LanguageModel, Scores, Task, are_probabilities};
+use crate::{Description, LanguageModel, Scores, Task, are_probabilities, task};
 
 /// A model over words. Learners see it through [`classifier`](Self::classifier),
 /// [`regressor`](Self::regressor) or [`language_model`](Self::language_model).
 pub struct Model {
     pub(crate) raw: Box<dyn RawModel + Send>,
-    pub(crate) weights: Option<Box<Weights>>,
+    pub(crate) source: Option<Source>,
     pub(crate) accepting: Option<Class>,
     pub(crate) threshold: Option<f64>,
     /// Whether only a few outputs suggest that the threshold is a probability's.
@@ -22,6 +27,13 @@ pub struct Model {
     pub(crate) predictions: Option<Vocabulary>,
     pub(crate) scores: Scores,
     pub(crate) description: Description,
+}
+
+/// All that a network on our own kernels is made of, and a settled file holds.
+pub(crate) struct Source {
+    pub(crate) weights: Box<Weights>,
+    pub(crate) facts: Feeding,
+    pub(crate) metadata: BTreeMap<String, String>,
 }
 
 impl Model {
@@ -43,7 +55,32 @@ impl Model {
     /// The weights that give its outputs, unless it is a black box or its words are padded or cut
     /// to a window.
     pub fn weights(&self) -> Option<&Weights> {
-        self.weights.as_deref()
+        let weights = self.source.as_ref().map(|source| source.weights.as_ref());
+        weights.filter(|weights| weights.vocabulary.is_some())
+    }
+
+    /// Writes the network with its reading as a safetensors file, which opens with no options.
+    ///
+    /// # Errors
+    /// If the file cannot be written, or autex's own kernels do not run the model.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        let path = path.as_ref();
+        if let Some(unsettled) = &self.description.unsettled {
+            return Err(FileError::new(path, unsettled));
+        }
+        let Some(Source { weights, facts, metadata }) = &self.source else {
+            let cause = "autex's kernels do not run this model, so it has no weights to write; \
+                         keep the model as it is, with the options that settle it";
+            return Err(FileError::new(path, cause));
+        };
+        let contents = serde_json::to_string(&self.description.basis).and_then(|basis| {
+            let mut metadata = metadata.clone();
+            metadata.insert("basis".into(), basis);
+            let arithmetic = self.description.arithmetic.clone();
+            metadata.extend(arithmetic.map(|arithmetic| ("arithmetic".into(), arithmetic)));
+            write_settled(weights, *facts, metadata)
+        });
+        write_atomically(path, contents.map_err(|cause| FileError::new(path, cause))?)
     }
 
     /// The [class that accepts](crate::ModelOptions::accepting_class), if one was named.
@@ -98,7 +135,12 @@ impl Model {
 
     /// Replaces the [threshold](crate::ModelOptions::threshold).
     pub fn set_threshold(&mut self, threshold: f64) {
-        (self.threshold, self.top_k, self.seems_probability) = (Some(threshold), None, false);
+        self.threshold = Some(threshold);
+        self.top_k = None;
+        self.seems_probability = false;
+        self.description.threshold = self.threshold;
+        self.description.decision =
+            task::decision(self.task(), self.width(), self.threshold, None, self.accepting);
     }
 
     /// The [`width`](Self::width) outputs of each word, end to end, as `autex run` prints them.
@@ -114,6 +156,9 @@ impl Model {
     /// The model as one that puts words in classes. Unless it is a [`Task::Classifier`], class 1
     /// accepts and class 0 rejects. A regressor or a language model needs a threshold.
     pub fn classifier(&mut self) -> Result<Classifier<'_>, ModelError> {
+        if let Some(unsettled) = &self.description.unsettled {
+            return Err(ModelError::Failed(unsettled.to_string()));
+        }
         if let Some(k) = self.top_k {
             return Ok(self.language_model()?.top_k_acceptor(k, 0.0));
         }

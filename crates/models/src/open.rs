@@ -9,11 +9,11 @@ use autex_neural::checkpoint::{Checkpoint, Conventions, Feeding, Format, Reading
 use autex_neural::weights::Weights;
 
 use crate::assembly::assemble;
-use crate::check::{COARSE_TOLERANCE, TOLERANCE};
+use crate::check::{COARSE_TOLERANCE, Search, TOLERANCE};
 use crate::function::Function;
 use crate::program::Program;
 use crate::symbols::all_inputs;
-use crate::{Model, ModelOptions, OpenError, Task, evidence, vocabulary};
+use crate::{Description, Model, ModelOptions, OpenError, Task, metadata, reading};
 
 /// Whether the file at `path` is a checkpoint, by its first bytes or, if those are damaged, by its
 /// extension.
@@ -30,12 +30,29 @@ pub fn is_checkpoint(path: &Path) -> bool {
         || EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
+impl Description {
+    /// What a file holds, and what it leaves [open](Self::unsettled). Unlike [`Model::open`], this
+    /// needs no question answered.
+    pub fn of_file(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self, OpenError> {
+        in_file(path.as_ref(), |checkpoint| Ok(Model::unsettled(checkpoint, options)?.description))
+    }
+}
+
+fn in_file<T>(
+    path: &Path,
+    read: impl FnOnce(&Checkpoint) -> Result<T, OpenError>,
+) -> Result<T, OpenError> {
+    let result = Checkpoint::open(path).map_err(OpenError::from).and_then(|file| read(&file));
+    result.map_err(|cause| OpenError::InFile { path: path.into(), cause: Box::new(cause) })
+}
+
 impl Model {
     /// Reads a safetensors, `torch.save`, Keras or ONNX file. No code from it is run.
+    ///
+    /// # Errors
+    /// [`OpenError::Unsettled`], while the file leaves a question open that `options` do not answer.
     pub fn open(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self, OpenError> {
-        let path = path.as_ref();
-        let open = || Self::from_checkpoint(&Checkpoint::open(path)?, options);
-        open().map_err(|cause| OpenError::InFile { path: path.into(), cause: Box::new(cause) })
+        in_file(path.as_ref(), |checkpoint| Self::from_checkpoint(checkpoint, options))
     }
 
     /// The network of a checkpoint that is already read.
@@ -43,43 +60,37 @@ impl Model {
         checkpoint: &Checkpoint,
         options: &ModelOptions,
     ) -> Result<Self, OpenError> {
-        let mut options = options.clone();
-        options.conventions.extend(options.head.clone().map(|head| ("head".into(), head)));
-        if let Some(inputs) = &options.inputs {
-            options.alphabet = Some(inputs.alphabet().clone());
-        }
-        let mut is_from_file = false;
-        if let (None, Some(alphabet)) = (&options.alphabet, checkpoint.metadata("alphabet")) {
-            options.alphabet =
-                Some(vocabulary::from_metadata(alphabet).map_err(OpenError::Metadata)?);
-            is_from_file = true;
-        }
-        if let (None, Some(task)) = (options.task, checkpoint.metadata("task")) {
-            options.task = Some(task.parse()?);
-        }
-        let tolerance = if checkpoint.is_half_precision() { COARSE_TOLERANCE } else { TOLERANCE };
+        reading::settled(Self::unsettled(checkpoint, options)?, options)
+    }
+
+    /// The network under the first answer to each question that is still open.
+    fn unsettled(checkpoint: &Checkpoint, user: &ModelOptions) -> Result<Self, OpenError> {
+        let options = metadata::complete(user, checkpoint)?;
+        let is_from_file =
+            user.alphabet.is_none() && user.inputs.is_none() && options.alphabet.is_some();
         let build = |conventions: &mut Conventions| {
             let vectors = options.inputs.as_ref().map(|inputs| &inputs.rows);
             let reading = checkpoint.network_over(vectors, conventions)?;
             assemble(reading, &options, is_from_file, conventions)
         };
-        let mut conventions = Conventions::from_iter(&options.conventions);
-        let mut model = match &options.check {
-            Some(check) => check.search(&mut conventions, tolerance, &options.deadline, build)?,
-            // Whoever names the task in the file has saved it for autex, and knows its conventions.
-            None if checkpoint.metadata("task").is_some() => {
-                evidence::weigh(&mut conventions, &options, evidence::Trust::High, build)?
+        let mut given = reading::conventions(&options);
+        let (mut model, conventions, doubts) = match &options.check {
+            Some(check) => {
+                let is_coarse = checkpoint.is_half_precision() || checkpoint.arithmetic().is_some();
+                let tolerance = if is_coarse { COARSE_TOLERANCE } else { TOLERANCE };
+                let deadline = &options.deadline;
+                let search = Search { check, given: &given, tolerance, deadline, build: &build };
+                let (fit, doubts) = search.run()?;
+                (fit.model, fit.conventions, doubts)
             }
-            None => evidence::weigh(&mut conventions, &options, evidence::Trust::Usual, build)?,
+            None => (build(&mut given)?, given, Vec::new()),
         };
-        check_used(&conventions)?;
-        let open = conventions.asked().filter(|it| !options.conventions.contains_key(&it.name));
-        model.description.assumed = open.cloned().collect();
-        model.description.arithmetic = checkpoint.arithmetic();
-        model.description.basis.checked_words = model.description.checked_words;
-        model.description.basis.stated = options.conventions.into_iter().collect();
         model.description.source = checkpoint.format().to_string();
         model.description.beside = checkpoint.beside().to_vec();
+        model.description.arithmetic = checkpoint.arithmetic();
+        model.description.basis = metadata::basis(checkpoint)?;
+        let is_usual = metadata::is_for_autex(checkpoint);
+        reading::conclude(&mut model, &conventions, &doubts, user, is_usual)?;
         Ok(model)
     }
 
@@ -137,15 +148,25 @@ impl Model {
             let fault = "numbers for the symbols, and a head, can be given only for a checkpoint";
             return Err(OpenError::Feeding(fault.into()));
         }
-        let mut conventions = Conventions::from_iter(&options.conventions);
+        let mut conventions = reading::conventions(options);
+        if matches!(reading, Reading::Recurrent { .. }) {
+            // Whoever builds the weights has said how they run.
+            conventions = conventions.usual();
+        }
+        // A function or a program gets words as they are, unless the options say otherwise.
+        for (name, value) in [("length", "any"), ("start", "none")] {
+            if conventions.given(name).is_none() && options.pad_side.is_none() {
+                conventions = conventions.with(name, value);
+            }
+        }
         let mut model = assemble(reading, options, false, &mut conventions)?;
-        check_used(&conventions)?;
         if let Some(check) = &options.check {
             check.confirm(&mut model, TOLERANCE)?;
         }
-        model.description.assumed = conventions.assumed().cloned().collect();
         model.description.source = source.into();
-        Ok(model)
+        model.description.basis.is_itself = true;
+        reading::conclude(&mut model, &conventions, &[], options, false)?;
+        reading::settled(model, options)
     }
 }
 
@@ -153,11 +174,4 @@ fn black_box(raw: impl RawModel + Send + 'static, reason: &str) -> Reading {
     let inputs = Some(raw.symbols());
     let (model, feeding, reason) = (Box::new(raw), Feeding::default(), reason.into());
     Reading::BlackBox { inputs, model, feeding, gives_probabilities: None, reason }
-}
-
-fn check_used(conventions: &Conventions) -> Result<(), OpenError> {
-    // A script that runs many networks names an activation for the gated ones too.
-    let Some(name) = conventions.unused().find(|&name| name != "activation") else { return Ok(()) };
-    let open = conventions.asked().map(|asked| asked.name.clone()).collect();
-    Err(OpenError::NotOpen { name: name.into(), open })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use autex_automata::{Alphabet, Deadline};
 
-use crate::{Check, Expectation, Side, Task, Vectors};
+use crate::{Check, Side, Task, Vectors};
 
 /// What a checkpoint cannot say, and the means for running it. The default leaves all to the file.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +17,7 @@ pub struct ModelOptions {
     /// The length to which each word is padded, with the padding input or else input 0. Without
     /// it, the length that the file declares, if any.
     pub pad_to: Option<usize>,
-    /// Where the padding goes.
+    /// Where the padding goes. It has no default.
     pub pad_side: Option<Side>,
     /// The model sees so many of a word's last symbols. A language model judges no symbol before
     /// its first full window.
@@ -36,21 +36,65 @@ pub struct ModelOptions {
     pub accepting_class: Option<u32>,
     /// A single output accepts above this; a language model, if each symbol is likelier than this.
     pub threshold: Option<f64>,
-    /// Values for what the file leaves open, by the names in
-    /// [`Description::assumed`](crate::Description::assumed): `activation` = `relu`, for one.
+    /// Answers to the [questions](crate::Unsettled) that the file leaves open: `activation` = `relu`,
+    /// for one.
     pub conventions: BTreeMap<String, String>,
-    /// Words with the outputs that the model must give. If they differ, the open conventions are
-    /// tried, and the model is refused if none fits.
+    /// Whether each question that nothing else answers gets its usual answer, if it has one.
+    pub assumes_usual: bool,
+    /// Words with the outputs that the model must give. They answer the open questions, and the
+    /// model is refused if no reading gives them.
     pub check: Option<Check>,
-    /// Classes that the model is meant to give, as evidence on what its file leaves open.
-    pub expectations: Vec<Expectation>,
-    /// Whether to take the likeliest reading of a file even where the evidence settles none. The
-    /// [description](crate::Description::unsettled) then says so.
-    pub guesses: bool,
+    /// Whether only [`Model::outputs`](crate::Model::outputs) is wanted, so that nobody need say
+    /// what the outputs mean.
+    pub outputs_only: bool,
     /// The most threads to use. Without it, one for each core.
     pub threads: Option<usize>,
     /// A cap in bytes on all caches, of which that of states takes a quarter at most.
     pub memory: Option<usize>,
     /// When to give up.
     pub deadline: Deadline,
+}
+
+impl ModelOptions {
+    /// Takes the user's word: `usual`, or an answer such as `pooling=mean`.
+    ///
+    /// ```
+    /// let mut options = autex_models::ModelOptions::default();
+    /// options.assume("pooling=mean".parse()?);
+    /// options.assume("usual".parse()?);
+    /// assert!(options.assumes_usual && options.conventions["pooling"] == "mean");
+    /// # Ok::<(), autex_models::BadAnswer>(())
+    /// ```
+    pub fn assume(&mut self, answer: Answer) {
+        match answer {
+            Answer::Usual => self.assumes_usual = true,
+            Answer::Named(name, value) => drop(self.conventions.insert(name, value)),
+        }
+    }
+}
+
+/// The user's word on what a file leaves open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// The usual answer to each question that nothing else answers.
+    Usual,
+    /// The name of a question, and its answer.
+    Named(String, String),
+}
+
+/// A text that is no [`Answer`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected usual, or NAME=VALUE such as pooling=mean")]
+pub struct BadAnswer;
+
+impl std::str::FromStr for Answer {
+    type Err = BadAnswer;
+
+    fn from_str(text: &str) -> Result<Self, BadAnswer> {
+        match text.split_once('=') {
+            Some((name, value)) => Ok(Self::Named(name.trim().into(), value.trim().into())),
+            None if text.trim().eq_ignore_ascii_case("usual") => Ok(Self::Usual),
+            None => Err(BadAnswer),
+        }
+    }
 }

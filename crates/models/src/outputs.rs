@@ -1,15 +1,10 @@
-//! What a black box's outputs are: probabilities or logits, and the same each time.
+//! What a model's outputs are: probabilities or logits, and the same each time.
 
-use autex_automata::{Alphabet, Symbol, Words};
+use autex_automata::Alphabet;
 use autex_neural::RawModel;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
 
-use crate::OpenError;
-use crate::check::{TOLERANCE, agree};
-
-const PROBES: usize = 24;
-const LONGEST_PROBE: usize = 12;
+use crate::check::{TOLERANCE, distance};
+use crate::{OpenError, probes};
 
 /// Whether rows of `width` outputs are probabilities: all from 0 to 1, and several adding up to 1.
 ///
@@ -21,19 +16,22 @@ pub fn are_probabilities(outputs: &[f32], width: usize) -> bool {
         && outputs.chunks(width.max(1)).all(adds_up)
 }
 
-/// The outputs for a few words. Fails if asking again gives others.
-pub(crate) fn sample(model: &mut dyn RawModel, alphabet: &Alphabet) -> Result<Vec<f32>, OpenError> {
-    let longest = model.longest_word().unwrap_or(usize::MAX).clamp(1, LONGEST_PROBE);
-    let mut random = Pcg64Mcg::seed_from_u64(0);
-    let mut symbol = || Symbol::new(random.random_range(0..alphabet.len()));
-    let word = |number: usize| Vec::from_iter((0..=number % longest).map(|_| symbol()));
-    let words: Words = (0..PROBES).map(word).collect();
+/// Whether `outputs` may be those of a network that was fitted to 0 and 1 without a sigmoid. Such
+/// a network overshoots a little, but not by the whole distance between its targets.
+pub(crate) fn may_lie_from_zero_to_one(outputs: &[f32]) -> bool {
+    outputs.iter().all(|&output| -1.0 < output && output < 2.0)
+}
 
-    let (first, second, width) = (model.run(&words)?, model.run(&words)?, model.width());
-    for (word, (first, second)) in words.iter().zip(first.chunks(width).zip(second.chunks(width))) {
-        if !agree(first, second, TOLERANCE) {
-            let (word, answers) = (alphabet.format(word), [first.to_vec(), second.to_vec()]);
-            return Err(OpenError::TwoAnswers { word, answers });
+/// The outputs for a few short words. Fails if asking again gives others.
+pub(crate) fn sample(model: &mut dyn RawModel, alphabet: &Alphabet) -> Result<Vec<f32>, OpenError> {
+    let words = probes::short(alphabet.len(), model.longest_word());
+    let first = model.run(&words)?;
+    let second = model.run(&words)?;
+    let pairs = first.chunks(model.width()).zip(second.chunks(model.width()));
+    for (word, (first, second)) in words.iter().zip(pairs) {
+        if distance(first, second) > TOLERANCE {
+            let answers = [first.to_vec(), second.to_vec()];
+            return Err(OpenError::TwoAnswers { word: alphabet.format(word), answers });
         }
     }
     Ok(first)

@@ -1,10 +1,10 @@
 //! Which of a network's inputs and outputs stands for which symbol.
 
 use autex_automata::Alphabet;
-use autex_neural::checkpoint::{Conventions, Padding};
+use autex_neural::checkpoint::{Conventions, Feeding};
 use autex_neural::weights::Vocabulary;
 
-use crate::{ModelOptions, OpenError, Task};
+use crate::{ModelOptions, OpenError, Task, padding};
 
 const PADDING: &str = "<pad>";
 
@@ -12,10 +12,7 @@ const PADDING: &str = "<pad>";
 #[derive(Clone, Copy)]
 pub(crate) struct Inputs {
     pub(crate) count: usize,
-    pub(crate) padding: Option<Padding>,
-    /// Whether words are filled up to one length.
-    pub(crate) is_padded: bool,
-    pub(crate) is_one_hot: bool,
+    pub(crate) facts: Feeding,
 }
 
 pub(crate) struct Symbols {
@@ -33,7 +30,7 @@ impl Symbols {
         is_from_file: bool,
         conventions: &mut Conventions,
     ) -> Result<Self, OpenError> {
-        let Inputs { count, .. } = inputs;
+        let Inputs { count, facts } = inputs;
         let mut names = match &options.alphabet {
             Some(alphabet) => alphabet.names().to_vec(),
             None => Alphabet::numbered(count)?.names().to_vec(),
@@ -59,22 +56,27 @@ impl Symbols {
         let mut padding = names.iter().position(is_padding);
         if padding.is_none() && names.len() + 1 == count {
             let places = [("none", None), ("first", Some(0)), ("last", Some(count - 1))];
-            padding = match inputs.padding {
+            let is_declared = facts.length.is_some() && !facts.is_example_length;
+            padding = match facts.padding {
                 Some(padding) => Some(padding.input),
-                None => conventions.choose("padding", &places[usize::from(inputs.is_padded)..])?,
+                // The options on padding say that it is input 0, unless another is named.
+                None if padding::is_stated(options, conventions) => {
+                    conventions.offer("padding", &places[1..])?
+                }
+                None if is_declared => conventions.choose("padding", &places[1..])?,
+                None => conventions.choose("padding", &places)?,
             };
             padding.inspect(|&row| names.insert(row, PADDING.into()));
         }
-        let masked = inputs.padding.filter(|padding| padding.is_masked);
+        let masked = facts.padding.filter(|padding| padding.is_masked);
         let padding = masked.map(|padding| padding.input).or(padding);
         if names.len() != count {
-            let (lacks_one, is_one_hot) = (names.len() + 1 == count, inputs.is_one_hot);
             return Err(OpenError::AlphabetSize {
                 inputs: count,
                 named,
                 is_from_file,
-                lacks_one,
-                is_one_hot,
+                lacks_one: names.len() + 1 == count,
+                is_one_hot: facts.reads_vectors,
             });
         }
 
@@ -93,6 +95,26 @@ impl Symbols {
     /// Whether there is an output for each input, one of which can end a word.
     pub(crate) fn are_predicted_by(&self, outputs: usize) -> bool {
         self.inputs.end.or(self.inputs.start).is_some() && outputs == self.count
+    }
+
+    /// Whether there is an output for each symbol or each input, and perhaps one for the end.
+    pub(crate) fn could_be_predicted_by(&self, outputs: usize) -> bool {
+        [self.alphabet.len(), self.count].iter().any(|&size| outputs == size || outputs == size + 1)
+    }
+
+    /// The input that a language model reads first. Where none is named, its end symbol or its
+    /// padding may serve.
+    pub(crate) fn start_of_language_model(
+        &self,
+        conventions: &mut Conventions,
+    ) -> Result<Option<usize>, OpenError> {
+        if self.inputs.start.is_some() {
+            return Ok(self.inputs.start);
+        }
+        let mut starts = vec![("none", None)];
+        starts.extend(self.inputs.end.map(|end| ("end-symbol", Some(end))));
+        starts.extend(self.padding.map(|padding| ("padding", Some(padding))));
+        Ok(conventions.choose("start", &starts)?)
     }
 
     /// Where the `outputs` of a language model hold each symbol and the end, if they can. One that

@@ -42,7 +42,8 @@ impl Model {
             return Ok(None);
         }
         let longest = self.length_limit().min(LONGEST_SAMPLE);
-        self.threshold = Some(Census::take(&mut self.language_model()?, longest)?.threshold());
+        let threshold = Census::take(&mut self.language_model()?, longest)?.threshold();
+        self.set_threshold(threshold);
         Ok(self.threshold)
     }
 }

@@ -26,6 +26,7 @@ mod kernel;
 mod network;
 mod raw;
 mod sweep;
+mod tensor_file;
 #[cfg(feature = "train")]
 pub mod train;
 mod view;
@@ -36,6 +37,7 @@ pub use kernel::{Kernel, KernelError};
 pub use network::{Network, NetworkOptions, RowNetwork, log_sum_exp};
 pub use raw::{RawModel, Stepper, count_states};
 pub use sweep::step_prefixes;
+pub use tensor_file::TensorFile;
 pub use view::{Classifier, Regressor, View};
 
 #[cfg(doctest)]

@@ -4,6 +4,8 @@
 mod block;
 mod check;
 
+use serde::{Deserialize, Serialize};
+
 pub use block::{Block, Reduction, Window};
 pub use check::WeightsError;
 
@@ -58,7 +60,8 @@ pub struct Linear {
 }
 
 /// A function without weights, applied to each value or, for the softmaxes, to each row.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Activation {
     /// max(x, 0).
@@ -123,7 +126,8 @@ pub enum Stage {
 }
 
 /// The kind of a recurrent layer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Cell {
     /// An Elman layer with the hyperbolic tangent.
@@ -231,7 +235,8 @@ impl Layer {
 ///
 /// The outputs at the start and end symbols count too. Over no position at all, the mean, the
 /// maximum and the sum are zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Pooling {
     /// The final state of each direction.

@@ -13,6 +13,13 @@ pyo3::create_exception!(
     "A model, file or option that autex cannot use."
 );
 
+pyo3::create_exception!(
+    autex,
+    UnknownMeaning,
+    Error,
+    "A model that runs, but whose outputs could mean several things."
+);
+
 /// The libraries name an option as Python's keyword does.
 pub(crate) fn refused(cause: impl Display) -> PyErr {
     Error::new_err(cause.to_string())

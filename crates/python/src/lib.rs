@@ -28,7 +28,7 @@ mod native {
     #[pymodule_export]
     use crate::automaton::Automaton;
     #[pymodule_export]
-    use crate::error::Error;
+    use crate::error::{Error, UnknownMeaning};
     #[pymodule_export]
     use crate::extract::extract;
     #[pymodule_export]

@@ -1,17 +1,15 @@
 //! A checkpoint, a module's weights or a function, ready to be asked.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use autex::model::{self, Check, ModelOptions, OpenError, Side, Vectors};
+use autex::model::{self, Check, Description, ModelOptions, OpenError, Side, Unsettled, Vectors};
 use autex_automata::Alphabet;
 use autex_neural::checkpoint::{Checkpoint, LoadError};
 use pyo3::prelude::*;
 
-use crate::automaton::Automaton;
 use crate::caller_thread::{CallerThread, Outcome};
-use crate::error::refused;
+use crate::error::{UnknownMeaning, refused};
 use crate::function::{Answers, Function};
 
 #[derive(FromPyObject)]
@@ -28,12 +26,19 @@ pub(crate) struct Options {
     end_symbol: Option<String>,
     accepting_class: Option<u32>,
     threshold: Option<f64>,
-    assume: BTreeMap<String, String>,
+    assume: Vec<String>,
+    check: Option<Outputs>,
     threads: Option<usize>,
 }
 
 #[derive(FromPyObject)]
 enum Inputs {
+    File(PathBuf),
+    Listed(Vec<(String, Vec<f32>)>),
+}
+
+#[derive(FromPyObject)]
+enum Outputs {
     File(PathBuf),
     Listed(Vec<(String, Vec<f32>)>),
 }
@@ -56,7 +61,18 @@ impl Options {
         options.task = self.task.map(|task| task.parse()).transpose().map_err(refused)?;
         (options.start_symbol, options.end_symbol) = (self.start_symbol, self.end_symbol);
         (options.accepting_class, options.threshold) = (self.accepting_class, self.threshold);
-        (options.conventions, options.threads) = (self.assume, self.threads);
+        for answer in self.assume {
+            options.assume(answer.parse().map_err(|error| refused(format!("`assume`: {error}")))?);
+        }
+        options.check = match self.check {
+            Some(Outputs::File(path)) => Some(Check::read(&path).map_err(refused)?),
+            Some(Outputs::Listed(examples)) if examples.is_empty() => {
+                return Err(refused("`check` has no word"));
+            }
+            Some(Outputs::Listed(examples)) => Some(Check::new(examples)),
+            None => None,
+        };
+        options.threads = self.threads;
         Ok(options)
     }
 }
@@ -80,35 +96,23 @@ impl Model {
 #[pymethods]
 impl Model {
     #[staticmethod]
-    /// `specification` makes what the network should follow, given its alphabet.
-    fn of_file(
-        py: Python<'_>,
-        path: PathBuf,
-        options: Options,
-        specification: Option<Py<PyAny>>,
-    ) -> PyResult<Self> {
-        let mut options = options.checked()?;
-        options.expectations.extend(specification.map(|make| {
-            autex::expectation(move |alphabet| {
-                Python::attach(|py| {
-                    let made = make.bind(py).call1((alphabet.names(),)).ok()?;
-                    Some(made.cast::<Automaton>().ok()?.get().0.clone())
-                })
-            })
-        }));
+    fn of_file(py: Python<'_>, path: PathBuf, options: Options) -> PyResult<Self> {
+        let options = options.checked()?;
         Self::new(py.detach(|| model::Model::open(path, &options)), CallerThread::new())
     }
 
-    /// The network in the bytes of a checkpoint, if some reading of it gives any `expected` outputs.
+    /// What the checkpoint at `path` holds, in JSON and as text, be it settled or not.
     #[staticmethod]
-    fn of_weights(
-        py: Python<'_>,
-        checkpoint: &[u8],
-        expected: Vec<(String, Vec<f32>)>,
-        options: Options,
-    ) -> PyResult<Outcome<Self>> {
-        let mut options = options.checked()?;
-        options.check = (!expected.is_empty()).then(|| Check::new(expected));
+    fn describe(py: Python<'_>, path: PathBuf, options: Options) -> PyResult<(String, String)> {
+        let options = options.checked()?;
+        let description = py.detach(|| Description::of_file(path, &options));
+        described(&description.map_err(with_way_out)?)
+    }
+
+    /// The network in the bytes of a checkpoint.
+    #[staticmethod]
+    fn of_weights(py: Python<'_>, checkpoint: &[u8], options: Options) -> PyResult<Outcome<Self>> {
+        let options = options.checked()?;
         CallerThread::new().serve(py, &options.deadline, || {
             let checkpoint = Checkpoint::parse(checkpoint).map_err(refused)?;
             Self::new(model::Model::from_checkpoint(&checkpoint, &options), CallerThread::new())
@@ -138,9 +142,56 @@ impl Model {
         Ok(checkpoint.weight_files().to_vec())
     }
 
-    fn description(&self) -> PyResult<String> {
-        serde_json::to_string(self.lock().description()).map_err(refused)
+    fn description(&self) -> PyResult<(String, String)> {
+        described(self.lock().description())
     }
+
+    fn save(&self, path: PathBuf) -> PyResult<()> {
+        self.lock().save(path).map_err(refused)
+    }
+}
+
+/// The description in JSON, and as text.
+fn described(description: &Description) -> PyResult<(String, String)> {
+    let mut text = description.to_string();
+    if let Some(unsettled) = &description.unsettled {
+        text += &format!("\n\nIt cannot be used yet: {unsettled}\n\n{}", ways_to_settle(unsettled));
+    }
+    Ok((serde_json::to_string(description).map_err(refused)?, text))
+}
+
+/// How to answer the open questions: by keywords, or by the network's own outputs.
+fn ways_to_settle(unsettled: &Unsettled) -> String {
+    let mut answers = Vec::from_iter(
+        unsettled
+            .without_usual_answer()
+            .map(|open| format!("{:?}", format!("{}={}", open.name, open.value))),
+    );
+    let mut text = if answers.is_empty() {
+        let other = unsettled
+            .questions
+            .iter()
+            .find_map(|open| Some(format!("{}={}", open.name, open.alternatives.first()?)));
+        format!(
+            r#"If the usual answers are right, give assume="usual". Name any other, as in assume=[{:?}, "usual"]."#,
+            other.unwrap_or_default()
+        )
+    } else {
+        answers.extend(unsettled.has_usual_answers().then(|| r#""usual""#.into()));
+        format!("Give the answers that are right, as in assume=[{}].", answers.join(", "))
+    };
+    if !unsettled.words.is_empty() {
+        let opening = if unsettled.was_checked {
+            "Or check these words too"
+        } else {
+            "Or let the network answer"
+        };
+        text += &format!(
+            "\n{opening}:\n\n    check={{word: model(encode(word)) for word in {}}}",
+            unsettled.word_list()
+        );
+    }
+    text
 }
 
 /// The error, and then what a Python user can do about it.
@@ -155,17 +206,19 @@ fn with_way_out(error: OpenError) -> PyErr {
         }
         OpenError::Load(LoadError::Heads(_)) => "choose one with `head`",
         OpenError::Unsettled(unsettled) => {
-            let readings = unsettled.list(|name, value| format!("{name:?}: {value:?},"));
-            let readings =
-                readings.iter().map(|it| format!("assume={{{}}}", it.trim_end_matches(',')));
-            &format!("pass the module itself, or give {}", Vec::from_iter(readings).join(" or "))
+            let text = format!("{error}\n\n{}", ways_to_settle(unsettled));
+            return if unsettled.words.is_empty() {
+                UnknownMeaning::new_err(text)
+            } else {
+                refused(text)
+            };
         }
         OpenError::Load(LoadError::WideHead(_)) => {
             r#"if those are the final states of all layers, give assume={"pooling": "all-layers"}"#
         }
         OpenError::NoAlphabet => "give `alphabet`",
         OpenError::AlphabetSize { lacks_one: true, .. } => {
-            r#"if the other input is padding, name it "<pad>" in `alphabet`"#
+            r#"name the other input in `alphabet`, at its place: "<pad>", or your start or end symbol"#
         }
         OpenError::UnknownMarker { .. } => "name it in `alphabet`, at the place of its input",
         OpenError::WrongOutputs { .. } => "choose another `task`",

@@ -50,7 +50,7 @@ def overflowing_proof(path):
         data += struct.pack(f"<{len(values)}f", *values)
     text, file = json.dumps(header).encode(), Path(path).with_suffix(".safetensors")
     file.write_bytes(struct.pack("<Q", len(text)) + text + data)
-    reading = ["--alphabet=ab", "--activation=relu", "--assume=pooling=last"]
+    reading = ["--alphabet=ab", "--activation=relu", "--assume=usual"]
     command("prove", file, *reading, "--regex=b", "--only=false-accept", "--time=3")(path)
 
 

@@ -76,10 +76,10 @@ class Untrained(nn.Module):
     [
         (
             lambda: nn.Embedding(3, 2, padding_idx=0),
-            {"alphabet": "ab"},
+            {"alphabet": "ab", "assume": "usual"},
             lambda w: [i + 1 for i in w],
         ),
-        (lambda: nn.Embedding(3, 2), {"alphabet": {"b": 2, "a": 1}}, lambda w: [i + 1 for i in w]),
+        (lambda: nn.Embedding(3, 2), {"alphabet": {"b": 2, "a": 1}, "assume": "usual"}, lambda w: [i + 1 for i in w]),
         (lambda: nn.Embedding(3, 2), {"alphabet": "ab", "start_symbol": "<s>"}, lambda w: [2, *w]),
         (nn.Identity, {"alphabet": ["a", "b"]}, lambda w: torch.eye(2)[list(w)].tolist()),
     ],
@@ -119,16 +119,67 @@ def test_an_alphabet_that_does_not_fit_the_embedding_is_refused():
 
 def test_a_file_is_fed_as_its_keywords_say():
     path, inputs = FIXTURES / "checkpoints/numbers.pt", {"a": [0.5, -1], "b": [2, 0], "c": [-1, 0]}
-    found = autex.extract(path, inputs=inputs, window=1, top_k=1, max_states=5, time=AMPLE)
+    found = autex.extract(path, inputs=inputs, window=1, top_k=1, assume="usual", max_states=5, time=AMPLE)
     assert found.model["task"] == "language-model" and found.model["alphabet"] == ["a", "b", "c"]
     assert (found.fidelity, found.automaton("c")) == (1, True)
     with pytest.raises(autex.Error, match="critic, actor; choose one with `head`"):
         autex.extract(FIXTURES / "checkpoints/heads.pt")
-    with pytest.raises(autex.Error, match='assume={"activation": "relu"}'):
+    with pytest.raises(autex.Error, match='give assume="usual"'):
         autex.extract(FIXTURES / "cases/relu_sd.pt")
+
+
+def test_a_file_is_settled_by_its_outputs_and_saved_with_its_reading(tmp_path):
+    path = FIXTURES / "cases/weights/mean-pooled.pt"
+    assert "pooling" in autex.inspect(path, "abc").open_questions
+    with pytest.raises(autex.Error, match="check="):
+        autex.inspect(path, "abc").save(tmp_path / "net.safetensors")
+
+    rows = (line.split("\t") for line in path.with_suffix(".tsv").read_text().splitlines())
+    check = {word: torch.tensor([[float(output)]]) for word, output in rows}
+    autex.inspect(path, "abc", check=check).save(tmp_path / "net.safetensors")
+    settled = autex.inspect(tmp_path / "net.safetensors")
+    assert not settled.open_questions and "mean over all positions" in repr(settled)
+    assert autex.audit(tmp_path / "net.safetensors", regex=".*a.*").violations
+
+
+def test_a_module_is_saved_with_its_reading(tmp_path):
+    autex.inspect(Tomita(last), "01").save(tmp_path / "net.safetensors")
+    assert autex.extract(tmp_path / "net.safetensors", time=AMPLE).automaton == TOMITA
+
+
+@pytest.mark.filterwarnings("ignore::autex.ModelWarning")
+@pytest.mark.parametrize("sign", [1, -1], ids=["on the kernels", "as a black box"])
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_module_with_a_padding_row_is_asked_about_and_then_padded(side, sign):
+    torch.manual_seed(0)
+    embedding, rnn = nn.Embedding(3, 4, padding_idx=0), nn.GRU(4, 8, batch_first=True)
+    module = Untrained(embedding, rnn, 1, lambda states: sign * states[:, -1])
+    with pytest.raises(autex.Error, match="`pad_to` and `pad_side`"):
+        autex.extract(module, "ab")
+
+    def score(word):
+        own, fill = [1 + "ab".index(it) for it in word], [0] * (5 - len(word))
+        return module(torch.tensor([fill + own if side == "left" else own + fill])).item()
+
+    words = ["".join(it) for size in range(1, 6) for it in itertools.product("ab", repeat=size)]
+    threshold = sum(sorted(map(score, words))[30:32]) / 2
+    padding = {"pad_to": 5, "pad_side": side, "threshold": threshold}
+    found = autex.extract(module, "ab", kind="dfa", tolerance=0, time=AMPLE, **padding)
+    assert (found.model["parameters"] is not None) == (sign == 1)
+    assert [found.automaton(word) for word in words] == [score(it) > threshold for it in words]
+
+
+def test_a_bare_output_near_zero_and_one_is_asked_about():
+    module = Tomita(last)
+    with torch.no_grad():
+        module.head.weight /= 50
+        module.head.bias.copy_(module.head.bias / 50 + 0.5)
+    with pytest.raises(autex.Error, match="score=logit"):
+        autex.extract(module, "01")
+    assert autex.extract(module, "01", threshold=0.5, time=AMPLE).automaton == TOMITA
 
 
 def test_the_wheel_opens_any_graph():
     path = FIXTURES / "checkpoints/black-box-attention.onnx"
-    found = autex.extract(path, max_length=3, oracles=["random"], max_states=1, time=AMPLE)
+    found = autex.extract(path, max_length=3, assume="usual", oracles=["random"], max_states=1, time=AMPLE)
     assert found.model["layers"][0].startswith("run by rten")

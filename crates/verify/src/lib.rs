@@ -30,13 +30,11 @@ mod search;
 
 pub use audit::{
     Audit, AuditError, AuditOptions, Edit, Mistake, Nearest, Neighbour, Pattern, Verdict,
-    Violation, ViolationKind, audit, audit_near, expectation,
+    Violation, ViolationKind, audit, audit_near,
 };
 pub use certificate::{Certificate, Region};
 pub use check::check;
 pub use claim::Claim;
 pub use error::{Flaw, Unsupported, VerifyError};
-pub use proof::{
-    Proof, ProofVerdict, ProveError, ProveOptions, check_certificate, expectation_of, prove,
-};
+pub use proof::{Proof, ProofVerdict, ProveError, ProveOptions, check_certificate, prove};
 pub use search::{Config, Obstacle, Outcome, Partial, prove as prove_claim};

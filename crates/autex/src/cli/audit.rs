@@ -69,9 +69,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         }
         session.inputs.check_output(path)?;
     }
-    let mut expectations = args.words.expectations()?;
-    expectations.extend(args.specification.expectation());
-    let mut model = args.model.open(args.network.as_deref(), expectations, session)?;
+    let mut model = args.model.open(args.network.as_deref(), session)?;
     let alphabet = model.alphabet();
     let specification = args.specification.specification(alphabet)?;
     let mut options = AuditOptions::default();

@@ -4,15 +4,18 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::cli::model_args::{ModelArgs, ways_to_settle};
+use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{headline, print, print_json, subject, table};
 use crate::cli::session::{Failure, Session, Status};
-use crate::model::is_checkpoint;
+use crate::cli::way_out::ways_to_settle;
+use crate::files::FileError;
+use crate::model::{Description, is_checkpoint};
 use crate::{Automaton, HtmlReport, OutputFormat};
 
 const EXAMPLES: &str = "\
 Examples:
   autex inspect net.pt --alphabet 01
+  autex inspect net.pt --alphabet 01 --check outputs.tsv -o net.safetensors    settle it once
   autex inspect net.dot -o net.svg -o net.html    draw a saved automaton";
 
 #[derive(clap::Args)]
@@ -21,7 +24,7 @@ pub(super) struct Args {
     /// A checkpoint, or an automaton in DOT or JSON
     #[arg(required_unless_present = "command")]
     model: Option<PathBuf>,
-    /// Write the automaton as .dot, .json, .ebnf, .svg or .html (repeatable)
+    /// Write a settled network as .safetensors, or an automaton as .dot, .json, .ebnf, .svg or .html
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     #[command(flatten)]
@@ -43,27 +46,34 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             }
             show_automaton(&automaton, session)?;
         }
-        _ if !args.output.is_empty() => {
-            return Err("-o writes an automaton; for a network's, use `autex extract`".into());
+        path if args.output.is_empty() => {
+            show_network(&args.network.describe(path, session)?, session)?
         }
         path => {
-            let model = args.network.guess(path, session)?;
-            if session.json {
-                print_json(&serde_json::to_value(model.description())?)?;
-            } else {
-                let description = model.description();
-                print(format_args!("{description}\n"))?;
-                if let Some(unsettled) = &description.unsettled {
-                    print(format_args!("To use it, {}\n", ways_to_settle(unsettled)))?;
-                } else if !description.assumed.is_empty() && description.checked_words.is_none() {
-                    print(
-                        "Change an assumption with --assume NAME=VALUE, or let --check FILE settle them.\n",
-                    )?;
+            for output in &args.output {
+                if !output.extension().is_some_and(|end| end.eq_ignore_ascii_case("safetensors")) {
+                    let cause = "a network is written as .safetensors; for its automaton, use `autex extract`";
+                    return Err(FileError::new(output, cause).into());
                 }
+                session.inputs.check_output(output)?;
             }
+            let model = args.network.open(path, session)?;
+            args.output.iter().try_for_each(|output| model.save(output))?;
+            show_network(model.description(), session)?;
         }
     }
     Ok(Status::Done)
+}
+
+fn show_network(description: &Description, session: &Session) -> Result<(), Failure> {
+    match &description.unsettled {
+        _ if session.json => print_json(description),
+        Some(unsettled) => print(format_args!(
+            "{description}\n\nIt cannot be used yet: {unsettled}\n\n{}\n",
+            ways_to_settle(unsettled)
+        )),
+        None => print(format_args!("{description}\n")),
+    }
 }
 
 fn show_automaton(automaton: &Automaton, session: &Session) -> Result<(), Failure> {

@@ -18,6 +18,7 @@ mod signals;
 mod specification_args;
 #[cfg_attr(not(feature = "train"), path = "train_absent.rs")]
 mod train;
+mod way_out;
 mod word_args;
 
 use std::ffi::OsString;

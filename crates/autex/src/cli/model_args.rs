@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    Check, Expectation, Model, ModelOptions, OpenError, Side, Task, Unsettled, Vectors,
-    read_vocabulary,
+    Answer, Check, Description, Model, ModelOptions, Side, Task, Vectors, read_vocabulary,
 };
 use autex_automata::Alphabet;
-use autex_neural::checkpoint::LoadError;
 
 use crate::cli::session::{Failure, Session, one_of};
+use crate::cli::way_out::with_way_out;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Network")]
@@ -27,7 +26,7 @@ pub(super) struct ModelArgs {
     /// Pad each word to this length, with the padding input or input 0 [default: the file's length]
     #[arg(long, value_name = "N")]
     pad_to: Option<usize>,
-    /// Where the padding goes [default: right, unless the outputs speak for left]
+    /// Where the padding goes
     #[arg(long, value_name = "SIDE", value_parser = one_of(Side::ALL, Side::name), ignore_case = true)]
     pad_side: Option<Side>,
     /// The model sees the last N symbols; a language model judges none before its first full window
@@ -39,10 +38,10 @@ pub(super) struct ModelArgs {
     /// Which of several heads to read
     #[arg(long, value_name = "NAME", conflicts_with = "command")]
     head: Option<String>,
-    /// What the outputs mean [default: the file's word, or the likeliest for their number]
+    /// What the outputs mean [default: the file's word, or what their number allows]
     #[arg(long, value_parser = one_of(Task::ALL, Task::name), ignore_case = true)]
     task: Option<Task>,
-    /// The activation of an Elman network [default: the one that its outputs settle]
+    /// The activation of an Elman network
     #[arg(long, value_parser = ["tanh", "relu"], ignore_case = true)]
     activation: Option<String>,
     /// The symbol that is put before every word
@@ -57,10 +56,10 @@ pub(super) struct ModelArgs {
     /// One output accepts above this; a language model, if each symbol is at least this likely
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     threshold: Option<f64>,
-    /// Settle what `autex inspect` lists as assumed, such as pooling=mean (repeatable)
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assumption)]
-    assume: Vec<(String, String)>,
-    /// Words with the outputs that you get for them: settles the assumptions, or refuses the file
+    /// Answer what the file leaves open, as in pooling=mean; `usual` answers the rest (repeatable)
+    #[arg(long, value_name = "usual|NAME=VALUE")]
+    assume: Vec<Answer>,
+    /// Words with the outputs that you get for them: answers the open questions, or refuses the file
     #[arg(long, value_name = "OUTPUTS.tsv")]
     check: Option<PathBuf>,
     /// Ask this program in place of a checkpoint, such as "python model.py"
@@ -70,22 +69,31 @@ pub(super) struct ModelArgs {
 
 impl ModelArgs {
     /// The model of the checkpoint at `path`, or of `--command`.
-    pub(super) fn open(
+    pub(super) fn open(&self, path: Option<&Path>, session: &Session) -> Result<Model, Failure> {
+        self.open_with(path, self.options(session)?)
+    }
+
+    /// As [`open`](Self::open), but nobody need say what the outputs mean.
+    pub(super) fn open_for_outputs(
         &self,
         path: Option<&Path>,
-        expectations: Vec<Expectation>,
         session: &Session,
     ) -> Result<Model, Failure> {
         let mut options = self.options(session)?;
-        options.expectations = expectations;
+        options.outputs_only = true;
         self.open_with(path, options)
     }
 
-    /// As [`open`](Self::open), but takes the likeliest reading where none is settled.
-    pub(super) fn guess(&self, path: Option<&Path>, session: &Session) -> Result<Model, Failure> {
-        let mut options = self.options(session)?;
-        options.guesses = true;
-        self.open_with(path, options)
+    /// What the model is, with the questions that are still open.
+    pub(super) fn describe(
+        &self,
+        path: Option<&Path>,
+        session: &Session,
+    ) -> Result<Description, Failure> {
+        match path.filter(|_| self.command.is_none()) {
+            Some(path) => Description::of_file(path, &self.options(session)?).map_err(with_way_out),
+            None => Ok(self.open_for_outputs(path, session)?.description().clone()),
+        }
     }
 
     fn open_with(&self, path: Option<&Path>, options: ModelOptions) -> Result<Model, Failure> {
@@ -108,7 +116,7 @@ impl ModelArgs {
         options.end_symbol.clone_from(&self.end_symbol);
         options.accepting_class = self.accepting_class;
         options.threshold = self.threshold;
-        options.conventions.extend(self.assume.iter().cloned());
+        self.assume.iter().for_each(|answer| options.assume(answer.clone()));
         let activation = self.activation.as_ref().map(|name| name.to_lowercase());
         options.conventions.extend(activation.map(|name| ("activation".into(), name)));
         options.check = self.check.as_deref().map(Check::read).transpose()?;
@@ -129,50 +137,4 @@ impl ModelArgs {
             (None, path) => Ok(path.as_deref().map(read_vocabulary).transpose()?),
         }
     }
-}
-
-fn assumption(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as pooling=mean")?;
-    Ok((name.trim().into(), value.trim().into()))
-}
-
-/// The flags for each reading, and the lines for `--check`.
-pub(super) fn ways_to_settle(unsettled: &Unsettled) -> String {
-    let flags = unsettled.list(|name, value| match name {
-        "activation" | "pad-side" => format!("--{name} {value}"),
-        _ => format!("--assume {name}={value}"),
-    });
-    let flags: String = flags.iter().map(|flags| format!("  {flags}\n")).collect();
-    let lines: String = unsettled.words.iter().map(|word| format!("\n  {word}\tOUTPUTS")).collect();
-    format!(
-        "give the flags that are right, such as\n{flags}or give --check FILE, with what your own code \
-         gives for these words:{lines}"
-    )
-}
-
-/// The error, and then what the command's user can do about it.
-fn with_way_out(error: OpenError) -> Failure {
-    const REAL_VALUED: &str = "name symbols that stand for its inputs with --inputs FILE, or run the model with --command";
-    let way_out: String = match error.kind() {
-        OpenError::Load(LoadError::Unsupported(_)) => "any model can be run by a program of yours, with --command".into(),
-        OpenError::Load(LoadError::RealValued(_)) => REAL_VALUED.into(),
-        OpenError::Load(LoadError::Misplaced { .. }) => "remove it if it is unused, or run the model with --command".into(),
-        OpenError::Load(LoadError::WideHead(_)) => "if those are the final states of all layers, add --assume pooling=all-layers, and else \
-             export the network to ONNX".into(),
-        OpenError::Load(LoadError::Heads(_)) => "choose one with --head".into(),
-        OpenError::Unsettled(unsettled) => ways_to_settle(unsettled),
-        OpenError::NoAlphabet => "give --alphabet".into(),
-        OpenError::AlphabetSize { lacks_one: true, .. } => "if the other input is padding, add --assume padding=first or padding=last".into(),
-        OpenError::AlphabetSize { is_one_hot: true, .. } => format!("if its inputs are real-valued and not one-hot, {REAL_VALUED}"),
-        OpenError::UnknownMarker { .. } => "name it in --alphabet, at the place of its input".into(),
-        OpenError::WrongOutputs { .. } => "choose another --task".into(),
-        OpenError::NoAcceptingClass { .. } => "give --accepting-class, or --task classifier".into(),
-        OpenError::NoClasses(_) => "give --threshold".into(),
-        OpenError::Mismatch { other_readings: 1.., .. } => "if the alphabet and its order are right, export the model to ONNX or run it with \
-             --command".into(),
-        OpenError::AlphabetSize { .. } => "name each input, in order".into(),
-        _ => return error.into(),
-    };
-    let fault = error.to_string().replace("but the alphabet names", "but --alphabet names");
-    format!("{fault}; {way_out}").into()
 }

@@ -57,8 +57,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         }
         session.inputs.check_output(path)?;
     }
-    let expectations = Vec::from_iter(args.specification.expectation());
-    let mut model = args.model.open(args.network.as_deref(), expectations, session)?;
+    let mut model = args.model.open(args.network.as_deref(), session)?;
     let specification = args.specification.specification(model.alphabet())?;
     let options = options(&args, &model, session)?;
     let progress = spinner("searching for a proof".into());
@@ -115,8 +114,7 @@ fn check(path: &Path, args: &Args, session: &Session) -> Result<Status, Failure>
     }
     let certificate =
         Certificate::from_json(&read_text(path)?).map_err(|it| FileError::new(path, it))?;
-    let expectations = vec![crate::expectation_of(&certificate)];
-    let model = args.model.open(args.network.as_deref(), expectations, session)?;
+    let model = args.model.open(args.network.as_deref(), session)?;
     let specification = args.specification.specification(model.alphabet())?;
     let options = options(args, &model, session)?;
     let (states, is_total) = (certificate.claim.machine().states(), certificate.claim.is_total());

@@ -38,7 +38,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     match model {
         // With a command there is no model file, so the only path is that of the words.
         _ if args.network.command.is_some() && words.is_none() => {
-            run_network(args.network.open(None, Vec::new(), session)?, model, session)
+            run_network(args.network.open_for_outputs(None, session)?, model, session)
         }
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
             if crate::rules::is_stored_at(path) {
@@ -46,7 +46,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             }
             run_automaton(&Automaton::load(path)?, words, session)
         }
-        _ => run_network(args.network.open(model, Vec::new(), session)?, words, session),
+        _ => run_network(args.network.open_for_outputs(model, session)?, words, session),
     }
 }
 

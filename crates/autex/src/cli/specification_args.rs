@@ -1,12 +1,10 @@
 //! The flags that say what a network should do, and on which words.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 
 use autex_automata::Alphabet;
 
 use crate::cli::session::{Failure, one_of};
-use crate::model::Expectation;
 use crate::{Automaton, Mistake, Output};
 
 #[derive(clap::Args)]
@@ -24,25 +22,9 @@ pub(super) struct SpecificationArgs {
     /// Count only the words that this matches from end to end
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     within: Option<String>,
-    /// It is read once, as soon as the network's alphabet is known.
-    #[arg(skip)]
-    read: Arc<OnceLock<Result<Option<Automaton>, String>>>,
 }
 
 impl SpecificationArgs {
-    fn reader(&self) -> impl Fn(&Alphabet) -> Result<Option<Automaton>, String> + use<> {
-        let (path, pattern, read) = (self.spec.clone(), self.regex.clone(), Arc::clone(&self.read));
-        move |alphabet| {
-            let load = || match (&path, &pattern) {
-                (Some(path), _) => {
-                    Automaton::load_over(path, alphabet).map(Some).map_err(Failure::from)
-                }
-                (_, pattern) => pattern.as_ref().map(|it| regex(it, alphabet)).transpose(),
-            };
-            read.get_or_init(|| load().map_err(|it| it.to_string())).clone()
-        }
-    }
-
     pub(super) fn is_given(&self) -> bool {
         self.regex.is_some() || self.spec.is_some()
     }
@@ -57,16 +39,11 @@ impl SpecificationArgs {
         self.only.is_some() || self.within.is_some()
     }
 
-    /// The specification as evidence on how to read the network. One that holds on only some words
-    /// says little of the others.
-    pub(super) fn expectation(&self) -> Option<Expectation> {
-        let read = self.reader();
-        (self.is_given() && !self.is_limited())
-            .then(|| crate::expectation(move |alphabet| read(alphabet).ok()?))
-    }
-
     pub(super) fn specification(&self, alphabet: &Alphabet) -> Result<Option<Automaton>, Failure> {
-        Ok(self.reader()(alphabet)?)
+        match &self.spec {
+            Some(path) => Ok(Some(Automaton::load_over(path, alphabet)?)),
+            None => self.regex.as_ref().map(|pattern| regex(pattern, alphabet)).transpose(),
+        }
     }
 
     pub(super) fn within(&self, alphabet: &Alphabet) -> Result<Option<Automaton>, Failure> {

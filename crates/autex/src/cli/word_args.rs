@@ -1,13 +1,12 @@
 //! The flags with which users give words of their own.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use autex_automata::{Alphabet, Words, formats};
 
 use crate::cli::session::Failure;
 use crate::files::{FileError, read_text};
-use crate::model::Expectation;
 
 #[derive(clap::Args)]
 pub(super) struct WordArgs {
@@ -17,9 +16,8 @@ pub(super) struct WordArgs {
     /// Words like your own, a line each, or an Abbadingo or TAYSIR file
     #[arg(long, value_name = "FILE")]
     words: Option<PathBuf>,
-    /// The file may be a pipe, which can be read only once.
     #[arg(skip)]
-    text: OnceLock<Result<Arc<str>, FileError>>,
+    text: OnceLock<Result<String, FileError>>,
 }
 
 impl WordArgs {
@@ -30,19 +28,12 @@ impl WordArgs {
         self.hint.iter().map(parse).collect()
     }
 
-    fn text(&self) -> Result<Option<Arc<str>>, FileError> {
-        let read = |path| self.text.get_or_init(|| read_text(path).map(Arc::from)).clone();
-        self.words.as_deref().map(read).transpose()
-    }
-
-    /// The labels beside the words, as evidence on how to read the network.
-    pub(super) fn expectations(&self) -> Result<Vec<Expectation>, Failure> {
-        Ok(self.text()?.map(Expectation::labels).into_iter().collect())
-    }
-
     pub(super) fn words(&self, alphabet: &Alphabet) -> Result<Words, Failure> {
-        let (Some(path), Some(text)) = (&self.words, self.text()?) else { return Ok(Words::new()) };
-        let words = formats::read_words(&text, alphabet).map_err(|it| FileError::new(path, it))?;
+        let Some(path) = &self.words else { return Ok(Words::new()) };
+        // The file may be a pipe, which can be read only once, and a sweep needs it for each network.
+        let text = self.text.get_or_init(|| read_text(path)).as_ref().map_err(FileError::clone)?;
+        let words =
+            formats::read_words(text, alphabet).map_err(|cause| FileError::new(path, cause))?;
         if words.is_empty() {
             return Err(format!("{}: the file holds no word", path.display()).into());
         }

@@ -259,6 +259,7 @@ fn other_peoples_networks_give_their_targets_on_all_but_the_empty_word() {
         };
         let mut settings = ModelOptions::default();
         settings.alphabet = alphabet.parse().ok();
+        settings.assumes_usual = true;
         if name.contains("_relu_") {
             settings.conventions.insert("activation".into(), "relu".into());
         }

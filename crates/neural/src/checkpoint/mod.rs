@@ -21,6 +21,7 @@ mod keras;
 mod onnx;
 mod rows;
 mod safetensors;
+mod settled;
 mod state_dict;
 mod tensor;
 mod tidying;
@@ -32,10 +33,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 pub use self::conventions::{Assumption, Conventions, Fallback};
 use self::discovery::{Input, discover};
 pub use self::error::LoadError;
 pub use self::rows::RowModel;
+use self::settled::Settled;
+pub use self::settled::write_settled;
 use self::state_dict::StateDict;
 use self::tensor::{Allowance, Element, Tensor};
 use crate::RawModel;
@@ -92,7 +97,8 @@ impl std::fmt::Display for Format {
 }
 
 /// The input with which words were filled up to one length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Padding {
     /// Its number.
@@ -102,7 +108,8 @@ pub struct Padding {
 }
 
 /// What a file shows of how words are fed to its network.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Feeding {
     /// The input that is padding.
@@ -153,6 +160,7 @@ enum Content {
     StateDicts(Vec<StateDict>),
     Graph(Box<onnx::Graph>),
     Keras(keras::Saved),
+    Settled(Settled),
 }
 
 impl Checkpoint {
@@ -231,8 +239,12 @@ impl Checkpoint {
             Format::Onnx => Content::Graph(onnx::Graph::read(bytes, path, &mut metadata)?.into()),
             Format::Hdf5 => Content::Keras(keras::Saved::of_hdf5(bytes)?),
             _ => {
-                let state_dicts = vec![safetensors::read(bytes, &mut metadata)?];
-                tidied(torch::Contents { state_dicts, beside: Vec::new() })?
+                let state_dict = safetensors::read(bytes, &mut metadata)?;
+                if Settled::is_declared(&metadata)? {
+                    Content::Settled(Settled::read(state_dict.tensors, &metadata)?)
+                } else {
+                    tidied(torch::Contents { state_dicts: vec![state_dict], beside: Vec::new() })?
+                }
             }
         };
         Ok(Self { format, metadata, content, beside })
@@ -246,6 +258,11 @@ impl Checkpoint {
     /// An entry of the text that safetensors and ONNX files keep beside their tensors.
     pub fn metadata(&self, key: &str) -> Option<&str> {
         self.metadata.get(key).map(String::as_str)
+    }
+
+    /// All of that text, by its keys.
+    pub fn all_metadata(&self) -> &BTreeMap<String, String> {
+        &self.metadata
     }
 
     /// The names of what was saved beside the network, such as an optimiser's state or a loss.
@@ -267,6 +284,7 @@ impl Checkpoint {
             }
             Content::Graph(graph) => graph.elements().any(is_half),
             Content::Keras(saved) => saved.elements().any(is_half),
+            Content::Settled(_) => false,
         }
     }
 
@@ -276,6 +294,7 @@ impl Checkpoint {
             Content::StateDicts(_) => None,
             Content::Graph(graph) => graph.arithmetic(),
             Content::Keras(saved) => saved.arithmetic(),
+            Content::Settled(_) => self.metadata.get("arithmetic").cloned(),
         }
     }
 
@@ -297,6 +316,11 @@ impl Checkpoint {
             }
             Content::Graph(graph) => return graph.network(vectors, conventions),
             Content::Keras(saved) => saved.architecture(input, vectors, conventions)?,
+            Content::Settled(settled) if vectors.is_none() => return Ok(settled.reading()),
+            Content::Settled(_) => {
+                let fault = "the file already says what its symbols stand for";
+                return Err(LoadError::Convention(fault.into()));
+            }
         };
         found.into_reading(vectors, conventions)
     }
@@ -309,6 +333,9 @@ impl Checkpoint {
                 RowModel::of_layers(discover(&state_dict, Input::Rows, conventions)?, true)
             }
             Content::Graph(graph) => graph.rows(conventions),
+            Content::Settled(_) => {
+                Err(LoadError::Unsupported("the file holds a network over symbols".into()))
+            }
             Content::Keras(saved) => {
                 RowModel::of_layers(saved.architecture(Input::Rows, None, conventions)?, true)
             }

@@ -1,12 +1,9 @@
 //! Trained weights as a safetensors file.
 
-use serde_json::{Map, Value, json};
-
-use crate::weights::{Cell, Layer, Linear, Matrix, Stage};
+use crate::TensorFile;
+use crate::weights::{Cell, Layer, Matrix, Stage};
 
 /// The file of a PyTorch module with the parts `embedding`, `rnn` and `head`.
-///
-/// The `safetensors` crate writes metadata in a random order, and one seed must give one file.
 pub(super) fn safetensors(
     embedding: Option<&Matrix>,
     layers: &[Layer],
@@ -19,8 +16,7 @@ pub(super) fn safetensors(
         _ => {}
     }
     metadata.extend([("format", "autex-network".into()), ("version", "1".into())]);
-    let mut file = File::default();
-    file.header.insert("__metadata__".into(), Value::from_iter(metadata));
+    let mut file = TensorFile::new(metadata);
 
     if let Some(embedding) = embedding {
         file.matrix("embedding.weight".into(), embedding);
@@ -39,33 +35,5 @@ pub(super) fn safetensors(
         }
     }
 
-    let mut header = Value::Object(file.header).to_string().into_bytes();
-    header.resize(header.len().next_multiple_of(8), b' ');
-    [&(header.len() as u64).to_le_bytes()[..], &header, &file.data].concat()
-}
-
-#[derive(Default)]
-struct File {
-    header: Map<String, Value>,
-    data: Vec<u8>,
-}
-
-impl File {
-    fn linear(&mut self, module: &str, suffix: &str, Linear { weight, bias }: &Linear) {
-        self.matrix(format!("{module}.weight{suffix}"), weight);
-        if let Some(bias) = bias {
-            self.tensor(format!("{module}.bias{suffix}"), &[bias.len()], bias);
-        }
-    }
-
-    fn matrix(&mut self, name: String, matrix: &Matrix) {
-        self.tensor(name, &[matrix.rows(), matrix.columns()], matrix.values());
-    }
-
-    fn tensor(&mut self, name: String, shape: &[usize], values: &[f32]) {
-        let start = self.data.len();
-        self.data.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-        let offsets = [start, self.data.len()];
-        self.header.insert(name, json!({"dtype": "F32", "shape": shape, "data_offsets": offsets}));
-    }
+    file.into_bytes()
 }

@@ -1,6 +1,8 @@
 //! Layers that need a whole word: convolutions, local pooling, and whatever stands between
 //! recurrent layers.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Layer, Linear, Stage, stage_inputs, stage_outputs};
 
 /// A layer that makes a sequence of vectors of another.
@@ -68,7 +70,8 @@ impl Block {
 }
 
 /// What local pooling keeps of a window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reduction {
     /// The maximum.
@@ -80,7 +83,8 @@ pub enum Reduction {
 }
 
 /// The positions that one output reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Window {
     /// How many there are.
     pub size: usize,

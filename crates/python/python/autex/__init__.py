@@ -11,6 +11,7 @@ from ._automaton import Automaton, Comparison, Difference
 from ._explanation import Explanation, RuleSet, rules
 from ._extraction import Disagreement, Extraction, extract
 from ._function import ModelWarning
+from ._inspection import Inspection, inspect
 from ._native import VERSION, Error
 from ._proof import Proof, check_certificate, prove
 from ._storage import load
@@ -27,6 +28,7 @@ __all__ = [
     "Error",
     "Explanation",
     "Extraction",
+    "Inspection",
     "ModelWarning",
     "Proof",
     "RuleSet",
@@ -36,6 +38,7 @@ __all__ = [
     "audit",
     "check_certificate",
     "extract",
+    "inspect",
     "load",
     "prove",
     "rules",

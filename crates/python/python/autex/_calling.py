@@ -44,8 +44,11 @@ class Call:
     takes_last: bool
 
     @staticmethod
-    def find(module: Any, inputs: int, symbols: Sequence[int], longest: int | None) -> Call:
-        """The first way in which the module gives each word a row that depends on it alone."""
+    def find(module: Any, inputs: int, symbols: Sequence[int], longest: int | None, padded: int | None) -> Call:
+        """The first way in which the module gives each word a row that depends on it alone.
+
+        A module whose words are `padded` to one length is tried on that length alone.
+        """
         has_embedding = any(isinstance(part, torch.nn.Embedding) for part in module.modules())
         encodings = (False, True) if has_embedding else (True, False)
         lengths = (5, 7) if longest is None or longest >= 7 else (max(longest - 1, 1), longest)
@@ -55,7 +58,7 @@ class Call:
                 [symbols[(first + step * at) % len(symbols)] for at in range(it)]
                 for first, step in steps
             ]
-            for it in lengths
+            for it in ([padded] if padded else lengths)
         ]
         faults = []
         for way in product(encodings, LAYOUTS, ("", "lengths", "None"), (False, True)):

@@ -115,7 +115,8 @@ def extract(
         learner, oracles: One published method in place of the default mix.
         seed: One seed gives one result, unless the time limit ends the run.
         time: The limit on the search, in seconds.
-        task: `acceptor`, `classifier`, `regressor` or `language-model`; by default the likeliest.
+        task: `acceptor`, `classifier`, `regressor` or `language-model`; by default what
+            the number of outputs allows.
         classes: The names of a classifier's outputs, or all the labels of a function.
         accepting_class: The class that accepts; 1 by default.
         threshold: One output accepts above it; a language model, if each symbol is that likely.
@@ -129,7 +130,10 @@ def extract(
         longest_word: The most symbols that a function or a black-box module can read.
         forward: For a module that takes unusual arguments, a function from a list of words to
             the module's outputs.
-        assume: Answers to what a checkpoint leaves open, such as `{"activation": "relu"}`.
+        assume: Answers to what a checkpoint leaves open: `"usual"`, or a list such as
+            `["pooling=mean", "usual"]`, or a dict such as `{"pooling": "mean"}`.
+        check: A few words with your own outputs for them, as a dict or a file. They answer
+            those questions.
         threads: The most threads to use; by default one for each core.
     """
     settings = {

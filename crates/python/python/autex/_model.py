@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -32,13 +32,7 @@ class Subject:
     notes: list[str]
 
     @staticmethod
-    def open(
-        model: Model,
-        alphabet: Alphabet | None,
-        given: ModelOptions,
-        specification: Callable[[list[str]], _native.Automaton] | None = None,
-    ) -> Subject:
-        """`specification` makes, for an alphabet, what counts as evidence on how to read a file."""
+    def open(model: Model, alphabet: Alphabet | None, given: ModelOptions) -> Subject:
         options = Options.of(None if alphabet is None else symbol_names(alphabet), given)
         if is_module(model):
             from ._module import open_module
@@ -48,7 +42,7 @@ class Subject:
         if options.forward is not None:
             raise TypeError("`forward` goes with a torch.nn.Module")
         if isinstance(model, str | os.PathLike):
-            opened = _native.Model.of_file(existing(model), options, specification)
+            opened = _native.Model.of_file(existing(model), options)
             return Subject(opened, name_of(model), options.classes, [])
         if not callable(model):
             raise TypeError(
@@ -66,7 +60,7 @@ class Subject:
         return Subject(opened, name_of(model), answers.options.classes, answers.notes)
 
     def description(self) -> dict[str, Any]:
-        return dict(json.loads(self.model.description()))
+        return dict(json.loads(self.model.description()[0]))
 
 
 def is_module(model: object) -> bool:

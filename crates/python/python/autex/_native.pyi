@@ -14,6 +14,7 @@ __all__ = [
     "Model",
     "Page",
     "RuleSet",
+    "UnknownMeaning",
     "audit",
     "check_certificate",
     "explain",
@@ -34,6 +35,7 @@ _Outcome: TypeAlias = tuple[_T | None, BaseException | None]
 VERSION: str
 
 class Error(ValueError): ...
+class UnknownMeaning(Error): ...
 
 @final
 class Automaton:
@@ -57,18 +59,17 @@ class Automaton:
 @final
 class Model:
     @staticmethod
-    def of_file(
-        path: _Path, options: Options, specification: Callable[[list[str]], Automaton] | None
-    ) -> Model: ...
+    def of_file(path: _Path, options: Options) -> Model: ...
+    @staticmethod
+    def describe(path: _Path, options: Options) -> tuple[str, str]: ...
     @staticmethod
     def weight_files(path: _Path) -> list[Path]: ...
     @staticmethod
-    def of_weights(
-        checkpoint: bytes, expected: Sequence[tuple[str, list[float]]], options: Options
-    ) -> _Outcome[Model]: ...
+    def of_weights(checkpoint: bytes, options: Options) -> _Outcome[Model]: ...
     @staticmethod
     def of_function(answers: Answers, options: Options) -> Model: ...
-    def description(self) -> str: ...
+    def description(self) -> tuple[str, str]: ...
+    def save(self, path: _Path) -> None: ...
 
 @final
 class Page:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from numbers import Real
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Any, Literal, TypeAlias, TypedDict
+
+from ._words import plain
 
 Task: TypeAlias = Literal["acceptor", "classifier", "regressor", "language-model"]
 Side: TypeAlias = Literal["left", "right"]
+#: `"usual"`, `"pooling=mean"`, a list of such answers, or a dict from each name to its answer.
+Assume: TypeAlias = str | Iterable[str] | Mapping[str, Any]
 Function: TypeAlias = Callable[[list[str]], Any]
 
 
@@ -30,7 +33,8 @@ class ModelOptions(TypedDict, total=False):
     head: str
     longest_word: int
     forward: Function
-    assume: Mapping[str, str]
+    assume: Assume
+    check: Mapping[str, Any] | str | os.PathLike[str]
     threads: int
 
 
@@ -53,7 +57,8 @@ class Options:
     head: str | None = None
     longest_word: int | None = None
     forward: Function | None = None
-    assume: Mapping[str, str] = field(default_factory=dict)
+    assume: Sequence[str] = ()
+    check: list[tuple[str, list[float]]] | str | os.PathLike[str] | None = None
     threads: int | None = None
 
     @staticmethod
@@ -64,11 +69,11 @@ class Options:
         if "classes" in settings:
             settings["classes"] = [str(name) for name in settings["classes"]]
             settings.setdefault("task", "classifier")
-        if isinstance(settings.get("inputs"), Mapping):
-            settings["inputs"] = [
-                (str(name), [float(it) for it in ([row] if isinstance(row, Real) else row)])
-                for name, row in settings["inputs"].items()
-            ]
+        for keyword in ("inputs", "check"):
+            if isinstance(settings.get(keyword), Mapping):
+                rows = settings[keyword].items()
+                settings[keyword] = [(str(name), _numbers(row)) for name, row in rows]
+        settings["assume"] = answers(settings.get("assume", ()))
         return Options(alphabet, **settings)
 
     @property
@@ -79,3 +84,18 @@ class Options:
     @property
     def markers(self) -> tuple[str | None, str | None]:
         return self.start_symbol, self.end_symbol
+
+
+def answers(assume: Assume) -> list[str]:
+    """Each answer as `--assume` takes it."""
+    if isinstance(assume, Mapping):
+        return [f"{name}={value}" for name, value in assume.items()]
+    return [assume] if isinstance(assume, str) else list(assume)
+
+
+def _numbers(values: Any) -> list[float]:
+    """The numbers of a tensor, of nested lists or of one number, in order."""
+    values = plain(values)
+    if not isinstance(values, Iterable) or isinstance(values, str):
+        return [float(values)]
+    return [number for part in values for number in _numbers(part)]

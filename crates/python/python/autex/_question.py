@@ -39,9 +39,7 @@ class Question:
         self, model: Model, alphabet: Alphabet | None, options: ModelOptions
     ) -> tuple[Subject, _native.Automaton | None, dict[str, Any]]:
         """The model, its specification, and the settings that say which violations count."""
-        # A specification that holds on only some words says little on how to read a file.
-        is_evidence = self.is_specified and not self.is_limited
-        subject = Subject.open(model, alphabet, options, self._over if is_evidence else None)
+        subject = Subject.open(model, alphabet, options)
         symbols = subject.description()["alphabet"]
         within = self.within
         if isinstance(within, str):

@@ -76,6 +76,12 @@ class Inputs:
         separator = "" if all(len(names[at]) == 1 for at in symbols) else " "
         return Inputs([*names, *(it for it in given if it not in names)], symbols, separator)
 
+    @property
+    def padding(self) -> int | None:
+        """The place of the input that is padding."""
+        places = (at for at, name in enumerate(self.names) if name.lower() in (PADDING, "[pad]"))
+        return next(places, None)
+
     def text(self, word: Sequence[int]) -> str:
         return self.separator.join([self.names[at] for at in word])
 

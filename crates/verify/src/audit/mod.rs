@@ -17,9 +17,9 @@ mod trial;
 
 use std::time::Instant;
 
-use autex_automata::{Alphabet, Automaton, BlackBox, Class, Deadline, ModelError, Word};
+use autex_automata::{Automaton, BlackBox, Class, Deadline, ModelError, Word};
 use autex_learners::Stop;
-use autex_models::{Expectation, Model};
+use autex_models::Model;
 pub use edits::Edit;
 pub use error::AuditError;
 use found::Found;
@@ -187,16 +187,4 @@ pub(crate) fn assumed(model: &Model) -> Vec<(String, String)> {
     let description = model.description();
     let open = description.assumed.iter().filter(|_| description.checked_words.is_none());
     open.map(|it| (it.name.clone(), it.value.clone())).collect()
-}
-
-/// A specification as evidence on how to read a network, for
-/// [`ModelOptions::expectations`](autex_models::ModelOptions::expectations). It is asked for once
-/// the network's alphabet is known.
-pub fn expectation(
-    specification: impl Fn(&Alphabet) -> Option<Automaton> + Send + Sync + 'static,
-) -> Expectation {
-    Expectation::specification(move |alphabet, classes, words| {
-        let target = Target::new(&specification(alphabet)?, alphabet, classes).ok()?;
-        Some(words.iter().map(|word| target.class(word)).collect())
-    })
 }

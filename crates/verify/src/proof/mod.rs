@@ -4,9 +4,9 @@ mod report;
 
 use std::time::Instant;
 
-use autex_automata::{Automaton, Deadline, Machine, ModelError};
+use autex_automata::{Automaton, Deadline, Machine};
 use autex_learners::Stop;
-use autex_models::{Expectation, Model};
+use autex_models::Model;
 use autex_search::{ExtractError, ExtractOptions, Kind};
 
 use crate::audit::{self, Target};
@@ -145,17 +145,6 @@ pub fn check_certificate(
         return Err(VerifyError::from(Flaw::OtherClaim).into());
     }
     Ok(crate::check(model, certificate, &options.deadline)?)
-}
-
-/// A certificate's claim as evidence on how to read a network, as [`expectation`](crate::expectation)
-/// makes of a specification.
-pub fn expectation_of(certificate: &Certificate) -> Expectation {
-    let machine = certificate.claim.machine().clone();
-    Expectation::specification(move |alphabet, _, words| {
-        let fits = alphabet.len() == machine.symbols()
-            && ModelError::check_symbols(words.symbols(), machine.symbols()).is_ok();
-        fits.then(|| words.iter().map(|word| machine.run(word)).collect())?
-    })
 }
 
 fn extracted(model: &mut Model, options: &ProveOptions) -> Result<Automaton, ProveError> {

@@ -69,7 +69,7 @@ fn of_tensors(tensors: [(&str, Vec<usize>, Vec<f32>); 4], conventions: &[(&str, 
     let file = tempfile::Builder::new().suffix(".safetensors").tempfile().unwrap();
     std::fs::write(&file, safetensors::serialize(views, None).unwrap()).unwrap();
     let mut options = ModelOptions::default();
-    (options.alphabet, options.guesses) = (Some("ab".parse().unwrap()), true);
+    (options.alphabet, options.assumes_usual) = (Some("ab".parse().unwrap()), true);
     options.conventions.insert("pooling".into(), "last".into());
     options.conventions.extend(conventions.iter().map(|&(name, it)| (name.into(), it.into())));
     Model::open(file.path(), &options).unwrap()

@@ -29,7 +29,7 @@ fn no_des_lab_network_with_a_known_violation_is_proved() {
         }
         let mut options = ModelOptions::default();
         (options.alphabet, options.threads) = (Some(alphabet.parse().unwrap()), Some(1));
-        options.conventions.insert("pooling".into(), "last".into());
+        options.assumes_usual = true;
         let activation = ["relu", "tanh"].into_iter().find(|name| file.contains(name));
         options.conventions.extend(activation.map(|name| ("activation".into(), name.into())));
         let mut model = Model::open(folder.join(file), &options).unwrap();

@@ -98,7 +98,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         return sweep::run(&args, &destinations, session);
     }
     let network = args.networks.first().map(PathBuf::as_path);
-    let mut model = args.model.open(network, args.words.expectations()?, session)?;
+    let mut model = args.model.open(network, session)?;
     let options = args.options(&model, session)?;
     let extraction = extract(&mut model, options, session.search(), None)?;
 
@@ -107,7 +107,10 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     if prints_dot {
         print(extraction.automaton.to_text(FileFormat::Dot)?)?;
     } else if session.json {
-        print_json(&extraction.to_json())?;
+        let mut json = extraction.to_json();
+        json["basis"] = serde_json::to_value(&model.description().basis)?;
+        json["threshold"] = model.description().threshold.into();
+        print_json(&json)?;
     } else {
         let written = saved.as_deref().unwrap_or_default();
         print(summary::summary(&extraction, model.description(), written, session.verbose))?;

@@ -61,11 +61,10 @@ fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Ve
     // The answer has these.
     let facts = facts.filter(|it| it.key != "loss_per_symbol" && !it.text.starts_with("c1 ="));
     rows.extend(facts.map(|fact| [fact.label(), fact.text.clone()]));
-    let assumed = model.assumed.iter().filter(|it| it.value != "none");
-    let assumed = Vec::from_iter(assumed.map(|it| format!("{}={}", it.name, it.value)));
-    if model.checked_words.is_none() && !assumed.is_empty() {
-        rows.push(row("assumed", format!("{} (see autex inspect)", assumed.join(", "))));
+    if result.facts.iter().all(|fact| fact.key != "threshold") {
+        rows.extend(model.decision.clone().map(|decision| row("network", decision)));
     }
+    rows.push(row("reading", format!("rests on {}", model.basis)));
     let words = counted(result.membership_queries, "word");
     let steps = counted(result.network_steps, "network step");
     rows.push(row("work", format!("{words} asked and {steps}, in {}", seconds(result.elapsed))));

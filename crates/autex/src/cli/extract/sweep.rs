@@ -32,7 +32,7 @@ pub(super) fn run(args: &Args, files: &Destinations, session: &Session) -> Resul
         let share = deadline.share(1.0 / (args.networks.len() - number) as f64);
         let mut attempt = || -> Result<(), Failure> {
             let named = |cause| format!("{}: {cause}", network.display());
-            let mut model = args.model.open(Some(network), args.words.expectations()?, session)?;
+            let mut model = args.model.open(Some(network), session)?;
             let options = args.options(&model, session).map_err(named)?;
             let extraction =
                 extract(&mut model, options, share.clone(), Some(network)).map_err(named)?;

@@ -57,6 +57,7 @@ fn bytes_are_checked_against_outputs_in_memory() {
     let checkpoint = Checkpoint::parse(&bytes).expect("a checkpoint");
     let mut options = ModelOptions::default();
     options.alphabet = Some("abc".parse().expect("an alphabet"));
+    options.outputs_only = true;
     options.check = Some(Check::new(case("mean.pt").outputs));
     let model = Model::from_checkpoint(&checkpoint, &options).expect("a model");
     assert!(model.description().assumed.iter().any(|open| open.value == "mean"));

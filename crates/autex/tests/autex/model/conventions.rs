@@ -27,14 +27,18 @@ impl Case {
         self.file.starts_with("black-box")
     }
 
-    /// What is wrong with the outputs of `autex run`.
-    fn fault(&self) -> Option<String> {
+    /// What is wrong with the outputs of `autex run`, on the file itself or on a settled copy.
+    fn fault(&self, settles_first: bool) -> Option<String> {
         let path = checkpoint(&self.file);
         let flags = self.flags.iter().map(String::as_str);
-        let args: Vec<_> = ["run", &path].into_iter().chain(flags).collect();
+        let mut args: Vec<_> = ["run", &path, "--assume=usual"].into_iter().chain(flags).collect();
         let words: String = self.outputs.keys().map(|word| format!("{word}\n")).collect();
         let folder = Folder::new();
         std::fs::copy(checkpoint("inputs.tsv"), folder.path("inputs.tsv")).expect("a fixture");
+        if settles_first {
+            folder.autex(&[&["inspect", "-o", "settled.safetensors"], &args[1..]].concat()).text(0);
+            args = vec!["run", "settled.safetensors"];
+        }
         let output = folder.autex_reading(&args, &words).0;
         let printed = String::from_utf8_lossy(&output.stdout);
         let ours = printed.lines().flat_map(|line| line.split('\t').skip(1).flat_map(str::parse));
@@ -48,8 +52,26 @@ impl Case {
 #[test]
 fn every_convention_gives_the_outputs_of_its_framework() {
     let runnable = cases().filter(|case| cfg!(feature = "onnx") || !case.is_black_box());
-    let faults: Vec<_> = runnable.filter_map(|case| case.fault()).collect();
+    let faults: Vec<_> = runnable.filter_map(|case| case.fault(false)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+#[test]
+fn a_settled_file_gives_the_same_outputs_with_no_flag() {
+    let ours = cases().filter(|case| !case.is_black_box());
+    let faults: Vec<_> = ours.filter_map(|case| case.fault(true)).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+#[test]
+fn weights_alone_are_refused_until_they_are_settled() {
+    let is_weights = |file: &str| {
+        [".pt", ".pth", ".ckpt", ".safetensors", "weights.h5"].iter().any(|end| file.ends_with(end))
+    };
+    for case in cases().filter(|case| is_weights(&case.file) && case.flags.len() == 2) {
+        let args = ["run", &checkpoint(&case.file), &case.flags[0], &case.flags[1]];
+        Folder::new().autex(&args).assert_refused("--assume usual");
+    }
 }
 
 #[test]
@@ -89,14 +111,16 @@ fn a_state_dict_from_python_2_lists_its_entries() {
     let pickle = [&bytes[..class], b"]", &bytes[first..second], b"\x86a\x85R(", &bytes[second..]];
     let folder = Folder::new();
     folder.write("old.pth", pickle.concat());
-    let run = |path| folder.autex_reading(&["run", path], "012\n").text(0);
+    let run = |path| folder.autex_reading(&["run", path, "--assume=usual"], "012\n").text(0);
     assert_eq!(run("old.pth"), run(&checkpoint("legacy.pth")));
 }
 
 #[test]
 fn a_vocabulary_file_gives_the_alphabet() {
     let (folder, path) = (Folder::new(), checkpoint("padding.pt"));
-    let expected = folder.autex_reading(&["run", &path, "--alphabet", "abc"], "cab\n").text(0);
+    let expected = folder
+        .autex_reading(&["run", &path, "--alphabet", "abc", "--assume=usual"], "cab\n")
+        .text(0);
     for vocabulary in [
         "<pad>\na\nb\nc\n",
         "\u{feff}a\r\nb\r\nc\r\n",
@@ -107,7 +131,7 @@ fn a_vocabulary_file_gives_the_alphabet() {
         r#"{"model": {"vocab": {"<pad>": 0, "a": 1, "b": 2, "c": 3}}}"#,
     ] {
         folder.write("vocabulary", vocabulary);
-        let args = ["run", &path, "--vocabulary", "vocabulary"];
+        let args = ["run", &path, "--vocabulary", "vocabulary", "--assume=usual"];
         assert_eq!(folder.autex_reading(&args, "cab\n").text(0), expected, "{vocabulary}");
     }
 }
@@ -140,6 +164,8 @@ fn other_graphs_are_refused_with_the_way_out() {
 #[test]
 fn a_transformer_reads_as_many_symbols_as_it_has_positions() {
     let (folder, path) = (Folder::new(), checkpoint("black-box-transformer.onnx"));
-    folder.autex_reading(&["run", &path], &"0".repeat(16)).text(0);
-    folder.autex_reading(&["run", &path], &"0".repeat(17)).assert_refused("at most 16 symbols");
+    folder.autex_reading(&["run", &path, "--assume=usual"], &"0".repeat(16)).text(0);
+    folder
+        .autex_reading(&["run", &path, "--assume=usual"], &"0".repeat(17))
+        .assert_refused("at most 16 symbols");
 }

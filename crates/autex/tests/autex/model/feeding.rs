@@ -12,7 +12,8 @@ fn the_top_k_rule_judges_each_symbol_after_a_full_window() {
     };
     let all = |length| (0..3_usize.pow(length)).map(move |number| spell(number, length));
     let run = |flags: &[&str], words: Vec<String>| {
-        let args = [&["run", &path, "--inputs", &inputs, "--json"], flags].concat();
+        let args =
+            [&["run", &path, "--inputs", &inputs, "--json", "--assume=usual"], flags].concat();
         let results = folder.autex_reading(&args, &words.join("\n")).json(0)["results"].take();
         let rows = (0..words.len()).map(|at| serde_json::from_value(results[at]["values"].clone()));
         words
@@ -37,9 +38,12 @@ fn the_top_k_rule_judges_each_symbol_after_a_full_window() {
 fn a_declared_length_limits_words() {
     for file in ["keras2-convolution.onnx", "keras2-convolution.h5"] {
         let (folder, path) = (Folder::new(), checkpoint(file));
-        let text = folder.autex(&["inspect", &path]).text(0);
+        folder.autex(&["run", &path, "--assume=usual"]).assert_refused("--pad-side right|left");
+        let text = folder.autex(&["inspect", &path, "--pad-side=right"]).text(0);
         assert!(text.contains("padded to 14 on the right with input 0"), "{text}");
-        folder.autex_reading(&["run", &path], &"1".repeat(15)).assert_refused("at most 14 symbols");
+        folder
+            .autex_reading(&["run", &path, "--pad-side=right"], &"1".repeat(15))
+            .assert_refused("at most 14 symbols");
     }
 }
 
@@ -66,7 +70,7 @@ fn numbers_are_read_as_people_save_them_or_refused() {
     let (folder, path) = (Folder::new(), checkpoint("numbers.pt"));
     let run = |inputs: &str| {
         folder.write("inputs.tsv", inputs);
-        folder.autex_reading(&["run", &path, "--inputs", "inputs.tsv"], "ba\n")
+        folder.autex_reading(&["run", &path, "--inputs", "inputs.tsv", "--assume=usual"], "ba\n")
     };
     let expected = run("a\t1 2\nb\t3 4\n").text(0);
     assert_eq!(

@@ -9,6 +9,7 @@ mod programs;
 mod readings;
 mod rows;
 mod third_party;
+mod weights_cases;
 
 use crate::command::fixture;
 

@@ -28,7 +28,7 @@ fn assert_gives_its_table(name: &str, flags: &[&str]) {
 #[test]
 fn valid_checkpoints_open() {
     for name in ["weight_norm", "prune_fc", "nocrc", "lightning_posweight"] {
-        assert_gives_its_table(name, &[]);
+        assert_gives_its_table(name, &["--assume", "usual"]);
     }
     assert_gives_its_table("ln_nobias", &["--check", &table("ln_nobias")]);
     assert!(
@@ -52,60 +52,47 @@ fn what_cannot_open_is_told_what_it_is() {
 #[test]
 fn an_open_question_is_refused_until_outputs_settle_it() {
     for (name, question) in [
-        ("swish", "--assume module-Swish=silu"),
-        ("hand_lstm_ifog", "--assume gate-order=ifog"),
-        ("relu_sd", "--activation relu"),
+        ("swish", "module-Swish=silu (usual)"),
+        ("hand_lstm_ifog", "gate-order=ifgo (usual) | ifog"),
+        ("relu_sd", "activation=tanh (usual) | relu"),
     ] {
         let file = format!("{name}.pt");
         autex("run", &file, &["--task", "regressor"]).assert_refused(question);
         assert!(autex("inspect", &file, &[]).text(0).contains(question));
         assert_gives_its_table(name, &["--check", &table(name)]);
     }
-    autex("audit", "relu_sd.pt", &["--regex", "1*"]).assert_refused("--check FILE");
+    autex("audit", "relu_sd.pt", &["--regex", "1*"]).assert_refused("--check outputs.tsv");
 }
 
 #[test]
-fn the_outputs_settle_the_activation_of_a_trained_network() {
-    let extract = |flags: &[&str]| {
-        autex("extract", "relu_trained.pt", &[flags, &["-o", "-"]].concat()).text(0)
-    };
-    assert_eq!(extract(&[]), extract(&["--activation", "relu"]));
-    assert_eq!(autex("extract", "relu_trained.pt", &["--json"]).json(0)["states"], 4);
-}
+fn neither_training_nor_labels_nor_a_specification_settle_a_reading() {
+    autex("extract", "relu_trained.pt", &[]).assert_refused("activation=tanh (usual) | relu");
+    let flags = ["--activation=relu", "--assume=usual", "--json"];
+    assert_eq!(autex("extract", "relu_trained.pt", &flags).json(0)["states"], 4);
 
-#[test]
-fn a_mean_is_not_taken_for_the_last_state() {
-    let output = autex("inspect", "mean_pooled.pt", &["--json"]).json(0);
-    let is_mean = output["assumed"].to_string().contains(r#""name":"pooling","value":"mean""#);
-    assert!(is_mean || output["unsettled"].is_object(), "{output}");
-}
-
-#[test]
-fn labels_settle_a_reading() {
     let folder = Folder::new();
-    let word = |number: u32| format!("{number:b}")[1..].replace('0', "a").replace('1', "b");
-    let line = |word: String| {
-        format!("{word}\t{}\n", u8::from(2 * word.matches('a').count() > word.len()))
-    };
-    folder.write("words.tsv", (2..512).map(word).map(line).collect::<String>());
+    folder.write("words.tsv", "a\t1\nb\t0\naab\t1\nabb\t0\n");
     let path = fixture("cases/mean_pooled.pt");
-    let args =
-        ["audit", &path, "--alphabet", "ab", "--words", "words.tsv", "--regex", ".*a", "--json"];
-    assert_eq!(folder.autex(&args).json(1)["assumed"]["pooling"], "mean");
+    let args = ["audit", &path, "--alphabet", "ab", "--words", "words.tsv", "--regex", ".*a"];
+    folder.autex(&args).assert_refused("pooling=last (usual) | mean");
 }
 
 #[test]
 fn an_audit_says_that_it_has_numbered_the_symbols() {
     let args = ["audit", &fixture("cases/relu_trained.pt"), "--regex", "1*"];
+    let args = [&args[..], &["--activation=relu", "--assume=usual"]].concat();
     let text = Folder::new().autex(&args).text(1);
     assert!(text.lines().next().is_some_and(|verdict| verdict.contains("no --alphabet")), "{text}");
-    assert!(text.contains("Assumed: activation=relu"), "{text}");
+    assert!(text.contains("pooling=last"), "{text}");
 }
 
 #[test]
 fn a_last_sigmoid_in_a_graph_is_cut_at_a_half() {
     let folder = Folder::new();
-    folder.write("found.dot", autex("extract", "sigmoid.onnx", &["-o", "-"]).text(0));
+    folder.write(
+        "found.dot",
+        autex("extract", "sigmoid.onnx", &["-o", "-", "--assume=length=any"]).text(0),
+    );
     let verdicts = folder.autex_reading(&["run", "found.dot"], "0101\n0110\n11\n").text(0);
     assert_eq!(verdicts, "0101\t0\n0110\t1\n11\t1\n");
     assert_eq!(folder.autex(&["inspect", "found.dot", "--json"]).json(0)["states"], 3);

@@ -54,7 +54,7 @@ fn a_state_dict_in_memory_is_a_model() {
     let checkpoint = Checkpoint::from_tensors(tensors).expect("tensors");
     let mut options = ModelOptions::default();
     options.conventions.insert("activation".into(), "tanh".into());
-    options.conventions.insert("pooling".into(), "last".into());
+    options.assumes_usual = true;
     let mut model = Model::from_checkpoint(&checkpoint, &options).expect("a model");
     let ours = model.outputs(&Words::from_iter([[Symbol(0), Symbol(1)]])).expect("outputs");
     assert!(agree(&ours, &[2.0 * (0.5 * 1f32.tanh() - 1.0).tanh() + 3.0], 1e-5), "{ours:?}");

@@ -4,10 +4,16 @@ use std::path::Path;
 
 use autex::Automaton;
 use autex::files::{read_text, read_words};
-use autex::model::{Model, ModelOptions, Task, Vectors};
+use autex::model::{Model, ModelOptions, Side, Task, Vectors};
 use autex_automata::{BlackBox, Symbol, Words};
 
 use crate::command::third_party;
+
+fn usual() -> ModelOptions {
+    let mut options = ModelOptions::default();
+    options.assumes_usual = true;
+    options
+}
 
 #[test]
 fn the_des_lab_networks_follow_their_targets_on_short_words() {
@@ -16,7 +22,7 @@ fn the_des_lab_networks_follow_their_targets_on_short_words() {
         let [file, target, alphabet, ..] = line.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{line} lacks columns")
         };
-        let mut options = ModelOptions::default();
+        let mut options = usual();
         options.alphabet = Some(alphabet.parse().expect("an alphabet"));
         if file.contains("_relu_") {
             options.conventions.insert("activation".into(), "relu".into());
@@ -50,9 +56,10 @@ fn recorded(path: &Path, model: &Model) -> (Words, Vec<f32>) {
 #[test]
 fn dgaintel_gives_the_outputs_of_keras() {
     let Some(folder) = third_party("dgaintel") else { return };
-    let mut options = ModelOptions::default();
+    let mut options = usual();
     options.alphabet =
         Some("-.0123456789_abcdefghijklmnopqrstuvwxyz".parse().expect("an alphabet"));
+    options.pad_side = Some(Side::Right);
     let mut model = Model::open(folder.join("model.h5"), &options).expect("a model");
     let (words, theirs) = recorded(&folder.join("outputs.tsv"), &model);
     assert!(super::agree(&model.outputs(&words).expect("outputs"), &theirs, 1e-4));
@@ -61,7 +68,7 @@ fn dgaintel_gives_the_outputs_of_keras() {
 #[test]
 fn deeplog_gives_its_recorded_verdicts() {
     let Some(folder) = third_party("deeplog") else { return };
-    let mut options = ModelOptions::default();
+    let mut options = usual();
     options.inputs = Some(Vectors::read(&folder.join("inputs.tsv")).expect("inputs"));
     (options.window, options.top_k) = (Some(10), Some(9));
     let mut model = Model::open(folder.join("model.pt"), &options).expect("a model");
@@ -76,7 +83,7 @@ fn deeplog_gives_its_recorded_verdicts() {
 fn taysir(name: &str, inputs: usize, task: Task) -> Option<(Model, Words, Vec<f64>)> {
     let path =
         |extension| third_party("taysir").map(|folder| folder.join(format!("{name}.{extension}")));
-    let mut options = ModelOptions::default();
+    let mut options = usual();
     options.task = Some(task);
     options.start_symbol = Some((inputs - 2).to_string());
     options.end_symbol = Some((inputs - 1).to_string());

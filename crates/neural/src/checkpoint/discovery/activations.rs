@@ -184,9 +184,6 @@ impl<'a> Activations<'a> {
     /// What a module of the user's own `class` does. Its name is a hint, and no more.
     fn unknown(&mut self, class: &str) -> Result<Choice, LoadError> {
         let name = class.to_lowercase().replace("swish", "silu");
-        if name.contains("dropout") {
-            return Ok(NONE);
-        }
         let named = HIDDEN.into_iter().find(|choice| choice.0.replace('-', "") == name);
         self.choose(&format!("module-{}", class.escape_debug()), named.unwrap_or(NONE), &HIDDEN)
     }

@@ -13,6 +13,10 @@ use crate::weights::{Linear, Stage, Window};
 /// The most modules with weights in a network.
 const MAX_PARTS: usize = 256;
 
+/// What people add to a normalisation's variance, PyTorch's default first.
+const EPSILONS: [(&str, f32); 4] =
+    [("1e-5", 1e-5), ("1e-3", 1e-3), ("1e-6", 1e-6), ("1e-12", 1e-12)];
+
 pub(super) struct Part<'a> {
     /// Its first weight, which stands for it in messages.
     pub(super) tensor: &'a Tensor,
@@ -133,11 +137,14 @@ fn feed_forward<'a>(
             Body::Convolution(window, linear)
         }
         (&[width @ (1..)], _) => {
-            let epsilon = if let Some(&Kind::Norm { epsilon }) = kind { epsilon } else { 1e-5 };
             let is_named = mentions(tensor.path().0, &["norm", "ln"]) || kind.is_some();
             if find(Slot::Bias).is_none() && statistic.is_none() && !is_named {
                 return Err(tensor.misplaced());
             }
+            let epsilon = match kind {
+                Some(&Kind::Norm { epsilon }) => epsilon,
+                _ => conventions.choose("norm-epsilon", &EPSILONS)?,
+            };
             let or_all =
                 |slot, value| find(slot).map_or(Ok(vec![value; width]), |it| it.vector(width));
             let (scale, shift) = (or_all(Slot::Weight, 1.0)?, or_all(Slot::Bias, 0.0)?);

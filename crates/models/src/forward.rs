@@ -1,0 +1,72 @@
+//! A network in three lines that read like its `forward`, for its owner to recognise.
+
+use autex_neural::weights::{Block, Cell, Pooling, Reduction, Stage, Weights};
+
+/// The input, the layers and the head, each with its sizes in a comment.
+pub(crate) fn lines(weights: &Weights, feeding: Option<&str>) -> Vec<String> {
+    let (input, mut width) = match &weights.embedding {
+        Some(embedding) => ("embedding", embedding.columns()),
+        None => ("one_hot", weights.inputs()),
+    };
+    let feeding = feeding.map(|feeding| format!(", {feeding}")).unwrap_or_default();
+    let first = (format!("x = {input}(word)"), format!("{} → {width}{feeding}", weights.inputs()));
+
+    let mut states = String::from("x");
+    let mut widths = vec![width.to_string()];
+    for block in weights.all_blocks() {
+        states = call_block(&block, states);
+        width = block.outputs(width);
+        widths.push(width.to_string());
+    }
+    let second = (format!("states = {states}"), widths.join(" → "));
+
+    let pooled = match weights.pooling {
+        Pooling::Last if !weights.backward.is_empty() => "cat(forward[-1], backward[0])",
+        Pooling::AllLayers => "h_n.flatten()",
+        Pooling::Mean => "states.mean()",
+        Pooling::Max => "states.max()",
+        Pooling::Sum => "states.sum()",
+        Pooling::Flatten(_) => "states.flatten()",
+        _ => "states[-1]",
+    };
+    let third = (
+        format!("return {}", call_stages(&weights.head, pooled.into())),
+        format!("{} → {}", weights.pooled(), weights.outputs()),
+    );
+
+    let lines = [first, second, third];
+    let longest = lines.iter().map(|(code, _)| code.len()).max().unwrap_or(0);
+    lines.iter().map(|(code, sizes)| format!("{code:longest$}  # {sizes}")).collect()
+}
+
+fn call_block(block: &Block, argument: String) -> String {
+    let function = match block {
+        Block::Stages(stages) => return call_stages(stages, argument),
+        Block::Convolution(..) => "conv1d".into(),
+        Block::Pool(_, Reduction::Max) => "max_pool1d".into(),
+        Block::Recurrent { forward, backward, .. } => {
+            let cell = match forward.cell {
+                Cell::Tanh => "rnn_tanh",
+                Cell::Relu => "rnn_relu",
+                Cell::Lstm => "lstm",
+                _ => "gru",
+            };
+            format!("{}{cell}", if backward.is_some() { "bidirectional_" } else { "" })
+        }
+        _ => "avg_pool1d".into(),
+    };
+    format!("{function}({argument})")
+}
+
+fn call_stages(stages: &[Stage], argument: String) -> String {
+    stages.iter().fold(argument, |argument, stage| {
+        let function = match stage {
+            Stage::Linear(_) => "linear".into(),
+            Stage::Activation(activation) => format!("{activation:?}").to_lowercase(),
+            _ => "layer_norm".into(),
+        };
+        // An activation's parameter would read as its argument.
+        let function: &str = function.split('(').next().unwrap_or_default();
+        format!("{function}({argument})")
+    })
+}

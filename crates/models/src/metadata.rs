@@ -1,0 +1,105 @@
+//! The options that a file keeps in its metadata: those that `inspect -o` writes, and any reader takes.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use autex_automata::formats::FormatError;
+use autex_neural::checkpoint::{Checkpoint, Conventions, Format};
+
+use crate::{Basis, ModelOptions, OpenError, Side, Task, question, vocabulary};
+
+/// The questions that a settled file still brings up, because its layers do not answer them.
+const FEEDING: [&str; 8] =
+    ["input", "length", "pad-side", "padding", "predictions", "score", "start", "start-and-end"];
+
+/// Whether the file was saved for autex, and so is run in the usual way unless it says otherwise.
+pub(crate) fn is_for_autex(checkpoint: &Checkpoint) -> bool {
+    checkpoint.format() == Format::Safetensors && checkpoint.metadata("task").is_some()
+}
+
+/// The user's `options`, and the file's own where those say nothing.
+pub(crate) fn complete(
+    options: &ModelOptions,
+    checkpoint: &Checkpoint,
+) -> Result<ModelOptions, OpenError> {
+    let mut all = options.clone();
+    all.conventions.extend(options.head.clone().map(|head| ("head".into(), head)));
+    if let Some(inputs) = &options.inputs {
+        all.alphabet = Some(inputs.alphabet().clone());
+    }
+    if let (None, Some(alphabet)) = (&all.alphabet, checkpoint.metadata("alphabet")) {
+        let fault = |cause| OpenError::Metadata { key: "alphabet", cause };
+        all.alphabet = Some(vocabulary::from_metadata(alphabet).map_err(fault)?);
+    }
+    if let (None, Some(task)) = (options.task, checkpoint.metadata("task")) {
+        all.task = Some(task.parse()?);
+    }
+    if !is_for_autex(checkpoint) {
+        return Ok(all);
+    }
+
+    all.assumes_usual = true;
+    all.start_symbol = all.start_symbol.or(parsed(checkpoint, "start-symbol")?);
+    all.end_symbol = all.end_symbol.or(parsed(checkpoint, "end-symbol")?);
+    all.window = all.window.or(parsed(checkpoint, "window")?);
+    if !options.conventions.contains_key("length") {
+        all.pad_to = all.pad_to.or(parsed(checkpoint, "pad-to")?);
+    }
+    if options.task.is_none() {
+        all.accepting_class = all.accepting_class.or(parsed(checkpoint, "accepting-class")?);
+    }
+    if options.threshold.is_none() && options.top_k.is_none() {
+        all.threshold = parsed(checkpoint, "threshold")?;
+        all.top_k = parsed(checkpoint, "top-k")?;
+    }
+    for (key, value) in checkpoint.all_metadata() {
+        // The reader itself takes the activation, and the others are options of their own.
+        if question(key).is_some() && !["activation", "pad-to", "task"].contains(&key.as_str()) {
+            all.conventions.entry(key.clone()).or_insert_with(|| value.clone());
+        }
+    }
+    Ok(all)
+}
+
+/// What the reading of a settled file rested on when it was written.
+pub(crate) fn basis(checkpoint: &Checkpoint) -> Result<Basis, OpenError> {
+    let stored = checkpoint.metadata("basis").filter(|_| is_for_autex(checkpoint));
+    let basis = stored.map(serde_json::from_str).transpose();
+    let fault = |cause| OpenError::Metadata { key: "basis", cause: FormatError::new(cause) };
+    Ok(basis.map_err(fault)?.unwrap_or_default())
+}
+
+fn parsed<T: FromStr<Err: std::fmt::Display>>(
+    checkpoint: &Checkpoint,
+    key: &'static str,
+) -> Result<Option<T>, OpenError> {
+    let value = checkpoint.metadata(key).map(str::parse).transpose();
+    value.map_err(|cause| OpenError::Metadata { key, cause: FormatError::new(cause) })
+}
+
+/// The metadata from which [`complete`] makes the same model again, given its layers.
+pub(crate) fn of(
+    options: &ModelOptions,
+    task: Task,
+    padding: Option<(usize, Side)>,
+    conventions: &Conventions,
+) -> BTreeMap<String, String> {
+    let answers = conventions.asked().filter(|asked| FEEDING.contains(&asked.name.as_str()));
+    let mut metadata =
+        BTreeMap::from_iter(answers.map(|asked| (asked.name.clone(), asked.value.clone())));
+    let names = options.alphabet.as_ref().map(|alphabet| alphabet.names());
+    let entries = [
+        ("task", Some(task.name().to_owned())),
+        ("alphabet", names.map(|names| serde_json::Value::from(names).to_string())),
+        ("start-symbol", options.start_symbol.clone()),
+        ("end-symbol", options.end_symbol.clone()),
+        ("window", options.window.map(|size| size.to_string())),
+        ("pad-to", padding.map(|(length, _)| length.to_string())),
+        ("pad-side", padding.map(|(_, side)| side.name().to_owned())),
+        ("accepting-class", options.accepting_class.map(|class| class.to_string())),
+        ("threshold", options.threshold.map(|threshold| threshold.to_string())),
+        ("top-k", options.top_k.map(|count| count.to_string())),
+    ];
+    metadata.extend(entries.into_iter().filter_map(|(key, value)| Some((key.into(), value?))));
+    metadata
+}
