@@ -12,6 +12,7 @@ generated networks are trained once, with PyTorch, and kept in a folder. It need
 import argparse
 import functools
 import json
+import math
 import os
 import random
 import re
@@ -19,6 +20,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, geometric_mean, median, pvariance
@@ -140,10 +142,26 @@ def extract(command: list[Any], limit: float) -> tuple[dict[str, Any], float]:
         return json.load(report), ended[2].ru_utime + ended[2].ru_stime
 
 
+def rows(autex: Path, file: Path, words: Sequence[str]) -> list[list[float]]:
+    command = [str(autex), "run", str(file), "--threads=1"]
+    text = subprocess.check_output(command, input="".join(f"{word}\n" for word in words), text=True)
+    return [[float(cell) for cell in line.split("\t")[1:]] for line in text.splitlines()]
+
+
 @functools.cache
-def outputs(command: tuple[Any, ...], words: tuple[str, ...]) -> list[float]:
-    lines = subprocess.check_output(command, input="\n".join(words), text=True).splitlines()
-    return [float(line.split("\t")[-1]) for line in lines]
+def answers(autex: Path, network: Path, words: tuple[str, ...], least: float | None) -> list[float]:
+    """A language model accepts a word if each symbol, and the end, has the `least` probability."""
+    if least is None:
+        return [row[0] for row in rows(autex, network, words)]
+    prefixes = sorted({word[:end] for word in words for end in range(len(word) + 1)})
+    outcomes, allowed = [*alphabet_of(network), ""], set()
+    for prefix, row in zip(prefixes, rows(autex, network, prefixes), strict=True):
+        bound = math.log(least * sum(map(math.exp, row)))
+        allowed |= {(prefix, then) for then, x in zip(outcomes, row, strict=True) if x >= bound}
+    return [
+        all((word[:at], word[at : at + 1]) in allowed for at in range(len(word) + 1))
+        for word in words
+    ]
 
 
 def fidelity(kind: str, wanted: list[float], given: list[float]) -> float:
@@ -162,13 +180,11 @@ def run(case: Case, seed: int, options: argparse.Namespace, result: Path) -> dic
     command = [options.autex, "extract", case.network, "-o", result, "--json", "--threads=1"]
     command += [f"--seed={seed}", "--time=3600", *case.flags]
     report, seconds = extract(command, options.seconds)
-    network = [options.autex, "run", case.network, "--threads=1"]
+    least = report.get("threshold")
     if "--threshold" in case.flags:
-        network += case.flags[case.flags.index("--threshold") :][:2]
-    elif "threshold" in report:
-        network.append(f"--threshold={report['threshold']}")
-    wanted = outputs(tuple(network), tuple(case.words))
-    given = outputs((options.autex, "run", result), tuple(case.words))
+        least = float(case.flags[case.flags.index("--threshold") + 1])
+    wanted = answers(options.autex, case.network, tuple(case.words), least)
+    given = [row[0] for row in rows(options.autex, result, case.words)]
     figures = {key: report[key] for key in ["kind", "states", "stop", "network_steps"]}
     figures["kinds_tried"] = report.get("kinds_tried")
     return {**figures, "fidelity": fidelity(report["kind"], wanted, given), "seconds": seconds}
@@ -190,10 +206,10 @@ def record(options: argparse.Namespace) -> None:
     records = {}
     print("| network | kind | states | fidelity | CPU seconds |\n|---|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        for number, case in enumerate(cases):
+        result = Path(folder) / "result.json"
+        for case in cases:
             if re.search(options.matching, case.name):
-                results = {seed: Path(folder) / f"{number}-{seed}.json" for seed in SEEDS}
-                records[case.name] = [run(case, seed, options, results[seed]) for seed in SEEDS]
+                records[case.name] = [run(case, seed, options, result) for seed in SEEDS]
                 print("|", " | ".join([case.name, *cells(records[case.name])]), "|", flush=True)
                 options.file.write_text(json.dumps(records))
 
