@@ -1,6 +1,7 @@
 //! The simplest oracle for a black box.
 
-use autex_automata::{Label, ModelError, Moore, Symbol, Word, Words};
+use autex_automata::{Label, ModelError, Moore, Words};
+use autex_words::all_words;
 
 use crate::{Counterexample, Oracle, Teacher};
 
@@ -34,8 +35,7 @@ impl<O: Label> Oracle<Moore<O>> for Exhaustive {
         hypothesis: &Moore<O>,
         teacher: &mut Teacher<'_, O>,
     ) -> Result<Vec<Counterexample<O>>, ModelError> {
-        let all =
-            std::iter::successors(Some(Word::new()), |word| after(word, hypothesis.symbols()));
+        let all = all_words(hypothesis.symbols());
         let mut untried = all.take_while(|word| word.len() <= self.max_length).peekable();
         while untried.peek().is_some() {
             let words: Words = untried.by_ref().take(WORDS_PER_BATCH).collect();
@@ -46,17 +46,4 @@ impl<O: Label> Oracle<Moore<O>> for Exhaustive {
         }
         Ok(Vec::new())
     }
-}
-
-/// The next word by length, and then in the alphabet's order.
-fn after(word: &[Symbol], symbols: usize) -> Option<Word> {
-    let mut next = vec![Symbol(0); word.len()];
-    match word.iter().rposition(|symbol| symbol.index() + 1 < symbols) {
-        Some(at) => {
-            next[..at].copy_from_slice(&word[..at]);
-            next[at] = Symbol(word[at].0 + 1);
-        }
-        None => next.push(Symbol(0)),
-    }
-    (symbols > 0).then_some(next)
 }

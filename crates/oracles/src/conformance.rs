@@ -2,6 +2,7 @@
 
 use autex_automata::{Label, ModelError, Moore, State, Symbol, Word, Words};
 use autex_learners::{Counterexample, Oracle, Teacher};
+use autex_words::all_words;
 
 const WORDS_PER_BATCH: usize = 1024;
 
@@ -89,7 +90,7 @@ fn run_suite<O: Label>(
     let longest = extra_states.saturating_add(1);
 
     let mut batch = Words::new();
-    let middles = std::iter::successors(Some(Word::new()), |word| after(word, machine.symbols()));
+    let middles = all_words(machine.symbols());
     for middle in middles.take_while(|middle| middle.len() <= longest) {
         for (state, access) in State::all(machine.states()).zip(&accesses) {
             // A step along the tree of access sequences was tested with a shorter middle.
@@ -118,19 +119,6 @@ fn run_suite<O: Label>(
         }
     }
     teacher.disagreements(hypothesis, &batch)
-}
-
-/// The next word by length, and then in the alphabet's order.
-fn after(word: &[Symbol], symbols: usize) -> Option<Word> {
-    let mut next = vec![Symbol(0); word.len()];
-    match word.iter().rposition(|symbol| symbol.index() + 1 < symbols) {
-        Some(at) => {
-            next[..at].copy_from_slice(&word[..at]);
-            next[at] = Symbol(word[at].0 + 1);
-        }
-        None => next.push(Symbol(0)),
-    }
-    (symbols > 0).then_some(next)
 }
 
 /// A characterising set W of a minimal machine: any two states differ on one of its suffixes.

@@ -24,7 +24,6 @@ mod conformance;
 mod known;
 mod novelty;
 pub mod procedural;
-mod sampler;
 mod testing;
 mod visits;
 pub mod weighted;
@@ -34,7 +33,6 @@ pub use combined::Combined;
 pub use conformance::{WMethod, WpMethod};
 pub use known::KnownWords;
 pub use novelty::Novelty;
-pub use sampler::Sampler;
 pub use testing::Testing;
 
 #[cfg(doctest)]

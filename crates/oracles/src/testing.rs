@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use autex_automata::{BlackBox, Label, ModelError, Moore, State, Words};
 use autex_learners::{Counterexample, Oracle, Teacher};
 
-use crate::Sampler;
+use autex_words::Sampler;
 
 const FIRST_BATCH: usize = 32;
 const LARGEST_BATCH: usize = 4096;

@@ -2,7 +2,7 @@
 
 use autex_automata::{Automaton, Deadline, Machine, ModelError, Symbol, Word, Words};
 use autex_models::{Model, Stepper};
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 use serde_json::{Value, json};
 
 use crate::projection::Projection;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use autex_automata::Automaton;
 use autex_learners::Stop;
 use autex_learners::sample::Agreement;
-use autex_learners::wilson_interval;
+use autex_words::wilson_interval;
 
 use crate::{Exception, Fact, LengthPoint, SizePoint, Sketch};
 

@@ -34,7 +34,6 @@ mod front;
 mod given;
 mod job;
 mod journal;
-mod lengths;
 mod options;
 mod procedural;
 mod thinning;

@@ -52,7 +52,7 @@ pub(crate) fn thinned(
 
 #[cfg(test)]
 mod tests {
-    use autex_oracles::Sampler;
+    use autex_words::Sampler;
 
     use super::*;
     use crate::Closure;

@@ -9,8 +9,8 @@ use autex::{
 };
 use autex_automata::{Alphabet, BlackBox, Dfa, ModelError, Moore, State, Symbol, Word, Words};
 use autex_neural::RawModel;
-use autex_oracles::Sampler;
 use autex_search::Stop;
+use autex_words::Sampler;
 
 use crate::command::{fixture, network};
 

@@ -6,7 +6,7 @@ use autex::model::{Model, ModelOptions, Task};
 use autex::{ExtractOptions, Extraction, Kind, Machine, OracleKind, extract};
 use autex_automata::nalgebra::{DMatrix, DVector};
 use autex_automata::{Alphabet, BlackBox, Symbol, Wfa, Words};
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 
 use crate::command::{Folder, network};
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use autex_automata::{Symbol, Words};
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use autex_learners::wilson_interval;
+use autex_words::wilson_interval;
 
 use super::estimate::Estimate;
 use super::{Source, Trial};

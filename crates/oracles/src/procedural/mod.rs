@@ -16,16 +16,15 @@
 //! ```
 
 mod cover;
-mod near_misses;
 
 use autex_automata::spa::{Procedure, Role, Signature, Spa};
 use autex_automata::{BlackBox, ModelError, Symbol, Word, Words};
 use autex_learners::{Counterexample, Oracle, Teacher};
+use autex_words::near_misses;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use self::cover::Cover;
-pub use self::near_misses::near_misses;
 
 /// Tests a black box against a system, with words of six kinds:
 ///

@@ -3,7 +3,8 @@
 use autex_automata::{BlackBox, Deadline, Dfa, ModelError, State, Symbol, WhiteBox, Word, Words};
 use autex_learners::{LStar, Learning, MooreLearner, Oracle, Stop, Teacher, Ttt};
 use autex_oracles::baselines::{CellMachine, Limits};
-use autex_oracles::{Abstraction, Combined, KnownWords, Novelty, Sampler, Testing};
+use autex_oracles::{Abstraction, Combined, KnownWords, Novelty, Testing};
+use autex_words::Sampler;
 
 /// A DFA whose states are one-hot vectors, with one more coordinate that follows the last symbols
 /// and means nothing.

@@ -4,7 +4,8 @@ use autex_automata::spa::{Signature, Spa};
 use autex_automata::{Alphabet, BlackBox, Deadline, Symbol, Words};
 use autex_learners::spa::SpaLearner;
 use autex_learners::{Cache, LStar, Learning, MooreLearner, Oracle, Stop, Teacher, Ttt};
-use autex_oracles::procedural::{Coverage, near_misses};
+use autex_oracles::procedural::Coverage;
+use autex_words::near_misses;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 

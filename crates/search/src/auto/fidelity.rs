@@ -3,7 +3,7 @@
 use autex_automata::{BlackBox, Class, Machine, ModelError, Words};
 use autex_learners::counter::TestWords;
 use autex_learners::sample::Agreement;
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 

@@ -8,7 +8,7 @@ use autex_automata::{BlackBox, Class, Machine, ModelError, Words};
 use autex_learners::Stop;
 use autex_learners::counter::{Config, Learned, TestWords, learn};
 use autex_learners::sample::Agreement;
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -18,8 +18,8 @@ use self::departures::Departures;
 use crate::findings::{Findings, Lengths, Measurement};
 use crate::given::GivenWords;
 use crate::job::Job;
-use crate::lengths::shares;
 use crate::{ExtractError, Fact};
+use autex_words::lengths::shares;
 
 /// How many of a language model's own words, and of the user's, seed the search.
 const SEEDS: usize = 300;
@@ -81,7 +81,7 @@ fn conclude(
     let mut own = Words::new();
     let mut random = Words::new();
     let mut sampler = Sampler::new(automaton.symbols(), rng.random());
-    for (count, length) in shares(TEST_WORDS / 4, length).into_iter().rev() {
+    for (count, length) in shares(TEST_WORDS / 4, length) {
         own.extend(TestWords::new(&automaton, length, rng.random())?.draw(3 * count).iter());
         random.extend(sampler.random(count, 1..=length).iter());
     }

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use autex_automata::{BlackBox, Class, ModelError, Symbol, Word, Words};
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 
 use crate::access::ModelAccess;
 

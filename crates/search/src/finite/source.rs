@@ -2,7 +2,7 @@
 
 use autex_automata::{Class, ModelError, Moore, State, Symbol, Word, Words};
 use autex_learners::sample::{Counting, Sample};
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -11,7 +11,7 @@ use super::own::{OwnWords, beyond};
 use crate::ExtractOptions;
 use crate::access::ModelAccess;
 use crate::given::GivenWords;
-use crate::lengths::{scales, shares};
+use autex_words::lengths::{scales, shares};
 
 /// Of so many words or more, one in so many serves only to validate. Variations on the others would
 /// flatter a machine that has learned those by heart. Fewer words cannot be spared.
@@ -122,7 +122,7 @@ impl WordSource {
         if self.origin == Origin::Own {
             words = self.like_own(size, purpose, model)?;
         } else {
-            for length in scales.into_iter().rev() {
+            for length in scales {
                 let drawn = match self.origin {
                     Origin::Random => self.sampler.random(part.div_ceil(length), length..=length),
                     _ => self.guided(part, length, model)?,

@@ -5,7 +5,7 @@
 
 use autex_automata::spa::Spa;
 use autex_automata::{ModelError, Symbol, Words};
-use autex_oracles::procedural::near_misses;
+use autex_words::near_misses;
 use rand::{Rng, RngExt};
 
 use super::Acceptor;

@@ -2,7 +2,7 @@
 
 use autex_automata::spa::{Role, Spa};
 use autex_automata::{ModelError, Symbol, Word, Words};
-use autex_oracles::procedural::near_misses;
+use autex_words::near_misses;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 

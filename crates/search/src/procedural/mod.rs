@@ -179,7 +179,7 @@ impl Choice {
                 return fresh.ask(model, held_out.iter());
             }
             let mut derived = Words::new();
-            for (count, length) in crate::lengths::shares(DERIVED_WORDS, max_length) {
+            for (count, length) in autex_words::lengths::shares(DERIVED_WORDS, max_length) {
                 derived.extend(system.random_words(count, length, rng.random())?.iter());
             }
             fresh.draw(model, system.signature(), &derived, max_length, rng)

@@ -3,7 +3,7 @@
 use autex_automata::spa::{Signature, Spa};
 use autex_automata::{ModelError, Symbol, Words};
 use autex_learners::sample::Agreement;
-use autex_oracles::procedural::near_misses;
+use autex_words::near_misses;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use rustc_hash::FxHashSet;
@@ -12,7 +12,7 @@ use super::Acceptor;
 use super::corpus::random_words;
 use crate::findings::{Lengths, Measurement};
 use crate::front::Metric;
-use crate::lengths::shares;
+use autex_words::lengths::shares;
 
 /// How many words of each kind are drawn in each pass. A slow model may get through the first only.
 const WORDS_PER_KIND: [usize; 4] = [50, 150, 400, 400];

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use autex_automata::{Automaton, ModelError, Output, Wfa, Word, Words};
 use autex_learners::Stop;
 use autex_learners::weighted::Target;
-use autex_learners::wilson_interval;
+use autex_words::wilson_interval;
 
 use super::source::TraceSource;
 use crate::access::ModelAccess;

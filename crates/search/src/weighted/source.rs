@@ -2,7 +2,7 @@
 
 use autex_automata::{ModelError, Word, Words};
 use autex_learners::weighted::{Target, Trace};
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -10,8 +10,8 @@ use rand_pcg::Pcg64Mcg;
 use super::unusual::Unusual;
 use crate::access::ModelAccess;
 use crate::given::GivenWords;
-use crate::lengths::{scales, shares};
 use crate::{ExtractOptions, Heuristic};
+use autex_words::lengths::{scales, shares};
 
 /// The share of a regressor's sample, in symbols, that long words have.
 const LONG_ONE_IN: usize = 10;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use autex_automata::{ModelError, Symbol, Word, Words};
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;

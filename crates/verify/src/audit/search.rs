@@ -1,11 +1,12 @@
 //! Where to look for violations.
 
 use autex_automata::{BlackBox, Deadline, ModelError, Symbol, Word, Words};
-use autex_learners::counter::TestWords;
 use autex_learners::{Oracle, Teacher};
 use autex_models::{Model, Task};
-use autex_oracles::procedural::near_misses;
-use autex_oracles::{Novelty, Sampler};
+use autex_oracles::Novelty;
+use autex_words::CounterWalks;
+use autex_words::Sampler;
+use autex_words::near_misses;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -147,7 +148,7 @@ impl<'a> AuditSearch<'a> {
         length: usize,
     ) -> Result<Words, ModelError> {
         let mut words = match (&trial.target.system, &trial.target.counter) {
-            (_, Some(counter)) => TestWords::new(counter, length, self.seeds.random())
+            (_, Some(counter)) => CounterWalks::new(counter, length, self.seeds.random())
                 .map_err(|error| ModelError::Failed(error.to_string()))?
                 .draw(count),
             (Some(system), _) => system

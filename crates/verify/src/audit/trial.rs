@@ -1,8 +1,8 @@
 //! The model on trial: every word that it is asked is also checked against the specification.
 
 use autex_automata::{BlackBox, Class, Deadline, ModelError, Symbol, Word, Words};
-use autex_learners::Pace;
 use autex_models::{Model, Task};
+use autex_words::Pace;
 use rustc_hash::FxHashSet;
 
 use super::report::Violation;

@@ -7,7 +7,8 @@ use autex::Machine;
 use autex_automata::{BlackBox, Class, Dfa, ModelError, Moore};
 use autex_learners::{Answers, Cache, LStar, Learning, MooreLearner, Oracle, Stop};
 use autex_oracles::baselines::{CellMachine, Limits};
-use autex_oracles::{Abstraction, Combined, KnownWords, Sampler, Testing};
+use autex_oracles::{Abstraction, Combined, KnownWords, Testing};
+use autex_words::Sampler;
 use cpu_time::ProcessTime;
 
 use super::history::{Step, figures_of};

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use autex::model::Model;
 use autex_automata::{Dfa, Symbol, Words};
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 
 use crate::jobs::{Budget, Context, Figures, figures};
 use crate::languages::{Definition, Language};

@@ -6,7 +6,7 @@ mod ngram;
 use std::collections::BTreeMap;
 
 use autex_automata::{BlackBox, Class, ModelError, Symbol, Word, Words};
-use autex_oracles::Sampler;
+use autex_words::Sampler;
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 

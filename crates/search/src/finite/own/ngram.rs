@@ -58,7 +58,7 @@ fn stretches(word: &[Symbol], at: usize) -> impl Iterator<Item = &[Symbol]> {
 
 #[cfg(test)]
 mod tests {
-    use autex_oracles::Sampler;
+    use autex_words::Sampler;
 
     use super::*;
 

@@ -95,7 +95,7 @@ impl ContextTree {
 
 #[cfg(test)]
 mod tests {
-    use autex_oracles::Sampler;
+    use autex_words::Sampler;
 
     use super::*;
 

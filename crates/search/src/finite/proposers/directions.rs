@@ -168,7 +168,7 @@ fn nearest(levels: &[f32], value: f32) -> usize {
 #[cfg(test)]
 mod tests {
     use autex_automata::{Alphabet, Deadline, Dfa, Task, View};
-    use autex_oracles::Sampler;
+    use autex_words::Sampler;
 
     use super::super::one_hot::OneHot;
     use super::*;

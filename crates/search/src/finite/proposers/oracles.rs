@@ -3,7 +3,8 @@
 use autex_automata::{BlackBox, Class, ModelError, Moore, Symbol, Words};
 use autex_learners::sample::Sample;
 use autex_learners::{Counterexample, Oracle, Teacher};
-use autex_oracles::{Abstraction, Combined, KnownWords, Novelty, Sampler, Testing};
+use autex_oracles::{Abstraction, Combined, KnownWords, Novelty, Testing};
+use autex_words::Sampler;
 
 use crate::access::ModelAccess;
 use crate::finite::source::WordSource;

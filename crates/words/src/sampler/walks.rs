@@ -1,0 +1,119 @@
+//! Words that follow an automaton.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use autex_automata::{Label, Moore, State, Symbol, Word, Words};
+
+use super::Sampler;
+
+impl Sampler {
+    /// Random walks through `machine`, as many for each of its outputs. A walk is longer or shorter
+    /// than `lengths` only where its output demands that.
+    pub fn walks<O: Label>(
+        &mut self,
+        machine: &Moore<O>,
+        count: usize,
+        lengths: RangeInclusive<usize>,
+    ) -> Words {
+        let outputs: BTreeSet<O> =
+            State::all(machine.states()).map(|s| machine.output(s)).collect();
+        let to_output = |&output| machine.distances_to(|state| machine.output(state) == output);
+        let goals: Vec<_> = outputs.iter().map(to_output).filter(|to| to[0].is_some()).collect();
+        let mut exits = Exits::new(machine);
+        let walk = |distances: &Vec<_>| {
+            let length = self.among(lengths.clone());
+            self.walk_to(&mut exits, distances, length)
+        };
+        goals.iter().cycle().take(count).map(walk).collect()
+    }
+
+    /// Random tests in the manner of the W-method, which can miss a difference.
+    ///
+    /// Each is a shortest word to some state, a random middle of about
+    /// `middle` symbols, and a suffix that tells the state then reached from another.
+    pub fn w_method<O: Label>(&mut self, machine: &Moore<O>, count: usize, middle: usize) -> Words {
+        let accesses: Vec<Word> = machine.access_sequences().into_iter().flatten().collect();
+        let test = |access: &Word| {
+            let length = 1 + self.geometric(middle.saturating_sub(1));
+            let word = [&access[..], &self.random_word(length..=length)].concat();
+            self.with_separator(machine, word)
+        };
+        accesses.iter().cycle().take(count).map(test).collect()
+    }
+
+    pub(super) fn with_separator<O: Label>(&mut self, machine: &Moore<O>, mut word: Word) -> Word {
+        let other = State::new(self.below(machine.states()));
+        let reached = machine.walk(State::START, &word);
+        word.extend(machine.separating_suffix(reached, other).unwrap_or_default());
+        word
+    }
+
+    /// A walk of about `length` symbols to a state at distance 0.
+    fn walk_to<O: Label>(
+        &mut self,
+        exits: &mut Exits<'_, O>,
+        distances: &[Option<usize>],
+        length: usize,
+    ) -> Word {
+        let is_by_target = self.one_in(2);
+        let mut state = State::START;
+        let mut word = Word::new();
+        for left in (0..length.max(distances[0].unwrap_or(0))).rev() {
+            let is_near = |target: State| distances[target.index()].is_some_and(|d| d <= left);
+            let Some((target, symbol)) = self.exit(exits, state, is_by_target, is_near) else {
+                break;
+            };
+            word.push(symbol);
+            state = target;
+        }
+        word
+    }
+
+    /// An allowed target of `state`, with a symbol that leads there. If `is_by_target`, each target
+    /// is as likely, so that one bracket is not lost among many letters; otherwise each symbol is.
+    pub(super) fn exit<O: Label>(
+        &mut self,
+        exits: &mut Exits<'_, O>,
+        state: State,
+        is_by_target: bool,
+        is_allowed: impl Fn(State) -> bool,
+    ) -> Option<(State, Symbol)> {
+        let allowed = exits.of(state).iter().filter(|(target, _)| is_allowed(*target));
+        let weight = |symbols: &[Symbol]| if is_by_target { 1 } else { symbols.len() };
+        let mut left = self.below(allowed.clone().map(|(_, symbols)| weight(symbols)).sum());
+        for (target, symbols) in allowed {
+            match left.checked_sub(weight(symbols)) {
+                Some(rest) => left = rest,
+                None => return Some((*target, symbols[self.below(symbols.len())])),
+            }
+        }
+        None
+    }
+}
+
+/// The transitions of each state that was visited, grouped by target. A step then costs no more
+/// with 30,000 symbols than with 3.
+pub(super) struct Exits<'m, O> {
+    pub(super) machine: &'m Moore<O>,
+    groups: Vec<Vec<(State, Word)>>,
+}
+
+impl<'m, O: Label> Exits<'m, O> {
+    pub(super) fn new(machine: &'m Moore<O>) -> Self {
+        Self { machine, groups: vec![Vec::new(); machine.states()] }
+    }
+
+    fn of(&mut self, state: State) -> &[(State, Word)] {
+        let groups = &mut self.groups[state.index()];
+        if groups.is_empty() {
+            let targets = self.machine.successors(state).iter().copied();
+            let mut edges: Vec<_> = targets.zip(Symbol::all(self.machine.symbols())).collect();
+            edges.sort_unstable();
+            let group =
+                |edges: &[(State, Symbol)]| (edges[0].0, edges.iter().map(|edge| edge.1).collect());
+            groups.extend(edges.chunk_by(|a, b| a.0 == b.0).map(group));
+        }
+        groups
+    }
+}
