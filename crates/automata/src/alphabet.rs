@@ -1,6 +1,8 @@
 //! The names of symbols, and words as text.
 
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Symbol, Word};
 
@@ -33,7 +35,7 @@ pub enum AlphabetError {
 /// Distinct symbols of any text, in order.
 ///
 /// A word is written as its characters where every symbol is one character, and otherwise as its
-/// symbols separated by spaces.
+/// symbols separated by spaces. A name may have spaces too: see [`spelling`](Self::spelling).
 ///
 /// ```
 /// use autex_automata::Alphabet;
@@ -47,7 +49,19 @@ pub enum AlphabetError {
 pub struct Alphabet {
     names: Vec<String>,
     symbols: FxHashMap<String, Symbol>,
-    of_characters: bool,
+    notation: Notation,
+}
+
+/// How words are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Notation {
+    /// Each symbol is one character.
+    Characters,
+    /// Spaces separate the symbols. A name has up to `most_parts` parts between spaces of its own,
+    /// and no name begins with all the parts of another, so a word has only one reading.
+    Spaced { most_parts: usize },
+    /// Spaces separate the symbols, and this character stands for a space within a name.
+    StandIn(char),
 }
 
 impl Alphabet {
@@ -56,8 +70,11 @@ impl Alphabet {
 
     /// The alphabet of `names`, in that order.
     pub fn new<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Result<Self, AlphabetError> {
-        let mut alphabet =
-            Self { names: Vec::new(), symbols: FxHashMap::default(), of_characters: true };
+        let mut alphabet = Self {
+            names: Vec::new(),
+            symbols: FxHashMap::default(),
+            notation: Notation::Characters,
+        };
         for (index, name) in names.into_iter().map(Into::into).enumerate() {
             if index == Self::MAX_SYMBOLS {
                 return Err(AlphabetError::TooLarge);
@@ -68,10 +85,27 @@ impl Alphabet {
             if alphabet.symbols.insert(name.clone(), Symbol::new(index)).is_some() {
                 return Err(AlphabetError::Repeated(name));
             }
-            alphabet.of_characters &= name.chars().count() == 1;
             alphabet.names.push(name);
         }
+        alphabet.notation = alphabet.choose_notation();
         Ok(alphabet)
+    }
+
+    fn choose_notation(&self) -> Notation {
+        if self.names.iter().all(|name| name.chars().count() == 1) {
+            return Notation::Characters;
+        }
+        let is_ambiguous = |name: &String| {
+            name.split(' ').any(str::is_empty)
+                || name.match_indices(' ').any(|(at, _)| self.symbols.contains_key(&name[..at]))
+        };
+        if self.names.iter().any(is_ambiguous) {
+            let used: FxHashSet<char> = self.names.iter().flat_map(|name| name.chars()).collect();
+            let unused = ('␣'..=char::MAX).find(|sign| !used.contains(sign));
+            return Notation::StandIn(unused.unwrap_or('␣'));
+        }
+        let parts = self.names.iter().map(|name| name.split(' ').count());
+        Notation::Spaced { most_parts: parts.max().unwrap_or(1) }
     }
 
     /// The alphabet `0`, `1`, … of `count` symbols.
@@ -104,13 +138,57 @@ impl Alphabet {
         self.symbols.get(name).copied()
     }
 
+    /// How `symbol` is written in words and in regular expressions. That is its name, unless spaces
+    /// in names would give a word two readings. Each of them is then written `␣`.
+    ///
+    /// ```
+    /// use autex_automata::{Alphabet, Symbol};
+    ///
+    /// let plain = Alphabet::new(["door open", "door shut"])?;
+    /// assert_eq!(plain.parse("door shut door open")?, [Symbol(1), Symbol(0)]);
+    /// let ambiguous = Alphabet::new(["a", "b", "a b"])?;
+    /// assert_eq!(ambiguous.spelling(Symbol(2)), "a␣b");
+    /// # Ok::<(), autex_automata::AlphabetError>(())
+    /// ```
+    pub fn spelling(&self, symbol: Symbol) -> Cow<'_, str> {
+        let name = self.name(symbol);
+        match self.notation {
+            Notation::StandIn(sign) if name.contains(' ') => {
+                name.replace(' ', &sign.to_string()).into()
+            }
+            _ => name.into(),
+        }
+    }
+
+    /// Whether spaces separate the symbols of a word.
+    pub fn is_spaced(&self) -> bool {
+        self.notation != Notation::Characters
+    }
+
     /// Reads a word.
     pub fn parse(&self, text: &str) -> Result<Word, AlphabetError> {
-        if self.of_characters {
-            self.word(text.char_indices().map(|(at, c)| &text[at..at + c.len_utf8()]))
-        } else {
-            self.word(text.split(' ').filter(|name| !name.is_empty()))
+        let parts = text.split(' ').filter(|part| !part.is_empty());
+        let names: Vec<String> = match self.notation {
+            Notation::Characters => {
+                return self.word(text.char_indices().map(|(at, c)| &text[at..at + c.len_utf8()]));
+            }
+            Notation::Spaced { most_parts: 1 } => return self.word(parts),
+            Notation::Spaced { most_parts } => self.join_parts(&Vec::from_iter(parts), most_parts),
+            Notation::StandIn(sign) => parts.map(|part| part.replace(sign, " ")).collect(),
+        };
+        self.word(names.iter().map(String::as_str))
+    }
+
+    /// Joins `parts` into names. A part that begins no name stays as it is.
+    fn join_parts(&self, mut parts: &[&str], most_parts: usize) -> Vec<String> {
+        let mut names = Vec::new();
+        while !parts.is_empty() {
+            let is_name = |&count: &usize| self.symbols.contains_key(&parts[..count].join(" "));
+            let count = (1..=most_parts.min(parts.len())).find(is_name).unwrap_or(1);
+            names.push(parts[..count].join(" "));
+            parts = &parts[count..];
         }
+        names
     }
 
     /// The word whose symbols are called `names`.
@@ -155,8 +233,8 @@ impl Alphabet {
 
     /// Writes a word as [`parse`](Self::parse) reads it.
     pub fn format(&self, word: &[Symbol]) -> String {
-        let names: Vec<&str> = word.iter().map(|&symbol| self.name(symbol)).collect();
-        names.join(if self.of_characters { "" } else { " " })
+        let spellings = Vec::from_iter(word.iter().map(|&symbol| self.spelling(symbol)));
+        spellings.join(if self.is_spaced() { " " } else { "" })
     }
 }
 
@@ -177,7 +255,9 @@ impl std::str::FromStr for Alphabet {
 impl std::fmt::Display for Alphabet {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         const SHOWN: usize = 40;
-        write!(out, "{}", self.names[..self.len().min(SHOWN)].join(" "))?;
+        let shown = Symbol::all(self.len().min(SHOWN)).map(|symbol| self.spelling(symbol));
+        let has_spaces = matches!(self.notation, Notation::Spaced { most_parts: 2.. });
+        write!(out, "{}", Vec::from_iter(shown).join(if has_spaces { ", " } else { " " }))?;
         if self.len() > SHOWN {
             write!(out, " … ({} symbols)", self.len())?;
         }

@@ -102,7 +102,7 @@ impl Automaton {
     ) -> PyResult<(Option<Difference>, Option<usize>)> {
         Ok(match py.detach(|| self.0.compare(&other.0)).map_err(refused)? {
             Comparison::Equal => (None, None),
-            Comparison::EqualUpTo(length) => (None, Some(length)),
+            Comparison::Undecided { up_to_length } => (None, Some(up_to_length)),
             Comparison::Different(it) => {
                 (Some((it.word, value(py, it.left)?, value(py, it.right)?)), None)
             }

@@ -5,13 +5,20 @@ use std::path::PathBuf;
 use crate::files::FileError;
 use crate::model::is_checkpoint;
 use crate::{Automaton, Comparison, Difference};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cli::output::{print, print_json, table};
 use crate::cli::session::{Failure, Session, Status};
 
+const EXAMPLES: &str = "\
+Example:
+  autex compare net.dot target.dot
+
+Exit status:
+  0 equal; 1 different; 2 bad input; 3 undecided, as counter automata can be";
+
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  autex compare net.dot target.dot")]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// An automaton, in DOT or JSON
     a: PathBuf,
@@ -25,29 +32,34 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         return Err(FileError::new(network, advice).into());
     }
     let first = Automaton::load(&args.a)?;
-    let (difference, length) =
-        match first.compare(&Automaton::load_over(&args.b, first.alphabet())?)? {
-            Comparison::Equal => (None, None),
-            Comparison::EqualUpTo(length) => (None, Some(length)),
-            Comparison::Different(difference) => (Some(difference), None),
-        };
-    match &difference {
-        _ if session.json => {
-            print_json(
-                &json!({ "equal": difference.is_none(), "difference": difference, "up_to_length": length }),
-            )?;
+    let comparison = first.compare(&Automaton::load_over(&args.b, first.alphabet())?)?;
+    let (text, status) = match &comparison {
+        Comparison::Equal => ("equal\n".into(), Status::Done),
+        Comparison::Undecided { up_to_length } => {
+            let text = format!(
+                "undecided: they agree on all words of up to {up_to_length} symbols, and longer \
+                 ones were not tried\n"
+            );
+            (text, Status::Undecided)
         }
-        None => match length {
-            None => print("equal\n")?,
-            Some(length) => print(format_args!(
-                "equal on all words of up to {length} symbols; longer ones were not tried\n"
-            ))?,
-        },
-        Some(Difference { word, left, right, .. }) => {
+        Comparison::Different(Difference { word, left, right, .. }) => {
             let sides = [(&args.a, left), (&args.b, right)];
             let rows = sides.map(|(path, output)| [path.display().to_string(), output.to_string()]);
-            print(format_args!("differ on {word:?}\n{}", table(rows)))?;
+            (format!("differ on {word:?}\n{}", table(rows)), Status::Found)
         }
+    };
+    match session.json {
+        true => print_json(&to_json(&comparison))?,
+        false => print(text)?,
     }
-    Ok(if difference.is_some() { Status::Found } else { Status::Done })
+    Ok(status)
+}
+
+fn to_json(comparison: &Comparison<Difference>) -> Value {
+    let (equal, difference, up_to_length) = match comparison {
+        Comparison::Equal => (Some(true), None, None),
+        Comparison::Undecided { up_to_length } => (None, None, Some(up_to_length)),
+        Comparison::Different(difference) => (Some(false), Some(difference), None),
+    };
+    json!({ "equal": equal, "difference": difference, "up_to_length": up_to_length })
 }

@@ -9,6 +9,7 @@ mod automata;
 mod bad_networks;
 mod claims;
 mod command;
+mod comparisons;
 mod counters;
 mod extract_command;
 #[cfg(target_os = "linux")]

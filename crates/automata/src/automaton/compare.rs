@@ -35,7 +35,7 @@ impl Automaton {
         match self.compare(other)? {
             Comparison::Equal => Ok(None),
             Comparison::Different(difference) => Ok(Some(difference)),
-            Comparison::EqualUpTo(length) => Err(fault(format!(
+            Comparison::Undecided { up_to_length: length } => Err(fault(format!(
                 "the two agree on all words of up to {length} symbols, and longer ones were not \
                  tried; `compare` gives that as a result"
             ))),
@@ -43,7 +43,7 @@ impl Automaton {
     }
 
     /// Whether the two give the same output for every word. With a counter automaton, the answer
-    /// may hold only up to some length.
+    /// may be undecided.
     ///
     /// Symbols and classes are matched by name. A symbol that only one automaton has makes the
     /// other reject, give the empty class, or weigh 0. A DFA is a Moore machine with the classes 0
@@ -67,7 +67,9 @@ impl Automaton {
             (Machine::Counter(_), _) | (_, Machine::Counter(_)) => {
                 match self.compare_counting(other, &both)? {
                     Comparison::Equal => None,
-                    Comparison::EqualUpTo(length) => return Ok(Comparison::EqualUpTo(length)),
+                    Comparison::Undecided { up_to_length } => {
+                        return Ok(Comparison::Undecided { up_to_length });
+                    }
                     Comparison::Different(word) => Some(word),
                 }
             }

@@ -63,7 +63,7 @@ impl Automaton {
         let reader = RefCell::new(Reader { bytes, cache, steps: 0, overflowed: false });
         let gaps = gaps(alphabet);
         let next = |(states, gap): &(Vec<LazyStateID>, Gap), symbol: Symbol| {
-            let states = reader.borrow_mut().symbol(states, *gap, alphabet.name(symbol));
+            let states = reader.borrow_mut().symbol(states, *gap, &alphabet.spelling(symbol));
             (states, gaps[symbol.index()])
         };
         let accepts = |(states, gap): &(Vec<_>, _)| reader.borrow_mut().ends(states, *gap);
@@ -85,14 +85,14 @@ enum Gap {
 }
 
 fn gaps(alphabet: &Alphabet) -> Vec<Gap> {
-    let names = alphabet.names();
-    if names.iter().all(|name| name.chars().count() == 1) {
-        return vec![Gap::Nothing; names.len()];
+    if !alphabet.is_spaced() {
+        return vec![Gap::Nothing; alphabet.len()];
     }
+    let names = Vec::from_iter(Symbol::all(alphabet.len()).map(|symbol| alphabet.spelling(symbol)));
     let mut gaps = vec![Gap::SpaceOrNothing; names.len()];
     let mut sorted: Vec<usize> = (0..names.len()).collect();
     sorted.sort_by_key(|&symbol| &names[symbol]);
-    for pair in sorted.windows(2).filter(|pair| names[pair[1]].starts_with(&names[pair[0]])) {
+    for pair in sorted.windows(2).filter(|pair| names[pair[1]].starts_with(&*names[pair[0]])) {
         gaps[pair[0]] = Gap::Space;
     }
     gaps

@@ -19,8 +19,11 @@ const LONGEST_WORD: usize = 1000;
 pub enum Comparison<D = Word> {
     /// The two agree on every word.
     Equal,
-    /// They agree on every word of at most this length, and longer ones were not tried.
-    EqualUpTo(usize),
+    /// No difference was found, but there may be one.
+    Undecided {
+        /// They agree on every word of at most this length. Longer ones were not tried.
+        up_to_length: usize,
+    },
     /// They differ on this word, and on no shorter one.
     Different(D),
 }
@@ -136,7 +139,7 @@ fn breadth_first<S: Clone + Eq + Hash>(
             return Comparison::Different(word);
         }
         if length == LONGEST_WORD || arrivals.len() * symbols.len() > most_steps {
-            return Comparison::EqualUpTo(length);
+            return Comparison::Undecided { up_to_length: length };
         }
         for (at, pair) in std::mem::take(&mut level) {
             for &symbol in symbols {

@@ -53,7 +53,7 @@ pub(super) fn check_labels(edges: &[Edge<'_>], has_outputs: bool) -> Result<(), 
         let fault = "has a probability, so this is a probabilistic automaton";
         return refuse(first, fault, "give a deterministic one, or a WFA in JSON");
     }
-    if let Some(edge) = edges.iter().find(|edge| has_stack_action(edge.label)) {
+    if let Some(edge) = edges.iter().find(|edge| has_stack_action(edge.label, has_outputs)) {
         let fault = "has a stack action, so this is a pushdown automaton";
         return refuse(edge, fault, "give an SPA in autex's JSON or DOT");
     }
@@ -99,10 +99,20 @@ fn are_probabilities(edges: &[Edge<'_>]) -> bool {
         && sums.values().all(|&sum| sum <= 1.0 + ROUNDING)
 }
 
-/// `( / push(x)`, or a textbook's `a, Z → AZ`.
-fn has_stack_action(label: &str) -> bool {
+/// `( / push(x)`, a textbook's `a, Z → AZ`, or AALpy's `ret / (state, call)` for a return. The last
+/// could be a Mealy machine's output, unless the states have outputs.
+fn has_stack_action(label: &str, has_outputs: bool) -> bool {
     let after = |mark: char| label.split_once(mark).map_or("", |(_, rest)| rest).trim_start();
-    ["push", "pop"].iter().any(|action| after('/').starts_with(action) && label.contains(" /"))
+    let is_action = |action: &&str| {
+        let is_called = |mark| {
+            after(mark).strip_prefix(action).is_some_and(|rest| rest.starts_with(['(', ' ']))
+        };
+        ['/', ';', ':', '|'].into_iter().any(is_called)
+            || (label.contains(" /") && after('/').starts_with(action))
+    };
+    let is_return = after('/').starts_with('(') && after('/').contains(',') && label.ends_with(')');
+    ["push", "pop"].iter().any(is_action)
+        || (is_return && has_outputs)
         || (has_bare_comma(label)
             && ["->", "→", "/", ";"].iter().any(|mark| after(',').contains(mark)))
 }

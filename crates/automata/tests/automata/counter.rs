@@ -109,7 +109,10 @@ fn a_comparison_says_how_far_it_looked_where_it_cannot_decide() {
         add: [[-2, 2][symbol.index()], 0, 0],
     };
     let scaled = CounterAutomaton::from_fn((1, 2), &[2], step, |_, it| u32::from(it.of(0) > 0));
-    assert_eq!(leads_by_less_than(1).compare(&scaled.unwrap()), Ok(Comparison::EqualUpTo(1000)));
+    assert_eq!(
+        leads_by_less_than(1).compare(&scaled.unwrap()),
+        Ok(Comparison::Undecided { up_to_length: 1000 })
+    );
 
     let everything = CounterAutomaton::from_moore(&Dfa::constant(2, true)).unwrap();
     let found = everything.compare(&leads_by_less_than(3));

@@ -30,6 +30,15 @@ class Comparison(NamedTuple):
     difference: Difference | None
     up_to_length: int | None
 
+    @property
+    def equal(self) -> bool | None:
+        """Whether the two agree on every word, or `None` if that is undecided."""
+        return None if self.up_to_length is not None else self.difference is None
+
+    def __bool__(self) -> bool:
+        """True only if the two are known to be equal."""
+        return self.equal is True
+
 
 class Automaton:
     """A DFA, a Moore machine, a weighted or counter automaton, or a system of procedures.
@@ -160,7 +169,7 @@ class Automaton:
         """Whether the two are of one kind, and known to give the same output for every word."""
         if not isinstance(other, Automaton):
             return NotImplemented
-        return self.kind == other.kind and self.compare(other) == (None, None)
+        return self.kind == other.kind and self.compare(other).equal is True
 
     def __reduce__(self) -> tuple[Callable[[str], Automaton], tuple[str]]:
         return Automaton.parse, (self._native.text_for("_.json"),)

@@ -24,7 +24,8 @@ class SweepRow:
 
     network: str
     result: Extraction
-    #: The first network whose automaton is equivalent, unless that is this one.
+    #: The first network whose automaton is equivalent, unless that is this one. The two networks
+    #: may still differ, wherever one differs from that automaton.
     same_as: str | None
     #: Where the automaton of the row before (`left`) differs from this one (`right`).
     difference: Difference | None
@@ -54,7 +55,8 @@ class Sweep:
         def fidelity(share: float | None) -> str:
             return "one class" if share is None else percent(share)
 
-        header = ["network", "states", "fidelity", "stopped", "same as", "unlike the one before"]
+        header = ["network", "states", "fidelity", "stopped", "same automaton as"]
+        header += ["unlike the automaton before"]
         rows = [
             [it.network, str(it.result.automaton.states), fidelity(it.result.fidelity)]
             + [it.result.stop, it.same_as or "", change(it.difference)]

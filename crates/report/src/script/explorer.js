@@ -8,9 +8,9 @@ class Explorer {
   #events = new EventTarget();
 
   /** `role` is what the page calls the automaton, and `findings` are words with the network's output. */
-  constructor({ alphabet, automaton, hidden }, role, findings) {
+  constructor({ alphabet, spellings, automaton, hidden }, role, findings) {
     Object.assign(this, { role, findings, result: automaton, isColoured: hidden !== null });
-    this.spelling = new Spelling(alphabet);
+    this.spelling = new Spelling(alphabet, spellings ?? alphabet);
     this.stage = new Stage(this.spelling, (place) => this.goTo(place));
   }
 

@@ -49,14 +49,27 @@ function ending(stop) {
 class Spelling {
   static LONGEST = 3_000_000;
 
-  constructor(names) {
-    this.names = names;
+  /** `spellings` differ from `names` where a space in a name would make words ambiguous. */
+  constructor(names, spellings) {
+    Object.assign(this, { names, spellings });
+    this.spelled = new Map(spellings.map((spelling, number) => [spelling, names[number]]));
+    this.mostParts = spellings.reduce((most, spelling) => Math.max(most, spelling.split(" ").length), 1);
     this.numbers = new Map(names.map((name, number) => [name, number]));
     this.separator = names.every((name) => [...name].length === 1) ? "" : " ";
   }
 
   split(text) {
-    return this.separator ? text.split(" ").filter(Boolean) : [...text];
+    if (!this.separator) return [...text];
+    const parts = text.split(" ").filter(Boolean);
+    const symbols = [];
+    for (let at = 0; at < parts.length; ) {
+      const spelledBy = (count) => this.spelled.get(parts.slice(at, at + count).join(" "));
+      let count = this.mostParts;
+      while (count > 1 && spelledBy(count) === undefined) count--;
+      symbols.push(spelledBy(count) ?? parts[at]);
+      at += count;
+    }
+    return symbols;
   }
 
   /** The symbols of a text, which may be abbreviated as in `"1" + "0"×27`; or `null` if too many. */
@@ -71,7 +84,7 @@ class Spelling {
   }
 
   join(symbols) {
-    return symbols.join(this.separator);
+    return symbols.map((name) => this.spellings[this.numbers.get(name)] ?? name).join(this.separator);
   }
 
   /** The numbers of the symbols, up to the first that is unknown. */

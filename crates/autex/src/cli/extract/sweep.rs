@@ -81,8 +81,16 @@ impl<'a> Row<'a> {
 }
 
 fn summary(rows: &[Row<'_>]) -> String {
-    let header =
-        ["network", "kind", "states", "fidelity", "exceptions", "stopped", "time", "same as"];
+    let header = [
+        "network",
+        "kind",
+        "states",
+        "fidelity",
+        "exceptions",
+        "stopped",
+        "time",
+        "same automaton as",
+    ];
     let cells = |Row { network, extraction, same_as, .. }: &Row<'_>| {
         [
             name(network),
@@ -99,7 +107,10 @@ fn summary(rows: &[Row<'_>]) -> String {
             same_as.map(name).unwrap_or_default(),
         ]
     };
-    let text = table([header.map(String::from)].into_iter().chain(rows.iter().map(cells)));
+    let mut text = table([header.map(String::from)].into_iter().chain(rows.iter().map(cells)));
+    if rows.iter().any(|row| row.same_as.is_some()) {
+        text += "\nNetworks with the same automaton may still differ, where one differs from it.\n";
+    }
     let change = |row: &Row<'_>| {
         let (_, Difference { word, left, right, .. }) = row.change.as_ref()?;
         let change = format!("{}, where the one before {}", verdict(right), verdict(left));
@@ -108,7 +119,9 @@ fn summary(rows: &[Row<'_>]) -> String {
     match table(rows.iter().filter_map(change)) {
         changes if changes.is_empty() => text,
         changes => {
-            format!("{text}\nA shortest word on which each differs from the one before\n{changes}")
+            format!(
+                "{text}\nA shortest word on which each automaton differs from the one before\n{changes}"
+            )
         }
     }
 }

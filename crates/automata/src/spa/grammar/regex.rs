@@ -31,7 +31,7 @@ fn written(expression: &Expression, alphabet: &Alphabet) -> Option<String> {
     let repeated = |inner: &Expression, mark: char| {
         let text = written(inner, alphabet)?;
         let is_atom = match inner {
-            Expression::Symbols(_) => !is_spaced(alphabet),
+            Expression::Symbols(_) => !alphabet.is_spaced(),
             other => matches!(other, Expression::Choice(_)),
         };
         Some(if is_atom { format!("{text}{mark}") } else { format!("({text}){mark}") })
@@ -40,7 +40,7 @@ fn written(expression: &Expression, alphabet: &Alphabet) -> Option<String> {
         Expression::Rule(_) => None,
         Expression::Symbols(symbols) if symbols.is_empty() => None,
         // A word may not end on the space before a wildcard, so names are always listed.
-        Expression::Symbols(symbols) if is_spaced(alphabet) => Some(listed(alphabet, symbols)),
+        Expression::Symbols(symbols) if alphabet.is_spaced() => Some(listed(alphabet, symbols)),
         Expression::Symbols(symbols) => Some(alphabet.regex_of(symbols)),
         Expression::Sequence(parts) => parts.iter().map(|part| written(part, alphabet)).collect(),
         Expression::Choice(choices) => Some(format!("({})", alternatives(choices, alphabet)?)),
@@ -55,18 +55,17 @@ fn alternatives(choices: &[Expression], alphabet: &Alphabet) -> Option<String> {
     Some(texts?.join("|"))
 }
 
-fn is_spaced(alphabet: &Alphabet) -> bool {
-    alphabet.names().iter().any(|name| name.chars().count() != 1)
-}
-
 impl Alphabet {
     /// A regular expression for any one of `symbols`, such as `[a-z]`. Where words are written with
     /// spaces, it ends in one.
     pub fn regex_of(&self, symbols: &[Symbol]) -> String {
         let names = Vec::from_iter(symbols.iter().map(|&symbol| self.name(symbol)));
-        match (&names[..], is_spaced(self)) {
+        let has_space = |&symbol: &Symbol| self.spelling(symbol).contains(char::is_whitespace);
+        match (&names[..], self.is_spaced()) {
             ([name], false) => escaped(name),
-            ([_, _, ..], true) if names.len() == self.len() => r"\S+ ".into(),
+            ([_, _, ..], true) if names.len() == self.len() && !symbols.iter().any(has_space) => {
+                r"\S+ ".into()
+            }
             (_, false) if names.len() == self.len() && !names.contains(&"\n") => ".".into(),
             (_, true) => listed(self, symbols),
             (_, false) => class(names.concat().chars().collect()),
@@ -76,7 +75,7 @@ impl Alphabet {
 
 /// Such as `(open|close) `.
 fn listed(alphabet: &Alphabet, symbols: &[Symbol]) -> String {
-    match &Vec::from_iter(symbols.iter().map(|&symbol| escaped(alphabet.name(symbol))))[..] {
+    match &Vec::from_iter(symbols.iter().map(|&symbol| escaped(&alphabet.spelling(symbol))))[..] {
         [name] => format!("{name} "),
         names => format!("({}) ", names.join("|")),
     }
