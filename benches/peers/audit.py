@@ -43,7 +43,7 @@ def cases(shared: Path) -> Iterator[Case]:
     for row in csv.DictReader((folder / "index.tsv").read_text().splitlines(), delimiter="\t"):
         path, target = folder / row["network"], folder / row["target"]
         if not target.name.startswith("moore"):
-            flags = ["--spec", str(target), "--alphabet", row["alphabet"]]
+            flags = ["--spec", str(target), "--alphabet", row["alphabet"], "--assume=usual"]
             flags += ["--activation", "relu" if "_relu_" in path.name else "tanh"]
             network = reference.Network(path, row["alphabet"].split(","))
             yield Case(path, flags, network, reference.Dfa(target).accepts)

@@ -202,11 +202,11 @@ fn recurrent(layer: &Layer, is_bidirectional: bool) -> String {
 }
 
 fn stage(stage: &Stage) -> String {
-    match stage {
-        Stage::Linear(Linear { weight, .. }) => {
+    match (stage, stage.linear()) {
+        (_, Some(Linear { weight, .. })) => {
             format!("linear {} → {}", weight.columns(), weight.rows())
         }
-        Stage::Activation(activation) => format!("{activation:?}").to_lowercase(),
+        (Stage::Activation(activation), _) => format!("{activation:?}").to_lowercase(),
         _ => "layer normalisation".into(),
     }
 }
@@ -222,9 +222,8 @@ pub(crate) fn parameters(weights: &Weights) -> usize {
             + vector(&layer.start_cell)
     };
     let stage = |stage: &Stage| match stage {
-        Stage::Linear(map) => linear(map),
         Stage::LayerNorm { scale, shift, .. } => scale.len() + shift.len(),
-        _ => 0,
+        stage => stage.linear().map_or(0, linear),
     };
     let blocks = weights.blocks.iter().map(|block| match block {
         Block::Convolution(_, map) => linear(map),

@@ -61,7 +61,7 @@ fn call_block(block: &Block, argument: String) -> String {
 fn call_stages(stages: &[Stage], argument: String) -> String {
     stages.iter().fold(argument, |argument, stage| {
         let function = match stage {
-            Stage::Linear(_) => "linear".into(),
+            Stage::Linear(_) | Stage::Folded(_) => "linear".into(),
             Stage::Activation(activation) => format!("{activation:?}").to_lowercase(),
             _ => "layer_norm".into(),
         };

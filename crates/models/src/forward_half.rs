@@ -12,9 +12,12 @@ impl Model {
     /// directions read each other, and there is no such half.
     pub(crate) fn without_backward(&self, words: &Words) -> Option<Self> {
         let whole = self.weights().filter(|weights| weights.pooling == Pooling::Last)?;
-        let ([], [forward], [_], [Stage::Linear(first), ..]) =
-            (&whole.blocks[..], &whole.layers[..], &whole.backward[..], &whole.head[..])
-        else {
+        let ([], [forward], [_], Some(first)) = (
+            &whole.blocks[..],
+            &whole.layers[..],
+            &whole.backward[..],
+            whole.head.first()?.linear(),
+        ) else {
             return None;
         };
         let mut options = NetworkOptions::default();

@@ -3,11 +3,13 @@
 
 mod block;
 mod check;
+mod folded;
 
 use serde::{Deserialize, Serialize};
 
 pub use block::{Block, Reduction, Window};
 pub use check::WeightsError;
+pub use folded::{Affine, Folded, Front};
 
 /// A matrix, row by row.
 #[derive(Clone, Debug, PartialEq)]
@@ -112,6 +114,8 @@ impl Activation {
 pub enum Stage {
     /// A linear map.
     Linear(Linear),
+    /// Several layers of the file that are run as one linear map.
+    Folded(Box<Folded>),
     /// An activation.
     Activation(Activation),
     /// `(x − mean) / √(variance + epsilon) · scale + shift`, over the values of each row.
@@ -123,6 +127,17 @@ pub enum Stage {
         /// What keeps the divisor above zero; PyTorch's default is 10⁻⁵.
         epsilon: f32,
     },
+}
+
+impl Stage {
+    /// The linear map that it runs, if it runs one.
+    pub fn linear(&self) -> Option<&Linear> {
+        match self {
+            Self::Linear(linear) => Some(linear),
+            Self::Folded(folded) => Some(&folded.linear),
+            Self::Activation(_) | Self::LayerNorm { .. } => None,
+        }
+    }
 }
 
 /// The kind of a recurrent layer.
@@ -282,6 +297,8 @@ impl Vocabulary {
 pub struct Weights {
     /// A row for each input. Without it, input is one-hot.
     pub embedding: Option<Matrix>,
+    /// What the embedding was computed from, unless the file has it as it is.
+    pub front: Option<Front>,
     /// The input of each symbol. Without it, the alphabet is all inputs in order.
     ///
     /// A language model predicts its end symbol and does not read it, so it has no `end` here.
@@ -297,13 +314,24 @@ pub struct Weights {
     pub pooling: Pooling,
     /// The stages from the pooled values to the outputs.
     pub head: Vec<Stage>,
+    /// Whether it was read from an ONNX graph, so that a proof must hold for ONNX Runtime.
+    pub is_from_onnx: bool,
 }
 
 impl Weights {
     /// A network with one-hot input and one direction, whose head reads the last state.
     pub fn new(layers: Vec<Layer>, head: Vec<Stage>) -> Self {
-        let (blocks, backward, pooling) = (Vec::new(), Vec::new(), Pooling::Last);
-        Self { embedding: None, vocabulary: None, blocks, layers, backward, pooling, head }
+        Self {
+            embedding: None,
+            front: None,
+            vocabulary: None,
+            blocks: Vec::new(),
+            layers,
+            backward: Vec::new(),
+            pooling: Pooling::Last,
+            head,
+            is_from_onnx: false,
+        }
     }
 
     /// How many inputs the network tells apart, start, end and padding included.
@@ -343,16 +371,12 @@ impl Weights {
 /// How many values `stages` read, unless any number will do.
 pub(crate) fn stage_inputs(stages: &[Stage]) -> Option<usize> {
     stages.iter().find_map(|stage| match stage {
-        Stage::Linear(linear) => Some(linear.weight.columns),
         Stage::LayerNorm { scale, .. } => Some(scale.len()),
-        Stage::Activation(_) => None,
+        stage => stage.linear().map(|linear| linear.weight.columns),
     })
 }
 
 /// How many values `stages` make of `inputs`.
 pub(crate) fn stage_outputs(stages: &[Stage], inputs: usize) -> usize {
-    stages.iter().fold(inputs, |width, stage| match stage {
-        Stage::Linear(linear) => linear.weight.rows,
-        _ => width,
-    })
+    stages.iter().rev().find_map(Stage::linear).map_or(inputs, |last| last.weight.rows)
 }

@@ -16,6 +16,7 @@ pub(crate) struct Options {
     words: Vec<Spelled>,
     only: Option<String>,
     within: Option<Py<Automaton>>,
+    within_pattern: Option<String>,
     near: Vec<Spelled>,
     max_edits: Option<usize>,
     max_length: Option<usize>,
@@ -62,6 +63,7 @@ pub(crate) fn audit(
             None => autex::audit_near(&mut model.lock(), &options),
         };
         let mut audit = audit.map_err(refused)?;
+        audit.provisos.within = given.within_pattern.or(audit.provisos.within);
         audit.near.iter_mut().for_each(|nearest| classes.name_output(&mut nearest.network));
         let confirmed = audit.kinds.iter_mut().flat_map(|kind| &mut kind.violations);
         for violation in confirmed.chain(&mut audit.doubtful).chain(&mut audit.empty_word) {

@@ -17,15 +17,16 @@ use crate::page::Page;
 pub(crate) struct Options {
     only: Option<String>,
     within: Option<Py<Automaton>>,
+    within_pattern: Option<String>,
     seed: u64,
     time: f64,
 }
 
 impl Options {
-    fn checked(self) -> PyResult<ProveOptions> {
+    fn checked(&self) -> PyResult<ProveOptions> {
         let mut options = ProveOptions::default();
         options.only = mistake(self.only.as_deref())?;
-        options.within = self.within.map(|within| within.get().0.clone());
+        options.within = self.within.as_ref().map(|within| within.get().0.clone());
         (options.seed, options.deadline) = (self.seed, Deadline::after(time_limit(self.time)?));
         Ok(options)
     }
@@ -50,6 +51,7 @@ pub(crate) fn prove(
     model.thread.serve(py, &options.deadline, || {
         let mut proof =
             autex::prove(&mut model.lock(), numbered.as_ref(), &options).map_err(refused)?;
+        proof.provisos.within = given.within_pattern.or(proof.provisos.within);
         proof.specification = classes.named(&proof.specification)?;
         for violation in
             proof.violation.iter_mut().chain(&mut proof.doubtful).chain(&mut proof.empty_word)
@@ -68,7 +70,7 @@ pub(crate) fn prove(
     })
 }
 
-/// The number of regions that were checked.
+/// What was shown, as JSON.
 #[pyfunction]
 pub(crate) fn check_certificate(
     py: Python<'_>,
@@ -76,13 +78,15 @@ pub(crate) fn check_certificate(
     certificate: &str,
     specification: Option<&Automaton>,
     given: Options,
-) -> PyResult<Outcome<usize>> {
+) -> PyResult<Outcome<String>> {
     let (model, options) = (subject.model.get(), given.checked()?);
     let certificate = Certificate::from_json(certificate).map_err(refused)?;
     let numbered = specification.map(|it| subject.classes.numbered(&it.0)).transpose()?;
     model.thread.serve(py, &options.deadline, || {
-        autex::check_certificate(&model.lock(), &certificate, numbered.as_ref(), &options)
-            .map_err(refused)?;
-        Ok(certificate.regions.len())
+        let mut checked =
+            autex::check_certificate(&model.lock(), &certificate, numbered.as_ref(), &options)
+                .map_err(refused)?;
+        checked.provisos.within = given.within_pattern.or(checked.provisos.within);
+        Ok(checked.to_json().to_string())
     })
 }

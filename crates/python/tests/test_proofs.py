@@ -14,7 +14,10 @@ def test_a_proof_is_saved_and_checked():
     assert proof
     assert repr(proof).startswith("Proved")
     proof.save("proof.json")
-    autex.check_certificate(network("tomita2-gru"), "proof.json", regex="(10)*", time=AMPLE)
+    check = autex.check_certificate(network("tomita2-gru"), "proof.json", regex="(10)*", time=AMPLE)
+    for result in (proof, check):
+        assert "The reading rests on the file" in repr(result)
+        assert "the empty word" in result.details["not_covered"]
     with pytest.raises(autex.Error, match="other weights"):
         autex.check_certificate(network("tomita1-gru"), "proof.json", time=AMPLE)
 
@@ -43,6 +46,7 @@ def test_an_audit_counts_one_mistake_within_a_pattern():
 
     found = autex.audit(has_a, "abc", regex=".*b", only="false-accept", within="c.*", time=AMPLE)
     assert found.violations
+    assert "Not covered: false rejects; words outside `c.*`" in repr(found)
     assert all(it.network and re.fullmatch("c.*[ac]", it.word) for it in found.violations)
     with pytest.raises(autex.Error, match="false-accept"):
         autex.audit(has_a, "abc", regex=".*b", only="both")
@@ -53,3 +57,14 @@ def test_edits_need_no_specification():
     assert "000" in found.near["1001"]
     assert len(found.details["near"][0]["edits"]) == 1
     assert found.to_html().startswith("<!doctype html>")
+
+
+def test_an_undecided_comparison_is_not_equal():
+    claims = Path(network("tomita2-gru")).parents[1] / "claims"
+    one, other = (autex.load(claims / f"counter-{name}.json") for name in "ab")
+    assert (one.compare(other).equal, bool(one.compare(other)), one == other) == (
+        None,
+        False,
+        False,
+    )
+    assert one.compare(one).equal is True

@@ -1,9 +1,10 @@
 //! The page of a result, and what goes into it.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use autex_automata::formats::files::{FileError, write_atomically};
-use autex_automata::{Automaton, Deadline, Word};
+use autex_automata::{Alphabet, Automaton, Deadline, Symbol, Word};
 use autex_models::Model;
 use autex_pbre::{Column, Report};
 use autex_search::{Extraction, Round};
@@ -53,6 +54,8 @@ struct Data<'a> {
     version: &'static str,
     result: &'a Value,
     alphabet: Option<&'a [String]>,
+    /// How each symbol is written in a word.
+    spellings: Option<Vec<Cow<'a, str>>>,
     automaton: Option<View<'a>>,
     hypotheses: Vec<View<'a>>,
     model: Option<Value>,
@@ -151,7 +154,13 @@ impl<'a> HtmlReport<'a> {
             self;
         let layers = |model: &Model| {
             let found = model.description();
-            json!({ "task": found.task, "layers": found.layers, "parameters": found.parameters })
+            json!({
+                "task": found.task,
+                "layers": found.layers,
+                "parameters": found.parameters,
+                "basis": found.basis.to_string(),
+                "decision": found.decision,
+            })
         };
         page::assemble(&Data {
             name: &name,
@@ -160,6 +169,7 @@ impl<'a> HtmlReport<'a> {
             version: env!("CARGO_PKG_VERSION"),
             result: &result,
             alphabet: automaton.map(|automaton| automaton.alphabet().names()),
+            spellings: automaton.map(Automaton::alphabet).and_then(odd_spellings),
             automaton: automaton.map(View::of),
             model: model.as_deref().map(layers),
             hidden: model.zip(automaton).and_then(|(model, automaton)| {
@@ -173,4 +183,11 @@ impl<'a> HtmlReport<'a> {
     pub fn save(self, path: impl AsRef<Path>) -> Result<(), FileError> {
         write_atomically(path.as_ref(), self.into_html())
     }
+}
+
+/// The spelling of each symbol, unless all are spelled as they are named.
+fn odd_spellings(alphabet: &Alphabet) -> Option<Vec<Cow<'_, str>>> {
+    let spellings =
+        Vec::from_iter(Symbol::all(alphabet.len()).map(|symbol| alphabet.spelling(symbol)));
+    (spellings != alphabet.names()).then_some(spellings)
 }

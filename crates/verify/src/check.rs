@@ -5,30 +5,18 @@
 //! ends in a region again, at least one symbol later.
 
 use autex_automata::{Deadline, State};
-use autex_models::Model;
 
 use crate::bounds::{Interval, LARGEST, NetworkBounds, Zonotope};
-use crate::digest::Digest;
-use crate::{Certificate, Flaw, Region, VerifyError};
+use crate::{Claim, Flaw, Region, VerifyError};
 
-/// Succeeds only if `model` gives every non-empty word the class that the certificate claims.
-///
-/// # Errors
-///
-/// [`VerifyError::Rejected`] if the certificate does not show that, and [`VerifyError::Model`] once
-/// `deadline` has passed.
-pub fn check(
-    model: &Model,
-    certificate: &Certificate,
+/// Succeeds only if the network of `bounds` gives every non-empty word the class that `claim`
+/// requires. The claim must be over the network's symbols.
+pub(crate) fn check_regions(
+    bounds: &NetworkBounds,
+    claim: &Claim,
+    regions: &[Region],
     deadline: &Deadline,
 ) -> Result<(), VerifyError> {
-    let Certificate { network, claim, regions, checksum } = certificate;
-    let bounds = NetworkBounds::of(model)?;
-    let digest = model.weights().map(|weights| Digest::of_network(model, weights));
-    if digest.as_ref() != Some(network) || !claim.fits(model) {
-        return Err(Flaw::OtherNetwork.into());
-    }
-
     let is_sound = |region: &Region| {
         let is_interval = |it: Interval| it.lower <= it.upper && it.magnitude() <= LARGEST;
         (region.state as usize) < claim.machine().states()
@@ -45,16 +33,12 @@ pub fn check(
 
     for (number, region) in regions.iter().enumerate() {
         let tree = region.tree.iter();
-        let mut walk = Walk { bounds: &bounds, certificate, deadline, number, tree };
+        let mut walk = Walk { bounds, claim, regions, deadline, number, tree };
         let root = bounds.states_in(&Vec::from_iter(region.bounds()));
         walk.descend(State(region.state), &root.ok_or(Flaw::Malformed(number))?, 1)?;
         if walk.tree.next().is_some() {
             return Err(Flaw::Malformed(number).into());
         }
-    }
-    // The proof stands without this, but a file that was altered should not pass for the original.
-    if *checksum != certificate.digest() {
-        return Err(Flaw::Changed.into());
     }
     Ok(())
 }
@@ -67,7 +51,8 @@ fn holds(region: &Region, state: State, hidden: &Zonotope) -> bool {
 /// A walk through the tree of region `number`.
 struct Walk<'a> {
     bounds: &'a NetworkBounds,
-    certificate: &'a Certificate,
+    claim: &'a Claim,
+    regions: &'a [Region],
     deadline: &'a Deadline,
     number: usize,
     tree: std::slice::Iter<'a, Option<u32>>,
@@ -75,7 +60,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn descend(&mut self, from: State, hidden: &Zonotope, depth: usize) -> Result<(), VerifyError> {
-        let (Certificate { claim, regions, .. }, number) = (self.certificate, self.number);
+        let Self { claim, regions, number, .. } = *self;
         for (symbol, state) in claim.transitions(from) {
             self.deadline.check()?;
             let image = self.bounds.step(hidden, symbol).ok_or(Flaw::NotClosed(number))?;

@@ -15,7 +15,7 @@ const NOISE: f32 = 4e-6;
 const REPLICAS: usize = 3;
 
 /// For each word, whether one output wins by a margin.
-pub fn clear(model: &mut Model, words: &Words) -> Result<Vec<bool>, ModelError> {
+pub(crate) fn clear(model: &mut Model, words: &Words) -> Result<Vec<bool>, ModelError> {
     if model.task() == Task::LanguageModel {
         let (top_k, threshold) = (model.top_k(), model.threshold().unwrap_or(0.0));
         let mut verdicts_at = |shift: f32| {
@@ -44,7 +44,10 @@ pub fn clear(model: &mut Model, words: &Words) -> Result<Vec<bool>, ModelError> 
 
 /// For each word, whether it keeps its class when every step is a little off. A drifting network
 /// can amplify rounding until it decides the verdict.
-pub fn steady(model: &mut Model, words: &[(&[Symbol], Class)]) -> Result<Vec<bool>, ModelError> {
+pub(crate) fn steady(
+    model: &mut Model,
+    words: &[(&[Symbol], Class)],
+) -> Result<Vec<bool>, ModelError> {
     let mut steady = clear(model, &words.iter().map(|(word, _)| word).collect())?;
     if let Some(network) = model.classifier()?.white_box() {
         let mut order: Vec<usize> = (0..words.len()).flat_map(|at| [at; REPLICAS]).collect();

@@ -1,6 +1,7 @@
 //! Why there is no verdict.
 
 use autex_automata::ModelError;
+use autex_neural::weights::WeightsError;
 
 /// Why a proof could not be sought, or a certificate was not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,6 +40,10 @@ pub enum Unsupported {
     WholeWord,
     #[error("it pools over positions, and a proof needs a head that reads the last state")]
     Pooling,
+    #[error("proofs cover stored weights in 32-bit arithmetic, and its file declares {0}")]
+    Arithmetic(String),
+    #[error(transparent)]
+    Weights(WeightsError),
     #[error("there are no bounds for its {0}")]
     Operation(String),
     #[error("it has {found} {what}, and the limit is {limit}")]

@@ -22,19 +22,25 @@ pub mod bounds;
 mod certificate;
 mod check;
 mod claim;
-pub mod confirm;
+mod confirm;
+mod coverage;
 mod digest;
 mod error;
 mod proof;
+mod provisos;
 mod search;
 
 pub use audit::{
     Audit, AuditError, AuditOptions, Edit, Mistake, Nearest, Neighbour, Pattern, Verdict,
     Violation, ViolationKind, audit, audit_near,
 };
+pub use bounds::Runtimes;
 pub use certificate::{Certificate, Region};
-pub use check::check;
 pub use claim::Claim;
+pub use coverage::check;
 pub use error::{Flaw, Unsupported, VerifyError};
-pub use proof::{Proof, ProofVerdict, ProveError, ProveOptions, check_certificate, prove};
+pub use proof::{
+    CertificateCheck, Proof, ProofVerdict, ProveError, ProveOptions, check_certificate, prove,
+};
+pub use provisos::Provisos;
 pub use search::{Config, Obstacle, Outcome, Partial, prove as prove_claim};

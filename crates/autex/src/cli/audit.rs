@@ -12,8 +12,8 @@ use crate::cli::specification_args::SpecificationArgs;
 use crate::cli::word_args::WordArgs;
 use crate::files::{FileError, read_words, write_atomically};
 use crate::{
-    Audit, AuditError, AuditOptions, FileFormat, HtmlReport, Output, OutputFormat, Verdict,
-    Violation, ViolationKind, abbreviate,
+    Audit, AuditError, AuditOptions, FileFormat, HtmlReport, Output, OutputFormat, Provisos,
+    Verdict, Violation, ViolationKind, abbreviate,
 };
 
 const EXAMPLES: &str = "\
@@ -95,10 +95,11 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         None => crate::audit_near(&mut model, &options),
     };
     progress.finish_and_clear();
-    let audit = match audit {
+    let mut audit = match audit {
         Err(AuditError::NoVerdict(unfinished)) => *unfinished,
         audit => audit?,
     };
+    audit.provisos.within.clone_from(&args.specification.within);
 
     // Neither the files nor the summary may be lost because the other could not be written.
     let subject = args.network.as_deref().map(subject).unwrap_or_default();
@@ -129,19 +130,19 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
 }
 
 fn summary(audit: &Audit) -> String {
-    let proviso = match audit.is_numbered {
+    let proviso = match audit.provisos.is_numbered {
         true => {
             ", if the network's inputs are the specification's symbols in the order of their \
                  numbers (no --alphabet was given)"
         }
         false => "",
     };
-    let noun = audit.only.map_or("violation".into(), |only| only.name().replace('-', " "));
-    let place = match (audit.near.is_empty(), audit.is_within) {
-        (true, false) => "",
-        (true, true) => " within the pattern",
-        (false, false) => " near your words",
-        (false, true) => " near your words and within the pattern",
+    let noun = audit.provisos.only.map_or("violation".into(), |only| only.name().replace('-', " "));
+    let place = match (audit.near.is_empty(), &audit.provisos.within) {
+        (true, None) => String::new(),
+        (true, Some(within)) => format!(" within `{within}`"),
+        (false, None) => " near your words".into(),
+        (false, Some(within)) => format!(" near your words and within `{within}`"),
     };
     let mut text = match audit.violations().count() {
         0 if audit.verdict == Verdict::Undecided => {
@@ -182,7 +183,7 @@ fn summary(audit: &Audit) -> String {
     let threshold = audit.threshold.map(|it| format!(" at threshold {it}")).unwrap_or_default();
     text +=
         &format!("\nChecked {words} of up to {longest}{threshold} in {seconds:.2} s{ending}.\n");
-    text + &assumptions(&audit.assumed)
+    text + &provisos(&audit.provisos)
 }
 
 fn kind(alphabet: &Alphabet, kind: &ViolationKind) -> String {
@@ -233,10 +234,8 @@ pub(super) fn departure(violation: &Violation) -> String {
     early.map(|it| format!("  (first wrong after {})", counted(it, "symbol"))).unwrap_or_default()
 }
 
-pub(super) fn assumptions(assumed: &[(String, String)]) -> String {
-    let assumed = assumed.iter().filter(|(_, value)| value != "none");
-    let assumed = Vec::from_iter(assumed.map(|(name, value)| format!("{name}={value}")));
-    if assumed.is_empty() { String::new() } else { format!("Assumed: {}.\n", assumed.join(", ")) }
+pub(super) fn provisos(provisos: &Provisos) -> String {
+    provisos.sentences().join("\n") + "\n"
 }
 
 pub(super) fn verdicts(violation: &Violation) -> String {

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use autex_automata::ModelError;
 use autex_search::Stop;
-use autex_verify::{Certificate, VerifyError};
+use autex_verify::{Certificate, Runtimes, VerifyError};
 use serde_json::json;
 
-use crate::cli::audit::{assumptions, departure, verdicts};
+use crate::cli::audit::{departure, provisos, verdicts};
 use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{counted, print, print_json, quoted, spinner, subject};
 use crate::cli::session::{Failure, Session, Status};
@@ -63,10 +63,11 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let progress = spinner("searching for a proof".into());
     let proof = crate::prove(&mut model, specification.as_ref(), &options);
     progress.finish_and_clear();
-    let proof = proof.map_err(|fault| match fault {
+    let mut proof = proof.map_err(|fault| match fault {
         ProveError::Extract(fault) => Failure::from(fault),
         fault => fault.into(),
     })?;
+    proof.provisos.within.clone_from(&args.specification.within);
 
     // Neither the files nor the summary may be lost because the other could not be written.
     let subject = args.network.as_deref().map(subject).unwrap_or_default();
@@ -117,39 +118,38 @@ fn check(path: &Path, args: &Args, session: &Session) -> Result<Status, Failure>
     let model = args.model.open(args.network.as_deref(), session)?;
     let specification = args.specification.specification(model.alphabet())?;
     let options = options(args, &model, session)?;
-    let (states, is_total) = (certificate.claim.machine().states(), certificate.claim.is_total());
-    let (verdict, status, text) =
-        match crate::check_certificate(&model, &certificate, specification.as_ref(), &options) {
-            Ok(()) => {
-                let words = if is_total { "" } else { " for which that gives a class" };
-                let whose = if specification.is_some() { ", which is your claim" } else { "" };
-                let text = format!(
-                    "Proved: the certificate holds. The network agrees with its {states}-state \
-                     automaton on every non-empty word{words}{whose}.\n"
-                );
-                (ProofVerdict::Proved, Status::Done, text)
+    match crate::check_certificate(&model, &certificate, specification.as_ref(), &options) {
+        Ok(mut checked) => {
+            if specification.is_some() {
+                checked.provisos.within.clone_from(&args.specification.within);
             }
-            Err(ProveError::Verify(VerifyError::Model(ModelError::TimeLimit))) => {
-                let text = "Undecided: the time ran out during the check; raise --time\n".into();
-                (ProofVerdict::Undecided, Status::Undecided, text)
+            match session.json {
+                true => print_json(&checked.to_json())?,
+                false => {
+                    print(format!("{}\n\n{}", checked.statement(), provisos(&checked.provisos)))?
+                }
             }
-            Err(ProveError::Verify(flaw @ VerifyError::Rejected(_))) => {
-                return Err(FileError::new(path, flaw).into());
+            Ok(Status::Done)
+        }
+        Err(ProveError::Verify(VerifyError::Model(ModelError::TimeLimit))) => {
+            match session.json {
+                true => print_json(&json!({
+                    "format": "autex-certificate-check",
+                    "version": 1,
+                    "verdict": ProofVerdict::Undecided.name(),
+                    "states": certificate.claim.machine().states(),
+                    "covers_all_words": certificate.claim.is_total(),
+                    "regions": certificate.regions.len(),
+                }))?,
+                false => print("Undecided: the time ran out during the check; raise --time\n")?,
             }
-            Err(fault) => return Err(fault.into()),
-        };
-    match session.json {
-        true => print_json(&json!({
-            "format": "autex-certificate-check",
-            "version": 1,
-            "verdict": verdict.name(),
-            "states": states,
-            "covers_all_words": is_total,
-            "regions": certificate.regions.len(),
-        }))?,
-        false => print(text)?,
+            Ok(Status::Undecided)
+        }
+        Err(ProveError::Verify(flaw @ VerifyError::Rejected(_))) => {
+            Err(FileError::new(path, flaw).into())
+        }
+        Err(fault) => Err(fault.into()),
     }
-    Ok(status)
 }
 
 fn summary(proof: &Proof) -> String {
@@ -157,8 +157,14 @@ fn summary(proof: &Proof) -> String {
     let mut text = format!("{}\n\n", proof.statement());
     if let Some(certificate) = &proof.certificate {
         let regions = counted(certificate.regions.len(), "region");
-        text +=
-            &format!("  All its hidden states are covered from {regions}, with 32-bit rounding.\n");
+        let runtimes = match proof.runtimes {
+            Runtimes::All => "PyTorch, TensorFlow and ONNX Runtime",
+            Runtimes::InRange => "PyTorch and TensorFlow",
+        };
+        text += &format!(
+            "  All its hidden states are covered from {regions}, with the 32-bit rounding of \
+             {runtimes}.\n"
+        );
     }
     if let Some(it) = &proof.violation {
         text += &format!("  {} {}{}\n", quoted(&it.word), verdicts(it), departure(it));
@@ -206,5 +212,5 @@ fn summary(proof: &Proof) -> String {
         _ => "",
     };
     let seconds = proof.elapsed.as_secs_f64();
-    text + &format!("\nSearched for {seconds:.2} s{ending}.\n") + &assumptions(&proof.assumed)
+    text + &format!("\nSearched for {seconds:.2} s{ending}.\n") + &provisos(&proof.provisos)
 }

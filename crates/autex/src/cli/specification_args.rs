@@ -21,7 +21,7 @@ pub(super) struct SpecificationArgs {
     pub(super) only: Option<Mistake>,
     /// Count only the words that this matches from end to end
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
-    within: Option<String>,
+    pub(super) within: Option<String>,
 }
 
 impl SpecificationArgs {

@@ -2,7 +2,9 @@
 
 use super::{Conventions, Feeding, LoadError, Padding, Reading};
 use crate::RowNetwork;
-use crate::weights::{Block, Layer, Linear, Matrix, Pooling, Stage, Weights, stage_inputs};
+use crate::weights::{
+    Affine, Block, Folded, Front, Layer, Linear, Matrix, Pooling, Stage, Weights, stage_inputs,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Architecture {
@@ -90,7 +92,13 @@ impl Architecture {
         poolings.extend([("mean", Pooling::Mean), ("max", Pooling::Max), ("sum", Pooling::Sum)]);
 
         let mut weights = Weights::new(self.layers, self.head);
-        weights.embedding = tabulate(self.embedding, &self.front)?;
+        if self.front.is_empty() {
+            weights.embedding = self.embedding;
+        } else {
+            let front = Front { embedding: self.embedding, stages: self.front };
+            weights.embedding = Some(tabulate(&front)?);
+            weights.front = Some(front);
+        }
         (weights.blocks, weights.backward) = (self.blocks, self.backward);
         weights.pooling =
             self.pooling.map_or_else(|| conventions.choose("pooling", &poolings), Ok)?;
@@ -122,17 +130,11 @@ pub(super) fn push_stages(blocks: &mut Vec<Block>, mut stages: Vec<Stage>) {
     }
 }
 
-/// Once trained, a batch normalisation has a factor and a summand for each value.
-pub(super) fn batch_norm(
-    [scale, shift, mean, variance]: [&[f32]; 4],
-    epsilon: f32,
-) -> [Vec<f32>; 2] {
+/// A batch normalisation after training.
+pub(super) fn batch_norm([scale, shift, mean, variance]: [&[f32]; 4], epsilon: f32) -> Affine {
     let factor = |(scale, variance): (&f32, &f32)| scale / (variance + epsilon).sqrt();
-    let factors: Vec<_> = scale.iter().zip(variance).map(factor).collect();
-    let summands =
-        shift.iter().zip(&factors).zip(mean).map(|((b, factor), mean)| b - factor * mean);
-    let summands = summands.collect();
-    [factors, summands]
+    let scale = scale.iter().zip(variance).map(factor).collect();
+    Affine { mean: mean.to_vec(), scale, shift: shift.to_vec() }
 }
 
 /// A convolution's weight in PyTorch's and ONNX's layout, outputs × inputs of a group × taps, as the
@@ -158,53 +160,54 @@ pub(super) fn convolution_matrix(
     Ok(Matrix::new(outputs, taps * width, dense)?)
 }
 
-/// Appends `scale · x + shift`, as a part of the last stage if that is linear.
-pub(super) fn push_affine(
-    stages: &mut Vec<Stage>,
-    scale: &[f32],
-    shift: &[f32],
-) -> Result<(), LoadError> {
-    let Some(Stage::Linear(Linear { weight, bias })) = stages.last_mut() else {
-        stages.push(diagonal(scale, shift)?);
-        return Ok(());
-    };
-    if [scale.len(), shift.len()] != [weight.rows(); 2] {
+/// Appends `step`, as a part of the last stage if that is linear.
+pub(super) fn push_affine(stages: &mut Vec<Stage>, step: Affine) -> Result<(), LoadError> {
+    let width = stages.last().and_then(Stage::linear).map(|last| last.weight.rows());
+    if width.is_some_and(|width| width != step.scale.len()) {
         return Err(LoadError::damaged("a normalisation is not as wide as its input"));
     }
-    let rows = weight.values().chunks(weight.columns()).zip(scale);
-    let values = rows.flat_map(|(row, factor)| row.iter().map(move |value| value * factor));
-    *weight = Matrix::new(weight.rows(), weight.columns(), values.collect())?;
-    let bias = bias.get_or_insert_with(|| vec![0.0; shift.len()]);
-    for (bias, (factor, shift)) in bias.iter_mut().zip(scale.iter().zip(shift)) {
-        *bias = *bias * factor + shift;
+    match stages.last_mut() {
+        // This is only the map's bias, which ONNX adds in a node of its own.
+        Some(Stage::Linear(linear)) if linear.bias.is_none() && step.is_shift() => {
+            step.fold_into(linear);
+        }
+        Some(Stage::Linear(linear)) => {
+            let first = Some(linear.clone());
+            step.fold_into(linear);
+            let folded = Folded { linear: linear.clone(), first, steps: vec![step] };
+            stages.pop();
+            stages.push(Stage::Folded(folded.into()));
+        }
+        Some(Stage::Folded(folded)) => {
+            step.fold_into(&mut folded.linear);
+            folded.steps.push(step);
+        }
+        _ => stages.push(diagonal(step)?),
     }
     Ok(())
 }
 
-/// `scale · x + shift` as a linear stage.
-pub(super) fn diagonal(scale: &[f32], shift: &[f32]) -> Result<Stage, LoadError> {
+/// `step` as a stage of its own.
+pub(super) fn diagonal(step: Affine) -> Result<Stage, LoadError> {
     const MAX_WIDTH: usize = 2048;
-    let width = scale.len();
-    if width > MAX_WIDTH {
+    if step.scale.len() > MAX_WIDTH {
         return Err(LoadError::Limit(format!("a normalisation is wider than {MAX_WIDTH}")));
     }
-    let mut values = vec![0.0; width * width];
-    values.iter_mut().step_by(width + 1).zip(scale).for_each(|(value, factor)| *value = *factor);
-    let weight = Matrix::new(width, width, values)?;
-    Ok(Stage::Linear(Linear { weight, bias: Some(shift.to_vec()) }))
+    let folded = Folded { linear: step.to_linear()?, first: None, steps: vec![step] };
+    Ok(Stage::Folded(folded.into()))
 }
 
 /// What `front` makes of each symbol is again an embedding.
-fn tabulate(embedding: Option<Matrix>, front: &[Stage]) -> Result<Option<Matrix>, LoadError> {
-    let (table, rest) = match (embedding, front) {
-        (embedding, []) => return Ok(embedding),
-        (Some(embedding), stages) => (embedding, stages),
-        (None, [Stage::Linear(linear), rest @ ..]) => (of_one_hot(linear)?, rest),
-        (None, _) => return Err(LoadError::RealValued("the network normalises its input".into())),
+fn tabulate(Front { embedding, stages }: &Front) -> Result<Matrix, LoadError> {
+    let (table, rest) = match (embedding, stages.first().and_then(Stage::linear)) {
+        (Some(embedding), _) => (embedding, &stages[..]),
+        (None, Some(first)) => (&of_one_hot(first)?, &stages[1..]),
+        (None, None) => {
+            return Err(LoadError::RealValued("the network normalises its input".into()));
+        }
     };
     let network = RowNetwork::of_stages(rest, table.columns())?;
-    let values = network.run(table.values());
-    Ok(Some(Matrix::new(table.rows(), network.outputs(), values)?))
+    Ok(Matrix::new(table.rows(), network.outputs(), network.run(table.values()))?)
 }
 
 fn of_one_hot(Linear { weight, bias }: &Linear) -> Result<Matrix, LoadError> {

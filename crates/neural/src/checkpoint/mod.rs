@@ -314,7 +314,13 @@ impl Checkpoint {
             Content::StateDicts(all) => {
                 discover(&StateDict::select(all, conventions)?, input, conventions)?
             }
-            Content::Graph(graph) => return graph.network(vectors, conventions),
+            Content::Graph(graph) => {
+                let mut reading = graph.network(vectors, conventions)?;
+                if let Reading::Recurrent { weights, .. } = &mut reading {
+                    weights.is_from_onnx = true;
+                }
+                return Ok(reading);
+            }
             Content::Keras(saved) => saved.architecture(input, vectors, conventions)?,
             Content::Settled(settled) if vectors.is_none() => return Ok(settled.reading()),
             Content::Settled(_) => {

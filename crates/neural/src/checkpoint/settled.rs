@@ -9,7 +9,8 @@ use super::tensor::Tensor;
 use super::{Feeding, LoadError, Reading};
 use crate::TensorFile;
 use crate::weights::{
-    Activation, Block, Cell, Layer, Linear, Matrix, Pooling, Reduction, Stage, Weights, Window,
+    Activation, Affine, Block, Cell, Folded, Front, Layer, Linear, Matrix, Pooling, Reduction,
+    Stage, Weights, Window,
 };
 
 const FORMAT: &str = "autex-network";
@@ -18,12 +19,17 @@ const FORMAT: &str = "autex-network";
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Layout {
+    /// The stages from which the embedding was computed.
+    #[serde(default)]
+    front: Option<Vec<StageKind>>,
     blocks: Vec<BlockKind>,
     layers: Vec<LayerKind>,
     backward: Vec<LayerKind>,
     pooling: Pooling,
     head: Vec<StageKind>,
     feeding: Feeding,
+    #[serde(default)]
+    is_from_onnx: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,8 +53,15 @@ struct LayerKind {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 enum StageKind {
     Linear,
+    Folded { has_first: bool, steps: Vec<StepKind> },
     Activation(Activation),
     LayerNorm { epsilon: f32 },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum StepKind {
+    Affine,
 }
 
 /// The contents of a file that holds `weights` with their reading, beside further `metadata`.
@@ -62,12 +75,14 @@ pub fn write_settled(
         .matrices
         .extend(weights.embedding.iter().map(|table| ("embedding.weight".into(), table)));
     let layout = Layout {
+        front: weights.front.as_ref().map(|front| writer.front(front)),
         blocks: numbered("blocks", &weights.blocks, |name, block| writer.block(name, block)),
         layers: numbered("layers", &weights.layers, |name, layer| writer.layer(name, layer)),
         backward: numbered("backward", &weights.backward, |name, layer| writer.layer(name, layer)),
         pooling: weights.pooling,
         head: numbered("head", &weights.head, |name, stage| writer.stage(name, stage)),
         feeding,
+        is_from_onnx: weights.is_from_onnx,
     };
     metadata.insert("format".into(), FORMAT.into());
     metadata.insert("version".into(), "2".into());
@@ -94,6 +109,19 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
+    fn front(&mut self, front: &'a Front) -> Vec<StageKind> {
+        let table = front.embedding.iter().map(|table| ("front.embedding.weight".into(), table));
+        self.matrices.extend(table);
+        numbered("front", &front.stages, |name, stage| self.stage(name, stage))
+    }
+
+    fn step(&mut self, name: &str, step: &'a Affine) -> StepKind {
+        self.vector(format!("{name}.mean"), Some(&step.mean));
+        self.vector(format!("{name}.scale"), Some(&step.scale));
+        self.vector(format!("{name}.shift"), Some(&step.shift));
+        StepKind::Affine
+    }
+
     fn block(&mut self, name: &str, block: &'a Block) -> BlockKind {
         match block {
             Block::Convolution(window, linear) => {
@@ -131,6 +159,12 @@ impl<'a> Writer<'a> {
             Stage::Linear(linear) => {
                 self.linear(name, linear);
                 StageKind::Linear
+            }
+            Stage::Folded(folded) => {
+                self.linear(name, &folded.linear);
+                folded.first.iter().for_each(|first| self.linear(&format!("{name}.first"), first));
+                let steps = numbered(name, &folded.steps, |name, step| self.step(name, step));
+                StageKind::Folded { has_first: folded.first.is_some(), steps }
             }
             Stage::Activation(activation) => StageKind::Activation(*activation),
             Stage::LayerNorm { scale, shift, epsilon } => {
@@ -191,6 +225,12 @@ impl Settled {
         weights.blocks = reader.all("blocks", &layout.blocks, Reader::block)?;
         weights.backward = reader.all("backward", &layout.backward, Reader::layer)?;
         weights.pooling = layout.pooling;
+        weights.is_from_onnx = layout.is_from_onnx;
+        if let Some(stages) = &layout.front {
+            let embedding = reader.optional_matrix("front.embedding.weight")?;
+            let stages = reader.all("front", stages, Reader::stage)?;
+            weights.front = Some(Front { embedding, stages });
+        }
         if let Some(tensor) = reader.0.values().next() {
             return Err(tensor.misplaced());
         }
@@ -249,12 +289,25 @@ impl Reader {
     fn stage(&mut self, name: &str, kind: &StageKind) -> Result<Stage, LoadError> {
         Ok(match *kind {
             StageKind::Linear => Stage::Linear(self.linear(name)?),
+            StageKind::Folded { has_first, ref steps } => Stage::Folded(Box::new(Folded {
+                linear: self.linear(name)?,
+                first: has_first.then(|| self.linear(&format!("{name}.first"))).transpose()?,
+                steps: self.all(name, steps, Self::step)?,
+            })),
             StageKind::Activation(activation) => Stage::Activation(activation),
             StageKind::LayerNorm { epsilon } => Stage::LayerNorm {
                 scale: self.required(&format!("{name}.weight"))?.values,
                 shift: self.required(&format!("{name}.bias"))?.values,
                 epsilon,
             },
+        })
+    }
+
+    fn step(&mut self, name: &str, _: &StepKind) -> Result<Affine, LoadError> {
+        Ok(Affine {
+            mean: self.required(&format!("{name}.mean"))?.values,
+            scale: self.required(&format!("{name}.scale"))?.values,
+            shift: self.required(&format!("{name}.shift"))?.values,
         })
     }
 

@@ -5,7 +5,7 @@ use std::mem;
 
 use super::layer::{Buffers, copy_rows, pack};
 use crate::kernel::{Kernel, Packed, Rows};
-use crate::weights::{Activation, Stage, stage_outputs};
+use crate::weights::{Activation, Linear, Stage, stage_outputs};
 
 enum PackedStage {
     Linear { map: Packed, outputs: usize },
@@ -21,10 +21,13 @@ pub(super) struct Head {
 
 impl Head {
     pub(super) fn new(kernel: Kernel, stages: &[Stage], inputs: usize) -> Self {
+        let pack_linear = |linear: &Linear| PackedStage::Linear {
+            map: pack(kernel, linear),
+            outputs: linear.weight.rows(),
+        };
         let pack = |stage: &Stage| match stage {
-            Stage::Linear(linear) => {
-                PackedStage::Linear { map: pack(kernel, linear), outputs: linear.weight.rows() }
-            }
+            Stage::Linear(linear) => pack_linear(linear),
+            Stage::Folded(folded) => pack_linear(&folded.linear),
             &Stage::Activation(activation) => PackedStage::Activation(activation),
             Stage::LayerNorm { scale, shift, epsilon } => {
                 let (scale, shift, epsilon) = (scale.clone(), shift.clone(), *epsilon);

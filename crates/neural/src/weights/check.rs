@@ -1,6 +1,9 @@
 //! Whether weights fit together and are finite.
 
-use super::{Block, Cell, Layer, Linear, Matrix, Pooling, Stage, Vocabulary, Weights, Window};
+use super::{
+    Block, Cell, Folded, Front, Layer, Linear, Matrix, Pooling, Stage, Vocabulary, Weights, Window,
+    stage_outputs,
+};
 
 /// Why weights do not make a network.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -59,6 +62,9 @@ impl Weights {
         }
         if let Some(embedding) = &self.embedding {
             matrix("the embedding", embedding, embedding.rows, self.input_width())?;
+        }
+        if let Some(front) = &self.front {
+            front.check(self.inputs(), self.input_width())?;
         }
         if let Some(vocabulary) = &self.vocabulary {
             vocabulary.check(self.inputs(), "inputs")?;
@@ -167,6 +173,10 @@ impl Stage {
                     linear(&name, map, map.weight.rows, width)?;
                     width = map.weight.rows;
                 }
+                Self::Folded(folded) => {
+                    folded.check(&name, width)?;
+                    width = folded.linear.weight.rows;
+                }
                 Self::LayerNorm { scale, shift, epsilon } => {
                     vector(&format!("{name} scale"), Some(scale), width)?;
                     vector(&format!("{name} shift"), Some(shift), width)?;
@@ -176,6 +186,31 @@ impl Stage {
             }
         }
         Ok(())
+    }
+}
+
+impl Folded {
+    fn check(&self, name: &str, inputs: usize) -> Checked {
+        let outputs = self.linear.weight.rows;
+        linear(name, &self.linear, outputs, inputs)?;
+        match &self.first {
+            Some(first) => linear(name, first, outputs, inputs)?,
+            None => count(name, "rows", outputs, inputs)?,
+        }
+        let mut vectors = self.steps.iter().flat_map(|step| [&step.mean, &step.scale, &step.shift]);
+        vectors.try_for_each(|values| vector(&format!("{name} step"), Some(values), outputs))
+    }
+}
+
+impl Front {
+    /// Fails unless it makes `outputs` values of each of so many `inputs`.
+    fn check(&self, inputs: usize, outputs: usize) -> Checked {
+        let width = self.embedding.as_ref().map_or(inputs, Matrix::columns);
+        if let Some(embedding) = &self.embedding {
+            matrix("the embedding", embedding, inputs, width)?;
+        }
+        Stage::check_all(&self.stages, width)?;
+        count("the front", "outputs", stage_outputs(&self.stages, width), outputs)
     }
 }
 

@@ -13,7 +13,7 @@ from ._extraction import Disagreement, Extraction, extract
 from ._function import ModelWarning
 from ._inspection import Inspection, inspect
 from ._native import VERSION, Error
-from ._proof import Proof, check_certificate, prove
+from ._proof import CertificateCheck, Proof, check_certificate, prove
 from ._storage import load
 from ._sweep import Sweep, SweepRow, sweep
 
@@ -22,6 +22,7 @@ __version__ = VERSION
 __all__ = [
     "Audit",
     "Automaton",
+    "CertificateCheck",
     "Comparison",
     "Difference",
     "Disagreement",

@@ -65,14 +65,11 @@ class Audit(Reported):
             "undecided": "No verdict: the audit could not finish its first round",
         }
         proviso = ", if the inputs are the specification's symbols in the order of their numbers"
-        assumed = ", ".join(f"{name}={value}" for name, value in self.details["assumed"].items())
         return [
             headlines[self.details["verdict"]] + proviso * self.details["alphabet_is_assumed"],
             f"checked {counted(words, 'word')} of up to {counted(longest, 'symbol')}; {self.stop}",
-            *([f"only {self.details['only']}s count"] if self.details["only"] else []),
-            *(["only words within the pattern count"] if self.details["is_within"] else []),
             *map(_kind, self.details["kinds"]),
-            *([f"assumed {assumed}"] if assumed else []),
+            *self.details["provisos"],
             *self.notes,
         ]
 

@@ -64,14 +64,24 @@ class Proof(Reported):
             lines.append(
                 f"{obstacle['symbol']!r} resisted in the state after {obstacle['after']!r}"
             )
-        lines += [f"assumed {name}={value}" for name, value in self.details["assumed"].items()]
-        return lines + self.notes
+        return [*lines, *self.details["provisos"], *self.notes]
 
     def __repr__(self) -> str:
         return "\n  ".join(self._lines())
 
     def _repr_html_(self) -> str:
         return paragraphs(*self._lines())
+
+
+@dataclass(frozen=True, repr=False)
+class CertificateCheck:
+    """What a certificate was found to prove, what that rests on, and what it leaves out."""
+
+    #: All that `autex prove --certificate --json` prints.
+    details: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return "\n  ".join([self.details["statement"], *self.details["provisos"]])
 
 
 def prove(
@@ -117,7 +127,7 @@ def check_certificate(
     within: str | Automaton | None = None,
     time: float = 30.0,
     **options: Unpack[ModelOptions],
-) -> None:
+) -> CertificateCheck:
     """Returns only if the certificate in this file holds for `model`.
 
     With `regex` or `spec`, it must also prove just what `prove` would with the same arguments.
@@ -130,4 +140,6 @@ def check_certificate(
         raise TypeError("`only` and `within` go with `regex` or `spec`")
     text = Path(existing(certificate)).read_text(encoding="utf-8-sig")
     subject, wanted, limits = question.open(model, alphabet, options)
-    finished(*_native.check_certificate(subject, text, wanted, {"seed": 0, "time": time, **limits}))
+    settings = {"seed": 0, "time": time, **limits}
+    found, interruption = _native.check_certificate(subject, text, wanted, settings)
+    return finished(None if found is None else CertificateCheck(json.loads(found)), interruption)

@@ -44,7 +44,11 @@ class Question:
         within = self.within
         if isinstance(within, str):
             within = Automaton.from_regex(within, symbols)
-        limits = {"only": self.only, "within": None if within is None else within._native}
+        limits = {
+            "only": self.only,
+            "within": None if within is None else within._native,
+            "within_pattern": self.within if isinstance(self.within, str) else None,
+        }
         return subject, self._over(symbols) if self.is_specified else None, limits
 
     def _over(self, symbols: list[str]) -> _native.Automaton:

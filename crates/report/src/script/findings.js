@@ -47,6 +47,6 @@ function editsCard(near) {
     html("div", { class: "scrolling", tabindex: 0 }, table(["your word", "the network", "goes wrong on", "edits"], near.map(row))));
 }
 
-function scopeTile({ only, isWithin }) {
-  return (only || isWithin) && tile("Counted", only ? `${only.replace("-", " ")}s` : "all mistakes", isWithin ? "within the pattern" : "on all words");
+function scopeTile({ only, within }) {
+  return (only || within !== null) && tile("Counted", only ? `${only.replace("-", " ")}s` : "all mistakes", within === null ? "on all words" : ["within ", html("code", {}, within)]);
 }

@@ -9,6 +9,7 @@ document.body.append(
     html("p", { class: "subject" }, html("b", {}, "autex"), data.name && html("code", {}, data.name)),
     html("h1", {}, heading),
     html("p", { class: "lead" }, lead),
+    data.result.provisos && html("p", { class: "caption provisos" }, data.result.provisos.join(" ")),
     tiles && html("dl", { class: "tiles" }, tiles)),
   html("main", {},
     data.result.notes?.map((note) => html("p", { class: "advice" }, note)),

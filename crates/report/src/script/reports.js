@@ -175,6 +175,8 @@ function automatonCards(explorer, { result, automaton, regex, alphabet, model, h
     ...facts.filter((fact) => !isListing(fact)),
     ["alphabet", alphabet.slice(0, 100).map(visible).join(" ") + (alphabet.length > 100 ? ` … (${grouped(alphabet.length)})` : "")],
     model && ["network", [model.task, model.parameters && `, ${counted(model.parameters, "parameter")}`]],
+    model?.decision && ["decision", model.decision],
+    model && ["reading rests on", model.basis],
     model?.layers.length && ["layers", model.layers.join("\n")],
   ].filter(Boolean);
   const listing = ([label, text]) => card(label[0].toUpperCase() + label.slice(1), null, html("pre", { class: "scrolling", tabindex: 0 }, text));

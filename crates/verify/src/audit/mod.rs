@@ -29,6 +29,8 @@ pub use scope::Mistake;
 pub(crate) use target::Target;
 use trial::{Finding, Trial};
 
+use crate::Provisos;
+
 /// Looks for words on which `model` differs from `specification`, which is of any kind but a WFA.
 /// A language model without a threshold [is given one](Model::choose_threshold).
 ///
@@ -111,6 +113,8 @@ fn run(
         None => Target::unspecified(alphabet.len(), model.classes()),
     };
     let target = target.limited(options.only, options.within.as_ref(), &alphabet)?;
+    let mut provisos = Provisos::new(model, options.only, options.within.as_ref());
+    provisos.gaps.push("words that were not tried".into());
     let mut trial = Trial::new(model, &target, max_length);
     trial.set_deadline(&options.deadline);
 
@@ -130,16 +134,13 @@ fn run(
         },
         kinds: found.kinds,
         near: found.near,
-        only: options.only,
-        is_within: options.within.is_some(),
+        provisos,
         doubtful: found.doubtful.map(|it| violation(it, &target)),
         empty_word: found.empty_word,
         stop: searched.map_or_else(Stop::from, |()| Stop::Converged),
         words: trial.words(),
         longest_word: trial.longest_word().min(model.length_limit()),
         threshold: model.threshold(),
-        assumed: assumed(model),
-        is_numbered: model.description().is_numbered,
         network_steps: model.steps() - steps_before,
         elapsed: began.elapsed(),
         alphabet,
@@ -181,10 +182,4 @@ pub(crate) fn shrunk(
     let mut violation = violation(findings.swap_remove(0), target);
     let _ = trial.trace(&mut violation);
     violation
-}
-
-pub(crate) fn assumed(model: &Model) -> Vec<(String, String)> {
-    let description = model.description();
-    let open = description.assumed.iter().filter(|_| description.checked_words.is_none());
-    open.map(|it| (it.name.clone(), it.value.clone())).collect()
 }

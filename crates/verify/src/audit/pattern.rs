@@ -128,7 +128,6 @@ fn sample(pieces: &[Piece], mut room: usize, random: &mut Pcg64Mcg) -> Word {
 
 impl Piece {
     fn regex(&self, alphabet: &Alphabet) -> String {
-        let is_spaced = alphabet.format(&[Symbol(0); 2]).len() > 2 * alphabet.name(Symbol(0)).len();
         let body: String =
             self.positions.iter().map(|choices| alphabet.regex_of(choices)).collect();
         let count = match (self.times, self.is_open) {
@@ -138,7 +137,7 @@ impl Piece {
             (times, true) => format!("{{{times},}}"),
             (times, false) => format!("{{{times}}}"),
         };
-        if is_spaced || self.positions.len() > 1 {
+        if alphabet.is_spaced() || self.positions.len() > 1 {
             format!("({body}){count}")
         } else {
             body + &count

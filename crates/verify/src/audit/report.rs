@@ -6,7 +6,8 @@ use autex_automata::{Alphabet, Output, Word};
 use autex_learners::Stop;
 use serde_json::{Value, json};
 
-use super::{Edit, Mistake};
+use super::Edit;
+use crate::Provisos;
 
 /// A word on which the network, when asked, differed from the specification.
 #[derive(Clone, Debug, PartialEq)]
@@ -116,10 +117,8 @@ pub struct Audit {
     /// For each word of [`near`](crate::AuditOptions::near) that could go wrong in the way asked
     /// for, what was found.
     pub near: Vec<Nearest>,
-    /// The one mistake that counted, if not both did.
-    pub only: Option<Mistake>,
-    /// Whether only the words within a pattern counted.
-    pub is_within: bool,
+    /// What the verdict rests on, and what it leaves out.
+    pub provisos: Provisos,
     /// Without a confirmed violation: a short word that went wrong, but so narrowly that rounding
     /// may have decided it, or too late to check that.
     pub doubtful: Option<Violation>,
@@ -127,11 +126,6 @@ pub struct Audit {
     pub empty_word: Option<Violation>,
     /// The threshold at which the model was read, if it has one.
     pub threshold: Option<f64>,
-    /// What the network's file left open, and what was taken for it.
-    pub assumed: Vec<(String, String)>,
-    /// Whether nothing named the network's symbols, so that the verdict holds only if its inputs
-    /// are the specification's symbols in the order of their numbers.
-    pub is_numbered: bool,
     /// [`Stop::Converged`] if the search did all its work.
     pub stop: Stop,
     /// How many words the network answered, prefixes and repeats included.
@@ -177,26 +171,22 @@ impl Audit {
                 "is_fewest": neighbour.map(|it| it.is_fewest),
             })
         };
-        json!({
+        self.provisos.added_to(json!({
             "format": "autex-audit",
             "version": 1,
             "verdict": self.verdict.name(),
             "violations": self.violations().map(violation).collect::<Vec<_>>(),
             "kinds": self.kinds.iter().map(kind).collect::<Vec<_>>(),
             "near": self.near.iter().map(nearest).collect::<Vec<_>>(),
-            "only": self.only.map(Mistake::name),
-            "is_within": self.is_within,
             "doubtful": self.doubtful.as_ref().map(violation),
             "threshold": self.threshold,
-            "assumed": Value::from_iter(self.assumed.iter().cloned()),
             "alphabet": self.alphabet.names(),
-            "alphabet_is_assumed": self.is_numbered,
             "empty_word": self.empty_word.as_ref().map(violation),
             "stop": self.stop.name(),
             "words": self.words,
             "longest_word": self.longest_word,
             "network_steps": self.network_steps,
             "seconds": self.elapsed.as_secs_f64(),
-        })
+        }))
     }
 }

@@ -10,9 +10,26 @@ use crate::Unsupported;
 /// How far a runtime's value of a bounded activation may lie from the true one.
 pub const ACTIVATION_ERROR: f64 = 1e-6;
 
-/// An activation that never falls.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Monotone {
+/// The runtimes that bounds hold for. They differ in what a saturated gate does: one that passes 1
+/// makes a state grow that would otherwise be held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runtimes {
+    /// Those whose tanh and sigmoid never leave their ranges, such as PyTorch's and autex's.
+    InRange,
+    /// Also those whose approximations do, by up to [`ACTIVATION_ERROR`], such as ONNX Runtime's.
+    All,
+}
+
+/// An activation that never falls, as some runtimes compute it.
+#[derive(Clone, Copy)]
+pub(super) struct Monotone {
+    curve: Curve,
+    /// How far its values may leave the curve's range.
+    overshoot: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Curve {
     Identity,
     Relu,
     Tanh,
@@ -22,26 +39,38 @@ pub(super) enum Monotone {
 }
 
 impl Monotone {
-    pub(super) fn new(activation: Activation) -> Result<Self, Unsupported> {
-        Ok(match activation {
-            Activation::Identity => Self::Identity,
-            Activation::Relu => Self::Relu,
-            Activation::Tanh => Self::Tanh,
-            Activation::Sigmoid => Self::Sigmoid,
-            Activation::HardSigmoid(slope) if slope > 0.0 => Self::HardSigmoid(slope.into()),
-            Activation::Softsign => Self::Softsign,
+    pub(super) fn new(activation: Activation, runtimes: Runtimes) -> Result<Self, Unsupported> {
+        let curve = match activation {
+            Activation::Identity => Curve::Identity,
+            Activation::Relu => Curve::Relu,
+            Activation::Tanh => Curve::Tanh,
+            Activation::Sigmoid => Curve::Sigmoid,
+            Activation::HardSigmoid(slope) if slope > 0.0 => Curve::HardSigmoid(slope.into()),
+            Activation::Softsign => Curve::Softsign,
             other => return Err(Unsupported::Operation(format!("activation {other:?}"))),
-        })
+        };
+        // The other curves are cut to their ranges by comparisons, which are exact.
+        let overshoot = match (curve, runtimes) {
+            (Curve::Tanh | Curve::Sigmoid | Curve::Softsign, Runtimes::All) => ACTIVATION_ERROR,
+            _ => 0.0,
+        };
+        Ok(Self { curve, overshoot })
+    }
+
+    /// Whether the curve stays from −1 to 1.
+    pub(super) fn is_bounded(self) -> bool {
+        !matches!(self.curve, Curve::Identity | Curve::Relu)
     }
 
     /// Where its values lie, rounded or not.
     pub(super) fn range(self) -> Interval {
-        match self {
-            Self::Identity => Interval::within(f64::INFINITY),
-            Self::Relu => Interval { lower: 0.0, upper: f64::INFINITY },
-            Self::Tanh | Self::Softsign => Interval::within(1.0),
-            Self::Sigmoid | Self::HardSigmoid(_) => Interval { lower: 0.0, upper: 1.0 },
-        }
+        let exact = match self.curve {
+            Curve::Identity => Interval::within(f64::INFINITY),
+            Curve::Relu => Interval { lower: 0.0, upper: f64::INFINITY },
+            Curve::Tanh | Curve::Softsign => Interval::within(1.0),
+            Curve::Sigmoid | Curve::HardSigmoid(_) => Interval { lower: 0.0, upper: 1.0 },
+        };
+        exact.widened(self.overshoot)
     }
 
     pub(super) fn apply(self, x: &Forms) -> Forms {
@@ -51,10 +80,10 @@ impl Monotone {
     /// The lines have the slope of the chord. The function lies furthest from such a line at an
     /// end, or at a turning point.
     fn relax(self, Interval { lower, upper }: Interval) -> Relaxation<1> {
-        let (least, most) = (self.value(lower), self.value(upper));
-        let error = match self {
-            Self::Identity | Self::Relu => NEGLIGIBLE + OWN_ROUNDING * least.abs().max(most.abs()),
-            _ => ACTIVATION_ERROR + OWN_ROUNDING,
+        let (least, most) = (self.curve.value(lower), self.curve.value(upper));
+        let error = match self.is_bounded() {
+            true => ACTIVATION_ERROR + OWN_ROUNDING,
+            false => NEGLIGIBLE + OWN_ROUNDING * least.abs().max(most.abs()),
         };
         let range = Interval { lower: least, upper: most }.widened(error).meet(self.range());
         if most - least <= error {
@@ -63,14 +92,16 @@ impl Monotone {
         let slope = (most - least) / (upper - lower);
         let mut rest =
             Interval::point(least - slope * lower).join(Interval::point(most - slope * upper));
-        for (at, value) in self.turning_points(slope) {
+        for (at, value) in self.curve.turning_points(slope) {
             if lower < at && at < upper {
                 rest = rest.join(Interval::point(value - slope * at));
             }
         }
         Relaxation { factors: [slope], rest: rest.widened(error), range }
     }
+}
 
+impl Curve {
     /// By `libm`, so that every machine finds the same bounds.
     fn value(self, x: f64) -> f64 {
         match self {

@@ -108,6 +108,15 @@ impl Forms {
         self
     }
 
+    /// The same values, each of which may be off by one of `errors` more.
+    pub(super) fn widened(mut self, errors: &[f64]) -> Self {
+        for (form, &error) in self.units.iter_mut().zip(errors) {
+            form.error += error;
+            form.range = form.range.widened(error);
+        }
+        self.narrowed()
+    }
+
     /// Turns each error into the term of a noise symbol of its own, so that later steps can cancel
     /// it. `used` counts the symbols that any form has.
     pub(super) fn named(mut self, used: &mut usize) -> Self {

@@ -5,22 +5,17 @@ use std::borrow::Cow;
 use autex_automata::Class;
 use autex_neural::weights::{Activation, Stage};
 
-use super::activation::Monotone;
+use super::activation::Runtimes;
 use super::form::Forms;
 use super::interval::{Interval, NEGLIGIBLE};
-use super::linear::LinearBounds;
+use super::stages::StagesBounds;
 use crate::Unsupported;
 
 /// A lead that the rounding of a softmax cannot undo, and its growth with the logits' size.
 const SOFTMAX_LEAD: [f64; 2] = [1e-4, 1e-6];
 
-enum StageBounds {
-    Linear(LinearBounds),
-    Activation(Monotone),
-}
-
 pub(super) struct HeadBounds {
-    stages: Vec<StageBounds>,
+    stages: StagesBounds,
     ends_in_softmax: bool,
     threshold: f64,
     accepting: Option<Class>,
@@ -32,6 +27,7 @@ impl HeadBounds {
         outputs: usize,
         threshold: f32,
         accepting: Option<Class>,
+        runtimes: Runtimes,
     ) -> Result<Self, Unsupported> {
         let (stages, ends_in_softmax) = match stages {
             [rest @ .., Stage::Activation(Activation::Softmax | Activation::LogSoftmax)]
@@ -41,26 +37,16 @@ impl HeadBounds {
             }
             all => (all, false),
         };
-        let stage = |stage: &Stage| match stage {
-            Stage::Linear(linear) => {
-                Ok(StageBounds::Linear(LinearBounds::new(linear, 0..linear.weight.rows(), 0)))
-            }
-            Stage::Activation(kind) => Monotone::new(*kind).map(StageBounds::Activation),
-            _ => Err(Unsupported::Operation("normalisation".into())),
-        };
-        let stages = stages.iter().map(stage).collect::<Result<_, _>>()?;
+        if stages.iter().any(|stage| matches!(stage, Stage::LayerNorm { .. })) {
+            return Err(Unsupported::Operation("layer normalisation of a state".into()));
+        }
+        let stages = StagesBounds::new(stages, runtimes)?;
         Ok(Self { stages, ends_in_softmax, threshold: threshold.into(), accepting })
     }
 
     /// Whether all of `values` surely give `class`. A tie is never sure.
     pub(super) fn gives(&self, values: &Forms, class: Class) -> bool {
-        let outputs = self.stages.iter().try_fold(Cow::Borrowed(values), |values, stage| {
-            Some(Cow::Owned(match stage {
-                StageBounds::Linear(map) => map.apply(&values)?,
-                StageBounds::Activation(kind) => kind.apply(&values),
-            }))
-        });
-        let Some(mut scores) = outputs else { return false };
+        let Some(mut scores) = self.stages.apply(values) else { return false };
         if scores.units.len() == 1 {
             let threshold = Forms::of([Interval::point(self.threshold)]);
             scores = Cow::Owned(Forms::joined(&[&threshold, &scores]));

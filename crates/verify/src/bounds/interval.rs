@@ -63,8 +63,12 @@ impl Interval {
 
     /// All products, rounded to 32 bits or not.
     pub(super) fn times(self, other: Self) -> Self {
-        let by = |x: f64| Self::point(x * other.lower).join(Self::point(x * other.upper));
-        by(self.lower).join(by(self.upper)).rounded()
+        other.scaled(self.lower).join(other.scaled(self.upper)).rounded()
+    }
+
+    /// All products with `factor`, not rounded.
+    pub(super) fn scaled(self, factor: f64) -> Self {
+        Self::point(factor * self.lower).join(Self::point(factor * self.upper))
     }
 
     fn rounded(self) -> Self {

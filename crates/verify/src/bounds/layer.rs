@@ -2,15 +2,20 @@
 
 use autex_neural::weights::{Activation, Cell, Layer, Linear};
 
-use super::activation::Monotone;
+use super::activation::{Monotone, Runtimes};
 use super::form::Forms;
 use super::interval::Interval;
 use super::linear::LinearBounds;
-use super::relaxation::{blend, product, sum};
+use super::relaxation::{blend, gated, product, sum};
 use crate::Unsupported;
 
-/// An LSTM's cell grows by at most 1 in a step. At this size, 32-bit numbers round that away.
+/// An LSTM's cell grows by at most 1 in a step, unless its forget gate passes 1. At this size,
+/// 32-bit numbers round that away.
 pub(crate) const LARGEST_CELL: f64 = (1 << 25) as f64;
+
+/// Where activations overshoot, a GRU's state settles at 1 + error / (1 − z). This leaves room for
+/// an update gate z of up to 0.998.
+const LARGEST_OVERSHOT_STATE: f64 = 1.001;
 
 enum Equations {
     Elman,
@@ -33,16 +38,22 @@ pub(super) struct LayerBounds {
 
 impl LayerBounds {
     /// A one-hot input adds only one term to each sum.
-    pub(super) fn new(layer: &Layer, is_one_hot: bool) -> Result<Self, Unsupported> {
+    pub(super) fn new(
+        layer: &Layer,
+        is_one_hot: bool,
+        runtimes: Runtimes,
+    ) -> Result<Self, Unsupported> {
         let (units, inputs) = (layer.units(), if is_one_hot { 1 } else { layer.inputs() });
-        let gate = Monotone::new(layer.gate_activation.unwrap_or(Activation::Sigmoid))?;
-        if !matches!(gate, Monotone::Sigmoid | Monotone::HardSigmoid(_)) {
+        let gate = layer.gate_activation.unwrap_or(Activation::Sigmoid);
+        if !matches!(gate, Activation::Sigmoid | Activation::HardSigmoid(_)) {
             return Err(Unsupported::Operation(format!("gates of {gate:?}")));
         }
         let activation = match layer.cell {
-            Cell::Relu => Monotone::Relu,
-            _ => Monotone::new(layer.activation.unwrap_or(Activation::Tanh))?,
+            Cell::Relu => Activation::Relu,
+            _ => layer.activation.unwrap_or(Activation::Tanh),
         };
+        let gate = Monotone::new(gate, runtimes)?;
+        let activation = Monotone::new(activation, runtimes)?;
         let equations = match layer.cell {
             Cell::Tanh | Cell::Relu => Equations::Elman,
             Cell::Gru => Equations::Gru,
@@ -67,11 +78,13 @@ impl LayerBounds {
     /// For each number of its state, bounds that no step leaves. Only the search relies on them.
     pub(super) fn limits(&self) -> impl Iterator<Item = Interval> {
         let unbounded = Interval::within(f64::INFINITY);
-        let is_bounded = self.activation.range().magnitude() <= 1.0;
+        let is_bounded = self.activation.is_bounded();
+        let overshoots = self.activation.range().join(self.gate.range()).magnitude() > 1.0;
         let cell = if is_bounded { Interval::within(LARGEST_CELL) } else { unbounded };
         let output = match self.equations {
             Equations::Elman => self.activation.range(),
             Equations::Lstm(Some(_)) => unbounded,
+            _ if is_bounded && overshoots => Interval::within(LARGEST_OVERSHOT_STATE),
             _ if is_bounded => Interval::within(1.0),
             _ => unbounded,
         };
@@ -104,19 +117,20 @@ impl LayerBounds {
                 update(self.recurrent[2].apply(&times(&gate(0)?, hidden))?)?
             }
             Equations::Lstm(projection) => {
-                let kept = times(&gate(1)?, &state[0]);
+                let forget = gate(1)?;
+                let kept = times(&forget, &state[0]);
                 let added = times(&gate(0)?, &activation.apply(&total(2)?));
                 let mut cells = Forms::combine([&kept, &added], sum);
-                if activation.range().magnitude() <= 1.0 {
-                    for (new, old) in cells.units.iter_mut().zip(&state[0].units) {
-                        if old.range.magnitude() <= LARGEST_CELL {
-                            new.range = new.range.meet(Interval::within(LARGEST_CELL));
-                        }
+                let before = state[0].units.iter().zip(&forget.units);
+                for (new, (old, forget)) in cells.units.iter_mut().zip(before) {
+                    if activation.is_bounded()
+                        && forget.range.magnitude() <= 1.0
+                        && old.range.magnitude() <= LARGEST_CELL
+                    {
+                        new.range = new.range.meet(Interval::within(LARGEST_CELL));
                     }
                 }
                 let cells = cells.named(used);
-                // A gate is at most 1, and rounding keeps order.
-                let gated = |[gate, x]: [Interval; 2]| product([gate, x]).within(x.magnitude());
                 let outputs = Forms::combine([&gate(3)?, &activation.apply(&cells)], gated);
                 next.push(cells);
                 match projection {

@@ -25,8 +25,8 @@ pub(super) struct LinearBounds {
 }
 
 impl LinearBounds {
-    /// The map to the given `rows`. `others` is the number of further terms with which a runtime may
-    /// mix those of a row.
+    /// The map to the given `rows`. `others` is the number of further roundings that a term may
+    /// meet, as when a runtime sums it with those of another map.
     pub(super) fn new(linear: &Linear, rows: Range<usize>, others: usize) -> Self {
         let bias = |row: usize| linear.bias.as_ref().map_or(0.0, |bias| bias[row].into());
         let columns = linear.weight.columns();

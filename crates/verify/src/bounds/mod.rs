@@ -2,7 +2,7 @@
 //!
 //! The bounds hold for exact arithmetic, and for IEEE 754 numbers of 32 bits rounded to nearest:
 //! with sums in any order, with or without fused products, with tiny values flushed to zero, and
-//! with activations that stay in their ranges and are off by up to [`ACTIVATION_ERROR`]. The one
+//! with activations that are off by up to [`ACTIVATION_ERROR`], as [`Runtimes`] says. The one
 //! exception is an LSTM's cell beyond 2²⁵, which only exact arithmetic can reach.
 
 mod activation;
@@ -13,21 +13,22 @@ mod lanes;
 mod layer;
 mod linear;
 mod relaxation;
+mod stages;
 mod zonotope;
 
 use autex_automata::{Class, Symbol};
 use autex_models::{Model, Task};
-use autex_neural::weights::{Cell, Layer, Pooling, Vocabulary, Weights};
+use autex_neural::weights::{Cell, Layer, Matrix, Pooling, Stage, Vocabulary, Weights};
 
 use crate::Unsupported;
-pub use activation::ACTIVATION_ERROR;
+pub use activation::{ACTIVATION_ERROR, Runtimes};
 use form::Forms;
 use head::HeadBounds;
 pub use interval::Interval;
 pub(crate) use layer::LARGEST_CELL;
 use layer::LayerBounds;
 pub use linear::LARGEST;
-use linear::LinearBounds;
+use stages::StagesBounds;
 pub use zonotope::Zonotope;
 
 /// The most numbers in a hidden state. A step's cost grows with the cube.
@@ -55,15 +56,21 @@ pub struct NetworkBounds {
 
 impl NetworkBounds {
     /// The bounds of a model, if proofs cover it.
-    pub fn of(model: &Model) -> Result<Self, Unsupported> {
+    pub fn of(model: &Model, runtimes: Runtimes) -> Result<Self, Unsupported> {
+        if let Some(arithmetic) = &model.description().arithmetic {
+            return Err(Unsupported::Arithmetic(arithmetic.clone()));
+        }
         match (model.weights(), model.task(), model.threshold()) {
             (_, Task::LanguageModel, _) => Err(Unsupported::LanguageModel),
             (None, ..) if model.description().parameters.is_some() => Err(Unsupported::Feeding),
             (None, ..) => Err(Unsupported::BlackBox),
             (_, Task::Regressor, None) => Err(Unsupported::NoThreshold),
-            (Some(weights), _, threshold) => {
-                Self::new(weights, threshold.unwrap_or(0.0) as f32, model.accepting_class())
-            }
+            (Some(weights), _, threshold) => Self::new(
+                weights,
+                threshold.unwrap_or(0.0) as f32,
+                model.accepting_class(),
+                runtimes,
+            ),
         }
     }
 
@@ -73,8 +80,9 @@ impl NetworkBounds {
         weights: &Weights,
         threshold: f32,
         accepting: Option<Class>,
+        runtimes: Runtimes,
     ) -> Result<Self, Unsupported> {
-        weights.check().map_err(|fault| Unsupported::Operation(format!("weights: {fault}")))?;
+        weights.check().map_err(Unsupported::Weights)?;
         if !weights.backward.is_empty() {
             return Err(Unsupported::Bidirectional);
         }
@@ -91,25 +99,32 @@ impl NetworkBounds {
         check_sizes(weights, symbols.len())?;
         let (mut layers, mut read, mut parts) = (Vec::new(), Vec::new(), 0);
         for (height, layer) in weights.layers.iter().enumerate() {
-            let layer = LayerBounds::new(layer, height == 0 && weights.embedding.is_none())?;
+            let layer =
+                LayerBounds::new(layer, height == 0 && weights.embedding.is_none(), runtimes)?;
             parts += layer.start.len();
             read.extend((height >= lowest_read).then_some(parts - 1));
             layers.push(layer);
         }
 
+        // The table that autex makes of a front is only one way to round it.
+        let (table, front) = match &weights.front {
+            Some(front) => (&front.embedding, &front.stages[..]),
+            None => (&weights.embedding, &[][..]),
+        };
+        let front = StagesBounds::new(front, runtimes)?;
         let product = |input: usize| {
-            let of_gate = |map: &LinearBounds| match &weights.embedding {
-                None => map.column(input),
-                Some(table) => {
-                    let row = &table.values()[input * table.columns()..][..table.columns()];
-                    map.apply(&Forms::exactly(row))
-                }
+            let gates = layers[0].input.iter();
+            let vector = match (table, &weights.front) {
+                (None, None) => return gates.map(|gate| gate.column(input)).collect(),
+                (None, Some(_)) => front.apply_to_one_hot(input, weights.inputs())?,
+                (Some(table), _) => front.apply(&row(table, input))?.into_owned(),
             };
-            layers[0].input.iter().map(of_gate).collect()
+            gates.map(|gate| gate.apply(&vector)).collect()
         };
         let products = symbols.into_iter().map(product).collect();
         let (start_product, end_product) = (start.map(product), end.map(product));
-        let head = HeadBounds::new(&weights.head, weights.outputs(), threshold, accepting)?;
+        let head =
+            HeadBounds::new(&weights.head, weights.outputs(), threshold, accepting, runtimes)?;
         Ok(Self { layers, products, start_product, end_product, read, head })
     }
 
@@ -193,14 +208,16 @@ impl NetworkBounds {
     }
 }
 
+fn row(table: &Matrix, input: usize) -> Forms {
+    Forms::exactly(&table.values()[input * table.columns()..][..table.columns()])
+}
+
 fn check_sizes(weights: &Weights, symbols: usize) -> Result<(), Unsupported> {
     let cells = weights.layers.iter().filter(|layer| layer.cell == Cell::Lstm).map(Layer::units);
     let state = cells.chain(weights.layers.iter().map(Layer::outputs)).sum();
     let first = &weights.layers[0];
-    let widths = weights.head.iter().filter_map(|stage| match stage {
-        autex_neural::weights::Stage::Linear(linear) => Some(linear.weight.columns()),
-        _ => None,
-    });
+    let stages = weights.front.iter().flat_map(|front| &front.stages).chain(&weights.head);
+    let widths = stages.filter_map(Stage::linear).map(|linear| linear.weight.columns());
     let sizes = [
         ("numbers in its state", state, MAX_STATE),
         ("inputs to one layer", widths.fold(first.inputs(), usize::max), MAX_TERMS),

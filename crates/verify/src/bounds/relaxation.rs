@@ -11,7 +11,7 @@ pub(super) struct Relaxation<const N: usize> {
 
 impl<const N: usize> Relaxation<N> {
     /// The same result, known to be no larger than `magnitude`.
-    pub(super) fn within(self, magnitude: f64) -> Self {
+    fn within(self, magnitude: f64) -> Self {
         Self { range: self.range.meet(Interval::within(magnitude)), ..self }
     }
 }
@@ -28,17 +28,26 @@ pub(super) fn product([x, y]: [Interval; 2]) -> Relaxation<2> {
     Relaxation { factors: [n, m], rest: Interval::point(-m * n).widened(error), range }
 }
 
-/// A GRU's z·h + (1 − z)·n, computed so or as n + z·(h − n), where z lies from 0 to 1.
+/// A product with a gate. Rounding keeps order, so a gate of at most 1 makes nothing larger.
+pub(super) fn gated([gate, x]: [Interval; 2]) -> Relaxation<2> {
+    let product = product([gate, x]);
+    if gate.magnitude() <= 1.0 { product.within(x.magnitude()) } else { product }
+}
+
+/// A GRU's z·h + (1 − z)·n, computed so or as n + z·(h − n), where z lies from 0 to 1 but for the
+/// error of an activation.
 pub(super) fn blend([z, h, n]: [Interval; 3]) -> Relaxation<3> {
     let rounding = 2.0 * ROUNDING * (h.magnitude() + n.magnitude()) + NEGLIGIBLE;
-    let at = |z: f64| Interval {
-        lower: z * h.lower + (1.0 - z) * n.lower,
-        upper: z * h.upper + (1.0 - z) * n.upper,
+    let at = |z: f64| {
+        let kept = h.scaled(z);
+        let added = n.scaled(1.0 - z);
+        Interval { lower: kept.lower + added.lower, upper: kept.upper + added.upper }
     };
     let range = at(z.lower).join(at(z.upper)).widened(rounding);
     let (m, gap) = (z.middle(), h.middle() - n.middle());
     let rest = Interval::point(-m * gap).widened(z.radius() * (h.radius() + n.radius()) + rounding);
     let blend = Relaxation { factors: [gap, m, 1.0 - m], rest, range };
     // h − n and 1 − z are off by at most 2⁻²⁴, and 1 + 2⁻²⁴ rounds to 1.
-    if h.join(n).magnitude() <= 1.0 { blend.within(1.0) } else { blend }
+    let is_convex = Interval { lower: 0.0, upper: 1.0 }.contains(z);
+    if is_convex && h.join(n).magnitude() <= 1.0 { blend.within(1.0) } else { blend }
 }

@@ -1,5 +1,6 @@
 //! A proof for words of every length: from a user's specification to a claim, and back.
 
+mod checked;
 mod report;
 
 use std::time::Instant;
@@ -10,10 +11,13 @@ use autex_models::Model;
 use autex_search::{ExtractError, ExtractOptions, Kind};
 
 use crate::audit::{self, Target};
-use crate::bounds::NetworkBounds;
+use crate::bounds::{NetworkBounds, Runtimes};
+use crate::coverage::{required_runtimes, widest_runtimes};
 use crate::{
-    AuditError, AuditOptions, Certificate, Claim, Config, Flaw, Mistake, Outcome, VerifyError,
+    AuditError, AuditOptions, Certificate, Claim, Config, Flaw, Mistake, Outcome, Provisos,
+    VerifyError,
 };
+pub use checked::CertificateCheck;
 pub use report::{Proof, ProofVerdict};
 
 /// The shares of the remaining time for an extraction, and then for one round of an audit.
@@ -64,7 +68,8 @@ pub fn prove(
     options: &ProveOptions,
 ) -> Result<Proof, ProveError> {
     let began = Instant::now();
-    NetworkBounds::of(model).map_err(VerifyError::from)?;
+    let required = required_runtimes(model);
+    NetworkBounds::of(model, required).map_err(VerifyError::from)?;
     let is_extracted = specification.is_none();
     let specification = specification.cloned().map_or_else(|| extracted(model, options), Ok)?;
     let (target, claim) = claim(model, &specification, options)?;
@@ -73,9 +78,9 @@ pub fn prove(
         verdict: ProofVerdict::Undecided,
         alphabet: model.alphabet().clone(),
         is_extracted,
-        only: options.only,
-        is_within: options.within.is_some(),
+        provisos: Provisos::new(model, options.only, options.within.as_ref()),
         certificate: None,
+        runtimes: required,
         violation: None,
         verified_length: 0,
         bounded_length: 0,
@@ -83,8 +88,6 @@ pub fn prove(
         doubtful: None,
         overflow: None,
         empty_word: audit::empty_word(model, &target).map_err(VerifyError::from)?,
-        assumed: audit::assumed(model),
-        is_numbered: model.description().is_numbered,
         stop: Stop::Converged,
         elapsed: began.elapsed(),
         specification,
@@ -102,8 +105,11 @@ pub fn prove(
     if proof.violation.is_none() {
         let mut config = Config::default();
         (config.seed, config.deadline) = (seed, deadline);
-        match crate::search::prove(model, &claim, &config)? {
-            Outcome::Proved(certificate) => proof.certificate = Some(certificate),
+        match crate::search::prove(model, &claim, required, &config)? {
+            Outcome::Proved(certificate) => {
+                proof.runtimes = widest_runtimes(model, &certificate, &config.deadline);
+                proof.certificate = Some(certificate);
+            }
             Outcome::Refuted(word, class) => {
                 proof.violation =
                     Some(audit::shrunk(model, &target, (word, class), &config.deadline));
@@ -123,6 +129,11 @@ pub fn prove(
         (_, Some(_)) => ProofVerdict::Refuted,
         _ => ProofVerdict::Undecided,
     };
+    // A counterexample is the network's own answer, so only the empty word is left out of it.
+    proof.provisos.gaps = match proof.verdict {
+        ProofVerdict::Refuted => vec!["the empty word".into()],
+        _ => gaps(proof.runtimes),
+    };
     proof.elapsed = began.elapsed();
     Ok(proof)
 }
@@ -138,13 +149,41 @@ pub fn check_certificate(
     certificate: &Certificate,
     specification: Option<&Automaton>,
     options: &ProveOptions,
-) -> Result<(), ProveError> {
+) -> Result<CertificateCheck, ProveError> {
     if let Some(specification) = specification
         && claim(model, specification, options)?.1 != certificate.claim
     {
         return Err(VerifyError::from(Flaw::OtherClaim).into());
     }
-    Ok(crate::check(model, certificate, &options.deadline)?)
+    let runtimes = crate::check(model, certificate, &options.deadline)?;
+
+    // Without a specification, only the certificate can tell which words it leaves out.
+    let claimed = certificate.claim.machine().map(|class| class.is_some()).minimise();
+    let claimed = Automaton::new(model.alphabet().clone(), Machine::Dfa(claimed)).ok();
+    let mut provisos = match specification {
+        Some(_) => Provisos::new(model, options.only, options.within.as_ref()),
+        None => {
+            Provisos::new(model, None, claimed.filter(|_| !certificate.claim.is_total()).as_ref())
+        }
+    };
+    provisos.gaps = gaps(runtimes);
+    Ok(CertificateCheck {
+        states: certificate.claim.machine().states(),
+        regions: certificate.regions.len(),
+        covers_all_words: certificate.claim.is_total(),
+        is_specified: specification.is_some(),
+        runtimes,
+        provisos,
+    })
+}
+
+/// What bounds for these `runtimes` say nothing of.
+fn gaps(runtimes: Runtimes) -> Vec<String> {
+    let mut gaps = vec!["the empty word".into(), "16-bit, TF32 or quantised arithmetic".into()];
+    if runtimes == Runtimes::InRange {
+        gaps.push("an export to ONNX Runtime, whose tanh and sigmoid can exceed 1".into());
+    }
+    gaps
 }
 
 fn extracted(model: &mut Model, options: &ProveOptions) -> Result<Automaton, ProveError> {

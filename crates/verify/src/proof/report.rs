@@ -6,7 +6,8 @@ use autex_automata::{Alphabet, Automaton, Word};
 use autex_learners::Stop;
 use serde_json::{Value, json};
 
-use crate::{Certificate, Mistake, Obstacle, Violation};
+use crate::bounds::Runtimes;
+use crate::{Certificate, Mistake, Obstacle, Provisos, Violation};
 
 /// What [`prove`](fn@crate::prove) concludes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,12 +43,12 @@ pub struct Proof {
     pub specification: Automaton,
     /// Whether that was extracted from the network.
     pub is_extracted: bool,
-    /// The one mistake that counted, if not both did.
-    pub only: Option<Mistake>,
-    /// Whether only the words within a pattern counted.
-    pub is_within: bool,
+    /// What the verdict rests on, and what it leaves out.
+    pub provisos: Provisos,
     /// The evidence, if proved.
     pub certificate: Option<Certificate>,
+    /// The runtimes for which the certificate or the bounded length holds.
+    pub runtimes: Runtimes,
     /// The counterexample, if refuted.
     pub violation: Option<Violation>,
     /// If undecided: every word up to this length is right on this machine's kernels.
@@ -62,10 +63,6 @@ pub struct Proof {
     pub overflow: Option<Word>,
     /// The empty word, if the network gets it wrong. No verdict covers it.
     pub empty_word: Option<Violation>,
-    /// What the network's file left open, and what was taken for it.
-    pub assumed: Vec<(String, String)>,
-    /// Whether nothing named the network's symbols.
-    pub is_numbered: bool,
     /// [`Stop::Converged`] if the search did all its work.
     pub stop: Stop,
     /// How long it took.
@@ -80,8 +77,11 @@ impl Proof {
             true => format!("the extracted {states}-state {noun}"),
             false => "the specification".into(),
         };
-        let words = if self.is_within { "word within the pattern" } else { "word" };
-        let claim = match self.only {
+        let words = match &self.provisos.within {
+            Some(within) => format!("word within `{within}`"),
+            None => "word".into(),
+        };
+        let claim = match self.provisos.only {
             None => format!("agrees with {automaton} on every non-empty {words}"),
             Some(Mistake::FalseAccept) => {
                 format!("rejects every non-empty {words} that {automaton} rejects")
@@ -90,7 +90,7 @@ impl Proof {
                 format!("accepts every non-empty {words} that {automaton} accepts")
             }
         };
-        let proviso = match self.is_numbered && !self.is_extracted {
+        let proviso = match self.provisos.is_numbered && !self.is_extracted {
             true => ", if its inputs are the specification's symbols in the order of their numbers",
             false => "",
         };
@@ -106,9 +106,13 @@ impl Proof {
     /// The object that the command prints as JSON.
     pub fn to_json(&self) -> Value {
         let violation = |it: &Violation| it.to_json(&self.alphabet);
-        let obstacle = |Obstacle { after, symbol }: &Obstacle| json!({ "after": self.alphabet.format(after), "symbol": self.alphabet.name(*symbol) });
+        let obstacle = |Obstacle { after, symbol }: &Obstacle| {
+            let after = self.alphabet.format(after);
+            json!({ "after": after, "symbol": self.alphabet.name(*symbol) })
+        };
+        let covers_onnx_runtime = self.certificate.as_ref().map(|_| self.runtimes == Runtimes::All);
         let is_undecided = self.verdict == ProofVerdict::Undecided;
-        json!({
+        self.provisos.added_to(json!({
             "format": "autex-proof",
             "version": 1,
             "verdict": self.verdict.name(),
@@ -116,8 +120,7 @@ impl Proof {
             "kind": self.specification.kind(),
             "states": self.specification.states(),
             "is_extracted": self.is_extracted,
-            "only": self.only.map(Mistake::name),
-            "is_within": self.is_within,
+            "covers_onnx_runtime": covers_onnx_runtime,
             "regions": self.certificate.as_ref().map(|it| it.regions.len()),
             "violations": Vec::from_iter(self.violation.iter().map(violation)),
             "leaves_at": self.violation.as_ref().and_then(|it| it.leaves_at),
@@ -127,11 +130,9 @@ impl Proof {
             "doubtful": self.doubtful.as_ref().map(violation),
             "overflow": self.overflow.as_ref().map(|word| self.alphabet.format(word)),
             "empty_word": self.empty_word.as_ref().map(violation),
-            "assumed": Value::from_iter(self.assumed.iter().cloned()),
             "alphabet": self.alphabet.names(),
-            "alphabet_is_assumed": self.is_numbered,
             "stop": self.stop.name(),
             "seconds": self.elapsed.as_secs_f64(),
-        })
+        }))
     }
 }

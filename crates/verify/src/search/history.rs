@@ -11,7 +11,7 @@ use crate::Region;
 use crate::bounds::{Interval, LARGEST_CELL};
 
 /// How often one box may grow before the attempt is given up.
-const MOST_VISITS: u32 = 60;
+pub(super) const MOST_VISITS: u32 = 60;
 
 /// An LSTM's cell that passes this size is taken to have no bound of its own.
 const RUNAWAY_CELL: f64 = 24.0;
@@ -139,7 +139,7 @@ impl Histories {
 }
 
 /// Plain joins only approach their limit, so a bound that keeps moving overshoots more and more.
-fn widened(bound: Interval, needed: Interval, limit: Interval, visits: u32) -> Interval {
+pub(super) fn widened(bound: Interval, needed: Interval, limit: Interval, visits: u32) -> Interval {
     let outwards = |old: f64, new: f64, limit: f64| match new - old {
         ..=0.0 => old,
         _ if limit == LARGEST_CELL && new > RUNAWAY_CELL => limit.max(new),

@@ -3,6 +3,7 @@
 //! Two kinds of regions and a search for counterexamples take turns, with ever more work.
 
 mod cell;
+mod growth;
 mod history;
 mod lengths;
 mod partition;
@@ -13,9 +14,11 @@ mod unroll;
 use autex_automata::{BlackBox, Class, Deadline, ModelError, State, Symbol, Word};
 use autex_models::Model;
 
-use crate::bounds::{Interval, NetworkBounds};
+use crate::bounds::{Interval, NetworkBounds, Runtimes};
+use crate::check::check_regions;
 use crate::digest::Digest;
-use crate::{Certificate, Claim, Region, Unsupported, VerifyError, check};
+use crate::{Certificate, Claim, Region, Unsupported, VerifyError};
+pub(crate) use growth::grown;
 use history::{Design, Histories, Progress};
 use partition::Partition;
 use pumping::Pumps;
@@ -97,13 +100,18 @@ pub struct Obstacle {
     pub symbol: Symbol,
 }
 
-/// Proves or refutes that `model` meets `claim` on all non-empty words.
+/// Proves or refutes that `model` meets `claim` on all non-empty words, on these `runtimes`.
 ///
 /// # Errors
 ///
 /// If proofs do not cover the model, or the claim does not fit it. The deadline is no error.
-pub fn prove(model: &mut Model, claim: &Claim, config: &Config) -> Result<Outcome, VerifyError> {
-    let bounds = NetworkBounds::of(model)?;
+pub fn prove(
+    model: &mut Model,
+    claim: &Claim,
+    runtimes: Runtimes,
+    config: &Config,
+) -> Result<Outcome, VerifyError> {
+    let bounds = NetworkBounds::of(model, runtimes)?;
     if !claim.fits(model) {
         return Err(VerifyError::Mismatch);
     }
@@ -132,9 +140,8 @@ pub fn prove(model: &mut Model, claim: &Claim, config: &Config) -> Result<Outcom
     partial.obstacle = obstacle(claim, &partition.failed_at);
     partial.stop = match found {
         Ok(Some(regions)) => {
-            let digest = model.weights().map(|weights| Digest::of_network(model, weights));
-            let certificate = Certificate::new(digest.unwrap_or_default(), claim.clone(), regions);
-            match check(model, &certificate, &config.deadline) {
+            let certificate = Certificate::new(Digest::of_network(model)?, claim.clone(), regions);
+            match check_regions(&bounds, claim, &certificate.regions, &config.deadline) {
                 Ok(()) => return Ok(Outcome::Proved(certificate)),
                 Err(VerifyError::Model(stop)) => Some(stop),
                 Err(fault) => return Err(fault),

@@ -5,7 +5,7 @@ use autex_neural::weights::{
     Activation, Cell, Layer, Linear, Matrix, Pooling, Stage, Vocabulary, Weights,
 };
 use autex_neural::{Classifier, Kernel, Network, NetworkOptions};
-use autex_verify::bounds::{ACTIVATION_ERROR, Interval, NetworkBounds, Zonotope};
+use autex_verify::bounds::{ACTIVATION_ERROR, Interval, NetworkBounds, Runtimes, Zonotope};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::seq::IndexedRandom;
@@ -92,7 +92,8 @@ proptest! {
         let random = &mut Pcg64Mcg::seed_from_u64(seed);
         let weights = weights(random);
         let accepting = random.random_bool(0.3).then_some(random.random_range(0..2));
-        let bounds = NetworkBounds::new(&weights, 0.4, accepting).unwrap();
+        let runtimes = *[Runtimes::InRange, Runtimes::All].choose(random).unwrap();
+        let bounds = NetworkBounds::new(&weights, 0.4, accepting, runtimes).unwrap();
         let mut side = |_| {
             let middle = random.random_range(-1.0..1.0_f32);
             [(middle - radius).max(-1.0), (middle + radius).min(1.0)]
@@ -165,7 +166,7 @@ fn a_saturated_cell_stays_within_the_limits_that_rounding_sets() {
         let lstm = Layer::new(Cell::Lstm, column(&[50.0, 50.0, -new, 50.0]), column(&[0.0; 4]));
         for (layer, start) in [(gru, vec![1.0]), (lstm, vec![largest, 1.0])] {
             let weights = Weights::new(vec![layer], Vec::new());
-            let bounds = NetworkBounds::new(&weights, 0.0, None).unwrap();
+            let bounds = NetworkBounds::new(&weights, 0.0, None, Runtimes::InRange).unwrap();
             let sides = Vec::from_iter(start.iter().map(|&it| Interval::point(it.into())));
             let image = bounds.step(&bounds.states_in(&sides).unwrap(), Symbol(0)).unwrap();
             assert_eq!(image.hull().next().unwrap().upper, f64::from(start[0]));

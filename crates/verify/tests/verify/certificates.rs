@@ -2,7 +2,9 @@
 
 use autex_automata::{Deadline, Moore};
 use autex_models::Model;
-use autex_verify::{Certificate, Claim, Config, Flaw, Outcome, VerifyError, check, prove_claim};
+use autex_verify::{
+    Certificate, Claim, Config, Flaw, Outcome, Runtimes, VerifyError, check, prove_claim,
+};
 
 use crate::networks::{accepts_everything, fixture, one_unit, path};
 
@@ -12,7 +14,14 @@ fn leaky(recurrent: f32, limit: f32) -> Model {
 }
 
 fn certificate() -> Certificate {
-    match prove_claim(&mut leaky(0.5, 3.0), &accepts_everything(), &Config::default()).unwrap() {
+    match prove_claim(
+        &mut leaky(0.5, 3.0),
+        &accepts_everything(),
+        Runtimes::All,
+        &Config::default(),
+    )
+    .unwrap()
+    {
         Outcome::Proved(certificate) => certificate,
         other => panic!("{other:?}"),
     }
@@ -20,7 +29,7 @@ fn certificate() -> Certificate {
 
 fn flaw(model: &Model, certificate: &Certificate) -> Option<Flaw> {
     match check(model, certificate, &Deadline::default()) {
-        Ok(()) => None,
+        Ok(_) => None,
         Err(VerifyError::Rejected(flaw)) => Some(flaw),
         Err(other) => panic!("{other}"),
     }

@@ -7,4 +7,5 @@ mod bounds;
 mod certificates;
 mod networks;
 mod proofs;
+mod runtimes;
 mod third_party;

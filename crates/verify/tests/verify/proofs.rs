@@ -1,8 +1,8 @@
 //! Verdicts on networks whose truth is known.
 
-use autex_automata::{BlackBox, Moore, Symbol};
+use autex_automata::{Automaton, BlackBox, Moore, Symbol};
 use autex_models::Model;
-use autex_verify::{Claim, Config, Outcome, Partial, prove_claim};
+use autex_verify::{Claim, Config, Outcome, Partial, ProveOptions, Runtimes, prove, prove_claim};
 
 use crate::networks::{accepts_everything, fixture, one_unit, trailing_letters};
 
@@ -11,7 +11,7 @@ const A: Symbol = Symbol(0);
 fn outcome(model: &mut Model, claim: &Claim, refutes: bool, steps: u64) -> Outcome {
     let mut config = Config::default();
     (config.refutes, config.steps) = (refutes, steps);
-    prove_claim(model, claim, &config).unwrap()
+    prove_claim(model, claim, Runtimes::InRange, &config).unwrap()
 }
 
 #[track_caller]
@@ -86,6 +86,16 @@ fn a_cell_that_grows_without_bound_is_no_obstacle() {
     let open = [30.0, 30.0, 0.0];
     let mut model = one_unit(&[open, open, [-1.0, -2.0, 0.0], open], None, -0.5);
     assert!(matches!(outcome(&mut model, &accepts_everything(), true, 2000), Outcome::Proved(_)));
+}
+
+#[test]
+fn a_proof_that_needs_gates_of_at_most_one_says_so() {
+    let open = [30.0, 30.0, 0.0];
+    let mut model = one_unit(&[open, open, [-1.0, -2.0, 0.0], open], None, -0.5);
+    let everything = Automaton::from_regex(".*", model.alphabet()).unwrap();
+    let proof = prove(&mut model, Some(&everything), &ProveOptions::default()).unwrap();
+    assert_eq!((proof.certificate.is_some(), proof.runtimes), (true, Runtimes::InRange));
+    assert!(proof.provisos.not_covered().concat().contains("ONNX Runtime"));
 }
 
 #[test]

@@ -151,8 +151,7 @@ fn feed_forward<'a>(
             let stage = if statistic.is_some() {
                 let mean = need(Slot::RunningMean, "running_mean")?.vector(width)?;
                 let variance = need(Slot::RunningVariance, "running_var")?.vector(width)?;
-                let [factors, summands] = batch_norm([&scale, &shift, &mean, &variance], epsilon);
-                diagonal(&factors, &summands)?
+                diagonal(batch_norm([&scale, &shift, &mean, &variance], epsilon))?
             } else {
                 Stage::LayerNorm { scale, shift, epsilon }
             };

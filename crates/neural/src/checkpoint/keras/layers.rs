@@ -75,9 +75,10 @@ impl Node<'_> {
             stages.push(Stage::LayerNorm { scale, shift, epsilon });
             return Ok(());
         }
-        let [factors, summands] =
-            batch_norm([&scale, &shift, &or_all(2, 0.0)?, &or_all(3, 1.0)?], epsilon);
-        push_affine(stages, &factors, &summands)
+        push_affine(
+            stages,
+            batch_norm([&scale, &shift, &or_all(2, 0.0)?, &or_all(3, 1.0)?], epsilon),
+        )
     }
 
     pub(super) fn activation(&self, key: &str) -> Result<Activation, LoadError> {

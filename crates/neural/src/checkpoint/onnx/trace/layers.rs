@@ -8,7 +8,7 @@ use crate::checkpoint::Padding;
 use crate::checkpoint::onnx::array::{Array, Kind, common_shape, require};
 use crate::checkpoint::onnx::proto;
 use crate::checkpoint::tensor::Element;
-use crate::weights::{Activation, Linear, Pooling, Stage};
+use crate::weights::{Activation, Affine, Linear, Pooling, Stage};
 
 impl Tracer<'_> {
     pub(super) fn layer(&mut self, call: &Call) -> Option<Array> {
@@ -162,8 +162,7 @@ impl Tracer<'_> {
         };
         require(self.signals.row_width(data) == Some(width))?;
         require([&mean, &factor, &shift].iter().all(|values| values.len() == width))?;
-        let pair = |at: usize| (factor[at], shift[at] - factor[at] * mean[at]);
-        self.affine(data, (0..width).map(pair).collect())
+        self.keep_width(data, Step::Affine(Affine { mean, scale: factor, shift }))
     }
 
     /// Applies a factor and a summand to each value of a row.
@@ -186,7 +185,7 @@ impl Tracer<'_> {
             return self.tags(mean, &sums.positions, data.shape.clone());
         }
         let (scale, shift) = pairs.into_iter().unzip();
-        self.keep_width(data, Step::Affine { scale, shift })
+        self.keep_width(data, Step::Affine(Affine::new(scale, shift)))
     }
 
     /// A reduction over the positions, each of which it must read once.

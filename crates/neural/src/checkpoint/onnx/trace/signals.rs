@@ -2,7 +2,7 @@
 
 use crate::checkpoint::architecture::{Architecture, push_affine, push_stages};
 use crate::checkpoint::onnx::array::{Array, require};
-use crate::weights::{Block, Layer, Matrix, Pooling, Stage};
+use crate::weights::{Affine, Block, Layer, Matrix, Pooling, Stage};
 
 /// How a signal is made of its source.
 pub(super) enum Step {
@@ -20,10 +20,7 @@ pub(super) enum Step {
     Window(Block),
     Pool(Pooling),
     Stage(Stage),
-    Affine {
-        scale: Vec<f32>,
-        shift: Vec<f32>,
-    },
+    Affine(Affine),
 }
 
 /// A vector at each position of the word or, once pooled, at position 0 alone.
@@ -261,7 +258,7 @@ impl Signals {
     fn feed_forward<'a>(&'a self, mut source: &'a [usize]) -> (Vec<&'a Step>, &'a [usize]) {
         let mut steps = Vec::new();
         while let &[signal] = source
-            && let step @ (Step::Stage(_) | Step::Affine { .. }) = &self[signal].step
+            && let step @ (Step::Stage(_) | Step::Affine(_)) = &self[signal].step
         {
             steps.push(step);
             source = &self[signal].source;
@@ -275,7 +272,7 @@ fn stages<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Option<Vec<Stage>> {
     let mut stages = Vec::new();
     for step in steps {
         match step {
-            Step::Affine { scale, shift } => push_affine(&mut stages, scale, shift).ok()?,
+            Step::Affine(step) => push_affine(&mut stages, step.clone()).ok()?,
             Step::Stage(stage) => stages.push(stage.clone()),
             _ => return None,
         }
