@@ -291,7 +291,7 @@ impl Checkpoint {
     /// The arithmetic that the file declares, such as `bfloat16`, unless that is 32 or 64 bits.
     pub fn arithmetic(&self) -> Option<String> {
         match &self.content {
-            Content::StateDicts(_) => None,
+            Content::StateDicts(all) => all.iter().find_map(StateDict::arithmetic),
             Content::Graph(graph) => graph.arithmetic(),
             Content::Keras(saved) => saved.arithmetic(),
             Content::Settled(_) => self.metadata.get("arithmetic").cloned(),

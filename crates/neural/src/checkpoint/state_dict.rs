@@ -19,6 +19,8 @@ pub(super) struct StateDict {
     pub(super) modules: Vec<Module>,
     /// The kind of its Elman layers, if the file's metadata says.
     pub(super) elman: Option<Cell>,
+    /// Whether we have normalised some weights, which PyTorch does with a rounding of its own.
+    pub(super) is_normalised: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +67,11 @@ impl StateDict {
             return Err(LoadError::Limit(format!("the file has more than {MAX_TENSORS} tensors")));
         }
         Ok(())
+    }
+
+    /// What PyTorch computes otherwise than we do.
+    pub(super) fn arithmetic(&self) -> Option<String> {
+        self.is_normalised.then(|| "weight normalisation".into())
     }
 
     pub(super) fn module(&self, name: &str) -> Option<&Module> {

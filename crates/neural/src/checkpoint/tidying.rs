@@ -35,6 +35,7 @@ impl StateDict {
                 let at = self.tensors.iter().position(|it| it.name == at).unwrap_or_default();
                 let tensor = &mut self.tensors[at];
                 combine(tensor, &other).ok_or_else(|| other.misshapen("that of its weight"))?;
+                self.is_normalised |= other_ending != "_mask";
                 tensor.name = stem.replace("parametrizations.", "");
             }
         }

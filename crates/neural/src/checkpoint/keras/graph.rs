@@ -158,12 +158,11 @@ fn comparison(
         (node, call) = operation(call.input?)?;
     }
     let function = node.config["function"].as_str().filter(|_| node.class == "TFOpLambda");
-    if !matches!(function.unwrap_or(node.class), "NotEqual" | "math.not_equal" | "__operators__.ne")
-    {
+    if !matches!(function.unwrap_or(node.class), "NotEqual" | "math.not_equal") {
         return None;
     }
     call.arguments.retain(|&(key, _)| key != "name");
-    let [("" | "y" | "other", value)] = call.arguments[..] else { return None };
+    let [("" | "y", value)] = call.arguments[..] else { return None };
     let &(_, links) = earlier.iter().find(|&&(name, _)| call.input == Some((name, 0)))?;
     Some(Comparison { links, value: value.as_f64()?, of_vectors })
 }

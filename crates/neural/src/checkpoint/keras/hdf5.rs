@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use hdf5_reader::error::Error;
 use hdf5_reader::group::Group;
 use hdf5_reader::{ByteOrder, Dataset, Datatype, Hdf5File, OpenOptions};
 
@@ -28,12 +29,27 @@ pub(super) fn read(bytes: &[u8]) -> Result<File, LoadError> {
     let read = || {
         let options =
             OpenOptions::default().with_max_chunk_bytes(MAX_CHUNK).with_chunk_cache_bytes(0);
-        let source =
-            Hdf5File::from_bytes_with_options(bytes, options).map_err(LoadError::damaged)?;
-        let (mut file, root) = (File::default(), source.root_group().map_err(LoadError::damaged)?);
+        let source = Hdf5File::from_bytes_with_options(bytes, options).map_err(unreadable)?;
+        let (mut file, root) = (File::default(), source.root_group().map_err(unreadable)?);
         file.add(&root, "", 0, &mut Allowance::for_file(bytes)).map(|()| file)
     };
     catch_unwind(AssertUnwindSafe(read)).map_err(|_| LoadError::damaged("it is no valid HDF5"))?
+}
+
+/// A file that uses a part of HDF5 that the reader lacks is not damaged.
+fn unreadable(error: Error) -> LoadError {
+    let mut cause = &error;
+    while let Error::Context { source, .. } = cause {
+        cause = source;
+    }
+    match cause {
+        Error::UnsupportedFilter(_) | Error::UnsupportedEncoding(_) | Error::ResourceLimit(_) => {
+            LoadError::Unsupported(format!(
+                "autex cannot read this HDF5 ({error}); load the model in Keras and save it again"
+            ))
+        }
+        _ => LoadError::damaged(error),
+    }
 }
 
 impl File {
@@ -54,7 +70,7 @@ impl File {
                 format!("the file has over {MAX_GROUPS} groups, or nests {MAX_DEPTH} deep");
             return Err(LoadError::Limit(excess));
         }
-        for attribute in group.attributes().map_err(LoadError::damaged)? {
+        for attribute in group.attributes().map_err(unreadable)? {
             let Ok(texts) = attribute.read_strings() else { continue };
             allowance.spend(texts.iter().map(|text| text.len() + size_of::<String>()).sum())?;
             // A long list is split into `layer_names0`, `layer_names1` and so on.
@@ -64,7 +80,7 @@ impl File {
         // On Windows, some versions of Keras join names with a backslash.
         let inside =
             |name: &str| format!("{path}/{name}").trim_start_matches('/').replace('\\', "/");
-        let (groups, datasets) = group.members().map_err(LoadError::damaged)?;
+        let (groups, datasets) = group.members().map_err(unreadable)?;
         for dataset in datasets {
             self.tensors.extend(tensor(&dataset, inside(dataset.name()), allowance)?);
             StateDict::check_count(self.tensors.len())?;
@@ -95,7 +111,7 @@ fn tensor(
     let shape: Vec<_> =
         dataset.shape().iter().map(|&n| n.try_into().unwrap_or(usize::MAX)).collect();
     let count = allowance.spend_on(&shape)?;
-    let values = element.decode(&dataset.read_raw_bytes().map_err(LoadError::damaged)?);
+    let values = element.decode(&dataset.read_raw_bytes().map_err(unreadable)?);
     if values.len() != count {
         return Err(LoadError::tensor(&name, "does not fill its shape"));
     }

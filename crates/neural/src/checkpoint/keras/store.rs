@@ -90,6 +90,25 @@ impl Store {
         Self { layers, has_names: false }
     }
 
+    /// The layers, with those of a nested model each by itself. In the older layout, the names of
+    /// its weights start with those of their layers.
+    pub(super) fn unnested(&self) -> Vec<Stored> {
+        let mut layers = Vec::<Stored>::new();
+        for layer in &self.layers {
+            for tensor in &layer.tensors {
+                let mut path = layer.path.clone();
+                let mut parts = tensor.name.trim_start_matches("model_weights/").split('/');
+                let inner = parts.nth(1).filter(|_| self.has_names && parts.next().is_some());
+                path.extend(inner.filter(|&inner| inner != path[0]).map(String::from));
+                match layers.iter_mut().find(|layer| layer.path == path) {
+                    Some(layer) => layer.tensors.push(tensor.clone()),
+                    None => layers.push(Stored { path, tensors: vec![tensor.clone()] }),
+                }
+            }
+        }
+        layers
+    }
+
     /// The weights of the layer at `places`: those of the models around it, and then its own.
     pub(super) fn weights(&self, places: &[Place<'_>], release: Release) -> Vec<&Tensor> {
         let mut layers: Vec<_> = self.layers.iter().collect();

@@ -17,7 +17,8 @@ pub(super) fn architecture(
     conventions: &mut Conventions,
 ) -> Result<Architecture, LoadError> {
     let mut state_dict = StateDict { ordered: saved.store.has_names, ..StateDict::default() };
-    for layer in &saved.store.layers {
+    let stored = saved.store.unnested();
+    for layer in &stored {
         let name = layer.path.join(".");
         let (kind, tensors) = module(layer, conventions)?;
         let named =
@@ -41,7 +42,7 @@ pub(super) fn architecture(
     // cuDNN has no choice of activations.
     let is_cudnn =
         |layer: &Stored| cells::is_cudnn(&layer.tensors.iter().take(3).collect::<Vec<_>>());
-    let mut recurrent = saved.store.layers.iter().zip(&state_dict.modules);
+    let mut recurrent = stored.iter().zip(&state_dict.modules);
     if recurrent
         .all(|(layer, module)| is_cudnn(layer) || !matches!(module.kind, Kind::Recurrent(_)))
     {

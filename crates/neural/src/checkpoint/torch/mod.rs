@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 pub(super) use self::contents::Contents;
-use self::pickle::{Pickle, Value};
+use self::pickle::Pickle;
 use self::storage::{Storage, Storages};
 use super::LoadError;
 use super::tensor::Allowance;
@@ -40,11 +40,13 @@ pub(super) fn read_zip(members: Members, allowance: Allowance) -> Result<Content
 pub(super) fn read_legacy(bytes: &[u8]) -> Result<Contents, LoadError> {
     const MAGIC: [u8; 10] = *b"\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
     let mut rest = bytes;
-    let magic = Pickle::read(&mut rest)?;
-    if !matches!(magic.value(magic.root), Value::Bytes(number) if *number == MAGIC) {
-        let cause = "this pickle is not from torch.save (and nothing in it was run)";
+    // Another pickle, such as one of joblib, may hold bytes that we would take for damage.
+    if !bytes.windows(MAGIC.len()).take(16).any(|start| start == MAGIC) {
+        let cause = "this pickle is not from torch.save (and nothing in it was run); save the network \
+                     with torch.save, or export it to ONNX";
         return Err(LoadError::Unsupported(cause.into()));
     }
+    let _magic = Pickle::read(&mut rest)?;
     let _version = Pickle::read(&mut rest)?;
     let system = Pickle::read(&mut rest)?;
     if system.get(system.root, "little_endian").and_then(|flag| system.size(flag)) == Some(0) {
@@ -57,6 +59,10 @@ pub(super) fn read_legacy(bytes: &[u8]) -> Result<Contents, LoadError> {
         storages.map(|storage| (storage.key, storage.element)).collect();
     let mut raw = FxHashMap::default();
     for key in keys.items(keys.root).iter().filter_map(|&key| keys.text(key)) {
+        if elements.get(key) == Some(&None) {
+            let cause = "the file has quantised or complex tensors; save the network in float32";
+            return Err(LoadError::Unsupported(cause.into()));
+        }
         let data = elements.get(key).and_then(|&element| {
             let count = u64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?);
             rest.split_off(..usize::try_from(count).ok()?.checked_mul(element?.bytes())?)

@@ -23,8 +23,8 @@ pub(super) enum Value<'a> {
     Int(i64),
     Float(f64),
     Text(&'a str),
-    /// Bytes, or an integer too large for [`Value::Int`].
-    Bytes(&'a [u8]),
+    /// Bytes, or an integer too large for [`Value::Int`]. Nothing reads them.
+    Bytes,
     /// A tuple, a list or a set.
     Sequence(Vec<Id>),
     /// The name of a class or a function.
@@ -56,6 +56,9 @@ impl<'a> Pickle<'a> {
     pub(super) fn read(bytes: &mut &'a [u8]) -> Result<Self, LoadError> {
         let mut machine = Machine { bytes, ..Machine::default() };
         let root = machine.run().map_err(|cause| {
+            if cause == TOO_MANY {
+                return LoadError::Limit(cause.into());
+            }
             let place = bytes.len() - machine.bytes.len();
             LoadError::damaged(format!("{cause} (byte {place} of its pickle)"))
         })?;
@@ -140,6 +143,7 @@ impl<'a> Pickle<'a> {
 type Fault = &'static str;
 
 const MALFORMED: Fault = "it is malformed";
+const TOO_MANY: Fault = "the file holds more than 8 million Python values";
 
 #[derive(Default)]
 struct Machine<'a> {
@@ -166,7 +170,7 @@ impl<'a> Machine<'a> {
             if self.values.len().max(self.stack.len()).max(self.marks.len()) > MAX_VALUES
                 || self.memo.len() > MAX_VALUES
             {
-                return Err("it holds more than 8 million Python values, which is the limit");
+                return Err(TOO_MANY);
             }
         }
     }
@@ -185,9 +189,9 @@ impl<'a> Machine<'a> {
             0x8c | b'U' => text(self.counted(1)?),              // SHORT_BINUNICODE, SHORT_BINSTRING
             b'X' | b'T' => text(self.counted(4)?),              // BINUNICODE, BINSTRING
             0x8d => text(self.counted(8)?),                     // BINUNICODE8
-            b'C' => Value::Bytes(self.counted(1)?),             // SHORT_BINBYTES
-            b'B' => Value::Bytes(self.counted(4)?),             // BINBYTES
-            0x8e | 0x96 => Value::Bytes(self.counted(8)?),      // BINBYTES8, BYTEARRAY8
+            b'C' => self.counted(1).map(|_| Value::Bytes)?,     // SHORT_BINBYTES
+            b'B' => self.counted(4).map(|_| Value::Bytes)?,     // BINBYTES
+            0x8e | 0x96 => self.counted(8).map(|_| Value::Bytes)?, // BINBYTES8, BYTEARRAY8
             b')' | b']' | 0x8f => Value::Sequence(Vec::new()),  // EMPTY_TUPLE, _LIST, _SET
             b't' | b'l' | 0x91 => Value::Sequence(self.pop_marked()?), // TUPLE, LIST, FROZENSET
             0x85..=0x87 => Value::Sequence(self.pop_last(usize::from(opcode - 0x84))?), // TUPLE1-3
@@ -333,13 +337,13 @@ impl<'a> Machine<'a> {
 
 /// Python 2 wrote bytes and text alike.
 fn text(bytes: &[u8]) -> Value<'_> {
-    str::from_utf8(bytes).map_or(Value::Bytes(bytes), Value::Text)
+    str::from_utf8(bytes).map_or(Value::Bytes, Value::Text)
 }
 
 /// Reads little-endian two's complement.
 fn integer(bytes: &[u8]) -> Value<'_> {
     if bytes.len() > 8 {
-        return Value::Bytes(bytes);
+        return Value::Bytes;
     }
     let sign = if bytes.last().is_some_and(|byte| byte & 0x80 != 0) { -1 } else { 0 };
     Value::Int(bytes.iter().rev().fold(sign, |number, &byte| number << 8 | i64::from(byte)))
