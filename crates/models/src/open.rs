@@ -76,7 +76,8 @@ impl Model {
         let mut given = reading::conventions(&options);
         let (mut model, conventions, doubts) = match &options.check {
             Some(check) => {
-                let is_coarse = checkpoint.is_half_precision() || checkpoint.arithmetic().is_some();
+                let is_coarse = checkpoint.is_half_precision()
+                    || checkpoint.arithmetic().is_some_and(|name| name.contains("float16"));
                 let tolerance = if is_coarse { COARSE_TOLERANCE } else { TOLERANCE };
                 let deadline = &options.deadline;
                 let search = Search { check, given: &given, tolerance, deadline, build: &build };

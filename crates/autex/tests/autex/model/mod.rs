@@ -4,6 +4,7 @@ mod bad_files;
 mod check;
 mod conventions;
 mod feeding;
+mod keras_cases;
 #[cfg(unix)]
 mod programs;
 mod readings;

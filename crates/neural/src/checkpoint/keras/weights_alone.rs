@@ -2,13 +2,14 @@
 //! one.
 
 use super::layers::in_pytorch_layout;
+use super::release::Release;
 use super::store::{Stored, counted};
 use super::{Saved, cells};
 use crate::checkpoint::architecture::Architecture;
 use crate::checkpoint::discovery::{Input, discover, mentions};
 use crate::checkpoint::state_dict::{Kind, Module, StateDict};
 use crate::checkpoint::tensor::Tensor;
-use crate::checkpoint::{Conventions, LoadError};
+use crate::checkpoint::{Conventions, LoadError, Padding};
 use crate::weights::{Activation, Block, Cell, Linear};
 
 pub(super) fn architecture(
@@ -27,27 +28,34 @@ pub(super) fn architecture(
         state_dict.modules.push(Module { name, kind, sequence: None });
     }
     let mut found = discover(&state_dict, input, conventions)?;
+    // cuDNN has no choice of activations, and heeds no mask.
+    let is_cudnn =
+        |layer: &Stored| cells::is_cudnn(&layer.tensors.iter().take(3).collect::<Vec<_>>());
+    let mut layers = stored.iter().zip(&state_dict.modules);
+    if layers.any(|(layer, module)| matches!(module.kind, Kind::Recurrent(_)) && !is_cudnn(layer)) {
+        activate(&mut found, saved.release, conventions)?;
+        mask(&mut found, conventions)?;
+    }
+    Ok(found)
+}
 
+/// Asks for the activations of the gated cells.
+fn activate(
+    found: &mut Architecture,
+    release: Release,
+    conventions: &mut Conventions,
+) -> Result<(), LoadError> {
     // A file of Keras 2.13 or later may have no version, so that either slope is possible.
-    let slope = saved.release.hard_sigmoid_slope();
+    let slope = release.hard_sigmoid_slope();
     let hard = |slope| Activation::HardSigmoid(slope);
     let mut gates =
         vec![("sigmoid", Activation::Sigmoid), ("hard-sigmoid", hard(slope.unwrap_or(1.0 / 6.0)))];
     gates.extend(slope.is_none().then_some(("hard-sigmoid-of-keras-2", hard(0.2))));
-    let has_hard_gates = saved.release.has_hard_gates();
+    let has_hard_gates = release.has_hard_gates();
     if has_hard_gates == Some(true) {
         gates.reverse();
     }
     let others = [("tanh", Activation::Tanh), ("relu", Activation::Relu)];
-    // cuDNN has no choice of activations.
-    let is_cudnn =
-        |layer: &Stored| cells::is_cudnn(&layer.tensors.iter().take(3).collect::<Vec<_>>());
-    let mut recurrent = stored.iter().zip(&state_dict.modules);
-    if recurrent
-        .all(|(layer, module)| is_cudnn(layer) || !matches!(module.kind, Kind::Recurrent(_)))
-    {
-        return Ok(found);
-    }
     let layers = found.layers.iter_mut().chain(&mut found.backward);
     let in_blocks = found.blocks.iter_mut().flat_map(|block| match block {
         Block::Recurrent { forward, backward, .. } => {
@@ -62,7 +70,36 @@ pub(super) fn architecture(
         };
         *layer = layer.clone().activated(gate, conventions.choose("cell-activation", &others)?);
     }
-    Ok(found)
+    Ok(())
+}
+
+/// Asks which recurrent layers skip the padding, where that is not the same as having none: a
+/// maximum ignores a mask, and Keras 3.16 drops it after the first layer.
+fn mask(found: &mut Architecture, conventions: &mut Conventions) -> Result<(), LoadError> {
+    let is_padded = conventions.given("pad-side").is_some();
+    if !is_padded || found.embedding.is_none() || !found.blocks.is_empty() {
+        return Ok(());
+    }
+    let pooling = conventions.given("pooling");
+    let depth = found.layers.len();
+    let mut options = vec![("none", 0)];
+    options.extend((pooling == Some("max")).then_some(("all", depth)));
+    options.extend((depth > 1 || pooling == Some("mean")).then_some(("first", 1)));
+    let count = conventions.choose("masked-layers", &options)?;
+    if count == 0 {
+        return Ok(());
+    }
+    let forward = std::mem::take(&mut found.layers);
+    let backward = std::mem::take(&mut found.backward);
+    let mut blocks: Vec<_> = Block::of_layers(&forward, &backward).collect();
+    for block in blocks.iter_mut().take(count) {
+        if let Block::Recurrent { masked, .. } = block {
+            *masked = Some(0);
+        }
+    }
+    found.set_blocks(blocks);
+    found.padding = Some(Padding { input: 0, is_masked: false });
+    Ok(())
 }
 
 /// The layer's tensors as PyTorch would name them and lay them out.
