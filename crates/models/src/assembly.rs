@@ -42,7 +42,7 @@ pub(crate) fn assemble(
         vocabulary.end = None;
     }
 
-    let unpadded = Feed::new(vocabulary, options.window, facts.tags)?;
+    let unpadded = Feed::new(vocabulary, options.window, &facts)?;
     let is_one_hot =
         matches!(&reading, Reading::Recurrent { weights, .. } if weights.embedding.is_none());
     let padding = settle_padding(&mut reading, &unpadded, &symbols, options, conventions)?;

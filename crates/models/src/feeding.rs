@@ -3,8 +3,9 @@
 use std::fmt;
 
 use autex_automata::{Deadline, ModelError, Symbol, Words};
-use autex_neural::RawModel;
+use autex_neural::checkpoint::Feeding;
 use autex_neural::weights::Vocabulary;
+use autex_neural::{PADDING, RawModel};
 
 use crate::OpenError;
 
@@ -45,6 +46,8 @@ pub(crate) struct Feed {
     padding: Option<Padding>,
     /// Whether the model has outputs at each position, so that a word's are those before its padding.
     tags: bool,
+    /// Whether it derives a mask or a length from a word, and so must be shown which part is padding.
+    takes_mask: bool,
 }
 
 fn check_length(length: Option<usize>) -> Result<(), OpenError> {
@@ -59,10 +62,10 @@ impl Feed {
     pub(crate) fn new(
         inputs: Vocabulary,
         window: Option<usize>,
-        tags: bool,
+        &Feeding { tags, takes_mask, .. }: &Feeding,
     ) -> Result<Self, OpenError> {
         check_length(window)?;
-        Ok(Self { inputs, window, padding: None, tags })
+        Ok(Self { inputs, window, padding: None, tags, takes_mask })
     }
 
     pub(crate) fn padded(&self, padding: Option<Padding>) -> Self {
@@ -119,7 +122,7 @@ impl Feed {
                 format!("the model reads at most {longest} symbols, but a word has {given}");
             return Err(ModelError::Failed(fault));
         };
-        inputs.resize(length, input);
+        inputs.resize(length, if self.takes_mask { PADDING } else { input });
         if side == Side::Right {
             return Ok(last);
         }

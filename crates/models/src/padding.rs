@@ -37,7 +37,7 @@ pub(crate) fn length(
     conventions: &mut Conventions,
 ) -> Result<Length, OpenError> {
     let is_masked = facts.padding.is_some_and(|padding| padding.is_masked);
-    if is_masked && can_vary {
+    if (is_masked || facts.skips_padding) && can_vary {
         return Ok(Length::Any);
     }
     if let Some(length) = options.pad_to {

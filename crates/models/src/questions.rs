@@ -28,6 +28,7 @@ const QUESTIONS: &[(&str, &str)] = &[
     ("norm-epsilon", "What does a normalisation add to the variance?"),
     ("order", "In which order do the layers run?"),
     ("output", "What follows the last layer?"),
+    ("output-time-axis", "Along which axis of the output do positions lie, if along any?"),
     ("pad-side", "On which side are words padded?"),
     ("pad-to", "To which length are words padded?"),
     ("padding", "What are words padded with?"),
@@ -48,6 +49,7 @@ const QUESTIONS: &[(&str, &str)] = &[
     ("task", "Are the outputs classes, or the next symbol?"),
     ("tied", "Is the embedding the output layer too?"),
     ("time-axis", "Along which axis of the input does the word lie?"),
+    ("word-input", "Which of the graph's inputs takes the word?"),
 ];
 
 /// The [convention](crate::ModelOptions::conventions) of this name, as a question to the user.

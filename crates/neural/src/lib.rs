@@ -35,7 +35,7 @@ pub mod weights;
 pub use cache::PrefixCache;
 pub use kernel::{Kernel, KernelError};
 pub use network::{Network, NetworkOptions, RowNetwork, log_sum_exp};
-pub use raw::{RawModel, Stepper, count_states};
+pub use raw::{PADDING, RawModel, Stepper, count_states};
 pub use sweep::step_prefixes;
 pub use tensor_file::TensorFile;
 pub use view::{Classifier, Regressor, View};

@@ -4,6 +4,10 @@ use autex_automata::{Deadline, ModelError, Symbol, Words};
 
 use crate::cache::PrefixCache;
 
+/// Stands for padding in the words of a model that takes a mask or a length, since the
+/// [input that fills words up](RawModel::set_padding) may be a symbol as well.
+pub const PADDING: Symbol = Symbol(u32::MAX);
+
 /// A model that gives a row of raw outputs for each word. A word's row must not depend on its
 /// batch.
 pub trait RawModel {

@@ -77,6 +77,7 @@ impl Architecture {
             is_example_length: self.is_example_length,
             tags: self.tags,
             reads_vectors: self.embedding.is_none() && vectors.is_none(),
+            ..Feeding::default()
         };
         if let Some(vectors) = vectors {
             let blocks = self.blocks.iter().filter_map(Block::inputs);

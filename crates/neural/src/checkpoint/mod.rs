@@ -122,6 +122,10 @@ pub struct Feeding {
     pub tags: bool,
     /// Whether it reads a vector at each position, which may be one-hot or hold real numbers.
     pub reads_vectors: bool,
+    /// Whether it takes a mask or a length, so that words must be padded with [`PADDING`](crate::PADDING).
+    pub takes_mask: bool,
+    /// Whether padding changes no output, so that words need none.
+    pub skips_padding: bool,
 }
 
 /// A network over symbols, as far as we can see into it.

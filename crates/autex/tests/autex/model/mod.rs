@@ -5,6 +5,8 @@ mod check;
 mod conventions;
 mod feeding;
 mod keras_cases;
+#[cfg(feature = "onnx")]
+mod onnx_cases;
 #[cfg(unix)]
 mod programs;
 mod readings;

@@ -22,6 +22,7 @@ pub(super) fn decode(tensor: &proto::Tensor) -> Result<Option<Array>, LoadError>
             let bits = tensor.int32s.iter().flat_map(|&bits| (bits as u16).to_le_bytes());
             widen(element.decode(&bits.collect::<Vec<_>>()))
         }
+        (_, raw) if tensor.data_type == proto::UINT8 => raw.iter().map(|&n| n.into()).collect(),
         (_, raw) => widen(element.decode(raw)),
     };
 
@@ -36,6 +37,19 @@ pub(super) fn decode(tensor: &proto::Tensor) -> Result<Option<Array>, LoadError>
     }
     let kind = if let Element::Integer(_) = element { Kind::Integer } else { Kind::Real };
     Ok(Some(Array::new(kind, shape, values)))
+}
+
+/// The value that an attribute of `Constant` or `ConstantOfShape` holds.
+pub(super) fn of_attribute(attribute: &proto::Attribute) -> Option<Array> {
+    let scalar = |kind, value| Array::new(kind, Vec::new(), vec![value]);
+    Some(match attribute.name.as_str() {
+        "value" => decode(attribute.tensor.as_ref()?).ok()??,
+        "value_float" => scalar(Kind::Real, attribute.float.into()),
+        "value_int" => scalar(Kind::Integer, attribute.integer as f64),
+        "value_floats" => Array::vector(Kind::Real, attribute.floats.iter().map(|&x| x.into())),
+        "value_ints" => Array::vector(Kind::Integer, attribute.integers.iter().map(|&n| n as f64)),
+        _ => return None,
+    })
 }
 
 /// Reads the data of those `tensors` that keep it in another file beside the `graph`, and gives the

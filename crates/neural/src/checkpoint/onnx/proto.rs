@@ -71,6 +71,53 @@ pub(super) struct Node {
     pub(super) domain: String,
 }
 
+impl Node {
+    pub(super) fn is(&self, operators: &[&str]) -> bool {
+        operators.contains(&self.operator.as_str())
+    }
+
+    /// The name of an input, unless it is left out.
+    pub(super) fn input(&self, at: usize) -> Option<&str> {
+        self.inputs.get(at).map(String::as_str).filter(|name| !name.is_empty())
+    }
+
+    /// The first output that has a name, by which messages name the node.
+    pub(super) fn output(&self) -> &str {
+        self.outputs.iter().find(|name| !name.is_empty()).map_or("", |name| name)
+    }
+
+    pub(super) fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub(super) fn integer(&self, name: &str, default: i64) -> i64 {
+        self.attribute(name).map_or(default, |attribute| attribute.integer)
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<&[u8]> {
+        self.attribute(name).map(|attribute| &attribute.text[..])
+    }
+
+    pub(super) fn subgraphs(&self) -> impl Iterator<Item = &Graph> {
+        self.attributes.iter().filter_map(|attribute| attribute.graph.as_deref())
+    }
+
+    /// The node as a message names it.
+    pub(super) fn title(&self) -> String {
+        format!("the {} that makes {:?}", self.operator.escape_debug(), self.output())
+    }
+}
+
+pub(super) const RECURRENT: [&str; 3] = ["RNN", "GRU", "LSTM"];
+// Their inputs after the word, by their names in the operators' definitions.
+pub(super) const W: usize = 1;
+pub(super) const R: usize = 2;
+pub(super) const B: usize = 3;
+pub(super) const SEQUENCE_LENS: usize = 4;
+pub(super) const INITIAL_H: usize = 5;
+pub(super) const INITIAL_C: usize = 6;
+pub(super) const P: usize = 7;
+
 #[derive(Clone, Message)]
 pub(super) struct Attribute {
     #[prost(string, tag = "1")]
@@ -120,19 +167,24 @@ pub(super) struct Tensor {
 }
 
 pub(super) const FLOAT: i32 = 1;
+pub(super) const UINT8: i32 = 2;
+pub(super) const INT8: i32 = 3;
+pub(super) const INT16: i32 = 5;
+pub(super) const INT32: i32 = 6;
 pub(super) const BOOLEAN: i32 = 9;
+pub(super) const BFLOAT16: i32 = 16;
 
 /// The encoding of a `TensorProto.DataType`.
 pub(super) fn element(data_type: i32) -> Option<Element> {
     Some(match data_type {
         FLOAT => Element::F32,
-        3 | BOOLEAN => Element::Integer(1),
-        5 => Element::Integer(2),
-        6 => Element::Integer(4),
+        UINT8 | INT8 | BOOLEAN => Element::Integer(1),
+        INT16 => Element::Integer(2),
+        INT32 => Element::Integer(4),
         7 => Element::Integer(8),
         10 => Element::F16,
         11 => Element::F64,
-        16 => Element::Bf16,
+        BFLOAT16 => Element::Bf16,
         _ => return None,
     })
 }
@@ -148,14 +200,21 @@ pub(super) struct Port {
 
 impl Port {
     /// A port of no declared type.
-    #[cfg(feature = "onnx")]
     pub(super) fn named(name: &str) -> Self {
         Self { name: name.into(), kind: None }
     }
 
     /// None for a sequence, a map, or a tensor of strings.
     pub(super) fn element(&self) -> Option<Element> {
-        element(self.tensor()?.data_type)
+        element(self.data_type())
+    }
+
+    pub(super) fn data_type(&self) -> i32 {
+        self.tensor().map_or(0, |tensor| tensor.data_type)
+    }
+
+    pub(super) fn is_integer(&self) -> bool {
+        matches!(self.element(), Some(Element::Integer(_)))
     }
 
     pub(super) fn axes(&self) -> &[Axis] {

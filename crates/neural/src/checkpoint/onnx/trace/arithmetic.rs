@@ -13,10 +13,10 @@ pub(super) fn evaluate(call: &Call, allowance: &mut Allowance) -> Option<Array> 
         Some(Array::new(Option::unwrap_or(kind, data.kind), data.shape.clone(), values))
     };
     match call.operator() {
-        "Constant" => constant(call.node.attributes.first()?),
+        "Constant" => constants::of_attribute(call.node.attributes.first()?),
         "ConstantOfShape" => {
             let zero = || Some(Array::vector(Kind::Real, [0.0]));
-            let filler = call.attribute("value").map_or_else(zero, constant)?;
+            let filler = call.attribute("value").map_or_else(zero, constants::of_attribute)?;
             let (shape, value) = (sizes(&call.input(0)?.integers())?, filler.uniform());
             Array::generate(filler.kind, shape, allowance, |_| value)
         }
@@ -51,18 +51,6 @@ pub(super) fn evaluate(call: &Call, allowance: &mut Allowance) -> Option<Array> 
         "ScatterElements" => scatter(call),
         _ => combine(call, allowance),
     }
-}
-
-fn constant(attribute: &proto::Attribute) -> Option<Array> {
-    let scalar = |kind, value| Array::new(kind, Vec::new(), vec![value]);
-    Some(match attribute.name.as_str() {
-        "value" => constants::decode(attribute.tensor.as_ref()?).ok()??,
-        "value_float" => scalar(Kind::Real, attribute.float.into()),
-        "value_int" => scalar(Kind::Integer, attribute.integer as f64),
-        "value_floats" => Array::vector(Kind::Real, attribute.floats.iter().map(|&x| x.into())),
-        "value_ints" => Array::vector(Kind::Integer, attribute.integers.iter().map(|&n| n as f64)),
-        _ => return None,
-    })
 }
 
 fn multiply(left: &Array, right: &Array, allowance: &mut Allowance) -> Option<Array> {

@@ -18,11 +18,11 @@ impl<'g> Call<'g> {
     }
 
     pub(super) fn attribute(&self, name: &str) -> Option<&'g Attribute> {
-        self.node.attributes.iter().find(|attribute| attribute.name == name)
+        self.node.attribute(name)
     }
 
     pub(super) fn integer(&self, name: &str, default: i64) -> i64 {
-        self.attribute(name).map_or(default, |attribute| attribute.integer)
+        self.node.integer(name, default)
     }
 
     pub(super) fn float(&self, name: &str, default: f32) -> f32 {
@@ -30,7 +30,7 @@ impl<'g> Call<'g> {
     }
 
     pub(super) fn text(&self, name: &str) -> Option<&'g [u8]> {
-        self.attribute(name).map(|attribute| &attribute.text[..])
+        self.node.text(name)
     }
 
     /// A list that older operator sets give as an attribute, and newer ones as an input.

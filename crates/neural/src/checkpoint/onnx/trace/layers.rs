@@ -4,7 +4,6 @@ use super::Tracer;
 use super::arithmetic::reduction;
 use super::call::Call;
 use super::signals::{Step, Tag};
-use crate::checkpoint::Padding;
 use crate::checkpoint::onnx::array::{Array, Kind, common_shape, require};
 use crate::checkpoint::onnx::proto;
 use crate::checkpoint::tensor::Element;
@@ -38,8 +37,10 @@ impl Tracer<'_> {
                 self.keep_width(data, Step::Stage(Stage::LayerNorm { scale, shift, epsilon }))
             }
             operator => {
+                let order = units_last(data);
                 let spans_rows = call.axis(if self.graph.operator_set < 13 { 1 } else { -1 })
                     == last
+                    && order.is_sorted()
                     && self.signals.row_width(data) == data.shape.last().copied();
                 let activation = match operator {
                     "Relu" => Activation::Relu,
@@ -59,7 +60,6 @@ impl Tracer<'_> {
                     _ => return None,
                 };
                 let step = Step::Stage(Stage::Activation(activation));
-                let order = units_last(data);
                 let turned = data.transposed(&order, &mut self.allowance)?;
                 self.keep_width(&turned, step)?.transposed(&order, &mut self.allowance)
             }
@@ -76,10 +76,12 @@ impl Tracer<'_> {
         };
         match (call.operator(), number) {
             ("Cast", _) if call.integer("to", 0) != i64::from(proto::BOOLEAN) => {
-                Some(symbols.clone())
+                // A narrower type would not hold the number of every symbol.
+                let element = proto::element(call.integer("to", 0).try_into().ok()?)?;
+                (element.bytes() >= 4).then(|| symbols.clone())
             }
             ("Gather", _) if call.axis(0) == Some(0) => {
-                let table = other?.matrix()?;
+                let table = other.filter(|table| table.kind == Kind::Real)?.matrix()?;
                 let width = table.columns();
                 self.map_rows(symbols, &symbols.shape, Step::Embedding(table), [1, width])
             }
@@ -107,9 +109,10 @@ impl Tracer<'_> {
         }
     }
 
+    /// Notes that the trace holds only for words without `symbol`.
     fn mask(&mut self, symbol: f64) -> Option<()> {
-        let padding = Padding { input: symbol as usize, is_masked: true };
-        require(*self.padding.get_or_insert(padding) == padding)
+        require(symbol.fract() == 0.0)?;
+        require(*self.compared.get_or_insert(symbol as usize) == symbol as usize)
     }
 
     fn linear(&mut self, call: &Call, data: &Array) -> Option<Array> {

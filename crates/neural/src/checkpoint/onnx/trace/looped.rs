@@ -1,14 +1,17 @@
 //! The operator `Loop`, as which Keras exports a `SimpleRNN`, most `GRU`s, and any masked layer.
 //!
 //! The body spells a cell out in arithmetic. It is run on arbitrary numbers, and its weights are put
-//! together in each of Keras's cells, until one gives the same outputs.
+//! together in each of Keras's cells, until one gives the same outputs and has the same [`Census`].
 
 use super::Tracer;
+use super::bounds::Bound;
 use super::call::Call;
+use super::census::{Body, Census};
 use super::signals::{Step, Tag};
 use crate::RowNetwork;
 use crate::checkpoint::onnx::array::{Array, Kind, require};
 use crate::checkpoint::onnx::proto::Graph;
+use crate::checkpoint::onnx::{MAX_PORTS, arbitrary};
 use crate::weights::{Activation, Cell, Layer, Linear, Matrix};
 
 const TOLERANCE: f64 = 1e-4;
@@ -27,27 +30,30 @@ impl<'g> Tracer<'g> {
     /// Gives those of the loop's outputs that are a layer's outputs, or its final state.
     pub(super) fn looped(&mut self, call: &Call<'g>) -> Option<Vec<Option<Array>>> {
         let body = call.attribute("body")?.graph.as_ref()?;
-        require(!call.input(0).is_some_and(Array::is_traced))?;
+        require(body.inputs.len() <= MAX_PORTS)?;
+        require(self.body.is_none() && !call.inputs.iter().flatten().any(Array::is_traced))?;
         let mut names = body.nodes.iter().flat_map(|node| &node.inputs);
         let (name, word) =
             names.find_map(|name| Some((name, self.value(name).filter(Array::is_traced)?)))?;
         let (source, is_backward) = self.sequence(&word)?;
         let [length, batch, width] = word.shape[..] else { return None };
 
-        // Spread evenly between −1 and 1, in no order that weights could mimic.
-        let arbitrary =
-            |at: usize| ((at * at) as f64 * std::f64::consts::LN_2 + 0.3).fract() * 2.0 - 1.0;
-        let inputs: Vec<_> = (0..length * width).map(|at| arbitrary(at) as f32).collect();
+        // Every third step is large, so that gates reach the places at which they level off.
+        let scale = |at: usize| if at / width % 3 == 2 { 8.0 } else { 1.0 };
+        let inputs: Vec<_> =
+            (0..length * width).map(|at| (arbitrary(at) * scale(at)) as f32).collect();
         let numbers = Array::generate(Kind::Real, word.shape.clone(), &mut self.allowance, |at| {
             Some(inputs[at / batch / width * width + at % width].into())
         })?;
         self.values.insert(name, Ok(numbers));
+        self.body = Some(Body::new(body, name));
         let outputs = self.iterate(call, body, length);
+        let census = self.body.take()?.census;
         self.values.insert(name, Ok(word));
         let outputs = outputs?;
 
         let (layer, expected) = self.candidates(body)?.into_iter().find_map(|layer| {
-            require(layer.inputs() == width)?;
+            require(layer.inputs() == width && census == Census::of(&layer, length * batch))?;
             let expected =
                 RowNetwork::new(std::slice::from_ref(&layer), &[]).ok()?.run_sequence(&inputs);
             let is_sequence =
@@ -72,11 +78,13 @@ impl<'g> Tracer<'g> {
     fn iterate(&mut self, call: &Call<'g>, body: &'g Graph, length: usize) -> Option<Vec<Array>> {
         let most_steps = call.input(0).map_or(Some(f64::INFINITY), Array::uniform)?;
         require(most_steps >= length as f64)?;
+        self.bounds.push((call.node, Bound::Margin(most_steps - length as f64)));
         // The body's first input counts the steps. Its first output says whether to go on.
         let mut carried: Vec<_> = call.inputs[1..].iter().cloned().collect::<Option<_>>()?;
         let mut gathered = vec![Vec::new(); body.outputs.len().checked_sub(carried.len())?];
         for step in 0..length {
             require(carried.first()?.uniform()? != 0.0)?;
+            self.body.as_mut()?.is_at_an_end = step == 0 || step + 1 == length;
             let counter = Array::new(Kind::Integer, Vec::new(), vec![step as f64]);
             for (port, value) in body.inputs.iter().zip([&counter].into_iter().chain(&carried)) {
                 self.values.insert(&port.name, Ok(value.clone()));

@@ -6,7 +6,9 @@
 //! reach it show exactly what it reads.
 
 mod arithmetic;
+mod bounds;
 mod call;
+mod census;
 mod layers;
 mod looped;
 mod movement;
@@ -16,53 +18,86 @@ mod windows;
 
 use rustc_hash::FxHashMap;
 
+use self::bounds::Bound;
 use self::call::Call;
+use self::census::Body;
 use self::signals::{Signals, Step, Tag};
 use super::array::{Array, Kind, require};
-use super::{Graph, Signature, constants, proto};
-use crate::checkpoint::Padding;
+use super::inputs::{Inputs, Place};
+use super::{Graph, Signature, constants, flow, proto};
 use crate::checkpoint::architecture::Architecture;
 use crate::checkpoint::tensor::Allowance;
 
-/// Two lengths of word show whether a graph treats all lengths alike.
+/// Two lengths of word, and the [`bounds`] at each, show whether a graph treats all longer ones alike.
 const LENGTHS: [usize; 2] = [7, 11];
 /// Convolutions and their poolings shorten a word.
 const LONGER: [usize; 2] = [37, 50];
 
-/// Why a graph is no network of ours, and what could be seen of it all the same.
+/// A network of ours that was found in a graph.
 #[derive(Clone)]
-pub(super) struct Obstacle {
-    pub(super) reason: String,
+pub(super) struct Found {
+    pub(super) network: Architecture,
+    /// The axis of the output along which it has a row for each position.
+    pub(super) time_axis: Option<usize>,
+    /// The length of the shortest word that was traced. The trace says nothing of shorter ones.
+    pub(super) length: usize,
+}
+
+/// What a trace shows of a graph.
+#[derive(Clone)]
+pub(super) struct Trace {
+    /// The network, or why there is none of ours.
+    pub(super) found: Result<Found, String>,
     /// How many symbols its embedding has.
     pub(super) symbols: Option<usize>,
-    #[cfg_attr(not(feature = "onnx"), expect(dead_code))]
-    pub(super) padding: Option<Padding>,
+    /// The input that the graph compares the word with. The network holds for words without it.
+    pub(super) compared: Option<usize>,
+    /// The only input whose embedding is zero.
+    pub(super) zero_row: Option<usize>,
     /// How many positions it has a vector for.
-    #[cfg_attr(not(feature = "onnx"), expect(dead_code))]
     pub(super) positions: Option<usize>,
     /// Whether a recurrent node read the word in order, which confirms the layout.
     pub(super) is_past_recurrence: bool,
 }
 
-pub(super) fn trace(graph: &Graph, signature: &Signature) -> Result<Architecture, Obstacle> {
-    let mut found = None;
-    let shortens = graph.proto.nodes.iter().any(|node| node.operator == "Conv");
-    let lengths = if shortens { LONGER } else { LENGTHS };
-    for length in signature.fixed_length.map_or(lengths.to_vec(), |length| vec![length]) {
-        let mut tracer = Tracer::new(graph, length);
-        let network = tracer.network(signature).and_then(|network| match &found {
-            Some(earlier) if *earlier != network => Err("its weights depend on the length".into()),
-            _ => Ok(network),
-        });
-        found = Some(network.map_err(|cause| Obstacle {
-            reason: format!("autex's own kernels cannot run the graph, as {cause}"),
-            symbols: tracer.signals.symbols(),
-            padding: tracer.padding,
-            positions: tracer.positions,
-            is_past_recurrence: length > 1 && tracer.signals.have_recurrence(),
-        })?);
+impl Trace {
+    /// The input that may be padding.
+    pub(super) fn padding(&self) -> Option<usize> {
+        self.compared.or(self.zero_row)
     }
-    Ok(found.unwrap_or_default())
+}
+
+pub(super) fn trace(graph: &Graph, signature: &Signature<'_>) -> Trace {
+    let shortens = graph.proto.nodes.iter().any(|node| node.operator == "Conv");
+    let [short, long] = if shortens { LONGER } else { LENGTHS };
+    let fixed_length = signature.inputs.fixed_length;
+    let mut tracer = Tracer::new(graph, fixed_length.unwrap_or(short));
+    let mut found = tracer.network(signature);
+    if fixed_length.is_none() {
+        found = found.and_then(|found| {
+            let mut longer = Tracer::new(graph, long);
+            if longer.network(signature)?.network != found.network {
+                return Err("its weights depend on the length".into());
+            }
+            match bounds::first_broken(&tracer.bounds, &longer.bounds) {
+                Some(node) => Err(format!("{} treats longer words otherwise", node.title())),
+                None => Ok(found),
+            }
+        });
+    }
+
+    let symbols = tracer.signals.symbols();
+    let compared = tracer.compared.filter(|&input| symbols.is_none_or(|count| input < count));
+    let embedding = tracer.signals.embedding().cloned();
+    let zero_row = Architecture { embedding, ..Architecture::default() }.padding();
+    Trace {
+        found,
+        symbols,
+        compared,
+        zero_row: zero_row.map(|padding| padding.input),
+        positions: tracer.positions,
+        is_past_recurrence: tracer.signals.length > 1 && tracer.signals.have_recurrence(),
+    }
 }
 
 /// A value that could not be followed.
@@ -78,8 +113,10 @@ struct Tracer<'g> {
     graph: &'g Graph,
     values: FxHashMap<&'g str, Result<Array, Lost<'g>>>,
     signals: Signals,
-    /// The symbol that the graph masks.
-    padding: Option<Padding>,
+    compared: Option<usize>,
+    bounds: Vec<(&'g proto::Node, Bound)>,
+    /// The body of the loop that is being run.
+    body: Option<Body<'g>>,
     positions: Option<usize>,
     allowance: Allowance,
 }
@@ -95,40 +132,48 @@ impl<'g> Tracer<'g> {
             graph,
             values: constants.map(|(name, array)| (name.as_str(), Ok(array.clone()))).collect(),
             signals: Signals::new(length),
-            padding: None,
+            compared: None,
+            bounds: Vec::new(),
+            body: None,
             positions: None,
             allowance: Allowance::for_tracing(weights),
         }
     }
 
-    fn network(&mut self, signature: &'g Signature) -> Result<Architecture, String> {
-        self.feed(signature).ok_or("its inputs are too large")?;
-        self.run(&self.graph.proto.nodes);
-        let output =
-            self.values.get(signature.output.as_str()).ok_or("no node makes its output")?;
-        let output = output.as_ref().map_err(|Lost { cause: node, .. }| {
-            let made = node.outputs.iter().find(|name| !name.is_empty()).map_or("", |name| name);
-            format!("they lack the {} that makes {made:?}", node.operator.escape_debug())
-        })?;
-        let network = self.signals.network(output);
-        let network = network.ok_or("it is not an embedding, recurrent layers and a head")?;
-        Ok(Architecture { padding: self.padding, ..network })
+    fn network(&mut self, signature: &Signature<'g>) -> Result<Found, String> {
+        const OTHER: &str = "it is not an embedding, recurrent layers and a head";
+        self.feed(signature.inputs).ok_or("its inputs are too large")?;
+        self.run(flow::needed(&self.graph.proto, signature.output).0);
+        let output = self.values.get(signature.output).ok_or("no node makes its output")?;
+        let output = output.as_ref().map_err(|lost| format!("they lack {}", lost.cause.title()))?;
+        let time_axis = self.signals.time_axis(output).ok_or(OTHER)?;
+        let mut network = self.signals.network(output).ok_or(OTHER)?;
+        let length = self.signals.length;
+        network.tags = time_axis.is_some_and(|axis| output.shape[axis] == length);
+        Ok(Found { network, time_axis, length })
     }
 
-    fn feed(&mut self, Signature { inputs, .. }: &'g Signature) -> Option<()> {
-        let (length, features) = (self.signals.length, inputs.layout.features);
-        let step = features.map_or(Step::Symbols, |_| Step::Vectors);
-        let signal = self.signals.add(step, Vec::new(), features.unwrap_or(1))?;
-        let (shape, place) = (inputs.word.shape(length), inputs.places(length));
-        let word = Array::generate(Kind::Traced, shape, &mut self.allowance, |at| {
-            let (position, unit) = place(at);
-            Some(Tag { signal, position, unit }.into())
-        })?;
-        self.values.insert(&inputs.word.name, Ok(word));
-        for (feed, fill) in &inputs.others {
-            let kind = if feed.is_integer { Kind::Integer } else { Kind::Real };
-            let value = |_| Some(fill.value(length));
-            let array = Array::generate(kind, feed.shape(length), &mut self.allowance, value)?;
+    /// Every row of a batch gets the same word.
+    fn feed(&mut self, inputs: &'g Inputs) -> Option<()> {
+        let length = self.signals.length;
+        let count = inputs.fixed_batch.unwrap_or(1);
+        let step = inputs.features.map_or(Step::Symbols, |_| Step::Vectors);
+        let signal = self.signals.add(step, Vec::new(), inputs.features.unwrap_or(1))?;
+        for (feed, fill) in inputs.feeds() {
+            let kind = match fill {
+                None => Kind::Traced,
+                Some(_) if feed.is_integer() => Kind::Integer,
+                Some(_) => Kind::Real,
+            };
+            let place = feed.places(count, length);
+            let array =
+                Array::generate(kind, feed.shape(count, length), &mut self.allowance, |at| {
+                    let Place { position, feature: unit, .. } = place(at);
+                    Some(match fill {
+                        Some(fill) => fill.value(position, &(0..length)).into(),
+                        None => Tag { signal, position, unit }.into(),
+                    })
+                })?;
             self.values.insert(&feed.name, Ok(array));
         }
         Some(())
@@ -139,7 +184,7 @@ impl<'g> Tracer<'g> {
     }
 
     /// Goes on past a node that cannot be followed, since the output may not depend on it.
-    fn run(&mut self, nodes: &'g [proto::Node]) {
+    fn run(&mut self, nodes: impl IntoIterator<Item = &'g proto::Node>) {
         for node in nodes {
             let values = node.inputs.iter().map(|name| match self.values.get(name.as_str()) {
                 _ if name.is_empty() => None,
@@ -149,6 +194,7 @@ impl<'g> Tracer<'g> {
             let inputs = values.iter().cloned().map(Option::transpose).collect::<Result<_, _>>();
             let outputs = inputs.map_err(|lost| lost.cause).and_then(|inputs| {
                 let call = Call { node, inputs };
+                self.observe(&call).ok_or(node)?;
                 match call.operator() {
                     "Loop" => self.looped(&call),
                     _ => self.apply(&call).map(|outputs| outputs.into_iter().map(Some).collect()),
@@ -166,6 +212,17 @@ impl<'g> Tracer<'g> {
                 self.values.insert(name, output.map_err(|cause| Lost { cause, stand_in }));
             }
         }
+    }
+
+    /// Notes what a node does that one word cannot show.
+    fn observe(&mut self, call: &Call<'g>) -> Option<()> {
+        match &mut self.body {
+            Some(body) if body.reads_word(call.node) => return body.count(call),
+            Some(body) if !body.is_at_an_end => return Some(()),
+            _ => {}
+        }
+        self.bounds.extend(bounds::of(call)?.into_iter().map(|bound| (call.node, bound)));
+        Some(())
     }
 
     /// The outputs of a node whose shapes do not depend on values, with zeros for unknown inputs.
@@ -212,7 +269,7 @@ impl<'g> Tracer<'g> {
             "Identity" | "Dropout" => call.input(0)?.clone(),
             "Reshape" | "Flatten" | "Squeeze" | "Unsqueeze" => movement::reshape(call, allowance)?,
             "Transpose" => movement::transpose(call, allowance)?,
-            "Slice" => movement::slice(call, self.signals.length, allowance)?,
+            "Slice" => movement::slice(call, allowance)?,
             "Gather" | "GatherElements" | "GatherND" => movement::gather(call, allowance)?,
             "Expand" | "Tile" | "ReverseSequence" => movement::repeat(call, allowance)?,
             _ if traced().any(|is_traced| is_traced) => self.layer(call)?,

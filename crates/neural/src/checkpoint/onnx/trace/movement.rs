@@ -68,22 +68,30 @@ pub(super) fn transpose(call: &Call, allowance: &mut Allowance) -> Option<Array>
     data.transposed(&order, allowance)
 }
 
-pub(super) fn slice(call: &Call, word_length: usize, allowance: &mut Allowance) -> Option<Array> {
-    /// Exporters write "to the end" as a number far above this.
-    const LONGEST_CUT: u64 = 1 << 24;
+pub(super) fn slice(call: &Call, allowance: &mut Allowance) -> Option<Array> {
     let mut data = call.input(0)?.clone();
-    let (starts, ends) = (call.integers("starts", 1)?, call.integers("ends", 2)?);
-    let axes = call.integers("axes", 3).unwrap_or_else(|| (0..starts.len() as i64).collect());
-    let steps = call.integers("steps", 4).unwrap_or_else(|| vec![1; starts.len()]);
-    for (((start, end), axis), step) in starts.into_iter().zip(ends).zip(axes).zip(steps) {
-        let axis = data.axis(axis)?;
-        let length = data.shape[axis];
-        // `x[:, -100:]` leaves the traced words whole, but would cut a longer one.
-        let cuts_later = |end: i64| (length as u64 + 1..LONGEST_CUT).contains(&end.unsigned_abs());
-        require(length != word_length || length == 1 || !(cuts_later(start) || cuts_later(end)))?;
-        data = data.take(axis, &stepped([start, end], step, length)?, allowance)?;
+    for Cut { axis, ends, step } in cuts(call)? {
+        data = data.take(axis, &stepped(ends, step, data.shape[axis])?, allowance)?;
     }
     Some(data)
+}
+
+/// What a `Slice` does along one axis.
+pub(super) struct Cut {
+    pub(super) axis: usize,
+    pub(super) ends: [i64; 2],
+    step: i64,
+}
+
+pub(super) fn cuts(call: &Call) -> Option<Vec<Cut>> {
+    let starts = call.integers("starts", 1)?;
+    let ends = call.integers("ends", 2)?;
+    let axes = call.integers("axes", 3).unwrap_or_else(|| (0..starts.len() as i64).collect());
+    let steps = call.integers("steps", 4).unwrap_or_else(|| vec![1; starts.len()]);
+    let cut = |(((start, end), axis), step)| {
+        Some(Cut { axis: call.input(0)?.axis(axis)?, ends: [start, end], step })
+    };
+    starts.into_iter().zip(ends).zip(axes).zip(steps).map(cut).collect()
 }
 
 /// The indices of a slice, whose ends are clamped to an axis of `length`.

@@ -4,16 +4,8 @@ use super::Tracer;
 use super::call::Call;
 use super::signals::{Step, Tag};
 use crate::checkpoint::onnx::array::{Array, Kind, require};
+use crate::checkpoint::onnx::proto::{B, INITIAL_C, INITIAL_H, P, R, SEQUENCE_LENS, W};
 use crate::weights::{Activation, Cell, Layer, Linear, Matrix};
-
-// The inputs after the word, by their names in the operators' definitions.
-const W: usize = 1;
-const R: usize = 2;
-const B: usize = 3;
-const SEQUENCE_LENS: usize = 4;
-const INITIAL_H: usize = 5;
-const INITIAL_C: usize = 6;
-const P: usize = 7;
 
 impl Tracer<'_> {
     /// Gives the outputs at all positions, and the final states. No head of ours reads an LSTM's

@@ -186,6 +186,36 @@ impl Signals {
         })
     }
 
+    /// The table of the first embedding.
+    pub(super) fn embedding(&self) -> Option<&Matrix> {
+        self.all.iter().find_map(|signal| match &signal.step {
+            Step::Embedding(table) => Some(table),
+            _ => None,
+        })
+    }
+
+    /// The axis along which `output` has a row for each position. The inner option is none if it
+    /// has one row, and the outer if it is neither.
+    pub(super) fn time_axis(&self, output: &Array) -> Option<Option<usize>> {
+        let width = self.row_width(output)?;
+        let rows: Vec<_> = output.values.chunks(width).collect();
+        if rows.iter().all(|row| *row == rows[0]) {
+            return Some(None);
+        }
+        let strides = output.strides();
+        let length = self.first(output)?.length;
+        let counts_positions = |&axis: &usize| {
+            output.values.iter().enumerate().all(|(at, &tag)| {
+                let position = at / strides[axis] % output.shape[axis];
+                Tag::from(tag) == Tag { position, ..Tag::from(rows[0][at % width]) }
+            })
+        };
+        (0..strides.len())
+            .filter(|&axis| output.shape[axis] == length)
+            .find(counts_positions)
+            .map(Some)
+    }
+
     /// The network that makes the last row of `output`, found by walking back to the input.
     pub(super) fn network(&mut self, output: &Array) -> Option<Architecture> {
         let width = self.row_width(output)?;
