@@ -9,7 +9,7 @@ check:
     .ci/run
 
 # That, and the checks that are too slow for it.
-check-all: check test-train test-report test-cluster test-install home-assistant time-limits fuzz
+check-all: check differential test-train test-report test-cluster test-install home-assistant time-limits fuzz
 
 # Run the tests.
 test:
@@ -43,6 +43,18 @@ peer script *arguments: peers-venv
 bench-training: peers-venv
     scripts/with-libtorch cargo build --release --package autex-experiments --features train
     scripts/with-libtorch {{ venv }}/bin/python benches/peers/training.py
+
+# Build small models at random in PyTorch, ONNX and Keras, and check that none is misread.
+differential seed="0": peers-venv
+    {{ venv }}/bin/python -m pip install --quiet onnxscript
+    test -x target/keras/bin/python || python3 -m venv target/keras
+    target/keras/bin/python -m pip install --quiet --requirement benches/differential/requirements-keras.txt
+    cargo build --release
+    rm -rf target/differential
+    {{ venv }}/bin/python benches/differential/torch_models.py target/differential --count 120 --seed {{ seed }}
+    {{ venv }}/bin/python benches/differential/onnx_models.py target/differential --count 120 --seed {{ seed }}
+    target/keras/bin/python benches/differential/keras_models.py target/differential --count 100 --seed {{ seed }}
+    {{ venv }}/bin/python benches/differential/run.py target/differential
 
 # Check that --time is kept, for every kind, learner and oracle.
 time-limits:

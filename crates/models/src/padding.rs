@@ -12,6 +12,8 @@ use crate::{Check, ModelOptions, OpenError};
 const EVERY_LENGTH: usize = 128;
 const ROUND_LENGTHS: [usize; 14] =
     [140, 150, 160, 180, 200, 250, 255, 256, 300, 400, 500, 512, 1000, 1024];
+/// How many of its words narrow the lengths down. The rest are tried on the few that remain.
+const WORDS_FOR_LENGTHS: usize = 16;
 
 /// The length of the words that a network reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +70,7 @@ pub(crate) fn side(conventions: &mut Conventions) -> Result<Side, LoadError> {
 
 /// Finds the length to which `model`, which reads inputs, must be padded to pass a check.
 ///
-/// All lengths are tried on one word in one batch, which is far quicker than a reading for each.
+/// All lengths are tried in one batch for each word, which is far quicker than a reading for each.
 pub(crate) fn find_length(
     model: &mut dyn RawModel,
     feed: &Feed,
@@ -76,24 +78,30 @@ pub(crate) fn find_length(
     (check, alphabet): (&Check, &Alphabet),
     conventions: &mut Conventions,
 ) -> Result<usize, OpenError> {
-    // The longest word has the least padding, in which a network may come to rest.
-    let (word, expected) = check.longest_example(alphabet)?;
-    let mut lengths = Vec::new();
-    let mut batch = Words::new();
-    let mut inputs = Vec::<Symbol>::new();
-    let mut positions = Vec::new();
     let limit = model.longest_word().unwrap_or(usize::MAX);
-    for length in (1..=EVERY_LENGTH).chain(ROUND_LENGTHS).filter(|&length| length <= limit) {
-        if let Ok(last) = feed.padded(Some(padding(length))).fill(&word, &mut inputs) {
-            lengths.push(length);
+    let lengths = (1..=EVERY_LENGTH).chain(ROUND_LENGTHS).filter(|&length| length <= limit);
+    let mut fits = Vec::from_iter(lengths.map(|length| (length, 0.0_f32)));
+    // Long words rule out the most, as a network may come to rest in the padding of a short one.
+    for (word, expected) in check.longest_first(alphabet)?.into_iter().take(WORDS_FOR_LENGTHS) {
+        let mut batch = Words::new();
+        let mut positions = Vec::new();
+        let mut inputs = Vec::<Symbol>::new();
+        fits.retain(|&(length, _)| {
+            let filled = feed.padded(Some(padding(length))).fill(&word, &mut inputs);
+            let Ok(last) = filled else { return false };
             positions.push(last);
             batch.push(&inputs);
+            true
+        });
+        let rows = feed.padded(Some(padding(limit))).run(model, &batch, &positions)?;
+        for ((_, error), row) in fits.iter_mut().zip(rows.chunks(model.width())) {
+            *error = error.max(distance(row, expected));
+        }
+        fits.retain(|&(_, error)| error <= COARSE_TOLERANCE);
+        if fits.is_empty() {
+            return Err(OpenError::NoPaddedLength);
         }
     }
-    let rows = feed.padded(Some(padding(limit))).run(model, &batch, &positions)?;
-    let errors = rows.chunks(model.width()).map(|row| distance(row, expected));
-    let mut fits = Vec::from_iter(lengths.into_iter().zip(errors));
-    fits.retain(|&(_, error)| error <= COARSE_TOLERANCE);
 
     // The closest few are the candidates. Where many fit equally, the search must see that too.
     let longest = fits.last().map(|&(length, _)| length);
@@ -105,9 +113,6 @@ pub(crate) fn find_length(
         if !candidates.contains(&length) {
             candidates.push(length);
         }
-    }
-    if candidates.is_empty() {
-        return Err(OpenError::NoPaddedLength);
     }
     let candidates = Vec::from_iter(candidates.iter().map(|&length| (length.to_string(), length)));
     Ok(conventions.ask("pad-to", &candidates)?)

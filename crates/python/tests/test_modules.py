@@ -79,7 +79,11 @@ class Untrained(nn.Module):
             {"alphabet": "ab", "assume": "usual"},
             lambda w: [i + 1 for i in w],
         ),
-        (lambda: nn.Embedding(3, 2), {"alphabet": {"b": 2, "a": 1}, "assume": "usual"}, lambda w: [i + 1 for i in w]),
+        (
+            lambda: nn.Embedding(3, 2),
+            {"alphabet": {"b": 2, "a": 1}, "assume": "usual"},
+            lambda w: [i + 1 for i in w],
+        ),
         (lambda: nn.Embedding(3, 2), {"alphabet": "ab", "start_symbol": "<s>"}, lambda w: [2, *w]),
         (nn.Identity, {"alphabet": ["a", "b"]}, lambda w: torch.eye(2)[list(w)].tolist()),
     ],
@@ -119,7 +123,9 @@ def test_an_alphabet_that_does_not_fit_the_embedding_is_refused():
 
 def test_a_file_is_fed_as_its_keywords_say():
     path, inputs = FIXTURES / "checkpoints/numbers.pt", {"a": [0.5, -1], "b": [2, 0], "c": [-1, 0]}
-    found = autex.extract(path, inputs=inputs, window=1, top_k=1, assume="usual", max_states=5, time=AMPLE)
+    found = autex.extract(
+        path, inputs=inputs, window=1, top_k=1, assume="usual", max_states=5, time=AMPLE
+    )
     assert found.model["task"] == "language-model" and found.model["alphabet"] == ["a", "b", "c"]
     assert (found.fidelity, found.automaton("c")) == (1, True)
     with pytest.raises(autex.Error, match="critic, actor; choose one with `head`"):
@@ -181,5 +187,7 @@ def test_a_bare_output_near_zero_and_one_is_asked_about():
 
 def test_the_wheel_opens_any_graph():
     path = FIXTURES / "checkpoints/black-box-attention.onnx"
-    found = autex.extract(path, max_length=3, assume="usual", oracles=["random"], max_states=1, time=AMPLE)
+    found = autex.extract(
+        path, max_length=3, assume="usual", oracles=["random"], max_states=1, time=AMPLE
+    )
     assert found.model["layers"][0].startswith("run by rten")

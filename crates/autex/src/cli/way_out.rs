@@ -15,6 +15,7 @@ pub(super) fn ways_to_settle(unsettled: &Unsettled) -> String {
     let example = unsettled
         .questions
         .iter()
+        .rev()
         .find_map(|open| Some(flag(&open.name, open.alternatives.first()?)));
     let example = example.unwrap_or_default();
     let mut text = match (unsettled.has_usual_answers(), needed.is_empty()) {

@@ -84,16 +84,17 @@ impl Check {
         Ok(error)
     }
 
-    /// The longest word, and its outputs.
-    pub(crate) fn longest_example(&self, alphabet: &Alphabet) -> Result<(Word, &[f32]), OpenError> {
-        let mut longest = (Word::default(), &[][..]);
-        for example in &self.examples {
-            let word = example.parse(alphabet)?;
-            if word.len() >= longest.0.len() {
-                longest = (word, &example.outputs);
-            }
-        }
-        Ok(longest)
+    /// Each word with its outputs, the longest first.
+    pub(crate) fn longest_first(
+        &self,
+        alphabet: &Alphabet,
+    ) -> Result<Vec<(Word, &[f32])>, OpenError> {
+        let parse = |example: &Example| example.parse(alphabet);
+        let words = self.examples.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+        let outputs = self.examples.iter().map(|example| example.outputs.as_slice());
+        let mut examples = Vec::from_iter(words.into_iter().zip(outputs));
+        examples.sort_by_key(|(word, _)| std::cmp::Reverse(word.len()));
+        Ok(examples)
     }
 }
 

@@ -44,7 +44,9 @@ class Call:
     takes_last: bool
 
     @staticmethod
-    def find(module: Any, inputs: int, symbols: Sequence[int], longest: int | None, padded: int | None) -> Call:
+    def find(
+        module: Any, inputs: int, symbols: Sequence[int], longest: int | None, padded: int | None
+    ) -> Call:
         """The first way in which the module gives each word a row that depends on it alone.
 
         A module whose words are `padded` to one length is tried on that length alone.

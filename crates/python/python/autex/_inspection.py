@@ -58,7 +58,9 @@ def inspect(
     if isinstance(model, str | os.PathLike):
         given = Options.of(None if alphabet is None else symbol_names(alphabet), options)
         details, text = _native.Model.describe(existing(model), given)
-        return Inspection(json.loads(details), text, model, lambda: Subject.open(model, alphabet, options).model)
+        return Inspection(
+            json.loads(details), text, model, lambda: Subject.open(model, alphabet, options).model
+        )
     opened = Subject.open(model, alphabet, options).model
     details, text = opened.description()
     return Inspection(json.loads(details), text, model, lambda: opened)

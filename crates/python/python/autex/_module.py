@@ -72,7 +72,9 @@ def _through_module(module: Any, options: Options) -> tuple[Answers, str]:
     size = next((it for it in _input_sizes(module) if it == len(inputs.names) - len(end)), None)
     count = size or len(inputs.names)
     call = Call.find(module, count, inputs.symbols, options.longest_word, options.pad_to)
-    predicts_inputs = len(call([inputs.symbols[:1] * (options.pad_to or 1)])[0]) == len(inputs.names) > 2
+    predicts_inputs = (
+        len(call([inputs.symbols[:1] * (options.pad_to or 1)])[0]) == len(inputs.names) > 2
+    )
     if options.task == "language-model" or (options.task is None and end and predicts_inputs):
         end = []  # It is predicted, and never read.
     padding = Padding.of(call, inputs, options)
