@@ -6,7 +6,7 @@
 use std::io::{Cursor, Read, Write};
 use std::sync::LazyLock;
 
-use autex_neural::checkpoint::Format;
+use autex_checkpoints::Format;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 

@@ -1,5 +1,5 @@
 #![no_main]
 
-use autex_neural::checkpoint::Format;
+use autex_checkpoints::Format;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| autex_fuzz::checkpoint(bytes, Format::TorchLegacy));

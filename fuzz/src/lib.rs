@@ -4,7 +4,7 @@ use autex::model::{Check, Model, ModelOptions};
 use autex::{Automaton, FileFormat};
 use autex_automata::formats::decode;
 use autex_automata::{Symbol, Words};
-use autex_neural::checkpoint::{Checkpoint, Conventions, Format};
+use autex_checkpoints::{Checkpoint, Conventions, Format};
 
 /// Reads a checkpoint of `format`, and runs the networks that it holds.
 pub fn checkpoint(bytes: &[u8], format: Format) {

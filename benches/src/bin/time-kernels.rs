@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use autex_automata::{Symbol, Word, Words};
 use autex_benches::random_words;
-use autex_neural::checkpoint::{Checkpoint, Conventions, Reading};
+use autex_checkpoints::{Checkpoint, Conventions, Reading};
 use autex_neural::{Kernel, Network, NetworkOptions, RawModel};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;

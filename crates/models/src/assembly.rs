@@ -1,7 +1,7 @@
 //! Puts a [`Model`] together from one reading of a network: its symbols, its feeding and its task.
 
 use autex_automata::{Alphabet, ModelError, Symbol};
-use autex_neural::checkpoint::{Conventions, Feeding, LoadError, Reading};
+use autex_checkpoints::{Conventions, Feeding, LoadError, Reading};
 use autex_neural::weights::{Activation, Matrix, Pooling, Stage, Weights};
 use autex_neural::{Kernel, Network, NetworkOptions, RawModel};
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use autex_automata::Alphabet;
-use autex_neural::checkpoint::Assumption;
+use autex_checkpoints::Assumption;
 use autex_neural::weights::{Block, Cell, Layer, Linear, Pooling, Reduction, Stage, Weights};
 use serde::{Serialize, Serializer};
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use autex_automata::formats::FormatError;
 use autex_automata::{AlphabetError, ModelError, UnknownTask};
-use autex_neural::checkpoint::LoadError;
+use autex_checkpoints::LoadError;
 use autex_neural::weights::WeightsError;
 
 use crate::{Task, Unsettled};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use autex_automata::{Deadline, ModelError, Symbol, Words};
-use autex_neural::checkpoint::Feeding;
+use autex_checkpoints::Feeding;
 use autex_neural::weights::Vocabulary;
 use autex_neural::{PADDING, RawModel};
 

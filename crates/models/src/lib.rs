@@ -41,7 +41,7 @@ mod vocabulary;
 mod word_model;
 
 pub use autex_automata::Task;
-pub use autex_neural::checkpoint::{Assumption, Fallback};
+pub use autex_checkpoints::{Assumption, Fallback};
 pub use autex_neural::{Classifier, RawModel, Regressor, Stepper};
 pub use basis::Basis;
 pub use check::Check;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use autex_automata::formats::FormatError;
-use autex_neural::checkpoint::{Checkpoint, Conventions, Format};
+use autex_checkpoints::{Checkpoint, Conventions, Format};
 
 use crate::{Basis, ModelOptions, OpenError, Side, Task, question, vocabulary};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use autex_automata::formats::files::{FileError, write_atomically};
 use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
-use autex_neural::checkpoint::{Feeding, write_settled};
+use autex_checkpoints::{Feeding, write_settled};
 use autex_neural::weights::{Vocabulary, Weights};
 use autex_neural::{Classifier, RawModel, Regressor};
 

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::Path;
 
 use autex_automata::Symbol;
+use autex_checkpoints::{Checkpoint, Conventions, Feeding, Format, Reading};
 use autex_neural::RawModel;
-use autex_neural::checkpoint::{Checkpoint, Conventions, Feeding, Format, Reading};
 use autex_neural::weights::Weights;
 
 use crate::assembly::assemble;

@@ -1,8 +1,8 @@
 //! Whether words are padded, to which length and on which side. A file seldom says all three.
 
 use autex_automata::{Alphabet, Symbol, Words};
+use autex_checkpoints::{Conventions, Feeding, LoadError};
 use autex_neural::RawModel;
-use autex_neural::checkpoint::{Conventions, Feeding, LoadError};
 
 use crate::check::{COARSE_TOLERANCE, ROUNDING, distance};
 use crate::feeding::{Feed, Padding, Side};

@@ -1,7 +1,7 @@
 //! Settles how a model is run: by its file, by its own outputs, or on the user's word, and never by
 //! a guess.
 
-use autex_neural::checkpoint::{Assumption, Conventions, Fallback};
+use autex_checkpoints::{Assumption, Conventions, Fallback};
 
 use crate::check::Doubt;
 use crate::questions::is_about_meaning;

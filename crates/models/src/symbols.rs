@@ -1,7 +1,7 @@
 //! Which of a network's inputs and outputs stands for which symbol.
 
 use autex_automata::Alphabet;
-use autex_neural::checkpoint::{Conventions, Feeding};
+use autex_checkpoints::{Conventions, Feeding};
 use autex_neural::weights::Vocabulary;
 
 use crate::{ModelOptions, OpenError, Task, padding};

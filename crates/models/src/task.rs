@@ -1,7 +1,7 @@
 //! What a model's outputs mean: its task, and where a single output is cut.
 
 use autex_automata::{Class, ModelError};
-use autex_neural::checkpoint::Conventions;
+use autex_checkpoints::Conventions;
 
 use crate::symbols::Symbols;
 use crate::{ModelOptions, OpenError, Task};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use autex_neural::checkpoint::{Assumption, Fallback};
+use autex_checkpoints::{Assumption, Fallback};
 use serde::Serialize;
 
 use crate::questions::{is_about_meaning, question};

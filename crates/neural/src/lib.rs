@@ -1,4 +1,4 @@
-//! Safe checkpoint readers and fast CPU inference for small recurrent networks.
+//! Fast CPU inference for small networks. `autex-checkpoints` reads them from files.
 //!
 //! [`Weights`](weights::Weights) describe a network, and a [`Network`] runs them on the vector
 //! kernels. It is one [`RawModel`] among others; a [`Classifier`] or a [`Regressor`] shows any
@@ -21,7 +21,6 @@
 //! ```
 
 mod cache;
-pub mod checkpoint;
 mod kernel;
 mod network;
 mod raw;

@@ -110,7 +110,6 @@ impl Activation {
 
 /// One stage of a feed-forward network, as in a `torch.nn.Sequential`.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Stage {
     /// A linear map.
     Linear(Linear),
@@ -218,7 +217,7 @@ impl Layer {
     }
 
     /// The layer whose gates are this one's `order[0]`, then its `order[1]`, and so on.
-    pub(crate) fn with_gates_from(mut self, order: &[usize]) -> Self {
+    pub fn with_gates_from(mut self, order: &[usize]) -> Self {
         let reorder = |values: &mut Vec<f32>| {
             let gate = values.len() / order.len();
             *values = order.iter().flat_map(|at| &values[at * gate..][..gate]).copied().collect();
@@ -369,7 +368,7 @@ impl Weights {
 }
 
 /// How many values `stages` read, unless any number will do.
-pub(crate) fn stage_inputs(stages: &[Stage]) -> Option<usize> {
+pub fn stage_inputs(stages: &[Stage]) -> Option<usize> {
     stages.iter().find_map(|stage| match stage {
         Stage::LayerNorm { scale, .. } => Some(scale.len()),
         stage => stage.linear().map(|linear| linear.weight.columns),
@@ -377,6 +376,6 @@ pub(crate) fn stage_inputs(stages: &[Stage]) -> Option<usize> {
 }
 
 /// How many values `stages` make of `inputs`.
-pub(crate) fn stage_outputs(stages: &[Stage], inputs: usize) -> usize {
+pub fn stage_outputs(stages: &[Stage], inputs: usize) -> usize {
     stages.iter().rev().find_map(Stage::linear).map_or(inputs, |last| last.weight.rows)
 }

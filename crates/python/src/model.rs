@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use autex::model::{self, Check, Description, ModelOptions, OpenError, Side, Unsettled, Vectors};
 use autex_automata::Alphabet;
-use autex_neural::checkpoint::{Checkpoint, LoadError};
+use autex_checkpoints::{Checkpoint, LoadError};
 use pyo3::prelude::*;
 
 use crate::caller_thread::{CallerThread, Outcome};

@@ -1,6 +1,6 @@
 //! What the command's user can do about a model that does not open.
 
-use autex_neural::checkpoint::LoadError;
+use autex_checkpoints::LoadError;
 
 use crate::cli::session::Failure;
 use crate::model::{OpenError, Unsettled};

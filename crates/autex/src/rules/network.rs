@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use autex_neural::checkpoint::{Checkpoint, Conventions, RowModel};
+use autex_checkpoints::{Checkpoint, Conventions, RowModel};
 use autex_pbre::{Column, Dataset, Decisions, Error, Kind, Model, Warning};
 
 use super::encoding::{Encoding, Scaling};

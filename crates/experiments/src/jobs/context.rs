@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result, ensure};
 use autex::files::write_atomically;
 use autex::model::{Model, ModelOptions};
 use autex_automata::{BlackBox, Deadline, Words};
-use autex_neural::checkpoint::{Checkpoint, Conventions, RowModel};
+use autex_checkpoints::{Checkpoint, Conventions, RowModel};
 
 use super::{Budget, clock};
 use crate::digest::digest;

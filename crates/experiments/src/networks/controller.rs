@@ -1,7 +1,7 @@
 //! The Q-networks of the light services.
 
 use anyhow::{Result, ensure};
-use autex_neural::checkpoint::RowModel;
+use autex_checkpoints::RowModel;
 use serde::Serialize;
 
 use crate::smart_home::{Service, Setting, Situation};

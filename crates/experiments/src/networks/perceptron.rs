@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use autex::files::FileError;
 use autex::rules::{Column, Decisions, Selection, TableOptions, read_table};
 use autex_automata::Class;
-use autex_neural::checkpoint::RowModel;
+use autex_checkpoints::RowModel;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use autex_automata::{Deadline, Words};
-use autex_neural::checkpoint::{Assumption, Conventions};
+use autex_checkpoints::{Assumption, Conventions};
 
 use super::{Check, ROUNDING, distance};
 use crate::{Model, OpenError, Task, probes};

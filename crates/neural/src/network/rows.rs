@@ -37,7 +37,7 @@ impl RowNetwork {
     }
 
     /// The network of `stages`, which may have no weights to tell how many `inputs` they read.
-    pub(crate) fn of_stages(stages: &[Stage], inputs: usize) -> Result<Self, WeightsError> {
+    pub fn of_stages(stages: &[Stage], inputs: usize) -> Result<Self, WeightsError> {
         Self::with_inputs(&[], stages, inputs)
     }
 

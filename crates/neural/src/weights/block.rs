@@ -7,7 +7,6 @@ use super::{Layer, Linear, Stage, stage_inputs, stage_outputs};
 
 /// A layer that makes a sequence of vectors of another.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Block {
     /// A linear map of each window. Its columns are the inputs at the window's first position, then
     /// those at the second, and so on. The margins hold zeros.
@@ -30,7 +29,7 @@ pub enum Block {
 
 impl Block {
     /// A block for each layer, with its backward one if there are any.
-    pub(crate) fn of_layers(layers: &[Layer], backward: &[Layer]) -> impl Iterator<Item = Self> {
+    pub fn of_layers(layers: &[Layer], backward: &[Layer]) -> impl Iterator<Item = Self> {
         layers.iter().enumerate().map(|(height, layer)| Self::Recurrent {
             forward: layer.clone().into(),
             backward: backward.get(height).cloned().map(Box::new),
@@ -125,7 +124,8 @@ impl Window {
         self.margins.map_or(needed.saturating_sub(length) / 2, |[before, _]| before)
     }
 
-    pub(crate) fn is_valid(self) -> bool {
+    /// Whether its sizes lie within [`MAX_SIZE`](Self::MAX_SIZE), and none is zero.
+    pub fn is_valid(self) -> bool {
         [self.size, self.stride, self.dilation].iter().all(|n| (1..=Self::MAX_SIZE).contains(n))
             && self.margins.iter().flatten().all(|&margin| margin <= Self::MAX_SIZE)
     }

@@ -22,7 +22,7 @@ impl Affine {
     }
 
     /// Whether it only adds `shift`.
-    pub(crate) fn is_shift(&self) -> bool {
+    pub fn is_shift(&self) -> bool {
         self.scale.iter().all(|&factor| factor == 1.0) && self.mean.iter().all(|&mean| mean == 0.0)
     }
 
@@ -44,7 +44,7 @@ impl Affine {
     }
 
     /// Makes `linear`, which must give as many values as this reads, do this too.
-    pub(crate) fn fold_into(&self, Linear { weight, bias }: &mut Linear) {
+    pub fn fold_into(&self, Linear { weight, bias }: &mut Linear) {
         for (row, factor) in weight.values.chunks_mut(weight.columns).zip(&self.scale) {
             row.iter_mut().for_each(|value| *value *= factor);
         }

@@ -1,7 +1,7 @@
 //! Short real trainings, judged on our own kernels.
 
 use autex_automata::{BlackBox, Deadline, Dfa, State, Symbol, Words};
-use autex_neural::checkpoint::{Checkpoint, Conventions, Reading};
+use autex_checkpoints::{Checkpoint, Conventions, Reading};
 use autex_neural::train::{
     DqnOptions, Environment, Examples, Schedule, Shape, Stop, Trained, dqn, mlp, recurrent,
     representative_words,

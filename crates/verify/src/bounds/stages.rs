@@ -43,7 +43,6 @@ impl StagesBounds {
                     shift: shift.clone(),
                     epsilon: f64::from(*epsilon),
                 }),
-                _ => return Err(Unsupported::Operation("feed-forward stage".into())),
             }
         }
         Ok(Self(steps))

@@ -1,6 +1,6 @@
 //! Damaged, hostile and unsuitable checkpoints.
 
-use autex_neural::checkpoint::{Checkpoint, Conventions};
+use autex_checkpoints::{Checkpoint, Conventions};
 use serde_json::{Map, json};
 
 use super::checkpoint;

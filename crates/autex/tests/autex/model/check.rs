@@ -1,7 +1,7 @@
 //! `--check`: the owner's outputs settle what a file leaves open.
 
 use autex::model::{Check, Model, ModelOptions};
-use autex_neural::checkpoint::Checkpoint;
+use autex_checkpoints::Checkpoint;
 
 use super::checkpoint;
 use super::conventions::{Case, cases};

@@ -112,7 +112,7 @@ fn the_gates_of_an_ambiguous_version_have_no_usual_answer() {
 
 #[test]
 fn other_arithmetic_is_named() {
-    let file = autex_neural::checkpoint::Checkpoint::open(case("keras/mixed-precision.keras"));
+    let file = autex_checkpoints::Checkpoint::open(case("keras/mixed-precision.keras"));
     assert_eq!(file.expect("a model").arithmetic().as_deref(), Some("mixed_bfloat16"));
     run(&case("keras/int8.keras"), &[], "").assert_refused("save the model before `quantize`");
 }

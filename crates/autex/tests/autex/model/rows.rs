@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use autex::model::{Model, ModelOptions};
 use autex_automata::{Symbol, Words};
-use autex_neural::checkpoint::{Checkpoint, Conventions};
+use autex_checkpoints::{Checkpoint, Conventions};
 use serde::Deserialize;
 
 use super::{agree, checkpoint};

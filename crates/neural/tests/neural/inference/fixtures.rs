@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use autex_automata::{Alphabet, Words};
-use autex_neural::checkpoint::{Checkpoint, Conventions, Reading};
+use autex_checkpoints::{Checkpoint, Conventions, Reading};
 use autex_neural::{Kernel, RawModel};
 
 use super::network;

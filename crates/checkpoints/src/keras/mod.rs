@@ -1,0 +1,91 @@
+//! The files of Keras 2 and 3: a configuration in JSON, and the weights in HDF5.
+
+mod call;
+mod cells;
+mod chain;
+mod graph;
+mod hdf5;
+mod json;
+mod keys;
+mod layers;
+mod masks;
+mod node;
+mod release;
+mod store;
+mod weights_alone;
+
+use serde_json::Value;
+
+use self::json::parse;
+use self::release::Release;
+use self::store::Store;
+use super::architecture::Architecture;
+use super::discovery::Input;
+use super::tensor::Element;
+use super::zipped::Members;
+use super::{Conventions, LoadError};
+use autex_neural::weights::Matrix;
+
+pub(super) struct Saved {
+    /// None in a file of weights alone.
+    config: Option<Value>,
+    release: Release,
+    store: Store,
+}
+
+impl Saved {
+    /// The model in a `.keras` archive, if these are the members of one.
+    pub(super) fn of_archive(members: &Members) -> Result<Option<Self>, LoadError> {
+        let member = |wanted| members.iter().find(|(name, _)| name == wanted).map(|it| &it.1[..]);
+        let Some(config) = member("config.json") else { return Ok(None) };
+        let Some(weights) = member("model.weights.h5") else {
+            let cause = "this archive of Keras keeps its weights in shards or in another format \
+                         than HDF5; save the model with a plain `model.save`";
+            let is_keras = member("metadata.json").is_some();
+            return if is_keras { Err(LoadError::Unsupported(cause.into())) } else { Ok(None) };
+        };
+        let metadata = member("metadata.json").map(parse).transpose()?.unwrap_or_default();
+        Ok(Some(Self {
+            config: Some(parse(config)?),
+            release: metadata["keras_version"].as_str().map(Release::parse).unwrap_or_default(),
+            store: Store::new(hdf5::read(weights)?)?,
+        }))
+    }
+
+    pub(super) fn of_hdf5(bytes: &[u8]) -> Result<Self, LoadError> {
+        let file = hdf5::read(bytes)?;
+        let text = |name| file.texts("", name).first();
+        Ok(Self {
+            config: text("model_config").map(|text| parse(text.as_bytes())).transpose()?,
+            release: text("keras_version").map(|text| Release::parse(text)).unwrap_or_default(),
+            store: Store::new(file)?,
+        })
+    }
+
+    pub(super) fn elements(&self) -> impl Iterator<Item = Element> {
+        self.store.layers.iter().flat_map(|layer| &layer.tensors).map(|tensor| tensor.element)
+    }
+
+    pub(super) fn arithmetic(&self) -> Option<String> {
+        let declared = self.config.as_ref().and_then(keys::narrow_policy);
+        let stored = self.elements().find_map(Element::reduced_precision);
+        declared.or(stored).map(|name| name.escape_debug().take(80).collect())
+    }
+
+    pub(super) fn architecture(
+        &self,
+        input: Input,
+        vectors: Option<&Matrix>,
+        conventions: &mut Conventions,
+    ) -> Result<Architecture, LoadError> {
+        let Some(config) = &self.config else {
+            return weights_alone::architecture(self, input, conventions);
+        };
+        let links = graph::chain(config, &self.store, self.release, conventions)?;
+        let found = chain::architecture(&links, input, vectors, conventions)?;
+        if input != Input::Rows && !found.has_memory() {
+            return Err(LoadError::RealValued("the model has no memory".into()));
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,370 @@
+//! Networks from the files that people save, read without running any code from them.
+//!
+//! ```
+//! use autex_checkpoints::{Checkpoint, Conventions, Reading};
+//!
+//! let checkpoint = Checkpoint::open("../../fixtures/networks/tomita4-gru.safetensors")?;
+//! let mut conventions = Conventions::default();
+//! let Reading::Recurrent { weights, .. } = checkpoint.network(&mut conventions)? else {
+//!     unreachable!("only an ONNX graph can be a black box")
+//! };
+//! assert_eq!((weights.inputs(), weights.outputs()), (2, 1));
+//! assert!(conventions.assumed().any(|assumed| assumed.name == "pooling"));
+//! # Ok::<(), autex_checkpoints::LoadError>(())
+//! ```
+
+#![cfg_attr(
+    not(feature = "onnx"),
+    allow(dead_code, reason = "a graph is then only named and refused")
+)]
+
+mod architecture;
+mod conventions;
+mod discovery;
+mod error;
+mod keras;
+mod onnx;
+mod rows;
+mod safetensors;
+mod settled;
+mod state_dict;
+mod tensor;
+mod tidying;
+mod torch;
+mod zipped;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::conventions::{Assumption, Conventions, Fallback};
+use self::discovery::{Input, discover};
+pub use self::error::LoadError;
+pub use self::rows::RowModel;
+use self::settled::Settled;
+pub use self::settled::write_settled;
+use self::state_dict::StateDict;
+use self::tensor::{Allowance, Element, Tensor};
+use autex_neural::RawModel;
+use autex_neural::weights::{Matrix, Weights};
+
+/// A kind of file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Safetensors.
+    Safetensors,
+    /// The zip archive of `torch.save` and `torch.jit.save`.
+    TorchZip,
+    /// The format of `torch.save` before PyTorch 1.6.
+    TorchLegacy,
+    /// An ONNX graph.
+    Onnx,
+    /// The zip archive of Keras, `.keras`. Its first bytes are those of [`TorchZip`](Self::TorchZip).
+    Keras,
+    /// An HDF5 file of Keras, with a whole model or with weights alone.
+    Hdf5,
+    /// No file: see [`Checkpoint::from_tensors`].
+    Tensors,
+}
+
+impl Format {
+    /// The format of a file that starts with these bytes, of which 16 are enough.
+    pub fn of(start: &[u8]) -> Option<Self> {
+        match start {
+            // The length of a header, and then JSON.
+            [_, _, _, _, 0, 0, 0, 0, b'{', ..] => Some(Self::Safetensors),
+            [b'P', b'K', 3, 4, ..] => Some(Self::TorchZip),
+            [0x80, 2..=5, ..] => Some(Self::TorchLegacy),
+            [0x89, b'H', b'D', b'F', ..] => Some(Self::Hdf5),
+            // Protobuf's field 1, the version of the format.
+            [0x08, 1..=0x1f, ..] => Some(Self::Onnx),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Format {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Safetensors => "safetensors",
+            Self::TorchZip => "torch.save",
+            Self::TorchLegacy => "legacy torch.save",
+            Self::Onnx => "ONNX",
+            Self::Keras => "Keras",
+            Self::Hdf5 => "Keras, HDF5",
+            Self::Tensors => "tensors",
+        })
+    }
+}
+
+/// The input with which words were filled up to one length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Padding {
+    /// Its number.
+    pub input: usize,
+    /// Whether the network skips it, so that it can be no symbol.
+    pub is_masked: bool,
+}
+
+/// What a file shows of how words are fed to its network.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Feeding {
+    /// The input that is padding.
+    pub padding: Option<Padding>,
+    /// The only length of word that the file says it reads.
+    pub length: Option<usize>,
+    /// Whether that may be just the length of the example from which a graph was exported.
+    pub is_example_length: bool,
+    /// Whether there are outputs at each position, so that a word's are those at its last symbol.
+    pub tags: bool,
+    /// Whether it reads a vector at each position, which may be one-hot or hold real numbers.
+    pub reads_vectors: bool,
+    /// Whether it takes a mask or a length, so that words must be padded with [`PADDING`](autex_neural::PADDING).
+    pub takes_mask: bool,
+    /// Whether padding changes no output, so that words need none.
+    pub skips_padding: bool,
+}
+
+/// A network over symbols, as far as we can see into it.
+pub enum Reading {
+    /// A recurrent network that our own kernels run.
+    Recurrent {
+        /// Its weights.
+        weights: Box<Weights>,
+        /// How it is fed.
+        feeding: Feeding,
+    },
+    /// Any other model. Its symbols are its inputs.
+    BlackBox {
+        /// The model.
+        model: Box<dyn RawModel + Send>,
+        /// How many inputs it tells apart, if the file shows it.
+        inputs: Option<usize>,
+        /// How it is fed.
+        feeding: Feeding,
+        /// Whether its outputs are probabilities, if the file shows it.
+        gives_probabilities: Option<bool>,
+        /// Why our own kernels cannot run it.
+        reason: String,
+    },
+}
+
+/// The tensors or the graph of a file.
+pub struct Checkpoint {
+    format: Format,
+    metadata: BTreeMap<String, String>,
+    content: Content,
+    beside: Vec<String>,
+}
+
+enum Content {
+    StateDicts(Vec<StateDict>),
+    Graph(Box<onnx::Graph>),
+    Keras(keras::Saved),
+    Settled(Settled),
+}
+
+impl Checkpoint {
+    /// The largest file that is read.
+    pub const MAX_BYTES: u64 = 1 << 31;
+
+    /// Reads a file, whatever its name ends in.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let mut file = File::open(&path)?;
+        check_size(file.metadata()?.len())?;
+        let mut bytes = Vec::new();
+        file.by_ref().take(16).read_to_end(&mut bytes)?;
+        if Format::of(&bytes).is_some() {
+            file.take(Self::MAX_BYTES).read_to_end(&mut bytes)?;
+        }
+        Self::read(&bytes, Some(path.as_ref()))
+    }
+
+    /// Reads the contents of a file.
+    pub fn parse(bytes: &[u8]) -> Result<Self, LoadError> {
+        Self::read(bytes, None)
+    }
+
+    /// A state dict that is in memory: each tensor's name, shape and values, in the order of
+    /// PyTorch's `state_dict()`.
+    pub fn from_tensors(
+        tensors: impl IntoIterator<Item = (String, Vec<usize>, Vec<f32>)>,
+    ) -> Result<Self, LoadError> {
+        let mut state_dict = StateDict { ordered: true, ..StateDict::default() };
+        let mut allowance = Allowance::at_most();
+        for (name, shape, values) in tensors {
+            StateDict::check_count(state_dict.tensors.len() + 1)?;
+            if allowance.spend_on(&shape)? != values.len() {
+                let fault = format!("has {} values, but shape {shape:?}", values.len());
+                return Err(LoadError::tensor(&name, fault));
+            }
+            state_dict.tensors.push(Tensor { name, element: Element::F32, shape, values });
+        }
+        let mut beside = Vec::new();
+        let content = Content::StateDicts(vec![state_dict.tidied(&mut beside)?]);
+        Ok(Self { format: Format::Tensors, metadata: BTreeMap::new(), content, beside })
+    }
+
+    /// An ONNX graph may keep its weights in another file beside its `path`.
+    fn read(bytes: &[u8], path: Option<&Path>) -> Result<Self, LoadError> {
+        check_size(bytes.len() as u64)?;
+        let mut format = Format::of(bytes).ok_or_else(|| match bytes {
+            [0x1f, 0x8b, ..] => {
+                LoadError::Unsupported("the file is compressed with gzip; unpack it first".into())
+            }
+            _ if bytes.len() < 9 => LoadError::damaged(format!("it has {} bytes", bytes.len())),
+            _ if bytes.starts_with(b"version https://") => {
+                LoadError::damaged("it is a Git LFS pointer, which `git lfs pull` replaces")
+            }
+            _ => LoadError::UnknownFormat,
+        })?;
+        let (mut metadata, mut beside) = (BTreeMap::new(), Vec::new());
+        let mut tidied = |contents: torch::Contents| {
+            beside = contents.beside;
+            let all = contents.state_dicts.into_iter().map(|one| one.tidied(&mut beside));
+            all.collect::<Result<_, _>>().map(Content::StateDicts)
+        };
+        let content = match format {
+            Format::TorchZip => {
+                let mut allowance = Allowance::for_file(bytes);
+                let members = zipped::unpack(bytes, &mut allowance)?;
+                match keras::Saved::of_archive(&members)? {
+                    Some(saved) => {
+                        format = Format::Keras;
+                        Content::Keras(saved)
+                    }
+                    None => tidied(torch::read_zip(members, allowance)?)?,
+                }
+            }
+            Format::TorchLegacy => tidied(torch::read_legacy(bytes)?)?,
+            Format::Onnx => Content::Graph(onnx::Graph::read(bytes, path, &mut metadata)?.into()),
+            Format::Hdf5 => Content::Keras(keras::Saved::of_hdf5(bytes)?),
+            _ => {
+                let state_dict = safetensors::read(bytes, &mut metadata)?;
+                if Settled::is_declared(&metadata)? {
+                    Content::Settled(Settled::read(state_dict.tensors, &metadata)?)
+                } else {
+                    tidied(torch::Contents { state_dicts: vec![state_dict], beside: Vec::new() })?
+                }
+            }
+        };
+        Ok(Self { format, metadata, content, beside })
+    }
+
+    /// The file's format.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// An entry of the text that safetensors and ONNX files keep beside their tensors.
+    pub fn metadata(&self, key: &str) -> Option<&str> {
+        self.metadata.get(key).map(String::as_str)
+    }
+
+    /// All of that text, by its keys.
+    pub fn all_metadata(&self) -> &BTreeMap<String, String> {
+        &self.metadata
+    }
+
+    /// The names of what was saved beside the network, such as an optimiser's state or a loss.
+    pub fn beside(&self) -> &[String] {
+        &self.beside
+    }
+
+    /// The files in which an ONNX graph keeps its weights, relative to its folder.
+    pub fn weight_files(&self) -> &[PathBuf] {
+        if let Content::Graph(graph) = &self.content { &graph.weight_files } else { &[] }
+    }
+
+    /// Whether some weights have only 16 bits, so that their owner's outputs may be as coarse.
+    pub fn is_half_precision(&self) -> bool {
+        let is_half = |element: Element| element.reduced_precision().is_some();
+        match &self.content {
+            Content::StateDicts(all) => {
+                all.iter().flat_map(|one| &one.tensors).any(|tensor| is_half(tensor.element))
+            }
+            Content::Graph(graph) => graph.elements().any(is_half),
+            Content::Keras(saved) => saved.elements().any(is_half),
+            Content::Settled(_) => false,
+        }
+    }
+
+    /// The arithmetic that the file declares, such as `bfloat16`, unless that is 32 or 64 bits.
+    pub fn arithmetic(&self) -> Option<String> {
+        match &self.content {
+            Content::StateDicts(all) => all.iter().find_map(StateDict::arithmetic),
+            Content::Graph(graph) => graph.arithmetic(),
+            Content::Keras(saved) => saved.arithmetic(),
+            Content::Settled(_) => self.metadata.get("arithmetic").cloned(),
+        }
+    }
+
+    /// The file's network over symbols.
+    pub fn network(&self, conventions: &mut Conventions) -> Result<Reading, LoadError> {
+        self.network_over(None, conventions)
+    }
+
+    /// The file's network over symbols, each of which stands for a row of `vectors` if there are any.
+    pub fn network_over(
+        &self,
+        vectors: Option<&Matrix>,
+        conventions: &mut Conventions,
+    ) -> Result<Reading, LoadError> {
+        let input = if vectors.is_some() { Input::Vectors } else { Input::Symbols };
+        let found = match &self.content {
+            Content::StateDicts(all) => {
+                discover(&StateDict::select(all, conventions)?, input, conventions)?
+            }
+            Content::Graph(graph) => {
+                let mut reading = graph.network(vectors, conventions)?;
+                if let Reading::Recurrent { weights, .. } = &mut reading {
+                    weights.is_from_onnx = true;
+                }
+                return Ok(reading);
+            }
+            Content::Keras(saved) => saved.architecture(input, vectors, conventions)?,
+            Content::Settled(settled) if vectors.is_none() => return Ok(settled.reading()),
+            Content::Settled(_) => {
+                let fault = "the file already says what its symbols stand for";
+                return Err(LoadError::Convention(fault.into()));
+            }
+        };
+        found.into_reading(vectors, conventions)
+    }
+
+    /// The file's network over rows of real numbers.
+    pub fn rows(&self, conventions: &mut Conventions) -> Result<RowModel, LoadError> {
+        match &self.content {
+            Content::StateDicts(all) => {
+                let state_dict = StateDict::select(all, conventions)?;
+                RowModel::of_layers(discover(&state_dict, Input::Rows, conventions)?, true)
+            }
+            Content::Graph(graph) => graph.rows(conventions),
+            Content::Settled(_) => {
+                Err(LoadError::Unsupported("the file holds a network over symbols".into()))
+            }
+            Content::Keras(saved) => {
+                RowModel::of_layers(saved.architecture(Input::Rows, None, conventions)?, true)
+            }
+        }
+    }
+}
+
+fn check_size(bytes: u64) -> Result<(), LoadError> {
+    if bytes > Checkpoint::MAX_BYTES {
+        return Err(LoadError::Limit("the file is larger than 2 GiB".into()));
+    }
+    Ok(())
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
