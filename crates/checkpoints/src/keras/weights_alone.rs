@@ -34,7 +34,7 @@ pub(super) fn architecture(
     let mut layers = stored.iter().zip(&state_dict.modules);
     if layers.any(|(layer, module)| matches!(module.kind, Kind::Recurrent(_)) && !is_cudnn(layer)) {
         activate(&mut found, saved.release, conventions)?;
-        mask(&mut found, conventions)?;
+        mask(&mut found, saved.release, conventions)?;
     }
     Ok(found)
 }
@@ -73,19 +73,24 @@ fn activate(
     Ok(())
 }
 
-/// Asks which recurrent layers skip the padding, where that is not the same as having none: a
+/// Asks which recurrent layers skip the padding. That is not always the same as having none: a
 /// maximum ignores a mask, and Keras 3.16 drops it after the first layer.
-fn mask(found: &mut Architecture, conventions: &mut Conventions) -> Result<(), LoadError> {
-    let is_padded = conventions.given("pad-side").is_some();
-    if !is_padded || found.embedding.is_none() || !found.blocks.is_empty() {
+fn mask(
+    found: &mut Architecture,
+    release: Release,
+    conventions: &mut Conventions,
+) -> Result<(), LoadError> {
+    if found.embedding.is_none() || !found.blocks.is_empty() {
         return Ok(());
     }
-    let pooling = conventions.given("pooling");
     let depth = found.layers.len();
-    let mut options = vec![("none", 0)];
-    options.extend((pooling == Some("max")).then_some(("all", depth)));
-    options.extend((depth > 1 || pooling == Some("mean")).then_some(("first", 1)));
-    let count = conventions.choose("masked-layers", &options)?;
+    let mut options = vec![("none", 0), ("all", depth)];
+    options.extend((depth > 1 && !release.is_before(3, 16)).then_some(("first", 1)));
+    // Without padding there is nothing to skip, but a check that tries some must find the question.
+    let count = match conventions.given("pad-side") {
+        Some(_) => conventions.choose("masked-layers", &options)?,
+        None => conventions.offer("masked-layers", &options)?,
+    };
     if count == 0 {
         return Ok(());
     }
