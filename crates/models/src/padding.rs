@@ -58,7 +58,9 @@ pub(crate) fn length(
         }
         (Some(length), _) => conventions.offer("length", &[padded(length), any])?,
         (None, _) if is_stated => conventions.offer("length", &[unknown])?,
-        (None, _) if has_row && !is_masked => conventions.choose("length", &[any, unknown])?,
+        (None, _) if (has_row && !is_masked) || facts.takes_mask => {
+            conventions.choose("length", &[any, unknown])?
+        }
         (None, _) => Length::Any,
     })
 }
