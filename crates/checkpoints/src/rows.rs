@@ -5,7 +5,7 @@ use autex_automata::ModelError;
 use super::LoadError;
 use super::architecture::Architecture;
 use autex_neural::RowNetwork;
-use autex_neural::weights::Pooling;
+use autex_neural::weights::{Activation, Block, Pooling, Stage};
 
 /// A network that gives a row of outputs for a row of inputs. Rows are passed end to end.
 pub struct RowModel {
@@ -14,6 +14,7 @@ pub struct RowModel {
     is_recurrent: bool,
     /// The labels of its outputs, where the file has them.
     pub(super) classes: Vec<String>,
+    layers: Vec<Block>,
     run: Box<Run>,
 }
 
@@ -35,7 +36,10 @@ impl RowModel {
         }
         let front = (!found.front.is_empty()).then(|| RowNetwork::new(&[], &found.front));
         let (front, network) = (front.transpose()?, RowNetwork::new(&found.layers, &found.head)?);
+        let recurrent = Block::of_layers(&found.layers, &[]);
+        let layers = [Block::Stages(found.front)].into_iter().chain(recurrent);
         Ok(Self {
+            layers: layers.chain([Block::Stages(found.head)]).collect(),
             inputs: front.as_ref().unwrap_or(&network).inputs(),
             outputs: network.outputs(),
             is_recurrent: keeps_state && network.is_recurrent(),
@@ -56,12 +60,30 @@ impl RowModel {
     ) -> Result<Self, ModelError> {
         let outputs = answer(&vec![0.0; inputs])?.len();
         let run = Box::new(move |rows: &[f32], _| answer(rows));
-        Ok(Self { inputs, outputs, is_recurrent: false, classes: Vec::new(), run })
+        Ok(Self {
+            inputs,
+            outputs,
+            is_recurrent: false,
+            classes: Vec::new(),
+            layers: Vec::new(),
+            run,
+        })
     }
 
     /// The label of each class, where the file has them, as scikit-learn's exports do.
     pub fn classes(&self) -> &[String] {
         &self.classes
+    }
+
+    /// Its layers in order, unless it is a black box.
+    pub fn layers(&self) -> Option<&[Block]> {
+        (!self.layers.is_empty()).then_some(&self.layers)
+    }
+
+    /// Whether its last step is known to be a sigmoid, so that its outputs are probabilities.
+    pub fn ends_in_sigmoid(&self) -> bool {
+        let Some(Block::Stages(head)) = self.layers.last() else { return false };
+        matches!(head.last(), Some(Stage::Activation(Activation::Sigmoid)))
     }
 
     /// How many values a row has.

@@ -34,7 +34,21 @@ pub(crate) fn lines(weights: &Weights, feeding: Option<&str>) -> Vec<String> {
         format!("{} → {}", weights.pooled(), weights.outputs()),
     );
 
-    let lines = [first, second, third];
+    with_comments(&[first, second, third])
+}
+
+/// A network over rows in two lines that read like its `forward`. The code `inputs` gives a row of
+/// `width` values to the `layers`.
+pub fn forward_over_rows(inputs: &str, width: usize, layers: &[Block]) -> Vec<String> {
+    let outputs = layers.iter().fold(width, |width, block| block.outputs(width));
+    let calls = layers.iter().fold("x".into(), |argument, block| call_block(block, argument));
+    with_comments(&[
+        (format!("x = {inputs}"), width.to_string()),
+        (format!("return {calls}"), format!("{width} → {outputs}")),
+    ])
+}
+
+fn with_comments(lines: &[(String, String)]) -> Vec<String> {
     let longest = lines.iter().map(|(code, _)| code.len()).max().unwrap_or(0);
     lines.iter().map(|(code, sizes)| format!("{code:longest$}  # {sizes}")).collect()
 }

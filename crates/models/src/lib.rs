@@ -48,6 +48,7 @@ pub use check::Check;
 pub use description::Description;
 pub use error::OpenError;
 pub use feeding::Side;
+pub use forward::forward_over_rows;
 pub use language_model::{LanguageModel, Scores};
 pub use model::Model;
 pub use open::is_checkpoint;

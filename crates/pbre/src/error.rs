@@ -40,7 +40,7 @@ pub enum Error {
     #[error("{0}")]
     Model(String),
     /// The work was stopped before it had any result.
-    #[error("stopped before the table was read; allow more `time`")]
+    #[error("stopped before the table and the model were read; allow more `time`")]
     Stopped,
 }
 

@@ -120,6 +120,7 @@ fn fit(
         independent_unseen: unseen.map_or(0, Dataset::rows),
         is_refitted: false,
         was_stopped,
+        basis: None,
         warnings: Vec::new(),
         alternative: None,
     })

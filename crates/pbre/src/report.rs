@@ -24,6 +24,8 @@ pub struct Report {
     pub is_refitted: bool,
     /// Whether the work was stopped before its end.
     pub was_stopped: bool,
+    /// For a network, on whose word its reading rests, and what that reading is.
+    pub basis: Option<String>,
     /// What may make the rules misleading.
     pub warnings: Vec<Warning>,
     /// If the rules read a column that gives a target away or follows it, the best rules without it.
@@ -129,6 +131,9 @@ impl Display for Report {
         if self.unseen.as_ref().is_some_and(|unseen| unseen.rows >= 2 * self.independent_unseen) {
             let count = self.independent_unseen;
             writeln!(f, "The rows held out are copies of {count}, so their scores are rough.")?;
+        }
+        if let Some(basis) = &self.basis {
+            writeln!(f, "The reading rests on {basis}.")?;
         }
         if self.was_stopped {
             writeln!(f, "The search was stopped early, and these are its best rules so far.")?;

@@ -33,13 +33,6 @@ pub enum Warning {
         /// The texts.
         spellings: [String; 2],
     },
-    /// Something about the model was not given, and was taken for granted.
-    Assumed {
-        /// What was assumed.
-        what: String,
-        /// How to say otherwise.
-        flag: String,
-    },
     /// In a history, a column changes just after a target does, as an effect of it would.
     Follows {
         /// The column.
@@ -88,7 +81,6 @@ impl Display for Warning {
             Self::TwoSpellings { column, spellings: [one, other] } => {
                 write!(f, "{column:?} has both {one:?} and {other:?}, which count as two values")
             }
-            Self::Assumed { what, flag } => write!(f, "assumed {what}; if not, pass {flag}"),
             Self::Follows { column, target } => {
                 write!(f, "{column:?} changes just after {target:?} does, as its effect would")
             }

@@ -56,6 +56,8 @@ pub(crate) struct Options {
     truth: Option<Table>,
     /// From the values of made-up columns to a table of decisions.
     decide: Option<Py<PyAny>>,
+    /// Where `decide` cuts a single score.
+    threshold: Option<f64>,
     method: String,
     max_rules: Option<usize>,
     hold_out: f64,
@@ -120,7 +122,8 @@ pub(crate) fn explain(
 
     thread.serve(py, &deadline, || {
         let report = pool.install(|| rules::extract(&data, &options)).map_err(refused)?;
-        let report = report.with_warnings(ids.iter().map(left_out).collect());
+        let mut report = report.with_warnings(ids.iter().map(left_out).collect());
+        report.basis = given.threshold.map(|cut| format!("the model itself: threshold={cut}"));
         let (set, scores) = (RuleSet(report.rules.clone()), scores(&report).to_string());
         let other = report.alternative.as_ref().map(|it| RuleSet(it.report.rules.clone()));
         let page = HtmlReport::of_rules(&report, data.columns()).named(given.name).into_html();

@@ -77,6 +77,14 @@ def test_a_modules_highest_score_decides():
     assert result.predict({"heat": [-0.5, 0.5]}) == ["cold", "warm"]
 
 
+def test_a_score_that_may_be_a_logit_or_aim_at_one_needs_its_threshold():
+    rows = np.linspace(-0.1, 1.1, 100)[:, None]
+    with pytest.raises(autex.Error, match=r"threshold=0\.5"):
+        autex.rules(rows, lambda rows: rows[:, 0])
+    result = autex.rules(rows, lambda rows: rows[:, 0], threshold=0.5, time=AMPLE)
+    assert result.predict([[0.3], [0.7]]) == [0, 1] and "threshold=0.5" in repr(result)
+
+
 def test_several_targets_give_tuples_and_a_missing_value_gives_none():
     table = {
         "lux": [10, 20, 30, 700, 800, 900] * 5,

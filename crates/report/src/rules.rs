@@ -22,6 +22,7 @@ pub(crate) fn report(report: &Report, columns: &[Column]) -> Value {
     let alternative = report.alternative.as_ref().map(|it| {
         json!({"without": it.without, "role": it.role, "result": self::report(&it.report, columns)})
     });
+    let basis = report.basis.iter().map(|basis| format!("The reading rests on {basis}."));
     json!({
         "kind": "rules",
         "targets": report.rules.targets(),
@@ -34,7 +35,7 @@ pub(crate) fn report(report: &Report, columns: &[Column]) -> Value {
         "isRefitted": report.is_refitted,
         "wasStopped": report.was_stopped,
         "alternative": alternative,
-        "notes": report.warnings.iter().map(Warning::without_cells).collect::<Value>(),
+        "notes": report.warnings.iter().map(Warning::without_cells).chain(basis).collect::<Value>(),
     })
 }
 

@@ -6,7 +6,7 @@ use autex_pbre::{Column, Error, Kind};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Scaling {
-    /// It is not known. The numbers go in as they are, unless they seem to saturate the network.
+    /// It is an open question, whose usual answer is [`None`](Self::None).
     #[default]
     Unstated,
     /// Not at all.
@@ -73,9 +73,10 @@ impl Encoding {
         })
     }
 
-    /// The inputs, row after row. The columns are like those that the encoding was made for.
-    pub(super) fn encode(&self, columns: &[Column]) -> Result<Vec<f32>, Error> {
-        let rows = columns.first().map_or(0, |column| column.values().len());
+    /// The inputs of up to `most` rows, end to end. The columns are like those that the encoding was
+    /// made for.
+    pub(super) fn encode(&self, columns: &[Column], most: usize) -> Result<Vec<f32>, Error> {
+        let rows = columns.first().map_or(0, |column| column.values().len().min(most));
         let mut inputs = Vec::with_capacity(rows * self.widths().sum::<usize>());
         for row in 0..rows {
             for (input, column) in self.0.iter().zip(columns) {

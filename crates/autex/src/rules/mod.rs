@@ -14,10 +14,13 @@
 //! # Ok::<(), rules::Error>(())
 //! ```
 
+mod agreement;
 mod encoding;
 mod lock;
 mod network;
-mod plausibility;
+mod questions;
+mod reading;
+mod settle;
 mod storage;
 
 pub use autex_pbre::*;
@@ -28,8 +31,13 @@ pub use storage::{
     text_to_save,
 };
 
+use self::settle::Settled;
+
 /// What `autex rules` does. The decisions are those of the targets in `selection` or, if it names
-/// none, those of `network`. With both, they must agree.
+/// none, those of `network`. With both, they must agree, which can settle how the network is run.
+///
+/// # Errors
+/// Among others, if a question about how `network` is run stays open. The message lists them.
 pub fn extract_from_table(
     table: &Table,
     selection: &Selection<'_>,
@@ -43,19 +51,20 @@ pub fn extract_from_table(
         return Ok(extract(&data, &options)?.with_warnings(warnings));
     };
 
-    let decide = |columns: &[Column]| network.over(columns)?.decide(columns);
+    let decide =
+        |columns: &[Column]| settle::by_word(network, columns)?.decide(columns, usize::MAX);
     let mut selection = selection.clone();
     selection.model = Some(&decide);
     let (data, warnings) = table.dataset(&selection)?;
-    let mut controller = network.over(data.columns())?;
-    let assumptions = if selection.targets.is_empty() {
-        network.assumptions(&data, &|columns| controller.decide(columns))?
-    } else {
-        controller.match_with(&data).map(|()| Vec::new())?
+    let settled = match selection.targets.is_empty() {
+        true => Settled::by_word(network, &data)?,
+        false => Settled::by_table(network, &data, options.stop)?,
     };
 
-    let decide = |columns: &[Column]| controller.decide(columns);
+    let decide = |columns: &[Column]| settled.decide(columns);
     let mut options = *options;
-    options.model = if network.carries_state() { None } else { Some(&decide) };
-    Ok(extract(&data, &options)?.with_warnings(warnings).with_warnings(assumptions))
+    options.model = if settled.carries_state { None } else { Some(&decide) };
+    let mut report = extract(&data, &options)?.with_warnings(warnings);
+    report.basis = Some(settled.basis.clone());
+    Ok(report)
 }

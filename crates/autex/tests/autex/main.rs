@@ -23,6 +23,7 @@ mod pictures;
 mod prove_command;
 mod reports;
 mod rules_command;
+mod rules_readings;
 mod tables;
 #[cfg(feature = "train")]
 mod train_command;

@@ -2,7 +2,7 @@
 
 use crate::command::{Folder, Outcome, fixture};
 
-const LIGHTS_NETWORK: &str = "--scale outdoor=600 \
+const LIGHTS_NETWORK: &str = "--activation relu --scale outdoor=600 \
     --categories inhabitant=absent,working,entertaining,sleeping \
     --actuator lamp=0,1,2,3 --actuator curtain=closed,half,open";
 
@@ -50,8 +50,11 @@ fn a_network_decides_as_pytorch_did() {
 fn a_recurrent_network_carries_its_state_from_row_to_row() {
     let (folder, model) = (Folder::new(), fixture("rules/thermostat.pt"));
     let flags = "--target heater --scale temperature=20,2 --actuator heater=off,on --model";
-    assert!(rules(&folder, "thermostat.csv", flags, &[&model]).0.status.success());
-    rules(&folder, "thermostat.csv", flags, &[&model, "--independent-rows"]).assert_refused("rows");
+    let printed = String::from_utf8(rules(&folder, "thermostat.csv", flags, &[&model]).0.stdout);
+    assert!(printed.unwrap().contains("rows=sequence"));
+    let more = [&model, "--independent-rows", "--assume=usual"];
+    rules(&folder, "thermostat.csv", flags, &more)
+        .assert_refused("agrees with the rows of --target to only");
 }
 
 #[test]
@@ -67,18 +70,21 @@ fn an_encoding_that_nothing_confirms_is_not_guessed() {
             &[&model],
         )
     };
-    without("scale").assert_refused("--scale standard");
+    without("activation").assert_refused("--assume head-activation=relu (usual) | tanh");
+    without("scale").assert_refused("--scale none (usual) | standard");
     without("categories").assert_refused("--categories \"inhabitant=absent,entertaining,");
 
     let (flags, model) = ("--ignore heater --model", fixture("rules/thermostat.pt"));
-    rules(&folder, "thermostat.csv", flags, &[&model]).assert_refused("saturate");
-    assert!(rules(&folder, "thermostat.csv", flags, &[&model, "--scale=none"]).0.status.success());
+    rules(&folder, "thermostat.csv", flags, &[&model]).assert_refused("--assume usual");
+    let usual = rules(&folder, "thermostat.csv", flags, &[&model, "--assume=usual", "--json"]);
+    let basis = usual.json(0)["basis"].to_string();
+    assert!(basis.contains("your word, which nothing has checked") && basis.contains("scale=none"));
 }
 
 #[test]
 fn a_networks_outputs_can_be_quantities() {
     let (folder, model) = (Folder::new(), fixture("rules/thermostat.pt"));
-    let flags = "--ignore heater --scale temperature=20,2 --independent-rows --json \
+    let flags = "--ignore heater --scale temperature=20,2 --independent-rows --json --assume usual \
                  --quantity off --quantity on --model";
     let output = rules(&folder, "thermostat.csv", flags, &[&model]).0;
     let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();

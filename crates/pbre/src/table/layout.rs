@@ -111,7 +111,7 @@ fn lacks_row_names(records: &[StringRecord], text: &str) -> bool {
     let are_counted = || names().zip(1..).all(|(name, number)| name.parse() == Ok(number));
     rows.len() > 1
         && rows.iter().all(|row| row.len() == header.len() + 1 && !row[0].is_empty())
-        && rows.iter().any(|row| width(row) == row.len())
+        && rows.iter().map(width).max() == Some(width(header) + 1)
         && FxHashSet::from_iter(names()).len() == rows.len()
         && (records.iter().all(is_quoted) || are_counted())
         // The first row of a table with row names is data, and that below a title is a header.

@@ -1,5 +1,6 @@
 //! Rows that hold units or totals, and no observation.
 
+use super::numbers::looks_like_number;
 use super::{Cells, Table};
 
 /// What spreadsheets and people call a row that sums others up.
@@ -29,15 +30,21 @@ impl Table {
         }
         let filled = |row| self.columns.iter().filter(move |cells| !cells.get(row).is_empty());
         let is_units = |row| row == 0 && filled(row).all(|cells| cells.get(row) == "-");
+        let label = |row| {
+            let is_target = |cells: &Cells| targets.iter().any(|target| target.name == cells.name);
+            let first = filled(row).next();
+            let others = filled(row).skip(1).filter(|cells| !is_target(cells));
+            first.into_iter().chain(others).find(|cells| !looks_like_number(cells.get(row)))
+        };
         let is_subtotal = |row| {
             let is_labelled = |cells: &Cells| cells.get(row).split(' ').any(names_a_total);
             !targets.is_empty()
                 && targets.iter().all(|target| target.get(row).is_empty())
-                && filled(row).next().is_some_and(is_labelled)
+                && label(row).is_some_and(is_labelled)
         };
         // A label that other rows have too is a category.
         let is_total = |row| {
-            filled(row).next().is_some_and(|cells| {
+            label(row).is_some_and(|cells| {
                 let label = cells.get(row);
                 names_a_total(label) && cells.iter().filter(|&cell| cell == label).count() == 1
             })

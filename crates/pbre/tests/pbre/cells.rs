@@ -170,6 +170,8 @@ fn totals_are_no_rows_under_any_kind_of_column() {
     assert_eq!(values(&data), [["Monday", "Tuesday"], ["5", "7"]]);
     assert_eq!(warnings, [3, 5, 6].map(Warning::NoObservation));
 
+    assert_eq!(dataset(b"lux,day,lamp\n5,2026-01-05,on\n5,Total,", None).unwrap().0.rows(), 1);
+
     let rules = report("day,lamp\n2026-01-05,on\n2026-01-06,off", &["lamp"]).unwrap().rules;
     let answers = rules.apply(&Table::parse(log).unwrap()).unwrap();
     let answers = Vec::from_iter(answers.iter().map(|answer| answer.map_or("-", |then| &then[0])));
@@ -204,6 +206,7 @@ fn a_header_may_lack_the_cell_above_row_names() {
     for csv in [
         "\"lux\",\"lamp\"\n\"hall\",5,\"on\"\n\"den\",7,\"off\"",
         "\"lux\"\t\"lamp\"\r\n\"17\"\t5\t1\r\n\"4\"\t7\t0\r\n",
+        "lux,lamp,\n1,5,on,\n2,7,off,",
         "lux;lamp\n1;5;on\n2;7;off",
     ] {
         assert_eq!(values(&dataset(csv.as_bytes(), None).unwrap().0), [["5", "7"]], "{csv}");

@@ -27,11 +27,30 @@ def as_text(columns: dict[str, Column]) -> list[tuple[str, Values]]:
     return [(name, column.texts()) for name, column in columns.items()]
 
 
+def _threshold_of(scores: Sequence[float]) -> float:
+    """0.5 for probabilities and 0 for logits. A network that was fitted to 0 and 1 without a
+    sigmoid overshoots a little, and then looks like either."""
+    least, most = min(scores), max(scores)
+    if least >= 0 and most <= 1:
+        return 0.5
+    if least > -1 and most < 2:
+        raise Error(
+            f"the model's scores lie from {least:.2g} to {most:.2g}; give `threshold=0` if they "
+            "are logits, `threshold=0.5` if they aim at 0 and 1, or `quantity=True`"
+        )
+    return 0.0
+
+
 class Decider:
     """Asks a model about a table's rows, and about rows like them."""
 
     def __init__(
-        self, model: Any, inputs: Table, classes: Sequence[Any] | None, quantity: bool
+        self,
+        model: Any,
+        inputs: Table,
+        classes: Sequence[Any] | None,
+        quantity: bool,
+        threshold: float | None,
     ) -> None:
         if not (hasattr(model, "predict") or callable(model)):
             raise TypeError(
@@ -43,8 +62,14 @@ class Decider:
         cells = [cell for column in outputs.values() for cell in column.cells]
         has_fractions = any(isinstance(it, float) and it % 1 for it in cells)
         is_regressor = quantity or (hasattr(model, "predict") and len(outputs) == 1)
-        self._are_scores = (is_module(model) or has_fractions) and not is_regressor
-        self._threshold = 0.5 if self._are_scores and min(cells) >= 0 and max(cells) <= 1 else 0.0
+        is_scoring = is_module(model) or has_fractions
+        self._are_scores = threshold is not None or (is_scoring and not is_regressor)
+        if threshold is not None and (len(outputs) != 1 or quantity):
+            raise Error("`threshold` is for a single score, and not for several or a quantity")
+        if threshold is None and self._are_scores and len(outputs) == 1:
+            threshold = _threshold_of(cells)
+        #: Where a single score turns to the second class.
+        self.threshold = threshold
         #: What the model decides in the table's own rows.
         self.decisions = self._decided(outputs)
 
@@ -74,8 +99,8 @@ class Decider:
                 raise Error("`classes` names a model's scores, and this one gives its decisions")
             return outputs
         scores = [column.numbers() for column in outputs.values()]
-        if len(scores) == 1:
-            scores.insert(0, [self._threshold] * len(scores[0]))
+        if self.threshold is not None:
+            scores.insert(0, [self.threshold] * len(scores[0]))
         classes = range(len(scores)) if self._classes is None else list(plain(self._classes))
         if len(classes) != len(scores):
             raise Error(f"the model has {len(scores)} classes, but `classes` names {len(classes)}")

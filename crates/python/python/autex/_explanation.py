@@ -143,6 +143,7 @@ def rules(
     columns: Sequence[str] | None = None,
     classes: Sequence[Any] | None = None,
     quantity: bool = False,
+    threshold: float | None = None,
     ignore: str | Sequence[str] = (),
     truth: Any = None,
     max_rules: int | None = None,
@@ -163,6 +164,8 @@ def rules(
         classes: Names for the model's scores.
         quantity: Whether a function's or a module's outputs are numbers to come near to, and no
             scores. The single output of `predict` always is.
+        threshold: Where a single score turns to the second class. By default 0.5 if the scores lie
+            from 0 to 1, and 0 if they reach -1 or 2; between those it must be given.
         ignore: Columns that neither the rules nor the model read.
         truth: The right decisions, given as `target` is, to measure accuracy.
         max_rules: Use up to this many, the final "otherwise" included.
@@ -179,13 +182,14 @@ def rules(
     inputs = table.without(
         [*taken, *also_taken, *([ignore] if isinstance(ignore, str) else ignore)]
     )
-    decider = None if model is None else Decider(model, inputs, classes, quantity)
+    decider = None if model is None else Decider(model, inputs, classes, quantity, threshold)
     decisions = decisions if decider is None else decider.decisions
     settings = {
         "name": "" if model is None else name_of(model),
         "numeric": [name for name, column in decisions.items() if not column.is_text],
         "truth": as_text(right) or None,
         "decide": decider,
+        "threshold": None if decider is None else decider.threshold,
         "method": method,
         "max_rules": max_rules,
         "hold_out": hold_out,

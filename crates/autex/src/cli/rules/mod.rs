@@ -25,7 +25,7 @@ const EXAMPLES: &str = "\
 Examples:
   autex rules log.csv --target lamp --target curtain -o rules.json -o rules.html
   autex rules history.csv --target light.desk --time-zone Europe/Paris -o rules.yaml
-  autex rules inputs.csv --model mlp.pt --scale standard --classes cat,dog
+  autex rules inputs.csv --model mlp.pt --scale standard --classes cat,dog --assume usual
   autex run rules.json new.csv";
 
 #[derive(clap::Args)]
@@ -183,6 +183,7 @@ fn show(report: &Report, session: &Session) -> Result<(), Failure> {
     }
     let mut summary = as_json(report, session);
     summary["warnings"] = report.warnings.iter().map(in_flags).collect();
+    summary["basis"] = json!(report.basis);
     if let Some(alternative) = &report.alternative {
         let other = &mut summary["alternative"];
         *other = as_json(&alternative.report, session);

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::model::Answer;
 use crate::rules::{Network, NetworkOptions, Scaling, read_scaling};
 
 use super::assignment;
@@ -17,7 +18,7 @@ pub(super) struct NetworkArgs {
     /// How its inputs were scaled: none, standard, minmax, a JSON file with "mean" and "scale", or (repeatable) COLUMN=DIVISOR or COLUMN=OFFSET,DIVISOR
     #[arg(long, value_name = "HOW")]
     scale: Vec<String>,
-    /// A text column's values in the order of its one-hot inputs (repeatable) [default: alphabetical, if --target confirms it]
+    /// A text column's values in the order of its one-hot inputs (repeatable) [usual: alphabetical]
     #[arg(long, value_name = "COLUMN=A,B,...", value_parser = named_list)]
     categories: Vec<(String, Vec<String>)>,
     /// The names of a classifier's outputs [default: 0,1,...]
@@ -26,7 +27,7 @@ pub(super) struct NetworkArgs {
     /// An actuator with its states, in the order of the Q-values (repeatable)
     #[arg(long, value_name = "NAME=A,B,...", value_parser = named_list)]
     actuator: Vec<(String, Vec<String>)>,
-    /// A single output means the second class above this [default: 0.5 for a probability, else 0]
+    /// A single output means the second class above this [usual: 0.5 for a probability, else 0]
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     threshold: Option<f64>,
     /// Which of several heads to read
@@ -35,12 +36,12 @@ pub(super) struct NetworkArgs {
     /// Start a recurrent network anew in each row
     #[arg(long)]
     independent_rows: bool,
-    /// The activation between its layers, if the file does not say [default: relu]
+    /// The activation between its layers, if the file does not say [usual: relu]
     #[arg(long, value_name = "NAME")]
     activation: Option<String>,
-    /// Settle what a warning lists as assumed (repeatable)
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    assume: Vec<(String, String)>,
+    /// Answer what the file leaves open, as in head-activation=tanh; `usual` answers the rest (repeatable)
+    #[arg(long, value_name = "usual|NAME=VALUE")]
+    assume: Vec<Answer>,
 }
 
 impl NetworkArgs {
@@ -56,7 +57,12 @@ impl NetworkArgs {
         };
         options.threshold = self.threshold;
         options.independent_rows = self.independent_rows;
-        options.conventions = self.assume;
+        for answer in self.assume {
+            match answer {
+                Answer::Usual => options.assumes_usual = true,
+                Answer::Named(name, value) => options.conventions.push((name, value)),
+            }
+        }
         let activation = self.activation.map(|name| ("activation".into(), name.to_lowercase()));
         options.conventions.extend(activation);
         options.conventions.extend(self.head.map(|head| ("head".into(), head)));
