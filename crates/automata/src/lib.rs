@@ -27,6 +27,7 @@ pub mod picture;
 mod repetition;
 pub mod spa;
 mod task;
+#[cfg(feature = "weighted")]
 mod wfa;
 mod word;
 mod word_model;
@@ -37,9 +38,11 @@ pub use counter::Comparison;
 pub use deadline::Deadline;
 pub use model::{BlackBox, ModelError, WhiteBox};
 pub use moore::{Class, Dfa, Label, Moore, NamedMoore, State, TableError};
+#[cfg(feature = "weighted")]
 pub use nalgebra;
 pub use repetition::{Repetition, abbreviate};
 pub use task::{Task, UnknownTask};
+#[cfg(feature = "weighted")]
 pub use wfa::Wfa;
 pub use word::{Symbol, Word, Words};
 pub use word_model::{Predictor, View, WordModel};

@@ -13,9 +13,11 @@
 //! assert_eq!(outcome.hypothesis.states(), 5);
 //! ```
 
+#[cfg(feature = "weighted")]
 mod balle_mohri;
 mod breakpoint;
 mod cache;
+#[cfg(feature = "cluster")]
 pub mod cluster;
 pub mod counter;
 mod exhaustive;
@@ -29,9 +31,13 @@ pub mod spa;
 mod teacher;
 mod truncating;
 mod ttt;
+#[cfg(feature = "weighted")]
 pub mod weighted;
 
-pub use autex_automata::{self as automata, BlackBox, Deadline, Dfa, ModelError, Moore, Symbol};
+pub use autex_automata::{
+    self as automata, Alphabet, BlackBox, Deadline, Dfa, ModelError, Moore, Symbol, Word, Words,
+};
+#[cfg(feature = "weighted")]
 pub use balle_mohri::BalleMohri;
 pub use cache::{Answers, Cache};
 pub use exhaustive::Exhaustive;

@@ -1,11 +1,11 @@
 //! Equivalence oracles, which look for words on which a model and an automaton differ.
 //!
 //! For DFAs and Moore machines, [`Testing`] and [`KnownWords`] need only a black box, while
-//! [`Abstraction`] and [`Novelty`] read a white box's states. [`Combined`] joins them. The other
-//! kinds of automaton have their oracles in [`weighted`] and [`procedural`].
+//! `Abstraction` and [`Novelty`] read a white box's states. [`Combined`] joins them. The other
+//! kinds of automaton have their oracles in `weighted` and [`procedural`].
 //!
 //! ```
-//! use autex_learners::{Learning, MooreLearner, Symbol, Ttt};
+//! use autex_oracles::learners::{Learning, MooreLearner, Symbol, Ttt};
 //! use autex_oracles::{Combined, Testing};
 //!
 //! // Only a long run of one symbol shows that this model is not constant.
@@ -17,6 +17,7 @@
 //! assert_eq!(outcome.hypothesis.states(), 31);
 //! ```
 
+#[cfg(feature = "abstraction")]
 mod abstraction;
 pub mod baselines;
 mod combined;
@@ -26,9 +27,12 @@ mod novelty;
 pub mod procedural;
 mod testing;
 mod visits;
+#[cfg(feature = "weighted")]
 pub mod weighted;
 
+#[cfg(feature = "abstraction")]
 pub use abstraction::Abstraction;
+pub use autex_learners::{self as learners, automata};
 pub use combined::Combined;
 pub use conformance::{WMethod, WpMethod};
 pub use known::KnownWords;

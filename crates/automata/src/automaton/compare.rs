@@ -3,12 +3,16 @@
 use serde::Serialize;
 
 use super::{Automaton, AutomatonError, Machine, Output};
+#[cfg(feature = "weighted")]
+use crate::Wfa;
 use crate::counter::{Comparison, CounterAutomaton};
+#[cfg(feature = "weighted")]
 use crate::nalgebra::DMatrix;
 use crate::spa::Spa;
-use crate::{Alphabet, Class, Moore, NamedMoore, State, Symbol, Wfa, Word};
+use crate::{Alphabet, Class, Moore, NamedMoore, State, Symbol, Word};
 
 /// Weights that agree to this share are equal but for rounding.
+#[cfg(feature = "weighted")]
 const WEIGHT_TOLERANCE: f64 = 1e-9;
 
 /// The number of the class without a name, which a classifier gives for a symbol that it lacks.
@@ -56,6 +60,7 @@ impl Automaton {
             other.alphabet.names().iter().filter(|a| self.alphabet.symbol(a).is_none());
         let both = Alphabet::new(self.alphabet.names().iter().chain(only_other)).map_err(fault)?;
         let word = match (&self.machine, &other.machine) {
+            #[cfg(feature = "weighted")]
             (Machine::Wfa(left), Machine::Wfa(right)) => {
                 let (left, right) = (self.wfa_over(left, &both)?, other.wfa_over(right, &both)?);
                 left.difference(&right, WEIGHT_TOLERANCE).map_err(fault)?
@@ -163,6 +168,7 @@ impl Automaton {
     }
 
     /// Its own `wfa` as one over `alphabet`, whose symbols it matches by name.
+    #[cfg(feature = "weighted")]
     fn wfa_over(&self, wfa: &Wfa, alphabet: &Alphabet) -> Result<Wfa, AutomatonError> {
         let matrix = |name: &String| match self.alphabet.symbol(name) {
             Some(symbol) => wfa.transitions()[symbol.index()].clone(),
@@ -184,6 +190,7 @@ impl Automaton {
             Machine::Counter(counter) if counter.is_classifier() => Output::Class(String::new()),
             Machine::Dfa(_) | Machine::Spa(_) | Machine::Counter(_) => Output::Verdict(false),
             Machine::Moore(_) => Output::Class(String::new()),
+            #[cfg(feature = "weighted")]
             Machine::Wfa(_) => Output::Weight(0.0),
         }
     }

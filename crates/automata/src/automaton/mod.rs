@@ -9,9 +9,11 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
+#[cfg(feature = "weighted")]
+use crate::Wfa;
 use crate::counter::CounterAutomaton;
 use crate::spa::{Procedure, Spa};
-use crate::{Alphabet, Dfa, ModelError, NamedMoore, State, Symbol, Wfa};
+use crate::{Alphabet, Dfa, ModelError, NamedMoore, State, Symbol};
 
 pub use compare::Difference;
 pub use storage::FileFormat;
@@ -29,6 +31,7 @@ pub enum Machine {
     /// Puts a word in a class.
     Moore(NamedMoore),
     /// Gives a word a number.
+    #[cfg(feature = "weighted")]
     Wfa(Wfa),
     /// Accepts or rejects a word that nests.
     Spa(Spa),
@@ -91,6 +94,7 @@ impl Automaton {
         let symbols = match &machine {
             Machine::Dfa(dfa) => dfa.symbols(),
             Machine::Moore(moore) => moore.machine().symbols(),
+            #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => wfa.symbols(),
             Machine::Spa(spa) => spa.signature().symbols(),
             Machine::Counter(counter) => counter.symbols(),
@@ -119,6 +123,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(_) => "dfa",
             Machine::Moore(_) => "moore",
+            #[cfg(feature = "weighted")]
             Machine::Wfa(_) => "wfa",
             Machine::Spa(_) => "spa",
             Machine::Counter(_) => "counter",
@@ -130,6 +135,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(_) => "DFA",
             Machine::Moore(_) => "Moore machine",
+            #[cfg(feature = "weighted")]
             Machine::Wfa(_) => "WFA",
             Machine::Spa(_) => "SPA",
             Machine::Counter(_) => "counter automaton",
@@ -141,6 +147,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(dfa) => dfa.states(),
             Machine::Moore(moore) => moore.machine().states(),
+            #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => wfa.states(),
             Machine::Spa(spa) => spa.states(),
             Machine::Counter(counter) => counter.states(),
@@ -153,6 +160,7 @@ impl Automaton {
         Ok(match &self.machine {
             Machine::Dfa(dfa) => Output::Verdict(dfa.accepts(word)),
             Machine::Moore(moore) => Output::Class(moore.run(word).to_owned()),
+            #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => Output::Weight(wfa.weight(word)),
             Machine::Spa(spa) => Output::Verdict(spa.accepts(word)),
             Machine::Counter(counter) => Output::of_counter(counter, counter.run(word)),
@@ -176,6 +184,7 @@ impl Automaton {
                 ("classes", moore.classes().join(", ")),
                 ("minimal states", moore.machine().minimise().states().to_string()),
             ],
+            #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => vec![
                 ("minimal states", wfa.minimise().states().to_string()),
                 ("empty word", Output::Weight(wfa.weight(&[])).to_string()),

@@ -3,12 +3,18 @@
 use std::path::Path;
 
 use super::{Automaton, Machine};
+#[cfg(feature = "weighted")]
+use crate::Wfa;
 use crate::counter::CounterAutomaton;
 use crate::formats::dot::Graph;
 use crate::formats::files::{FileError, read_text, write_atomically};
 use crate::formats::{FormatError, json};
 use crate::spa::Spa;
-use crate::{Alphabet, Dfa, NamedMoore, Wfa};
+use crate::{Alphabet, Dfa, Moore, NamedMoore};
+
+#[cfg(not(feature = "weighted"))]
+const NOT_WEIGHTED: &str =
+    "it can only be a WFA, which needs the feature \"weighted\" of autex-automata";
 
 /// The formats in which an automaton is saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +85,9 @@ impl Automaton {
             (Machine::Dfa(dfa), FileFormat::Json) => dfa.to_json(alphabet),
             (Machine::Moore(moore), FileFormat::Dot) => Ok(moore.to_dot(alphabet)),
             (Machine::Moore(moore), FileFormat::Json) => moore.to_json(alphabet),
+            #[cfg(feature = "weighted")]
             (Machine::Wfa(wfa), FileFormat::Dot) => Ok(wfa.to_dot(alphabet)),
+            #[cfg(feature = "weighted")]
             (Machine::Wfa(wfa), FileFormat::Json) => wfa.to_json(alphabet),
             (Machine::Counter(counter), FileFormat::Dot) => Ok(counter.to_dot(alphabet)),
             (Machine::Counter(counter), FileFormat::Json) => counter.to_json(alphabet),
@@ -99,7 +107,10 @@ impl Automaton {
     fn from_dot(text: &str) -> Result<Self, FormatError> {
         let graph = Graph::parse(text)?;
         match graph.kind {
+            #[cfg(feature = "weighted")]
             Some("wfa") => wrap(Wfa::from_dot(&graph), Machine::Wfa),
+            #[cfg(not(feature = "weighted"))]
+            Some("wfa") => Err(FormatError::new(NOT_WEIGHTED)),
             Some("counter") => wrap(CounterAutomaton::from_dot(&graph), Machine::Counter),
             Some("spa") => wrap(Spa::from_dot(&graph), Machine::Spa),
             None | Some("dfa" | "moore") => match NamedMoore::is_in(&graph) {
@@ -118,13 +129,17 @@ impl Automaton {
             Some(name) if name == NamedMoore::JSON.name => {
                 wrap(NamedMoore::from_json(text), Machine::Moore)
             }
+            #[cfg(feature = "weighted")]
             Some(name) if name == Wfa::JSON.name => wrap(Wfa::from_json(text), Machine::Wfa),
             Some(name) if name == CounterAutomaton::JSON.name => {
                 wrap(CounterAutomaton::from_json(text), Machine::Counter)
             }
             Some(name) if name == Spa::JSON.name => wrap(Spa::from_json(text), Machine::Spa),
+            #[cfg(not(feature = "weighted"))]
+            Some("autex-wfa") | None => Err(FormatError::new(NOT_WEIGHTED)),
             Some(name) => Err(FormatError::new(format!("the format {name:?} holds no automaton"))),
             // Other tools write a WFA's three keys and no header.
+            #[cfg(feature = "weighted")]
             None => wrap(Wfa::from_json(text), Machine::Wfa).map_err(|error| {
                 FormatError::new(format!(
                     "the key \"format\" is missing, and it is no plain WFA: {error}"
@@ -133,6 +148,34 @@ impl Automaton {
         }
     }
 }
+
+/// Gives a kind of machine its `save`, where `$wrap` makes a [`Machine`] of it.
+macro_rules! savable {
+    ($kind:ty, $wrap:expr) => {
+        impl $kind {
+            /// Writes the machine over the symbols of `alphabet`, as [`Automaton::save`] does.
+            ///
+            /// # Errors
+            /// If the alphabet has another size, or the file cannot be written in that format.
+            pub fn save(
+                &self,
+                alphabet: &Alphabet,
+                path: impl AsRef<Path>,
+            ) -> Result<(), FileError> {
+                let automaton = Automaton::new(alphabet.clone(), $wrap(self.clone()));
+                automaton.map_err(|error| FileError::new(path.as_ref(), error))?.save(path)
+            }
+        }
+    };
+}
+
+savable!(Dfa, Machine::Dfa);
+savable!(Moore, |machine| Machine::Moore(NamedMoore::numbered(machine)));
+savable!(NamedMoore, Machine::Moore);
+savable!(CounterAutomaton, Machine::Counter);
+savable!(Spa, Machine::Spa);
+#[cfg(feature = "weighted")]
+savable!(Wfa, Machine::Wfa);
 
 fn wrap<M>(
     read: Result<(Alphabet, M), FormatError>,

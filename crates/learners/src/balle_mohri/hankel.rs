@@ -1,7 +1,7 @@
 //! The learner's table, and its numerical rank.
 
+use autex_automata::nalgebra::{DMatrix, DVector};
 use autex_automata::{BlackBox, ModelError, Symbol, Word, Words};
-use nalgebra::{DMatrix, DVector};
 use rustc_hash::FxHashSet;
 
 /// The weights of prefixes followed by suffixes. The first of each is the empty word.

@@ -2,8 +2,8 @@
 
 mod hankel;
 
+use autex_automata::nalgebra::DMatrix;
 use autex_automata::{BlackBox, ModelError, Symbol, Wfa};
-use nalgebra::DMatrix;
 
 use crate::{Counterexample, Hypothesis, Learner, Oracle, Teacher};
 use hankel::{Factors, Hankel};

@@ -1,6 +1,6 @@
 //! Gaussian-process regression whose Cholesky factor grows by one row for each point.
 
-use nalgebra::DVector;
+use autex_automata::nalgebra::DVector;
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 /// Added to the kernel's diagonal.
@@ -128,7 +128,7 @@ fn dot_products<'a>(
 
 #[cfg(test)]
 mod tests {
-    use nalgebra::DMatrix;
+    use autex_automata::nalgebra::DMatrix;
 
     use super::*;
 

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
+use autex_automata::nalgebra::DVector;
 use autex_automata::{BlackBox, ModelError, Symbol, Wfa, Word, Words};
 use autex_learners::{Counterexample, Oracle, Teacher};
-use nalgebra::DVector;
 
 use super::gaussian_process::{GaussianProcess, Query};
 use super::{Margin, differ};

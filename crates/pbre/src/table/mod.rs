@@ -5,6 +5,7 @@ mod header;
 mod history;
 mod inputs;
 mod layout;
+#[cfg(feature = "xlsx")]
 mod merged;
 mod numbers;
 mod remarks;
@@ -14,6 +15,7 @@ mod spells;
 mod stamps;
 mod typing;
 mod units;
+#[cfg(feature = "xlsx")]
 mod workbook;
 
 use std::borrow::Cow;
@@ -23,8 +25,13 @@ pub use numbers::Decimal;
 pub use selection::Selection;
 
 use self::history::History;
+#[cfg(feature = "xlsx")]
+use self::workbook::sheet_as_csv;
 use crate::Error;
 use crate::column::position;
+
+/// How a workbook starts.
+const ZIP_ARCHIVE: &[u8] = b"PK\x03\x04";
 
 /// What a file cannot say about itself.
 #[derive(Clone, Debug, Default)]
@@ -71,8 +78,8 @@ impl Table {
         stop: &dyn Fn() -> bool,
     ) -> Result<Self, Error> {
         let bytes = csv.as_ref();
-        let table = if workbook::is_one(bytes) {
-            let text = workbook::sheet_as_csv(bytes, options.sheet.as_deref(), stop)?;
+        let table = if bytes.starts_with(ZIP_ARCHIVE) {
+            let text = sheet_as_csv(bytes, options.sheet.as_deref(), stop)?;
             layout::read(&text, b",", options, stop)?
         } else {
             let text = decode(bytes, options.encoding.as_deref())?;
@@ -108,6 +115,13 @@ impl Table {
             problem: problem.into(),
         }
     }
+}
+
+#[cfg(not(feature = "xlsx"))]
+fn sheet_as_csv(_: &[u8], _: Option<&str>, _: &dyn Fn() -> bool) -> Result<String, Error> {
+    Err(Error::Table(
+        "a workbook needs the feature \"xlsx\" of autex-pbre; or save it as CSV".into(),
+    ))
 }
 
 /// The text of one column.

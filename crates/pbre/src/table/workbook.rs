@@ -20,11 +20,6 @@ const MAX_COLUMNS: u32 = 1 << 14;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-/// Whether `bytes` start as a zip archive does.
-pub(super) fn is_one(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"PK\x03\x04")
-}
-
 /// The sheet `name`, or else the first that is shown and is more than a title, as CSV with a line for each row.
 pub(super) fn sheet_as_csv(
     bytes: &[u8],
