@@ -40,7 +40,7 @@ mod vectors;
 mod vocabulary;
 mod word_model;
 
-pub use autex_automata::Task;
+pub use autex_automata::{self as automata, Task};
 pub use autex_checkpoints::{Assumption, Fallback};
 pub use autex_neural::{Classifier, RawModel, Regressor, Stepper};
 pub use basis::Basis;

@@ -31,6 +31,7 @@ pub mod train;
 mod view;
 pub mod weights;
 
+pub use autex_automata as automata;
 pub use cache::PrefixCache;
 pub use kernel::{Kernel, KernelError};
 pub use network::{Network, NetworkOptions, RowNetwork, log_sum_exp};

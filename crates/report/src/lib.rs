@@ -24,6 +24,7 @@ mod rules;
 mod view;
 mod wording;
 
+pub use autex_automata as automata;
 pub use html_report::HtmlReport;
 pub use output_format::OutputFormat;
 pub use wording::{answer, percent, reason, short_regex};

@@ -266,3 +266,19 @@ fn faults_in_word_files_name_their_line() {
         assert!(error.ends_with("the alphabet is 0 1"), "{error}");
     }
 }
+
+#[test]
+fn a_machine_is_saved_in_one_call() {
+    use autex_automata::{Automaton, Machine, Moore, NamedMoore};
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("machine.json");
+    let alphabet = "ab".parse().unwrap();
+    let length = Moore::<u32>::explore(2, 0, |length, _| (length + 1) % 3, |&length| length);
+    length.save(&alphabet, &path).unwrap();
+    let expected = Machine::Moore(NamedMoore::numbered(length.clone()));
+    assert_eq!(Automaton::load(&path).unwrap().machine(), &expected);
+
+    let error = length.save(&"abc".parse().unwrap(), &path).unwrap_err().to_string();
+    assert!(error.contains("machine.json") && error.contains("reads 2 symbols"), "{error}");
+}
