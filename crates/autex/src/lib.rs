@@ -39,9 +39,9 @@ pub use autex_search::{
 };
 pub use autex_verify as verify;
 pub use autex_verify::{
-    Audit, AuditError, AuditOptions, CertificateCheck, Edit, Mistake, Nearest, Neighbour, Pattern,
-    Proof, ProofVerdict, ProveError, ProveOptions, Provisos, Verdict, Violation, ViolationKind,
-    audit, audit_near, check_certificate, prove,
+    Audit, AuditConfig, AuditError, AuditOptions, CertificateCheck, Edit, Mistake, Nearest,
+    Neighbour, Pattern, Proof, ProofVerdict, ProveError, ProveOptions, Provisos, Verdict,
+    Violation, ViolationKind, audit, audit_near, check_certificate, prove,
 };
 pub use extract::{extract, extract_with_progress};
 

@@ -45,7 +45,7 @@ pub use task::{Task, UnknownTask};
 #[cfg(feature = "weighted")]
 pub use wfa::Wfa;
 pub use word::{Symbol, Word, Words};
-pub use word_model::{Predictor, View, WordModel};
+pub use word_model::{ModelReading, Predictor, View, WordModel};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

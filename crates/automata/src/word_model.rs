@@ -31,6 +31,22 @@ pub trait WordModel {
         usize::MAX
     }
 
+    /// How many weights it has, if that is known. An audit asks less of a larger model.
+    fn parameters(&self) -> Option<usize> {
+        None
+    }
+
+    /// How it is read, for a result to say what it rests on.
+    fn reading(&self) -> ModelReading {
+        ModelReading::default()
+    }
+
+    /// For each word, whether its class wins by enough that another runtime's rounding would not
+    /// turn it. A model that computes exactly need not say.
+    fn are_clear(&mut self, words: &Words) -> Result<Vec<bool>, ModelError> {
+        Ok(vec![true; words.len()])
+    }
+
     /// Tells a model whose batches can be slow when to give one up.
     fn set_deadline(&mut self, _deadline: &Deadline) {}
 
@@ -70,6 +86,34 @@ pub trait WordModel {
     /// stays at its mean over `words`.
     fn forward_half(&self, _words: &Words) -> Option<Box<dyn WordModel>> {
         None
+    }
+}
+
+/// How a model is read. The default suits one that is its own code, and leaves nothing open.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ModelReading {
+    /// On whose word it is run as it is. This completes "The reading rests on".
+    pub basis: String,
+    /// How its outputs become a verdict or a class, such as `accepts above 0`.
+    pub decision: Option<String>,
+    /// The threshold at which it is read, if it has one.
+    pub threshold: Option<f64>,
+    /// What was left open and not checked, each with the value that was taken.
+    pub assumed: Vec<(String, String)>,
+    /// Whether nothing named its symbols, so that they are the numbers of its inputs.
+    pub is_numbered: bool,
+}
+
+impl Default for ModelReading {
+    fn default() -> Self {
+        Self {
+            basis: "the model's own code".into(),
+            decision: None,
+            threshold: None,
+            assumed: Vec::new(),
+            is_numbered: false,
+        }
     }
 }
 

@@ -35,6 +35,7 @@ mod reading;
 mod symbols;
 mod task;
 mod threshold;
+mod ties;
 mod unsettled;
 mod vectors;
 mod vocabulary;

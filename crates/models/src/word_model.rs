@@ -1,7 +1,7 @@
 //! A [`Model`] as the searches see it, which know nothing of networks.
 
 use autex_automata::{
-    Alphabet, Class, Deadline, ModelError, Predictor, Task, View, WordModel, Words,
+    Alphabet, Class, Deadline, ModelError, ModelReading, Predictor, Task, View, WordModel, Words,
 };
 
 use crate::{LanguageModel, Model};
@@ -29,6 +29,26 @@ impl WordModel for Model {
 
     fn length_limit(&self) -> usize {
         self.length_limit()
+    }
+
+    fn parameters(&self) -> Option<usize> {
+        self.description.parameters
+    }
+
+    fn reading(&self) -> ModelReading {
+        let description = &self.description;
+        let unchecked = description.assumed.iter().filter(|_| description.checked_words.is_none());
+        let mut reading = ModelReading::default();
+        reading.basis = description.basis.to_string();
+        reading.decision.clone_from(&description.decision);
+        reading.threshold = self.threshold;
+        reading.assumed = unchecked.map(|open| (open.name.clone(), open.value.clone())).collect();
+        reading.is_numbered = description.is_numbered;
+        reading
+    }
+
+    fn are_clear(&mut self, words: &Words) -> Result<Vec<bool>, ModelError> {
+        self.wins_clearly(words)
     }
 
     fn set_deadline(&mut self, deadline: &Deadline) {

@@ -59,8 +59,8 @@ pub(crate) fn audit(
 
     model.thread.serve(py, &options.deadline, || {
         let audit = match &numbered {
-            Some(numbered) => autex::audit(&mut model.lock(), numbered, &options),
-            None => autex::audit_near(&mut model.lock(), &options),
+            Some(numbered) => autex::audit(&mut *model.lock(), numbered, &options),
+            None => autex::audit_near(&mut *model.lock(), &options),
         };
         let mut audit = audit.map_err(refused)?;
         audit.provisos.within = given.within_pattern.or(audit.provisos.within);

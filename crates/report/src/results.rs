@@ -40,7 +40,12 @@ pub(crate) fn audit(audit: &Audit) -> Value {
     let group = |kind: &ViolationKind| {
         let findings = list(&kind.violations, violation);
         let pattern = kind.pattern.as_ref().map(|it| json!([it.regex, it.failed, it.sampled]));
-        json!({ "error": kind.error, "description": kind.description, "findings": findings, "pattern": pattern })
+        json!({
+            "error": kind.error.name(),
+            "description": kind.cause.describe(&audit.alphabet),
+            "findings": findings,
+            "pattern": pattern,
+        })
     };
     json!({
         "kind": "audit",
@@ -51,6 +56,7 @@ pub(crate) fn audit(audit: &Audit) -> Value {
         "within": audit.provisos.within,
         "provisos": audit.provisos.sentences(),
         "near": list(&audit.near, |it| nearest(audit, it)),
+        "nearCounts": audit.near_counts.map(|counts| counts.to_string()),
         "doubtful": audit.doubtful.as_ref().map(violation),
         "emptyWord": audit.empty_word.as_ref().map(violation),
         "words": audit.words,

@@ -26,21 +26,29 @@ mod confirm;
 mod coverage;
 mod digest;
 mod error;
+mod mistake;
 mod proof;
 mod provisos;
 mod search;
+mod specification;
 
 pub use audit::{
-    Audit, AuditError, AuditOptions, Edit, Mistake, Nearest, Neighbour, Pattern, Verdict,
-    Violation, ViolationKind, audit, audit_near,
+    Audit, AuditConfig, AuditError, AuditOptions, Beam, BreedingConfig, Cause, Fault, NearCounts,
+    Nearest, Neighbour, Pattern, PatternConfig, Verdict, Violation, ViolationKind, audit,
+    audit_near,
 };
+pub use autex_automata as automata;
+pub use autex_learners::Stop;
+pub use autex_words::Edit;
 pub use bounds::Runtimes;
 pub use certificate::{Certificate, Region};
 pub use claim::Claim;
 pub use coverage::check;
 pub use error::{Flaw, Unsupported, VerifyError};
+pub use mistake::Mistake;
 pub use proof::{
     CertificateCheck, Proof, ProofVerdict, ProveError, ProveOptions, check_certificate, prove,
 };
 pub use provisos::Provisos;
-pub use search::{Config, Obstacle, Outcome, Partial, prove as prove_claim};
+pub use search::{ClaimConfig, ClaimOutcome, Obstacle, Partial, prove as prove_claim};
+pub use specification::Mismatch;

@@ -1,10 +1,9 @@
 //! What a verdict rests on, and what it leaves out.
 
-use autex_automata::Automaton;
-use autex_models::Model;
+use autex_automata::{Automaton, ModelReading, WordModel};
 use serde_json::{Value, json};
 
-use crate::Mistake;
+use crate::mistake::Mistake;
 
 /// What a verdict rests on, and what it leaves out. Audits, proofs and checks all have these.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,17 +28,20 @@ pub struct Provisos {
 }
 
 impl Provisos {
-    pub(crate) fn new(model: &Model, only: Option<Mistake>, within: Option<&Automaton>) -> Self {
-        let description = model.description();
-        let unchecked = description.assumed.iter().filter(|_| description.checked_words.is_none());
+    pub(crate) fn new(
+        model: &dyn WordModel,
+        only: Option<Mistake>,
+        within: Option<&Automaton>,
+    ) -> Self {
+        let ModelReading { basis, decision, assumed, is_numbered, .. } = model.reading();
         let pattern = |words: &Automaton| {
             words.to_regex().unwrap_or_else(|| format!("a DFA of {} states", words.states()))
         };
         Self {
-            basis: description.basis.to_string(),
-            decision: description.decision.clone(),
-            assumed: unchecked.map(|open| (open.name.clone(), open.value.clone())).collect(),
-            is_numbered: description.is_numbered,
+            basis,
+            decision,
+            assumed,
+            is_numbered,
             only,
             within: within.map(pattern),
             gaps: Vec::new(),

@@ -73,8 +73,8 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let alphabet = model.alphabet();
     let specification = args.specification.specification(alphabet)?;
     let mut options = AuditOptions::default();
-    (options.only, options.within) =
-        (args.specification.only, args.specification.within(alphabet)?);
+    options.only = args.specification.only;
+    options.within = args.specification.within(alphabet)?;
     if let Some(path) = &args.near {
         options.near = read_words(path, alphabet)?;
         if options.near.is_empty() {
@@ -106,7 +106,10 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     let save = |path: &PathBuf| match OutputFormat::of(path)? {
         OutputFormat::Html => specification
             .as_ref()
-            .map_or_else(|| HtmlReport::of_edits(&audit), |it| HtmlReport::of_audit(&audit, it))
+            .map_or_else(
+                || HtmlReport::of_edits(&audit),
+                |given| HtmlReport::of_audit(&audit, given),
+            )
             .named(&subject)
             .against(args.specification.name())
             .with_model(&mut model)
@@ -138,7 +141,7 @@ fn summary(audit: &Audit) -> String {
         false => "",
     };
     let noun = audit.provisos.only.map_or("violation".into(), |only| only.name().replace('-', " "));
-    let place = match (audit.near.is_empty(), &audit.provisos.within) {
+    let place = match (audit.near_counts.is_none(), &audit.provisos.within) {
         (true, None) => String::new(),
         (true, Some(within)) => format!(" within `{within}`"),
         (false, None) => " near your words".into(),
@@ -147,22 +150,31 @@ fn summary(audit: &Audit) -> String {
     let mut text = match audit.violations().count() {
         0 if audit.verdict == Verdict::Undecided => {
             let advice = if audit.stop == Stop::TimeLimit { "; raise --time" } else { "" };
-            format!("No verdict: the audit could not finish its first round{advice}\n")
+            let task = match audit.near_counts {
+                Some(_) => "try every word",
+                None => "finish its first round",
+            };
+            format!("No verdict: the audit could not {task}{advice}\n")
         }
         0 => format!("No {noun} found{place}{proviso}\n"),
-        _ if !audit.near.is_empty() => edited_words(audit, proviso),
+        _ if audit.near_counts.is_some() => edited_words(audit, proviso),
         count => {
-            let (violations, kinds) = (counted(count, &noun), counted(audit.kinds.len(), "kind"));
+            let violations = counted(count, &noun);
+            let kinds = counted(audit.kinds.len(), "kind");
             let kinds_in_full: String =
-                audit.kinds.iter().map(|it| kind(&audit.alphabet, it)).collect();
+                audit.kinds.iter().map(|each| kind(&audit.alphabet, each)).collect();
             format!(
                 "{violations} of {kinds}{place}, each confirmed on the network{proviso}\n\
                  {kinds_in_full}\nThese are examples, not all the words that fail.\n"
             )
         }
     };
+    if let Some(counts) = audit.near_counts {
+        text += &format!("\n{counts}\n");
+    }
     if let Some(violation) = &audit.doubtful {
-        let (word, verdicts) = (abbreviate(&audit.alphabet, &violation.word), verdicts(violation));
+        let word = abbreviate(&audit.alphabet, &violation.word);
+        let verdicts = verdicts(violation);
         let cause = match audit.verdict {
             Verdict::Undecided => "for lack of time",
             _ => "as rounding may have decided it",
@@ -178,18 +190,21 @@ fn summary(audit: &Audit) -> String {
         Stop::Failed(_) => ", until the model failed",
         _ => "",
     };
-    let (words, seconds) = (counted(audit.words, "word"), audit.elapsed.as_secs_f64());
+    let words = counted(audit.words, "word");
+    let seconds = audit.elapsed.as_secs_f64();
     let longest = counted(audit.longest_word, "symbol");
-    let threshold = audit.threshold.map(|it| format!(" at threshold {it}")).unwrap_or_default();
+    let threshold =
+        audit.threshold.map(|value| format!(" at threshold {value}")).unwrap_or_default();
     text +=
         &format!("\nChecked {words} of up to {longest}{threshold} in {seconds:.2} s{ending}.\n");
     text + &provisos(&audit.provisos)
 }
 
 fn kind(alphabet: &Alphabet, kind: &ViolationKind) -> String {
-    let mut text = format!("\n{}: {}\n", kind.error, kind.description);
+    let mut text = format!("\n{}: {}\n", kind.error, kind.cause.describe(alphabet));
     for violation in kind.violations.iter().take(WORDS_SHOWN_FOR_A_KIND) {
-        let (word, departure) = (abbreviate(alphabet, &violation.word), departure(violation));
+        let word = abbreviate(alphabet, &violation.word);
+        let departure = departure(violation);
         text += &match violation.spec {
             Output::Verdict(_) => format!("  {word}{departure}\n"),
             _ => format!("  {word} {}{departure}\n", verdicts(violation)),
@@ -199,24 +214,31 @@ fn kind(alphabet: &Alphabet, kind: &ViolationKind) -> String {
         text += &format!("  and {} more\n", kind.violations.len() - WORDS_SHOWN_FOR_A_KIND);
     }
     if let Some(crate::Pattern { regex, failed, sampled, .. }) = &kind.pattern {
-        text += &format!("  pattern: {regex}  ({failed} of {sampled} sampled words fail)\n");
+        text += &format!(
+            "  pattern: {regex}  ({failed} of {sampled} distinct words drawn from it fail)\n"
+        );
     }
     text
 }
 
 fn edited_words(audit: &Audit, proviso: &str) -> String {
-    let found = audit.near.iter().filter_map(|it| Some((it, it.neighbour.as_ref()?)));
-    let (count, words) = (found.clone().count(), counted(audit.near.len(), "word"));
-    let most = counted(found.clone().map(|it| it.1.edits.len()).max().unwrap_or(0), "edit");
+    let found = audit.near.iter().filter_map(|near| Some((near, near.neighbour.as_ref()?)));
+    let count = found.clone().count();
+    let words = counted(audit.near.len(), "word");
+    let most = counted(
+        found.clone().map(|(_, neighbour)| neighbour.edits.len()).max().unwrap_or(0),
+        "edit",
+    );
     let mut text = format!(
-        "Violations near {count} of {words}, within {most}, each confirmed on the network{proviso}\n"
+        "Violations near {count} of {words} tried, within {most}, each confirmed on the network{proviso}\n"
     );
     for (nearest, neighbour) in found.take(EDITED_WORDS_SHOWN) {
         let [original, edited] =
             [&nearest.original, &neighbour.word].map(|word| abbreviate(&audit.alphabet, word));
-        let violation = audit.violations().find(|it| it.word == neighbour.word);
+        let violation = audit.violations().find(|violation| violation.word == neighbour.word);
         text += &format!("\n{edited} {}\n", violation.map(verdicts).unwrap_or_default());
-        let edits = Vec::from_iter(neighbour.edits.iter().map(|it| it.describe(&audit.alphabet)));
+        let edits =
+            Vec::from_iter(neighbour.edits.iter().map(|edit| edit.describe(&audit.alphabet)));
         text += &match edits.is_empty() {
             true => "  with no edit\n".into(),
             false => format!("  from {original}: {}\n", edits.join(", ")),
@@ -231,7 +253,9 @@ fn edited_words(audit: &Audit, proviso: &str) -> String {
 /// Where the network first goes wrong, if that is before the end.
 pub(super) fn departure(violation: &Violation) -> String {
     let early = violation.leaves_at.filter(|&length| length < violation.word.len());
-    early.map(|it| format!("  (first wrong after {})", counted(it, "symbol"))).unwrap_or_default()
+    early
+        .map(|length| format!("  (first wrong after {})", counted(length, "symbol")))
+        .unwrap_or_default()
 }
 
 pub(super) fn provisos(provisos: &Provisos) -> String {

@@ -32,7 +32,7 @@ fn against_regex(mut model: Model, pattern: &str) -> Audit {
 
 fn shortest_of_each_kind(found: &Audit) -> Vec<(&str, String)> {
     let shortest = |kind: &autex::ViolationKind| found.alphabet.format(&kind.violations[0].word);
-    found.kinds.iter().map(|kind| (kind.error, shortest(kind))).collect()
+    found.kinds.iter().map(|kind| (kind.error.name(), shortest(kind))).collect()
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn violations_are_shrunk_and_sorted_into_kinds() {
     let found = against_regex(acceptor("abc", faulty), ".*a");
     let expected = [("false reject", "cba".to_owned()), ("false accept", "b".repeat(40))];
     assert_eq!(shortest_of_each_kind(&found), expected);
-    assert!(found.kinds[1].description.contains("repeat"));
+    assert_eq!(found.kinds[1].cause, autex::verify::Cause::Repetition);
 }
 
 #[test]

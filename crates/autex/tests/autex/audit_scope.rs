@@ -3,6 +3,7 @@
 use autex::model::Model;
 use autex::{Audit, AuditOptions, Automaton, Mistake, Output, Verdict, audit, audit_near};
 use regex_automata::meta::Regex;
+use serde_json::json;
 
 use crate::audit::{acceptor, model};
 use crate::command::{Folder, network};
@@ -97,6 +98,10 @@ fn the_command_shows_edits_and_refuses_what_it_cannot_ask() {
     let text = folder.autex(&["audit", &tomita, "--near", "words.txt", "-o", "edits.html"]).text(1);
     assert!(text.contains("is wrongly rejected\n  from \"1001\": "), "{text}");
     assert!(folder.read("edits.html").contains(r#""kind":"edits""#));
+    for report in [text, folder.read("edits.html")] {
+        assert!(report.contains("Your words: 1 tried, 0 skipped, 0 never reached."), "{report}");
+        assert!(report.contains("The reading rests on the file."), "{report}");
+    }
     folder.autex(&["audit", &tomita]).assert_refused("--near");
     folder.autex(&["audit", &tomita, "--regex=1*", "--within=x+"]).assert_refused("no word");
     folder
@@ -127,4 +132,36 @@ fn a_pattern_holds_the_words_that_fail_and_the_first_wrong_prefix_is_marked() {
         (first.word.len(), first.leaves_at, &first.network),
         (5, Some(3), &Output::Verdict(false))
     );
+}
+
+#[test]
+fn a_pattern_s_share_counts_each_word_once() {
+    let found = run(acceptor("ab", |word| word.len() != 2), Some(".*"), None, &[], None);
+    let pattern = found.kinds[0].pattern.as_ref().unwrap();
+    assert_eq!((&*pattern.regex, pattern.failed, pattern.sampled), (".{2}", 4, 4));
+}
+
+#[test]
+fn words_to_edit_are_counted_as_tried_skipped_or_never_reached() {
+    let has_b = || acceptor("abc", |word| word.contains('b'));
+    // The second is accepted already, and five edits leave the third too long for the pattern.
+    let near = ["aa", "ab", "aaaaaaaaaaaa"];
+    let found = run(has_b(), None, Some(".{1,3}"), &near, Some(Mistake::FalseAccept));
+    assert_eq!(found.to_json()["near_counts"], json!({ "tried": 1, "skipped": 2, "unreached": 0 }));
+    assert_eq!(found.near.len(), 1);
+
+    // The run is interrupted as soon as the model meets an edit of the second word.
+    let mut options = AuditOptions::default();
+    let deadline = options.deadline.clone();
+    let mut model = model("abc", move |word| {
+        if word.len() == 41 {
+            deadline.interrupt();
+        }
+        vec![1.0]
+    });
+    let near = ["a".into(), "c".repeat(40), "b".into()];
+    options.near = near.iter().map(|word| model.alphabet().parse(word).unwrap()).collect();
+    let found = audit_near(&mut model, &options).unwrap();
+    assert_eq!(found.to_json()["near_counts"], json!({ "tried": 1, "skipped": 0, "unreached": 2 }));
+    assert_eq!((found.verdict, found.near.len()), (Verdict::Undecided, 1));
 }

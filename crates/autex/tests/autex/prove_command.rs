@@ -67,6 +67,8 @@ fn one_side_is_proved_and_the_other_refuted_with_no_certificate() {
 fn what_proofs_do_not_cover_is_refused_with_the_reason() {
     let prove = |args: &[&str]| Folder::new().autex(&[&["prove"], args].concat());
     prove(&[&network("anbn-lm-lstm")]).assert_refused("language model");
+    prove(&[&fixture("cases/keras/mixed-precision.keras"), "--alphabet=01", "--assume=usual"])
+        .assert_refused("bfloat16");
     prove(&[&network("wparen-lstm")]).assert_refused("threshold");
     prove(&[&network("tomita2-gru"), "--window", "4"]).assert_refused("window");
     prove(&[&network("tomita2-gru"), "--pad-to", "9", "--pad-side", "left"])

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 VIOLATIONS_SHOWN = 10
+_NEAR_COUNTS = "your words: {tried} tried, {skipped} skipped, {unreached} never reached"
 
 
 class Violation(NamedTuple):
@@ -46,7 +47,7 @@ class Audit(Reported):
 
     @property
     def near(self) -> dict[str, str | None]:
-        """For each word of `near`, the closest that goes wrong. `details` has the edits."""
+        """For each word of `near` that was tried, the closest that goes wrong. `details` has the edits."""
         return {it["original"]: it["word"] for it in self.details["near"]}
 
     def save(self, path: AnyPath) -> None:
@@ -68,6 +69,7 @@ class Audit(Reported):
         return [
             headlines[self.details["verdict"]] + proviso * self.details["alphabet_is_assumed"],
             f"checked {counted(words, 'word')} of up to {counted(longest, 'symbol')}; {self.stop}",
+            *([_NEAR_COUNTS.format(**counts)] if (counts := self.details["near_counts"]) else []),
             *map(_kind, self.details["kinds"]),
             *self.details["provisos"],
             *self.notes,
@@ -148,7 +150,7 @@ def _kind(kind: dict[str, Any]) -> str:
     line, it = f"{kind['error']}: {kind['description']}", kind["pattern"]
     if it is None:
         return line
-    return f"{line}, such as {it['regex']} ({it['failed']} of {it['sampled']} sampled words fail)"
+    return f"{line}, such as {it['regex']} ({it['failed']} of {it['sampled']} distinct words fail)"
 
 
 def _audit(subject: Subject, findings: str, page: _native.Page) -> Audit:

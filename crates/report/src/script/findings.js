@@ -19,7 +19,7 @@ function findingsList(explorer, { title, caption, groups }) {
   };
   const group = ({ error, description, findings, pattern }) => [
     error && html("h3", {}, html("b", {}, error), ` ${description}`),
-    pattern && html("p", { class: "caption pattern" }, html("code", {}, pattern[0]), `: ${pattern[1]} of ${pattern[2]} sampled words fail`),
+    pattern && html("p", { class: "caption pattern" }, html("code", {}, pattern[0]), `: ${pattern[1]} of ${pattern[2]} distinct words drawn from it fail`),
     html("ul", {}, findings.map(item)),
   ];
   explorer.on("word", () => {
@@ -39,11 +39,11 @@ function asideGroups({ doubtful, emptyWord }) {
   ].filter(Boolean);
 }
 
-function editsCard(near) {
+function editsCard(near, counts) {
   const found = (edited, text) => [html("code", {}, edited), " ", copyButton("Copy the edited word", () => text)];
   const row = ({ original, network, edited, editedText, edits }) =>
     [html("code", {}, original), verb(network), edited ? found(edited, editedText) : "none found", edits?.join(", ") ?? ""];
-  return card("Near your words", "The fewest edits that were found to make each word go wrong. Positions count from 0.",
+  return card("Near your words", `${counts} These are the fewest edits that were found to make each word go wrong. Positions count from 0.`,
     html("div", { class: "scrolling", tabindex: 0 }, table(["your word", "the network", "goes wrong on", "edits"], near.map(row))));
 }
 

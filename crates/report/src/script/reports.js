@@ -45,7 +45,7 @@ const REPORTS = {
   },
 
   audit(data) {
-    const { verdict, groups, near, stop, words, longestWord, steps, seconds } = data.result;
+    const { verdict, groups, near, nearCounts, stop, words, longestWord, steps, seconds } = data.result;
     const violations = groups.flatMap((group) => group.findings);
     const aside = asideGroups(data.result);
     const explorer = new Explorer(data, "specification", [...violations, ...aside.flatMap((it) => it.findings)]);
@@ -66,23 +66,23 @@ const REPORTS = {
       ],
       explorer,
       main: explorerCard(explorer, { list: findingsList(explorer, { title: "Violations", caption, groups: [...groups, ...aside] }) }),
-      cards: [near.length > 0 && editsCard(near), ...automatonCards(explorer, data)],
+      cards: [nearCounts && editsCard(near, nearCounts), ...automatonCards(explorer, data)],
     };
   },
 
   edits({ result }) {
-    const { verdict, near, stop, words, seconds } = result;
+    const { verdict, near, nearCounts, stop, words, seconds } = result;
     const flipped = near.filter((it) => it.edited).length;
     return {
       heading: { violated: "A few edits flip the network's verdict", "none-found": "No edits found that flip a verdict", undecided: "No verdict: the audit could not try every word" }[verdict],
-      lead: `For ${grouped(flipped)} of your ${counted(near.length, "word")}, edits were found that change the network's verdict.`,
+      lead: `For ${grouped(flipped)} of ${counted(near.length, "word")} tried, edits were found that change the network's verdict.`,
       tiles: [
-        tile("Flipped", grouped(flipped), `of ${counted(near.length, "word")}`, { violated: "bad", "none-found": "good" }[verdict]),
+        tile("Flipped", grouped(flipped), `of ${counted(near.length, "word")} tried`, { violated: "bad", "none-found": "good" }[verdict]),
         scopeTile(result),
         tile("Words checked", grouped(words), "made by editing yours"),
         tile("Time", duration(seconds), ending(stop)),
       ],
-      main: editsCard(near),
+      main: editsCard(near, nearCounts),
     };
   },
 

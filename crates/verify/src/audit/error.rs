@@ -2,7 +2,9 @@
 
 use autex_automata::ModelError;
 
-use super::{Audit, Mistake};
+use super::report::Audit;
+use crate::mistake::Mistake;
+use crate::specification::Mismatch;
 
 /// Why an audit has no verdict.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -26,12 +28,17 @@ pub enum AuditError {
     /// Every word to edit already has the verdict that this mistake would give it.
     #[error("the network already {}", match .0 {
         Mistake::FalseReject => "rejects every word to edit; look for a false-accept instead",
-        _ => "accepts every word to edit; look for a false-reject instead",
+        Mistake::FalseAccept => "accepts every word to edit; look for a false-reject instead",
     })]
     NothingToFlip(Mistake),
+    /// No word was found within so many edits on which a mistake would count.
+    #[error(
+        "no word that counts was found within {0} edits of yours; check `within` and `only`, or raise `max_edits`"
+    )]
+    NothingNear(usize),
     /// The specification does not fit the model's symbols or classes.
-    #[error("{0}")]
-    Mismatch(String),
+    #[error(transparent)]
+    Mismatch(#[from] Mismatch),
     /// The time ran out before the first round had ended. This is what was done until then.
     #[error("no verdict: the time ran out in the first round, after {} words; raise `time`", .0.words)]
     NoVerdict(Box<Audit>),

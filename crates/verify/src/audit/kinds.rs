@@ -1,102 +1,114 @@
-//! Sorting violations into a few kinds.
+//! Sorts findings into a few kinds, by their mistake and its likely cause.
 
-use autex_automata::{Alphabet, Class, Moore, Repetition, State, Word, abbreviate};
+use autex_automata::{Repetition, State, Word};
 
-use super::trial::Finding;
+use super::config::AuditConfig;
+use super::report::{Cause, Fault, ViolationKind};
+use super::violation::Finding;
+use crate::specification::Specification;
 
-/// A word this much longer than the shortest of its state fails because of its length.
-const LONG: usize = 20;
-
-/// How many states get a kind of their own, among false accepts and among false rejects.
-const STATES_NAMED: usize = 3;
-
-/// What a violating word has that the network seems to get wrong.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cause {
-    /// From this state it enters a sink of the specification, and the network does not follow.
-    Settled(State),
-    /// It ends in this state of the specification.
-    EndsIn(State),
-    Repetition,
-    Length,
-    /// One of the first two, in a state that got no kind of its own.
-    Other,
+/// Findings that are alike, shortest first. There is at least one.
+pub(super) struct Group {
+    pub(super) fault: Fault,
+    pub(super) cause: Cause,
+    pub(super) findings: Vec<Finding>,
 }
 
-impl Cause {
-    fn names_a_state(self) -> bool {
-        matches!(self, Self::Settled(_) | Self::EndsIn(_))
+impl Group {
+    /// The group as a report has it, with no pattern yet.
+    pub(super) fn named(self, specification: &Specification) -> ViolationKind {
+        let violations = self.findings.into_iter().map(|finding| finding.named(specification));
+        ViolationKind {
+            error: self.fault,
+            cause: self.cause,
+            violations: violations.collect(),
+            pattern: None,
+        }
     }
 }
 
-pub(super) struct Sorter<'a> {
-    outline: &'a Moore,
-    access: Vec<Word>,
+pub(super) struct Grouping<'a> {
+    specification: &'a Specification,
+    config: &'a AuditConfig,
+    /// A shortest word to each state of the outline.
+    accesses: Vec<Word>,
 }
 
-impl<'a> Sorter<'a> {
-    pub(super) fn new(outline: &'a Moore) -> Self {
-        let access = outline.access_sequences().into_iter().map(Option::unwrap_or_default);
-        Self { outline, access: access.collect() }
+impl<'a> Grouping<'a> {
+    pub(super) fn new(specification: &'a Specification, config: &'a AuditConfig) -> Self {
+        let accesses = specification.outline.access_sequences();
+        let accesses = accesses.into_iter().map(Option::unwrap_or_default).collect();
+        Self { specification, config, accesses }
     }
 
-    /// The findings with the same verdicts and cause together; short words and their kinds first.
-    pub(super) fn group(&self, mut findings: Vec<Finding>) -> Vec<(Cause, Vec<Finding>)> {
-        findings.sort_by(|a, b| (a.word.len(), &a.word).cmp(&(b.word.len(), &b.word)));
+    /// The findings by fault and cause. Groups with shorter words come first.
+    pub(super) fn group(&self, findings: Vec<Finding>) -> Vec<Group> {
+        self.group_by(findings, |word| self.cause(word))
+    }
+
+    /// The same, where `cause_of` gives the cause for a word.
+    pub(super) fn group_by(
+        &self,
+        mut findings: Vec<Finding>,
+        cause_of: impl Fn(&Word) -> Cause,
+    ) -> Vec<Group> {
+        findings.sort_by(|a, b| a.shortlex().cmp(&b.shortlex()));
         findings.dedup();
-        // Among many classes, a kind for each pair of them would be no summary.
-        let is_binary = findings.iter().all(|finding| finding.network.max(finding.spec) < 2);
-        let mut groups: Vec<(Option<Class>, Cause, Vec<Finding>)> = Vec::new();
+        let mut groups: Vec<Group> = Vec::new();
         for finding in findings {
-            let (verdict, mut cause) =
-                (is_binary.then_some(finding.network), self.cause(&finding.word));
-            let alike = || groups.iter().filter(|group| group.0 == verdict).map(|group| group.1);
-            let is_full = alike().filter(|cause| cause.names_a_state()).count() == STATES_NAMED;
-            if cause.names_a_state() && is_full && !alike().any(|known| known == cause) {
+            let fault = Fault::of(&self.specification.output(finding.network));
+            let mut cause = cause_of(&finding.word);
+            // Only the first few states get a group of their own.
+            let named =
+                groups.iter().filter(|group| group.fault == fault && group.cause.names_a_state());
+            let is_new = named.clone().all(|group| group.cause != cause);
+            if cause.names_a_state() && is_new && named.count() >= self.config.named_states {
                 cause = Cause::Other;
             }
-            match groups.iter_mut().find(|group| (group.0, group.1) == (verdict, cause)) {
-                Some((_, _, group)) => group.push(finding),
-                None => groups.push((verdict, cause, vec![finding])),
+            match groups.iter_mut().find(|group| group.fault == fault && group.cause == cause) {
+                Some(group) => group.findings.push(finding),
+                None => groups.push(Group { fault, cause, findings: vec![finding] }),
             }
         }
-        groups.into_iter().map(|(_, cause, findings)| (cause, findings)).collect()
+        groups
+    }
+
+    /// A few findings of each group. The groups take turns, and each gives its shortest first.
+    pub(super) fn representatives(&self, findings: Vec<Finding>) -> Vec<Finding> {
+        const TURNS: usize = 8;
+        let groups = self.group(findings);
+        let mut chosen = Vec::new();
+        for turn in 0..TURNS {
+            for Group { findings, .. } in &groups {
+                // Neighbours in a group are near copies, so the turns spread over its shorter half.
+                let at = turn.max(turn * findings.len() / (2 * TURNS));
+                chosen.extend(findings.get(at).cloned());
+            }
+        }
+        chosen.truncate(self.config.max_violations.max(1));
+        chosen
     }
 
     fn cause(&self, word: &Word) -> Cause {
-        let end = self.outline.walk(State::START, word);
-        if Repetition::longest(word).is_some_and(|found| 3 * found.span() >= word.len()) {
+        let outline = &self.specification.outline;
+        let access = |state: State| self.accesses[state.index()].clone();
+
+        // A repetition is to blame if it makes up a third of the word.
+        if Repetition::longest(word).is_some_and(|repetition| 3 * repetition.span() >= word.len()) {
             return Cause::Repetition;
         }
-        if word.len() > self.access[end.index()].len() + LONG {
+        let end = outline.walk(State::START, word);
+        if word.len() > self.accesses[end.index()].len().saturating_add(self.config.long_word) {
             return Cause::Length;
         }
-        let step = |state, &symbol| match self.outline.next(state, symbol) {
-            next if self.outline.is_sink(next) => Err(state),
-            next => Ok(next),
-        };
-        word.iter().try_fold(State::START, step).map_or_else(Cause::Settled, Cause::EndsIn)
-    }
-
-    /// The words of a kind, as a noun phrase.
-    pub(super) fn describe(&self, cause: Cause, alphabet: &Alphabet) -> String {
-        let like = |state: State| abbreviate(alphabet, &self.access[state.index()]);
-        match cause {
-            Cause::Settled(State::START) => {
-                "words that the specification decides in its start state".into()
+        let mut state = State::START;
+        for &symbol in word {
+            let next = outline.next(state, symbol);
+            if outline.is_sink(next) {
+                return Cause::DecidedAfter(access(state));
             }
-            Cause::Settled(state) => {
-                format!(
-                    "words that the specification decides right after a prefix like {}",
-                    like(state)
-                )
-            }
-            Cause::EndsIn(state) => {
-                format!("words that the specification treats like {}", like(state))
-            }
-            Cause::Repetition => "words that repeat a short piece many times".into(),
-            Cause::Length => "long words".into(),
-            Cause::Other => "other words".into(),
+            state = next;
         }
+        Cause::EndsLike(access(end))
     }
 }

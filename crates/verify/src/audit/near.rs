@@ -1,117 +1,213 @@
-//! The fewest edits that make a word go wrong: a beam search along the network's own margin.
+//! The fewest edits that make a given word go wrong: a beam search along the model's own scores.
 
-use autex_automata::{Class, ModelError, Word};
+use autex_automata::{Class, ModelError, Symbol, Word, Words};
+use autex_words::Edit;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashSet;
 
-use super::AuditOptions;
-use super::edits::{self, Edit};
-use super::trial::{Finding, Trial};
+use super::config::Beam;
+use super::monitor::{Monitor, Scored};
+use super::options::AuditOptions;
+use super::report::{NearCounts, Nearest, Neighbour};
+use super::violation::Finding;
+use crate::specification::Specification;
 
-/// The passes over all words: how many words are kept at each depth, and how many edits of each
-/// are tried. Every word gets a cheap answer before any gets a better one.
-const PASSES: [(usize, usize); 4] = [(1, 48), (1, 256), (1, 4096), (8, 4096)];
-
-/// How many words that went wrong at one depth are put to the test.
+/// How many of the words that go wrong after some number of edits are put to the test.
 const CONFIRMED: usize = 4;
 
-/// The search around one of the user's words.
-pub(super) struct Attempt {
-    pub(super) original: Word,
-    /// The network's class for it.
-    pub(super) class: Class,
-    pub(super) best: Option<(Finding, Vec<Edit>)>,
-    /// All words with fewer edits than this were tried, and none went wrong.
-    pub(super) lower_bound: usize,
-}
-
 pub(super) struct NearSearch<'a> {
-    pub(super) attempts: Vec<Attempt>,
-    /// Whether every word has had one pass.
-    pub(super) has_looked: bool,
     options: &'a AuditOptions,
     /// Without a specification, an edited word should keep the class of its original.
     is_specified: bool,
     random: Pcg64Mcg,
+    attempts: Vec<Attempt>,
+    /// How many words already have the verdict that the one mistake would give them.
+    pub(super) already_so: usize,
+}
+
+/// The search around one of the user's words.
+struct Attempt {
+    original: Word,
+    /// The network's class for it.
+    class: Class,
+    /// Whether a pass over it has ended.
+    is_reached: bool,
+    /// Whether any word was tried on which a mistake would count.
+    has_candidates: bool,
+    /// All words with fewer edits than this were tried, and none went wrong.
+    fewest_possible: usize,
+    best: Option<(Finding, Vec<Edit>)>,
+}
+
+/// An edited word with the model's answer.
+struct Candidate {
+    finding: Finding,
+    score: f32,
+    /// Whether a mistake on it would count.
+    counts: bool,
 }
 
 impl<'a> NearSearch<'a> {
     pub(super) fn new(options: &'a AuditOptions, is_specified: bool) -> Self {
         let random = Pcg64Mcg::seed_from_u64(options.seed);
-        Self { attempts: Vec::new(), has_looked: false, options, is_specified, random }
+        Self { options, is_specified, random, attempts: Vec::new(), already_so: 0 }
     }
 
-    pub(super) fn run(&mut self, trial: &mut Trial<'_>) -> Result<(), ModelError> {
-        let originals = Vec::from_iter(self.options.near.iter().map(<[_]>::to_vec));
-        for (class, original) in trial.classes(&originals)?.into_iter().zip(originals) {
-            if self.is_specified || trial.target.matters(class) {
-                self.attempts.push(Attempt { original, class, best: None, lower_bound: 0 });
+    /// Takes every word through each pass. After an error, what was found until then is kept.
+    pub(super) fn run(&mut self, monitor: &mut Monitor<'_>) -> Result<(), ModelError> {
+        let mut attempts = Vec::new();
+        let classes = monitor.classes(&self.options.near)?;
+        for (original, class) in self.options.near.iter().zip(classes) {
+            if self.is_specified || monitor.specification.matters(class) {
+                attempts.push(Attempt::new(original, class));
+            } else {
+                self.already_so += 1;
             }
         }
-        for pass in PASSES {
-            (0..self.attempts.len()).try_for_each(|number| self.improve(number, pass, trial))?;
-            self.has_looked = true;
-        }
-        Ok(())
+        let result = self.options.config.near_passes.iter().try_for_each(|&beam| {
+            attempts.iter_mut().try_for_each(|attempt| {
+                self.improve(monitor, attempt, beam)?;
+                attempt.is_reached = true;
+                Ok(())
+            })
+        });
+        self.attempts = attempts;
+        result
     }
 
+    /// One pass over one word, which looks for a violation with fewer edits than the best so far.
     fn improve(
         &mut self,
-        number: usize,
-        (width, tried): (usize, usize),
-        trial: &mut Trial<'_>,
+        monitor: &mut Monitor<'_>,
+        attempt: &mut Attempt,
+        beam: Beam,
     ) -> Result<(), ModelError> {
-        let (attempt, target) = (&mut self.attempts[number], trial.target);
-        let (symbols, class) = (target.outline.symbols(), attempt.class);
-        let to_beat = attempt.best.as_ref().map_or(self.options.max_edits + 1, |it| it.1.len());
-        if attempt.lower_bound >= to_beat {
+        let to_beat =
+            attempt.best.as_ref().map_or(self.options.max_edits + 1, |(_, edits)| edits.len());
+        if attempt.fewest_possible >= to_beat {
             return Ok(());
         }
-        let mut words = vec![attempt.original.clone()];
-        let mut seen = FxHashSet::from_iter(words.clone());
-        let mut is_complete = true;
-        for depth in 0..to_beat {
-            let expect = |word: &Word| if self.is_specified { target.class(word) } else { class };
-            let expected = Vec::from_iter(words.iter().map(expect));
-            let judged = trial.margins(&words, &expected)?.into_iter().zip(expected).zip(words);
-            let mut ranked = Vec::from_iter(judged.map(|(((network, margin), spec), word)| {
-                let counts = !word.is_empty() && target.counts(&word, spec);
-                (counts, margin, Finding { word, network, spec })
-            }));
-            ranked.sort_by(|a, b| b.0.cmp(&a.0).then(a.1.total_cmp(&b.1)));
-
-            let wrong = ranked.iter().filter(|(counts, _, it)| *counts && it.network != it.spec);
-            let wrong = Vec::from_iter(wrong.take(CONFIRMED).map(|it| it.2.clone()));
-            for finding in &wrong {
-                if trial.confirm(std::slice::from_ref(finding))? == [true] {
-                    let edits = edits::between(&attempt.original, &finding.word);
-                    attempt.best = Some((finding.clone(), edits));
+        let mut words = Words::from_iter([&attempt.original]);
+        let mut seen = FxHashSet::from_iter([attempt.original.clone()]);
+        // Whether `words` are all the words that have so many edits, and none with fewer went wrong.
+        let mut is_exhaustive = true;
+        for edits in 0..to_beat {
+            let candidates = self.ranked(monitor, &words, attempt.class)?;
+            attempt.has_candidates |= candidates.iter().any(|candidate| candidate.counts);
+            for Candidate { finding, .. } in
+                candidates.iter().filter(|candidate| candidate.is_wrong()).take(CONFIRMED)
+            {
+                if monitor.confirm(std::slice::from_ref(finding))? == [true] {
+                    attempt.best =
+                        Some((finding.clone(), Edit::between(&attempt.original, &finding.word)));
                     return Ok(());
                 }
+                is_exhaustive = false;
             }
-            is_complete &= wrong.is_empty();
-            if is_complete {
-                attempt.lower_bound = attempt.lower_bound.max(depth + 1);
+            if is_exhaustive {
+                attempt.fewest_possible = attempt.fewest_possible.max(edits + 1);
             }
 
-            // A word that was left out could have led on to one that counts.
-            is_complete &= ranked.len() <= width && depth == 0;
-            words = Vec::new();
-            for (.., Finding { word: parent, .. }) in ranked.iter().take(width) {
-                let count = Edit::count(parent, symbols);
-                is_complete &= count <= tried;
-                let numbers = rand::seq::index::sample(&mut self.random, count, tried.min(count));
-                let edited =
-                    numbers.iter().map(|it| Edit::numbered(it, parent, symbols).applied(parent));
-                let must_stay = target.is_within(parent);
-                words.extend(edited.filter(|word| {
-                    word.len() <= trial.max_length
-                        && (!must_stay || target.is_within(word))
-                        && seen.insert(word.clone())
-                }));
+            // Only the original's own edits can be complete. Words outside the pattern are left out,
+            // and a second edit could have brought one of them back.
+            let all_edits = Edit::count(&attempt.original, monitor.specification.symbols());
+            is_exhaustive &= edits == 0 && beam.width > 0 && all_edits <= beam.edits;
+            words.clear();
+            for parent in candidates.iter().take(beam.width) {
+                let edited = self.edited(monitor, &parent.finding.word, beam.edits);
+                words.extend(edited.into_iter().filter(|word| seen.insert(word.clone())));
             }
         }
         Ok(())
+    }
+
+    /// `words` with their answers. Those that count come first, and among them the closest to wrong.
+    fn ranked(
+        &self,
+        monitor: &mut Monitor<'_>,
+        words: &Words,
+        original_class: Class,
+    ) -> Result<Vec<Candidate>, ModelError> {
+        let specification = monitor.specification;
+        let expected_of =
+            |word| if self.is_specified { specification.class(word) } else { original_class };
+        let expected = Vec::from_iter(words.iter().map(expected_of));
+        let mut candidates = Vec::new();
+        for (at, Scored { class, score }) in
+            monitor.scores(words, &expected)?.into_iter().enumerate()
+        {
+            let finding =
+                Finding { word: words[at].to_vec(), network: class, expected: expected[at] };
+            let counts =
+                !finding.word.is_empty() && specification.counts(&finding.word, finding.expected);
+            candidates.push(Candidate { finding, score, counts });
+        }
+        candidates.sort_by(|a, b| b.counts.cmp(&a.counts).then(b.score.total_cmp(&a.score)));
+        Ok(candidates)
+    }
+
+    /// `parent` after each of up to `count` random edits. A word within the pattern stays within it.
+    fn edited(&mut self, monitor: &Monitor<'_>, parent: &[Symbol], count: usize) -> Vec<Word> {
+        let specification = monitor.specification;
+        let symbols = specification.symbols();
+        let all = Edit::count(parent, symbols);
+        let may_leave = !specification.is_within(parent);
+        rand::seq::index::sample(&mut self.random, all, count.min(all))
+            .into_iter()
+            .map(|number| Edit::numbered(number, parent, symbols).applied(parent))
+            .filter(|word| {
+                word.len() <= monitor.max_length && (may_leave || specification.is_within(word))
+            })
+            .collect()
+    }
+
+    pub(super) fn counts(&self) -> NearCounts {
+        let reached = self.attempts.iter().filter(|attempt| attempt.is_reached);
+        let tried = reached.clone().filter(|attempt| attempt.has_candidates).count();
+        let skipped = self.already_so + reached.count() - tried;
+        NearCounts { tried, skipped, unreached: self.options.near.len() - tried - skipped }
+    }
+
+    /// The violation that was found near each word, where one was.
+    pub(super) fn findings(&self) -> Vec<Finding> {
+        let bests = self.attempts.iter().filter_map(|attempt| attempt.best.as_ref());
+        bests.map(|(finding, _)| finding.clone()).collect()
+    }
+
+    /// The result for each word that was tried.
+    pub(super) fn into_nearest(self, specification: &Specification) -> Vec<Nearest> {
+        let nearest = |Attempt { original, class, best, fewest_possible, .. }| {
+            let neighbour = best.map(|(finding, edits)| Neighbour {
+                word: finding.word,
+                is_fewest: edits.len() <= fewest_possible,
+                edits,
+            });
+            Nearest { original, network: specification.output(class), neighbour }
+        };
+        let attempts = self.attempts.into_iter();
+        attempts
+            .filter(|attempt| attempt.is_reached && attempt.has_candidates)
+            .map(nearest)
+            .collect()
+    }
+}
+
+impl Attempt {
+    fn new(original: &[Symbol], class: Class) -> Self {
+        Self {
+            original: original.to_vec(),
+            class,
+            is_reached: false,
+            has_candidates: false,
+            fewest_possible: 0,
+            best: None,
+        }
+    }
+}
+
+impl Candidate {
+    fn is_wrong(&self) -> bool {
+        self.counts && self.finding.network != self.finding.expected
     }
 }

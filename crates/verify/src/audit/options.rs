@@ -1,16 +1,17 @@
-//! What an audit looks for, and how hard.
+//! What an audit looks for.
 
-use autex_automata::{Automaton, Deadline, Words};
-use autex_models::Model;
+use autex_automata::{Automaton, Deadline, ModelError, WordModel, Words};
 use autex_search::ExtractOptions;
 
-use super::{AuditError, Mistake};
+use super::config::AuditConfig;
+use super::error::AuditError;
+use crate::mistake::Mistake;
 
-/// The most edits of a word, and the longest word to edit.
+/// The most edits of a word, and the longest word to edit. Time and memory grow with their product.
 const MOST_EDITS: usize = 100;
 const LONGEST_EDITED: usize = 4096;
 
-/// How to audit.
+/// What an audit looks for, and for how long.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AuditOptions {
@@ -32,45 +33,50 @@ pub struct AuditOptions {
     pub seed: u64,
     /// When to stop, if the search has not ended by itself.
     pub deadline: Deadline,
+    /// How it searches.
+    pub config: AuditConfig,
 }
 
 impl Default for AuditOptions {
     fn default() -> Self {
-        let (words, only, within, near, seed, deadline) = Default::default();
         Self {
-            words,
-            only,
-            within,
-            near,
+            words: Words::new(),
+            only: None,
+            within: None,
+            near: Words::new(),
             max_edits: 5,
             max_length: 1000,
             rounds: 16,
-            seed,
-            deadline,
+            seed: 0,
+            deadline: Deadline::default(),
+            config: AuditConfig::default(),
         }
     }
 }
 
 impl AuditOptions {
-    pub(super) fn check(&self, model: &Model) -> Result<(), AuditError> {
+    /// Fails unless the options are in range, and their words suit `model`.
+    pub(super) fn check(&self, model: &dyn WordModel) -> Result<(), AuditError> {
         let ranges = [
             ("max_length", self.max_length, ExtractOptions::LONGEST_WORDS),
             ("max_edits", self.max_edits, MOST_EDITS),
         ];
-        if let Some(&(option, value, most)) = ranges.iter().find(|it| !(1..=it.2).contains(&it.1)) {
-            return Err(AuditError::OutOfRange { option, value, most });
+        for (option, value, most) in ranges {
+            if !(1..=most).contains(&value) {
+                return Err(AuditError::OutOfRange { option, value, most });
+            }
         }
         if self.rounds == 0 {
             return Err(AuditError::NoRounds);
         }
         let longest = self.max_length.min(model.length_limit()).min(LONGEST_EDITED);
-        if let Some(at) = self.near.iter().position(|word| word.len() > longest) {
-            return Err(AuditError::WordTooLong {
-                number: at + 1,
-                length: self.near[at].len(),
-                longest,
-            });
+        for (number, word) in (1..).zip(self.near.iter()) {
+            if word.len() > longest {
+                return Err(AuditError::WordTooLong { number, length: word.len(), longest });
+            }
         }
+        ModelError::check_symbols(self.words.symbols(), model.alphabet().len())?;
+        ModelError::check_symbols(self.near.symbols(), model.alphabet().len())?;
         Ok(())
     }
 }

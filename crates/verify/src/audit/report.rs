@@ -1,46 +1,26 @@
 //! What an audit found.
 
+use std::fmt;
 use std::time::Duration;
 
-use autex_automata::{Alphabet, Output, Word};
+use autex_automata::{Alphabet, Output, Word, abbreviate};
 use autex_learners::Stop;
+use autex_words::Edit;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Edit;
-use crate::Provisos;
-
-/// A word on which the network, when asked, differed from the specification.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Violation {
-    /// The word.
-    pub word: Word,
-    /// What the network gives for it.
-    pub network: Output,
-    /// What the specification gives.
-    pub spec: Output,
-    /// The length of the shortest prefix on which the two differ, where that was looked for.
-    pub leaves_at: Option<usize>,
-    /// What the network gives for each non-empty prefix, where that was looked at; for the first
-    /// 10,000 at most.
-    pub prefixes: Vec<Output>,
-}
-
-impl Violation {
-    pub(crate) fn to_json(&self, alphabet: &Alphabet) -> Value {
-        json!({ "word": alphabet.format(&self.word), "network": self.network, "spec": self.spec })
-    }
-}
+use super::violation::Violation;
+use crate::provisos::Provisos;
 
 /// Words that mostly fail alike.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Pattern {
     /// The words, as [`Automaton::from_regex`](autex_automata::Automaton::from_regex) reads them.
     pub regex: String,
     /// How many of the sampled words were such violations.
     pub failed: usize,
-    /// How many words were drawn from the pattern after it was chosen.
+    /// How many distinct words were drawn from the pattern after it was chosen.
     pub sampled: usize,
 }
 
@@ -68,14 +48,120 @@ pub struct Neighbour {
     pub is_fewest: bool,
 }
 
+/// What became of the words to edit. Each is counted once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct NearCounts {
+    /// Those whose edits were searched.
+    pub tried: usize,
+    /// Those near which no mistake could count: they already have the verdict that the one mistake
+    /// would give, or no edit brought them within the pattern.
+    pub skipped: usize,
+    /// Those that the audit ended before.
+    pub unreached: usize,
+}
+
+/// A sentence with all three numbers.
+impl fmt::Display for NearCounts {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { tried, skipped, unreached } = self;
+        let reason = if *skipped > 0 { " as no mistake near them would count" } else { "" };
+        write!(
+            out,
+            "Your words: {tried} tried, {skipped} skipped{reason}, {unreached} never reached."
+        )
+    }
+}
+
+/// What a network does wrong on a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// It accepts a word that it should reject.
+    FalseAccept,
+    /// It rejects a word that it should accept.
+    FalseReject,
+    /// It is a classifier, and gives another class.
+    WrongClass,
+}
+
+impl Fault {
+    /// The fault of a network whose `output` is wrong.
+    pub(super) fn of(output: &Output) -> Self {
+        match output {
+            Output::Verdict(true) => Self::FalseAccept,
+            Output::Verdict(false) => Self::FalseReject,
+            _ => Self::WrongClass,
+        }
+    }
+
+    /// `false accept`, `false reject` or `wrong class`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FalseAccept => "false accept",
+            Self::FalseReject => "false reject",
+            Self::WrongClass => "wrong class",
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+/// What violating words have in common, and the network seems to get wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The specification decides them for good right after a prefix like this one.
+    DecidedAfter(Word),
+    /// They end in the same state of the specification as this word.
+    EndsLike(Word),
+    /// They repeat a short piece many times.
+    Repetition,
+    /// They are long.
+    Length,
+    /// They are a few edits from the user's words.
+    Edits,
+    /// One of the first two, in a state that got no kind of its own.
+    Other,
+}
+
+impl Cause {
+    /// The words, as a noun phrase.
+    pub fn describe(&self, alphabet: &Alphabet) -> String {
+        match self {
+            Self::DecidedAfter(prefix) if prefix.is_empty() => {
+                "words that the specification decides in its start state".into()
+            }
+            Self::DecidedAfter(prefix) => {
+                let prefix = abbreviate(alphabet, prefix);
+                format!("words that the specification decides right after a prefix like {prefix}")
+            }
+            Self::EndsLike(word) => {
+                format!("words that the specification treats like {}", abbreviate(alphabet, word))
+            }
+            Self::Repetition => "words that repeat a short piece many times".into(),
+            Self::Length => "long words".into(),
+            Self::Edits => "words a few edits from yours".into(),
+            Self::Other => "other words".into(),
+        }
+    }
+
+    pub(super) fn names_a_state(&self) -> bool {
+        matches!(self, Self::DecidedAfter(_) | Self::EndsLike(_))
+    }
+}
+
 /// Violations that are alike.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ViolationKind {
-    /// `false accept`, `false reject` or `wrong class`.
-    pub error: &'static str,
-    /// What the words have in common, as a noun phrase.
-    pub description: String,
+    /// What the network does wrong.
+    pub error: Fault,
+    /// What the words have in common.
+    pub cause: Cause,
     /// The violations, shortest first.
     pub violations: Vec<Violation>,
     /// A pattern around the shortest, if a small one fits.
@@ -114,9 +200,10 @@ pub struct Audit {
     pub alphabet: Alphabet,
     /// The violations by kind, shrunk where there was time. None is the empty word.
     pub kinds: Vec<ViolationKind>,
-    /// For each word of [`near`](crate::AuditOptions::near) that could go wrong in the way asked
-    /// for, what was found.
+    /// For each word of [`near`](crate::AuditOptions::near) that was tried, what was found.
     pub near: Vec<Nearest>,
+    /// How many of those words were tried, skipped and never reached, if any were given.
+    pub near_counts: Option<NearCounts>,
     /// What the verdict rests on, and what it leaves out.
     pub provisos: Provisos,
     /// Without a confirmed violation: a short word that went wrong, but so narrowly that rounding
@@ -146,38 +233,16 @@ impl Audit {
 
     /// The object that the command prints as JSON.
     pub fn to_json(&self) -> Value {
-        let text = |violation: &Violation| self.alphabet.format(&violation.word);
-        let violation = |it: &Violation| it.to_json(&self.alphabet);
-        let pattern =
-            |it: &Pattern| json!({ "regex": it.regex, "failed": it.failed, "sampled": it.sampled });
-        let kind = |kind: &ViolationKind| {
-            json!({
-                "error": kind.error,
-                "description": kind.description,
-                "words": Vec::from_iter(kind.violations.iter().map(text)),
-                "leaves_at": Vec::from_iter(kind.violations.iter().map(|it| it.leaves_at)),
-                "pattern": kind.pattern.as_ref().map(pattern),
-            })
-        };
-        let name = |symbol: Option<_>| symbol.map(|symbol| self.alphabet.name(symbol));
-        let edit = |it: &Edit| json!({ "at": it.at, "old": name(it.old), "new": name(it.new) });
-        let nearest = |Nearest { original, network, neighbour }: &Nearest| {
-            let neighbour = neighbour.as_ref();
-            json!({
-                "original": self.alphabet.format(original),
-                "network": network,
-                "word": neighbour.map(|it| self.alphabet.format(&it.word)),
-                "edits": neighbour.map(|it| Vec::from_iter(it.edits.iter().map(edit))),
-                "is_fewest": neighbour.map(|it| it.is_fewest),
-            })
-        };
+        let alphabet = &self.alphabet;
+        let violation = |violation: &Violation| violation.to_json(alphabet);
         self.provisos.added_to(json!({
             "format": "autex-audit",
             "version": 1,
             "verdict": self.verdict.name(),
-            "violations": self.violations().map(violation).collect::<Vec<_>>(),
-            "kinds": self.kinds.iter().map(kind).collect::<Vec<_>>(),
-            "near": self.near.iter().map(nearest).collect::<Vec<_>>(),
+            "violations": Value::from_iter(self.violations().map(violation)),
+            "kinds": Value::from_iter(self.kinds.iter().map(|kind| kind.to_json(alphabet))),
+            "near": Value::from_iter(self.near.iter().map(|near| near.to_json(alphabet))),
+            "near_counts": self.near_counts,
             "doubtful": self.doubtful.as_ref().map(violation),
             "threshold": self.threshold,
             "alphabet": self.alphabet.names(),
@@ -188,5 +253,35 @@ impl Audit {
             "network_steps": self.network_steps,
             "seconds": self.elapsed.as_secs_f64(),
         }))
+    }
+}
+
+impl ViolationKind {
+    fn to_json(&self, alphabet: &Alphabet) -> Value {
+        let words = self.violations.iter().map(|violation| alphabet.format(&violation.word));
+        let leaves_at = self.violations.iter().map(|violation| violation.leaves_at);
+        json!({
+            "error": self.error.name(),
+            "description": self.cause.describe(alphabet),
+            "words": Value::from_iter(words),
+            "leaves_at": Value::from_iter(leaves_at),
+            "pattern": self.pattern,
+        })
+    }
+}
+
+impl Nearest {
+    fn to_json(&self, alphabet: &Alphabet) -> Value {
+        let name = |symbol: Option<_>| symbol.map(|symbol| alphabet.name(symbol));
+        let edit =
+            |edit: &Edit| json!({ "at": edit.at, "old": name(edit.old), "new": name(edit.new) });
+        let found = self.neighbour.as_ref();
+        json!({
+            "original": alphabet.format(&self.original),
+            "network": self.network,
+            "word": found.map(|found| alphabet.format(&found.word)),
+            "edits": found.map(|found| Value::from_iter(found.edits.iter().map(edit))),
+            "is_fewest": found.map(|found| found.is_fewest),
+        })
     }
 }

@@ -5,17 +5,18 @@ mod report;
 
 use std::time::Instant;
 
-use autex_automata::{Automaton, Deadline, Machine};
+use autex_automata::{Automaton, BlackBox, Deadline, Machine};
 use autex_learners::Stop;
 use autex_models::Model;
 use autex_search::{ExtractError, ExtractOptions, Kind};
 
-use crate::audit::{self, Target};
+use crate::audit::{Finding, Monitor, Violation, shrink_all};
 use crate::bounds::{NetworkBounds, Runtimes};
 use crate::coverage::{required_runtimes, widest_runtimes};
+use crate::specification::{Mismatch, Specification};
 use crate::{
-    AuditError, AuditOptions, Certificate, Claim, Config, Flaw, Mistake, Outcome, Provisos,
-    VerifyError,
+    AuditError, AuditOptions, Certificate, Claim, ClaimConfig, ClaimOutcome, Flaw, Mistake,
+    Provisos, VerifyError,
 };
 pub use checked::CertificateCheck;
 pub use report::{Proof, ProofVerdict};
@@ -46,6 +47,9 @@ pub enum ProveError {
     #[error("a proof needs a DFA, a Moore machine or a regular expression; found: {0}")]
     NotFinite(&'static str),
     /// The specification does not fit the model.
+    #[error(transparent)]
+    Mismatch(#[from] Mismatch),
+    /// The audit that comes first has failed.
     #[error(transparent)]
     Audit(#[from] AuditError),
     /// No automaton could be extracted.
@@ -87,7 +91,7 @@ pub fn prove(
         obstacle: None,
         doubtful: None,
         overflow: None,
-        empty_word: audit::empty_word(model, &target).map_err(VerifyError::from)?,
+        empty_word: Monitor::new(model, &target, 0, 0).empty_word().map_err(VerifyError::from)?,
         stop: Stop::Converged,
         elapsed: began.elapsed(),
         specification,
@@ -98,27 +102,29 @@ pub fn prove(
     let quick =
         AuditOptions { only, within, rounds: 1, seed, deadline: quick, ..Default::default() };
     proof.violation = match crate::audit(model, &proof.specification, &quick) {
-        Ok(found) => found.violations().min_by_key(|it| it.word.len()).cloned(),
+        Ok(found) => found.violations().min_by_key(|violation| violation.word.len()).cloned(),
         Err(AuditError::NoVerdict(_)) => None,
         Err(fault) => return Err(fault.into()),
     };
     if proof.violation.is_none() {
-        let mut config = Config::default();
-        (config.seed, config.deadline) = (seed, deadline);
+        let finding =
+            |word: Vec<_>, network| Finding { expected: target.class(&word), word, network };
+        let config = ClaimConfig { seed, deadline, ..ClaimConfig::default() };
         match crate::search::prove(model, &claim, required, &config)? {
-            Outcome::Proved(certificate) => {
+            ClaimOutcome::Proved(certificate) => {
                 proof.runtimes = widest_runtimes(model, &certificate, &config.deadline);
                 proof.certificate = Some(certificate);
             }
-            Outcome::Refuted(word, class) => {
+            ClaimOutcome::Refuted(word, class) => {
                 proof.violation =
-                    Some(audit::shrunk(model, &target, (word, class), &config.deadline));
+                    Some(shrunk(model, &target, finding(word, class), &quick, &config.deadline));
             }
-            Outcome::Undecided(partial) => {
+            ClaimOutcome::Undecided(partial) => {
                 proof.verified_length = partial.enumerated.max(partial.bounded);
-                (proof.bounded_length, proof.obstacle) = (partial.bounded, partial.obstacle);
+                proof.bounded_length = partial.bounded;
+                proof.obstacle = partial.obstacle;
                 proof.doubtful =
-                    partial.doubtful.map(|(word, class)| audit::unconfirmed(word, class, &target));
+                    partial.doubtful.map(|(word, class)| finding(word, class).named(&target));
                 proof.overflow = partial.overflow;
                 proof.stop = partial.stop.map_or(Stop::Converged, Stop::from);
             }
@@ -177,6 +183,24 @@ pub fn check_certificate(
     })
 }
 
+/// A confirmed `finding`, shrunk as an audit with `options` would, as far as `deadline` allows.
+fn shrunk(
+    model: &mut Model,
+    specification: &Specification,
+    finding: Finding,
+    options: &AuditOptions,
+    deadline: &Deadline,
+) -> Violation {
+    let mut monitor = Monitor::new(model, specification, finding.word.len(), 0);
+    monitor.set_deadline(deadline);
+    let mut findings = vec![finding];
+    // If either step is cut short, the violation stands as it was.
+    let _ = shrink_all(&mut monitor, &mut findings, options.config.shrinking_effort);
+    let mut violation = findings.swap_remove(0).named(specification);
+    let _ = monitor.trace(&mut violation);
+    violation
+}
+
 /// What bounds for these `runtimes` say nothing of.
 fn gaps(runtimes: Runtimes) -> Vec<String> {
     let mut gaps = vec!["the empty word".into(), "16-bit, TF32 or quantised arithmetic".into()];
@@ -188,9 +212,10 @@ fn gaps(runtimes: Runtimes) -> Vec<String> {
 
 fn extracted(model: &mut Model, options: &ProveOptions) -> Result<Automaton, ProveError> {
     let kind = Some(if model.classes() > 2 { Kind::Moore } else { Kind::Dfa });
-    let (seed, deadline) = (options.seed, options.deadline.share(EXTRACTION_SHARE));
     let mut extraction = ExtractOptions::default();
-    (extraction.kind, extraction.seed, extraction.deadline) = (kind, seed, deadline);
+    extraction.kind = kind;
+    extraction.seed = options.seed;
+    extraction.deadline = options.deadline.share(EXTRACTION_SHARE);
     Ok(autex_search::extract(model, &extraction)?.automaton)
 }
 
@@ -198,11 +223,11 @@ fn claim(
     model: &Model,
     specification: &Automaton,
     options: &ProveOptions,
-) -> Result<(Target, Claim), ProveError> {
+) -> Result<(Specification, Claim), ProveError> {
     if !matches!(specification.machine(), Machine::Dfa(_) | Machine::Moore(_)) {
         return Err(ProveError::NotFinite(specification.noun()));
     }
-    let target = Target::new(specification, model.alphabet(), model.classes())?;
+    let target = Specification::new(specification, model.alphabet(), model.classes())?;
     let target = target.limited(options.only, options.within.as_ref(), model.alphabet())?;
     let claim = Claim::new(&target.required()?);
     Ok((target, claim))

@@ -43,9 +43,9 @@ const ENUMERATED: [usize; 2] = [1 << 12, 1 << 24];
 /// How to search.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Config {
+pub struct ClaimConfig {
     /// Whether a word that goes wrong ends the search; true by default. Without it the outcome is
-    /// never [`Outcome::Refuted`], and only the bounds stand in the way of a false proof.
+    /// never [`ClaimOutcome::Refuted`], and only the bounds stand in the way of a false proof.
     pub refutes: bool,
     /// The most steps of bounds; 20 million by default.
     pub steps: u64,
@@ -55,7 +55,7 @@ pub struct Config {
     pub deadline: Deadline,
 }
 
-impl Default for Config {
+impl Default for ClaimConfig {
     fn default() -> Self {
         Self { refutes: true, steps: 20_000_000, seed: 0, deadline: Deadline::default() }
     }
@@ -63,7 +63,7 @@ impl Default for Config {
 
 /// How a search ended.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
+pub enum ClaimOutcome {
     /// The checker has accepted this.
     Proved(Certificate),
     /// The network gives this word this class, and not by an accident of rounding.
@@ -109,8 +109,8 @@ pub fn prove(
     model: &mut Model,
     claim: &Claim,
     runtimes: Runtimes,
-    config: &Config,
-) -> Result<Outcome, VerifyError> {
+    config: &ClaimConfig,
+) -> Result<ClaimOutcome, VerifyError> {
     let bounds = NetworkBounds::of(model, runtimes)?;
     if !claim.fits(model) {
         return Err(VerifyError::Mismatch);
@@ -142,17 +142,17 @@ pub fn prove(
         Ok(Some(regions)) => {
             let certificate = Certificate::new(Digest::of_network(model)?, claim.clone(), regions);
             match check_regions(&bounds, claim, &certificate.regions, &config.deadline) {
-                Ok(()) => return Ok(Outcome::Proved(certificate)),
+                Ok(()) => return Ok(ClaimOutcome::Proved(certificate)),
                 Err(VerifyError::Model(stop)) => Some(stop),
                 Err(fault) => return Err(fault),
             }
         }
         Ok(None) => None,
-        Err(Halt::Refuted(word, class)) => return Ok(Outcome::Refuted(word, class)),
+        Err(Halt::Refuted(word, class)) => return Ok(ClaimOutcome::Refuted(word, class)),
         Err(Halt::Model(stop @ (ModelError::TimeLimit | ModelError::Interrupted))) => Some(stop),
         Err(Halt::Model(fault)) => return Err(fault.into()),
     };
-    Ok(Outcome::Undecided(partial))
+    Ok(ClaimOutcome::Undecided(partial))
 }
 
 fn search(
@@ -160,7 +160,7 @@ fn search(
     partition: &mut Partition,
     samples: &mut Samples<'_>,
     start: &[Interval],
-    config: &Config,
+    config: &ClaimConfig,
     partial: &mut Partial,
 ) -> Result<Option<Vec<Region>>, Halt> {
     lengths::enumerate(samples, ENUMERATED[0], &unroller.deadline, &mut partial.enumerated)?;

@@ -3,7 +3,7 @@
 use autex_automata::{Deadline, Moore};
 use autex_models::Model;
 use autex_verify::{
-    Certificate, Claim, Config, Flaw, Outcome, Runtimes, VerifyError, check, prove_claim,
+    Certificate, Claim, ClaimConfig, ClaimOutcome, Flaw, Runtimes, VerifyError, check, prove_claim,
 };
 
 use crate::networks::{accepts_everything, fixture, one_unit, path};
@@ -18,11 +18,11 @@ fn certificate() -> Certificate {
         &mut leaky(0.5, 3.0),
         &accepts_everything(),
         Runtimes::All,
-        &Config::default(),
+        &ClaimConfig::default(),
     )
     .unwrap()
     {
-        Outcome::Proved(certificate) => certificate,
+        ClaimOutcome::Proved(certificate) => certificate,
         other => panic!("{other:?}"),
     }
 }

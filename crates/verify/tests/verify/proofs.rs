@@ -2,14 +2,16 @@
 
 use autex_automata::{Automaton, BlackBox, Moore, Symbol};
 use autex_models::Model;
-use autex_verify::{Claim, Config, Outcome, Partial, ProveOptions, Runtimes, prove, prove_claim};
+use autex_verify::{
+    Claim, ClaimConfig, ClaimOutcome, Partial, ProveOptions, Runtimes, prove, prove_claim,
+};
 
 use crate::networks::{accepts_everything, fixture, one_unit, trailing_letters};
 
 const A: Symbol = Symbol(0);
 
-fn outcome(model: &mut Model, claim: &Claim, refutes: bool, steps: u64) -> Outcome {
-    let mut config = Config::default();
+fn outcome(model: &mut Model, claim: &Claim, refutes: bool, steps: u64) -> ClaimOutcome {
+    let mut config = ClaimConfig::default();
     (config.refutes, config.steps) = (refutes, steps);
     prove_claim(model, claim, Runtimes::InRange, &config).unwrap()
 }
@@ -21,7 +23,7 @@ pub(crate) fn undecided_without_counterexamples(
     steps: u64,
 ) -> Partial {
     match outcome(model, claim, false, steps) {
-        Outcome::Undecided(partial) => partial,
+        ClaimOutcome::Undecided(partial) => partial,
         other => panic!("{other:?}"),
     }
 }
@@ -65,7 +67,8 @@ fn the_bounds_verify_lengths_that_no_enumeration_reaches() {
 fn a_network_that_fails_late_is_refuted() {
     let [counter, _, gru, lstm] = failing_after(1e3);
     for mut model in [counter, gru, lstm] {
-        let Outcome::Refuted(word, 0) = outcome(&mut model, &accepts_everything(), true, 50_000)
+        let ClaimOutcome::Refuted(word, 0) =
+            outcome(&mut model, &accepts_everything(), true, 50_000)
         else {
             panic!("{model:?}");
         };
@@ -76,7 +79,9 @@ fn a_network_that_fails_late_is_refuted() {
 #[test]
 fn a_drifting_fixture_is_refuted_and_never_proved() {
     let (mut model, claim) = fixture("tomita3-gru");
-    let Outcome::Refuted(word, class) = outcome(&mut model, &claim, true, 2000) else { panic!() };
+    let ClaimOutcome::Refuted(word, class) = outcome(&mut model, &claim, true, 2000) else {
+        panic!()
+    };
     assert_ne!(claim.machine().run(&word), Some(class));
     undecided_without_counterexamples(&mut model, &claim, 600);
 }
@@ -85,7 +90,10 @@ fn a_drifting_fixture_is_refuted_and_never_proved() {
 fn a_cell_that_grows_without_bound_is_no_obstacle() {
     let open = [30.0, 30.0, 0.0];
     let mut model = one_unit(&[open, open, [-1.0, -2.0, 0.0], open], None, -0.5);
-    assert!(matches!(outcome(&mut model, &accepts_everything(), true, 2000), Outcome::Proved(_)));
+    assert!(matches!(
+        outcome(&mut model, &accepts_everything(), true, 2000),
+        ClaimOutcome::Proved(_)
+    ));
 }
 
 #[test]
@@ -104,11 +112,11 @@ fn one_side_is_proved_where_the_whole_is_false() {
     let mut forgetful = one_unit(&[[9.0, 0.1, 0.9]], Some("relu"), 5.0);
     assert!(matches!(
         outcome(&mut forgetful, &Claim::new(&without_a), true, 2000),
-        Outcome::Proved(_)
+        ClaimOutcome::Proved(_)
     ));
     assert!(matches!(
         outcome(&mut forgetful, &accepts_everything(), true, 2000),
-        Outcome::Refuted(..)
+        ClaimOutcome::Refuted(..)
     ));
 }
 
@@ -120,10 +128,10 @@ fn a_moore_machine_is_proved_and_one_that_differs_late_is_not() {
         Claim::new(&Moore::explore(2, 0, next, |&run| Some(classes[run])))
     };
     let mut model = trailing_letters();
-    assert!(matches!(outcome(&mut model, &claim(&[0, 1, 2]), true, 2000), Outcome::Proved(_)));
+    assert!(matches!(outcome(&mut model, &claim(&[0, 1, 2]), true, 2000), ClaimOutcome::Proved(_)));
 
     let wrong = claim(&[&[0, 1][..], &[2; 30], &[1]].concat());
-    let Outcome::Refuted(word, 2) = outcome(&mut model, &wrong, true, 2000) else { panic!() };
+    let ClaimOutcome::Refuted(word, 2) = outcome(&mut model, &wrong, true, 2000) else { panic!() };
     assert!(word.ends_with(&[A; 32]));
     assert_eq!(undecided_without_counterexamples(&mut model, &wrong, 2000).bounded, 31);
 }
@@ -133,12 +141,12 @@ fn a_state_that_overflows_is_reported_only_where_a_class_is_claimed() {
     // It doubles with each `a`, and `b` keeps it at 0.
     let mut doubling = one_unit(&[[1.0, -1.0, 2.0]], Some("relu"), -1.0);
     let rejects = Claim::new(&Moore::constant(2, Some(0)));
-    let Outcome::Undecided(partial) = outcome(&mut doubling, &rejects, true, 1000) else {
+    let ClaimOutcome::Undecided(partial) = outcome(&mut doubling, &rejects, true, 1000) else {
         panic!()
     };
     assert!(partial.overflow.is_some_and(|word| (100..120).contains(&word.len())));
 
     let without_a = Moore::explore(2, true, |&so_far, it| so_far && it != A, |&it| it.then_some(0));
     let found = outcome(&mut doubling, &Claim::new(&without_a), true, 1000);
-    assert!(matches!(found, Outcome::Proved(_)), "{found:?}");
+    assert!(matches!(found, ClaimOutcome::Proved(_)), "{found:?}");
 }

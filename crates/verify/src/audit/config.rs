@@ -1,0 +1,145 @@
+//! How an audit searches, and how it sums up what it finds.
+
+use std::time::Duration;
+
+/// How an audit searches, and how it sums up what it finds. The defaults suit most models.
+///
+/// Effort is counted in symbols and not in time, so that one seed gives one result.
+///
+/// ```
+/// let mut options = autex_verify::AuditOptions::default();
+/// // The model is slow, so each round should ask less of it.
+/// options.config.effort = Some(500);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AuditConfig {
+    /// The symbols that each source of words gets at each length in each round. By default a model
+    /// gets as many as 150 million multiplications allow, from 500 to 10,000, so that a round takes
+    /// about as long whatever its size. One of unknown size gets 4,000.
+    pub effort: Option<usize>,
+    /// Each round draws words of about these lengths, and of the longest that counts. The default,
+    /// 10, 30 and 100, reaches from usual training lengths to where states have drifted.
+    pub lengths: Vec<usize>,
+    /// How the model's scores are followed.
+    pub breeding: BreedingConfig,
+    /// The share of the time for the search; 0.8 by default. The rest is kept for shrinking.
+    pub search_share: f64,
+    /// How long findings may still be confirmed after the time limit or an interrupt; 200 ms by
+    /// default. Without it, a run that is cut short would report nothing.
+    pub grace: Duration,
+    /// The most findings that a round keeps; 4,096 by default. More would be more of the same.
+    pub max_findings: usize,
+    /// The most violations that are confirmed, shrunk and reported; 40 by default, which leaves
+    /// several for each kind.
+    pub max_violations: usize,
+    /// The symbols that shrinking may send to the model; 100,000 by default, which is about what a
+    /// round costs. The violations that it does not reach are dropped.
+    pub shrinking_effort: usize,
+    /// A word that is this much longer than the shortest word to its state is said to fail for its
+    /// length; 20 by default.
+    pub long_word: usize,
+    /// How many states of the specification get a kind of their own, for each mistake; 3 by
+    /// default, so that the kinds fit on a screen.
+    pub named_states: usize,
+    /// How violations are widened to patterns.
+    pub patterns: PatternConfig,
+    /// The passes of the search near given words. The default begins with a width of 1 and 48 edits,
+    /// and ends with 8 and 4,096, so every word gets a cheap answer before any gets a better one.
+    pub near_passes: Vec<Beam>,
+}
+
+/// How the model's scores are followed towards a mistake.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BreedingConfig {
+    /// The beams that each round grows from a random start; 1 by default.
+    pub beams: usize,
+    /// How many symbols a beam appends; 8 by default. Mutation makes the longer words.
+    pub beam_depth: usize,
+    /// The generations of mutants in each round; 4 by default. With the beam, they then cost less
+    /// than half of what the drawn words do.
+    pub generations: usize,
+    /// How many times as many beams and generations there are where only some words count; 4 by
+    /// default, since drawn words then seldom fail.
+    pub narrow_factor: usize,
+    /// By how much a bred word may be longer than the shortest word that counts; 20 by default.
+    /// Short words are cheap, and the faults of long ones are found by pumping.
+    pub extra_length: usize,
+}
+
+/// How a violation is widened to a regular expression.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PatternConfig {
+    /// A word that takes more symbols to write down gets no pattern; 24 by default, about a line.
+    pub max_positions: usize,
+    /// The words that judge each widening; 16 by default. One in so many may be no violation.
+    pub trial_words: usize,
+    /// The fresh words that measure the result; 100 by default.
+    pub test_words: usize,
+    /// The share of those that must fail for the pattern to be shown; 0.6 by default, a clear
+    /// majority.
+    pub least_share: f64,
+    /// How many more times than it must a sampled word may repeat an open piece; 20 by default. The
+    /// measured share holds for such lengths.
+    pub extra_repeats: usize,
+}
+
+/// One pass of a beam search through the edits of a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Beam {
+    /// How many words are kept after each edit.
+    pub width: usize,
+    /// How many edits of each are tried.
+    pub edits: usize,
+}
+
+impl Default for AuditConfig {
+    fn default() -> Self {
+        let passes = [(1, 48), (1, 256), (1, 4096), (8, 4096)];
+        Self {
+            effort: None,
+            lengths: vec![10, 30, 100],
+            breeding: BreedingConfig::default(),
+            search_share: 0.8,
+            grace: Duration::from_millis(200),
+            max_findings: 4096,
+            max_violations: 40,
+            shrinking_effort: 100_000,
+            long_word: 20,
+            named_states: 3,
+            patterns: PatternConfig::default(),
+            near_passes: passes.map(|(width, edits)| Beam { width, edits }).to_vec(),
+        }
+    }
+}
+
+impl Default for BreedingConfig {
+    fn default() -> Self {
+        Self { beams: 1, beam_depth: 8, generations: 4, narrow_factor: 4, extra_length: 20 }
+    }
+}
+
+impl Default for PatternConfig {
+    fn default() -> Self {
+        Self {
+            max_positions: 24,
+            trial_words: 16,
+            test_words: 100,
+            least_share: 0.6,
+            extra_repeats: 20,
+        }
+    }
+}
+
+impl AuditConfig {
+    /// The [`effort`](Self::effort) for a model with so many `parameters`.
+    pub(super) fn effort_for(&self, parameters: Option<usize>) -> usize {
+        match (self.effort, parameters) {
+            (Some(effort), _) => effort,
+            (None, Some(parameters)) => (150_000_000 / parameters.max(1)).clamp(500, 10_000),
+            (None, None) => 4000,
+        }
+    }
+}

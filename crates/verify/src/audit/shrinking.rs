@@ -1,0 +1,59 @@
+//! Makes violations short and plain, by delta debugging.
+
+use autex_automata::{ModelError, Words};
+use autex_words::Shrinker;
+
+use super::monitor::Monitor;
+use super::violation::Finding;
+
+/// Shrinks `findings` in order until the model was sent `effort` symbols, and drops those that this
+/// does not reach. The first is always kept. After an error, the rest stay as they were.
+pub(crate) fn shrink_all(
+    monitor: &mut Monitor<'_>,
+    findings: &mut Vec<Finding>,
+    effort: usize,
+) -> Result<(), ModelError> {
+    let limit = monitor.tally.symbols.saturating_add(effort);
+    for done in 0..findings.len() {
+        if done > 0 && monitor.tally.symbols >= limit {
+            findings.truncate(done);
+            break;
+        }
+        // No single word may take all the effort.
+        let shrunk = shrink(monitor, &findings[done], effort / 3)?;
+        if shrunk != findings[done] && monitor.confirm(std::slice::from_ref(&shrunk))? == [true] {
+            findings[done] = shrunk;
+        }
+    }
+    Ok(())
+}
+
+/// A smaller word on which the network makes the same mistake, and not narrowly.
+fn shrink(
+    monitor: &mut Monitor<'_>,
+    finding: &Finding,
+    max_symbols: usize,
+) -> Result<Finding, ModelError> {
+    let specification = monitor.specification;
+    let first_failing = |candidates: &Words| {
+        let chosen = |places: &[usize]| Words::from_iter(places.iter().map(|&at| &candidates[at]));
+        // Three tests narrow the candidates down, the cheapest first.
+        let mut places = Vec::from_iter(0..candidates.len());
+        places.retain(|&at| {
+            specification.class(&candidates[at]) == finding.expected
+                && specification.is_within(&candidates[at])
+        });
+        let mut classes = monitor.classes(&chosen(&places))?.into_iter();
+        places.retain(|_| classes.next() == Some(finding.network));
+        if places.is_empty() {
+            return Ok(None);
+        }
+        let mut are_clear = monitor.model.are_clear(&chosen(&places))?.into_iter();
+        Ok::<_, ModelError>(places.into_iter().find(|_| are_clear.next() == Some(true)))
+    };
+    let mut shrunk = finding.clone();
+    Shrinker::new(max_symbols)
+        .plainest(&|symbol| specification.plainest(symbol))
+        .shrink(&mut shrunk.word, first_failing)?;
+    Ok(shrunk)
+}

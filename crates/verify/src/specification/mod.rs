@@ -1,0 +1,255 @@
+//! A specification in the terms of the model that it judges: its symbols, and its classes.
+
+mod mismatch;
+mod scope;
+
+use autex_automata::counter::{CounterAutomaton, Signs};
+use autex_automata::spa::Spa;
+use autex_automata::{
+    Alphabet, Automaton, Class, Dfa, Label, Machine, Moore, Output, State, Symbol,
+};
+use rustc_hash::FxHashMap;
+
+use crate::mistake::Mistake;
+pub use mismatch::Mismatch;
+use scope::Scope;
+
+/// An outline follows a stack or counters to this depth, or until it has this many states. Trained
+/// networks seldom nest deeper, and longer words are drawn from the specification itself.
+const OUTLINE_DEPTH: usize = 48;
+const OUTLINE_STATES: usize = 500;
+
+pub(crate) struct Specification {
+    /// A minimal finite machine. With a stack or counters it is right only to some depth, and just
+    /// guides the search.
+    pub(crate) outline: Moore,
+    pub(crate) memory: Memory,
+    /// Where to look, if not everywhere.
+    pub(crate) scope: Option<Scope>,
+    /// What each of the model's classes is called in a report.
+    outputs: Vec<Output>,
+    /// For each symbol, the first that the specification cannot tell from it.
+    plainest: Vec<Symbol>,
+    only: Option<Mistake>,
+    within: Option<Dfa>,
+}
+
+/// What a specification has beside its outline.
+pub(crate) enum Memory {
+    /// Nothing: the outline is exact.
+    Finite,
+    Stack(Spa),
+    Counters(CounterAutomaton),
+}
+
+impl Specification {
+    /// `automaton` for a model with this `alphabet` and so many `classes`.
+    pub(crate) fn new(
+        automaton: &Automaton,
+        alphabet: &Alphabet,
+        classes: usize,
+    ) -> Result<Self, Mismatch> {
+        let names = automaton.alphabet().names();
+        if let Some(symbol) = names.iter().find(|name| alphabet.symbol(name).is_none()) {
+            let alphabet = alphabet.to_string();
+            return Err(Mismatch::UnknownSymbol { symbol: symbol.clone(), alphabet });
+        }
+        let specification = match (automaton.machine(), automaton.finite_over(alphabet)) {
+            (Machine::Dfa(_), Some(dfa)) => Self::of(dfa.machine(), Memory::Finite, verdicts()),
+            (Machine::Moore(_), Some(moore)) => {
+                let numbers = class_numbers(moore.classes(), classes)?;
+                let mut outputs = numbered(classes);
+                for (name, &number) in moore.classes().iter().zip(&numbers) {
+                    outputs[number as usize] = Output::Class(name.clone());
+                }
+                let outline = moore.machine().map(|class| numbers[class as usize]);
+                Self::of(&outline, Memory::Finite, outputs)
+            }
+            (Machine::Spa(_), _) => {
+                let system = automaton.spa_over(alphabet)?;
+                let outline = system.unfold(OUTLINE_DEPTH, OUTLINE_STATES)?.map(Class::from);
+                Self::of(&outline, Memory::Stack(system), verdicts())
+            }
+            (Machine::Counter(_), _) => {
+                Self::of_counters(automaton.counter_over(alphabet)?, classes)?
+            }
+            _ => return Err(Mismatch::Kind(automaton.noun())),
+        };
+        if specification.outputs.len() != classes {
+            return Err(Mismatch::VerdictsForClasses(classes));
+        }
+        Ok(specification)
+    }
+
+    /// A stand-in where there is no specification. It names classes, and its own mean nothing.
+    pub(crate) fn absent(symbols: usize, classes: usize) -> Self {
+        let outputs = if classes == 2 { verdicts() } else { numbered(classes) };
+        Self::of(&Moore::constant(symbols, 0), Memory::Finite, outputs)
+    }
+
+    fn of_counters(counter: CounterAutomaton, classes: usize) -> Result<Self, Mismatch> {
+        let has_known_classes = |state| {
+            let mut signs = Signs::all(counter.counters());
+            signs.all(|signs| (counter.output(state, signs) as usize) < classes)
+        };
+        if counter.is_classifier() && !State::all(counter.states()).all(has_known_classes) {
+            return Err(Mismatch::CounterOutputs(classes));
+        }
+        let outputs = if counter.is_classifier() { numbered(classes) } else { verdicts() };
+        let unfolded = counter.unfold(OUTLINE_DEPTH as u64, OUTLINE_STATES).machine;
+        Ok(Self::of(&unfolded.map(Option::unwrap_or_default), Memory::Counters(counter), outputs))
+    }
+
+    fn of(outline: &Moore, memory: Memory, outputs: Vec<Output>) -> Self {
+        let outline = outline.minimise();
+        let plainest = plainest_symbols(&outline);
+        Self { outline, memory, scope: None, outputs, plainest, only: None, within: None }
+    }
+
+    /// Counts `only` one mistake, and only words `within` a DFA.
+    pub(crate) fn limited(
+        mut self,
+        only: Option<Mistake>,
+        within: Option<&Automaton>,
+        alphabet: &Alphabet,
+    ) -> Result<Self, Mismatch> {
+        if only.is_some() && self.outputs != verdicts() {
+            return Err(Mismatch::OnlyForClasses);
+        }
+        self.only = only;
+        if let Some(within) = within {
+            let (Machine::Dfa(_), Some(dfa)) = (within.machine(), within.finite_over(alphabet))
+            else {
+                return Err(Mismatch::WithinIsNoDfa);
+            };
+            let dfa = dfa.machine().map(|class| class == 1);
+            let scope = Scope::new(&dfa);
+            if scope.shortest().is_none() {
+                return Err(Mismatch::NothingWithin { alphabet: alphabet.to_string() });
+            }
+            let both = self.outline.product(&dfa, |class, is_within| (class, is_within))?;
+            self.plainest = plainest_symbols(&both);
+            self.within = Some(dfa);
+            self.scope = Some(scope);
+        }
+        // Only an exact outline can tell on which words the one mistake can happen.
+        if only.is_some() && matches!(self.memory, Memory::Finite) {
+            self.scope = Some(Scope::new(&self.required()?.map(|class| class.is_some())));
+        }
+        Ok(self)
+    }
+
+    /// The outline's class for each word that counts.
+    pub(crate) fn required(&self) -> Result<Moore<Option<Class>>, Mismatch> {
+        let everything = Dfa::constant(self.outline.symbols(), true);
+        let required = |class, is_within| (is_within && self.matters(class)).then_some(class);
+        Ok(self.outline.product(self.within.as_ref().unwrap_or(&everything), required)?)
+    }
+
+    pub(crate) fn symbols(&self) -> usize {
+        self.outline.symbols()
+    }
+
+    /// Whether a mistake counts on a word that should have class `expected`.
+    pub(crate) fn matters(&self, expected: Class) -> bool {
+        self.only.is_none_or(|only| only.right_class() == expected)
+    }
+
+    pub(crate) fn is_within(&self, word: &[Symbol]) -> bool {
+        self.within.as_ref().is_none_or(|within| within.accepts(word))
+    }
+
+    /// Whether a mistake counts on `word`, which should have class `expected`.
+    pub(crate) fn counts(&self, word: &[Symbol], expected: Class) -> bool {
+        self.matters(expected) && self.is_within(word)
+    }
+
+    /// A word like `word` on which a mistake is likely to count, of at most `max_length` symbols.
+    pub(crate) fn steer(&self, word: &[Symbol], max_length: usize) -> Vec<Symbol> {
+        match &self.scope {
+            Some(scope) => scope.steer(word, max_length),
+            None => word[..word.len().min(max_length)].to_vec(),
+        }
+    }
+
+    pub(crate) fn class(&self, word: &[Symbol]) -> Class {
+        match &self.memory {
+            Memory::Finite => self.outline.run(word),
+            Memory::Stack(system) => Class::from(system.accepts(word)),
+            Memory::Counters(counter) => counter.run(word),
+        }
+    }
+
+    /// The class of each non-empty prefix of `word`.
+    pub(crate) fn prefix_classes(&self, word: &[Symbol]) -> Vec<Class> {
+        match &self.memory {
+            Memory::Finite => prefix_outputs(&self.outline, word).collect(),
+            Memory::Stack(system) => system.accepts_prefixes(word).map(Class::from).collect(),
+            Memory::Counters(counter) => {
+                counter.trace(word).map(|configuration| counter.class(&configuration)).collect()
+            }
+        }
+    }
+
+    /// The same, but `None` for each prefix on which no mistake counts.
+    pub(crate) fn required_of_prefixes(&self, word: &[Symbol]) -> Vec<Option<Class>> {
+        let mut are_within = self.within.iter().flat_map(|within| prefix_outputs(within, word));
+        let required = |class| {
+            let is_within = are_within.next().unwrap_or(true);
+            (is_within && self.matters(class)).then_some(class)
+        };
+        self.prefix_classes(word).into_iter().map(required).collect()
+    }
+
+    /// What `class` is called in a report.
+    pub(crate) fn output(&self, class: Class) -> Output {
+        let unnamed = || Output::Class(class.to_string());
+        self.outputs.get(class as usize).cloned().unwrap_or_else(unnamed)
+    }
+
+    /// The first symbol that the specification cannot tell from `symbol`.
+    pub(crate) fn plainest(&self, symbol: Symbol) -> Symbol {
+        self.plainest[symbol.index()]
+    }
+}
+
+fn verdicts() -> Vec<Output> {
+    vec![Output::Verdict(false), Output::Verdict(true)]
+}
+
+fn numbered(classes: usize) -> Vec<Output> {
+    (0..classes).map(|class| Output::Class(class.to_string())).collect()
+}
+
+/// The model's class for each of `names`: its own number if all are numbers of classes, else its
+/// rank if there are as many names as classes.
+fn class_numbers(names: &[String], classes: usize) -> Result<Vec<Class>, Mismatch> {
+    if names.iter().any(String::is_empty) {
+        return Err(Mismatch::IncompleteMoore);
+    }
+    let number =
+        |name: &String| name.parse().ok().filter(|&class: &Class| (class as usize) < classes);
+    match names.iter().map(number).collect() {
+        Some(numbers) => Ok(numbers),
+        None if names.len() == classes => Ok((0..classes as Class).collect()),
+        None => Err(Mismatch::MooreOutputs { classes, outputs: names.to_vec() }),
+    }
+}
+
+fn prefix_outputs<O: Label>(machine: &Moore<O>, word: &[Symbol]) -> impl Iterator<Item = O> {
+    word.iter().scan(State::START, |state, &symbol| {
+        *state = machine.next(*state, symbol);
+        Some(machine.output(*state))
+    })
+}
+
+/// For each symbol, the first that leads to the same state from every state.
+fn plainest_symbols<O: Label>(machine: &Moore<O>) -> Vec<Symbol> {
+    let mut first_with_targets = FxHashMap::default();
+    let plainest = |symbol| {
+        let states = State::all(machine.states());
+        let targets = Vec::from_iter(states.map(|state| machine.next(state, symbol)));
+        *first_with_targets.entry(targets).or_insert(symbol)
+    };
+    Symbol::all(machine.symbols()).map(plainest).collect()
+}
