@@ -6,7 +6,7 @@
 //! let checkpoint = Checkpoint::open("../../fixtures/networks/tomita4-gru.safetensors")?;
 //! let mut conventions = Conventions::default();
 //! let Reading::Recurrent { weights, .. } = checkpoint.network(&mut conventions)? else {
-//!     unreachable!("only an ONNX graph can be a black box")
+//!     unreachable!("the file holds a GRU")
 //! };
 //! assert_eq!((weights.inputs(), weights.outputs()), (2, 1));
 //! assert!(conventions.assumed().any(|assumed| assumed.name == "pooling"));
@@ -22,7 +22,9 @@ mod architecture;
 mod conventions;
 mod discovery;
 mod error;
+mod huggingface;
 mod keras;
+mod named;
 mod onnx;
 mod rows;
 mod safetensors;
@@ -43,13 +45,15 @@ use serde::{Deserialize, Serialize};
 pub use self::conventions::{Assumption, Conventions, Fallback};
 use self::discovery::{Input, discover};
 pub use self::error::LoadError;
+use self::huggingface::Folder;
+pub use self::huggingface::{Frame, Tokenizer};
 pub use self::rows::RowModel;
 use self::settled::Settled;
 pub use self::settled::write_settled;
 use self::state_dict::StateDict;
 use self::tensor::{Allowance, Element, Tensor};
 use autex_neural::RawModel;
-use autex_neural::weights::{Matrix, Weights};
+use autex_neural::weights::{Matrix, Transformer, Weights};
 
 /// A kind of file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +71,8 @@ pub enum Format {
     Keras,
     /// An HDF5 file of Keras, with a whole model or with weights alone.
     Hdf5,
+    /// A folder of Hugging Face's `transformers`.
+    HuggingFace,
     /// No file: see [`Checkpoint::from_tensors`].
     Tensors,
 }
@@ -96,6 +102,7 @@ impl std::fmt::Display for Format {
             Self::Onnx => "ONNX",
             Self::Keras => "Keras",
             Self::Hdf5 => "Keras, HDF5",
+            Self::HuggingFace => "Hugging Face",
             Self::Tensors => "tensors",
         })
     }
@@ -142,6 +149,13 @@ pub enum Reading {
         /// How it is fed.
         feeding: Feeding,
     },
+    /// A transformer that our own kernels run.
+    Transformer {
+        /// Its weights.
+        weights: Box<Transformer>,
+        /// How it is fed.
+        feeding: Feeding,
+    },
     /// Any other model. Its symbols are its inputs.
     BlackBox {
         /// The model.
@@ -170,22 +184,31 @@ enum Content {
     Graph(Box<onnx::Graph>),
     Keras(keras::Saved),
     Settled(Settled),
+    Folder(Box<Folder>),
 }
 
 impl Checkpoint {
     /// The largest file that is read.
     pub const MAX_BYTES: u64 = 1 << 31;
 
-    /// Reads a file, whatever its name ends in.
+    /// Reads a file, whatever its name ends in, or a Hugging Face folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        let mut file = File::open(&path)?;
-        check_size(file.metadata()?.len())?;
-        let mut bytes = Vec::new();
-        file.by_ref().take(16).read_to_end(&mut bytes)?;
-        if Format::of(&bytes).is_some() {
-            file.take(Self::MAX_BYTES).read_to_end(&mut bytes)?;
-        }
-        Self::read(&bytes, Some(path.as_ref()))
+        let Some(folder) = huggingface::folder_of(path.as_ref()) else {
+            return Self::read(&read_bytes(path.as_ref())?, Some(path.as_ref()));
+        };
+        let mut folder = Box::new(Folder::read(&folder)?);
+        let metadata = folder.task().map(|task| ("task".into(), task.name().into()));
+        Ok(Self {
+            format: Format::HuggingFace,
+            metadata: metadata.into_iter().collect(),
+            beside: std::mem::take(&mut folder.beside),
+            content: Content::Folder(folder),
+        })
+    }
+
+    /// Whether [`open`](Self::open) takes `path` for a Hugging Face folder.
+    pub fn is_folder(path: &Path) -> bool {
+        huggingface::folder_of(path).is_some()
     }
 
     /// Reads the contents of a file.
@@ -216,16 +239,7 @@ impl Checkpoint {
     /// An ONNX graph may keep its weights in another file beside its `path`.
     fn read(bytes: &[u8], path: Option<&Path>) -> Result<Self, LoadError> {
         check_size(bytes.len() as u64)?;
-        let mut format = Format::of(bytes).ok_or_else(|| match bytes {
-            [0x1f, 0x8b, ..] => {
-                LoadError::Unsupported("the file is compressed with gzip; unpack it first".into())
-            }
-            _ if bytes.len() < 9 => LoadError::damaged(format!("it has {} bytes", bytes.len())),
-            _ if bytes.starts_with(b"version https://") => {
-                LoadError::damaged("it is a Git LFS pointer, which `git lfs pull` replaces")
-            }
-            _ => LoadError::UnknownFormat,
-        })?;
+        let mut format = Format::of(bytes).ok_or_else(|| unknown_format(bytes))?;
         let (mut metadata, mut beside) = (BTreeMap::new(), Vec::new());
         let mut tidied = |contents: torch::Contents| {
             beside = contents.beside;
@@ -269,6 +283,11 @@ impl Checkpoint {
         self.metadata.get(key).map(String::as_str)
     }
 
+    /// The tokenizer of a Hugging Face folder, if it has one.
+    pub fn tokenizer(&self) -> Option<&Tokenizer> {
+        if let Content::Folder(folder) = &self.content { folder.tokenizer.as_ref() } else { None }
+    }
+
     /// All of that text, by its keys.
     pub fn all_metadata(&self) -> &BTreeMap<String, String> {
         &self.metadata
@@ -294,6 +313,7 @@ impl Checkpoint {
             Content::Graph(graph) => graph.elements().any(is_half),
             Content::Keras(saved) => saved.elements().any(is_half),
             Content::Settled(_) => false,
+            Content::Folder(folder) => folder.is_half_precision,
         }
     }
 
@@ -304,6 +324,7 @@ impl Checkpoint {
             Content::Graph(graph) => graph.arithmetic(),
             Content::Keras(saved) => saved.arithmetic(),
             Content::Settled(_) => self.metadata.get("arithmetic").cloned(),
+            Content::Folder(_) => None,
         }
     }
 
@@ -332,7 +353,8 @@ impl Checkpoint {
             }
             Content::Keras(saved) => saved.architecture(input, vectors, conventions)?,
             Content::Settled(settled) if vectors.is_none() => return Ok(settled.reading()),
-            Content::Settled(_) => {
+            Content::Folder(folder) if vectors.is_none() => return folder.reading(conventions),
+            Content::Settled(_) | Content::Folder(_) => {
                 let fault = "the file already says what its symbols stand for";
                 return Err(LoadError::Convention(fault.into()));
             }
@@ -348,13 +370,38 @@ impl Checkpoint {
                 RowModel::of_layers(discover(&state_dict, Input::Rows, conventions)?, true)
             }
             Content::Graph(graph) => graph.rows(conventions),
-            Content::Settled(_) => {
+            Content::Settled(_) | Content::Folder(_) => {
                 Err(LoadError::Unsupported("the file holds a network over symbols".into()))
             }
             Content::Keras(saved) => {
                 RowModel::of_layers(saved.architecture(Input::Rows, None, conventions)?, true)
             }
         }
+    }
+}
+
+/// The whole file, or only its first bytes if those are of no known format.
+fn read_bytes(path: &Path) -> Result<Vec<u8>, LoadError> {
+    let mut file = File::open(path)?;
+    check_size(file.metadata()?.len())?;
+    let mut bytes = Vec::new();
+    file.by_ref().take(16).read_to_end(&mut bytes)?;
+    if Format::of(&bytes).is_some() {
+        file.take(Checkpoint::MAX_BYTES).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+fn unknown_format(bytes: &[u8]) -> LoadError {
+    match bytes {
+        [0x1f, 0x8b, ..] => {
+            LoadError::Unsupported("the file is compressed with gzip; unpack it first".into())
+        }
+        _ if bytes.len() < 9 => LoadError::damaged(format!("it has {} bytes", bytes.len())),
+        _ if bytes.starts_with(b"version https://") => {
+            LoadError::damaged("it is a Git LFS pointer, which `git lfs pull` replaces")
+        }
+        _ => LoadError::UnknownFormat,
     }
 }
 

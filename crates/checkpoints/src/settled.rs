@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::named::Named;
 use super::tensor::Tensor;
 use super::{Feeding, LoadError, Reading};
 use autex_neural::TensorFile;
@@ -214,26 +215,23 @@ impl Settled {
         let layout = metadata.get("layout").map_or("", String::as_str);
         let layout: Layout = serde_json::from_str(layout)
             .map_err(|cause| LoadError::damaged(format!("its layout: {cause}")))?;
-        let named = tensors.into_iter().map(|tensor| (tensor.name.clone(), tensor));
-        let mut reader = Reader(named.collect());
+        let mut reader = Reader(tensors.into_iter().collect());
 
         let mut weights = Weights::new(
             reader.all("layers", &layout.layers, Reader::layer)?,
             reader.all("head", &layout.head, Reader::stage)?,
         );
-        weights.embedding = reader.optional_matrix("embedding.weight")?;
+        weights.embedding = reader.0.optional_matrix("embedding.weight")?;
         weights.blocks = reader.all("blocks", &layout.blocks, Reader::block)?;
         weights.backward = reader.all("backward", &layout.backward, Reader::layer)?;
         weights.pooling = layout.pooling;
         weights.is_from_onnx = layout.is_from_onnx;
         if let Some(stages) = &layout.front {
-            let embedding = reader.optional_matrix("front.embedding.weight")?;
+            let embedding = reader.0.optional_matrix("front.embedding.weight")?;
             let stages = reader.all("front", stages, Reader::stage)?;
             weights.front = Some(Front { embedding, stages });
         }
-        if let Some(tensor) = reader.0.values().next() {
-            return Err(tensor.misplaced());
-        }
+        reader.0.finish(|_| false)?;
         weights.check()?;
         if layout.feeding.padding.is_some_and(|padding| padding.input >= weights.inputs()) {
             return Err(LoadError::damaged("its padding is none of its inputs"));
@@ -246,8 +244,7 @@ impl Settled {
     }
 }
 
-/// The tensors that have found no place yet.
-struct Reader(BTreeMap<String, Tensor>);
+struct Reader(Named);
 
 impl Reader {
     fn all<K, T>(
@@ -261,7 +258,7 @@ impl Reader {
 
     fn block(&mut self, name: &str, kind: &BlockKind) -> Result<Block, LoadError> {
         Ok(match kind {
-            BlockKind::Convolution(window) => Block::Convolution(*window, self.linear(name)?),
+            BlockKind::Convolution(window) => Block::Convolution(*window, self.0.linear(name)?),
             BlockKind::Pool(window, reduction) => Block::Pool(*window, *reduction),
             BlockKind::Stages(stages) => Block::Stages(self.all(name, stages, Self::stage)?),
             BlockKind::Recurrent { forward, backward, masked } => {
@@ -275,29 +272,29 @@ impl Reader {
     }
 
     fn layer(&mut self, name: &str, kind: &LayerKind) -> Result<Layer, LoadError> {
-        let input = self.linear(&format!("{name}.input"))?;
-        let recurrent = self.linear(&format!("{name}.recurrent"))?;
+        let input = self.0.linear(&format!("{name}.input"))?;
+        let recurrent = self.0.linear(&format!("{name}.recurrent"))?;
         let mut layer = Layer::new(kind.cell, input, recurrent);
         layer.gate_activation = kind.gate_activation;
         layer.activation = kind.activation;
-        layer.projection = self.optional_matrix(&format!("{name}.projection"))?;
-        layer.start_hidden = self.optional_vector(&format!("{name}.start_hidden"));
-        layer.start_cell = self.optional_vector(&format!("{name}.start_cell"));
+        layer.projection = self.0.optional_matrix(&format!("{name}.projection"))?;
+        layer.start_hidden = self.0.optional_vector(&format!("{name}.start_hidden"))?;
+        layer.start_cell = self.0.optional_vector(&format!("{name}.start_cell"))?;
         Ok(layer)
     }
 
     fn stage(&mut self, name: &str, kind: &StageKind) -> Result<Stage, LoadError> {
         Ok(match *kind {
-            StageKind::Linear => Stage::Linear(self.linear(name)?),
+            StageKind::Linear => Stage::Linear(self.0.linear(name)?),
             StageKind::Folded { has_first, ref steps } => Stage::Folded(Box::new(Folded {
-                linear: self.linear(name)?,
-                first: has_first.then(|| self.linear(&format!("{name}.first"))).transpose()?,
+                linear: self.0.linear(name)?,
+                first: has_first.then(|| self.0.linear(&format!("{name}.first"))).transpose()?,
                 steps: self.all(name, steps, Self::step)?,
             })),
             StageKind::Activation(activation) => Stage::Activation(activation),
             StageKind::LayerNorm { epsilon } => Stage::LayerNorm {
-                scale: self.required(&format!("{name}.weight"))?.values,
-                shift: self.required(&format!("{name}.bias"))?.values,
+                scale: self.0.vector(&format!("{name}.weight"))?,
+                shift: self.0.vector(&format!("{name}.bias"))?,
                 epsilon,
             },
         })
@@ -305,26 +302,9 @@ impl Reader {
 
     fn step(&mut self, name: &str, _: &StepKind) -> Result<Affine, LoadError> {
         Ok(Affine {
-            mean: self.required(&format!("{name}.mean"))?.values,
-            scale: self.required(&format!("{name}.scale"))?.values,
-            shift: self.required(&format!("{name}.shift"))?.values,
+            mean: self.0.vector(&format!("{name}.mean"))?,
+            scale: self.0.vector(&format!("{name}.scale"))?,
+            shift: self.0.vector(&format!("{name}.shift"))?,
         })
-    }
-
-    fn linear(&mut self, name: &str) -> Result<Linear, LoadError> {
-        let weight = self.required(&format!("{name}.weight"))?.matrix()?;
-        Ok(Linear { weight, bias: self.optional_vector(&format!("{name}.bias")) })
-    }
-
-    fn required(&mut self, name: &str) -> Result<Tensor, LoadError> {
-        self.0.remove(name).ok_or_else(|| LoadError::tensor(name, "is missing"))
-    }
-
-    fn optional_matrix(&mut self, name: &str) -> Result<Option<Matrix>, LoadError> {
-        self.0.remove(name).map(|tensor| tensor.matrix()).transpose()
-    }
-
-    fn optional_vector(&mut self, name: &str) -> Option<Vec<f32>> {
-        self.0.remove(name).map(|tensor| tensor.values)
     }
 }

@@ -70,20 +70,29 @@ impl Tensor {
 
     /// The values, if they can be weights.
     pub(super) fn weights(&self) -> Result<Vec<f32>, LoadError> {
+        self.check_weights().map(|()| self.values.clone())
+    }
+
+    fn check_weights(&self) -> Result<(), LoadError> {
         if let Element::Integer(_) = self.element {
             return Err(self.fault("holds integers; save the network before it is quantised"));
         }
         match self.values.iter().find(|value| !value.is_finite()) {
             Some(&value) => Err(LoadError::diverged(&self.name, value)),
-            None => Ok(self.values.clone()),
+            None => Ok(()),
         }
     }
 
     pub(super) fn matrix(&self) -> Result<Matrix, LoadError> {
-        match self.shape[..] {
-            [rows @ (1..), columns @ (1..)] => Ok(Matrix::new(rows, columns, self.weights()?)?),
-            _ => Err(self.misshapen("a matrix")),
-        }
+        self.clone().into_matrix()
+    }
+
+    pub(super) fn into_matrix(self) -> Result<Matrix, LoadError> {
+        let [rows @ (1..), columns @ (1..)] = self.shape[..] else {
+            return Err(self.misshapen("a matrix"));
+        };
+        self.check_weights()?;
+        Ok(Matrix::new(rows, columns, self.values)?)
     }
 
     pub(super) fn vector(&self, length: usize) -> Result<Vec<f32>, LoadError> {

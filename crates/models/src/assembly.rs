@@ -1,27 +1,40 @@
 //! Puts a [`Model`] together from one reading of a network: its symbols, its feeding and its task.
 
-use autex_automata::{Alphabet, ModelError, Symbol};
-use autex_checkpoints::{Conventions, Feeding, LoadError, Reading};
-use autex_neural::weights::{Activation, Matrix, Pooling, Stage, Weights};
-use autex_neural::{Kernel, Network, NetworkOptions, RawModel};
+use autex_automata::Alphabet;
+use autex_checkpoints::{Conventions, Feeding, LoadError, Reading, Tokenizer};
+use autex_neural::weights::{Activation, Vocabulary};
 
-use crate::description::{self, Description};
-use crate::feeding::{Feed, Padding};
+use crate::description::Description;
+use crate::feeding::{Feed, Spelling};
+use crate::language_model::{Among, Choices};
 use crate::model::Source;
-use crate::padding::{self, Length};
+use crate::replay::Replay;
+use crate::runnable::Runnable;
+use crate::selection::{self, Selection};
 use crate::symbols::{Inputs, Symbols, all_inputs, usual_markers};
-use crate::{Model, ModelOptions, OpenError, Scores, Task, metadata, outputs, task};
+use crate::{Model, ModelOptions, OpenError, Scores, Task, metadata, outputs, padding, task};
 
-/// `is_from_file` says where `options.alphabet` came from. Each question that comes up is recorded
-/// in `conventions`, and the caller must see to it that none stays open.
+/// Where a model's symbols come from, beside its options.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Naming<'a> {
+    /// Whether the file gave the alphabet, and not the user.
+    pub(crate) is_from_file: bool,
+    pub(crate) tokenizer: Option<&'a Tokenizer>,
+}
+
+/// Each question that comes up is recorded in `conventions`, and the caller must see to it that none
+/// stays open.
 pub(crate) fn assemble(
     mut reading: Reading,
     options: &ModelOptions,
-    is_from_file: bool,
+    naming: Naming<'_>,
     conventions: &mut Conventions,
 ) -> Result<Model, OpenError> {
     let (count, width, facts) = match &reading {
         Reading::Recurrent { weights, feeding } => (weights.inputs(), weights.outputs(), *feeding),
+        Reading::Transformer { weights, feeding } => {
+            (weights.embedding.rows(), weights.output.rows(), *feeding)
+        }
         Reading::BlackBox { model, inputs, feeding, .. } => {
             let count = inputs.map_or_else(|| all_inputs(options).map(|all| all.len()), Ok)?;
             (count, model.width(), *feeding)
@@ -29,28 +42,57 @@ pub(crate) fn assemble(
     };
     check_reads_symbols(count, &facts, options, conventions)?;
 
+    // What each input and each output stands for.
     let options = &with_markers(options, width > 2 && width == count);
-    let symbols = Symbols::lay_out(Inputs { count, facts }, options, is_from_file, conventions)?;
+    let symbols =
+        Symbols::lay_out(Inputs { count, facts }, options, naming.is_from_file, conventions)?;
     let task = task::settle(options, &symbols, width, conventions)?;
-    let mut vocabulary = symbols.inputs.clone();
+    let mut description = Description::new(&symbols, task, options);
+    let mut spelling = Spelling {
+        start: symbols.inputs.start,
+        prompt: selection::prompt(&symbols, options, naming.tokenizer)?,
+        symbols: symbols.inputs.symbols.iter().map(|&input| vec![input]).collect(),
+        end: symbols.inputs.end,
+    };
     let mut predictions = None;
     if task == Task::LanguageModel {
         let may_lack_end = options.top_k.or(options.window).is_some();
         predictions = symbols.predictions(width, may_lack_end, conventions)?;
-        vocabulary.start = symbols.start_of_language_model(conventions)?;
+        spelling.start = symbols.start_of_language_model(conventions)?;
         // The end is predicted, and never read.
-        vocabulary.end = None;
+        spelling.end = None;
+    }
+    if let Reading::Transformer { weights, .. } = &reading {
+        description.parameters = Some(weights.parameters());
+    }
+    let mut choices = None;
+    if let Some(selection) = Selection::new(&symbols, options, naming.tokenizer)? {
+        description.tokens = selection.tokens(&symbols);
+        description.alphabet = selection.alphabet;
+        spelling.symbols = selection.spellings;
+        if let Some(predictions) = &mut predictions {
+            choices = Some(narrow(&mut reading, &symbols, &mut spelling, predictions, options)?);
+        }
     }
 
-    let unpadded = Feed::new(vocabulary, options.window, &facts)?;
+    // How a word reaches the inputs.
+    let mut unpadded = Feed::new(spelling, options.window, &facts)?;
+    unpadded.skips_end = facts.tags
+        && unpadded.spelling.end.is_some()
+        && matches!(reading, Reading::Transformer { .. });
     let is_one_hot =
         matches!(&reading, Reading::Recurrent { weights, .. } if weights.embedding.is_none());
-    let padding = settle_padding(&mut reading, &unpadded, &symbols, options, conventions)?;
+    let is_black_box = matches!(reading, Reading::BlackBox { .. });
+    let alphabet = &description.alphabet;
+    let padding =
+        padding::settle(&mut reading, &unpadded, &symbols, alphabet, options, conventions)?;
+    let can_replay = padding.is_none()
+        && options.window.is_none()
+        && matches!(&reading, Reading::Transformer { weights, .. } if weights.is_causal);
     let feed = unpadded.padded(padding);
     feed.check_room()?;
-    let mut description = Description::new(&symbols, task, width, options);
     description.feeding = Some(feed.to_string()).filter(|text| !text.is_empty());
-    let Runnable { mut raw, mut weights, gives_probabilities } =
+    let Runnable { mut raw, mut weights, gives_probabilities, ends_in_sigmoid } =
         Runnable::new(reading, feed, options, &mut description)?;
     // A vector of zeros for padding belongs to the feeding, and is no weight to keep.
     if let Some(weights) = weights.as_mut().filter(|_| is_one_hot) {
@@ -60,41 +102,85 @@ pub(crate) fn assemble(
     // What the last layer does not show, only outputs can: they may rule a range out.
     let is_cut = width == 1 && matches!(task, Task::Acceptor | Task::Classifier);
     let is_cut = is_cut && options.threshold.is_none();
-    let needs_sample = weights.is_none() || (is_cut && gives_probabilities != Some(true));
-    let sample = needs_sample.then(|| outputs::sample(raw.as_mut(), &symbols.alphabet));
+    let needs_sample = is_black_box || (is_cut && gives_probabilities != Some(true));
+    let sample = needs_sample.then(|| outputs::sample(raw.as_mut(), &description.alphabet));
     let sample = sample.transpose()?.unwrap_or_default();
     let is_probability =
         gives_probabilities.unwrap_or_else(|| outputs::are_probabilities(&sample, width));
-    let scores = [("logit", None), ("probability", Some(0.5))];
-    let threshold = match is_cut {
-        false => options.threshold,
-        true if is_probability => conventions.offer("score", &[scores[1], scores[0]])?,
-        true if outputs::may_lie_from_zero_to_one(&sample) => {
-            conventions.choose("score", &scores)?
-        }
-        true => conventions.offer("score", &scores)?,
+    let scores = match task {
+        Task::LanguageModel if ends_in_sigmoid => Scores::Independent,
+        _ if is_probability => Scores::Probabilities,
+        _ => Scores::Logits,
     };
+    let threshold = match is_cut {
+        true => task::cut(is_probability, &sample, conventions)?,
+        false if scores == Scores::Independent && options.top_k.is_none() => {
+            options.threshold.or(Some(0.5))
+        }
+        false => options.threshold,
+    };
+    if let Some(choices) = choices {
+        if !choices.are_tokens() && scores != Scores::Logits {
+            return Err(OpenError::Feeding(
+                "a symbol of several tokens needs a language model that gives logits".into(),
+            ));
+        }
+        raw = Box::new(Among::new(raw, choices, scores));
+    }
+    if can_replay {
+        raw = Box::new(Replay::new(raw)?);
+    }
+
+    description.outputs = raw.width();
+    description.longest_word = raw.longest_word();
+    description.has_states = raw.stepper().is_some();
     description.decision =
         task::decision(task, width, threshold, options.top_k, options.accepting_class);
     description.threshold = threshold.or(is_cut.then_some(0.0));
-
     let padded = padding.map(|padding| (padding.length, padding.side));
     let metadata = metadata::of(options, task, padded, conventions);
+    let is_sampled = gives_probabilities.is_none() && conventions.given("score").is_none();
     Ok(Model {
         raw,
         source: weights.map(|weights| Source { weights, facts, metadata }),
         accepting: options.accepting_class,
         threshold,
-        seems_probability: is_cut
-            && is_probability
-            && gives_probabilities.is_none()
-            && conventions.given("score").is_none(),
+        seems_probability: is_cut && is_probability && is_sampled,
         predictions,
         top_k: options.top_k,
         unjudged: options.window.unwrap_or(0),
-        scores: if is_probability { Scores::Probabilities } else { Scores::Logits },
+        scores,
         description,
     })
+}
+
+/// Lets a language model choose among the symbols of `spelling` and the end alone. `predictions`
+/// are then those of an [`Among`].
+fn narrow(
+    reading: &mut Reading,
+    all: &Symbols,
+    spelling: &mut Spelling,
+    predictions: &mut Vocabulary,
+    options: &ModelOptions,
+) -> Result<Choices, OpenError> {
+    let count = spelling.symbols.len();
+    // The symbols lie in the order of their inputs.
+    let output =
+        |input| predictions.symbols[all.inputs.symbols.partition_point(|&other| other < input)];
+    let mut choices = Choices::new(&mut spelling.symbols, predictions.end, output);
+    if !choices.are_tokens() && options.window.is_some() {
+        return Err(OpenError::Feeding("a window needs symbols of one token each".into()));
+    }
+    // A vocabulary may take as long to score as the rest of a transformer takes to run.
+    if let Reading::Transformer { weights, .. } = reading
+        && matches!(weights.output_activation, None | Some(Activation::Sigmoid))
+        && choices.are_tokens()
+    {
+        weights.keep_outputs(&choices.first)?;
+        choices.first = (0..choices.first.len()).collect();
+    }
+    *predictions = Vocabulary::new(choices.first.len(), None, predictions.end.map(|_| count));
+    Ok(choices)
 }
 
 /// A network without an embedding may read real numbers. Whoever names its symbols says that it does not.
@@ -127,117 +213,4 @@ fn with_markers(options: &ModelOptions, predicts_inputs: bool) -> ModelOptions {
         options.end_symbol = Some(end);
     }
     options
-}
-
-fn settle_padding(
-    reading: &mut Reading,
-    feed: &Feed,
-    symbols: &Symbols,
-    options: &ModelOptions,
-    conventions: &mut Conventions,
-) -> Result<Option<Padding>, OpenError> {
-    let (facts, can_vary) = match reading {
-        Reading::Recurrent { weights, feeding } => {
-            (*feeding, !matches!(weights.pooling, Pooling::Flatten(_)))
-        }
-        Reading::BlackBox { feeding, .. } => (*feeding, feeding.length.is_none()),
-    };
-    let row = symbols.padding.or(facts.padding.map(|padding| padding.input));
-    let length = padding::length(&facts, row.is_some(), can_vary, options, conventions)?;
-    if length == Length::Any {
-        return Ok(None);
-    }
-    let side = padding::side(conventions)?;
-    let mut input = row.unwrap_or(0);
-    if let (None, Reading::Recurrent { weights, .. }) = (row, &mut *reading)
-        && facts.reads_vectors
-        && conventions.choose("padding", &[("first", false), ("zeros", true)])?
-    {
-        input = add_zero_vector(weights)?;
-    }
-    let padding = |length| Padding { length, side, input: Symbol::new(input) };
-    if let Length::Padded(length) = length {
-        return Ok(Some(padding(length)));
-    }
-    let check = (options.check.as_ref().ok_or(OpenError::NoPaddedLength)?, &symbols.alphabet);
-    let length = match reading {
-        Reading::Recurrent { weights, .. } => {
-            let mut network = Network::new(weights, &network_options(options)?)?;
-            network.set_deadline(&options.deadline);
-            padding::find_length(&mut network, feed, padding, check, conventions)?
-        }
-        Reading::BlackBox { model, .. } => {
-            model.set_padding(input);
-            padding::find_length(model.as_mut(), feed, padding, check, conventions)?
-        }
-    };
-    Ok(Some(padding(length)))
-}
-
-/// Gives a network over one-hot vectors a further input that stands for zeros, and returns it.
-fn add_zero_vector(weights: &mut Weights) -> Result<usize, OpenError> {
-    const MAX_INPUTS: usize = 1 << 12;
-    let count = weights.inputs();
-    if weights.embedding.is_some() || count > MAX_INPUTS {
-        let fault = format!(
-            "only up to {MAX_INPUTS} one-hot inputs to a recurrent layer or a convolution can be padded with zeros"
-        );
-        return Err(OpenError::Feeding(fault));
-    }
-    let mut values = vec![0.0; (count + 1) * count];
-    values.iter_mut().step_by(count + 1).take(count).for_each(|value| *value = 1.0);
-    weights.embedding = Some(Matrix::new(count + 1, count, values)?);
-    Ok(count)
-}
-
-/// A reading that is ready to run on words.
-struct Runnable {
-    raw: Box<dyn RawModel + Send>,
-    weights: Option<Box<Weights>>,
-    gives_probabilities: Option<bool>,
-}
-
-impl Runnable {
-    fn new(
-        reading: Reading,
-        feed: Feed,
-        options: &ModelOptions,
-        description: &mut Description,
-    ) -> Result<Self, OpenError> {
-        let mut runnable = match reading {
-            Reading::Recurrent { mut weights, .. } => {
-                description.layers = description::layers(&weights);
-                description.parameters = Some(description::parameters(&weights));
-                let gives_probabilities = Some(match weights.head.last() {
-                    Some(Stage::Activation(Activation::Sigmoid | Activation::HardSigmoid(_))) => {
-                        weights.outputs() == 1
-                    }
-                    last => last == Some(&Stage::Activation(Activation::Softmax)),
-                });
-                weights.vocabulary = feed.as_vocabulary();
-                let network = Box::new(Network::new(&weights, &network_options(options)?)?);
-                let raw = if weights.vocabulary.is_some() { network } else { feed.around(network) };
-                Self { raw, weights: Some(weights), gives_probabilities }
-            }
-            Reading::BlackBox { mut model, reason, gives_probabilities, .. } => {
-                description.layers = vec![reason];
-                options.memory.inspect(|&bytes| model.set_memory(bytes));
-                model.set_threads(options.threads.unwrap_or(0));
-                Self { raw: feed.around(model), weights: None, gives_probabilities }
-            }
-        };
-        runnable.raw.set_deadline(&options.deadline);
-        description.longest_word = runnable.raw.longest_word();
-        description.has_states = runnable.raw.stepper().is_some();
-        Ok(runnable)
-    }
-}
-
-fn network_options(options: &ModelOptions) -> Result<NetworkOptions, OpenError> {
-    let mut network = NetworkOptions::default();
-    network.threads = options.threads.unwrap_or(network.threads);
-    network.cache_bytes =
-        network.cache_bytes.min(options.memory.map_or(usize::MAX, |bytes| bytes / 4));
-    network.kernel = Kernel::from_env().map_err(|error| ModelError::Failed(error.to_string()))?;
-    Ok(network)
 }

@@ -4,7 +4,9 @@ use std::fmt;
 
 use autex_automata::Alphabet;
 use autex_checkpoints::Assumption;
-use autex_neural::weights::{Block, Cell, Layer, Linear, Pooling, Reduction, Stage, Weights};
+use autex_neural::weights::{
+    Block, Cell, Layer, Linear, Pooling, Readout, Reduction, Stage, Transformer, Weights,
+};
 use serde::{Serialize, Serializer};
 
 use crate::symbols::Symbols;
@@ -24,6 +26,12 @@ pub struct Description {
     pub alphabet: Alphabet,
     /// Whether nothing named the symbols, so that they are the numbers of the inputs.
     pub is_numbered: bool,
+    /// Each of the [chosen symbols](ModelOptions::symbols) that is not simply a token of its name,
+    /// with its tokens.
+    pub tokens: Vec<(String, Vec<String>)>,
+    /// The layers in lines that read like the model's `forward`.
+    #[serde(skip)]
+    pub(crate) forward: Vec<String>,
     /// The symbol before every word.
     pub start_symbol: Option<String>,
     /// The symbol after every word.
@@ -61,12 +69,7 @@ pub struct Description {
 }
 
 impl Description {
-    pub(crate) fn new(
-        symbols: &Symbols,
-        task: Task,
-        outputs: usize,
-        options: &ModelOptions,
-    ) -> Self {
+    pub(crate) fn new(symbols: &Symbols, task: Task, options: &ModelOptions) -> Self {
         Self {
             source: String::new(),
             task,
@@ -78,7 +81,9 @@ impl Description {
             end_symbol: options.end_symbol.clone(),
             padding: symbols.padding,
             layers: Vec::new(),
-            outputs,
+            outputs: 0,
+            tokens: Vec::new(),
+            forward: Vec::new(),
             parameters: None,
             has_states: false,
             longest_word: None,
@@ -108,6 +113,8 @@ impl fmt::Display for Description {
                 .try_for_each(|(label, value)| write!(out, "\n  {label:<10}  {value}"))
         };
         rows("alphabet", vec![self.alphabet.to_string()])?;
+        let tokens = self.tokens.iter().map(|(symbol, tokens)| format!("{symbol:?} is {tokens:?}"));
+        rows("tokens", tokens.collect())?;
         rows("start", Vec::from_iter(self.start_symbol.clone()))?;
         rows("end", Vec::from_iter(self.end_symbol.clone()))?;
         rows("padding", Vec::from_iter(self.padding.map(|input| format!("input {input}"))))?;
@@ -161,6 +168,33 @@ pub(crate) fn layers(weights: &Weights) -> Vec<String> {
         other => Some(format!("{other:?} over all positions").to_lowercase()),
     };
     [input].into_iter().chain(blocks).chain(pooling).chain(weights.head.iter().map(stage)).collect()
+}
+
+pub(crate) fn transformer_layers(weights: &Transformer) -> Vec<String> {
+    let width = weights.width();
+    let positions = match (&weights.positions, &weights.frequencies) {
+        (Some(table), _) => format!("a table of {} positions", table.rows()),
+        (None, Some(_)) => "rotary positions".into(),
+        (None, None) => "no positions".into(),
+    };
+    let mask = if weights.is_causal { "causal" } else { "unmasked" };
+    let mut block =
+        format!("{} × {mask} attention of {} heads", weights.blocks.len(), weights.heads.queries);
+    if let Some(mlp) = weights.blocks.first().and_then(|first| first.mlp.as_ref()) {
+        let activation = stage(&Stage::Activation(mlp.activation));
+        block += &format!(", and an MLP of {} with {activation}", mlp.output.weight.columns());
+    }
+    let readout = match weights.readout {
+        Readout::First => "the first position",
+        Readout::Last => "the last position",
+        Readout::Mean => "mean over all positions",
+        Readout::Max => "max over all positions",
+    };
+    let input = format!("embedding {} → {width}, with {positions}", weights.embedding.rows());
+    let output = format!("linear {} → {}", weights.output.columns(), weights.output.rows());
+    let last = weights.output_activation.map(|activation| stage(&Stage::Activation(activation)));
+    let body = [input, block, readout.into()].into_iter().chain(weights.head.iter().map(stage));
+    body.chain([output]).chain(last).collect()
 }
 
 fn block(block: &Block) -> Vec<String> {

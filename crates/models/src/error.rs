@@ -58,6 +58,12 @@ pub enum OpenError {
     )]
     #[non_exhaustive]
     UnknownMarker { marker: String, inputs: usize, alphabet: String },
+    /// A pretrained model has too many tokens for a search.
+    #[error(
+        "the model has {tokens} tokens; name the few to ask about in `symbols`, such as good,bad,not"
+    )]
+    #[non_exhaustive]
+    NoSelection { tokens: usize },
     /// No input is left for the symbols of words.
     #[error("the alphabet has no symbol but start, end or padding")]
     NoSymbols,

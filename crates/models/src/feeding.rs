@@ -1,11 +1,11 @@
-//! How a word becomes a model's inputs: a window, start and end symbols, and padding.
+//! How a word becomes a model's inputs: a window, tokens, a prompt, start and end symbols, and padding.
 
 use std::fmt;
 
 use autex_automata::{Deadline, ModelError, Symbol, Words};
 use autex_checkpoints::Feeding;
 use autex_neural::weights::Vocabulary;
-use autex_neural::{PADDING, RawModel};
+use autex_neural::{PADDING, RawModel, run_each_prefix};
 
 use crate::OpenError;
 
@@ -39,15 +39,41 @@ pub(crate) struct Padding {
     pub(crate) input: Symbol,
 }
 
+/// The inputs that make up a word.
+#[derive(Clone)]
+pub(crate) struct Spelling {
+    pub(crate) start: Option<usize>,
+    /// What stands between the start and the word.
+    pub(crate) prompt: Vec<usize>,
+    /// The inputs of each symbol.
+    pub(crate) symbols: Vec<Vec<usize>>,
+    pub(crate) end: Option<usize>,
+}
+
+impl Spelling {
+    /// How many inputs stand around every word.
+    fn frame(&self) -> usize {
+        self.start.iter().chain(&self.prompt).chain(&self.end).count()
+    }
+
+    /// The most symbols that are sure to fit into so many `inputs`.
+    fn room(&self, inputs: usize) -> usize {
+        let widest = self.symbols.iter().map(Vec::len).max().unwrap_or(1);
+        inputs.saturating_sub(self.frame()) / widest
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Feed {
-    inputs: Vocabulary,
+    pub(crate) spelling: Spelling,
     window: Option<usize>,
     padding: Option<Padding>,
     /// Whether the model has outputs at each position, so that a word's are those before its padding.
     tags: bool,
     /// Whether it derives a mask or a length from a word, and so must be shown which part is padding.
     takes_mask: bool,
+    /// Whether the tag of the end symbol is no part of the word, as that of BERT's `[SEP]` is not.
+    pub(crate) skips_end: bool,
 }
 
 fn check_length(length: Option<usize>) -> Result<(), OpenError> {
@@ -60,12 +86,12 @@ fn check_length(length: Option<usize>) -> Result<(), OpenError> {
 
 impl Feed {
     pub(crate) fn new(
-        inputs: Vocabulary,
+        spelling: Spelling,
         window: Option<usize>,
         &Feeding { tags, takes_mask, .. }: &Feeding,
     ) -> Result<Self, OpenError> {
         check_length(window)?;
-        Ok(Self { inputs, window, padding: None, tags, takes_mask })
+        Ok(Self { spelling, window, padding: None, tags, takes_mask, skips_end: false })
     }
 
     pub(crate) fn padded(&self, padding: Option<Padding>) -> Self {
@@ -76,8 +102,7 @@ impl Feed {
     pub(crate) fn check_room(&self) -> Result<(), OpenError> {
         let Some(Padding { length, .. }) = self.padding else { return Ok(()) };
         check_length(Some(length))?;
-        let markers = self.inputs.start.iter().chain(&self.inputs.end).count();
-        if self.window.unwrap_or(1) + markers > length {
+        if self.window.unwrap_or(1) > self.spelling.room(length) {
             let fault = format!("a length of {length} leaves a word or its window no room");
             return Err(OpenError::Feeding(fault));
         }
@@ -86,13 +111,18 @@ impl Feed {
 
     /// The vocabulary, if a network that has it needs nothing else.
     pub(crate) fn as_vocabulary(&self) -> Option<Vocabulary> {
-        (self.window.is_none() && self.padding.is_none()).then(|| self.inputs.clone())
+        let Spelling { start, prompt, symbols, end } = &self.spelling;
+        let is_plain = self.window.is_none() && self.padding.is_none() && prompt.is_empty();
+        let only = |inputs: &Vec<usize>| (inputs.len() == 1).then(|| inputs[0]);
+        let symbols = symbols.iter().map(only).collect::<Option<_>>().filter(|_| is_plain)?;
+        Some(Vocabulary { symbols, start: *start, end: *end })
     }
 
     /// `inner`, which reads inputs, as a model over words.
     pub(crate) fn around(self, mut inner: Box<dyn RawModel + Send>) -> Box<dyn RawModel + Send> {
         let is_plain = |inputs: Vocabulary| {
-            inputs.start.is_none() && inputs.symbols.into_iter().eq(0..inner.symbols())
+            inputs.start.or(inputs.end).is_none()
+                && inputs.symbols.into_iter().eq(0..inner.symbols())
         };
         if self.as_vocabulary().is_some_and(is_plain) {
             return inner;
@@ -109,15 +139,19 @@ impl Feed {
         word: &[Symbol],
         inputs: &mut Vec<Symbol>,
     ) -> Result<usize, ModelError> {
-        let Vocabulary { symbols, start, end } = &self.inputs;
+        let Spelling { start, prompt, symbols, end } = &self.spelling;
         let word = &word[word.len().saturating_sub(self.window.unwrap_or(usize::MAX))..];
-        let own = word.iter().map(|symbol| &symbols[symbol.index()]);
         inputs.clear();
-        inputs.extend(start.iter().chain(own).chain(end).map(|&input| Symbol::new(input)));
-        let last = inputs.len().saturating_sub(1);
+        inputs.extend(start.iter().chain(prompt).map(|&input| Symbol::new(input)));
+        for symbol in word {
+            inputs.extend(symbols[symbol.index()].iter().map(|&input| Symbol::new(input)));
+        }
+        inputs.extend(end.map(Symbol::new));
+        let last = inputs.len().saturating_sub(1 + usize::from(self.skips_end));
         let Some(Padding { length, side, input }) = self.padding else { return Ok(last) };
         let Some(room) = length.checked_sub(inputs.len()) else {
-            let (longest, given) = (length + word.len() - inputs.len(), word.len());
+            let longest = self.spelling.room(length);
+            let given = word.len();
             let fault =
                 format!("the model reads at most {longest} symbols, but a word has {given}");
             return Err(ModelError::Failed(fault));
@@ -127,7 +161,7 @@ impl Feed {
             return Ok(last);
         }
         inputs.rotate_right(room);
-        Ok(length - 1)
+        Ok(last + room)
     }
 
     /// The outputs of `model` for filled words, whose own inputs end at `positions`.
@@ -137,7 +171,7 @@ impl Feed {
         batch: &Words,
         positions: &[usize],
     ) -> Result<Vec<f32>, ModelError> {
-        if self.tags && self.padding.is_some() {
+        if self.tags && (self.padding.is_some() || self.skips_end) {
             model.run_at(batch, positions)
         } else {
             model.run(batch)
@@ -152,7 +186,9 @@ impl fmt::Display for Feed {
         let padding = self.padding.map(|Padding { length, side, input }| {
             format!("padded to {length} on the {} with input {}", side.name(), input.index())
         });
-        out.write_str(&Vec::from_iter(window.into_iter().chain(padding)).join(", "))
+        let prompt = self.spelling.prompt.len();
+        let prompt = (prompt > 0).then(|| format!("after a prompt of {prompt} inputs"));
+        out.write_str(&Vec::from_iter(window.into_iter().chain(prompt).chain(padding)).join(", "))
     }
 }
 
@@ -165,6 +201,7 @@ impl Fed {
     fn run_all<'w>(
         &mut self,
         words: impl Iterator<Item = &'w [Symbol]>,
+        run: impl Fn(&Feed, &mut dyn RawModel, &Words, &[usize]) -> Result<Vec<f32>, ModelError>,
     ) -> Result<Vec<f32>, ModelError> {
         let mut rows = Vec::new();
         let mut batch = Words::new();
@@ -172,21 +209,21 @@ impl Fed {
         let mut inputs = Vec::new();
         for word in words {
             if batch.symbols().len() >= INPUTS_PER_BATCH {
-                rows.append(&mut self.feed.run(self.inner.as_mut(), &batch, &positions)?);
+                rows.append(&mut run(&self.feed, self.inner.as_mut(), &batch, &positions)?);
                 batch.clear();
                 positions.clear();
             }
             positions.push(self.feed.fill(word, &mut inputs)?);
             batch.push(&inputs);
         }
-        rows.append(&mut self.feed.run(self.inner.as_mut(), &batch, &positions)?);
+        rows.append(&mut run(&self.feed, self.inner.as_mut(), &batch, &positions)?);
         Ok(rows)
     }
 }
 
 impl RawModel for Fed {
     fn symbols(&self) -> usize {
-        self.feed.inputs.symbols.len()
+        self.feed.spelling.symbols.len()
     }
 
     fn width(&self) -> usize {
@@ -195,12 +232,35 @@ impl RawModel for Fed {
 
     fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         ModelError::check_symbols(words.symbols(), self.symbols())?;
-        self.run_all(words.iter())
+        self.run_all(words.iter(), Feed::run)
     }
 
     fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         ModelError::check_symbols(words.symbols(), self.symbols())?;
-        self.run_all(words.iter().flat_map(|word| (1..=word.len()).map(|end| &word[..end])))
+        let Feed { spelling, window: None, padding: None, .. } = &self.feed else {
+            return run_each_prefix(self, words);
+        };
+        if spelling.end.is_some() {
+            return run_each_prefix(self, words);
+        }
+        // A prefix of the word is then a prefix of its inputs.
+        let mut wanted = Vec::with_capacity(words.symbols().len());
+        let mut count = 0;
+        for word in words.iter() {
+            count += spelling.frame();
+            for symbol in word {
+                count += spelling.symbols[symbol.index()].len();
+                wanted.push(count - 1);
+            }
+        }
+        let width = self.width();
+        let rows = self.run_all(words.iter(), |_, model, batch, _| model.run_prefixes(batch))?;
+        Ok(wanted.iter().flat_map(|row| &rows[row * width..][..width]).copied().collect())
+    }
+
+    fn vectors(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        ModelError::check_symbols(words.symbols(), self.symbols())?;
+        self.run_all(words.iter(), |_, model, batch, _| model.vectors(batch))
     }
 
     fn set_deadline(&mut self, deadline: &Deadline) {
@@ -208,9 +268,9 @@ impl RawModel for Fed {
     }
 
     fn longest_word(&self) -> Option<usize> {
-        let Feed { inputs, window, padding, .. } = &self.feed;
+        let Feed { spelling, window, padding, .. } = &self.feed;
         let longest = padding.map(|padding| padding.length).or(self.inner.longest_word())?;
-        let longest = longest.saturating_sub(inputs.start.iter().chain(&inputs.end).count());
+        let longest = spelling.room(longest);
         window.is_none_or(|size| size > longest).then_some(longest)
     }
 

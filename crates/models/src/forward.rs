@@ -1,15 +1,16 @@
 //! A network in three lines that read like its `forward`, for its owner to recognise.
 
-use autex_neural::weights::{Block, Cell, Pooling, Reduction, Stage, Weights};
+use autex_neural::weights::{
+    Block, Cell, Pooling, Readout, Reduction, Stage, Transformer, Weights,
+};
 
 /// The input, the layers and the head, each with its sizes in a comment.
-pub(crate) fn lines(weights: &Weights, feeding: Option<&str>) -> Vec<String> {
+pub(crate) fn lines(weights: &Weights) -> Vec<String> {
     let (input, mut width) = match &weights.embedding {
         Some(embedding) => ("embedding", embedding.columns()),
         None => ("one_hot", weights.inputs()),
     };
-    let feeding = feeding.map(|feeding| format!(", {feeding}")).unwrap_or_default();
-    let first = (format!("x = {input}(word)"), format!("{} → {width}{feeding}", weights.inputs()));
+    let first = (format!("x = {input}(word)"), format!("{} → {width}", weights.inputs()));
 
     let mut states = String::from("x");
     let mut widths = vec![width.to_string()];
@@ -51,6 +52,35 @@ pub fn forward_over_rows(inputs: &str, width: usize, layers: &[Block]) -> Vec<St
 fn with_comments(lines: &[(String, String)]) -> Vec<String> {
     let longest = lines.iter().map(|(code, _)| code.len()).max().unwrap_or(0);
     lines.iter().map(|(code, sizes)| format!("{code:longest$}  # {sizes}")).collect()
+}
+
+/// The same for a transformer.
+pub(crate) fn transformer_lines(weights: &Transformer) -> Vec<String> {
+    let positions = if weights.positions.is_some() { " + positions" } else { "" };
+    let mask = if weights.is_causal { "causal" } else { "unmasked" };
+    let states = if weights.final_norm.is_some() { "norm(blocks(x))" } else { "blocks(x)" };
+    let read = match weights.readout {
+        Readout::First => "states[0]",
+        Readout::Last => "states[-1]",
+        Readout::Mean => "states.mean()",
+        Readout::Max => "states.max()",
+    };
+    let output = format!("linear({})", call_stages(&weights.head, read.into()));
+    let last = Vec::from_iter(weights.output_activation.map(Stage::Activation));
+    let width = weights.width();
+    let blocks =
+        format!("{} {mask} blocks of {} heads", weights.blocks.len(), weights.heads.queries);
+    with_comments(&[
+        (
+            format!("x = embedding(word){positions}"),
+            format!("{} → {width}", weights.embedding.rows()),
+        ),
+        (format!("states = {states}"), blocks),
+        (
+            format!("return {}", call_stages(&last, output)),
+            format!("{width} → {}", weights.output.rows()),
+        ),
+    ])
 }
 
 fn call_block(block: &Block, argument: String) -> String {

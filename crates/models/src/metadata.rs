@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
+use autex_automata::Alphabet;
 use autex_automata::formats::FormatError;
-use autex_checkpoints::{Checkpoint, Conventions, Format};
+use autex_checkpoints::{Checkpoint, Conventions, Format, Frame, Tokenizer};
 
 use crate::{Basis, ModelOptions, OpenError, Side, Task, question, vocabulary};
 
@@ -34,6 +35,9 @@ pub(crate) fn complete(
     if let (None, Some(task)) = (options.task, checkpoint.metadata("task")) {
         all.task = Some(task.parse()?);
     }
+    if let Some(tokenizer) = checkpoint.tokenizer() {
+        add_tokenizer(&mut all, tokenizer)?;
+    }
     if !is_for_autex(checkpoint) {
         return Ok(all);
     }
@@ -41,6 +45,11 @@ pub(crate) fn complete(
     all.assumes_usual = true;
     all.start_symbol = all.start_symbol.or(parsed(checkpoint, "start-symbol")?);
     all.end_symbol = all.end_symbol.or(parsed(checkpoint, "end-symbol")?);
+    all.prompt = all.prompt.or(parsed(checkpoint, "prompt")?);
+    if let (None, Some(symbols)) = (&all.symbols, checkpoint.metadata("symbols")) {
+        let fault = |cause| OpenError::Metadata { key: "symbols", cause };
+        all.symbols = Some(vocabulary::from_metadata(symbols).map_err(fault)?);
+    }
     all.window = all.window.or(parsed(checkpoint, "window")?);
     if !options.conventions.contains_key("length") {
         all.pad_to = all.pad_to.or(parsed(checkpoint, "pad-to")?);
@@ -59,6 +68,29 @@ pub(crate) fn complete(
         }
     }
     Ok(all)
+}
+
+/// A tokenizer names the inputs, and says which of them go around a word.
+fn add_tokenizer(options: &mut ModelOptions, tokenizer: &Tokenizer) -> Result<(), OpenError> {
+    let alphabet = match &options.alphabet {
+        Some(alphabet) => alphabet.clone(),
+        None => Alphabet::new(tokenizer.names())?,
+    };
+    let name = |input: &usize| alphabet.names().get(*input).cloned();
+    let Frame { before, after } = tokenizer.frame()?;
+    if before.len().max(after.len()) > 1 {
+        let fault = "the tokenizer puts several tokens before or after a text, and autex only one";
+        return Err(OpenError::Feeding(fault.into()));
+    }
+    let is_language_model = options.task == Some(Task::LanguageModel);
+    let end = if is_language_model { tokenizer.end() } else { after.first().copied() };
+    options.start_symbol = options.start_symbol.take().or(before.first().and_then(name));
+    options.end_symbol = options.end_symbol.take().or(end.as_ref().and_then(name));
+    if is_language_model {
+        options.conventions.entry("start".into()).or_insert_with(|| "none".into());
+    }
+    options.alphabet = Some(alphabet);
+    Ok(())
 }
 
 /// What the reading of a settled file rested on when it was written.
@@ -87,10 +119,12 @@ pub(crate) fn of(
     let answers = conventions.asked().filter(|asked| FEEDING.contains(&asked.name.as_str()));
     let mut metadata =
         BTreeMap::from_iter(answers.map(|asked| (asked.name.clone(), asked.value.clone())));
-    let names = options.alphabet.as_ref().map(|alphabet| alphabet.names());
+    let names = |alphabet: &Alphabet| serde_json::Value::from(alphabet.names()).to_string();
     let entries = [
         ("task", Some(task.name().to_owned())),
-        ("alphabet", names.map(|names| serde_json::Value::from(names).to_string())),
+        ("alphabet", options.alphabet.as_ref().map(names)),
+        ("symbols", options.symbols.as_ref().map(names)),
+        ("prompt", options.prompt.clone()),
         ("start-symbol", options.start_symbol.clone()),
         ("end-symbol", options.end_symbol.clone()),
         ("window", options.window.map(|size| size.to_string())),

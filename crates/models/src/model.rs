@@ -69,8 +69,8 @@ impl Model {
             return Err(FileError::new(path, unsettled));
         }
         let Some(Source { weights, facts, metadata }) = &self.source else {
-            let cause = "autex's kernels do not run this model, so it has no weights to write; \
-                         keep the model as it is, with the options that settle it";
+            let cause = "only a recurrent or convolutional network on autex's own kernels can be \
+                         written; keep the model as it is, with the options that settle it";
             return Err(FileError::new(path, cause));
         };
         let contents = serde_json::to_string(&self.description.basis).and_then(|basis| {

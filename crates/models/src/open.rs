@@ -8,7 +8,7 @@ use autex_checkpoints::{Checkpoint, Conventions, Feeding, Format, Reading};
 use autex_neural::RawModel;
 use autex_neural::weights::Weights;
 
-use crate::assembly::assemble;
+use crate::assembly::{Naming, assemble};
 use crate::check::{COARSE_TOLERANCE, Search, TOLERANCE};
 use crate::function::Function;
 use crate::program::Program;
@@ -26,7 +26,8 @@ pub fn is_checkpoint(path: &Path) -> bool {
         let _ = std::fs::File::open(path).and_then(|file| file.take(16).read_to_end(&mut start));
     }
     let extension = path.extension().unwrap_or_default();
-    Format::of(&start).is_some()
+    Checkpoint::is_folder(path)
+        || Format::of(&start).is_some()
         || EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
@@ -47,7 +48,7 @@ fn in_file<T>(
 }
 
 impl Model {
-    /// Reads a safetensors, `torch.save`, Keras or ONNX file. No code from it is run.
+    /// Reads a safetensors, `torch.save`, Keras or ONNX file, or a Hugging Face folder. No code from it is run.
     ///
     /// # Errors
     /// [`OpenError::Unsettled`], while the file leaves a question open that `options` do not answer.
@@ -60,7 +61,14 @@ impl Model {
         checkpoint: &Checkpoint,
         options: &ModelOptions,
     ) -> Result<Self, OpenError> {
-        reading::settled(Self::unsettled(checkpoint, options)?, options)
+        /// A search over more of a tokenizer's tokens would not get past the first few words.
+        const MOST_TOKENS: usize = 4096;
+        let model = reading::settled(Self::unsettled(checkpoint, options)?, options)?;
+        let tokens = model.alphabet().len();
+        if checkpoint.tokenizer().is_some() && tokens > MOST_TOKENS && !options.outputs_only {
+            return Err(OpenError::NoSelection { tokens });
+        }
+        Ok(model)
     }
 
     /// The network under the first answer to each question that is still open.
@@ -68,10 +76,11 @@ impl Model {
         let options = metadata::complete(user, checkpoint)?;
         let is_from_file =
             user.alphabet.is_none() && user.inputs.is_none() && options.alphabet.is_some();
+        let tokenizer = checkpoint.tokenizer();
         let build = |conventions: &mut Conventions| {
             let vectors = options.inputs.as_ref().map(|inputs| &inputs.rows);
             let reading = checkpoint.network_over(vectors, conventions)?;
-            assemble(reading, &options, is_from_file, conventions)
+            assemble(reading, &options, Naming { is_from_file, tokenizer }, conventions)
         };
         let mut given = reading::conventions(&options);
         let (mut model, conventions, doubts) = match &options.check {
@@ -160,7 +169,7 @@ impl Model {
                 conventions = conventions.with(name, value);
             }
         }
-        let mut model = assemble(reading, options, false, &mut conventions)?;
+        let mut model = assemble(reading, options, Naming::default(), &mut conventions)?;
         if let Some(check) = &options.check {
             check.confirm(&mut model, TOLERANCE)?;
         }

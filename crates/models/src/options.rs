@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use autex_automata::{Alphabet, Deadline};
+use autex_checkpoints::Conventions;
 
 use crate::{Check, Side, Task, Vectors};
 
@@ -12,6 +13,11 @@ use crate::{Check, Side, Task, Vectors};
 pub struct ModelOptions {
     /// The symbols in input order. Without it, the file's own, and else `0`, `1`, ….
     pub alphabet: Option<Alphabet>,
+    /// The only symbols to work on, of a larger vocabulary. Each may be several tokens. A language
+    /// model's probabilities are then among them and the end.
+    pub symbols: Option<Alphabet>,
+    /// What stands before every word.
+    pub prompt: Option<String>,
     /// The numbers that each symbol stands for. They give the alphabet too.
     pub inputs: Option<Vectors>,
     /// The length to which each word is padded, with the padding input or else input 0. Without
@@ -56,6 +62,11 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
+    /// Whether the user has said that words are padded.
+    pub(crate) fn says_padded(&self, conventions: &Conventions) -> bool {
+        self.pad_to.is_some() || conventions.given("pad-side").is_some()
+    }
+
     /// Takes the user's word: `usual`, or an answer such as `pooling=mean`.
     ///
     /// ```

@@ -1,11 +1,14 @@
 //! Whether words are padded, to which length and on which side. A file seldom says all three.
 
 use autex_automata::{Alphabet, Symbol, Words};
-use autex_checkpoints::{Conventions, Feeding, LoadError};
-use autex_neural::RawModel;
+use autex_checkpoints::{Conventions, Feeding, LoadError, Reading};
+use autex_neural::weights::{Matrix, Pooling, Weights};
+use autex_neural::{Network, RawModel, TransformerNetwork};
 
 use crate::check::{COARSE_TOLERANCE, ROUNDING, distance};
 use crate::feeding::{Feed, Padding, Side};
+use crate::runnable::network_options;
+use crate::symbols::Symbols;
 use crate::{Check, ModelOptions, OpenError};
 
 /// A check is tried with every length up to this, and with [`ROUND_LENGTHS`].
@@ -17,21 +20,86 @@ const WORDS_FOR_LENGTHS: usize = 16;
 
 /// The length of the words that a network reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Length {
+enum Length {
     Any,
     Padded(usize),
     /// Words are padded, and the length is still to be found.
     Unknown,
 }
 
-/// Whether the user has said that words are padded.
-pub(crate) fn is_stated(options: &ModelOptions, conventions: &Conventions) -> bool {
-    options.pad_to.is_some() || conventions.given("pad-side").is_some()
+/// Whether words are padded, and how.
+pub(crate) fn settle(
+    reading: &mut Reading,
+    feed: &Feed,
+    symbols: &Symbols,
+    alphabet: &Alphabet,
+    options: &ModelOptions,
+    conventions: &mut Conventions,
+) -> Result<Option<Padding>, OpenError> {
+    let (facts, can_vary) = match reading {
+        Reading::Recurrent { weights, feeding } => {
+            (*feeding, !matches!(weights.pooling, Pooling::Flatten(_)))
+        }
+        Reading::Transformer { feeding, .. } | Reading::BlackBox { feeding, .. } => {
+            (*feeding, feeding.length.is_none())
+        }
+    };
+    let row = symbols.padding.or(facts.padding.map(|padding| padding.input));
+    let length = length(&facts, row.is_some(), can_vary, options, conventions)?;
+    if length == Length::Any {
+        return Ok(None);
+    }
+    let side = side(conventions)?;
+    let mut input = row.unwrap_or(0);
+    if let (None, Reading::Recurrent { weights, .. }) = (row, &mut *reading)
+        && facts.reads_vectors
+        && conventions.choose("padding", &[("first", false), ("zeros", true)])?
+    {
+        input = add_zero_vector(weights)?;
+    }
+    let padding = |length| Padding { length, side, input: Symbol::new(input) };
+    if let Length::Padded(length) = length {
+        return Ok(Some(padding(length)));
+    }
+    let check = (options.check.as_ref().ok_or(OpenError::NoPaddedLength)?, alphabet);
+    let length = match reading {
+        Reading::Recurrent { weights, .. } => {
+            let mut network = Network::new(weights, &network_options(options)?)?;
+            network.set_deadline(&options.deadline);
+            find_length(&mut network, feed, padding, check, conventions)?
+        }
+        Reading::Transformer { weights, .. } => {
+            let mut network = TransformerNetwork::new(weights, &network_options(options)?)?;
+            network.set_deadline(&options.deadline);
+            find_length(&mut network, feed, padding, check, conventions)?
+        }
+        Reading::BlackBox { model, .. } => {
+            model.set_padding(input);
+            find_length(model.as_mut(), feed, padding, check, conventions)?
+        }
+    };
+    Ok(Some(padding(length)))
+}
+
+/// Gives a network over one-hot vectors a further input that stands for zeros, and returns it.
+fn add_zero_vector(weights: &mut Weights) -> Result<usize, OpenError> {
+    const MAX_INPUTS: usize = 1 << 12;
+    let count = weights.inputs();
+    if weights.embedding.is_some() || count > MAX_INPUTS {
+        let fault = format!(
+            "only up to {MAX_INPUTS} one-hot inputs to a recurrent layer or a convolution can be padded with zeros"
+        );
+        return Err(OpenError::Feeding(fault));
+    }
+    let mut values = vec![0.0; (count + 1) * count];
+    values.iter_mut().step_by(count + 1).take(count).for_each(|value| *value = 1.0);
+    weights.embedding = Some(Matrix::new(count + 1, count, values)?);
+    Ok(count)
 }
 
 /// Settles the length. `has_row` says whether some input is padding, and `can_vary` whether the
 /// model can be run on other lengths than the one that its file declares.
-pub(crate) fn length(
+fn length(
     facts: &Feeding,
     has_row: bool,
     can_vary: bool,
@@ -45,7 +113,7 @@ pub(crate) fn length(
     if let Some(length) = options.pad_to {
         return Ok(Length::Padded(length));
     }
-    let is_stated = is_stated(options, conventions);
+    let is_stated = options.says_padded(conventions);
     let padded = |length: usize| (length.to_string(), Length::Padded(length));
     let any = (String::from("any"), Length::Any);
     let unknown = (String::from("padded"), Length::Unknown);
@@ -65,7 +133,7 @@ pub(crate) fn length(
     })
 }
 
-pub(crate) fn side(conventions: &mut Conventions) -> Result<Side, LoadError> {
+fn side(conventions: &mut Conventions) -> Result<Side, LoadError> {
     let sides = Vec::from_iter(Side::ALL.iter().map(|&side| (side.name(), side)));
     conventions.ask("pad-side", &sides)
 }
@@ -73,7 +141,7 @@ pub(crate) fn side(conventions: &mut Conventions) -> Result<Side, LoadError> {
 /// Finds the length to which `model`, which reads inputs, must be padded to pass a check.
 ///
 /// All lengths are tried in one batch for each word, which is far quicker than a reading for each.
-pub(crate) fn find_length(
+fn find_length(
     model: &mut dyn RawModel,
     feed: &Feed,
     padding: impl Fn(usize) -> Padding,

@@ -19,6 +19,7 @@ const QUESTIONS: &[(&str, &str)] = &[
     ("input", "Does it read one-hot symbols, or real numbers?"),
     ("input-", "What does this input of the graph get?"),
     ("input-activation", "What stands before the recurrent layer?"),
+    ("key-", "config.json has this key, which autex does not know. Does it change the outputs?"),
     ("length", "Does it read words as they are, or padded to one length?"),
     ("mask", "Does this release of Keras hand the mask on from layer to layer?"),
     ("masked-layers", "Which recurrent layers skip the padding?"),

@@ -5,7 +5,7 @@ use autex_checkpoints::{Assumption, Conventions, Fallback};
 
 use crate::check::Doubt;
 use crate::questions::is_about_meaning;
-use crate::{Model, ModelOptions, OpenError, Unsettled, forward, probes};
+use crate::{Model, ModelOptions, OpenError, Unsettled, probes};
 
 pub(crate) fn conventions(options: &ModelOptions) -> Conventions {
     let mut conventions = Conventions::from_iter(&options.conventions);
@@ -77,14 +77,13 @@ pub(crate) fn conclude(
     description.assumed = assumed.cloned().collect();
 
     if !questions.is_empty() {
+        let mut forward = description.forward.clone();
         let feeding = description.feeding.as_deref().filter(|_| !is_open("pad-side"));
-        let forward = model.source.as_ref().map(|source| forward::lines(&source.weights, feeding));
-        description.unsettled = Some(Unsettled {
-            forward: forward.unwrap_or_default(),
-            questions,
-            words,
-            was_checked: is_checked,
-        });
+        if let (Some(first), Some(feeding)) = (forward.first_mut(), feeding) {
+            *first += &format!(", {feeding}");
+        }
+        description.unsettled =
+            Some(Unsettled { forward, questions, words, was_checked: is_checked });
     }
     Ok(())
 }
@@ -114,6 +113,7 @@ fn stated_feeding(user: &ModelOptions) -> impl Iterator<Item = (String, String)>
     let options = [
         ("start-symbol", user.start_symbol.clone()),
         ("end-symbol", user.end_symbol.clone()),
+        ("prompt", user.prompt.as_ref().map(|text| format!("{text:?}"))),
         ("window", user.window.map(|size| size.to_string())),
         ("pad-to", user.pad_to.map(|length| length.to_string())),
     ];

@@ -4,7 +4,7 @@ use autex_automata::Alphabet;
 use autex_checkpoints::{Conventions, Feeding};
 use autex_neural::weights::Vocabulary;
 
-use crate::{ModelOptions, OpenError, Task, padding};
+use crate::{ModelOptions, OpenError, Task};
 
 const PADDING: &str = "<pad>";
 
@@ -60,7 +60,7 @@ impl Symbols {
             padding = match facts.padding {
                 Some(padding) => Some(padding.input),
                 // The options on padding say that it is input 0, unless another is named.
-                None if padding::is_stated(options, conventions) => {
+                None if options.says_padded(conventions) => {
                     conventions.offer("padding", &places[1..])?
                 }
                 None if is_declared => conventions.choose("padding", &places[1..])?,

@@ -4,7 +4,7 @@ use autex_automata::{Class, ModelError};
 use autex_checkpoints::Conventions;
 
 use crate::symbols::Symbols;
-use crate::{ModelOptions, OpenError, Task};
+use crate::{ModelOptions, OpenError, Task, outputs};
 
 /// The task that was named, or else the one that so many outputs allow.
 pub(crate) fn settle(
@@ -49,6 +49,23 @@ pub(crate) fn settle(
         }
         _ => Ok(task),
     }
+}
+
+/// Where a single output is cut, unless that is at 0. `sample` has some of the model's outputs.
+pub(crate) fn cut(
+    is_probability: bool,
+    sample: &[f32],
+    conventions: &mut Conventions,
+) -> Result<Option<f64>, OpenError> {
+    let logit = ("logit", None);
+    let probability = ("probability", Some(0.5));
+    Ok(if is_probability {
+        conventions.offer("score", &[probability, logit])?
+    } else if outputs::may_lie_from_zero_to_one(sample) {
+        conventions.choose("score", &[logit, probability])?
+    } else {
+        conventions.offer("score", &[logit, probability])?
+    })
 }
 
 /// How outputs become a verdict or a class, as a phrase. A regressor or a language model has no

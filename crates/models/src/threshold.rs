@@ -1,6 +1,6 @@
 //! The threshold of a language model as an acceptor, chosen from its own probabilities.
 
-use autex_automata::{ModelError, Words};
+use autex_automata::{ModelError, Symbol, Words};
 
 use crate::{LanguageModel, Model, Task};
 
@@ -53,7 +53,7 @@ impl Model {
 struct Census {
     /// How many lie nearest to each candidate, whether or not their symbol was drawn.
     nearest: [usize; CANDIDATES.len()],
-    /// For each sample, the least probability among its symbols and its end.
+    /// For each sample that is not empty, the least probability among its symbols and its end.
     weakest: Vec<f64>,
 }
 
@@ -74,7 +74,13 @@ impl Census {
                 row.iter().for_each(|&probability| census.count(probability));
                 weakest = weakest.min(drawn.next().map_or(1.0, |outcome| row[outcome]));
             }
-            census.weakest.push(weakest);
+            // A threshold that kept only the empty word would leave nothing to learn.
+            census.weakest.extend((!word.is_empty()).then_some(weakest));
+        }
+        if census.weakest.is_empty() {
+            let likeliest = (0..end).max_by(|&a, &b| first[a].total_cmp(&first[b])).unwrap_or(0);
+            let after = model.next_probabilities(&Words::from_iter([[Symbol::new(likeliest)]]))?;
+            census.weakest.push(first[likeliest].min(after[end]));
         }
         Ok(census)
     }

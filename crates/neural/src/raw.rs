@@ -31,6 +31,12 @@ pub trait RawModel {
         self.run(&up_to(words, positions))
     }
 
+    /// The vector that the head reads for each word, end to end, for a model that has one though it
+    /// cannot be [stepped](Self::stepper).
+    fn vectors(&mut self, _words: &Words) -> Result<Vec<f32>, ModelError> {
+        Err(ModelError::BlackBox)
+    }
+
     /// Tells the model which input fills its words up, so that it can derive masks and lengths.
     fn set_padding(&mut self, _input: usize) {}
 
@@ -54,6 +60,11 @@ pub trait RawModel {
     /// The memory that a view of the model may spend on the states of prefixes.
     fn cache_bytes(&self) -> usize {
         PrefixCache::DEFAULT_BYTES
+    }
+
+    /// Whether it keeps the prefixes that it has read, and runs words faster than it can be stepped.
+    fn keeps_prefixes(&self) -> bool {
+        false
     }
 
     /// The same model with its states in view, if it has any to show.
@@ -81,7 +92,7 @@ pub(crate) fn up_to(words: &Words, positions: &[usize]) -> Words {
 }
 
 /// Runs every non-empty prefix as a word of its own.
-pub(crate) fn run_each_prefix<M: RawModel + ?Sized>(
+pub fn run_each_prefix<M: RawModel + ?Sized>(
     model: &mut M,
     words: &Words,
 ) -> Result<Vec<f32>, ModelError> {
@@ -133,6 +144,10 @@ impl<M: RawModel + ?Sized> RawModel for &mut M {
         (**self).run_at(words, positions)
     }
 
+    fn vectors(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        (**self).vectors(words)
+    }
+
     fn set_padding(&mut self, input: usize) {
         (**self).set_padding(input);
     }
@@ -159,6 +174,10 @@ impl<M: RawModel + ?Sized> RawModel for &mut M {
 
     fn cache_bytes(&self) -> usize {
         (**self).cache_bytes()
+    }
+
+    fn keeps_prefixes(&self) -> bool {
+        (**self).keeps_prefixes()
     }
 
     fn stepper(&mut self) -> Option<&mut dyn Stepper> {

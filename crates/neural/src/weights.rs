@@ -4,12 +4,14 @@
 mod block;
 mod check;
 mod folded;
+mod transformer;
 
 use serde::{Deserialize, Serialize};
 
 pub use block::{Block, Reduction, Window};
 pub use check::WeightsError;
 pub use folded::{Affine, Folded, Front};
+pub use transformer::{Heads, Mlp, Norm, Readout, Transformer, TransformerBlock};
 
 /// A matrix, row by row.
 #[derive(Clone, Debug, PartialEq)]

@@ -15,6 +15,8 @@ use crate::function::{Answers, Function};
 #[derive(FromPyObject)]
 pub(crate) struct Options {
     alphabet: Option<Vec<String>>,
+    symbols: Option<Vec<String>>,
+    prompt: Option<String>,
     inputs: Option<Inputs>,
     pad_to: Option<usize>,
     pad_side: Option<String>,
@@ -47,6 +49,8 @@ impl Options {
     fn checked(self) -> PyResult<ModelOptions> {
         let mut options = ModelOptions::default();
         options.alphabet = self.alphabet.map(Alphabet::new).transpose().map_err(refused)?;
+        options.symbols = self.symbols.map(Alphabet::new).transpose().map_err(refused)?;
+        options.prompt = self.prompt;
         options.inputs = match self.inputs {
             Some(Inputs::File(path)) => Some(Vectors::read(&path).map_err(refused)?),
             Some(Inputs::Listed(symbols)) => Some(Vectors::new(symbols).map_err(refused)?),

@@ -20,6 +20,12 @@ pub(super) struct ModelArgs {
     /// The symbols in a file: one a line, or a JSON list or object
     #[arg(long, visible_alias = "vocab", value_name = "FILE", conflicts_with = "alphabet")]
     vocabulary: Option<PathBuf>,
+    /// Work on these symbols alone, of a larger vocabulary; each may be several tokens
+    #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true)]
+    symbols: Option<String>,
+    /// Put this text before every word
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
     /// A symbol a line, then a tab and the numbers that it stands for; gives the alphabet too
     #[arg(long, value_name = "FILE", conflicts_with_all = ["alphabet", "vocabulary", "command"])]
     inputs: Option<PathBuf>,
@@ -107,6 +113,9 @@ impl ModelArgs {
     fn options(&self, session: &Session) -> Result<ModelOptions, Failure> {
         let mut options = ModelOptions::default();
         options.alphabet = self.alphabet()?;
+        let symbols = self.symbols.as_deref().map(str::parse).transpose();
+        options.symbols = symbols.map_err(|error| format!("--symbols: {error}"))?;
+        options.prompt.clone_from(&self.prompt);
         options.inputs = self.inputs.as_deref().map(Vectors::read).transpose()?;
         (options.pad_to, options.pad_side) = (self.pad_to, self.pad_side);
         (options.window, options.top_k) = (self.window, self.top_k);

@@ -1,5 +1,6 @@
 //! Language models: what comes next, how likely a word is, and samples.
 
+mod among;
 mod scored;
 
 use autex_automata::{Class, Deadline, ModelError, Symbol, Word, Words};
@@ -8,6 +9,7 @@ use autex_neural::{Classifier, RawModel, Regressor, log_sum_exp};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+pub(crate) use among::{Among, Choices};
 use scored::{Score, Scored};
 
 /// How many words are sampled side by side.
@@ -22,6 +24,8 @@ pub enum Scores {
     Logits,
     /// The probabilities themselves.
     Probabilities,
+    /// For each symbol by itself, the probability that it may come next.
+    Independent,
 }
 
 /// A raw model whose outputs for a word say which symbol comes next, or whether the word ends.

@@ -5,6 +5,9 @@ use autex_neural::{PrefixCache, RawModel, Stepper, count_states, step_prefixes};
 
 use super::{LanguageModel, Scores};
 
+/// How many symbols of each word are read before any is dropped.
+const FIRST_STAGE: usize = 2;
+
 /// What is kept of the probabilities of a word's symbols. It starts as zeros.
 #[derive(Clone, Copy)]
 pub(super) enum Score {
@@ -34,7 +37,7 @@ impl Score {
             Self::Outranked { by, margin } => {
                 let bar = match language.scores {
                     Scores::Logits => row[position] + margin,
-                    Scores::Probabilities => row[position] * margin.exp(),
+                    Scores::Probabilities | Scores::Independent => row[position] * margin.exp(),
                 };
                 let is_rival = |&(at, &output): &(usize, &f32)| at != position && output > bar;
                 if row.iter().enumerate().filter(is_rival).count() >= by {
@@ -82,37 +85,69 @@ impl<'m> Scored<'m> {
         Self { reader: Reader { language, score, start, size, open: Default::default() }, cache }
     }
 
-    /// The scores of a model that cannot be stepped: of the words, or of their non-empty prefixes.
-    fn run_black_box(&mut self, words: &Words, prefixes: bool) -> Result<Vec<f32>, ModelError> {
+    fn is_stepped(&self) -> bool {
+        self.reader.size > 0 && !self.reader.language.model.keeps_prefixes()
+    }
+
+    /// The scores of the words, or of their non-empty `prefixes`, from the outputs at all positions.
+    ///
+    /// Where a prefix is free once it has been read, words are read in stages of twice the length,
+    /// and one that is rejected for good goes no further.
+    fn run_whole(&mut self, words: &Words, prefixes: bool) -> Result<Vec<f32>, ModelError> {
         let Reader { language, score, .. } = &mut self.reader;
         let first = language.model.run(&Words::from_iter([[]]))?;
-        let later = language.model.run_prefixes(words)?;
-        let mut later = later.chunks_exact(language.model.width());
-        let mut scores = Vec::new();
-        let add = |so_far: &mut [f32], row, place: usize, next| {
-            if place >= language.unjudged {
-                score.add(so_far, language, row, next);
-            }
-        };
-        let mut finish = |so_far: &[f32], row, length| {
-            let at = scores.len();
-            scores.extend_from_slice(so_far);
-            add(&mut scores[at..], row, length, language.symbols());
-        };
+        let width = score.width();
+
+        // Each word that is not settled, with its score so far and the place of its first result.
+        let mut open = Vec::new();
+        let mut count = 0;
         for word in words.iter() {
-            let (mut so_far, mut row) = (vec![0.0; score.width()], first.as_slice());
-            for (place, (symbol, next_row)) in word.iter().zip(&mut later).enumerate() {
-                add(&mut so_far, row, place, symbol.index());
-                row = next_row;
-                if prefixes {
-                    finish(&so_far, row, place + 1);
-                }
-            }
-            if !prefixes {
-                finish(&so_far, row, word.len());
-            }
+            open.push((word, [0.0; 2], count));
+            count += if prefixes { word.len() } else { 1 };
         }
-        Ok(scores)
+        // A result that is never reached is that of a word which was rejected before.
+        let mut results = vec![1.0; count * width];
+        let is_staged = language.model.keeps_prefixes() && !matches!(score, Score::LogProbability);
+        let mut stage = 0..if is_staged { FIRST_STAGE } else { usize::MAX };
+        while !open.is_empty() {
+            let batch = open.iter().map(|(word, ..)| &word[..word.len().min(stage.end)]).collect();
+            let rows = language.model.run_prefixes(&batch)?;
+            let mut rows = rows.as_slice();
+            let add = |so_far: &mut [f32], row, place: usize, next| {
+                if place >= language.unjudged {
+                    score.add(so_far, language, row, next);
+                }
+            };
+            open.retain_mut(|(word, so_far, place)| {
+                let so_far = &mut so_far[..width];
+                let reached = word.len().min(stage.end);
+                let own = rows.split_off(..reached * first.len()).unwrap_or_default();
+                let after = |length: usize| match length {
+                    0 => first.as_slice(),
+                    _ => &own[(length - 1) * first.len()..][..first.len()],
+                };
+                let mut finish = |so_far: &[f32], length, index: usize| {
+                    let result = &mut results[(*place + index) * width..][..width];
+                    result.copy_from_slice(so_far);
+                    add(result, after(length), length, language.symbols());
+                };
+                for (position, symbol) in word[..reached].iter().enumerate().skip(stage.start) {
+                    add(so_far, after(position), position, symbol.index());
+                    if score.is_settled(so_far) {
+                        return false;
+                    }
+                    if prefixes {
+                        finish(so_far, position + 1, position);
+                    }
+                }
+                if !prefixes && reached == word.len() {
+                    finish(so_far, reached, 0);
+                }
+                reached < word.len()
+            });
+            stage = stage.end..stage.end.saturating_mul(2);
+        }
+        Ok(results)
     }
 }
 
@@ -127,18 +162,20 @@ impl RawModel for Scored<'_> {
 
     fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         ModelError::check_symbols(words.symbols(), self.symbols())?;
-        match self.stepper() {
-            Some(_) => self.cache.run(&mut self.reader, words),
-            None => self.run_black_box(words, false),
+        if self.is_stepped() {
+            self.cache.run(&mut self.reader, words)
+        } else {
+            self.run_whole(words, false)
         }
     }
 
     fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         ModelError::check_symbols(words.symbols(), self.symbols())?;
         let width = self.width();
-        match self.stepper() {
-            Some(stepper) => step_prefixes(stepper, words, width),
-            None => self.run_black_box(words, true),
+        if self.is_stepped() {
+            step_prefixes(&mut self.reader, words, width)
+        } else {
+            self.run_whole(words, true)
         }
     }
 

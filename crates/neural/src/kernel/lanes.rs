@@ -1,6 +1,6 @@
-//! A vector with arithmetic operators and the activations of recurrent cells.
+//! A vector with arithmetic operators and activations.
 
-use std::f32::consts::{LN_2, LOG2_E};
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E};
 use std::ops::{Add, Div, Mul, Sub};
 
 use super::InstructionSet;
@@ -62,6 +62,38 @@ impl<S: InstructionSet> Lanes<S> {
         let (power, excess) = self.exponential(2.0 * LOG2_E);
         let less_one = power.mul_add(excess, power - self.constant(1.0));
         less_one / (less_one + self.constant(2.0))
+    }
+
+    /// x · Φ(x), by formula 7.1.26 of Abramowitz and Stegun, whose erf is off by under 1.5 · 10⁻⁷.
+    #[inline(always)]
+    pub(super) fn gelu(self) -> Self {
+        const SERIES: [f32; 5] = [1.061_405_4, -1.453_152, 1.421_413_7, -0.284_496_74, 0.254_829_6];
+        let one = self.constant(1.0);
+        let size = Self(self.0, self.0.abs_f32s(self.1));
+        let variable = one / size.mul_add(self.constant(0.327_591_1 * FRAC_1_SQRT_2), one);
+        let mut series = self.constant(0.5 * SERIES[0]);
+        for &coefficient in &SERIES[1..] {
+            series = series.mul_add(variable, self.constant(0.5 * coefficient));
+        }
+        let tail = series * variable * (self * self * self.constant(-0.5)).exp_of_negative();
+        self.relu() - size * tail
+    }
+
+    /// GELU as approximated by a hyperbolic tangent, which is a sigmoid of twice the argument.
+    #[inline(always)]
+    pub(super) fn gelu_tanh(self) -> Self {
+        let scale = 2.0 * FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
+        let factor = (self * self).mul_add(self.constant(0.044715 * scale), self.constant(scale));
+        self * (self * factor).sigmoid()
+    }
+
+    /// eˣ for x up to 0. It is exactly 0 where it would vanish beside 1 many times over.
+    #[inline(always)]
+    pub(super) fn exp_of_negative(self) -> Self {
+        let (power, excess) = self.exponential(LOG2_E);
+        let vanishes = self.0.less_than_f32s(self.1, self.constant(-34.0).1);
+        let value = power.mul_add(excess, power);
+        Self(self.0, self.0.select_f32s(vanishes, self.constant(0.0).1, value.1))
     }
 
     /// Any activation that [suits a cell](Activation::suits_a_cell).

@@ -1,10 +1,12 @@
 //! Vector arithmetic, written once and compiled for each instruction set.
 //!
-//! Lanes run along a layer's units and never along the batch, and every sum is taken in one fixed
-//! order. So a row's result is the same, bit for bit, whatever rows are computed beside it.
+//! No sum runs across the lanes of a vector, and every sum is taken in one fixed order.
+//! So a row's result is the same, bit for bit, whatever rows are computed beside it.
 
 #[cfg(feature = "train")]
 mod adam;
+mod attention;
+mod columns;
 mod gates;
 #[cfg(feature = "train")]
 mod gradients;
@@ -18,6 +20,8 @@ use pulp::Simd;
 
 #[cfg(feature = "train")]
 pub(crate) use adam::{AdamStep, Parameter};
+pub(crate) use attention::{Attended, Attention};
+pub(crate) use columns::{ColumnMap, Columns, Operation, TILE};
 pub(crate) use gates::{Gates, Update};
 #[cfg(feature = "train")]
 pub(crate) use gradients::{Backward, Forward, Layout};
@@ -97,16 +101,16 @@ impl Kernel {
     }
 
     /// How many values a vector holds.
-    fn lanes(self) -> usize {
-        struct Count;
-        impl Job for Count {
-            type Output = usize;
-
-            fn run<S: InstructionSet>(self, _: S) -> usize {
-                S::F32_LANES
-            }
+    pub(crate) fn lanes(self) -> usize {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx512(_) => pulp::x86::V4::F32_LANES,
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx2(_) => pulp::x86::V3::F32_LANES,
+            #[cfg(target_arch = "aarch64")]
+            Path::Neon(_) => pulp::aarch64::Neon::F32_LANES,
+            Path::Portable => pulp::Scalar128b::F32_LANES,
         }
-        self.run(Count)
     }
 }
 

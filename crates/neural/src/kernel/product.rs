@@ -272,7 +272,7 @@ impl<const ROWS: usize, const PANELS: usize> Job for Strip<'_, '_, ROWS, PANELS>
 
 /// `0..length` in the fewest pieces of at most `longest`, as equal as they can be.
 #[inline(always)]
-fn even_pieces(length: usize, longest: usize) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn even_pieces(length: usize, longest: usize) -> impl Iterator<Item = Range<usize>> {
     let pieces = length.div_ceil(longest);
     let (size, longer) = (length / pieces, length % pieces);
     let start = move |piece: usize| piece * size + piece.min(longer);

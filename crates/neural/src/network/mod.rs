@@ -7,6 +7,7 @@ mod input;
 mod layer;
 mod pooling;
 mod rows;
+mod transformer;
 mod whole_word;
 mod workers;
 
@@ -21,6 +22,7 @@ use forward::Forward;
 pub use head::log_sum_exp;
 use input::Symbols;
 pub use rows::RowNetwork;
+pub use transformer::TransformerNetwork;
 use whole_word::WholeWord;
 
 /// How a [`Network`] runs. Only the kernel can change an output, and only by rounding.

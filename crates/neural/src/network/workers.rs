@@ -9,6 +9,7 @@ use autex_automata::{Deadline, ModelError};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::layer::Buffers;
+use super::transformer;
 
 /// The multiplications, about 30 µs of them, that make it worth waking one more thread.
 const WORK_PER_THREAD: usize = 1 << 20;
@@ -22,6 +23,7 @@ pub(super) struct Scratch {
     pub(super) symbols: Vec<u32>,
     pub(super) states: Vec<f32>,
     pub(super) pooled: Vec<f32>,
+    pub(super) transformer: transformer::Buffers,
 }
 
 /// The calling thread, and a pool that starts with the first batch that needs it.

@@ -115,6 +115,8 @@ def extract(
         learner, oracles: One published method in place of the default mix.
         seed: One seed gives one result, unless the time limit ends the run.
         time: The limit on the search, in seconds.
+        symbols: The only symbols to work on, of a larger vocabulary. Each may be several tokens.
+        prompt: What stands before every word.
         task: `acceptor`, `classifier`, `regressor` or `language-model`; by default what
             the number of outputs allows.
         classes: The names of a classifier's outputs, or all the labels of a function.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from ._words import plain
+from ._words import Alphabet, plain, symbol_names
 
 Task: TypeAlias = Literal["acceptor", "classifier", "regressor", "language-model"]
 Side: TypeAlias = Literal["left", "right"]
@@ -19,6 +19,8 @@ Function: TypeAlias = Callable[[list[str]], Any]
 class ModelOptions(TypedDict, total=False):
     """The keywords that `extract` and `audit` share. `extract` describes them."""
 
+    symbols: Alphabet
+    prompt: str
     task: Task
     classes: Sequence[Any]
     accepting_class: int
@@ -43,6 +45,8 @@ class Options:
     """`ModelOptions` with their defaults, and the alphabet."""
 
     alphabet: list[str] | None
+    symbols: list[str] | None = None
+    prompt: str | None = None
     task: Task | None = None
     classes: Sequence[Any] = ()
     accepting_class: int | None = None
@@ -66,6 +70,8 @@ class Options:
         for keyword in given.keys() - {known.name for known in fields(Options)}:
             raise TypeError(f"unexpected keyword argument {keyword!r}; see help(autex.extract)")
         settings: dict[str, Any] = {key: it for key, it in given.items() if it is not None}
+        if "symbols" in settings:
+            settings["symbols"] = symbol_names(settings["symbols"])
         if "classes" in settings:
             settings["classes"] = [str(name) for name in settings["classes"]]
             settings.setdefault("task", "classifier")

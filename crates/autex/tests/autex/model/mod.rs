@@ -12,6 +12,7 @@ mod programs;
 mod readings;
 mod rows;
 mod third_party;
+mod transformers;
 mod weights_cases;
 
 use crate::command::fixture;
