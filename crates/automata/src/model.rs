@@ -15,7 +15,40 @@ pub enum ModelError {
     /// The model's states were asked for, and it is no [`WhiteBox`].
     #[error("this method reads the model's hidden states, and the model is a black box")]
     BlackBox,
-    /// The model failed, or was asked something that it cannot answer.
+    /// A word has a symbol that the model lacks.
+    #[error("symbol number {symbol} is outside an alphabet of {count}")]
+    UnknownSymbol {
+        /// The symbol's number.
+        symbol: usize,
+        /// The size of the model's alphabet.
+        count: usize,
+    },
+    /// A word is longer than the model can read.
+    #[error("the model reads at most {limit} symbols, but a word has {length}")]
+    TooLong {
+        /// The length of the word.
+        length: usize,
+        /// The length of the longest word that the model can read.
+        limit: usize,
+    },
+    /// The model did not give one answer to each word.
+    #[error("the model gave {given} answers to {asked} words")]
+    AnswerCount {
+        /// How many answers it gave.
+        given: usize,
+        /// How many words it was asked.
+        asked: usize,
+    },
+    /// The model's task does not allow what was asked of it, as a regressor has no classes.
+    #[error("{0}")]
+    WrongTask(String),
+    /// What the model was given has the wrong shape, such as a state that is not its own.
+    #[error("{0}")]
+    BadInput(String),
+    /// An output of the model cannot be used, such as one that is not finite.
+    #[error("{0}")]
+    BadOutput(String),
+    /// The model's own code failed: its program, its function or its runtime.
     #[error("{0}")]
     Failed(String),
 }
@@ -24,10 +57,9 @@ impl ModelError {
     /// Fails if one of `symbols` lies outside an alphabet of `count`.
     pub fn check_symbols(symbols: &[Symbol], count: usize) -> Result<(), Self> {
         match symbols.iter().max() {
-            Some(last) if last.index() >= count => Err(Self::Failed(format!(
-                "symbol number {} is outside an alphabet of {count}",
-                last.index()
-            ))),
+            Some(last) if last.index() >= count => {
+                Err(Self::UnknownSymbol { symbol: last.index(), count })
+            }
             _ => Ok(()),
         }
     }
@@ -37,7 +69,7 @@ impl ModelError {
         if given == asked {
             return Ok(());
         }
-        Err(Self::Failed(format!("the model gave {given} answers to {asked} words")))
+        Err(Self::AnswerCount { given, asked })
     }
 }
 
@@ -61,7 +93,7 @@ pub trait BlackBox {
     /// The output for one word.
     fn answer_one(&mut self, word: &[Symbol]) -> Result<Self::Output, ModelError> {
         let mut outputs = self.answer(&Words::from_iter([word]))?;
-        outputs.pop().ok_or_else(|| ModelError::Failed("the model gave no answer".into()))
+        outputs.pop().ok_or(ModelError::AnswerCount { given: 0, asked: 1 })
     }
 
     /// One output for each non-empty prefix of each word, so that they line up with

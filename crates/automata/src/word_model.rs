@@ -133,5 +133,5 @@ pub trait Predictor {
 }
 
 fn lacks(task: Task, what: &str) -> ModelError {
-    ModelError::Failed(format!("this {task} gives no {what}"))
+    ModelError::WrongTask(format!("this {task} gives no {what}"))
 }

@@ -114,7 +114,7 @@ impl RowModel {
     fn check(&self, rows: &[f32]) -> Result<(), ModelError> {
         if !rows.len().is_multiple_of(self.inputs) {
             let (values, inputs) = (rows.len(), self.inputs);
-            return Err(ModelError::Failed(format!("{values} values are no rows of {inputs}")));
+            return Err(ModelError::BadInput(format!("{values} values are no rows of {inputs}")));
         }
         Ok(())
     }

@@ -150,11 +150,10 @@ impl Feed {
         let last = inputs.len().saturating_sub(1 + usize::from(self.skips_end));
         let Some(Padding { length, side, input }) = self.padding else { return Ok(last) };
         let Some(room) = length.checked_sub(inputs.len()) else {
-            let longest = self.spelling.room(length);
-            let given = word.len();
-            let fault =
-                format!("the model reads at most {longest} symbols, but a word has {given}");
-            return Err(ModelError::Failed(fault));
+            return Err(ModelError::TooLong {
+                length: word.len(),
+                limit: self.spelling.room(length),
+            });
         };
         inputs.resize(length, if self.takes_mask { PADDING } else { input });
         if side == Side::Right {
@@ -207,6 +206,7 @@ impl Fed {
         let mut batch = Words::new();
         let mut positions = Vec::new();
         let mut inputs = Vec::new();
+        let room = self.inner.longest_word().unwrap_or(usize::MAX);
         for word in words {
             if batch.symbols().len() >= INPUTS_PER_BATCH {
                 rows.append(&mut run(&self.feed, self.inner.as_mut(), &batch, &positions)?);
@@ -214,6 +214,13 @@ impl Fed {
                 positions.clear();
             }
             positions.push(self.feed.fill(word, &mut inputs)?);
+            // The model would count its inputs, where the user counts symbols.
+            if self.feed.padding.is_none() && inputs.len() > room && inputs.len() != word.len() {
+                return Err(ModelError::TooLong {
+                    length: word.len(),
+                    limit: self.feed.spelling.room(room),
+                });
+            }
             batch.push(&inputs);
         }
         rows.append(&mut run(&self.feed, self.inner.as_mut(), &batch, &positions)?);

@@ -36,7 +36,7 @@ impl<F: FnMut(&[Symbol]) -> Vec<f32>> RawModel for Function<F> {
             let row = (self.function)(word);
             if row.len() != self.width {
                 let (now, before) = (row.len(), self.width);
-                return Err(ModelError::Failed(format!(
+                return Err(ModelError::BadOutput(format!(
                     "the function gave {now} outputs for one word and {before} for another"
                 )));
             }

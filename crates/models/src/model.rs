@@ -157,13 +157,13 @@ impl Model {
     /// accepts and class 0 rejects. A regressor or a language model needs a threshold.
     pub fn classifier(&mut self) -> Result<Classifier<'_>, ModelError> {
         if let Some(unsettled) = &self.description.unsettled {
-            return Err(ModelError::Failed(unsettled.to_string()));
+            return Err(ModelError::WrongTask(unsettled.to_string()));
         }
         if let Some(k) = self.top_k {
             return Ok(self.language_model()?.top_k_acceptor(k, 0.0));
         }
         match (self.task(), self.threshold) {
-            (task @ (Task::Regressor | Task::LanguageModel), None) => Err(ModelError::Failed(
+            (task @ (Task::Regressor | Task::LanguageModel), None) => Err(ModelError::WrongTask(
                 format!("a {task} accepts and rejects words only with a threshold"),
             )),
             (Task::LanguageModel, Some(threshold)) => {
@@ -216,7 +216,7 @@ impl Model {
         match (self.task(), self.width()) {
             (Task::LanguageModel, _) => Ok(self.language_model()?.probability()),
             (_, 1) => Ok(Regressor::new(self.raw.as_mut())),
-            (task, width) => Err(ModelError::Failed(format!(
+            (task, width) => Err(ModelError::WrongTask(format!(
                 "this needs one number for each word, but the {task} gives {width}; if it is a \
                  language model, give that as its task"
             ))),
@@ -236,9 +236,9 @@ impl Model {
                 format!("the model's task is {task}; give language-model as its task if it is one")
             }
         };
-        let predictions = self.predictions.as_ref().ok_or(ModelError::Failed(fault))?;
+        let predictions = self.predictions.as_ref().ok_or(ModelError::WrongTask(fault))?;
         let model = LanguageModel::new(self.raw.as_mut(), predictions, self.scores);
-        Ok(model.map_err(|error| ModelError::Failed(error.to_string()))?.sparing(self.unjudged))
+        Ok(model.map_err(|error| ModelError::WrongTask(error.to_string()))?.sparing(self.unjudged))
     }
 }
 
@@ -246,7 +246,7 @@ fn cut_probability(row: &[f32]) -> Result<Class, ModelError> {
     if are_probabilities(row, 1) {
         return Ok(Class::from(row[0] > 0.5));
     }
-    Err(ModelError::Failed(format!(
+    Err(ModelError::BadOutput(format!(
         "the model's first outputs looked like probabilities, but now it gave {}; give the \
          threshold above which it accepts",
         row[0]

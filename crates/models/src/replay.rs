@@ -47,7 +47,7 @@ impl Replay {
             let parts = &state[self.vector..];
             let length = (parts[0].to_bits() ^ TINY) as usize;
             if length > self.longest {
-                return Err(ModelError::Failed(
+                return Err(ModelError::BadInput(
                     "a transformer can only go on from a state that it reached".into(),
                 ));
             }

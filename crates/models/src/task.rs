@@ -16,7 +16,7 @@ pub(crate) fn settle(
     use Task::{Acceptor, Classifier, LanguageModel, Regressor};
     let named = |tasks: &[Task]| Vec::from_iter(tasks.iter().map(|&task| (task.name(), task)));
     let task = match (options.task, width) {
-        (_, 0) => return Err(ModelError::Failed("the model gives no outputs".into()).into()),
+        (_, 0) => return Err(ModelError::BadOutput("the model gives no outputs".into()).into()),
         (Some(Classifier), _) if options.accepting_class.is_some() => Acceptor,
         (Some(task), _) => task,
         _ if options.top_k.is_some() => LanguageModel,

@@ -120,7 +120,7 @@ pub fn count_states(
     if count * size == states.len() {
         return Ok(count);
     }
-    Err(ModelError::Failed(format!("{} values are not {count} states of {size}", states.len())))
+    Err(ModelError::BadInput(format!("{} values are not {count} states of {size}", states.len())))
 }
 
 impl<M: RawModel + ?Sized> RawModel for &mut M {

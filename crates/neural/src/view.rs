@@ -51,7 +51,7 @@ impl<'m> Regressor<'m> {
     pub fn new(model: &'m mut dyn RawModel) -> Self {
         Self::reading(model, |row| match row {
             &[output] => Ok(f64::from(output)),
-            _ => Err(ModelError::Failed(format!(
+            _ => Err(ModelError::WrongTask(format!(
                 "a regressor has one output, but the model has {}; choose another task",
                 row.len()
             ))),

@@ -45,7 +45,7 @@ impl Program {
         if alphabet.is_empty() || alphabet.names().iter().any(|name| name.contains(['\n', '\r'])) {
             let fault =
                 "a command needs an alphabet of at least one symbol, with no line break in it";
-            return Err(ModelError::Failed(fault.into()));
+            return Err(ModelError::BadInput(fault.into()));
         }
         let mut model = Self {
             process: Process::start(command)?,
@@ -158,7 +158,8 @@ impl RawModel for Program {
         for batch in words.iter().collect::<Vec<_>>().chunks(WORDS_PER_BATCH) {
             // After a fault, answers can no longer be matched with their words.
             self.ask(batch, &mut rows).inspect_err(|error| {
-                self.failure = matches!(error, ModelError::Failed(_)).then(|| error.clone());
+                let is_stop = matches!(error, ModelError::TimeLimit | ModelError::Interrupted);
+                self.failure = (!is_stop).then(|| error.clone());
             })?;
         }
         Ok(rows)

@@ -137,7 +137,7 @@ impl Stack {
                 let position = positions[word] + usize::from(self.framing.start.is_some());
                 let row = rows().get(position).filter(|_| rows().len() >= words[word].len());
                 let fault = "the network has fewer positions than the word has symbols";
-                let row = row.ok_or_else(|| ModelError::Failed(fault.into()))?;
+                let row = row.ok_or_else(|| ModelError::BadInput(fault.into()))?;
                 total[..width].copy_from_slice(signal.row(*row));
             } else if reads_finals || is_at_start && ends_in_a_layer {
                 let finals = &pass.finals[word];
@@ -154,7 +154,7 @@ impl Stack {
             Pooling::Flatten(count) if count != rows.len() => {
                 let given = rows.len();
                 let fault = format!("the head reads {count} positions, but a word gives {given}");
-                return Err(ModelError::Failed(fault));
+                return Err(ModelError::BadInput(fault));
             }
             Pooling::Flatten(_) => {
                 let places = total.chunks_exact_mut(signal.width).zip(rows);

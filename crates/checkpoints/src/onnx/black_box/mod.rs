@@ -82,9 +82,7 @@ impl BlackBox {
 
     fn check_length(&self, length: usize) -> Result<(), ModelError> {
         if let Some(longest) = self.longest.filter(|&longest| length > longest) {
-            let fault =
-                format!("the graph reads at most {longest} symbols, but a word has {length}");
-            return Err(ModelError::Failed(fault));
+            return Err(ModelError::TooLong { length, limit: longest });
         }
         if self.cost.bytes(length) > self.memory {
             let [needed, given] = [self.cost.bytes(length), self.memory].map(|bytes| bytes >> 20);

@@ -80,10 +80,7 @@ impl TransformerNetwork {
         ModelError::check_symbols(words.symbols(), self.stack.inputs())?;
         let longest = words.iter().map(<[_]>::len).max().unwrap_or(0);
         if longest > self.longest {
-            return Err(ModelError::Failed(format!(
-                "the model reads at most {} symbols, but a word has {longest}",
-                self.longest
-            )));
+            return Err(ModelError::TooLong { length: longest, limit: self.longest });
         }
         self.stack.prepare(longest);
 
