@@ -9,7 +9,7 @@ check:
     .ci/run
 
 # That, and the checks that are too slow for it.
-check-all: check differential test-train test-report test-cluster test-install home-assistant time-limits fuzz
+check-all: check differential (peer "pretrained" "outputs") test-train test-report test-cluster test-install home-assistant time-limits fuzz
 
 # Run the tests.
 test:

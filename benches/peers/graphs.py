@@ -1,12 +1,15 @@
 """Times autex beside ONNX Runtime on a batch of whole words, in one run.
 
-A model is an ONNX graph, or `FILE=GRAPH`: a file for autex, and the same model in ONNX.
+A model is an ONNX graph, or `FILE=GRAPH`: a file for autex, and the same model in ONNX. The
+first must open with no flags, as one does that `autex inspect -o` has written.
 """
 
 import argparse
 import json
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +17,24 @@ import onnxruntime
 from kernels import Timer, race, timer
 
 BATCH = 128
+
+
+@contextmanager
+def autex_timers(programs: Path, *arguments: object) -> Iterator[list[Timer]]:
+    """Timers for `time-words` with these arguments: on one thread, and on two."""
+    command = [programs / "time-words", *map(str, arguments)]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, bufsize=1) as process:
+
+        def on_threads(threads: int) -> Timer:
+            def run(calls: int) -> float:
+                assert process.stdin and process.stdout
+                print(threads, calls, file=process.stdin)
+                return float(process.stdout.readline())
+
+            return run
+
+        yield [on_threads(1), on_threads(2)]
 
 
 def compare(model: str, length: int, programs: Path, rounds: int, folder: Path) -> None:
@@ -36,20 +57,8 @@ def compare(model: str, length: int, programs: Path, rounds: int, folder: Path) 
     if not np.allclose(found.ravel(), session.run(None, feed)[0].ravel(), atol=1e-4, rtol=1e-4):
         raise SystemExit(f"autex and ONNX Runtime disagree on {model}")
 
-    command = [programs / "time-words", ours, path]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, bufsize=1) as process:
-
-        def on_threads(threads: int) -> Timer:
-            def run(calls: int) -> float:
-                assert process.stdin and process.stdout
-                print(threads, calls, file=process.stdin)
-                return float(process.stdout.readline())
-
-            return run
-
-        timers = [on_threads(1), on_threads(2), timer(lambda: session.run(None, feed))]
-        one, two, peer = race(timers, rounds)
+    with autex_timers(programs, ours, path) as timers:
+        one, two, peer = race([*timers, timer(lambda: session.run(None, feed))], rounds)
     cells = [Path(ours).name, str(length), f"{BATCH / one:,.0f}", f"{peer / one:.2f}×"]
     print("|", " | ".join([*cells, f"{one / two:.2f}×"]), "|", flush=True)
 

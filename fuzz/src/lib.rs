@@ -1,6 +1,6 @@
 //! What several fuzz targets do with their input.
 
-use autex::model::{Check, Model, ModelOptions};
+use autex::model::{Model, ModelOptions};
 use autex::{Automaton, FileFormat};
 use autex_automata::formats::decode;
 use autex_automata::{Symbol, Words};
@@ -10,11 +10,16 @@ use autex_checkpoints::{Checkpoint, Conventions, Format};
 pub fn checkpoint(bytes: &[u8], format: Format) {
     let is_wanted = Format::of(bytes) == Some(format);
     let Some(Ok(checkpoint)) = is_wanted.then(|| Checkpoint::parse(bytes)) else { return };
+    run(&checkpoint);
+}
+
+/// Runs the networks that a checkpoint holds.
+pub fn run(checkpoint: &Checkpoint) {
     let mut options = ModelOptions::default();
     options.threads = Some(1);
-    // Weighing many readings would leave little time for the readers.
-    options.check = Some(Check::new([]));
-    if let Ok(mut model) = Model::from_checkpoint(&checkpoint, &options) {
+    options.assumes_usual = true;
+    options.outputs_only = true;
+    if let Ok(mut model) = Model::from_checkpoint(checkpoint, &options) {
         let last = Symbol::new(model.alphabet().len() - 1);
         let word = &[Symbol(0), last][..model.length_limit().min(2)];
         let outputs = model.outputs(&Words::from_iter([&[][..], word]));
