@@ -71,7 +71,8 @@ impl StateDict {
 
     /// What PyTorch computes otherwise than we do.
     pub(super) fn arithmetic(&self) -> Option<String> {
-        self.is_normalised.then(|| "weight normalisation".into())
+        let narrow = self.tensors.iter().find_map(|tensor| tensor.element.reduced_precision());
+        narrow.or(self.is_normalised.then_some("weight normalisation")).map(String::from)
     }
 
     pub(super) fn module(&self, name: &str) -> Option<&Module> {

@@ -69,6 +69,7 @@ fn what_proofs_do_not_cover_is_refused_with_the_reason() {
     prove(&[&network("anbn-lm-lstm")]).assert_refused("language model");
     prove(&[&fixture("cases/keras/mixed-precision.keras"), "--alphabet=01", "--assume=usual"])
         .assert_refused("bfloat16");
+    prove(&[&fixture("checkpoints/f16.pt"), "--assume=usual"]).assert_refused("float16");
     prove(&[&network("wparen-lstm")]).assert_refused("threshold");
     prove(&[&network("tomita2-gru"), "--window", "4"]).assert_refused("window");
     prove(&[&network("tomita2-gru"), "--pad-to", "9", "--pad-side", "left"])
