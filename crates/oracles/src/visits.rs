@@ -33,6 +33,7 @@ impl<'h, O: Label> Visits<'h, O> {
         self.states.len()
     }
 
+    #[cfg(feature = "abstraction")]
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.vectors[..])
     }
@@ -41,6 +42,7 @@ impl<'h, O: Label> Visits<'h, O> {
         &self.vectors[visit * self.size..][..self.size]
     }
 
+    #[cfg(feature = "abstraction")]
     pub(crate) fn state(&self, visit: usize) -> State {
         self.states[visit]
     }
