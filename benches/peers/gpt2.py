@@ -21,7 +21,7 @@ import torch
 import transformers
 from aalpy import SUL, RandomWMethodEqOracle, run_KV
 from graphs import autex_timers
-from kernels import race, timer
+from recurrent import race, timer
 
 #: The width, the blocks and the heads of each model, and its words in a batch. The last is distilgpt2.
 SHAPES = [(16, 2, 2, 256), (32, 2, 2, 256), (64, 2, 4, 256), (256, 4, 4, 96), (768, 6, 12, 96)]

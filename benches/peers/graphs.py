@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from kernels import Timer, race, timer
+from recurrent import Timer, race, timer
 
 BATCH = 128
 

@@ -1,4 +1,4 @@
-//! Times a network for `peers/kernels.py`, which takes turns between it and the peers.
+//! Times a network for `peers/recurrent.py`, which takes turns between it and the peers.
 //!
 //! It answers each line of standard input with a number. `LENGTH BATCH THREADS CALLS` asks for the
 //! seconds of so many calls that step a batch through words of that length, and `output` for the
