@@ -46,7 +46,6 @@ bench-training: peers-venv
 
 # Build small models at random in PyTorch, ONNX and Keras, and check that none is misread.
 differential seed="0": peers-venv
-    {{ venv }}/bin/python -m pip install --quiet onnxscript
     test -x target/keras/bin/python || python3 -m venv target/keras
     target/keras/bin/python -m pip install --quiet --requirement benches/differential/requirements-keras.txt
     cargo build --release

@@ -58,7 +58,7 @@ def time_kernels(
 
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            module, (words,), folder / "model.onnx", input_names=["words"], dynamo=False
+            module, (words,), folder / "model.onnx", input_names=["words"], verbose=False
         )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -134,6 +134,12 @@ pub trait WhiteBox: BlackBox {
 
     /// For each of `states`, the output for a word that ends there.
     fn outputs(&mut self, states: &[f32]) -> Result<Vec<Self::Output>, ModelError>;
+
+    /// Whether a state only stands for the true one, as a transformer's does. Such states can be
+    /// copied and their distances measured, but none may be changed, and no value is a unit.
+    fn is_opaque(&self) -> bool {
+        false
+    }
 }
 
 impl<O, F: FnMut(&[Symbol]) -> O> BlackBox for F {

@@ -63,6 +63,7 @@ pub trait RawModel {
     }
 
     /// Whether it keeps the prefixes that it has read, and runs words faster than it can be stepped.
+    /// Its states are then [opaque](autex_automata::WhiteBox::is_opaque).
     fn keeps_prefixes(&self) -> bool {
         false
     }

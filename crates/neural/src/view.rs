@@ -111,6 +111,10 @@ impl<O> WhiteBox for View<'_, O> {
         self.start.as_deref().unwrap_or_default()
     }
 
+    fn is_opaque(&self) -> bool {
+        self.model.keeps_prefixes()
+    }
+
     fn step(&mut self, states: &mut [f32], symbols: &[Symbol]) -> Result<(), ModelError> {
         self.model.stepper().ok_or(ModelError::BlackBox)?.step(states, symbols)
     }

@@ -18,7 +18,7 @@ pub(crate) fn steady(
 ) -> Result<Vec<bool>, ModelError> {
     let mut steady = model.are_clear(&words.iter().map(|(word, _)| word).collect())?;
     ModelError::check_answers(steady.len(), words.len())?;
-    if let Some(network) = model.classifier()?.white_box() {
+    if let Some(network) = model.classifier()?.white_box().filter(|network| !network.is_opaque()) {
         let mut order: Vec<usize> = (0..words.len()).flat_map(|at| [at; REPLICAS]).collect();
         order.sort_by_key(|&at| std::cmp::Reverse(words[at].0.len()));
         let replicas: Vec<&[Symbol]> = order.iter().map(|&at| words[at].0).collect();

@@ -176,7 +176,7 @@ fn summary(audit: &Audit) -> String {
         let word = abbreviate(&audit.alphabet, &violation.word);
         let verdicts = verdicts(violation);
         let cause = match audit.verdict {
-            Verdict::Undecided => "for lack of time",
+            Verdict::Undecided => "as the audit was cut short",
             _ => "as rounding may have decided it",
         };
         text += &format!("\nNot confirmed, {cause}: {word} {verdicts}.\n");

@@ -187,6 +187,10 @@ impl RawModel for Scored<'_> {
         self.reader.language.model.steps()
     }
 
+    fn keeps_prefixes(&self) -> bool {
+        self.reader.language.model.keeps_prefixes()
+    }
+
     fn stepper(&mut self) -> Option<&mut dyn Stepper> {
         if self.reader.size > 0 { Some(&mut self.reader) } else { None }
     }
