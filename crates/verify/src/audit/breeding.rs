@@ -9,16 +9,16 @@ use super::config::BreedingConfig;
 use super::drawing::typical_words;
 use super::monitor::{Monitor, Scored};
 
-/// A population of the words on which the model comes closest to a mistake. It lives on from round
+/// A population of the words on which the model comes closest to a mistake. It is kept from round
 /// to round.
 pub(super) struct Breeding<'a> {
     config: &'a BreedingConfig,
     breeder: Breeder,
     max_length: usize,
-    /// How many times the usual number of beams and generations it runs.
-    factor: usize,
+    /// The configured numbers of beams and generations are multiplied by this.
+    work_factor: usize,
     /// How many words a generation has.
-    brood: usize,
+    generation_size: usize,
     /// How many words a beam tries at each length.
     extensions: usize,
 }
@@ -35,16 +35,17 @@ impl<'a> Breeding<'a> {
         let max_length = shortest.saturating_add(config.extra_length).min(monitor.max_length);
         let mut breeder_config = BreederConfig::default();
         breeder_config.max_length = max_length;
-        // A word costs about as many symbols as its mean length. With states, one that extends a
-        // known word costs a single step.
-        let brood = effort.div_ceil(max_length.div_ceil(2).max(1));
+        let mean_length = max_length.div_ceil(2).max(1);
+        let generation_size = effort.div_ceil(mean_length);
+        // A white box resumes from the state after a known prefix, so an extension costs one step.
+        let extensions = if monitor.model.has_states() { effort } else { generation_size };
         Self {
             config,
             breeder: Breeder::new(monitor.specification.symbols(), breeder_config, seed),
             max_length,
-            factor: if scope.is_some() { config.narrow_factor } else { 1 },
-            brood,
-            extensions: if monitor.model.has_states() { effort } else { brood },
+            work_factor: if scope.is_some() { config.narrow_factor } else { 1 },
+            generation_size,
+            extensions,
         }
     }
 
@@ -55,59 +56,64 @@ impl<'a> Breeding<'a> {
         sampler: &mut Sampler,
         given: &Words,
     ) -> Result<(), ModelError> {
-        // Each round begins with newcomers, which may stand on a better slope than the population.
-        let third = self.brood.div_ceil(3);
-        let mut newcomers = typical_words(monitor, sampler, third, self.max_length)?;
-        newcomers.extend(sampler.random(third, 1..=self.max_length).iter());
-        newcomers.extend(sampler.choose(given, third).iter());
-        self.select(monitor, &newcomers)?;
-        if !self.has_slope() {
+        // Each round begins with fresh words, in case the population is stuck in a local optimum.
+        let third = self.generation_size.div_ceil(3);
+        let mut fresh = typical_words(monitor, sampler, third, self.max_length)?;
+        fresh.extend(sampler.random(third, 1..=self.max_length).iter());
+        fresh.extend(sampler.choose(given, third).iter());
+        self.evaluate(monitor, &fresh)?;
+        if !self.scores_differ() {
             return Ok(());
         }
-        for _ in 0..self.config.beams.saturating_mul(self.factor) {
+        for _ in 0..self.config.beams.saturating_mul(self.work_factor) {
             self.grow_beam(monitor, sampler)?;
         }
-        for _ in 0..self.config.generations.saturating_mul(self.factor) {
-            let offspring = self.breeder.offspring(self.brood);
-            self.select(monitor, &offspring)?;
+        for _ in 0..self.config.generations.saturating_mul(self.work_factor) {
+            let offspring = self.breeder.offspring(self.generation_size);
+            self.evaluate(monitor, &offspring)?;
         }
         Ok(())
     }
 
-    /// Extends a random start of one or two symbols, symbol by symbol, and keeps the best word for
-    /// each last symbol. Mutation seldom leaves a start that scores well, so this brings in others.
+    /// A beam search from a random prefix of one or two symbols. Each step appends one symbol, and
+    /// keeps the best word for each last symbol. Mutation seldom changes a prefix that scores well,
+    /// so this is how other prefixes enter the population.
     fn grow_beam(
         &mut self,
         monitor: &mut Monitor<'_>,
         sampler: &mut Sampler,
     ) -> Result<(), ModelError> {
         let symbols = monitor.specification.symbols();
-        let mut tips = sampler.random(1, 1..=2);
+        let mut beam = sampler.random(1, 1..=2);
         for _ in 0..self.config.beam_depth {
-            let Some(length) = tips.iter().next().map(|tip| tip.len() + 1) else { break };
-            let all = tips.len() * symbols;
+            // All words of the beam have one length.
+            let Some(first) = beam.iter().next() else { break };
+            let length = first.len() + 1;
+            let all = beam.len() * symbols;
             let mut random = Pcg64Mcg::seed_from_u64(sampler.seed());
             let mut longer = Words::new();
             for number in rand::seq::index::sample(&mut random, all, self.extensions.min(all)) {
-                longer.push_joined(&[&tips[number / symbols], &[Symbol::new(number % symbols)]]);
+                let prefix = &beam[number / symbols];
+                let symbol = Symbol::new(number % symbols);
+                longer.push_joined(&[prefix, &[symbol]]);
             }
 
-            // Steering may have appended an ending, which is no part of the tip.
+            // Steering may have appended an ending, which is cut off again for the next step.
             let mut best = Breeder::new(symbols, BreederConfig::default(), 0);
-            let (steered, scored) = self.select(monitor, &longer)?;
+            let (steered, scored) = self.evaluate(monitor, &longer)?;
             for (word, Scored { score, .. }) in steered.iter().zip(scored) {
-                if let Some(tip) = word.get(..length) {
-                    best.admit(tip, score);
+                if let Some(prefix) = word.get(..length) {
+                    best.admit(prefix, score);
                 }
             }
-            tips = best.elites().map(|(tip, _)| tip).collect();
+            beam = best.elites().map(|(prefix, _)| prefix).collect();
         }
         Ok(())
     }
 
     /// Steers `words` to where mistakes count, scores them, and offers them to the population.
     /// Returns the words that were scored, and their scores.
-    fn select(
+    fn evaluate(
         &mut self,
         monitor: &mut Monitor<'_>,
         words: &Words,
@@ -126,7 +132,8 @@ impl<'a> Breeding<'a> {
         let scored = monitor.scores(&steered, &expected)?;
         for (at, word) in steered.iter().enumerate() {
             monitor.record(word, scored[at].class, expected[at]);
-            // Each class has cells of its own, so that the easier mistake does not crowd out the other.
+            // The cell depends on the right class as well as the last symbol, so that words near a
+            // false accept do not crowd out those near a false reject, or the other way round.
             let last = word.last().map_or(0, |last| last.0);
             let cell = i64::from(expected[at]) << 32 | i64::from(last);
             self.breeder.admit_with(word, scored[at].score, cell);
@@ -134,8 +141,8 @@ impl<'a> Breeding<'a> {
         Ok((steered, scored))
     }
 
-    /// Whether the scores differ. A model that gives verdicts alone has nothing to follow.
-    fn has_slope(&self) -> bool {
+    /// Whether the scores differ. A model that gives verdicts alone scores all words the same.
+    fn scores_differ(&self) -> bool {
         let mut scores = self.breeder.elites().map(|(_, score)| score);
         scores.next().is_some_and(|first| scores.any(|score| score != first))
     }

@@ -2,6 +2,12 @@
 
 use std::time::Duration;
 
+/// The default effort is this many multiplications, at one for each parameter and symbol.
+const MULTIPLICATIONS: usize = 150_000_000;
+const LEAST_EFFORT: usize = 500;
+const MOST_EFFORT: usize = 10_000;
+const EFFORT_AT_UNKNOWN_SIZE: usize = 4000;
+
 /// How an audit searches, and how it sums up what it finds. The defaults suit most models.
 ///
 /// Effort is counted in symbols and not in time, so that one seed gives one result.
@@ -18,8 +24,8 @@ pub struct AuditConfig {
     /// gets as many as 150 million multiplications allow, from 500 to 10,000, so that a round takes
     /// about as long whatever its size. One of unknown size gets 4,000.
     pub effort: Option<usize>,
-    /// Each round draws words of about these lengths, and of the longest that counts. The default,
-    /// 10, 30 and 100, reaches from usual training lengths to where states have drifted.
+    /// Each round draws words of about these lengths, and of [`max_length`](super::AuditOptions::max_length).
+    /// The default is 10, 30 and 100: from usual training lengths to those at which hidden states drift.
     pub lengths: Vec<usize>,
     /// How the model's scores are followed.
     pub breeding: BreedingConfig,
@@ -28,7 +34,8 @@ pub struct AuditConfig {
     /// How long findings may still be confirmed after the time limit or an interrupt; 200 ms by
     /// default. Without it, a run that is cut short would report nothing.
     pub grace: Duration,
-    /// The most findings that a round keeps; 4,096 by default. More would be more of the same.
+    /// The most wrong words that a round keeps; 4,096 by default. Only a few are reported, and the
+    /// limit bounds the memory where a model is wrong on most words.
     pub max_findings: usize,
     /// The most violations that are confirmed, shrunk and reported; 40 by default, which leaves
     /// several for each kind.
@@ -36,8 +43,8 @@ pub struct AuditConfig {
     /// The symbols that shrinking may send to the model; 100,000 by default, which is about what a
     /// round costs. The violations that it does not reach are dropped.
     pub shrinking_effort: usize,
-    /// A word that is this much longer than the shortest word to its state is said to fail for its
-    /// length; 20 by default.
+    /// A violation gets [`Cause::Length`](super::Cause::Length) if it exceeds the shortest word to the same
+    /// state of the specification by more than this many symbols; 20 by default.
     pub long_word: usize,
     /// How many states of the specification get a kind of their own, for each mistake; 3 by
     /// default, so that the kinds fit on a screen.
@@ -60,7 +67,7 @@ pub struct BreedingConfig {
     /// The generations of mutants in each round; 4 by default. With the beam, they then cost less
     /// than half of what the drawn words do.
     pub generations: usize,
-    /// How many times as many beams and generations there are where only some words count; 4 by
+    /// Multiplies the beams and generations where `only` or `within` narrows the search; 4 by
     /// default, since drawn words then seldom fail.
     pub narrow_factor: usize,
     /// By how much a bred word may be longer than the shortest word that counts; 20 by default.
@@ -72,17 +79,19 @@ pub struct BreedingConfig {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PatternConfig {
-    /// A word that takes more symbols to write down gets no pattern; 24 by default, about a line.
+    /// The most symbols in a pattern, with each repeated piece counted once; 24 by default, about a
+    /// line. A violation that needs more gets no pattern.
     pub max_positions: usize,
-    /// The words that judge each widening; 16 by default. One in so many may be no violation.
+    /// How many words are drawn to judge each widening; 16 by default. It is kept if at most one
+    /// in this many is no violation.
     pub trial_words: usize,
     /// The fresh words that measure the result; 100 by default.
     pub test_words: usize,
     /// The share of those that must fail for the pattern to be shown; 0.6 by default, a clear
     /// majority.
     pub least_share: f64,
-    /// How many more times than it must a sampled word may repeat an open piece; 20 by default. The
-    /// measured share holds for such lengths.
+    /// The most repeats beyond the minimum that a sampled word has for each `*`, `+` or `{n,}`; 20
+    /// by default. The measured share says nothing of longer words.
     pub extra_repeats: usize,
 }
 
@@ -138,8 +147,10 @@ impl AuditConfig {
     pub(super) fn effort_for(&self, parameters: Option<usize>) -> usize {
         match (self.effort, parameters) {
             (Some(effort), _) => effort,
-            (None, Some(parameters)) => (150_000_000 / parameters.max(1)).clamp(500, 10_000),
-            (None, None) => 4000,
+            (None, Some(parameters)) => {
+                (MULTIPLICATIONS / parameters.max(1)).clamp(LEAST_EFFORT, MOST_EFFORT)
+            }
+            (None, None) => EFFORT_AT_UNKNOWN_SIZE,
         }
     }
 }

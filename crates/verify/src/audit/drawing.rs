@@ -6,8 +6,8 @@ use autex_words::{CounterWalks, Sampler, near_misses};
 use super::monitor::Monitor;
 use crate::specification::Memory;
 
-/// Words of about `length` symbols, `count` from most sources, all steered to where mistakes count.
-/// `given` are the user's words.
+/// Words of about `length` symbols, steered to where mistakes count. Each source gives `count`
+/// words, except that pumping gives three times as many. `given` are the user's words.
 pub(super) fn test_words(
     monitor: &mut Monitor<'_>,
     sampler: &mut Sampler,
@@ -15,16 +15,17 @@ pub(super) fn test_words(
     count: usize,
     length: usize,
 ) -> Result<Words, ModelError> {
-    /// The words that are pumped in two places start this short, so that the pumps are most of them.
+    /// Words that are pumped in two places start this short, so that repeats fill most of their length.
     const SHORT: usize = 10;
     let specification = monitor.specification;
 
-    // Long repetitions make states drift. They find the most, so they get three shares.
+    // Long repetitions make hidden states drift, and find more violations than any other source.
     let mut words = sampler.pumped(&specification.outline, 3 * count, length);
     let short = typical_words(monitor, sampler, count, length.min(SHORT))?;
     words.extend(sampler.pumped_twice(&short, count, length).iter());
 
-    // Typical words and their neighbours lie at the boundary, which random words seldom reach.
+    // Typical words and their mutations lie on both sides of the language's boundary, which random
+    // words seldom come near.
     let typical = typical_words(monitor, sampler, count, length)?;
     let mut originals = sampler.choose(given, count);
     originals.extend(typical.iter());
@@ -35,6 +36,8 @@ pub(super) fn test_words(
     }
 
     words.extend(sampler.random(count, length / 2..=length).iter());
+
+    // Where only some words count, those are also drawn directly.
     if let Some(scope) = &specification.scope {
         words.extend(sampler.walks(&scope.words, count, length / 4..=length).iter());
         words.extend(sampler.pumped(&scope.words, count, length).iter());
@@ -50,16 +53,17 @@ pub(super) fn typical_words(
     length: usize,
 ) -> Result<Words, ModelError> {
     let specification = monitor.specification;
-    let own = match &specification.memory {
+    let exact = match &specification.memory {
         Memory::Finite => None,
         Memory::Stack(system) => system.random_words(count, length, sampler.seed()).ok(),
-        Memory::Counters(counter) => CounterWalks::new(counter, length, sampler.seed())
-            .ok()
-            .map(|mut walks| walks.draw(count)),
+        Memory::Counters(counter) => {
+            let walks = CounterWalks::new(counter, length, sampler.seed());
+            walks.ok().map(|mut walks| walks.draw(count))
+        }
     };
-    // The outline also serves where a stack or counters give no words of this length.
+    // Walks through the outline serve for a finite specification, and where the above failed.
     let mut words =
-        own.unwrap_or_else(|| sampler.walks(&specification.outline, count, length / 4..=length));
+        exact.unwrap_or_else(|| sampler.walks(&specification.outline, count, length / 4..=length));
     if monitor.model.task() == Task::LanguageModel {
         words.extend(monitor.model.predictor()?.sample(count, length, sampler.seed())?.iter());
     }

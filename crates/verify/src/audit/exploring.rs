@@ -9,14 +9,17 @@ use autex_oracles::Novelty;
 
 use super::monitor::Monitor;
 
-/// How many words of the difference are tried for each hypothesis, and how many known violations.
+/// How many words on which a hypothesis differs from the specification are put to the model.
 const SUSPECTS: usize = 64;
+
+/// How many violations from the other searches are given to the learner.
 const KNOWN_VIOLATIONS: usize = 16;
 
 /// A longer violation would take the learner too many states to follow.
 const LONGEST_KNOWN: usize = 30;
 
-/// Steps a white box on from its most unusual hidden states, and records the mistakes there.
+/// A novelty search: extends the words that lead a white box to its most unusual hidden states, and
+/// records the mistakes among them.
 pub(super) fn visit_novel_states(
     monitor: &mut Monitor<'_>,
     effort: usize,
@@ -25,15 +28,24 @@ pub(super) fn visit_novel_states(
     if !monitor.model.has_states() {
         return Ok(());
     }
-    // The oracle takes about 100 steps for each state and symbol, so this costs 8 times the effort.
+    /// The search runs only once, so it may spend this many times the effort.
+    const EFFORT_FACTOR: usize = 8;
+    /// About how many steps it takes for each state and symbol.
+    const STEPS_PER_TRANSITION: usize = 100;
     let outline = &monitor.specification.outline;
-    let states = effort.saturating_mul(8) / (100 * outline.symbols().max(1));
+    let steps_per_state = STEPS_PER_TRANSITION * outline.symbols().max(1);
+    let states = effort.saturating_mul(EFFORT_FACTOR) / steps_per_state;
     let found = {
         let mut classifier = monitor.model.classifier()?;
         let mut teacher = Teacher::new(classifier.as_mut(), deadline.clone());
         Novelty::new(states.max(1)).counterexamples(outline, &mut teacher)?
     };
-    monitor.answer(&found.iter().map(|counterexample| &counterexample.word).collect()).map(drop)
+
+    // The outline may itself be wrong on deep words, so the monitor checks each against the
+    // specification, and records those that are mistakes.
+    let words = found.iter().map(|counterexample| &counterexample.word).collect();
+    monitor.answer(&words)?;
+    Ok(())
 }
 
 /// Learns an automaton from the model in about `effort` queries. Where that differs from the
@@ -47,13 +59,17 @@ pub(super) fn test_difference(
     let outline = &monitor.specification.outline;
     let short = monitor.findings().filter(|finding| finding.word.len() <= LONGEST_KNOWN);
     let known = shortest(short.map(|finding| finding.word.clone()), KNOWN_VIOLATIONS);
+    let mut learner = Ttt::new(outline.symbols());
+    let mut oracle = Difference { outline, known };
+
+    // The learner asks through the monitor, which records each mistake that it comes across.
     let outcome = Learning::new()
         .deadline(deadline.clone())
-        .observe(|round| match round.queries < effort as u64 {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
+        .observe(|round| {
+            let has_effort_left = round.queries < effort as u64;
+            if has_effort_left { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })
-        .run(&mut Ttt::new(outline.symbols()), &mut Difference { outline, known }, monitor);
+        .run(&mut learner, &mut oracle, monitor);
     match outcome.stop {
         Stop::Failed(cause) => Err(ModelError::Failed(cause)),
         _ => deadline.check(),
@@ -63,7 +79,8 @@ pub(super) fn test_difference(
 /// The oracle that tries the words on which a hypothesis differs from the specification.
 struct Difference<'a> {
     outline: &'a Moore,
-    /// Violations that are known already. The hypothesis grows its faulty states around them.
+    /// Violations that are known already. As counterexamples, they make the learner add the states
+    /// in which the model goes wrong.
     known: Vec<Word>,
 }
 
@@ -88,6 +105,7 @@ impl Oracle<Moore> for Difference<'_> {
     }
 }
 
+/// The first `count` of `words`, by length and then in the alphabet's order.
 fn shortest(words: impl Iterator<Item = Word>, count: usize) -> Vec<Word> {
     let mut words = Vec::from_iter(words);
     words.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));

@@ -27,6 +27,7 @@ impl Group {
     }
 }
 
+/// Assigns each finding a likely cause, from the shape of its word and its run through the outline.
 pub(super) struct Grouping<'a> {
     specification: &'a Specification,
     config: &'a AuditConfig,
@@ -75,13 +76,16 @@ impl<'a> Grouping<'a> {
 
     /// A few findings of each group. The groups take turns, and each gives its shortest first.
     pub(super) fn representatives(&self, findings: Vec<Finding>) -> Vec<Finding> {
+        /// The most findings that one group gives.
         const TURNS: usize = 8;
         let groups = self.group(findings);
         let mut chosen = Vec::new();
         for turn in 0..TURNS {
             for Group { findings, .. } in &groups {
-                // Neighbours in a group are near copies, so the turns spread over its shorter half.
-                let at = turn.max(turn * findings.len() / (2 * TURNS));
+                // Adjacent findings are near copies, so in a large group the choices are spread
+                // evenly over the shorter half.
+                let spread = turn * findings.len() / (2 * TURNS);
+                let at = turn.max(spread);
                 chosen.extend(findings.get(at).cloned());
             }
         }
@@ -89,6 +93,8 @@ impl<'a> Grouping<'a> {
         chosen
     }
 
+    /// The first cause that fits `word`: a repetition, its length, the state from which it enters a
+    /// sink, or else the state in which it ends.
     fn cause(&self, word: &Word) -> Cause {
         let outline = &self.specification.outline;
         let access = |state: State| self.accesses[state.index()].clone();

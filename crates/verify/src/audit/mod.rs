@@ -6,7 +6,17 @@
 //! | or search around given words | `near` |
 //! | make what was found short, group it and widen it | `shrinking`, `kinds`, `pattern` |
 //!
-//! `run` takes these steps in order. All of them ask the model through the `monitor`.
+//! `run` takes these steps in order. They share a `monitor`, which holds the model and records its
+//! mistakes.
+//!
+//! | term | meaning |
+//! |---|---|
+//! | finding | a word on which the model's answer was wrong |
+//! | violation | a finding as it is reported, once it is confirmed that rounding did not decide it |
+//! | a word that counts | one on which `only`, `within` and `max_length` allow a mistake to be reported |
+//! | steering | changing a word into a similar one that is likely to count |
+//! | outline | a finite machine for the specification. With a stack or counters it is right only to some depth |
+//! | effort | a budget of symbols to send to the model |
 
 mod breeding;
 mod config;

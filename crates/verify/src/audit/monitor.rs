@@ -8,12 +8,13 @@ use super::violation::{Finding, Violation};
 use crate::confirm;
 use crate::specification::Specification;
 
-/// A black box is asked about each prefix apart, so only words up to this length are traced on one.
+/// A black box needs a query for each prefix, so the prefixes of longer words are not looked at.
 const LONGEST_TRACED_BY_A_BLACK_BOX: usize = 64;
 
 /// A report keeps the outputs of so many prefixes. A proof's counterexample may have a million.
 const MOST_PREFIXES: usize = 10_000;
 
+/// A model together with its specification. It keeps the wrong answers that it sees as findings.
 pub(crate) struct Monitor<'a> {
     pub(super) model: &'a mut dyn WordModel,
     pub(super) specification: &'a Specification,
@@ -63,7 +64,8 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    /// The findings since the last [`take_findings`](Self::take_findings). None is the empty word.
+    /// The findings since the last [`take_findings`](Self::take_findings). The empty word is
+    /// never among them.
     pub(super) fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter()
     }
@@ -88,9 +90,12 @@ impl<'a> Monitor<'a> {
         &mut self,
         words: impl IntoIterator<Item = W>,
     ) -> Result<(), ModelError> {
-        self.in_batches(words, |monitor, batch| match monitor.model.has_states() {
-            true => monitor.test_prefixes(batch),
-            false => monitor.answer(batch).map(drop),
+        self.in_batches(words, |monitor, batch| {
+            if monitor.model.has_states() {
+                monitor.test_prefixes(batch)
+            } else {
+                monitor.answer(batch).map(drop)
+            }
         })
     }
 
@@ -107,7 +112,8 @@ impl<'a> Monitor<'a> {
                 let expected = required[last].filter(|&expected| expected != classes[last])?;
                 Some((last, expected))
             });
-            // The first is the shortest, and the last is often the furthest from a tie.
+            // Two wrong prefixes of each word are kept: the first, which is the shortest, and the
+            // last, which is often the furthest from a tie.
             for (last, expected) in [wrong.next(), wrong.next_back()].into_iter().flatten() {
                 self.record(&word[..=last], classes[last], expected);
             }
@@ -149,9 +155,10 @@ impl<'a> Monitor<'a> {
         let mut order = Vec::from_iter(0..words.len());
         order.sort_by_key(|&at| expected[at]);
         for group in order.chunk_by(|&a, &b| expected[a] == expected[b]) {
+            let class = expected[group[0]];
             let mut places = group.iter();
             self.in_batches(group.iter().map(|&at| &words[at]), |monitor, batch| {
-                let answers = monitor.score_batch(batch, expected[group[0]])?;
+                let answers = monitor.score_batch(batch, class)?;
                 for (answer, &at) in answers.into_iter().zip(&mut places) {
                     scored[at] = answer;
                 }
@@ -161,6 +168,7 @@ impl<'a> Monitor<'a> {
         Ok(scored)
     }
 
+    /// Scores `words`, which should all have the class `expected`.
     fn score_batch(&mut self, words: &Words, expected: Class) -> Result<Vec<Scored>, ModelError> {
         let margins = self.model.margins(words, expected)?;
         let has_margins = margins.is_some();
@@ -177,14 +185,16 @@ impl<'a> Monitor<'a> {
         ModelError::check_answers(scores.len(), words.len())?;
         self.count(words, words.len());
 
-        // A margin below zero already tells that the class is right. The others are asked for.
+        // A negative margin shows that the class is right, so only the other words are classified.
         let is_right = |at: usize| has_margins && scores[at] < 0.0;
-        let open = Vec::from_iter((0..words.len()).filter(|&at| !is_right(at)));
+        let uncertain = Vec::from_iter((0..words.len()).filter(|&at| !is_right(at)));
         let mut scored =
             Vec::from_iter(scores.iter().map(|&score| Scored { class: expected, score }));
-        if !open.is_empty() {
-            let open_words = open.iter().map(|&at| &words[at]).collect();
-            for (at, class) in open.into_iter().zip(self.model.classifier()?.answer(&open_words)?) {
+        if !uncertain.is_empty() {
+            let uncertain_words = uncertain.iter().map(|&at| &words[at]).collect();
+            for (at, class) in
+                uncertain.into_iter().zip(self.model.classifier()?.answer(&uncertain_words)?)
+            {
                 scored[at].class = class;
             }
         }
@@ -197,8 +207,13 @@ impl<'a> Monitor<'a> {
         confirm::steady(self.model, &Vec::from_iter(words))
     }
 
-    /// Adds the network's outputs on the prefixes of a violation, and the first that is wrong, be
-    /// that a mistake that counts or not.
+    /// As [`confirm`](Self::confirm), for one finding.
+    pub(super) fn is_confirmed(&mut self, finding: &Finding) -> Result<bool, ModelError> {
+        Ok(self.confirm(std::slice::from_ref(finding))? == [true])
+    }
+
+    /// Fills in the network's output on each prefix of `violation`, and the length of the shortest
+    /// wrong prefix. That prefix need not be a word that counts.
     pub(crate) fn trace(&mut self, violation: &mut Violation) -> Result<(), ModelError> {
         self.deadline.check()?;
         let word = &violation.word[..];
@@ -219,6 +234,7 @@ impl<'a> Monitor<'a> {
         words: impl IntoIterator<Item = W>,
         mut ask: impl FnMut(&mut Self, &Words) -> Result<(), ModelError>,
     ) -> Result<(), ModelError> {
+        // `ask` borrows the whole monitor, so the pace is copied out and put back.
         let mut pace = self.pace.clone();
         let result = pace.in_batches(words, &self.deadline.clone(), |batch| ask(self, batch));
         self.pace = pace;
@@ -233,7 +249,7 @@ impl<'a> Monitor<'a> {
     }
 }
 
-/// A learner can ask the monitor in place of the model, and its mistakes are then recorded too.
+/// A learner can ask the monitor in place of the model. Each wrong answer becomes a finding.
 impl BlackBox for Monitor<'_> {
     type Output = Class;
 

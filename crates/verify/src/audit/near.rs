@@ -13,17 +13,19 @@ use super::report::{NearCounts, Nearest, Neighbour};
 use super::violation::Finding;
 use crate::specification::Specification;
 
-/// How many of the words that go wrong after some number of edits are put to the test.
-const CONFIRMED: usize = 4;
+/// At each number of edits, this many wrong words get a try at being confirmed.
+const CONFIRMATION_TRIES: usize = 4;
 
+/// The searches around all of the user's words.
 pub(super) struct NearSearch<'a> {
     options: &'a AuditOptions,
     /// Without a specification, an edited word should keep the class of its original.
     is_specified: bool,
     random: Pcg64Mcg,
     attempts: Vec<Attempt>,
-    /// How many words already have the verdict that the one mistake would give them.
-    pub(super) already_so: usize,
+    /// How many words have nothing to flip: with `only`, those that already have the verdict which
+    /// that mistake gives.
+    pub(super) nothing_to_flip: usize,
 }
 
 /// The search around one of the user's words.
@@ -31,12 +33,13 @@ struct Attempt {
     original: Word,
     /// The network's class for it.
     class: Class,
-    /// Whether a pass over it has ended.
+    /// Whether at least one pass over it was finished.
     is_reached: bool,
     /// Whether any word was tried on which a mistake would count.
     has_candidates: bool,
     /// All words with fewer edits than this were tried, and none went wrong.
     fewest_possible: usize,
+    /// The violation with the fewest edits so far, and those edits.
     best: Option<(Finding, Vec<Edit>)>,
 }
 
@@ -51,7 +54,7 @@ struct Candidate {
 impl<'a> NearSearch<'a> {
     pub(super) fn new(options: &'a AuditOptions, is_specified: bool) -> Self {
         let random = Pcg64Mcg::seed_from_u64(options.seed);
-        Self { options, is_specified, random, attempts: Vec::new(), already_so: 0 }
+        Self { options, is_specified, random, attempts: Vec::new(), nothing_to_flip: 0 }
     }
 
     /// Takes every word through each pass. After an error, what was found until then is kept.
@@ -62,18 +65,27 @@ impl<'a> NearSearch<'a> {
             if self.is_specified || monitor.specification.matters(class) {
                 attempts.push(Attempt::new(original, class));
             } else {
-                self.already_so += 1;
+                self.nothing_to_flip += 1;
             }
         }
-        let result = self.options.config.near_passes.iter().try_for_each(|&beam| {
-            attempts.iter_mut().try_for_each(|attempt| {
-                self.improve(monitor, attempt, beam)?;
-                attempt.is_reached = true;
-                Ok(())
-            })
-        });
+        let result = self.run_passes(monitor, &mut attempts);
         self.attempts = attempts;
         result
+    }
+
+    /// Every word gets the cheapest pass before any gets the next.
+    fn run_passes(
+        &mut self,
+        monitor: &mut Monitor<'_>,
+        attempts: &mut [Attempt],
+    ) -> Result<(), ModelError> {
+        for &beam in &self.options.config.near_passes {
+            for attempt in attempts.iter_mut() {
+                self.improve(monitor, attempt, beam)?;
+                attempt.is_reached = true;
+            }
+        }
+        Ok(())
     }
 
     /// One pass over one word, which looks for a violation with fewer edits than the best so far.
@@ -95,22 +107,23 @@ impl<'a> NearSearch<'a> {
         for edits in 0..to_beat {
             let candidates = self.ranked(monitor, &words, attempt.class)?;
             attempt.has_candidates |= candidates.iter().any(|candidate| candidate.counts);
-            for Candidate { finding, .. } in
-                candidates.iter().filter(|candidate| candidate.is_wrong()).take(CONFIRMED)
-            {
-                if monitor.confirm(std::slice::from_ref(finding))? == [true] {
-                    attempt.best =
-                        Some((finding.clone(), Edit::between(&attempt.original, &finding.word)));
+            let wrong = candidates.iter().filter(|candidate| candidate.is_wrong());
+            for Candidate { finding, .. } in wrong.take(CONFIRMATION_TRIES) {
+                if monitor.is_confirmed(finding)? {
+                    let fewest_edits = Edit::between(&attempt.original, &finding.word);
+                    attempt.best = Some((finding.clone(), fewest_edits));
                     return Ok(());
                 }
+                // Rounding may have decided this word, so it cannot be said to be right either.
                 is_exhaustive = false;
             }
             if is_exhaustive {
                 attempt.fewest_possible = attempt.fewest_possible.max(edits + 1);
             }
 
-            // Only the original's own edits can be complete. Words outside the pattern are left out,
-            // and a second edit could have brought one of them back.
+            // The next level is exhaustive only if it holds every single edit of the original. Later
+            // levels never are: words that leave `within` are dropped, although a further edit
+            // might bring them back.
             let all_edits = Edit::count(&attempt.original, monitor.specification.symbols());
             is_exhaustive &= edits == 0 && beam.width > 0 && all_edits <= beam.edits;
             words.clear();
@@ -133,10 +146,9 @@ impl<'a> NearSearch<'a> {
         let expected_of =
             |word| if self.is_specified { specification.class(word) } else { original_class };
         let expected = Vec::from_iter(words.iter().map(expected_of));
+        let scored = monitor.scores(words, &expected)?;
         let mut candidates = Vec::new();
-        for (at, Scored { class, score }) in
-            monitor.scores(words, &expected)?.into_iter().enumerate()
-        {
+        for (at, Scored { class, score }) in scored.into_iter().enumerate() {
             let finding =
                 Finding { word: words[at].to_vec(), network: class, expected: expected[at] };
             let counts =
@@ -147,7 +159,7 @@ impl<'a> NearSearch<'a> {
         Ok(candidates)
     }
 
-    /// `parent` after each of up to `count` random edits. A word within the pattern stays within it.
+    /// `parent` after each of up to `count` random edits. If it matches `within`, so do they.
     fn edited(&mut self, monitor: &Monitor<'_>, parent: &[Symbol], count: usize) -> Vec<Word> {
         let specification = monitor.specification;
         let symbols = specification.symbols();
@@ -165,7 +177,7 @@ impl<'a> NearSearch<'a> {
     pub(super) fn counts(&self) -> NearCounts {
         let reached = self.attempts.iter().filter(|attempt| attempt.is_reached);
         let tried = reached.clone().filter(|attempt| attempt.has_candidates).count();
-        let skipped = self.already_so + reached.count() - tried;
+        let skipped = self.nothing_to_flip + reached.count() - tried;
         NearCounts { tried, skipped, unreached: self.options.near.len() - tried - skipped }
     }
 

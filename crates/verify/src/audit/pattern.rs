@@ -15,15 +15,18 @@ use super::monitor::Monitor;
 use super::report::Pattern;
 use super::violation::Finding;
 
-/// A choice of symbols at each of a few positions, repeated `times` or, if it `is_open`, more.
+/// A part of a pattern, such as `(a[bc]){3,}`.
 #[derive(Clone, PartialEq)]
 struct Piece {
+    /// The symbols that are allowed at each position.
     positions: Vec<Vec<Symbol>>,
+    /// The least number of repeats.
     times: usize,
-    is_open: bool,
+    /// Whether any greater number of repeats matches too.
+    is_unbounded: bool,
 }
 
-/// A pattern around `finding`, if a small one holds mostly such violations.
+/// A small pattern that matches `finding`, and most of whose words fail in the same way, if there is one.
 pub(super) fn generalise(
     monitor: &mut Monitor<'_>,
     finding: &Finding,
@@ -31,7 +34,8 @@ pub(super) fn generalise(
     seed: u64,
 ) -> Result<Option<Pattern>, ModelError> {
     let literal = pieces_of(&finding.word);
-    if literal.iter().map(|piece| piece.positions.len()).sum::<usize>() > config.max_positions {
+    let positions: usize = literal.iter().map(|piece| piece.positions.len()).sum();
+    if positions > config.max_positions {
         return Ok(None);
     }
     let specification = monitor.specification;
@@ -39,26 +43,24 @@ pub(super) fn generalise(
     let random = Pcg64Mcg::seed_from_u64(seed);
     let mut widening = Widening { monitor, finding, config, random, pieces: literal.clone() };
 
-    // Each position takes any symbol, or else any that the specification treats like its own. Then
-    // its piece may repeat more often.
+    // At each position, try any symbol, and failing that the symbols that the specification treats
+    // like the present one. Then try letting the piece repeat without bound.
     for (number, piece) in literal.iter().enumerate() {
         for (at, own) in piece.positions.iter().enumerate() {
-            if !widening.attempt(|pieces| pieces[number].positions[at] = all.clone())? {
+            if !widening.try_change(|pieces| pieces[number].positions[at] = all.clone())? {
                 let plainest = specification.plainest(own[0]);
-                let alike = all
-                    .iter()
-                    .copied()
-                    .filter(|&symbol| specification.plainest(symbol) == plainest);
-                widening.attempt(|pieces| pieces[number].positions[at] = alike.collect())?;
+                let mut alike = all.clone();
+                alike.retain(|&symbol| specification.plainest(symbol) == plainest);
+                widening.try_change(|pieces| pieces[number].positions[at] = alike)?;
             }
         }
-        widening.attempt(|pieces| pieces[number].is_open = true)?;
+        widening.try_change(|pieces| pieces[number].is_unbounded = true)?;
     }
 
-    // Anything may follow, and anything may come before.
-    let anything = Piece { positions: vec![all], times: 0, is_open: true };
-    widening.attempt(|pieces| pieces.push(anything.clone()))?;
-    widening.attempt(|pieces| pieces.insert(0, anything))?;
+    // Try `.*` at the end, and then at the start.
+    let anything = Piece { positions: vec![all], times: 0, is_unbounded: true };
+    widening.try_change(|pieces| pieces.push(anything.clone()))?;
+    widening.try_change(|pieces| pieces.insert(0, anything))?;
 
     let pieces = widening.pieces.clone();
     if pieces == literal {
@@ -71,6 +73,7 @@ pub(super) fn generalise(
     Ok(is_worth_showing.then_some(Pattern { regex, failed, sampled }))
 }
 
+/// A greedy search that widens a pattern one change at a time.
 struct Widening<'a, 'm> {
     monitor: &'a mut Monitor<'m>,
     finding: &'a Finding,
@@ -82,14 +85,16 @@ struct Widening<'a, 'm> {
 
 impl Widening<'_, '_> {
     /// Keeps `change` if nearly all words of the changed pattern fail, and returns whether it did.
-    fn attempt(&mut self, change: impl FnOnce(&mut Vec<Piece>)) -> Result<bool, ModelError> {
+    fn try_change(&mut self, change: impl FnOnce(&mut Vec<Piece>)) -> Result<bool, ModelError> {
         let mut wider = self.pieces.clone();
         change(&mut wider);
         if wider == self.pieces {
             return Ok(false);
         }
         let (failed, sampled) = self.measure(&wider, self.config.trial_words)?;
-        let is_kept = (sampled - failed) * self.config.trial_words <= sampled;
+        // At most one word in `trial_words` may be no violation.
+        let passed = sampled - failed;
+        let is_kept = passed * self.config.trial_words <= sampled;
         if is_kept {
             self.pieces = wider;
         }
@@ -99,9 +104,10 @@ impl Widening<'_, '_> {
     /// Draws up to `count` distinct words of `pieces`. Returns how many fail as the finding does,
     /// and how many there were.
     fn measure(&mut self, pieces: &[Piece], count: usize) -> Result<(usize, usize), ModelError> {
-        // A narrow pattern has fewer words than that, so the draws have a limit too.
+        /// A narrow pattern has fewer than `count` words, so the draws have a limit too.
+        const DRAWS_PER_WORD: usize = 4;
         let mut distinct = BTreeSet::new();
-        for _ in 0..count.saturating_mul(4) {
+        for _ in 0..count.saturating_mul(DRAWS_PER_WORD) {
             if distinct.len() < count {
                 distinct.insert(self.draw(pieces));
             }
@@ -116,13 +122,16 @@ impl Widening<'_, '_> {
         Ok((failed, distinct.len()))
     }
 
-    /// A word of `pieces` that is short enough to count.
+    /// A random word of `pieces`, within the audit's `max_length`.
     fn draw(&mut self, pieces: &[Piece]) -> Word {
         let mut room = self.monitor.max_length.saturating_sub(self.finding.word.len());
         let mut word = Word::new();
-        for Piece { positions, times, is_open } in pieces {
-            let most =
-                if *is_open { self.config.extra_repeats.min(room / positions.len()) } else { 0 };
+        for Piece { positions, times, is_unbounded } in pieces {
+            let most = if *is_unbounded {
+                self.config.extra_repeats.min(room / positions.len())
+            } else {
+                0
+            };
             let extra = self.random.random_range(0..=most);
             room -= extra * positions.len();
             let repeated = positions.iter().cycle().take((times + extra) * positions.len());
@@ -137,7 +146,7 @@ fn pieces_of(word: &[Symbol]) -> Vec<Piece> {
     let piece = |symbols: &[Symbol], times| Piece {
         positions: symbols.iter().map(|&symbol| vec![symbol]).collect(),
         times,
-        is_open: false,
+        is_unbounded: false,
     };
     let Some(repetition) = Repetition::longest(word) else {
         return word.chunk_by(|a, b| a == b).map(|run| piece(&run[..1], run.len())).collect();
@@ -149,13 +158,13 @@ fn pieces_of(word: &[Symbol]) -> Vec<Piece> {
     pieces
 }
 
-/// Joins neighbours with the same positions, so that `..*` reads `.+`.
+/// Joins adjacent pieces with the same positions, so that `..*` reads `.+`.
 fn merged(mut pieces: Vec<Piece>) -> Vec<Piece> {
     pieces.dedup_by(|next, kept| {
         let is_same = next.positions == kept.positions;
         if is_same {
             kept.times += next.times;
-            kept.is_open |= next.is_open;
+            kept.is_unbounded |= next.is_unbounded;
         }
         is_same
     });
@@ -166,7 +175,7 @@ impl Piece {
     fn regex(&self, alphabet: &Alphabet) -> String {
         let body =
             String::from_iter(self.positions.iter().map(|choices| alphabet.regex_of(choices)));
-        let count = match (self.times, self.is_open) {
+        let count = match (self.times, self.is_unbounded) {
             (1, false) => return body,
             (0, true) => "*".into(),
             (1, true) => "+".into(),

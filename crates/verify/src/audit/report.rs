@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::violation::Violation;
 use crate::provisos::Provisos;
 
-/// Words that mostly fail alike.
+/// A regular expression, most of whose words are violations of one kind.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Pattern {
@@ -54,10 +54,10 @@ pub struct Neighbour {
 pub struct NearCounts {
     /// Those whose edits were searched.
     pub tried: usize,
-    /// Those near which no mistake could count: they already have the verdict that the one mistake
-    /// would give, or no edit brought them within the pattern.
+    /// Those near which no mistake could count: they already have the verdict that `only` asks
+    /// about, or no edit made them match `within`.
     pub skipped: usize,
-    /// Those that the audit ended before.
+    /// Those that had not had their turn when the audit ended.
     pub unreached: usize,
 }
 
@@ -114,7 +114,7 @@ impl fmt::Display for Fault {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
-    /// The specification decides them for good right after a prefix like this one.
+    /// They take the specification into a sink, from the state that this prefix leads to.
     DecidedAfter(Word),
     /// They end in the same state of the specification as this word.
     EndsLike(Word),
@@ -124,7 +124,8 @@ pub enum Cause {
     Length,
     /// They are a few edits from the user's words.
     Edits,
-    /// One of the first two, in a state that got no kind of its own.
+    /// [`DecidedAfter`](Self::DecidedAfter) or [`EndsLike`](Self::EndsLike), for a state beyond the
+    /// [`named_states`](crate::AuditConfig::named_states).
     Other,
 }
 
@@ -175,7 +176,7 @@ pub enum Verdict {
     Violated,
     /// At least one whole round of words showed none.
     NoneFound,
-    /// The audit ended before it had looked, or before it could confirm what it saw.
+    /// The audit ended within its first round, or before it could confirm the wrong answers it saw.
     Undecided,
 }
 
@@ -198,7 +199,7 @@ pub struct Audit {
     pub verdict: Verdict,
     /// The alphabet of the words.
     pub alphabet: Alphabet,
-    /// The violations by kind, shrunk where there was time. None is the empty word.
+    /// The violations by kind, shrunk where there was time. The empty word is never among them.
     pub kinds: Vec<ViolationKind>,
     /// For each word of [`near`](crate::AuditOptions::near) that was tried, what was found.
     pub near: Vec<Nearest>,
@@ -206,8 +207,8 @@ pub struct Audit {
     pub near_counts: Option<NearCounts>,
     /// What the verdict rests on, and what it leaves out.
     pub provisos: Provisos,
-    /// Without a confirmed violation: a short word that went wrong, but so narrowly that rounding
-    /// may have decided it, or too late to check that.
+    /// If no violation was confirmed: a short word with a wrong answer that rounding may have
+    /// decided, or that there was no time left to check.
     pub doubtful: Option<Violation>,
     /// The empty word, if the network gets it wrong. Many networks were never trained on it.
     pub empty_word: Option<Violation>,
@@ -217,7 +218,7 @@ pub struct Audit {
     pub stop: Stop,
     /// How many words the network answered, prefixes and repeats included.
     pub words: u64,
-    /// The length of the longest.
+    /// The length of the longest word that it answered.
     pub longest_word: usize,
     /// How many symbols the network read.
     pub network_steps: u64,

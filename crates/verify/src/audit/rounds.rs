@@ -14,12 +14,18 @@ use super::violation::Finding;
 /// Findings are confirmed this many at a time, so that the time limit loses few.
 const CONFIRMED_AT_ONCE: usize = 8;
 
+/// Exhaustive testing stops at this length. Only an alphabet of one symbol gets that far, and its
+/// longer words are covered by pumping.
+const LONGEST_ENUMERATED: usize = 32;
+
+/// The search, with what it has found so far.
 pub(super) struct Rounds<'a> {
     pub(super) confirmed: Vec<Finding>,
-    /// The shortest finding that was not confirmed, as long as none is.
+    /// The shortest unconfirmed finding. It is kept only while no finding is confirmed.
     pub(super) doubtful: Option<Finding>,
-    /// Whether a whole round was searched, and every finding since was put to the test.
-    pub(super) has_looked: bool,
+    /// Whether a whole round was searched, and no confirming was cut short. Only then can the
+    /// verdict be that nothing was found.
+    pub(super) has_complete_round: bool,
     options: &'a AuditOptions,
     effort: usize,
     sampler: Sampler,
@@ -34,7 +40,7 @@ impl<'a> Rounds<'a> {
         Self {
             confirmed: Vec::new(),
             doubtful: None,
-            has_looked: false,
+            has_complete_round: false,
             options,
             effort,
             sampler,
@@ -59,18 +65,20 @@ impl<'a> Rounds<'a> {
             };
             let findings = grouping.representatives(monitor.take_findings());
             if searched.as_ref().is_err_and(is_failure) {
-                // The model cannot be asked again, so its first answers stand.
+                // The model cannot be asked again, so these are reported without being confirmed.
                 self.confirmed = findings;
                 return searched;
             }
 
+            // Findings are still confirmed after the time limit or an interrupt, for a moment.
             match deadline.check() {
                 Ok(()) => monitor.set_deadline(deadline),
                 Err(_) => monitor.set_deadline(&Deadline::after(config.grace)),
             }
             let confirmed = self.confirm(monitor, findings);
             monitor.set_deadline(deadline);
-            self.has_looked = (self.has_looked || searched.is_ok()) && confirmed.is_ok();
+            self.has_complete_round =
+                (self.has_complete_round || searched.is_ok()) && confirmed.is_ok();
             searched.and(confirmed)?;
             if !self.confirmed.is_empty() {
                 break;
@@ -79,18 +87,19 @@ impl<'a> Rounds<'a> {
         Ok(())
     }
 
-    /// A round with all that is worth doing only once.
+    /// The work of any round, and what is done only once: the shortest words, the given ones, the
+    /// novelty search and the learner.
     fn first_round(
         &mut self,
         monitor: &mut Monitor<'_>,
         deadline: &Deadline,
     ) -> Result<(), ModelError> {
         // The shortest words take turns with the user's, so that a slow model is asked some of each.
-        // Over one symbol they would grow long, and pumping covers those.
         let limit = monitor.model.length_limit();
         let mut given = self.options.words.iter().filter(|word| word.len() <= limit);
-        let max_length = monitor.max_length.min(32);
-        let shortest = all_words(monitor.specification.symbols()).skip(1).take(self.effort / 2);
+        let max_length = monitor.max_length.min(LONGEST_ENUMERATED);
+        let non_empty = all_words(monitor.specification.symbols()).skip(1);
+        let shortest = non_empty.take(self.effort / 2);
         let mut words = Words::new();
         for word in shortest.take_while(|word| word.len() <= max_length) {
             words.push(&word);
@@ -98,6 +107,7 @@ impl<'a> Rounds<'a> {
         }
         monitor.test(words.iter())?;
         self.test_drawn_words(monitor)?;
+        // The rest of the user's words may be very many, so they come after the drawn ones.
         monitor.test(given)?;
 
         self.breeding.advance(monitor, &mut self.sampler, &self.options.words)?;
@@ -110,7 +120,7 @@ impl<'a> Rounds<'a> {
         self.breeding.advance(monitor, &mut self.sampler, &self.options.words)
     }
 
-    /// Tests fresh words at each length, with as many symbols for each.
+    /// Tests fresh words at each length. Each length gets about the same number of symbols.
     fn test_drawn_words(&mut self, monitor: &mut Monitor<'_>) -> Result<(), ModelError> {
         let longest = monitor.max_length;
         let shorter =

@@ -1,4 +1,4 @@
-//! The course of an audit.
+//! The steps of an audit in order, from its options to its report.
 
 use std::time::{Duration, Instant};
 
@@ -40,9 +40,10 @@ pub(super) fn run(
     let mut monitor =
         Monitor::new(model, &specification, options.max_length, options.config.max_findings);
     monitor.set_deadline(&options.deadline);
-    match options.near.is_empty() {
-        true => search_everywhere(&mut monitor, options, &mut audit),
-        false => search_near(&mut monitor, options, automaton.is_some(), &mut audit)?,
+    if options.near.is_empty() {
+        search_everywhere(&mut monitor, options, &mut audit);
+    } else {
+        search_near(&mut monitor, options, automaton.is_some(), &mut audit)?;
     }
 
     if !audit.kinds.is_empty() {
@@ -92,12 +93,12 @@ fn search_everywhere(monitor: &mut Monitor<'_>, options: &AuditOptions, audit: &
         audit.empty_word = empty_word;
         rounds.run(monitor, &grouping)
     });
-    if rounds.has_looked {
+    if rounds.has_complete_round {
         audit.verdict = Verdict::NoneFound;
     }
     audit.doubtful = rounds.doubtful.map(|finding| finding.named(specification));
 
-    // The search has only a share of the time, so its running out still leaves some for this.
+    // The search had only a share of the time, so some is left for shrinking even if it ran out.
     let mut confirmed = rounds.confirmed;
     let mut explained = match &searched {
         Err(error) if is_failure(error) => searched.clone(),
@@ -128,20 +129,19 @@ fn search_near(
     let searched = search.run(monitor);
 
     let counts = search.counts();
-    match options.only {
-        Some(only) if search.already_so == options.near.len() => {
-            return Err(AuditError::NothingToFlip(only));
-        }
-        _ if counts.skipped == options.near.len() && searched.is_ok() => {
-            return Err(AuditError::NothingNear(options.max_edits));
-        }
-        _ => {}
+    if let Some(only) = options.only
+        && search.nothing_to_flip == options.near.len()
+    {
+        return Err(AuditError::NothingToFlip(only));
+    }
+    if counts.skipped == options.near.len() && searched.is_ok() {
+        return Err(AuditError::NothingNear(options.max_edits));
     }
     if counts.tried > 0 && counts.unreached == 0 {
         audit.verdict = Verdict::NoneFound;
     }
-    let groups =
-        Grouping::new(specification, &options.config).group_by(search.findings(), |_| Cause::Edits);
+    let grouping = Grouping::new(specification, &options.config);
+    let groups = grouping.group_by(search.findings(), |_| Cause::Edits);
     audit.kinds = groups.into_iter().map(|group| group.named(specification)).collect();
     audit.near = search.into_nearest(specification);
     audit.near_counts = Some(counts);

@@ -19,16 +19,16 @@ pub(crate) fn shrink_all(
             findings.truncate(done);
             break;
         }
-        // No single word may take all the effort.
+        // One word gets at most a third of the effort, so that several are shrunk.
         let shrunk = shrink(monitor, &findings[done], effort / 3)?;
-        if shrunk != findings[done] && monitor.confirm(std::slice::from_ref(&shrunk))? == [true] {
+        if shrunk != findings[done] && monitor.is_confirmed(&shrunk)? {
             findings[done] = shrunk;
         }
     }
     Ok(())
 }
 
-/// A smaller word on which the network makes the same mistake, and not narrowly.
+/// A shorter or plainer word on which the network makes the same mistake, clear of a tie.
 fn shrink(
     monitor: &mut Monitor<'_>,
     finding: &Finding,
@@ -37,7 +37,8 @@ fn shrink(
     let specification = monitor.specification;
     let first_failing = |candidates: &Words| {
         let chosen = |places: &[usize]| Words::from_iter(places.iter().map(|&at| &candidates[at]));
-        // Three tests narrow the candidates down, the cheapest first.
+        // Three tests narrow the candidates down, the cheapest first: the specification gives the
+        // same class, the network gives the same wrong one, and its outputs are not near a tie.
         let mut places = Vec::from_iter(0..candidates.len());
         places.retain(|&at| {
             specification.class(&candidates[at]) == finding.expected
