@@ -189,8 +189,8 @@ fn compare_says_how_far_it_looked() {
         {"call": null, "return": null, "accepting": [0, 1], "transitions": [{"a": 1}, {}]},
         {"call": "a", "return": "b", "accepting": [0, 1], "transitions": [{"a": 1}, {}]}]}"#;
     folder.write("grammar.json", procedures);
-    let text = folder.autex(&["compare", "grammar.json", &counter]).text(0);
-    assert!(text.starts_with("equal on all words of up to 1000 symbols"), "{text}");
+    let text = folder.autex(&["compare", "grammar.json", &counter]).text(3);
+    assert!(text.starts_with("undecided: they agree on all words of up to 1000 symbols"), "{text}");
 
     folder.write("short.regex", "|ab|aabb");
     let found = folder.autex(&["compare", &counter, "short.regex", "--json"]).json(1);
