@@ -48,10 +48,13 @@ def uniform(rng: random.Random, alphabet: str) -> list[str]:
     return ["".join(rng.choices(alphabet, k=rng.randint(1, 20))) for _ in range(JUDGED_WORDS)]
 
 
-def alphabet_of(network: Path) -> str:
+def metadata(network: Path) -> dict[str, str]:
     data = network.read_bytes()
-    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-    return "".join(json.loads(header["__metadata__"]["alphabet"]))
+    return dict(json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"])
+
+
+def alphabet_of(network: Path) -> str:
+    return "".join(json.loads(metadata(network)["alphabet"]))
 
 
 def fixtures() -> list[Case]:
@@ -180,7 +183,7 @@ def run(case: Case, seed: int, options: argparse.Namespace, result: Path) -> dic
     command = [options.autex, "extract", case.network, "-o", result, "--json", "--threads=1"]
     command += [f"--seed={seed}", "--time=3600", *case.flags]
     report, seconds = extract(command, options.seconds)
-    least = report.get("threshold")
+    least = report.get("threshold") if metadata(case.network)["task"] == "language-model" else None
     if "--threshold" in case.flags:
         least = float(case.flags[case.flags.index("--threshold") + 1])
     wanted = answers(options.autex, case.network, tuple(case.words), least)
