@@ -33,6 +33,7 @@ pub use autex_automata::{
 };
 pub use autex_models as model;
 pub use autex_report::{HtmlReport, OutputFormat};
+pub use autex_search as search;
 pub use autex_search::{
     Config, Exception, ExtractError, ExtractOptions, Extraction, Fact, Heuristic, Kind,
     LearnerKind, LengthPoint, OracleKind, Progress, Round, SizePoint, Sketch, Stop,

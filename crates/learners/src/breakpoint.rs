@@ -8,7 +8,8 @@ pub(crate) fn breakpoint(
     end: usize,
     mut holds: impl FnMut(usize) -> Result<bool, ModelError>,
 ) -> Result<usize, ModelError> {
-    let (mut low, mut high) = (0, end);
+    let mut low = 0;
+    let mut high = end;
     while high - low > 1 {
         let middle = low.midpoint(high);
         if holds(middle)? {

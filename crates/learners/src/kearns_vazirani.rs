@@ -70,14 +70,16 @@ impl<O: Label> KearnsVazirani<O> {
             State::START => self.hypothesis.set_output(state, own),
             _ => drop(self.hypothesis.add_state(own)),
         }
-        self.open.extend(Symbol::all(self.hypothesis.symbols()).map(|it| (state, it, ROOT)));
+        self.open
+            .extend(Symbol::all(self.hypothesis.symbols()).map(|symbol| (state, symbol, ROOT)));
         leaf
     }
 
     /// Sifts the open transitions to their leaves, with a batch of queries for each level.
     fn close(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<(), ModelError> {
         while !self.open.is_empty() {
-            let (mut words, mut asking) = (Words::new(), Vec::new());
+            let mut words = Words::new();
+            let mut asking = Vec::new();
             for (state, symbol, node) in std::mem::take(&mut self.open) {
                 match &self.nodes[node].kind {
                     Kind::Leaf(target) => self.hypothesis.set_transition(state, symbol, *target),

@@ -181,7 +181,8 @@ impl<'a, H: Hypothesis> Learning<'a, H> {
                 teacher.deadline().check()?;
                 if learner.refine(teacher, counterexample)? {
                     self.counterexamples += 1;
-                    let (hypothesis, queries) = (learner.hypothesis(), teacher.queries());
+                    let hypothesis = learner.hypothesis();
+                    let queries = teacher.queries();
                     if let Some(stop) =
                         self.take_in(hypothesis, Some(counterexample), began, queries)
                     {

@@ -1,8 +1,9 @@
 //! The three parts that plug into the learning loop.
 
-use autex_automata::{BlackBox, Label, ModelError, Moore, Symbol, Word};
+use autex_automata::{BlackBox, Class, Label, ModelError, Moore, Symbol};
+use autex_words::Sample;
 
-use crate::Teacher;
+use crate::teacher::{Counterexample, Teacher};
 
 /// An automaton that a learner proposes.
 pub trait Hypothesis: Clone {
@@ -19,15 +20,6 @@ impl<O: Label> Hypothesis for Moore<O> {
     fn size(&self) -> usize {
         self.states()
     }
-}
-
-/// A word on which a hypothesis is wrong.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Counterexample<O> {
-    /// The word.
-    pub word: Word,
-    /// What the model gives for it.
-    pub output: O,
 }
 
 /// Asks a model about words, and proposes an automaton.
@@ -96,5 +88,17 @@ impl<O: Label> Oracle<Moore<O>> for Moore<O> {
     ) -> Result<Vec<Counterexample<O>>, ModelError> {
         let word = self.difference(hypothesis).map_err(|e| ModelError::Failed(e.to_string()))?;
         Ok(word.map(|word| Counterexample { output: self.run(&word), word }).into_iter().collect())
+    }
+}
+
+/// A sample is an oracle that asks nothing. Its shortest errors come first.
+impl Oracle<Moore> for &Sample {
+    fn counterexamples(
+        &mut self,
+        hypothesis: &Moore,
+        _: &mut Teacher<'_, Class>,
+    ) -> Result<Vec<Counterexample<Class>>, ModelError> {
+        let errors = self.errors(hypothesis, 16 + hypothesis.states());
+        Ok(errors.into_iter().map(|(word, output)| Counterexample { word, output }).collect())
     }
 }

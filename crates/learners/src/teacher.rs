@@ -1,8 +1,15 @@
 //! A model under a deadline, with its queries counted.
 
-use autex_automata::{BlackBox, Deadline, Label, ModelError, Moore, WhiteBox, Words};
+use autex_automata::{BlackBox, Deadline, Label, ModelError, Moore, WhiteBox, Word, Words};
 
-use crate::Counterexample;
+/// A word on which a hypothesis is wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counterexample<O> {
+    /// The word.
+    pub word: Word,
+    /// What the model gives for it.
+    pub output: O,
+}
 
 /// The model as learners and oracles meet it: it counts their queries, checks that each gets one
 /// answer, and refuses them once the deadline has passed.

@@ -64,11 +64,13 @@ fn most_unusual<O: Label>(
     symbols: usize,
 ) -> Vec<usize> {
     let mut vectors: Vec<Vec<f32>> = level.clone().map(|at| visits.vector(at).to_vec()).collect();
-    let (size, parents) = (visits.vector(0).len(), level.len() / symbols.max(1));
+    let size = visits.vector(0).len();
+    let parents = level.len() / symbols.max(1);
     // What the last symbol does to every word says nothing about one of them.
     let group = if parents > 1 { symbols } else { 1 };
     for first in Symbol::all(group).map(Symbol::index) {
-        let (mut mean, share) = (vec![0.0; size], group as f32 / level.len() as f32);
+        let mut mean = vec![0.0; size];
+        let share = group as f32 / level.len() as f32;
         for vector in vectors.iter().skip(first).step_by(group) {
             mean.iter_mut().zip(vector).for_each(|(mean, value)| *mean += value * share);
         }
@@ -77,7 +79,8 @@ fn most_unusual<O: Label>(
         }
     }
     let mut distances = vec![f32::INFINITY; vectors.len()];
-    let (mut picked, mut last) = (Vec::new(), &vec![0.0; size]);
+    let mut picked = Vec::new();
+    let mut last = &vec![0.0; size];
     for _ in
         0..(WIDEST_LEVEL / symbols.max(1)).clamp(1, WIDEST_BEAM).min(2 * symbols).min(level.len())
     {

@@ -143,7 +143,8 @@ fn first_disagreements<O: Label>(
 ) -> Result<Vec<Counterexample<O>>, ModelError> {
     ModelError::check_symbols(words.symbols(), hypothesis.symbols())?;
     let outputs = teacher.answer_prefixes(words)?;
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     for word in words.iter() {
         let mut state = State::START;
         let wrong = word.iter().zip(&outputs[start..]).position(|(&symbol, &output)| {

@@ -25,7 +25,8 @@ pub(crate) fn white_box<'t, O>(
 impl<'h, O: Label> Visits<'h, O> {
     pub(crate) fn new(hypothesis: &'h Moore<O>, model: &dyn WhiteBox<Output = O>) -> Self {
         let vectors = model.start().to_vec();
-        let (states, arrivals) = (vec![State::START], vec![None]);
+        let states = vec![State::START];
+        let arrivals = vec![None];
         Self { hypothesis, size: vectors.len(), vectors, states, arrivals }
     }
 
@@ -60,7 +61,8 @@ impl<'h, O: Label> Visits<'h, O> {
         steps: impl IntoIterator<Item = (usize, Symbol)>,
         model: &mut dyn WhiteBox<Output = O>,
     ) -> Result<Range<usize>, ModelError> {
-        let (first, mut symbols) = (self.len(), Vec::new());
+        let first = self.len();
+        let mut symbols = Vec::new();
         for (from, symbol) in steps {
             self.vectors.extend_from_within(from * self.size..(from + 1) * self.size);
             self.states.push(self.hypothesis.next(self.states[from], symbol));

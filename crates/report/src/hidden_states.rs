@@ -49,6 +49,7 @@ pub(crate) fn gather(
 }
 
 /// Mostly words that follow the automaton, since random ones may all end in its sink.
+#[warn(clippy::wildcard_enum_match_arm)]
 fn sample(automaton: &Automaton) -> Words {
     let mut sampler = Sampler::new(automaton.alphabet().len(), SEED);
     let lengths = 1..=LONGEST_SAMPLED;
@@ -61,6 +62,7 @@ fn sample(automaton: &Automaton) -> Words {
             sampler.walks(&unfolded, WALKS, lengths.clone())
         }
         Machine::Wfa(_) => sampler.random(WALKS, lengths.clone()),
+        _ => Words::new(),
     };
     words.extend(sampler.random(RANDOM_WORDS, lengths).iter());
     words

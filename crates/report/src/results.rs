@@ -14,11 +14,10 @@ pub(crate) fn automaton(automaton: &Automaton) -> Value {
 pub(crate) fn extraction(extraction: &Extraction) -> Value {
     let alphabet = extraction.automaton.alphabet();
     let exception = |it: &Exception| json!({ "word": word(alphabet, &it.word), "network": it.network, "ours": it.automaton });
-    let facts = extraction.facts.iter().filter(|fact| !fact.text.is_empty());
     json!({
         "kind": "extraction",
         "answer": answer(extraction),
-        "figures": Value::from_iter(extraction.facts.iter().map(|it| (it.key, it.value.clone()))),
+        "figures": extraction.figures(),
         "stop": extraction.stop.name(),
         "reason": reason(&extraction.stop),
         "fidelity": (!extraction.has_one_class).then_some(extraction.fidelity),
@@ -26,7 +25,7 @@ pub(crate) fn extraction(extraction: &Extraction) -> Value {
         "queries": extraction.membership_queries,
         "steps": extraction.network_steps,
         "seconds": extraction.elapsed.as_secs_f64(),
-        "facts": list(facts, |fact| json!([fact.label(), fact.text])),
+        "facts": list(&extraction.facts(), |fact| json!([fact.label, fact.text])),
         "notes": extraction.notes,
         "exceptions": list(&extraction.exceptions, exception),
         "bySize": list(&extraction.curve, |it| json!([it.states, it.fidelity])),

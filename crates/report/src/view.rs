@@ -84,6 +84,7 @@ impl<'a> View<'a> {
 }
 
 impl<'a> Tables<'a> {
+    #[warn(clippy::wildcard_enum_match_arm)]
     fn of(machine: &'a Machine) -> Self {
         let panels = match machine {
             Machine::Dfa(dfa) => vec![Table::of(dfa)],
@@ -108,6 +109,7 @@ impl<'a> Tables<'a> {
                     matrices: wfa.transitions().iter().map(|matrix| matrix.as_slice()).collect(),
                 };
             }
+            _ => Vec::new(),
         };
         Self::Deterministic { panels }
     }

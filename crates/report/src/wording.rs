@@ -1,23 +1,27 @@
 //! What the page and a summary in a terminal both say of an extraction.
 
 use autex_automata::Automaton;
+use autex_search::counter::CounterDetails;
+use autex_search::weighted::WeightedDetails;
 use autex_search::{Extraction, Stop};
 
 /// How closely the automaton, "it", follows the network, as a sentence or two.
 pub fn answer(extraction: &Extraction) -> String {
-    let fact = |key| extraction.facts.iter().find(|fact| fact.key == key);
     let share = format!("{} of {}", percent(extraction.fidelity), extraction.measured_on);
-    let counts =
-        fact("counters").and_then(|it| it.text.lines().next().filter(|it| it.starts_with("c1")));
+    let first_line =
+        extraction.details::<CounterDetails>().and_then(|found| found.text.lines().next());
+    let counts = first_line.filter(|line| line.starts_with("c1"));
     let lead = counts.map(|line| format!("It counts {line}. ")).unwrap_or_default();
-    let agreement = match (fact("loss_per_symbol"), fact("margin")) {
+    let agreement = match extraction.details::<WeightedDetails>() {
         _ if extraction.has_one_class => {
             "Every word that was tried got the same class, so there is no fidelity to give.".into()
         }
         // Few of a language model's words come within a margin, however good its automaton is.
-        (Some(loss), _) => format!("Its loss per symbol is {}.", loss.text),
-        (_, Some(margin)) => {
-            format!("Its output is within {} of the network's on {share}.", margin.value)
+        Some(WeightedDetails { losses: Some(losses), .. }) => {
+            format!("Its loss per symbol is {losses} on {}.", extraction.measured_on)
+        }
+        Some(WeightedDetails { margin, .. }) => {
+            format!("Its output is within {margin} of the network's on {share}.")
         }
         _ if extraction.fidelity >= 1.0 && !extraction.exceptions.is_empty() => {
             format!("It agrees with the network on {share}. Other words are exceptions.")

@@ -1,12 +1,18 @@
 //! The model behind the one stack of wrappers that every search asks through.
 
-use autex_automata::{Class, Deadline, ModelError, Predictor, Task, View, WordModel, Words};
+use autex_automata::{
+    BlackBox, Class, Deadline, ModelError, Predictor, Task, View, WhiteBox, WordModel, Words,
+};
 use autex_learners::{Answers, Cache, Teacher, Truncating};
 
 /// A model under a deadline, with its queries counted and a black box's answers kept.
-pub(crate) struct ModelAccess<'m> {
+pub struct ModelAccess<'m> {
     model: &'m mut dyn WordModel,
-    deadline: Deadline,
+    /// The deadline that the model itself knows.
+    end: Deadline,
+    /// The earlier end of the present phase, if there is one. It is checked between batches only,
+    /// since a child process that is cut off within a batch cannot be asked again.
+    phase_end: Option<Deadline>,
     queries: u64,
     steps_before: u64,
     /// A white box has a cache of its own, of the states after prefixes.
@@ -14,38 +20,124 @@ pub(crate) struct ModelAccess<'m> {
 }
 
 impl<'m> ModelAccess<'m> {
-    pub(crate) fn new(
-        model: &'m mut dyn WordModel,
-        deadline: Deadline,
-        cache_bytes: usize,
-    ) -> Self {
-        model.set_deadline(&deadline);
+    pub(crate) fn new(model: &'m mut dyn WordModel, end: Deadline, cache_bytes: usize) -> Self {
+        model.set_deadline(&end);
         let answers = (!model.has_states()).then(|| Answers::within(cache_bytes));
-        Self { steps_before: model.steps(), model, deadline, queries: 0, answers }
+        Self { steps_before: model.steps(), model, end, phase_end: None, queries: 0, answers }
     }
 
-    pub(crate) fn symbols(&self) -> usize {
+    /// The size of the alphabet.
+    pub fn symbols(&self) -> usize {
         self.model.alphabet().len()
     }
 
-    pub(crate) fn classes(&self) -> usize {
+    /// How many classes the model tells apart.
+    pub fn classes(&self) -> usize {
         self.model.classes()
     }
 
-    pub(crate) fn has_states(&self) -> bool {
+    /// What its outputs mean.
+    pub fn task(&self) -> Task {
+        self.model.task()
+    }
+
+    /// Whether it is a white box.
+    pub fn has_states(&self) -> bool {
         self.model.has_states()
     }
 
-    pub(crate) fn length_limit(&self) -> usize {
+    /// The length of the longest word that it can read.
+    pub fn length_limit(&self) -> usize {
         self.model.length_limit()
     }
 
-    pub(crate) fn is_classifier(&self) -> bool {
-        self.model.task() == Task::Classifier
+    /// When the present work must end. Check it in any loop that runs long without asking.
+    pub fn deadline(&self) -> &Deadline {
+        self.phase_end.as_ref().unwrap_or(&self.end)
+    }
+
+    /// Lends `work` the model's classes. A word beyond the length limit gets the class of its end,
+    /// so it must be neither measured nor reported.
+    ///
+    /// # Errors
+    /// Those of `work`, or if the model has no classes.
+    pub fn ask<T>(
+        &mut self,
+        work: impl FnOnce(&mut Teacher<'_, Class>) -> Result<T, ModelError>,
+    ) -> Result<T, ModelError> {
+        let limit = self.length_limit();
+        let deadline = self.deadline().clone();
+        let mut classifier = self.model.classifier()?;
+        classifier.set_deadline(&self.end);
+        let mut phased = Phased { model: classifier.as_mut(), end: self.phase_end.as_ref() };
+        let mut truncating = Truncating::new(&mut phased, limit);
+        let mut cache = None;
+        let mut teacher = match self.answers.take() {
+            Some(answers) => {
+                Teacher::new(cache.insert(Cache::resume(&mut truncating, answers)), deadline)
+            }
+            None => Teacher::new(&mut truncating, deadline),
+        };
+        let result = work(&mut teacher);
+        self.queries += teacher.queries();
+        self.answers = cache.map(Cache::into_answers);
+        result
+    }
+
+    /// The class of each of `words`.
+    ///
+    /// # Errors
+    /// If the model fails or has no classes, or the deadline has passed.
+    pub fn answer(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
+        self.ask(|teacher| teacher.answer(words))
+    }
+
+    /// For each word, by how much the best other class beats `class`, if the model has scores.
+    ///
+    /// # Errors
+    /// If the model fails, or the deadline has passed.
+    pub fn margins(&mut self, words: &Words, class: Class) -> Result<Option<Vec<f32>>, ModelError> {
+        self.count(words.len())?;
+        self.model.margins(&words.endings(self.length_limit()), class)
+    }
+
+    /// The model's numbers, for so many `queries` within its length limit.
+    ///
+    /// # Errors
+    /// If it gives no numbers, or the deadline has passed.
+    pub fn regressor(&mut self, queries: usize) -> Result<View<'_, f64>, ModelError> {
+        self.count(queries)?;
+        self.model.regressor()
+    }
+
+    /// A language model's probabilities, for so many `queries` within its length limit.
+    ///
+    /// # Errors
+    /// If it is no language model, or the deadline has passed.
+    pub fn predictor(&mut self, queries: usize) -> Result<Box<dyn Predictor + '_>, ModelError> {
+        self.count(queries)?;
+        self.model.predictor()
+    }
+
+    /// Words of a language model's own. Any other model has none.
+    ///
+    /// # Errors
+    /// If the model fails, or the deadline has passed.
+    pub fn samples(
+        &mut self,
+        count: usize,
+        max_length: usize,
+        seed: u64,
+    ) -> Result<Words, ModelError> {
+        if !self.is_language_model() {
+            return Ok(Words::new());
+        }
+        let max_length = max_length.min(self.length_limit());
+        self.predictor(0)?.sample(count, max_length, seed)
     }
 
     pub(crate) fn is_language_model(&self) -> bool {
-        self.model.task() == Task::LanguageModel
+        self.task() == Task::LanguageModel
     }
 
     pub(crate) fn least_probability(&self, position: usize, next: &[f64]) -> f64 {
@@ -56,6 +148,10 @@ impl<'m> ModelAccess<'m> {
         self.model.forward_half(words)
     }
 
+    pub(crate) fn choose_threshold(&mut self) -> Result<Option<f64>, ModelError> {
+        self.model.choose_threshold()
+    }
+
     pub(crate) fn queries(&self) -> u64 {
         self.queries
     }
@@ -64,102 +160,61 @@ impl<'m> ModelAccess<'m> {
         self.model.steps() - self.steps_before
     }
 
-    pub(crate) fn deadline(&self) -> &Deadline {
-        &self.deadline
-    }
-
-    pub(crate) fn set_deadline(&mut self, deadline: Deadline) {
-        self.model.set_deadline(&deadline);
-        self.deadline = deadline;
-    }
-
-    /// Runs `work` under another deadline.
-    pub(crate) fn until<T>(&mut self, deadline: Deadline, work: impl FnOnce(&mut Self) -> T) -> T {
-        let usual = self.deadline.clone();
-        self.set_deadline(deadline);
-        let result = work(self);
-        self.set_deadline(usual);
-        result
-    }
-
-    pub(crate) fn choose_threshold(&mut self) -> Result<Option<f64>, ModelError> {
-        self.model.choose_threshold()
-    }
-
-    /// Lends `work` the model's classes. A word beyond the length limit gets the class of its end,
-    /// so it must be neither measured nor reported.
-    pub(crate) fn ask<T>(
-        &mut self,
-        work: impl FnOnce(&mut Teacher<'_, Class>) -> Result<T, ModelError>,
-    ) -> Result<T, ModelError> {
-        let limit = self.length_limit();
-        let mut classifier = self.model.classifier()?;
-        let mut truncating = Truncating::new(classifier.as_mut(), limit);
-        let mut cache = None;
-        let mut teacher = match self.answers.take() {
-            Some(answers) => Teacher::new(
-                cache.insert(Cache::resume(&mut truncating, answers)),
-                self.deadline.clone(),
-            ),
-            None => Teacher::new(&mut truncating, self.deadline.clone()),
-        };
-        let result = work(&mut teacher);
-        self.queries += teacher.queries();
-        self.answers = cache.map(Cache::into_answers);
-        result
-    }
-
-    /// For each word, by how much the best other class beats `class`, if the model has scores.
-    pub(crate) fn margins(
-        &mut self,
-        words: &Words,
-        class: Class,
-    ) -> Result<Option<Vec<f32>>, ModelError> {
-        self.count(words.len())?;
-        self.model.margins(words, class)
-    }
-
-    /// The model's numbers, for so many `queries`.
-    pub(crate) fn regressor(&mut self, queries: usize) -> Result<View<'_, f64>, ModelError> {
-        self.count(queries)?;
-        self.model.regressor()
-    }
-
-    /// A language model's probabilities, for so many `queries`.
-    pub(crate) fn predictor(
-        &mut self,
-        queries: usize,
-    ) -> Result<Box<dyn Predictor + '_>, ModelError> {
-        self.count(queries)?;
-        self.model.predictor()
-    }
-
-    /// Words of a language model's own; any other model has none.
-    pub(crate) fn samples(
-        &mut self,
-        count: usize,
-        max_length: usize,
-        seed: u64,
-    ) -> Result<Words, ModelError> {
-        match self.is_language_model() {
-            true => self.model.predictor()?.sample(count, max_length, seed),
-            false => Ok(Words::new()),
-        }
-    }
-
     /// Counts queries that were put to a view beyond those announced.
     pub(crate) fn add_queries(&mut self, queries: u64) {
         self.queries += queries;
     }
 
+    /// Moves the deadline that the model knows, and returns the earlier one.
+    pub(crate) fn set_end(&mut self, end: Deadline) -> Deadline {
+        self.model.set_deadline(&end);
+        std::mem::replace(&mut self.end, end)
+    }
+
+    /// Begins or ends a phase, and returns the end of the earlier one.
+    pub(crate) fn set_phase_end(&mut self, end: Option<Deadline>) -> Option<Deadline> {
+        std::mem::replace(&mut self.phase_end, end)
+    }
+
     fn count(&mut self, queries: usize) -> Result<(), ModelError> {
-        self.deadline.check().map(|()| self.add_queries(queries as u64))
+        self.deadline().check().map(|()| self.add_queries(queries as u64))
+    }
+}
+
+/// Keeps a phase's deadline from the model, and checks it between batches instead.
+struct Phased<'a> {
+    model: &'a mut dyn BlackBox<Output = Class>,
+    end: Option<&'a Deadline>,
+}
+
+impl BlackBox for Phased<'_> {
+    type Output = Class;
+
+    fn answer(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
+        /// A slow black box overruns a phase by no more than this many words.
+        const BATCH: usize = 256;
+        let is_black_box = self.model.white_box().is_none();
+        let Some(end) = self.end.filter(|_| is_black_box) else { return self.model.answer(words) };
+        let mut classes = Vec::with_capacity(words.len());
+        for batch in Vec::from_iter(words.iter()).chunks(BATCH) {
+            end.check()?;
+            classes.append(&mut self.model.answer(&batch.iter().collect())?);
+        }
+        Ok(classes)
+    }
+
+    fn answer_prefixes(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
+        self.model.answer_prefixes(words)
+    }
+
+    fn white_box(&mut self) -> Option<&mut dyn WhiteBox<Output = Class>> {
+        self.model.white_box()
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use autex_automata::{BlackBox, Symbol};
+    use autex_automata::Symbol;
 
     use super::*;
     use crate::Closure;

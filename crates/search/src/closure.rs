@@ -35,7 +35,8 @@ impl<'f> Closure<'f> {
 
     /// The model that gives a number for each word.
     pub fn regressor(alphabet: Alphabet, value: impl FnMut(&[Symbol]) -> f64 + 'f) -> Self {
-        let (function, deadline) = (Box::new(value), Deadline::default());
+        let function = Box::new(value);
+        let deadline = Deadline::default();
         Self { alphabet, task: Task::Regressor, classes: 2, function, steps: 0, deadline }
     }
 }

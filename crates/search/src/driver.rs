@@ -1,178 +1,163 @@
-//! The one loop of every default search, and its rule for stopping.
+//! The one loop of every search, and its rule for stopping.
 
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use autex_automata::ModelError;
 use autex_learners::Stop;
+use autex_words::Sample;
 
-use crate::front::{Metric, ParetoFront};
+use crate::job::Job;
+use crate::kind::{MachineKind, Proposer, Search, Status};
+use crate::plan::{Purpose, StopRule};
 
-/// The words and the front of a search for one kind of automaton. An error ends the search.
-pub(crate) trait Search {
-    type Metric: Metric;
-
-    fn front(&self) -> &ParetoFront<Self::Metric>;
-
-    /// Draws this epoch's training set.
-    fn draw_training(&mut self) -> Result<(), Stop>;
-
-    /// Looks at what the proposers have offered in this epoch.
-    fn review(&mut self) -> Result<(), Stop> {
-        Ok(())
-    }
-
-    fn evidence(&self) -> Evidence;
-
-    /// Moves on to a larger epoch, and draws its validation set.
-    fn enlarge(&mut self) -> Result<(), Stop>;
+/// A search that has ended.
+pub(crate) struct Finished<K: MachineKind> {
+    pub(crate) search: Search<K>,
+    pub(crate) stop: Stop,
 }
 
-/// What an epoch's words are enough for.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Evidence {
-    /// To trust a machine that fits them.
-    pub(crate) confirms: bool,
-    /// To conclude, from no gain, that there is none to be had.
-    pub(crate) exhausts: bool,
+/// Sees the search after each epoch, and can end it.
+pub(crate) type Supervisor<'s, K> =
+    &'s mut dyn FnMut(&Search<K>, &mut Job<'_>) -> ControlFlow<Stop>;
+
+/// Searches for a machine of `kind`.
+pub(crate) fn drive<K: MachineKind>(kind: K, job: &mut Job<'_>) -> Finished<K> {
+    drive_under(kind, job, &mut |_, _| ControlFlow::Continue(()))
 }
 
-/// A source of candidates.
-pub(crate) trait Proposer<S> {
-    fn name(&self) -> &'static str;
+/// As [`drive`], under a `supervisor`.
+pub(crate) fn drive_under<K: MachineKind>(
+    kind: K,
+    job: &mut Job<'_>,
+    supervisor: Supervisor<'_, K>,
+) -> Finished<K> {
+    let mut proposers = kind.proposers(job);
+    let added = job.added_proposers.extract_if(.., |added| added.is::<Box<dyn Proposer<K>>>());
+    proposers.extend(added.filter_map(|added| added.downcast().ok()).map(|boxed| *boxed));
 
-    /// Offers machines to the front. A [`Stop`] that it returns ends the search after this epoch.
-    fn propose(&mut self, search: &mut S) -> Result<Option<Stop>, Stop>;
-}
-
-/// The proposers, in the order in which they take their turns.
-pub(crate) type Plan<'p, S> = Vec<Box<dyn Proposer<S> + 'p>>;
-
-/// When a search is stable. By default it never is, and only a proposer or a limit ends it.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct StopRule {
-    /// It is after so many idle epochs in a row.
-    pub(crate) patience: Option<usize>,
-    /// An epoch is idle if it gains no more than this, or than this share of the error before it.
-    pub(crate) least_gain: f64,
-    pub(crate) least_relative_gain: f64,
-    /// It is if the choice is within the tolerance of a perfect score, on so many validation words.
-    pub(crate) words_for_perfection: Option<usize>,
-}
-
-/// Runs epochs until the search stops, and returns why.
-pub(crate) fn drive<S: Search>(search: &mut S, plan: &mut Plan<'_, S>, rule: StopRule) -> Stop {
-    let (Ok(stop) | Err(stop)) = epochs(search, plan, rule);
-    log::info!("the search ends: {}", stop.name());
-    stop
-}
-
-fn epochs<S: Search>(search: &mut S, plan: &mut Plan<'_, S>, rule: StopRule) -> Result<Stop, Stop> {
-    let (mut epoch, mut idle_epochs) = (0, 0);
+    let mut search = Search::new(kind, job);
     loop {
-        epoch += 1;
-        let before = search.front().best().score;
-        search.draw_training()?;
-        let mut verdict = None;
-        for proposer in plan.iter_mut() {
-            verdict = verdict.or(proposer.propose(search)?);
-            let (best, name) = (search.front().best(), proposer.name());
-            let (percent, states) = (100.0 * best.score, best.states);
+        let (Ok(mut stop) | Err(mut stop)) =
+            run_stage(&mut search, &mut proposers, job, supervisor);
+        let has_ended_by_itself = matches!(stop, Stop::Converged | Stop::Stable | Stop::Stalled);
+        if has_ended_by_itself && search.front.is_held_back() {
+            stop = Stop::MaxStates;
+        }
+        if let Some(stop) = K::conclude(&mut search, job, stop) {
+            log::info!("the search ends: {}", stop.name());
+            return Finished { search, stop };
+        }
+        search.epoch = 0;
+        search.idle_epochs = 0;
+    }
+}
+
+/// Runs epochs until the stop rule holds, or with an error until something else ends them.
+fn run_stage<K: MachineKind>(
+    search: &mut Search<K>,
+    proposers: &mut [Box<dyn Proposer<K>>],
+    job: &mut Job<'_>,
+    supervisor: Supervisor<'_, K>,
+) -> Result<Stop, Stop> {
+    let mut rule = StopRule::default();
+    loop {
+        // Fresh validation words may show that the last epoch's choice leaves nothing to gain.
+        search.plan = K::plan(search, job).ok_or(Stop::Budget)?;
+        draw_validation(search, job)?;
+        let is_well_judged =
+            rule.words_for_perfection.is_some_and(|words| search.validation.count() >= words);
+        if rule.confirms && is_well_judged && search.front.is_beyond_improvement() {
+            return Ok(Stop::Stable);
+        }
+
+        let score_before = search.front.best().score;
+        draw_training(search, job)?;
+        let mut is_gaining = false;
+        let mut exhausted = None;
+        for proposer in proposers.iter_mut() {
+            match proposer.propose(search, job)? {
+                Status::Offered => {}
+                Status::Gaining => is_gaining = true,
+                Status::Exhausted(why) => exhausted = exhausted.or(Some(why)),
+            }
+            let best = search.front.best();
             log::info!(
-                "epoch {epoch}, after {name}: the best scores {percent:.3}% with {states} states"
+                "epoch {}, after {}: the best scores {:.3}% with {} states",
+                search.epoch + 1,
+                proposer.name(),
+                100.0 * best.score,
+                best.states
             );
         }
-        search.review()?;
-        if let Some(stop) = verdict {
+        K::review(search, job)?;
+        if let ControlFlow::Break(stop) = supervisor(search, job) {
             return Ok(stop);
         }
 
-        let (front, evidence) = (search.front(), search.evidence());
-        let least_gain = rule.least_gain.max(rule.least_relative_gain * (1.0 - before));
-        let is_idle = front.best().score - before <= least_gain || front.is_beyond_improvement();
-        idle_epochs = if is_idle { idle_epochs + 1 } else { 0 };
-        if evidence.exhausts && rule.patience.is_some_and(|epochs| idle_epochs >= epochs) {
-            return Ok(Stop::Stable);
+        rule = K::stop_rule(search, job);
+        let min_gain = rule.min_gain.max(rule.min_relative_gain * (1.0 - score_before));
+        let has_risen = search.front.best().score - score_before > min_gain;
+        is_gaining |= has_risen && !search.front.is_beyond_improvement();
+        search.idle_epochs = if is_gaining { 0 } else { search.idle_epochs + 1 };
+        let is_out_of_patience = rule.patience.is_some_and(|epochs| search.idle_epochs >= epochs);
+        if is_out_of_patience || (rule.confirms && exhausted.is_some()) {
+            return Ok(exhausted.unwrap_or(Stop::Stable));
         }
-
-        search.enlarge()?;
-        let front = search.front();
-        let is_well_judged =
-            rule.words_for_perfection.is_some_and(|it| front.metric().words() >= it);
-        if evidence.confirms && is_well_judged && front.is_beyond_improvement() {
-            return Ok(Stop::Stable);
-        }
+        search.epoch += 1;
     }
 }
 
+fn draw_validation<K: MachineKind>(
+    search: &mut Search<K>,
+    job: &mut Job<'_>,
+) -> Result<(), ModelError> {
+    /// A black box is first asked about so many symbols, so that it leaves a measured result even if
+    /// it is slow or soon fails.
+    const FEW: usize = 32;
+    let plan = search.plan;
+    if plan.validation == 0 {
+        return Ok(());
+    }
+    if search.validation.words().is_empty() && !job.model.has_states() {
+        search.validate(FEW, plan.max_length, job)?;
+    }
+    search.validate(plan.validation, plan.max_length, job)?;
+    K::prepare(search, job)
+}
+
+fn draw_training<K: MachineKind>(
+    search: &mut Search<K>,
+    job: &mut Job<'_>,
+) -> Result<(), ModelError> {
+    let plan = search.plan;
+    if plan.training == 0 {
+        return Ok(());
+    }
+    let mut training = Rc::unwrap_or_clone(std::mem::take(&mut search.training));
+    if training.size() >= plan.training {
+        training = Sample::default();
+    }
+    let missing = plan.training - training.size();
+    let drawn = search.draw(Purpose::Training, missing, plan.max_length, &mut training, job);
+    search.training = Rc::new(training);
+    drawn
+}
+
+/// One epoch of `size` symbols, in which `proposer` alone has a turn.
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::front::Tolerance;
-    use crate::front::tests::Stated;
-
-    /// Has one epoch for each of its scores, which the proposer offers in turn.
-    struct Scripted {
-        front: ParetoFront<Stated>,
-        scores: Vec<f64>,
-        epoch: usize,
-    }
-
-    impl Search for Scripted {
-        type Metric = Stated;
-
-        fn front(&self) -> &ParetoFront<Stated> {
-            &self.front
-        }
-
-        fn draw_training(&mut self) -> Result<(), Stop> {
-            Ok(())
-        }
-
-        fn evidence(&self) -> Evidence {
-            Evidence { confirms: true, exhausts: true }
-        }
-
-        fn enlarge(&mut self) -> Result<(), Stop> {
-            self.epoch += 1;
-            if self.epoch < self.scores.len() { Ok(()) } else { Err(Stop::Budget) }
-        }
-    }
-
-    struct Next;
-
-    impl Proposer<Scripted> for Next {
-        fn name(&self) -> &'static str {
-            "the script"
-        }
-
-        fn propose(&mut self, search: &mut Scripted) -> Result<Option<Stop>, Stop> {
-            search.front.offer((search.epoch + 2, search.scores[search.epoch]));
-            Ok(None)
-        }
-    }
-
-    fn ending(scores: &[f64]) -> (Stop, f64) {
-        let front =
-            ParetoFront::new(Stated { noise: 0.0 }, (1, 0.5), Tolerance::absolute(0.005), None);
-        let mut search = Scripted { front, scores: scores.to_vec(), epoch: 0 };
-        let rule = StopRule {
-            patience: Some(2),
-            least_gain: 0.01,
-            words_for_perfection: Some(1),
-            ..StopRule::default()
-        };
-        (drive(&mut search, &mut vec![Box::new(Next)], rule), search.front.best().score)
-    }
-
-    #[test]
-    fn idle_epochs_count_only_in_a_row() {
-        assert_eq!(ending(&[0.6, 0.6, 0.7, 0.7, 0.7, 0.9]), (Stop::Stable, 0.7));
-    }
-
-    #[test]
-    fn a_nearly_perfect_machine_ends_the_search() {
-        assert_eq!(ending(&[0.6, 0.996, 1.0]), (Stop::Stable, 0.996));
-    }
-
-    #[test]
-    fn a_search_that_is_still_gaining_at_its_end_has_not_converged() {
-        assert_eq!(ending(&[0.6, 0.7, 0.8]), (Stop::Budget, 0.8));
-    }
+pub(crate) fn one_turn<K: MachineKind>(
+    kind: K,
+    proposer: &mut dyn Proposer<K>,
+    size: usize,
+    job: &mut Job<'_>,
+) -> Search<K> {
+    let mut search = Search::new(kind, job);
+    search.plan = K::plan(&mut search, job).expect("there is a first epoch");
+    search.plan.training = size;
+    search.plan.validation = size / 2;
+    draw_validation(&mut search, job).expect("the model answers");
+    draw_training(&mut search, job).expect("the model answers");
+    proposer.propose(&mut search, job).expect("there is time");
+    search
 }

@@ -2,7 +2,7 @@
 
 use autex_automata::{AutomatonError, ModelError, TableError};
 
-use crate::{Kind, LearnerKind, OracleKind};
+use crate::names::{Kind, LearnerKind, OracleKind};
 
 /// Why an extraction has no result.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,10 +1,18 @@
 //! What an extraction gives.
 
+use std::any::Any;
+use std::sync::Arc;
 use std::time::Duration;
 
-use autex_automata::{Automaton, Output, Word};
+use autex_automata::{Automaton, Word};
 use autex_learners::Stop;
 use serde_json::{Map, Value, json};
+
+use crate::details::{Details, Fact};
+use crate::exceptions::Exception;
+use crate::front::SizePoint;
+use crate::journal::Round;
+use crate::measurement::LengthPoint;
 
 /// An automaton, and how far it can be trusted.
 #[derive(Clone, Debug)]
@@ -26,8 +34,11 @@ pub struct Extraction {
     pub measured_words: u64,
     /// Which words those were.
     pub measured_on: String,
-    /// Further figures and findings, which depend on the kind of automaton.
-    pub facts: Vec<Fact>,
+    pub(crate) details: Option<Arc<dyn Details>>,
+    /// The kinds that were compared, if more than one was.
+    pub kinds_tried: Option<KindsTried>,
+    /// The threshold that was chosen for a language model that had none.
+    pub chosen_threshold: Option<f64>,
     /// Short words, confirmed on the model, on which the automaton differs from it.
     pub exceptions: Vec<Exception>,
     /// The best fidelity found at each size, on the words that chose the result.
@@ -58,94 +69,95 @@ pub struct Sketch {
     pub fidelity: f64,
 }
 
-/// A figure or finding, for programs and for people.
+/// How the kinds fared that were tried for [`Kind::Auto`](crate::Kind::Auto).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Fact {
-    /// Its key in the JSON, such as `balanced_fidelity`.
-    pub key: &'static str,
-    /// Its value there.
-    pub value: Value,
-    /// The value in words. It is empty for a fact that a summary leaves out.
-    pub text: String,
-}
-
-/// A word on which an automaton differs from its model.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Exception {
-    /// The word.
-    pub word: Word,
-    /// What the model gives.
-    pub network: Output,
-    /// What the automaton gives.
-    pub automaton: Output,
-}
-
-/// The best automaton of one size.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SizePoint {
-    /// Its size.
-    pub states: usize,
-    /// Its fidelity, by the measure that chose the result.
-    pub fidelity: f64,
-}
-
-/// The fidelity on words of one length.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LengthPoint {
-    /// The length.
-    pub length: usize,
-    /// How many words had it.
-    pub words: usize,
-    /// The share of them on which the automaton agrees with the model.
-    pub fidelity: f64,
-}
-
-/// One hypothesis on the way.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Round {
-    /// The word that led to it, if one did.
-    pub counterexample: Option<Word>,
-    /// Its size.
-    pub states: usize,
-    /// When it was made.
-    pub elapsed: Duration,
-    /// The hypothesis itself, if it is among the first and small.
-    pub hypothesis: Option<Automaton>,
-}
-
-impl Fact {
-    pub(crate) fn new(key: &'static str, value: impl Into<Value>, text: impl Into<String>) -> Self {
-        Self { key, value: value.into(), text: text.into() }
-    }
-
-    /// Its name in a summary.
-    pub fn label(&self) -> String {
-        match self.key {
-            "within_margin" => "fidelity".into(),
-            "r_squared" => "R²".into(),
-            key => key.replace('_', " "),
-        }
-    }
+pub struct KindsTried {
+    /// Each kind's [name](Automaton::kind), with its balanced fidelity on the same deeper words.
+    pub fidelities: Vec<(&'static str, f64)>,
+    /// The longest of those words.
+    pub max_length: usize,
 }
 
 impl Extraction {
+    /// The findings of the result's kind, if they are of the type `D`.
+    ///
+    /// ```
+    /// use autex_search::weighted::WeightedDetails;
+    /// use autex_search::{Closure, ExtractOptions, extract};
+    ///
+    /// let mut model = Closure::regressor("ab".parse()?, |word| 0.5_f64.powi(word.len() as i32));
+    /// let extraction = extract(&mut model, &ExtractOptions::default())?;
+    /// assert!(extraction.details::<WeightedDetails>().is_some_and(|found| found.r_squared > 0.99));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn details<D: Details>(&self) -> Option<&D> {
+        (self.details.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// The figures and findings beyond the fidelity, for people to read.
+    pub fn facts(&self) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        if let Some([low, high]) = self.fidelity_interval {
+            let text = format!("{:.1}% to {:.1}%, at 95% confidence", 100.0 * low, 100.0 * high);
+            facts.push(Fact::new("fidelity interval", text));
+        }
+        if let Some(share) = self.balanced_fidelity {
+            let text = format!("{:.2}%, with each class counted equally", 100.0 * share);
+            facts.push(Fact::new("balanced fidelity", text));
+        }
+        if let Some(details) = &self.details {
+            facts.extend(details.facts(self.automaton.alphabet()));
+        }
+        if let Some(KindsTried { fidelities, max_length }) = &self.kinds_tried {
+            let share = |(kind, share): &(&str, f64)| {
+                format!("{kind} {:.1}%", (1000.0 * share).floor() / 10.0)
+            };
+            let shares = Vec::from_iter(fidelities.iter().map(share)).join(", ");
+            let text = format!("{shares}, on deeper words of up to {max_length} symbols");
+            facts.push(Fact::new("kinds tried", text));
+        }
+        if let Some(threshold) = self.chosen_threshold {
+            let text = format!("{threshold}, as none was given, from the model's probabilities");
+            facts.push(Fact::new("threshold", text));
+        }
+        facts
+    }
+
+    /// The same figures and findings, as they stand in the [JSON](Self::to_json).
+    pub fn figures(&self) -> Map<String, Value> {
+        let mut entries: Vec<(&str, Value)> = Vec::new();
+        entries.extend(self.fidelity_interval.map(|ends| ("fidelity_interval", json!(ends))));
+        entries.extend(self.balanced_fidelity.map(|share| ("balanced_fidelity", json!(share))));
+        if let Some(details) = &self.details {
+            entries.extend(details.to_json(self.automaton.alphabet()));
+        }
+        if let Some(tried) = &self.kinds_tried {
+            entries.push(("kinds_tried", tried.fidelities.iter().copied().collect()));
+        }
+        entries.extend(self.chosen_threshold.map(|threshold| ("threshold", json!(threshold))));
+        object(entries)
+    }
+
     /// The object that the command prints as JSON.
     pub fn to_json(&self) -> Value {
         let text = |word: &Word| self.automaton.alphabet().format(word);
-        let exception = |Exception { word, network, automaton }: &Exception| json!({ "word": text(word), "network": network, "automaton": automaton });
+        let exception = |exception: &Exception| {
+            let Exception { word, network, automaton } = exception;
+            json!({ "word": text(word), "network": network, "automaton": automaton })
+        };
         let size =
             |point: &SizePoint| json!({ "states": point.states, "fidelity": point.fidelity });
-        let length = |&LengthPoint { length, words, fidelity }: &LengthPoint| json!({ "length": length, "words": words, "fidelity": fidelity });
-        let round = |round: &Round| {
-            let (word, seconds) = (round.counterexample.as_ref()?, round.elapsed.as_secs_f64());
-            Some(json!({ "word": text(word), "states": round.states, "seconds": seconds }))
+        let length = |point: &LengthPoint| {
+            let LengthPoint { length, words, fidelity } = point;
+            json!({ "length": length, "words": words, "fidelity": fidelity })
         };
-        let head = [
+        let round = |round: &Round| {
+            let word = text(round.counterexample.as_ref()?);
+            let seconds = round.elapsed.as_secs_f64();
+            Some(json!({ "word": word, "states": round.states, "seconds": seconds }))
+        };
+        let mut all = object([
             ("kind", self.automaton.kind().into()),
             ("states", self.automaton.states().into()),
             ("stop", self.stop.name().into()),
@@ -154,16 +166,19 @@ impl Extraction {
             ("membership_queries", self.membership_queries.into()),
             ("network_steps", self.network_steps.into()),
             ("seconds", self.elapsed.as_secs_f64().into()),
-        ];
-        let facts = self.facts.iter().map(|fact| (fact.key, fact.value.clone()));
-        let lists = [
+        ]);
+        all.extend(self.figures());
+        all.extend(object([
             ("notes", self.notes.as_slice().into()),
             ("exceptions", self.exceptions.iter().map(exception).collect()),
             ("curve", self.curve.iter().map(size).collect()),
             ("fidelity_by_length", self.by_length.iter().map(length).collect()),
             ("counterexamples", self.rounds.iter().filter_map(round).collect()),
-        ];
-        let entries = head.into_iter().chain(facts).chain(lists);
-        entries.map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>().into()
+        ]));
+        all.into()
     }
+}
+
+fn object<'k>(entries: impl IntoIterator<Item = (&'k str, Value)>) -> Map<String, Value> {
+    entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }

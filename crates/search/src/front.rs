@@ -1,163 +1,135 @@
-//! The best machine of each size, and the choice among them.
+//! The Pareto front: the best machine of each size, and the choice among them.
 
-use autex_automata::{Deadline, ModelError};
-
-use crate::SizePoint;
-
-/// A validation set: words that score machines, and that no proposer was fitted to.
-pub(crate) trait Metric {
-    type Machine: Clone;
-
-    fn states(machine: &Self::Machine) -> usize;
-
-    /// At most 1, which is perfect.
-    fn score(&self, machine: &Self::Machine) -> f64;
-
-    /// How many words there are.
-    fn words(&self) -> usize;
-
-    /// By how much chance alone may have put the `better` score above the `worse`.
-    fn noise(&self, better: f64, worse: f64) -> f64;
+/// The best automaton of one size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SizePoint {
+    /// Its size.
+    pub states: usize,
+    /// Its fidelity, by the measure that chose the result.
+    pub fidelity: f64,
 }
 
-#[derive(Clone)]
-pub(crate) struct Candidate<M> {
-    pub(crate) machine: M,
-    pub(crate) states: usize,
-    pub(crate) score: f64,
+/// A machine on the front.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Candidate<M> {
+    /// The machine.
+    pub machine: M,
+    /// Its size.
+    pub states: usize,
+    /// Its score on the validation words. It is at most 1, which is perfect.
+    pub score: f64,
 }
 
-/// How much of the best score a smaller machine may give up.
-#[derive(Clone, Copy)]
-pub(crate) struct Tolerance {
-    pub(crate) absolute: f64,
-    /// A further bound, as a share of the best machine's error.
-    pub(crate) relative: Option<f64>,
+/// Which machine is chosen: the smallest that is about as good as the best.
+#[derive(Clone, Copy, Debug)]
+pub struct ChoiceRule {
+    /// How much of the best score a smaller machine may give up.
+    pub tolerance: f64,
+    /// A further bound on that, as a share of the best machine's error.
+    pub relative_tolerance: Option<f64>,
+    /// A larger machine is kept, but not chosen.
+    pub max_states: Option<usize>,
 }
 
-impl Tolerance {
-    pub(crate) fn absolute(absolute: f64) -> Self {
-        Self { absolute, relative: None }
-    }
-
-    fn below(self, best: f64) -> f64 {
-        self.relative.map_or(self.absolute, |share| self.absolute.min(share * (1.0 - best)))
-    }
+/// By how much chance alone may put one score above another.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Noise {
+    /// Every difference counts.
+    None,
+    /// By one standard error of the difference, where scores are shares of so many words.
+    Words(usize),
+    /// By this share of the better machine's error.
+    Relative(f64),
 }
 
-pub(crate) struct ParetoFront<V: Metric> {
-    metric: V,
-    tolerance: Tolerance,
-    max_states: usize,
-    /// From the smallest on. There is always one.
-    candidates: Vec<Candidate<V::Machine>>,
-}
-
-impl<V: Metric> ParetoFront<V> {
-    /// A front of the `trivial` machine alone. A machine above `max_states` is kept, but not chosen.
-    pub(crate) fn new(
-        metric: V,
-        trivial: V::Machine,
-        tolerance: Tolerance,
-        max_states: Option<usize>,
-    ) -> Self {
-        let max_states = max_states.unwrap_or(usize::MAX);
-        let mut front = Self { metric, tolerance, max_states, candidates: Vec::new() };
-        front.offer(trivial);
-        front
-    }
-
-    pub(crate) fn metric(&self) -> &V {
-        &self.metric
-    }
-
-    pub(crate) fn tolerance(&self) -> f64 {
-        self.tolerance.absolute
-    }
-
-    pub(crate) fn max_states(&self) -> usize {
-        self.max_states
-    }
-
-    /// Keeps `machine` if it is the best of its size, and returns its score.
-    pub(crate) fn offer(&mut self, machine: V::Machine) -> f64 {
-        let (states, score) = (V::states(&machine), self.metric.score(&machine));
-        let candidate = Candidate { machine, states, score };
-        match self.candidates.binary_search_by_key(&states, |known| known.states) {
-            Ok(at) if score > self.candidates[at].score => self.candidates[at] = candidate,
-            Ok(_) => {}
-            Err(at) => self.candidates.insert(at, candidate),
+impl Noise {
+    fn between(self, better: f64, worse: f64) -> f64 {
+        match self {
+            Self::None => 0.0,
+            // This is the largest that it can be, where no word is wrong in both machines.
+            Self::Words(words) => ((2.0 - better - worse).max(0.0) / words.max(1) as f64).sqrt(),
+            // Rounding makes two perfect scores differ too.
+            Self::Relative(share) => share * (1.0 - better) + 1e-9,
         }
-        score
+    }
+}
+
+/// The best machine of each size. There is always at least one.
+#[derive(Clone, Debug)]
+pub struct Front<M> {
+    rule: ChoiceRule,
+    noise: Noise,
+    /// From the smallest on.
+    candidates: Vec<Candidate<M>>,
+}
+
+impl<M> Front<M> {
+    pub(crate) fn new(first: Candidate<M>, rule: ChoiceRule) -> Self {
+        Self { rule, noise: Noise::None, candidates: vec![first] }
     }
 
-    /// Changes the validation set, and scores all again, even if `change` fails halfway.
-    pub(crate) fn amend<T>(&mut self, change: impl FnOnce(&mut V) -> T) -> T {
-        self.prune();
-        let result = change(&mut self.metric);
-        self.candidates.iter_mut().for_each(|it| it.score = self.metric.score(&it.machine));
-        result
+    /// How much of the best score a smaller machine may give up.
+    pub fn tolerance(&self) -> f64 {
+        self.rule.tolerance
     }
 
-    /// Scores all on another validation set. If the deadline passes, the old one stays.
-    pub(crate) fn revalidate(&mut self, metric: V, deadline: &Deadline) -> Result<(), ModelError> {
-        self.prune();
-        let score = |it: &Candidate<_>| deadline.check().map(|()| metric.score(&it.machine));
-        let scores: Vec<f64> = self.candidates.iter().map(score).collect::<Result<_, _>>()?;
-        self.candidates.iter_mut().zip(scores).for_each(|(it, score)| it.score = score);
-        self.metric = metric;
-        Ok(())
+    /// The most states that the choice may have.
+    pub fn max_states(&self) -> usize {
+        self.rule.max_states.unwrap_or(usize::MAX)
     }
 
-    /// Drops the machines that a smaller one clearly beats.
-    fn prune(&mut self) {
-        let mut best = self.candidates[0].score;
-        self.candidates.retain(|candidate| {
-            best = best.max(candidate.score);
-            candidate.score >= best - self.metric.noise(best, best)
-        });
+    /// The best machine of at most `states` states, and of equal ones the smallest. If none is so
+    /// small, it is the smallest of all.
+    pub fn best_within(&self, states: usize) -> &Candidate<M> {
+        let mut best = &self.candidates[0];
+        for candidate in self.candidates.iter().take_while(|candidate| candidate.states <= states) {
+            if candidate.score > best.score {
+                best = candidate;
+            }
+        }
+        best
     }
 
-    /// The best machine of at most `states` states, and of equal ones the smallest.
-    pub(crate) fn best_within(&self, states: usize) -> &Candidate<V::Machine> {
-        let small = self.candidates.iter().take_while(|it| it.states <= states);
-        small.fold(&self.candidates[0], |best, it| if it.score > best.score { it } else { best })
-    }
-
-    pub(crate) fn best(&self) -> &Candidate<V::Machine> {
-        self.best_within(self.max_states)
+    /// The best machine within the limit on states.
+    pub fn best(&self) -> &Candidate<M> {
+        self.best_within(self.max_states())
     }
 
     /// The smallest machine within the tolerance of the best, or within the noise.
-    pub(crate) fn choice(&self) -> &Candidate<V::Machine> {
-        self.smallest_within(self.tolerance.below(self.best().score))
+    pub fn choice(&self) -> &Candidate<M> {
+        let error = 1.0 - self.best().score;
+        let relative = self.rule.relative_tolerance.map_or(f64::INFINITY, |share| share * error);
+        self.smallest_within(self.rule.tolerance.min(relative))
     }
 
-    pub(crate) fn smallest_within(&self, tolerance: f64) -> &Candidate<V::Machine> {
+    pub(crate) fn smallest_within(&self, tolerance: f64) -> &Candidate<M> {
         let best = self.best();
-        let is_near = |it: &&Candidate<_>| {
-            it.score.is_finite()
-                && best.score - it.score <= tolerance.max(self.metric.noise(best.score, it.score))
+        let is_near = |candidate: &&Candidate<M>| {
+            let allowed = tolerance.max(self.noise.between(best.score, candidate.score));
+            candidate.score.is_finite() && best.score - candidate.score <= allowed
         };
         self.candidates.iter().find(is_near).unwrap_or(best)
     }
 
     /// Whether the choice is within the tolerance of any machine that could yet be found.
-    pub(crate) fn is_beyond_improvement(&self) -> bool {
-        self.choice().score >= 1.0 - self.tolerance.absolute
+    pub fn is_beyond_improvement(&self) -> bool {
+        self.choice().score >= 1.0 - self.rule.tolerance
     }
 
     /// Whether a machine above the limit on states is clearly better.
     pub(crate) fn is_held_back(&self) -> bool {
-        self.best_within(usize::MAX).score > self.best().score + self.tolerance.absolute
+        self.best_within(usize::MAX).score > self.best().score + self.rule.tolerance
     }
 
     /// The machines that no smaller one beats, from the smallest on.
-    pub(crate) fn undominated(&self) -> Vec<&Candidate<V::Machine>> {
+    pub(crate) fn undominated(&self) -> Vec<&Candidate<M>> {
         let mut best = f64::NEG_INFINITY;
-        let leads = |it: &&Candidate<_>| {
-            best = best.max(it.score);
-            it.score >= best
+        let leads = |candidate: &&Candidate<M>| {
+            best = best.max(candidate.score);
+            candidate.score >= best
         };
         self.candidates.iter().filter(leads).collect()
     }
@@ -165,61 +137,86 @@ impl<V: Metric> ParetoFront<V> {
     /// The sizes at which the score rises.
     pub(crate) fn points(&self) -> Vec<SizePoint> {
         let mut rising = self.undominated();
-        rising.dedup_by_key(|it| it.score);
-        rising.iter().map(|it| SizePoint { states: it.states, fidelity: it.score }).collect()
+        rising.dedup_by_key(|candidate| candidate.score);
+        let point = |best: &Candidate<M>| SizePoint { states: best.states, fidelity: best.score };
+        rising.into_iter().map(point).collect()
+    }
+
+    /// Keeps `candidate` if it is the best of its size.
+    pub(crate) fn insert(&mut self, candidate: Candidate<M>) {
+        match self.candidates.binary_search_by_key(&candidate.states, |known| known.states) {
+            Ok(at) if candidate.score > self.candidates[at].score => {
+                self.candidates[at] = candidate
+            }
+            Ok(_) => {}
+            Err(at) => self.candidates.insert(at, candidate),
+        }
+    }
+
+    /// Inserts `candidate` in place of the machines that are `superseded`.
+    pub(crate) fn replace(&mut self, superseded: impl Fn(&M) -> bool, candidate: Candidate<M>) {
+        self.candidates.retain(|known| !superseded(&known.machine));
+        self.insert(candidate);
+    }
+
+    /// Gives each machine a new `score`, but first drops those that a smaller one clearly beats.
+    /// After an error, the old scores stand.
+    pub(crate) fn rescore<E>(
+        &mut self,
+        noise: Noise,
+        score: impl Fn(&M) -> Result<f64, E>,
+    ) -> Result<(), E> {
+        let mut best = self.candidates[0].score;
+        let mut is_smallest = true;
+        self.candidates.retain(|candidate| {
+            best = best.max(candidate.score);
+            std::mem::take(&mut is_smallest)
+                || candidate.score >= best - self.noise.between(best, best)
+        });
+        let scores = self.candidates.iter().map(|candidate| score(&candidate.machine));
+        let scores: Vec<f64> = scores.collect::<Result<_, _>>()?;
+        for (candidate, score) in self.candidates.iter_mut().zip(scores) {
+            candidate.score = score;
+        }
+        self.noise = noise;
+        Ok(())
     }
 }
 
 #[cfg(test)]
-pub(crate) mod tests {
+mod tests {
     use super::*;
 
-    /// Takes a machine's word for its size and its score.
-    pub(crate) struct Stated {
-        pub(crate) noise: f64,
-    }
-
-    impl Metric for Stated {
-        type Machine = (usize, f64);
-
-        fn states(machine: &(usize, f64)) -> usize {
-            machine.0
-        }
-
-        fn score(&self, machine: &(usize, f64)) -> f64 {
-            machine.1
-        }
-
-        fn words(&self) -> usize {
-            1
-        }
-
-        fn noise(&self, _: f64, _: f64) -> f64 {
-            self.noise
-        }
-    }
-
-    fn front(noise: f64, tolerance: Tolerance, max_states: Option<usize>) -> ParetoFront<Stated> {
-        let mut front = ParetoFront::new(Stated { noise }, (1, 0.5), tolerance, max_states);
+    fn front(
+        noise: Noise,
+        tolerance: f64,
+        relative: Option<f64>,
+        max_states: Option<usize>,
+    ) -> Front<()> {
+        let candidate = |(states, score)| Candidate { machine: (), states, score };
+        let rule = ChoiceRule { tolerance, relative_tolerance: relative, max_states };
+        let mut front = Front { noise, ..Front::new(candidate((1, 0.5)), rule) };
         for machine in [(200, 0.99), (5, 0.9), (5, 0.96), (5, 0.8), (9, 0.95), (40, 0.987)] {
-            front.offer(machine);
+            front.insert(candidate(machine));
         }
         front
     }
 
     #[test]
     fn the_choice_is_the_smallest_machine_near_the_best() {
-        let chosen = |noise, tolerance| front(noise, tolerance, None).choice().states;
-        assert_eq!(chosen(0.0, Tolerance::absolute(0.0)), 200);
-        assert_eq!(chosen(0.0, Tolerance::absolute(0.005)), 40);
-        assert_eq!(chosen(0.0, Tolerance { absolute: 0.005, relative: Some(0.1) }), 200);
-        assert_eq!(chosen(0.04, Tolerance::absolute(0.0)), 5);
+        assert_eq!(front(Noise::None, 0.0, None, None).choice().states, 200);
+        assert_eq!(front(Noise::None, 0.005, None, None).choice().states, 40);
+        assert_eq!(front(Noise::None, 0.005, Some(0.1), None).choice().states, 200);
+        assert_eq!(front(Noise::Words(30), 0.0, None, None).choice().states, 5);
     }
 
     #[test]
     fn a_limit_holds_back_the_choice_but_not_the_curve() {
-        let front = front(0.0, Tolerance::absolute(0.0), Some(30));
-        assert_eq!((front.choice().machine, front.is_held_back()), ((5, 0.96), true));
-        assert_eq!(Vec::from_iter(front.points().iter().map(|it| it.states)), [1, 5, 40, 200]);
+        let front = front(Noise::None, 0.0, None, Some(30));
+        assert_eq!((front.choice().score, front.is_held_back()), (0.96, true));
+        assert_eq!(
+            Vec::from_iter(front.points().iter().map(|point| point.states)),
+            [1, 5, 40, 200]
+        );
     }
 }

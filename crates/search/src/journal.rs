@@ -2,9 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use autex_automata::{Alphabet, Automaton, Machine, Symbol};
-
-use crate::Round;
+use autex_automata::{Alphabet, Automaton, Machine, Symbol, Word};
 
 /// Every round is listed up to this many, and after that each time that the size grows by 1%.
 const ROUNDS_LISTED: usize = 1000;
@@ -23,19 +21,52 @@ pub struct Progress {
     pub elapsed: Duration,
 }
 
-pub(crate) struct Journal<'o> {
-    pub(crate) rounds: Vec<Round>,
-    pub(crate) began: Instant,
-    alphabet: Alphabet,
-    fidelity: Option<f64>,
-    transitions_seen: usize,
-    observer: Option<&'o mut dyn FnMut(Progress)>,
+/// One hypothesis on the way.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Round {
+    /// The word that led to it, if one did.
+    pub counterexample: Option<Word>,
+    /// Its size.
+    pub states: usize,
+    /// When it was made.
+    pub elapsed: Duration,
+    /// The hypothesis itself, if it is among the first and small.
+    pub hypothesis: Option<Automaton>,
 }
 
-impl<'o> Journal<'o> {
-    pub(crate) fn new(alphabet: Alphabet, observer: Option<&'o mut dyn FnMut(Progress)>) -> Self {
-        let (rounds, began) = (Vec::new(), Instant::now());
-        Self { rounds, began, alphabet, fidelity: None, transitions_seen: 0, observer }
+/// Passes signs of life to whoever watches an extraction.
+pub(crate) struct Observer<'o> {
+    began: Instant,
+    call: Box<dyn FnMut(Progress) + 'o>,
+}
+
+impl<'o> Observer<'o> {
+    pub(crate) fn new(call: Box<dyn FnMut(Progress) + 'o>) -> Self {
+        Self { began: Instant::now(), call }
+    }
+
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    pub(crate) fn show(&mut self, states: usize, fidelity: f64) {
+        let elapsed = self.elapsed();
+        let fidelity = Some(fidelity).filter(|share| *share > 0.0);
+        (self.call)(Progress { states, fidelity, elapsed });
+    }
+}
+
+/// The hypotheses of one search.
+pub(crate) struct Journal {
+    pub(crate) rounds: Vec<Round>,
+    alphabet: Alphabet,
+    transitions_seen: usize,
+}
+
+impl Journal {
+    pub(crate) fn new(alphabet: Alphabet) -> Self {
+        Self { rounds: Vec::new(), alphabet, transitions_seen: 0 }
     }
 
     /// Notes a hypothesis of `states` states. `machine` is called only if it is to be kept.
@@ -43,27 +74,18 @@ impl<'o> Journal<'o> {
         &mut self,
         counterexample: Option<&[Symbol]>,
         states: usize,
+        elapsed: Duration,
         machine: impl FnOnce() -> Option<Machine>,
     ) {
         let has_grown = self.rounds.last().is_none_or(|last| states > last.states * 101 / 100);
-        if self.rounds.len() < ROUNDS_LISTED || has_grown {
-            self.transitions_seen += states * self.alphabet.len();
-            let machine = (self.transitions_seen <= TRANSITIONS_KEPT).then(machine).flatten();
-            self.rounds.push(Round {
-                counterexample: counterexample.map(<[Symbol]>::to_vec),
-                states,
-                elapsed: self.began.elapsed(),
-                hypothesis: machine.and_then(|it| Automaton::new(self.alphabet.clone(), it).ok()),
-            });
+        if self.rounds.len() >= ROUNDS_LISTED && !has_grown {
+            return;
         }
-        self.show(states, None);
-    }
-
-    /// Reports progress. Without a new best `fidelity`, the last one stands.
-    pub(crate) fn show(&mut self, states: usize, fidelity: Option<f64>) {
-        self.fidelity = fidelity.or(self.fidelity);
-        if let Some(observer) = &mut self.observer {
-            observer(Progress { states, fidelity: self.fidelity, elapsed: self.began.elapsed() });
-        }
+        self.transitions_seen += states * self.alphabet.len();
+        let machine = (self.transitions_seen <= TRANSITIONS_KEPT).then(machine).flatten();
+        let hypothesis =
+            machine.and_then(|machine| Automaton::new(self.alphabet.clone(), machine).ok());
+        let counterexample = counterexample.map(<[Symbol]>::to_vec);
+        self.rounds.push(Round { counterexample, states, elapsed, hypothesis });
     }
 }

@@ -13,41 +13,57 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! One driver serves every kind of automaton. In each epoch it draws a training set, and lets each
-//! proposer offer machines to a Pareto front, which keeps the best of each size on a validation
-//! set. One rule stops it. Words that chose nothing then give the figures.
+//! One driver serves every kind of automaton. In each epoch it draws validation and training words,
+//! and lets each [`Proposer`] offer machines to a Pareto front, which keeps the best of each size.
+//! One rule stops it. Only then does it open the test words, which give the figures.
+//!
+//! To add a source of machines, see [`Proposer`]. To add a kind of machine, see
+//! [`kind::MachineKind`]. The settings are in [`config`].
 //!
 //! Messages name an option by its field in [`ExtractOptions`], in backticks.
 
 mod access;
 mod auto;
 mod closure;
-mod config;
-mod counter;
+pub mod config;
+pub mod counter;
+mod details;
 mod driver;
 mod error;
+mod exceptions;
 mod extract;
 mod extraction;
-mod findings;
-mod finite;
+pub mod finite;
 mod front;
-mod given;
 mod job;
 mod journal;
+pub mod kind;
+mod measure;
+mod measurement;
+mod names;
 mod options;
-mod procedural;
-mod thinning;
-mod weighted;
+mod plan;
+pub mod procedural;
+mod split;
+pub mod weighted;
 
 pub use autex_automata as automata;
 pub use autex_learners::Stop;
+pub use autex_words as words;
 pub use closure::Closure;
-pub use config::{Config, Heuristic};
+pub use config::Config;
+pub use details::{Details, Fact};
 pub use error::ExtractError;
-pub use extract::{extract, extract_with_progress};
-pub use extraction::{Exception, Extraction, Fact, LengthPoint, Round, SizePoint, Sketch};
-pub use journal::Progress;
-pub use options::{ExtractOptions, Kind, LearnerKind, OracleKind, UnknownName};
+pub use exceptions::Exception;
+pub use extract::{Extractor, extract, extract_with_progress};
+pub use extraction::{Extraction, KindsTried, Sketch};
+pub use front::SizePoint;
+pub use job::Job;
+pub use journal::{Progress, Round};
+pub use kind::{Proposer, Search, Status};
+pub use measurement::LengthPoint;
+pub use names::{Heuristic, Kind, LearnerKind, OracleKind, UnknownName};
+pub use options::ExtractOptions;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

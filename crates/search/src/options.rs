@@ -1,11 +1,12 @@
 //! What to extract, and how.
 
-use std::borrow::Cow;
 use std::time::Duration;
 
-use autex_automata::{Deadline, Words};
+use autex_automata::{Deadline, ModelError, Words};
 
-use crate::{Config, ExtractError};
+use crate::config::Config;
+use crate::error::ExtractError;
+use crate::names::{Heuristic, Kind, LearnerKind, OracleKind};
 
 /// How to extract. The default suits any model.
 #[derive(Clone, Debug)]
@@ -41,7 +42,7 @@ pub struct ExtractOptions {
     pub deadline: Deadline,
     /// About the most bytes for samples, stored answers and the learner; 1 GiB by default.
     pub memory: usize,
-    /// The heuristics of the default search.
+    /// The settings of the default search.
     pub config: Config,
 }
 
@@ -81,16 +82,22 @@ impl ExtractOptions {
         self.tolerance == Some(0.0)
     }
 
-    /// These options for a model that reads at most `limit` symbols.
-    pub(crate) fn within(&self, limit: usize) -> Result<Cow<'_, Self>, ExtractError> {
-        let longest = self.hints.iter().chain(self.words.iter()).map(<[_]>::len).max();
-        if let Some(length) = longest.filter(|&length| length > limit) {
-            return Err(ExtractError::WordTooLong { length, limit });
+    /// Whether the user has named no oracle and has not switched `heuristic` off.
+    pub(crate) fn uses(&self, heuristic: Heuristic) -> bool {
+        self.oracles.is_empty() && self.config.uses(heuristic)
+    }
+
+    /// Fails unless a model over `symbols`, which reads at most `limit` of them, can read every
+    /// given word.
+    pub(crate) fn check_words(&self, symbols: usize, limit: usize) -> Result<(), ExtractError> {
+        for words in [&self.hints, &self.words] {
+            let length = words.iter().map(<[_]>::len).max().unwrap_or(0);
+            if length > limit {
+                return Err(ExtractError::WordTooLong { length, limit });
+            }
+            ModelError::check_symbols(words.symbols(), symbols)?;
         }
-        Ok(match self.max_length > limit {
-            true => Cow::Owned(Self { max_length: limit, ..self.clone() }),
-            false => Cow::Borrowed(self),
-        })
+        Ok(())
     }
 
     pub(crate) fn check(&self, kind: Kind) -> Result<(), ExtractError> {
@@ -110,6 +117,9 @@ impl ExtractOptions {
         if !(1..=32).contains(&self.split_depth) {
             return out_of_range("split_depth", &self.split_depth, "1 to 32");
         }
+        if let Some(fault) = self.config.fault() {
+            return out_of_range(fault.name, &fault.value, "a number above 0");
+        }
         if self.brackets.is_some() && kind != Kind::Spa {
             return Err(ExtractError::NeedlessBrackets(kind));
         }
@@ -119,122 +129,6 @@ impl ExtractOptions {
         match self.oracles.iter().find(|oracle| !oracle.suits(kind)) {
             Some(&oracle) => Err(ExtractError::UnsuitableOracle { oracle, kind }),
             None => Ok(()),
-        }
-    }
-}
-
-/// A name that is none of a list.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{name:?} is none of {}", known.join(", "))]
-pub struct UnknownName {
-    pub(crate) name: String,
-    pub(crate) known: &'static [&'static str],
-}
-
-/// Declares an enum whose variants have names.
-macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$about])* $variant,)*
-        }
-
-        impl $name {
-            /// Every variant.
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            /// Its name, as it is parsed.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)*
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                out.write_str(self.name())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = $crate::UnknownName;
-
-            fn from_str(text: &str) -> Result<Self, Self::Err> {
-                let known = Self::ALL.iter().find(|known| known.name().eq_ignore_ascii_case(text));
-                known.copied().ok_or_else(|| $crate::UnknownName { name: text.into(), known: &[$($text),*] })
-            }
-        }
-    };
-}
-pub(crate) use named;
-
-named! {
-    /// A kind of automaton.
-    Kind {
-        /// The simplest kind that is clearly the most faithful on longer and deeper words: the
-        /// default for an acceptor or a language model. A fixed learner or oracle keeps its kind.
-        Auto = "auto",
-        /// A deterministic finite automaton.
-        Dfa = "dfa",
-        /// A Moore machine: the default for a classifier.
-        Moore = "moore",
-        /// A weighted automaton: the default for a regressor.
-        Wfa = "wfa",
-        /// A system of procedural automata, which is a grammar.
-        Spa = "spa",
-        /// A counter automaton.
-        Counter = "counter",
-    }
-}
-
-named! {
-    /// A learning algorithm.
-    LearnerKind {
-        /// TTT, the default for all but weighted automata.
-        Ttt = "ttt",
-        /// Angluin's L*.
-        LStar = "lstar",
-        /// Balle and Mohri's, for weighted automata.
-        BalleMohri = "balle-mohri",
-    }
-}
-
-named! {
-    /// A way to look for counterexamples.
-    OracleKind {
-        /// The partitioning of hidden states, as Weiss, Goldberg and Yahav publish it.
-        Abstraction = "abstraction",
-        /// Random words.
-        Random = "random",
-        /// The randomised W-method.
-        WMethod = "w-method",
-        /// Long words that repeat a cycle.
-        Pumping = "pumping",
-        /// A beam search through unusual hidden states.
-        Novelty = "novelty",
-        /// A language model's own samples.
-        Sampling = "sampling",
-        /// Regression on state spaces, by Okudono, Waga, Sekiyama and Hasuo.
-        Regression = "regression",
-        /// Their baseline, plain breadth-first search.
-        BreadthFirst = "breadth-first",
-    }
-}
-
-impl LearnerKind {
-    fn suits(self, kind: Kind) -> bool {
-        kind != Kind::Counter && (self == Self::BalleMohri) == (kind == Kind::Wfa)
-    }
-}
-
-impl OracleKind {
-    fn suits(self, kind: Kind) -> bool {
-        match self {
-            Self::Regression | Self::BreadthFirst => kind == Kind::Wfa,
-            _ => matches!(kind, Kind::Dfa | Kind::Moore),
         }
     }
 }

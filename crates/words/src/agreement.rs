@@ -110,7 +110,8 @@ impl Agreement {
 pub fn wilson_interval(share: f64, trials: usize) -> [f64; 2] {
     const Z: f64 = 1.96;
     let count = trials.max(1) as f64;
-    let (centre, scale) = (share + Z * Z / (2.0 * count), 1.0 + Z * Z / count);
+    let centre = share + Z * Z / (2.0 * count);
+    let scale = 1.0 + Z * Z / count;
     let radius = Z * (share * (1.0 - share) / count + (Z / (2.0 * count)).powi(2)).sqrt();
     [centre - radius, centre + radius].map(|end| (end / scale).clamp(0.0, 1.0))
 }

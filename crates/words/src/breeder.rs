@@ -18,11 +18,29 @@ pub struct BreederConfig {
     /// The share of the kept words that are leaders, and that have half of all offspring; an eighth
     /// by default. Leaders are the best words, and of equal ones the shortest.
     pub leading_share: f64,
+    /// How many parts of the offspring get a few small edits; 4 by default, since those follow a
+    /// slope best.
+    pub edited: usize,
+    /// How many parts have a few stretches repeated alike; 1 by default, to reach words that count.
+    pub pumped: usize,
+    /// How many parts get a word or a pair of symbols put in; 1 by default, to reach words that nest.
+    pub nested: usize,
+    /// How many parts get many random symbols strewn in; none by default, since few such words are
+    /// like their parent unless the model skips most symbols.
+    pub strewn: usize,
 }
 
 impl Default for BreederConfig {
     fn default() -> Self {
-        Self { max_length: 20, words_per_cell: 1, leading_share: 0.125 }
+        Self {
+            max_length: 20,
+            words_per_cell: 1,
+            leading_share: 0.125,
+            edited: 4,
+            pumped: 1,
+            nested: 1,
+            strewn: 0,
+        }
     }
 }
 
@@ -108,7 +126,7 @@ impl Breeder {
     pub fn offspring(&mut self, count: usize) -> Words {
         let pool = self.pool();
         let max_length = self.config.max_length;
-        let children = (0..count).filter_map(|_| self.sampler.child(&pool, max_length));
+        let children = (0..count).filter_map(|_| self.sampler.child(&pool, &self.config));
         children.filter(|child| child.len() <= max_length).collect()
     }
 

@@ -46,7 +46,8 @@ impl Pace {
         deadline: &Deadline,
         mut ask: impl FnMut(&Words) -> Result<(), ModelError>,
     ) -> Result<(), ModelError> {
-        let (mut words, mut batch) = (words.into_iter().peekable(), Words::new());
+        let mut words = words.into_iter().peekable();
+        let mut batch = Words::new();
         while words.peek().is_some() {
             deadline.check()?;
             batch.clear();

@@ -39,8 +39,13 @@ pub struct Survey {
 impl Survey {
     /// A survey over an alphabet of `symbols`, which makes words of up to `max_length`.
     pub fn new(symbols: usize, usual: Class, max_length: usize, seed: u64) -> Self {
-        let config =
-            BreederConfig { max_length, words_per_cell: WORDS_PER_CELL, ..Default::default() };
+        Self::breeding(symbols, usual, BreederConfig { max_length, ..Default::default() }, seed)
+    }
+
+    /// As [`new`](Self::new), with the longest word and the sorts of offspring from `config`.
+    pub fn breeding(symbols: usize, usual: Class, mut config: BreederConfig, seed: u64) -> Self {
+        config.words_per_cell = config.words_per_cell.max(WORDS_PER_CELL);
+        let max_length = config.max_length;
         let mut sampler = Sampler::new(symbols, seed);
         let breeder = Breeder::new(symbols, config, sampler.seed());
         Self { symbols, usual, max_length, sample: Sample::default(), breeder, sampler }
@@ -114,8 +119,20 @@ impl Survey {
         let random = self.sampler.random(count / 4, 1..=self.max_length);
         self.ask(&random, model)?;
         self.ask(&self.with_infixes(2 * count), model)?;
+        self.breed(2 * count, model)
+    }
+
+    /// Tries about `count` offspring of the examples, in a few generations.
+    ///
+    /// # Errors
+    /// As [`ask`](Self::ask).
+    pub fn breed(
+        &mut self,
+        count: usize,
+        model: &mut dyn BlackBox<Output = Class>,
+    ) -> Result<(), ModelError> {
         for _ in 0..GENERATIONS {
-            let offspring = self.breeder.offspring(count / 2);
+            let offspring = self.breeder.offspring(count / GENERATIONS);
             self.ask(&offspring, model)?;
         }
         Ok(())

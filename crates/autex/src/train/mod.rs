@@ -73,9 +73,16 @@ pub struct TrainingSet {
 impl TrainingSet {
     /// Random words, labelled by `automaton`: at every prefix by a DFA or a Moore machine, and at
     /// their ends by a WFA.
+    #[warn(clippy::wildcard_enum_match_arm)]
     pub fn from_automaton(automaton: &Automaton, sampling: &Sampling) -> Result<Self, TrainError> {
         let (alphabet, mut classes) = (automaton.alphabet().clone(), Vec::new());
         let lengths = |default| 1..=sampling.max_length.unwrap_or(default);
+        let unsampled = || {
+            TrainError::Input(format!(
+                "no words are sampled from a {}; label some with `autex run`, and train on those",
+                automaton.noun()
+            ))
+        };
         let mut examples = |count, seed| match automaton.machine() {
             Machine::Dfa(dfa) => {
                 Examples::prefixes(dfa, representative_words(dfa, count, lengths(100), seed)?)
@@ -91,11 +98,8 @@ impl TrainingSet {
                 let values: Vec<f64> = words.iter().map(|word| wfa.weight(word)).collect();
                 Examples::values(alphabet.len(), words, &values)
             }
-            #[allow(unreachable_patterns)]
-            _ => Err(TrainError::Input(format!(
-                "no words are sampled from a {}; label some with `autex run`, and train on those",
-                automaton.noun()
-            ))),
+            Machine::Spa(_) | Machine::Counter(_) => Err(unsampled()),
+            _ => Err(unsampled()),
         };
         let training = examples(sampling.words, sampling.seed)?;
         let validation = examples(sampling.words.div_ceil(5), !sampling.seed)?;

@@ -140,7 +140,9 @@ impl Automaton {
         let (machine, mut classes) = match &self.machine {
             Machine::Dfa(dfa) => (dfa.map(Class::from), vec!["0".into(), "1".into()]),
             Machine::Moore(moore) => (moore.machine().clone(), moore.classes().to_vec()),
-            _ => return None,
+            Machine::Spa(_) | Machine::Counter(_) => return None,
+            #[cfg(feature = "weighted")]
+            Machine::Wfa(_) => return None,
         };
         let columns: Vec<_> = alphabet.names().iter().map(|a| self.alphabet.symbol(a)).collect();
         let undefined = self.undefined().to_string();
@@ -160,10 +162,13 @@ impl Automaton {
 
     /// An SPA or a DFA as an SPA over `alphabet`, whose symbols it matches by name.
     pub fn spa_over(&self, alphabet: &Alphabet) -> Result<Spa, AutomatonError> {
+        let no_language = || fault(format!("a {} accepts no language", self.noun()));
         match &self.machine {
             Machine::Spa(spa) => spa.renamed(&self.alphabet, alphabet).map_err(fault),
             Machine::Dfa(dfa) => Spa::from(dfa).renamed(&self.alphabet, alphabet).map_err(fault),
-            _ => Err(fault(format!("a {} accepts no language", self.noun()))),
+            Machine::Moore(_) | Machine::Counter(_) => Err(no_language()),
+            #[cfg(feature = "weighted")]
+            Machine::Wfa(_) => Err(no_language()),
         }
     }
 

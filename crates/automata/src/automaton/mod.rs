@@ -23,8 +23,11 @@ pub use storage::FileFormat;
 #[error("{0}")]
 pub struct AutomatonError(String);
 
-/// The kinds of automaton.
+/// The kinds of automaton. Later releases may add more.
+// Within the workspace, a match lists every kind before its wildcard, under Clippy's
+// `wildcard_enum_match_arm`. A new kind then has to be decided on at each.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Machine {
     /// Accepts or rejects a word.
     Dfa(Dfa),

@@ -74,7 +74,8 @@ impl Clusters {
             machine.set_transition(free[0], symbol, free[0]);
         }
         let transitions = states * symbols;
-        let (means, visits) = (DMatrix::zeros(WIDTH, transitions), DVector::zeros(transitions));
+        let means = DMatrix::zeros(WIDTH, transitions);
+        let visits = DVector::zeros(transitions);
         Self { machine, live: vec![free[0]], means, visits }
     }
 
@@ -102,9 +103,11 @@ impl Clusters {
     /// Gives up the `retired` lightest clusters and the empty ones. Returns a row for each other.
     fn centres(&mut self, retired: usize) -> DMatrix<f32> {
         let states = self.machine.states();
-        let (mut sums, mut weights) = (DMatrix::zeros(WIDTH, states), vec![0.0_f32; states]);
+        let mut sums = DMatrix::zeros(WIDTH, states);
+        let mut weights = vec![0.0_f32; states];
         for (state, symbol) in self.transitions() {
-            let (column, target) = (self.column(state, symbol), self.machine.next(state, symbol));
+            let column = self.column(state, symbol);
+            let target = self.machine.next(state, symbol);
             let weight = self.visits[column].powf(WEIGHT_POWER);
             sums.column_mut(target.index()).axpy(weight, &self.means.column(column), 1.0);
             weights[target.index()] += weight;
@@ -156,11 +159,13 @@ impl Clusters {
         misfits.truncate(4 + self.live.len() / 3);
         self.live.sort_unstable();
         let states = State::all(self.machine.states()).skip(1);
-        let free: Vec<State> = states.filter(|it| self.live.binary_search(it).is_err()).collect();
+        let free: Vec<State> =
+            states.filter(|state| self.live.binary_search(state).is_err()).collect();
         for (Misfit { source, symbol, .. }, copy) in misfits.into_iter().zip(free) {
             let original = self.machine.next(source, symbol);
             for next in Symbol::all(self.machine.symbols()) {
-                let (from, to) = (self.column(original, next), self.column(copy, next));
+                let from = self.column(original, next);
+                let to = self.column(copy, next);
                 self.means.as_mut_slice().copy_within(from * WIDTH..(from + 1) * WIDTH, to * WIDTH);
                 self.visits[to] = (self.visits[from] / 100.0).min(1.0);
                 self.machine.set_transition(copy, next, self.machine.next(original, next));
@@ -198,20 +203,19 @@ mod tests {
     use half::bf16;
 
     use super::*;
-    use crate::sample::{Sample, Step};
 
     #[test]
     fn blurred_corners_give_back_the_machine_that_visits_them() {
         let target = Dfa::random(12, 3, 1).expect("such DFAs exist");
-        let sample = Sample::random(&mut |_: &[Symbol]| 0, [3, 500, 30]).expect("it answers");
+        let words = autex_words::Sampler::new(3, 0).random(500, 30..=30);
         let mut blur = (0..97_u8).cycle().map(|step| f32::from(step) / 970.0);
-        let mut visit = |state: &mut State, &Step { symbol, .. }: &Step| {
+        let mut visit = |state: &mut State, &symbol: &Symbol| {
             *state = target.next(*state, symbol);
             let unit = |at| f32::from(at == state.index()) + blur.next().unwrap_or(0.0);
             Some((symbol, std::array::from_fn(unit).map(bf16::from_f32)))
         };
-        let follow = |word: &[Step]| word.iter().scan(State::START, &mut visit).collect();
-        let trajectories = Trajectories { words: sample.words().map(follow).collect() };
+        let follow = |word: &[Symbol]| word.iter().scan(State::START, &mut visit).collect();
+        let trajectories = Trajectories { words: words.iter().map(follow).collect() };
 
         let mut machine =
             imitate(&trajectories, 3, 20, &Deadline::default()).expect("there is no limit");

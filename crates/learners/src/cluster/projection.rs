@@ -2,8 +2,7 @@
 
 use autex_automata::nalgebra::{DMatrix, RowDVector};
 use autex_automata::{Class, Deadline, ModelError, WhiteBox};
-
-use crate::sample::Sample;
+use autex_words::Sample;
 
 /// The directions that are kept.
 pub(super) const DIRECTIONS: usize = 60;
@@ -45,7 +44,7 @@ impl StateProjection {
         points.column_iter_mut().for_each(|mut point| point -= &mean);
 
         let mut effects = DMatrix::zeros(FOLDED, FOLDED);
-        let mut symbols = sample.words().flatten().map(|step| step.symbol);
+        let mut symbols = sample.words().symbols().iter().copied();
         for _ in 0..PROBES {
             let mut states = states.clone();
             for (length, symbol) in (1_usize..=PROBE_LENGTH).zip(&mut symbols) {
@@ -76,13 +75,14 @@ fn some_states(
     network: &mut Network<'_>,
     deadline: &Deadline,
 ) -> Result<Vec<f32>, ModelError> {
-    let (mut states, mut places) = (Vec::new(), 0..count * PROBED_ONE_IN);
-    for word in sample.words() {
+    let mut states = Vec::new();
+    let mut places = 0..count * PROBED_ONE_IN;
+    for word in sample.words().iter() {
         let mut state = network.start().to_vec();
-        for step in word {
+        for &symbol in word {
             let Some(place) = places.next() else { return Ok(states) };
             deadline.check()?;
-            network.step(&mut state, &[step.symbol])?;
+            network.step(&mut state, &[symbol])?;
             if place % PROBED_ONE_IN == 0 {
                 states.extend(&state);
             }
@@ -168,11 +168,15 @@ mod tests {
 
     #[test]
     fn a_quiet_unit_that_decides_outweighs_a_loud_one_that_does_not() -> Result<(), ModelError> {
-        let (sample, deadline) = (Sample::random(&mut Parity, [2, 200, 20])?, Deadline::default());
+        let deadline = Deadline::default();
+        let mut sample = Sample::default();
+        let words = autex_words::Sampler::new(2, 0).random(200, 20..=20);
+        sample.ask(&words, autex_words::Counting::EveryPrefix, &mut Parity)?;
 
         let views =
             StateProjection::new(&sample, &mut Parity, &deadline)?.view(&[QUIET, 0.0, 0.0, 1.0], 2);
-        let (quiet, loud) = (views.column(0).norm(), views.column(1).norm());
+        let quiet = views.column(0).norm();
+        let loud = views.column(1).norm();
         assert!(quiet > 2.0 * loud, "{quiet} against {loud}");
         Ok(())
     }

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use autex_automata::{BlackBox, Class, Deadline, ModelError, Symbol};
+use autex_words::{Sample, Trace};
 use half::bf16;
 
 use super::projection::{DIRECTIONS, Network, StateProjection};
 use crate::Teacher;
-use crate::sample::{Sample, Step};
 
 /// A point is a hidden state, and then its outlook: how much of the rest of its word has each class.
 /// The mean of many outlooks tells apart states that the projection does not.
@@ -35,15 +35,17 @@ impl Trajectories {
         teacher: &mut Teacher<'_, Class>,
     ) -> Result<Self, ModelError> {
         let mut room = bytes / size_of::<(Symbol, Point)>();
-        let fits = |word: &&[Step]| room.checked_sub(word.len()).map(|left| room = left).is_some();
-        let mut words: Vec<&[Step]> = sample.words().take_while(fits).collect();
+        let fits = |trace: &Trace<'_>| {
+            room.checked_sub(trace.word.len()).map(|left| room = left).is_some()
+        };
+        let mut words: Vec<Trace<'_>> = sample.traces().take_while(fits).collect();
         let mut trajectories = Self { words: Vec::with_capacity(words.len()) };
         let deadline = teacher.deadline().clone();
         let network = teacher.white_box().ok_or(ModelError::BlackBox)?;
         let projection = StateProjection::new(sample, network, &deadline)?;
         for batch in words.chunks_mut(WORDS_PER_BATCH) {
             // Words then end from the back, and those that go on stay together.
-            batch.sort_by_key(|word| Reverse(word.len()));
+            batch.sort_by_key(|trace| Reverse(trace.word.len()));
             trajectories.follow(batch, &projection, network, &deadline)?;
         }
         Ok(trajectories)
@@ -51,25 +53,29 @@ impl Trajectories {
 
     fn follow(
         &mut self,
-        batch: &[&[Step]],
+        batch: &[Trace<'_>],
         projection: &StateProjection,
         network: &mut Network<'_>,
         deadline: &Deadline,
     ) -> Result<(), ModelError> {
         let first = self.words.len();
-        self.words.extend(batch.iter().map(|word| Vec::with_capacity(word.len())));
-        let (size, mut states) = (network.start().len(), network.start().repeat(batch.len()));
-        for at in 0..batch[0].len() {
+        self.words.extend(batch.iter().map(|trace| Vec::with_capacity(trace.word.len())));
+        let size = network.start().len();
+        let mut states = network.start().repeat(batch.len());
+        for at in 0..batch[0].word.len() {
             deadline.check()?;
             let symbols: Vec<Symbol> =
-                batch.iter().map_while(|word| Some(word.get(at)?.symbol)).collect();
+                batch.iter().map_while(|trace| trace.word.get(at).copied()).collect();
             states.truncate(symbols.len() * size);
             network.step(&mut states, &symbols)?;
             let views = projection.view(&states, size);
             let steps = symbols.into_iter().zip(views.as_slice().chunks(DIRECTIONS).map(point));
             self.words[first..].iter_mut().zip(steps).for_each(|(word, step)| word.push(step));
         }
-        self.words[first..].iter_mut().zip(batch).for_each(|(word, steps)| look_ahead(word, steps));
+        self.words[first..]
+            .iter_mut()
+            .zip(batch)
+            .for_each(|(word, trace)| look_ahead(word, trace.labels));
         Ok(())
     }
 }
@@ -80,11 +86,12 @@ fn point(view: &[f32]) -> Point {
     point
 }
 
-fn look_ahead(word: &mut [(Symbol, Point)], steps: &[Step]) {
-    let (mut outlook, mut share) = ([0.0; OUTLOOKS], 1.0);
-    for ((_, point), step) in word.iter_mut().zip(steps).rev() {
+fn look_ahead(word: &mut [(Symbol, Point)], labels: &[Option<Class>]) {
+    let mut outlook = [0.0; OUTLOOKS];
+    let mut share = 1.0;
+    for ((_, point), label) in word.iter_mut().rev().zip(labels.iter().rev()) {
         outlook = outlook.map(|part| part * (1.0 - share));
-        outlook[step.class.unwrap_or(0) as usize % OUTLOOKS] += share * OUTLOOK_SCALE;
+        outlook[label.unwrap_or(0) as usize % OUTLOOKS] += share * OUTLOOK_SCALE;
         point[DIRECTIONS..].copy_from_slice(&outlook.map(bf16::from_f32));
         share = HORIZON.recip();
     }

@@ -1,4 +1,5 @@
-//! Counters with a control, and the cost by which one is chosen.
+//! Counters with a control, and the cost by which one is chosen. It is a description length: the
+//! cost of the automaton's parts, and that of the errors which remain.
 
 use autex_automata::counter::{CounterAutomaton, MAX_COUNTERS, Signs, Transition};
 use autex_automata::{Moore, State, Symbol, TableError};
@@ -31,13 +32,20 @@ pub(super) struct Candidate {
 impl Candidate {
     pub(super) fn new(counters: &[Counter], control: Control, sample: &SignedTree) -> Self {
         let errors = sample.errors(&control) as f64 / sample.weight() as f64;
-        let (cells, count) = (control.cells, counters.len());
-        let tests = tests(&control.targets, cells, count) + tests(&control.outputs, cells, count);
-        let cost = (errors + NOISE).ln() - if errors == 0.0 { EXACTNESS } else { 0.0 }
-            + ERROR_COST * errors
-            + Self::least_size_cost(counters, control.states())
-            + TEST_COST * (tests as f64).min(2.5 * (tests as f64).sqrt());
+        let tests = tests(&control.targets, control.cells, counters.len())
+            + tests(&control.outputs, control.cells, counters.len());
+        // Many tests cost less each, or a large control could never pay for itself.
+        let test_cost = TEST_COST * (tests as f64).min(2.5 * (tests as f64).sqrt());
+        let error_cost = (errors + NOISE).ln() - if errors == 0.0 { EXACTNESS } else { 0.0 }
+            + ERROR_COST * errors;
+        let cost = error_cost + Self::least_size_cost(counters, control.states()) + test_cost;
         Self { counters: counters.to_vec(), control, errors, cost }
+    }
+
+    /// As [`new`](Self::new), with the outputs that `sample` votes for.
+    pub(super) fn voted(counters: &[Counter], mut control: Control, sample: &SignedTree) -> Self {
+        sample.vote(&mut control);
+        Self::new(counters, control, sample)
     }
 
     /// Whether it is so plain and so faithful that other counters are not worth a search. With many
@@ -71,35 +79,41 @@ impl Candidate {
     /// Makes each transition and output test as few counters as are worth their cost. That also
     /// settles the entries which the sample never reaches.
     fn simplified(mut self, sample: &SignedTree) -> Self {
-        let (cells, count) = (self.control.cells, self.counters.len());
+        let cells = self.control.cells;
+        let count = self.counters.len();
+        // A subset of the counters is a mask, and the smallest are tried first.
         let mut subsets: Vec<usize> = (0..1 << count).collect();
         subsets.sort_by_key(|subset| subset.count_ones());
-        let usage = sample.usage(&self.control);
-        for (row, usage) in usage.chunks(cells).enumerate() {
-            let own = &self.control.targets[row * cells..][..cells];
-            let tally = |(&target, &used): (&u8, &u64)| {
-                (0..self.control.states())
-                    .map(|it| if it == usize::from(target) { used } else { 0 })
-                    .collect()
-            };
-            let votes: Vec<Vec<u64>> = own.iter().zip(usage).map(tally).collect();
+
+        // A row has the targets of one state and symbol. Each votes for itself as often as it is used.
+        for (row, usage) in sample.usage(&self.control).chunks(cells).enumerate() {
+            let mut votes = vec![vec![0; self.control.states()]; cells];
+            for (cell, &target) in self.control.targets[row * cells..][..cells].iter().enumerate() {
+                votes[cell][usize::from(target)] = usage[cell];
+            }
             self.try_subsets(&subsets, sample, |control, subset| {
                 let targets = &mut control.targets[row * cells..][..cells];
                 let winners =
                     winners(&votes, subset, count).unwrap_or(vec![targets[0].into(); cells]);
-                targets.iter_mut().zip(winners).for_each(|(it, winner)| *it = winner as u8);
+                for (target, winner) in targets.iter_mut().zip(winners) {
+                    *target = winner as u8;
+                }
             });
         }
+
+        // The outputs of each state go by the classes of the words that end there.
         for (state, votes) in sample.votes(&self.control).chunks(cells).enumerate() {
             self.try_subsets(&subsets, sample, |control, subset| {
                 let winners = winners(votes, subset, count).unwrap_or(vec![0; cells]);
-                let outputs = &mut control.outputs[state * cells..][..cells];
-                outputs.iter_mut().zip(winners).for_each(|(it, winner)| *it = winner as u32);
+                for (output, winner) in control.outputs[state * cells..].iter_mut().zip(winners) {
+                    *output = winner as u32;
+                }
             });
         }
         self
     }
 
+    /// Takes the control that `set` gives for the first of `subsets` with which it costs no more.
     fn try_subsets(
         &mut self,
         subsets: &[usize],
@@ -133,7 +147,9 @@ impl Candidate {
         let transition = |state, symbol: Symbol, signs: Signs| {
             let (_, phases) = product.output(state);
             let increment = |at: usize| {
-                self.counters.get(at).map_or(0, |it| it.increment(phases[at], symbol, signs.of(at)))
+                self.counters
+                    .get(at)
+                    .map_or(0, |counter| counter.increment(phases[at], symbol, signs.of(at)))
             };
             let target = product.next(state, Symbol::new(symbol.index() * cells + signs.index()));
             Transition { target, add: std::array::from_fn(increment) }
@@ -172,8 +188,9 @@ fn winners(votes: &[Vec<u64>], subset: usize, counters: usize) -> Option<Vec<usi
             totals[row].iter_mut().zip(own).for_each(|(total, vote)| *total += vote);
         }
     }
-    let winner =
-        |row: &[u64]| (0..row.len()).rev().max_by_key(|&it| row[it]).filter(|&it| row[it] > 0);
+    let winner = |row: &[u64]| {
+        (0..row.len()).rev().max_by_key(|&choice| row[choice]).filter(|&choice| row[choice] > 0)
+    };
     let overall = winner(&totals[votes.len()])?;
     Some(Signs::all(counters).map(|signs| winner(&totals[key(signs)]).unwrap_or(overall)).collect())
 }

@@ -8,7 +8,8 @@ use autex_automata::counter::{MAX_COUNTERS, Signs};
 use super::increments::Counter;
 use super::tree::PrefixTree;
 
-/// A letter is a symbol with the signs before it: `symbol × cells + signs`.
+/// A Moore machine that also reads the signs of the counters. A cell is one combination of signs, and
+/// a letter is a symbol with the cell before it: `symbol × cells + cell`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Control {
     /// How many combinations of signs there are.
@@ -47,6 +48,7 @@ impl Control {
     }
 }
 
+/// A node of a [`PrefixTree`], with the letter that leads to it and the signs after that.
 #[derive(Clone, Copy)]
 struct Step {
     parent: u32,
@@ -82,12 +84,11 @@ impl SignedTree {
             letter: (node.symbol.index() * cells + signs[node.parent as usize]) as u16,
             signs: own as u8,
         });
-        let (letters, classes) = (tree.symbols * cells, tree.classes());
         Self {
             steps: steps.collect(),
             cells,
-            letters,
-            classes,
+            letters: tree.symbols * cells,
+            classes: tree.classes(),
             weight: tree.weight(),
             work: Cell::new(0),
         }
@@ -102,14 +103,15 @@ impl SignedTree {
     }
 
     pub(super) fn one_state(&self) -> Control {
-        let (cells, letters) = (self.cells, self.letters);
+        let &Self { cells, letters, .. } = self;
         Control { cells, letters, targets: vec![0; letters], outputs: vec![0; cells] }
     }
 
     /// A start, a state for each last symbol, and a sink that nothing leads to yet.
     pub(super) fn last_symbol(&self) -> Control {
-        let (cells, letters, symbols) = (self.cells, self.letters, self.letters / self.cells);
-        let mut targets = Vec::from_iter((0..letters).map(|it| (1 + it / cells) as u8));
+        let &Self { cells, letters, .. } = self;
+        let symbols = letters / cells;
+        let mut targets = Vec::from_iter((0..letters).map(|letter| (1 + letter / cells) as u8));
         targets = targets.repeat(symbols + 1);
         targets.extend(vec![symbols as u8 + 1; letters]);
         Control { cells, letters, targets, outputs: vec![0; (symbols + 2) * cells] }
@@ -140,7 +142,8 @@ impl SignedTree {
 
     /// Gives each output the class of most of its nodes, and returns the errors that remain.
     pub(super) fn vote(&self, control: &mut Control) -> u64 {
-        let (votes, mut errors) = (self.flat_votes(control), self.weight);
+        let votes = self.flat_votes(control);
+        let mut errors = self.weight;
         for (output, votes) in control.outputs.iter_mut().zip(votes.chunks(self.classes)) {
             let winner = (0..self.classes).rev().max_by_key(|&class| votes[class]).unwrap_or(0);
             if votes[winner] > 0 {
@@ -153,7 +156,8 @@ impl SignedTree {
 
     /// For each transition, how many nodes take it.
     pub(super) fn usage(&self, control: &Control) -> Vec<u64> {
-        let (states, mut usage) = (self.states(control), vec![0; control.targets.len()]);
+        let states = self.states(control);
+        let mut usage = vec![0; control.targets.len()];
         self.steps[1..].iter().for_each(|step| usage[self.entry(&states, step)] += 1);
         usage
     }
@@ -161,7 +165,8 @@ impl SignedTree {
     /// For each transition, the weight of the errors that come within a few symbols of it.
     pub(super) fn blame(&self, control: &Control) -> Vec<u64> {
         const REACH: usize = 4;
-        let (states, mut blame) = (self.states(control), vec![0; control.targets.len()]);
+        let states = self.states(control);
+        let mut blame = vec![0; control.targets.len()];
         for (at, last) in self.steps.iter().enumerate() {
             let end = usize::from(states[at]) * self.cells + usize::from(last.signs);
             if control.outputs[end] != last.class {
@@ -181,14 +186,16 @@ impl SignedTree {
         for step in &self.steps[1..] {
             counts[usize::from(step.letter) * self.cells + usize::from(step.signs)] += 1;
         }
-        let commonest = |counts: &[u32]| (0..self.cells).max_by_key(|&it| counts[it]).unwrap_or(0);
+        let commonest =
+            |counts: &[u32]| (0..self.cells).max_by_key(|&cell| counts[cell]).unwrap_or(0);
         counts.chunks(self.cells).map(commonest).collect()
     }
 
     /// By transition and then state, the errors saved if it led there. It is an estimate, as a word
     /// that takes the transition twice is redirected once at a time.
     pub(super) fn gains(&self, control: &Control) -> Vec<i64> {
-        let (count, states) = (control.states(), self.states(control));
+        let count = control.states();
+        let states = self.states(control);
         self.work.update(|work| work + (self.steps.len() * count) as u64);
         // By node and then state, the errors below the node if it were in that state.
         let mut below = vec![0_i32; self.steps.len() * count];
@@ -237,6 +244,7 @@ impl SignedTree {
         states
     }
 
+    /// The position in [`Control::targets`] of the transition that leads to `step`.
     #[inline]
     fn entry(&self, states: &[u8], step: &Step) -> usize {
         usize::from(states[step.parent as usize]) * self.letters + usize::from(step.letter)

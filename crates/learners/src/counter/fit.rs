@@ -8,9 +8,10 @@ use rand::{Rng, RngExt};
 
 use super::control::{Control, SignedTree};
 
-/// A size is a stall if it keeps more than this percentage of the errors, and two in a row end growth.
+/// A further state that keeps more than this percentage of the errors is a stall. The control stops
+/// growing after two stalls in a row.
 const STALL: u64 = 93;
-/// From this size on, growth ends where other counters have had half the errors.
+/// From this size on, a control also stops growing if other counters had half its errors at its size.
 const LEAST_TRIAL: usize = 3;
 /// So many random ways to add a state get one step of descent, and so many that are aimed at errors.
 /// The best of them get a whole descent.
@@ -40,7 +41,8 @@ impl SignedTree {
         deadline: &Deadline,
         rng: &mut impl Rng,
     ) -> Result<Vec<Fit>, ModelError> {
-        let (mut front, mut stalls) = (vec![self.descend(start)], 0);
+        let mut front = vec![self.descend(start)];
+        let mut stalls = 0;
         while let Some(last) = front.last() {
             let states = last.control.states();
             let Some([record, _, ..]) = records.get_mut(states - 1..) else { break };
@@ -77,7 +79,11 @@ impl SignedTree {
     /// Redirects transitions until no move saves an error.
     pub(super) fn descend(&self, control: Control) -> Fit {
         let mut fit = self.judge(control);
-        (0..LONGEST_DESCENT).take_while(|_| self.improve(&mut fit, SINGLE_MOVES)).for_each(drop);
+        for _ in 0..LONGEST_DESCENT {
+            if !self.improve(&mut fit, SINGLE_MOVES) {
+                break;
+            }
+        }
         fit
     }
 
@@ -85,7 +91,8 @@ impl SignedTree {
     /// word then fails at the symbol that is at fault, which reads better than failing later.
     pub(super) fn giving_up_early(&self, control: &Control) -> Option<Control> {
         let sink = control.sink()?;
-        let (mut eager, gains) = (control.clone(), self.gains(control));
+        let gains = self.gains(control);
+        let mut eager = control.clone();
         for (target, gains) in eager.targets.iter_mut().zip(gains.chunks(control.states())) {
             *target = if gains[usize::from(sink)] >= 0 { sink } else { *target };
         }
@@ -124,53 +131,70 @@ impl SignedTree {
             || moves.chunks(1).take(singles).filter(|single| attempt(single)).count() > 0
     }
 
+    /// The best control found that has one state more.
     fn grow(&self, control: &Control, rng: &mut impl Rng) -> Fit {
-        let (states, usage) = (control.states(), self.usage(control));
-        let (blame, arrivals) = (self.blame(control), control.arrivals(&usage));
+        // Each way to add a state gets one step of descent, which shows the promising ones.
+        let mut screened = Vec::new();
+        for larger in self.ways_to_grow(control, rng) {
+            let mut fit = self.judge(larger);
+            self.improve(&mut fit, 1);
+            screened.push(fit);
+        }
+        screened.sort_by_key(|fit| fit.errors);
+        let mut starts = Vec::from_iter(screened.into_iter().take(FINISHED).map(|fit| fit.control));
+
+        let states = control.states();
+        for _ in 0..if states < LARGEST_RESTART { RESTARTS } else { 0 } {
+            let mut fresh = control.with_sink(0);
+            for row in fresh.targets.chunks_mut(control.cells) {
+                row.fill(rng.random_range(0..=states as u8));
+            }
+            starts.push(fresh);
+        }
+        let best = starts.into_iter().map(|start| self.descend(start)).min_by_key(|fit| fit.errors);
+        self.aligned(best.unwrap_or_else(|| self.judge(control.with_sink(0))))
+    }
+
+    /// Controls with one state more: splits where errors follow, random splits, sinks and parities.
+    fn ways_to_grow(&self, control: &Control, rng: &mut impl Rng) -> Vec<Control> {
+        let usage = self.usage(control);
+        let blame = self.blame(control);
+        // A transition is suspect if errors follow it often, and on a large share of its uses.
         let mut suspects = Vec::from_iter((0..usage.len()).filter(|&at| blame[at] > 0));
         suspects.sort_by_cached_key(|&at| {
             Reverse(blame[at] * blame[at] * 256 / (blame[at] + usage[at]))
         });
-        let aimed = suspects.into_iter().take(AIMED_SPLITS).map(|at| control.split(&[at], false));
-        let ways =
+        let aimed = suspects.into_iter().take(AIMED_SPLITS);
+        let mut ways = Vec::from_iter(aimed.map(|at| control.split(&[at], false)));
+
+        let arrivals = control.arrivals(&usage);
+        let splits =
             Vec::from_iter(arrivals.iter().flat_map(|group| [(group, false), (group, true)]));
-        let random =
-            ways.sample(rng, RANDOM_SPLITS).map(|&(group, loops)| control.split(group, loops));
-        let splits = aimed.chain(random).chain((0..2).map(|class| control.with_sink(class)));
-        let symbols = if states == 1 { control.letters / control.cells } else { 0 };
-        let splits = splits.chain((0..symbols).map(|symbol| control.with_parity(symbol)));
-        let screen = |control| {
-            let mut fit = self.judge(control);
-            self.improve(&mut fit, 1);
-            fit
-        };
-        let mut screened: Vec<Fit> = splits.map(screen).collect();
-        screened.sort_by_key(|fit| fit.errors);
-        let restart = |_| {
-            let mut fresh = control.with_sink(0);
-            fresh
-                .targets
-                .chunks_mut(control.cells)
-                .for_each(|it| it.fill(rng.random_range(0..=states as u8)));
-            fresh
-        };
-        let restarts = (0..if states < LARGEST_RESTART { RESTARTS } else { 0 }).map(restart);
-        let starts = screened.into_iter().take(FINISHED).map(|fit| fit.control).chain(restarts);
-        let best = starts.map(|control| self.descend(control)).min_by_key(|fit| fit.errors);
-        self.aligned(best.unwrap_or_else(|| self.judge(control.with_sink(0))))
+        let random = splits.sample(rng, RANDOM_SPLITS);
+        ways.extend(random.map(|&(group, keeps_loops)| control.split(group, keeps_loops)));
+
+        ways.extend((0..2).map(|class| control.with_sink(class)));
+        if control.states() == 1 {
+            ways.extend(
+                (0..control.letters / control.cells).map(|symbol| control.with_parity(symbol)),
+            );
+        }
+        ways
     }
 
+    /// The best control with two of its states merged.
     pub(super) fn shrink(&self, control: &Control) -> Option<Fit> {
         let usage = self.usage(control);
         self.best_of(control.pairs().map(|pair| control.merged(&usage, pair)))
-            .map(|it| self.aligned(it))
+            .map(|merged| self.aligned(merged))
     }
 
-    /// Renames states on one side of zero, while that saves errors.
+    /// Renames states on one side of zero, while that saves a twentieth of the errors.
     fn aligned(&self, mut fit: Fit) -> Fit {
-        let (regions, landings) = (fit.control.regions(), self.landings());
+        let regions = fit.control.regions();
+        let landings = &self.landings();
         while fit.errors > 0 {
-            let (control, landings) = (&fit.control, &landings);
+            let control = &fit.control;
             let renamings = regions.iter().flat_map(|region| {
                 control.pairs().map(move |pair| control.renamed(pair, region, landings))
             });
@@ -182,6 +206,7 @@ impl SignedTree {
         fit
     }
 
+    /// The best of `controls`, after the few most promising have had a descent.
     fn best_of(&self, controls: impl Iterator<Item = Control>) -> Option<Fit> {
         let mut fits: Vec<Fit> = controls.map(|control| self.judge(control)).collect();
         fits.sort_by_key(|fit| fit.errors);

@@ -44,6 +44,11 @@ impl Counter {
             + 3 * (self.phases.states() - 1)
     }
 
+    /// Whether it is the difference of two symbols' counts.
+    pub(super) fn is_simplest(&self) -> bool {
+        self.size() == 2
+    }
+
     /// The simplest counters over `phases`: whole sizes of them, while they are about `most`.
     pub(super) fn simplest(phases: &Dfa, most: usize) -> Vec<Self> {
         const LARGEST: i8 = 6;
@@ -73,21 +78,23 @@ impl Counter {
         let starts = -FARTHEST_START..=FARTHEST_START;
         let mut found: Vec<Self> = starts.map(|initial| Self { initial, ..self.clone() }).collect();
         found.extend(
-            [self.clone(), self.negated()].map(|it| Self { has_floor: !it.has_floor, ..it }),
+            [self.clone(), self.negated()].map(|same| Self { has_floor: !same.has_floor, ..same }),
         );
         for (at, step) in (0..self.increments.len()).flat_map(|at| [(at, -1), (at, 1)]) {
             let mut changed = self.clone();
             changed.increments[at] += step;
             found.push(changed);
         }
-        found.into_iter().filter_map(Self::oriented).filter(|it| it != self).collect()
+        found.into_iter().filter_map(Self::oriented).filter(|neighbour| neighbour != self).collect()
     }
 
     /// The smallest of those that count the same from 0, or that differ from that by one of `others`.
     pub(super) fn reduced(&self, others: &[Self]) -> Self {
         let plain = Self { initial: 0, ..self.clone() };
-        let is_alike = |it: &&Self| it.phases == self.phases && !it.has_floor && !self.has_floor;
-        let terms = others.iter().filter(is_alike).flat_map(|it| [it.clone(), it.negated()]);
+        let is_alike =
+            |other: &&Self| other.phases == self.phases && !other.has_floor && !self.has_floor;
+        let terms =
+            others.iter().filter(is_alike).flat_map(|other| [other.clone(), other.negated()]);
         let sum = |term: Self| {
             let increments = self.increments.iter().zip(term.increments).map(|(a, b)| a + b);
             Self { increments: increments.collect(), ..plain.clone() }
@@ -101,6 +108,7 @@ impl Counter {
         Self { increments, initial: -self.initial, ..self.clone() }
     }
 
+    /// This counter or its negation, whichever is canonical.
     fn oriented(self) -> Option<Self> {
         Some(if self.is_canonical() { self } else { self.negated() }).filter(Self::is_canonical)
     }

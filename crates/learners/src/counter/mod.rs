@@ -1,169 +1,220 @@
-//! Learns a counter automaton from a model's answers alone.
+//! Learns a counter automaton from labelled words.
 //!
 //! Once it is fixed what each counter counts, its signs along a word are known, and the control is
 //! a finite machine over symbols and signs. So counters are ranked by how well their signs predict
-//! the model's classes, and a local search fits a control to the best. Both tolerate noise. Words
-//! drawn through the result then test it, and its errors join the next round's sample.
-//!
-//! Short words come first. A network is right on them if it is right anywhere, while the long words
-//! that it accepts by mistake may outnumber those of its language.
+//! the classes, and a local search fits a control to the best. Both tolerate noise.
 //!
 //! ```
 //! use autex_automata::{Alphabet, Deadline, Symbol};
-//! use autex_learners::Teacher;
-//! use autex_learners::counter::{Config, learn};
+//! use autex_learners::counter::{CounterLearner, CounterLearnerConfig, Scope};
+//! use autex_words::{Counting, Sample, Sampler};
 //!
-//! let alphabet: Alphabet = "ab".parse()?;
-//! let count = |word: &[Symbol], symbol| word.iter().filter(|it| it.0 == symbol).count();
+//! let count = |word: &[Symbol], symbol| word.iter().filter(|&&other| other == Symbol(symbol)).count();
 //! let mut model = |word: &[Symbol]| u32::from(count(word, 0) > 2 * count(word, 1));
+//! let mut sample = Sample::default();
+//! sample.ask(&Sampler::new(2, 0).random(500, 1..=20), Counting::WholeWithPrefixes(1), &mut model)?;
 //!
-//! let mut teacher = Teacher::new(&mut model, Deadline::default());
-//! let learned = learn(&mut teacher, 2, &Config::default(), &mut |_, _| {})?;
-//! assert_eq!(learned.automaton.text(&alphabet), "c1 = #a − 2·#b; accepts when c1 > 0");
+//! let mut learner = CounterLearner::new(2, 0, CounterLearnerConfig::default(), 0);
+//! learner.read(&sample, 500)?;
+//! learner.improve(Scope::Counters, &Deadline::default())?;
+//! let text = learner.hypothesis().map(|found| found.text(&"ab".parse::<Alphabet>().unwrap()));
+//! assert_eq!(text.as_deref(), Some("c1 = #a − 2·#b; accepts when c1 > 0"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod candidate;
+mod config;
 mod control;
-mod examples;
 mod fit;
-mod groups;
 mod increments;
 mod moves;
-mod pump;
 mod ranking;
-mod rounds;
 mod selection;
 mod tree;
-mod words;
 
 use autex_automata::counter::CounterAutomaton;
-use autex_automata::{Class, ModelError, Symbol, TableError, Word, Words};
+use autex_automata::{Class, Deadline, ModelError};
+use autex_words::Sample;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use self::candidate::Candidate;
-use self::examples::Examples;
-use self::groups::{Grouped, group_symbols};
-pub use self::pump::ladder;
-use self::rounds::Rounds;
-pub use self::words::TestWords;
-use crate::{Stop, Teacher};
+pub use self::config::CounterLearnerConfig;
+use self::selection::{Halt, Selection};
+use self::tree::PrefixTree;
 
-/// Of a larger alphabet, symbols that the model treats alike are taken as one.
-const UNGROUPED: usize = 4;
-/// The first run has words of this length. It gets only a few hints, since those may come from a
-/// machine that has learned the model's slips.
-const FIRST_LENGTH: usize = 8;
-const FIRST_HINTS: usize = 30;
-/// What is learned from short words stands if it errs on at most this share of its own long ones.
-const MOST_SLIPS: f64 = 0.04;
+/// The most symbols, and the most states of a control. Its tables are packed.
+const MOST_SYMBOLS: usize = 64;
+const MOST_STATES: usize = 32;
 
-/// What to look for.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Config {
-    /// The longest word that is asked about; 20 by default, and at most 64 are used.
-    pub max_length: usize,
-    /// The most states of the control; 10 by default, and at most 32 are used.
-    pub max_states: usize,
-    /// About how many steps the search for controls may take; 2³¹ by default. Unlike a deadline,
-    /// this gives one result on every machine.
-    pub effort: u64,
-    /// Words to begin with. A language without short words needs one.
-    pub hints: Words,
-    /// The seed of all random choices.
-    pub seed: u64,
+/// How much of a hypothesis may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Only the control.
+    Control,
+    /// The counters too, unless a better control alone does well.
+    Counters,
 }
 
-impl Default for Config {
-    fn default() -> Self {
-        Self { max_length: 20, max_states: 10, effort: 1 << 31, hints: Words::new(), seed: 0 }
-    }
+/// A learner of counter automata over at most 64 symbols. It asks nothing, and whoever gives it
+/// words decides when to stop. See the [module's example](self).
+pub struct CounterLearner {
+    config: CounterLearnerConfig,
+    /// A small sample with every counterexample so far, on which controls are searched.
+    core: PrefixTree,
+    /// All the words, which were not chosen for their errors. Candidates are weighed on these.
+    whole: PrefixTree,
+    best: Option<(Candidate, CounterAutomaton)>,
+    work_left: u64,
+    rng: Pcg64Mcg,
 }
 
-/// What learning ends with.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Learned {
-    /// The best automaton. It has no counter if none helps.
-    pub automaton: CounterAutomaton,
-    /// Why learning ended.
-    pub stop: Stop,
-}
-
-/// Learns the model behind `teacher`, which reads so many `symbols`. `observer` sees each round's
-/// automaton, with its fidelity on the words so far.
-///
-/// # Errors
-/// If a hint is not over the alphabet, or if the model fails or the time runs out before the first
-/// automaton. Later, either only ends the learning.
-pub fn learn(
-    teacher: &mut Teacher<'_, Class>,
-    symbols: usize,
-    config: &Config,
-    observer: &mut dyn FnMut(&CounterAutomaton, f64),
-) -> Result<Learned, ModelError> {
-    ModelError::check_symbols(config.hints.symbols(), symbols)?;
-    let (deadline, mut rng) = (teacher.deadline().clone(), Pcg64Mcg::seed_from_u64(config.seed));
-    let max_length = config.max_length.clamp(1, 64);
-    let mut groups: Vec<Vec<Symbol>> = Symbol::all(symbols).map(|symbol| vec![symbol]).collect();
-    let mut hints = config.hints.clone();
-    if symbols > UNGROUPED {
-        let examples = Examples::gather(teacher, (symbols, max_length), &hints, &mut rng)?;
-        groups = group_symbols(teacher, symbols, &examples)?;
-        hints = examples.shortest_first().collect();
-    }
-    let mut meanings = vec![None; symbols];
-    for (group, members) in Symbol::all(groups.len()).zip(&groups) {
-        members.iter().for_each(|member| meanings[member.index()] = Some(group));
-    }
-    let grouped =
-        |word: &[Symbol]| Word::from_iter(word.iter().filter_map(|it| meanings[it.index()]));
-    let hints: Words = hints.iter().map(grouped).collect();
-
-    let spelled = |it: &Candidate| it.automaton()?.relabelled(&meanings, 0);
-    let learned =
-        |best: &Candidate, stop| Ok(Learned { automaton: spelled(best).map_err(too_large)?, stop });
-    let mut observer = |best: &Candidate| {
-        spelled(best).into_iter().for_each(|automaton| observer(&automaton, 1.0 - best.errors));
-    };
-    let model = Grouped { model: teacher, groups: &groups };
-    let mut rounds = Rounds::new(model, config, deadline, rng);
-    let mut from_short_words = None;
-    if max_length > FIRST_LENGTH {
-        let mut shortest = Vec::from_iter(hints.iter().filter(|word| word.len() <= FIRST_LENGTH));
-        shortest.sort_unstable_by_key(|&word| (word.len(), word));
-        shortest.dedup();
-        let hints = shortest.into_iter().take(FIRST_HINTS).collect();
-        let (best, stop) = rounds.run(FIRST_LENGTH, &hints, &mut observer)?;
-        if matches!(stop, Stop::TimeLimit | Stop::Interrupted | Stop::Failed(_)) {
-            return learned(&best, stop);
+impl CounterLearner {
+    /// A learner over an alphabet of `symbols`, for a model that gives the empty word `empty_class`.
+    pub fn new(
+        symbols: usize,
+        empty_class: Class,
+        config: CounterLearnerConfig,
+        seed: u64,
+    ) -> Self {
+        let tree = PrefixTree::new(symbols, empty_class, config.short_length);
+        Self {
+            core: tree.clone(),
+            whole: tree,
+            best: None,
+            work_left: config.max_work.max(1),
+            rng: Pcg64Mcg::seed_from_u64(seed),
+            config,
         }
-        // A failure comes again in the next run, which keeps the result.
-        let holds = rounds.error_rate(&best, max_length).is_ok_and(|rate| rate <= MOST_SLIPS);
-        if holds && !best.counters.is_empty() && stop != Stop::Budget {
-            if best.errors > 0.0 && best.is_convincing() {
-                return learned(&best, Stop::Stable);
+    }
+
+    /// The best automaton so far. It has no counter if none helps.
+    pub fn hypothesis(&self) -> Option<&CounterAutomaton> {
+        self.best.as_ref().map(|(_, automaton)| automaton)
+    }
+
+    /// Whether the hypothesis had no error on the words that it was chosen on.
+    pub fn is_exact(&self) -> bool {
+        self.best.as_ref().is_some_and(|(best, _)| best.errors == 0.0)
+    }
+
+    /// Whether the hypothesis is so plain and so faithful that other counters are not worth a search.
+    pub fn is_convincing(&self) -> bool {
+        self.best.as_ref().is_some_and(|(best, _)| best.is_convincing())
+    }
+
+    /// Whether some of [`max_work`](CounterLearnerConfig::max_work) is left. Without any, only the
+    /// control can still be improved.
+    pub fn has_work_left(&self) -> bool {
+        self.work_left > 0
+    }
+
+    /// Drops the words that it has read.
+    pub fn forget_words(&mut self) {
+        self.core.clear();
+        self.whole.clear();
+    }
+
+    /// Drops the hypothesis, so that the next search starts afresh.
+    pub fn forget_hypothesis(&mut self) {
+        self.best = None;
+    }
+
+    /// Reads new words, whose prefixes are labelled too. The first `core_words` of them join the
+    /// small sample on which controls are searched, and so do the shortest errors of the hypothesis.
+    /// Returns whether it erred, and if so whether on a short word.
+    ///
+    /// # Errors
+    /// If a word is not over the alphabet, or that has more than 64 symbols.
+    pub fn read(&mut self, sample: &Sample, core_words: usize) -> Result<Errors, ModelError> {
+        let symbols = self.core.symbols;
+        if symbols > MOST_SYMBOLS {
+            return Err(ModelError::Failed(format!(
+                "counters are learned over at most {MOST_SYMBOLS} symbols, and not {symbols}; group them first"
+            )));
+        }
+        ModelError::check_symbols(sample.words().symbols(), symbols)?;
+        let mut errors = Vec::new();
+        for (number, trace) in sample.traces().enumerate() {
+            self.whole.add(trace.word, trace.labels);
+            if number < core_words {
+                self.core.add(trace.word, trace.labels);
             }
-            from_short_words = Some(best);
+            let Some(hypothesis) = self.hypothesis() else { continue };
+            let mut first_error = None;
+            trace.judge(hypothesis, |length, _, agrees| {
+                first_error = first_error.or((!agrees).then_some(length));
+            });
+            errors.extend(first_error.map(|length| (&trace.word[..length], trace.labels)));
         }
+
+        errors.sort_by_key(|&(word, _)| (word.len(), word));
+        errors.dedup_by_key(|&mut (word, _)| word);
+        for (word, labels) in errors.iter().take(self.config.max_counterexamples) {
+            self.core.add(word, labels);
+        }
+        Ok(match errors.first() {
+            None => Errors::None,
+            Some((word, _)) if word.len() <= self.config.short_length => Errors::OnShortWords,
+            Some(_) => Errors::OnLongWords,
+        })
     }
-    let (mut best, mut stop) = rounds.run(max_length, &hints, &mut observer)?;
-    // An intricate automaton that holds so well is no network's noise. The search may have been
-    // stuck near an exact one.
-    if from_short_words.as_ref().is_some_and(|it| !it.is_convincing())
-        && stop == Stop::Stable
-        && let Ok(again) = rounds.afresh().run(max_length, &hints, &mut observer)
-    {
-        (best, stop) = again;
-    }
-    match from_short_words {
-        Some(plain) if best.errors > 0.0 => learned(&plain, stop),
-        _ => learned(&best, stop),
+
+    /// Chooses the best automaton for the words so far, and says whether it is clearly better than
+    /// the last hypothesis. A search that runs out of work counts as one that found a better one,
+    /// since it may have been about to.
+    ///
+    /// # Errors
+    /// If the `deadline` passes. The hypothesis is then the best so far.
+    pub fn improve(&mut self, scope: Scope, deadline: &Deadline) -> Result<bool, ModelError> {
+        let config = &self.config;
+        let may_search = scope == Scope::Counters && self.work_left > 0;
+        let max_states = config.max_states.clamp(1, MOST_STATES);
+        let mut selection = Selection::new(
+            &self.core,
+            &self.whole,
+            max_states,
+            config,
+            deadline,
+            &mut self.work_left,
+            &mut self.rng,
+        );
+        let earlier = self.best.as_ref().map(|(candidate, _)| candidate);
+        let cost_before = earlier.map_or(f64::INFINITY, |earlier| selection.inherit(earlier));
+        let is_clear_gain = |best: &Candidate| best.cost < cost_before - config.clear_gain;
+
+        let mut result = earlier.map_or(Ok(()), |earlier| selection.refit(earlier));
+        // While a close control still gains, its counters are likely right.
+        let is_close = |best: &Candidate| best.errors > 0.0 && best.errors < config.close;
+        let is_settled = selection
+            .best()
+            .is_some_and(|best| best.is_convincing() || (is_close(best) && is_clear_gain(best)));
+        if result.is_ok() && may_search && !is_settled {
+            result = selection.search();
+        }
+
+        let best = selection.best().cloned();
+        let has_gained = best.as_ref().is_some_and(is_clear_gain);
+        if let Some(best) = best {
+            let automaton =
+                best.automaton().map_err(|error| ModelError::Failed(error.to_string()))?;
+            self.best = Some((best, automaton));
+        }
+        match result {
+            Ok(()) => Ok(has_gained),
+            Err(Halt::OutOfWork) => Ok(true),
+            Err(Halt::Deadline(error)) => Err(error),
+        }
     }
 }
 
-fn too_large(error: TableError) -> ModelError {
-    ModelError::Failed(error.to_string())
+/// Where a hypothesis erred on some new words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Errors {
+    /// Nowhere.
+    None,
+    /// Only on words that are longer than [`short_length`](CounterLearnerConfig::short_length).
+    OnLongWords,
+    /// On a shorter one.
+    OnShortWords,
 }

@@ -26,12 +26,13 @@ impl Control {
     /// The sets of transitions in use that share a target, and also a symbol, signs or a source.
     pub(super) fn arrivals(&self, usage: &[u64]) -> Vec<Vec<usize>> {
         let &Self { cells, letters, .. } = self;
+        // The keys of a transition are its symbol, its signs, its source, and its source and symbol.
         let keys: [&dyn Fn(usize) -> usize; 4] =
             [&|at| at % letters / cells, &|at| at % cells, &|at| at / letters, &|at| at / cells];
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for key in keys {
-            let (key, mut sorted) =
-                (|at: usize| (self.targets[at], key(at)), Vec::from_iter(0..usage.len()));
+            let key = |at: usize| (self.targets[at], key(at));
+            let mut sorted = Vec::from_iter(0..usage.len());
             sorted.sort_by_cached_key(|&at| key(at));
             groups.extend(sorted.chunk_by(|&a, &b| key(a) == key(b)).map(<[usize]>::to_vec));
         }
@@ -44,7 +45,9 @@ impl Control {
     /// With a copy of the state that the transitions of `group` lead to, for them alone. The copy
     /// either goes back to the original at once, or keeps its loops to itself.
     pub(super) fn split(&self, group: &[usize], keeps_loops: bool) -> Self {
-        let (state, copy, mut split) = (self.targets[group[0]], self.states() as u8, self.clone());
+        let state = self.targets[group[0]];
+        let copy = self.states() as u8;
+        let mut split = self.clone();
         let own = usize::from(state);
         group.iter().for_each(|&at| split.targets[at] = copy);
         let row = if keeps_loops { &self.targets } else { &split.targets };
@@ -57,7 +60,8 @@ impl Control {
 
     /// With two states as one, which follows the busier of them on each letter.
     pub(super) fn merged(&self, usage: &[u64], (kept, gone): (usize, usize)) -> Self {
-        let (&Self { cells, letters, .. }, mut merged) = (self, self.clone());
+        let &Self { cells, letters, .. } = self;
+        let mut merged = self.clone();
         for (ours, theirs) in (kept * letters..).zip(gone * letters..).take(letters) {
             if usage[theirs] > usage[ours] {
                 merged.targets[ours] = self.targets[theirs];
@@ -97,11 +101,12 @@ impl Control {
 
     /// The sets of signs in which no, one or two counters are on a given side of zero.
     pub(super) fn regions(&self) -> Vec<Vec<bool>> {
-        let counters = (0..MAX_COUNTERS).take_while(|&it| Signs::count(it) < self.cells).count();
+        let counters =
+            (0..MAX_COUNTERS).take_while(|&count| Signs::count(count) < self.cells).count();
         let given = |side: Signs| (0..counters).filter(move |&counter| side.of(counter) != 0);
         let region = |side: Signs| {
             Signs::all(counters)
-                .map(|signs| given(side).all(|it| signs.of(it) == side.of(it)))
+                .map(|signs| given(side).all(|counter| signs.of(counter) == side.of(counter)))
                 .collect()
         };
         Signs::all(counters).filter(|&side| given(side).count() <= 2).map(region).collect()

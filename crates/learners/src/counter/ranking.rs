@@ -6,8 +6,7 @@ use rustc_hash::FxHashMap;
 use super::increments::Counter;
 use super::tree::{Node, PrefixTree};
 
-/// About how many of the simplest counters are scored, before the best are climbed from.
-const ENUMERATED: usize = 300;
+/// So many of the best counters are climbed from, for at most so many steps.
 const CLIMBS: usize = 2;
 const LONGEST_CLIMB: usize = 6;
 /// Further classes share the tallies of these.
@@ -31,7 +30,8 @@ pub(super) struct Ranking<'a> {
 impl<'a> Ranking<'a> {
     /// `contexts` has what is already known about each node, its last symbol included.
     pub(super) fn new(tree: &'a PrefixTree, contexts: impl Iterator<Item = usize>) -> Self {
-        let (classes, mut numbers) = (tree.classes().min(MOST_CLASSES), FxHashMap::default());
+        let classes = tree.classes().min(MOST_CLASSES);
+        let mut numbers = FxHashMap::default();
         let offset = |(node, context): (&Node, usize)| {
             let next = numbers.len();
             let number = *numbers.entry(context).or_insert(next);
@@ -42,11 +42,16 @@ impl<'a> Ranking<'a> {
         Self { tree, classes, offsets, tallies, scored: Vec::new() }
     }
 
-    /// Scores counters over `phases`.
-    pub(super) fn explore(&mut self, phases: &Dfa, deadline: &Deadline) -> Result<(), ModelError> {
+    /// Scores about so many of the simplest counters over `phases`, and climbs from the best.
+    pub(super) fn explore(
+        &mut self,
+        phases: &Dfa,
+        enumerated: usize,
+        deadline: &Deadline,
+    ) -> Result<(), ModelError> {
         let features = self.features(phases);
         let mut scored: Vec<(f64, Counter)> = Vec::new();
-        let mut open = Counter::simplest(phases, ENUMERATED);
+        let mut open = Counter::simplest(phases, enumerated);
         for _ in 0..=LONGEST_CLIMB {
             for counter in open {
                 deadline.check()?;
@@ -82,6 +87,8 @@ impl<'a> Ranking<'a> {
         self.scored.into_iter().map(|(_, counter)| counter).collect()
     }
 
+    /// The nats that it takes to give each node's class, once its context and the history of the
+    /// counter's signs are known.
     fn code_length(&mut self, counter: &Counter, features: &[usize]) -> f64 {
         let digit = |count: i32| usize::from(count != 0) + usize::from(count < 0);
         let initial = i32::from(counter.initial);

@@ -1,44 +1,76 @@
-//! The search over sets of counters: one is added at a time, and then each is exchanged.
+//! The search over sets of counters: forward selection, in which each counter may be exchanged later.
 
 use autex_automata::counter::MAX_COUNTERS;
 use autex_automata::{Deadline, Dfa, ModelError, State};
-use rand::Rng;
+use rand_pcg::Pcg64Mcg;
 
 use super::candidate::Candidate;
+use super::config::CounterLearnerConfig;
 use super::control::{Control, SignedTree};
 use super::increments::{Counter, usual_phases};
 use super::ranking::Ranking;
 use super::tree::PrefixTree;
 
-/// A candidate is rough while it leaves more than this share of the sample unexplained.
-const ROUGH: f64 = 0.004;
-/// Under this share, what it lacks is more likely in its control than in its counters.
-pub(super) const CLOSE: f64 = 0.02;
-
-pub(super) struct Selection<'a, R> {
-    /// A small sample with every counterexample so far, on which controls are searched.
-    pub(super) training: &'a PrefixTree,
-    /// A larger one, whose words were not chosen for their errors, on which candidates are compared.
-    pub(super) validation: &'a PrefixTree,
-    /// For each size that a control may have, the fewest errors on the training sample so far.
-    pub(super) records: Vec<u64>,
-    pub(super) deadline: &'a Deadline,
-    pub(super) rng: &'a mut R,
-    /// How many steps the fits may still take. Once they are spent, the search ends as at a deadline.
-    pub(super) effort: &'a mut u64,
-    /// Each set of counters that was fitted, with its best control.
-    pub(super) tried: Vec<Candidate>,
-    /// The last round's choice, and controls made from others. A fresh fit may better each.
-    pub(super) inherited: Vec<Candidate>,
+/// Why a search ended before it was done.
+pub(super) enum Halt {
+    OutOfWork,
+    Deadline(ModelError),
 }
 
-impl<R: Rng> Selection<'_, R> {
-    /// Being small is not enough for a control without counters: where few words are accepted, the
-    /// one that rejects all would win.
+impl From<ModelError> for Halt {
+    fn from(error: ModelError) -> Self {
+        Self::Deadline(error)
+    }
+}
+
+/// One search. It keeps its candidates, so the best so far stands however it ends.
+pub(super) struct Selection<'a> {
+    /// The small sample, on which controls are searched.
+    core: &'a PrefixTree,
+    /// The large one, on which candidates are compared.
+    whole: &'a PrefixTree,
+    config: &'a CounterLearnerConfig,
+    deadline: &'a Deadline,
+    work_left: &'a mut u64,
+    rng: &'a mut Pcg64Mcg,
+    /// For each size that a control may have, the fewest errors on the small sample so far.
+    records: Vec<u64>,
+    /// Each set of counters that was fitted from scratch, with its best control.
+    fitted: Vec<Candidate>,
+    /// The last hypothesis, and controls that were made from others. A fresh fit may better each.
+    inherited: Vec<Candidate>,
+}
+
+impl<'a> Selection<'a> {
+    pub(super) fn new(
+        core: &'a PrefixTree,
+        whole: &'a PrefixTree,
+        max_states: usize,
+        config: &'a CounterLearnerConfig,
+        deadline: &'a Deadline,
+        work_left: &'a mut u64,
+        rng: &'a mut Pcg64Mcg,
+    ) -> Self {
+        let records = vec![u64::MAX; max_states];
+        Self {
+            core,
+            whole,
+            config,
+            deadline,
+            work_left,
+            rng,
+            records,
+            fitted: Vec::new(),
+            inherited: Vec::new(),
+        }
+    }
+
+    /// The candidate of the least cost. One without counters must also have no more errors: where few
+    /// words are accepted, the control that rejects all would otherwise win by its size.
     pub(super) fn best(&self) -> Option<&Candidate> {
         let cheapest = |counts: bool| {
-            let all = self.inherited.iter().chain(&self.tried);
-            all.filter(|it| it.counters.is_empty() != counts)
+            let all = self.inherited.iter().chain(&self.fitted);
+            all.filter(|candidate| candidate.counters.is_empty() != counts)
                 .min_by(|a, b| a.cost.total_cmp(&b.cost))
         };
         match (cheapest(false), cheapest(true)) {
@@ -50,19 +82,40 @@ impl<R: Rng> Selection<'_, R> {
         }
     }
 
-    /// Fits the control of `earlier` to the samples as they are now.
-    pub(super) fn refit(&mut self, earlier: &Candidate) -> Result<(), ModelError> {
-        let validation = SignedTree::new(self.validation, &earlier.counters);
-        let unchanged = Candidate::new(&earlier.counters, earlier.control.clone(), &validation);
+    /// Enters `earlier` as it is, and returns its cost on the samples as they are now.
+    pub(super) fn inherit(&mut self, earlier: &Candidate) -> f64 {
+        let whole = SignedTree::new(self.whole, &earlier.counters);
+        let unchanged = Candidate::new(&earlier.counters, earlier.control.clone(), &whole);
+        let cost = unchanged.cost;
         self.inherited.push(unchanged);
+        cost
+    }
+
+    /// Enters `earlier` with its control fitted to the samples as they are now.
+    pub(super) fn refit(&mut self, earlier: &Candidate) -> Result<(), Halt> {
         let refitted =
             self.fit_from(&earlier.counters, Some(earlier.control.clone()), usize::MAX)?;
         self.inherited.push(refitted);
         Ok(())
     }
 
-    pub(super) fn search(&mut self) -> Result<(), ModelError> {
-        let plain = [Dfa::constant(self.training.symbols, false)];
+    /// Tries counters to which each symbol adds a fixed number, and then those that have phases.
+    pub(super) fn search(&mut self) -> Result<(), Halt> {
+        self.add_plain_counters()?;
+        // With a sink, few words may be accepted, and a control can learn those by heart.
+        let is_doubtful = |best: &&Candidate| {
+            !best.is_convincing()
+                && (best.errors > self.config.close || best.control.sink().is_some())
+        };
+        match self.best().filter(is_doubtful) {
+            Some(best) => self.add_counters_with_phases(best.cost),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds one counter at a time, for as long as that helps.
+    fn add_plain_counters(&mut self) -> Result<(), Halt> {
+        let plain = [self.one_phase()];
         let mut base = self.fit(&[])?;
         for count in 1..=MAX_COUNTERS {
             let Some(mut larger) = self.extend(&base, &plain, 1)? else { break };
@@ -73,100 +126,113 @@ impl<R: Rng> Selection<'_, R> {
             }
             let larger = self.reduce(larger)?;
             let larger = self.exchange(larger, &plain)?;
-            // One counter of two may explain little alone.
-            let is_useless = count > 1 && larger.errors >= 0.8 * base.errors;
-            let is_enough = count > 1 && larger.errors < CLOSE && larger.control.sink().is_none();
-            if is_useless || is_enough || self.best().is_some_and(Candidate::is_convincing) {
+
+            // The first counter always gets a second, since one of two may explain little alone.
+            let is_useless = larger.errors >= self.config.useless * base.errors;
+            let is_enough = larger.errors < self.config.close && larger.control.sink().is_none();
+            if (count > 1 && (is_useless || is_enough))
+                || self.best().is_some_and(Candidate::is_convincing)
+            {
                 break;
             }
             base = larger;
         }
-        // With a sink, few words may be accepted, and a control can learn those by heart.
-        let is_doubtful = |best: &&Candidate| best.errors > CLOSE || best.control.sink().is_some();
-        if let Some(best) =
-            self.best().filter(|best| !best.is_convincing()).filter(is_doubtful).cloned()
-        {
-            let (finite, mut phases) = (self.fit(&[])?, usual_phases(self.training.symbols));
-            phases.extend(as_phases(&finite.control).filter(|it| !phases.contains(it)));
-            let first = self.extend(&finite, &phases, 0)?;
-            if let Some(first) = first.filter(|it| it.errors > ROUGH && it.cost < best.cost) {
-                self.extend(&first, &[&plain[..], &phases].concat(), 0)?;
-            }
+        Ok(())
+    }
+
+    /// Tries one counter with phases, and a second beside it if the first is under the `cost_to_beat`.
+    fn add_counters_with_phases(&mut self, cost_to_beat: f64) -> Result<(), Halt> {
+        let finite = self.fit(&[])?;
+        let mut phases = usual_phases(self.core.symbols);
+        phases.extend(as_phases(&finite.control).filter(|learned| !phases.contains(learned)));
+        let Some(first) = self.extend(&finite, &phases, 0)? else { return Ok(()) };
+        if first.errors > self.config.nearly_exact && first.cost < cost_to_beat {
+            phases.insert(0, self.one_phase());
+            self.extend(&first, &phases, 0)?;
         }
         Ok(())
     }
 
-    /// The best candidate that has one counter more than `base`.
+    fn one_phase(&self) -> Dfa {
+        Dfa::constant(self.core.symbols, false)
+    }
+
+    /// The best candidate that has one [promising](Self::promising) counter more than `base`.
     fn extend(
         &mut self,
         base: &Candidate,
         phases: &[Dfa],
         simple: usize,
-    ) -> Result<Option<Candidate>, ModelError> {
+    ) -> Result<Option<Candidate>, Halt> {
         let mut best: Option<Candidate> = None;
         for counter in self.promising(base, phases, simple)? {
             let fitted = self.fit(&[&base.counters[..], &[counter]].concat())?;
-            let is_convincing =
-                fitted.is_convincing() && fitted.counters.iter().all(|it| it.size() == 2);
+            let cannot_be_bettered =
+                fitted.is_convincing() && fitted.counters.iter().all(Counter::is_simplest);
             best = best.into_iter().chain([fitted]).reduce(cheaper);
-            if is_convincing {
+            if cannot_be_bettered {
                 break;
             }
         }
         Ok(best)
     }
 
-    /// The best pairs of small counters, for a model in which neither tells much without the other.
-    fn promising_pairs(&self) -> Result<Vec<[Counter; 2]>, ModelError> {
-        const COUNTERS: usize = 40;
-        const PAIRS: usize = 2;
-        let mut small = Counter::simplest(&Dfa::constant(self.training.symbols, false), 300);
-        let widest = |it: &Counter| it.increments.iter().map(|step| step.abs()).max();
-        small.sort_by_key(widest);
-        small.truncate(COUNTERS);
+    /// The two best pairs of small counters, for a model in which neither tells much without the other.
+    fn promising_pairs(&self) -> Result<Vec<[Counter; 2]>, Halt> {
+        let mut small = Counter::simplest(&self.one_phase(), self.config.enumerated);
+        small.sort_by_key(|counter| counter.increments.iter().map(|step| step.abs()).max());
+        small.truncate(self.config.paired);
         let mut pairs = Vec::new();
         for (at, first) in small.iter().enumerate() {
             self.deadline.check()?;
-            let signed = SignedTree::new(self.training, std::slice::from_ref(first));
-            let mut ranking = Ranking::new(self.training, signed.contexts(&signed.one_state()));
+            let signed = SignedTree::new(self.core, std::slice::from_ref(first));
+            let mut ranking = Ranking::new(self.core, signed.contexts(&signed.one_state()));
             let lengths = ranking.code_lengths(&small[..at]);
-            pairs.extend(lengths.into_iter().zip(&small).map(|(length, it)| (length, [first, it])));
+            pairs.extend(
+                lengths.into_iter().zip(&small).map(|(length, second)| (length, [first, second])),
+            );
         }
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(pairs.into_iter().take(PAIRS).map(|(_, pair)| pair.map(Counter::clone)).collect())
+        Ok(pairs.into_iter().take(2).map(|(_, pair)| pair.map(Counter::clone)).collect())
     }
 
     /// The counters that are worth a control: by each of two rankings the best, and so many of the
-    /// `simple` ones. Where words balance several symbols, a mix of their counts ranks above those.
+    /// `simple` ones too. Where words balance several symbols, a mix of their counts ranks above those.
     fn promising(
         &self,
         base: &Candidate,
         phases: &[Dfa],
         simple: usize,
-    ) -> Result<Vec<Counter>, ModelError> {
-        let signed = SignedTree::new(self.training, &base.counters);
+    ) -> Result<Vec<Counter>, Halt> {
+        let signed = SignedTree::new(self.core, &base.counters);
         let mut chosen = Vec::new();
-        // The control explains what is regular, but as a ladder it also hides what is not.
+        // The control explains what is regular, but it may also hide a count by following it for a few
+        // steps. So counters are ranked both without it and with it.
         for control in [&signed.one_state(), &base.control] {
-            let mut ranking = Ranking::new(self.training, signed.contexts(control));
-            phases.iter().try_for_each(|phases| ranking.explore(phases, self.deadline))?;
+            let mut ranking = Ranking::new(self.core, signed.contexts(control));
+            for phases in phases {
+                ranking.explore(phases, self.config.enumerated, self.deadline)?;
+            }
             let mut ranked = ranking.into_counters();
-            ranked.retain(|counter| !base.counters.contains(counter));
-            let best = ranked.iter().find(|&counter| !chosen.contains(counter)).cloned();
-            ranked.retain(|it| it.size() == 2 && !chosen.contains(it) && Some(it) != best.as_ref());
-            chosen.extend(ranked.into_iter().take(simple).chain(best));
+            ranked.retain(|counter| !base.counters.contains(counter) && !chosen.contains(counter));
+            let mut ranked = ranked.into_iter();
+            let best = ranked.next();
+            let others =
+                ranked.filter(|counter| counter.is_simplest() && Some(counter) != best.as_ref());
+            chosen.extend(others.take(simple));
+            chosen.extend(best);
         }
         chosen.sort_by_key(Counter::size);
         Ok(chosen)
     }
 
-    /// Counters that span the true ones, as their sum and one of them do, need a large control.
-    fn reduce(&mut self, best: Candidate) -> Result<Candidate, ModelError> {
+    /// Counters that span the true ones, as their sum and one of them do, need a large control. As in
+    /// Gauss's reduction of a lattice, each is shortened by the others in turn.
+    fn reduce(&mut self, best: Candidate) -> Result<Candidate, Halt> {
         let mut counters = best.counters.clone();
         if counters.is_empty() {
             return Ok(best);
         }
-        // As in Gauss's reduction of a lattice, each is shortened by the others in turn.
         for _ in 0..MAX_COUNTERS * MAX_COUNTERS {
             let first = counters.remove(0).reduced(&counters);
             counters.extend((!counters.contains(&first)).then_some(first));
@@ -174,110 +240,130 @@ impl<R: Rng> Selection<'_, R> {
         Ok(cheaper(best, self.fit(&counters)?))
     }
 
-    /// A counter that was chosen first may only stand in for a mix of the true ones.
-    fn exchange(&mut self, mut best: Candidate, phases: &[Dfa]) -> Result<Candidate, ModelError> {
+    /// Tries to drop or to replace each counter. One that was chosen first may only stand in for a mix
+    /// of the true ones.
+    fn exchange(&mut self, mut best: Candidate, phases: &[Dfa]) -> Result<Candidate, Halt> {
         for counter in best.counters.clone() {
-            let others: Vec<_> =
-                best.counters.iter().filter(|it| **it != counter).cloned().collect();
-            let is_close = best.errors < ROUGH;
-            if others.len() == best.counters.len() || (others.is_empty() && !is_close) {
+            let Some(at) = best.counters.iter().position(|other| *other == counter) else {
+                continue;
+            };
+            let mut others = best.counters.clone();
+            others.remove(at);
+            let is_nearly_exact = best.errors < self.config.nearly_exact;
+            if others.is_empty() && !is_nearly_exact {
                 continue;
             }
-            if let Some(at) =
-                best.counters.iter().position(|it| *it == counter).filter(|_| is_close)
-            {
-                let sample = SignedTree::new(self.validation, &others);
-                let fewer = Candidate::polished(&others, best.control.without(at), &sample);
+
+            // The cheapest try is the same control without the counter.
+            if is_nearly_exact {
+                let whole = SignedTree::new(self.whole, &others);
+                let fewer = Candidate::polished(&others, best.control.without(at), &whole);
                 if fewer.cost < best.cost {
                     self.inherited.push(fewer.clone());
                     best = fewer;
                     continue;
                 }
             }
+
+            // A new control for the other counters comes next, and then a new counter beside those.
             let base = self.fit(&others)?;
-            let is_settled = (base.is_convincing() && base.cost <= best.cost)
-                || (is_close && counter.size() == 2);
-            if base.cost < best.cost && is_settled {
-                best = base;
-                continue;
+            let needs_no_other = (base.is_convincing() && base.cost <= best.cost)
+                || (is_nearly_exact && counter.is_simplest());
+            let simple = if is_nearly_exact { 2 } else { 0 };
+            let alternative =
+                if needs_no_other { Some(base) } else { self.extend(&base, phases, simple)? };
+            if let Some(alternative) = alternative {
+                best = cheaper(best, alternative);
             }
-            let simple = if is_close { 2 } else { 0 };
-            let exchanged = if is_settled { None } else { self.extend(&base, phases, simple)? };
-            best = exchanged.filter(|it| it.cost < best.cost).unwrap_or(best);
         }
         Ok(best)
     }
 
-    fn fit(&mut self, counters: &[Counter]) -> Result<Candidate, ModelError> {
-        /// A few more than could win, since a fit often merges states at its end.
+    /// The best candidate with `counters`. Each set is fitted once.
+    fn fit(&mut self, counters: &[Counter]) -> Result<Candidate, Halt> {
+        /// A control gets a few more states than could win, since a fit often merges some at its end.
         const SLACK: usize = 2;
         let mut counters = counters.to_vec();
         counters.sort_by(|a, b| b.increments.cmp(&a.increments).then(a.initial.cmp(&b.initial)));
-        let counters = &counters[..];
-        if let Some(known) = self.tried.iter().find(|known| known.counters == counters) {
+        if let Some(known) = self.fitted.iter().find(|known| known.counters == counters) {
             return Ok(known.clone());
         }
-        if *self.effort == 0 {
-            return Err(ModelError::TimeLimit);
+        if *self.work_left == 0 {
+            return Err(Halt::OutOfWork);
         }
         let affordable =
-            self.best().map_or(self.records.len(), |it| it.affordable_states(counters));
-        let fitted = self.fit_from(counters, None, affordable + SLACK)?;
-        self.tried.push(fitted.clone());
+            self.best().map_or(self.records.len(), |best| best.affordable_states(&counters));
+        let fitted = self.fit_from(&counters, None, affordable + SLACK)?;
+        self.fitted.push(fitted.clone());
         Ok(fitted)
     }
 
+    /// The best candidate with `counters` and at most `max_states`, from a `start` or from one state.
     fn fit_from(
         &mut self,
         counters: &[Counter],
         start: Option<Control>,
-        most: usize,
-    ) -> Result<Candidate, ModelError> {
-        let training = SignedTree::new(self.training, counters);
-        let validation = SignedTree::new(self.validation, counters);
-        let start = start.unwrap_or_else(|| training.one_state());
-        let judge = |mut control| {
-            validation.vote(&mut control);
-            Candidate::new(counters, control, &validation)
-        };
-        let most = most.min(self.records.len());
-        let front = training.fit(start, &mut self.records[..most], self.deadline, self.rng)?;
-        let mut front: Vec<Candidate> = front.into_iter().map(|fit| judge(fit.control)).collect();
+        max_states: usize,
+    ) -> Result<Candidate, Halt> {
+        let core = SignedTree::new(self.core, counters);
+        let whole = SignedTree::new(self.whole, counters);
+        let start = start.unwrap_or_else(|| core.one_state());
+        let sizes = max_states.min(self.records.len());
+        let fits = core.fit(start, &mut self.records[..sizes], self.deadline, self.rng)?;
+        let mut front = Vec::from_iter(
+            fits.into_iter().map(|fit| Candidate::voted(counters, fit.control, &whole)),
+        );
         front.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        // The most faithful control may turn out exact once it has met the larger sample.
-        let closest = front.iter().min_by(|a, b| a.errors.total_cmp(&b.errors));
-        let closest = closest.filter(|it| it.errors < ROUGH && it.errors < front[0].errors);
-        let to_beat = self.best().map_or(f64::INFINITY, |best| best.cost);
+
+        // Polishing takes long, so only two get it: the cheapest, and the most faithful if that may
+        // turn out exact once it has met the larger sample.
+        let nearly_exact = self.config.nearly_exact;
+        let most_faithful = front.iter().min_by(|a, b| a.errors.total_cmp(&b.errors));
+        let most_faithful = most_faithful
+            .filter(|found| found.errors < nearly_exact && found.errors < front[0].errors);
+        let cost_to_beat = self.best().map_or(f64::INFINITY, |best| best.cost);
         let mut best = front[0].clone();
-        for finalist in [&front[0]].into_iter().chain(closest) {
+        for finalist in [&front[0]].into_iter().chain(most_faithful) {
             self.deadline.check()?;
-            if finalist.cost < to_beat + 1.0 || finalist.errors < ROUGH {
-                best = cheaper(
-                    Candidate::polished(counters, finalist.control.clone(), &validation),
-                    best,
-                );
+            if finalist.cost < cost_to_beat + 1.0 || finalist.errors < nearly_exact {
+                best =
+                    cheaper(Candidate::polished(counters, finalist.control.clone(), &whole), best);
             }
         }
-        // Where symbols come in a fixed order, a state for each says so more plainly than tests do.
-        if self.training.symbols + 2 <= self.records.len() {
-            let least = self.best().map_or(best.errors, |known| known.errors.min(best.errors));
-            let mut control = training.last_symbol();
-            training.vote(&mut control);
-            let mut start =
-                training.giving_up_early(&control).map(|it| training.descend(it).control);
-            let mut last_cost = f64::INFINITY;
-            while let Some(control) = start.filter(|it| judge(it.clone()).errors <= least + ROUGH) {
-                self.deadline.check()?;
-                let ordered = Candidate::polished(counters, control, &validation);
-                let is_better = ordered.cost < std::mem::replace(&mut last_cost, ordered.cost);
-                start = is_better
-                    .then(|| training.shrink(&ordered.control))
-                    .flatten()
-                    .map(|it| it.control);
-                best = cheaper(best, ordered);
-            }
+        if self.core.symbols + 2 <= self.records.len() {
+            best = self.try_last_symbol(best, &core, &whole)?;
         }
-        *self.effort = self.effort.saturating_sub(training.work() + validation.work());
+        *self.work_left = self.work_left.saturating_sub(core.work() + whole.work());
+        Ok(best)
+    }
+
+    /// Where symbols come in a fixed order, a state for each last symbol says so more plainly than
+    /// tests of counters do. That control is shrunk for as long as it gets cheaper.
+    fn try_last_symbol(
+        &self,
+        mut best: Candidate,
+        core: &SignedTree,
+        whole: &SignedTree,
+    ) -> Result<Candidate, Halt> {
+        let counters = best.counters.clone();
+        let fewest_errors = self.best().map_or(best.errors, |known| known.errors.min(best.errors));
+        let is_faithful = |control: &Control| {
+            Candidate::voted(&counters, control.clone(), whole).errors
+                <= fewest_errors + self.config.nearly_exact
+        };
+        let mut control = core.last_symbol();
+        core.vote(&mut control);
+        let mut next = core.giving_up_early(&control).map(|eager| core.descend(eager));
+        let mut last_cost = f64::INFINITY;
+        while let Some(fit) = next.take().filter(|fit| is_faithful(&fit.control)) {
+            self.deadline.check()?;
+            let ordered = Candidate::polished(&counters, fit.control, whole);
+            if ordered.cost < last_cost {
+                last_cost = ordered.cost;
+                next = core.shrink(&ordered.control);
+            }
+            best = cheaper(best, ordered);
+        }
         Ok(best)
     }
 }

@@ -1,8 +1,7 @@
 //! A sample laid out for fitting, and a machine's run through it.
 
 use autex_automata::{Class, Moore, State, Symbol};
-
-use crate::sample::Sample;
+use autex_words::Sample;
 
 /// The weight of an ordinary word where all classes are as common.
 const UNIT: f64 = 64.0;
@@ -28,8 +27,10 @@ impl Place {
 /// How much the words of a sample count.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Weighting {
-    /// The empty word's class, and the share of the score that it is worth.
-    pub empty_word: (Class, f64),
+    /// The empty word's class.
+    pub empty_class: Class,
+    /// The share of the score that the empty word is worth.
+    pub empty_share: f64,
     /// The share of accuracy in the score. The rest is balanced accuracy.
     pub accuracy_share: f64,
 }
@@ -54,32 +55,39 @@ pub(super) struct Trace {
 impl Corpus {
     /// Prefixes that are no ordinary words still show structure, so they have a part of the weight.
     pub fn new(sample: &Sample, weighting: Weighting) -> Self {
-        let (empty, worth) = weighting.empty_word;
+        // For each class, how many ordinary words and how many mere prefixes have it.
+        let empty = weighting.empty_class;
         let mut counts: Vec<[f64; 2]> = vec![[0.0; 2]; empty as usize + 1];
-        for step in sample.words().flatten() {
-            let Some(class) = step.class else { continue };
+        for (&label, &count) in
+            sample.traces().flat_map(|trace| trace.labels.iter().zip(trace.counts))
+        {
+            let Some(class) = label else { continue };
             counts.resize(counts.len().max(class as usize + 1), [0.0; 2]);
-            counts[class as usize][usize::from(step.count == 0)] += 1.0;
+            counts[class as usize][usize::from(count == 0)] += 1.0;
         }
         let share = counts.iter().map(|[ordinary, _]| ordinary).sum::<f64>() / counts.len() as f64;
         let weigh = |&[ordinary, other]: &[f64; 2]| {
             let weight =
                 UNIT * (share / ordinary.max(1.0)).min(32.0).powf(1.0 - weighting.accuracy_share);
             [weight, (PREFIXES * UNIT * share / other.max(1.0)).min(weight)]
-                .map(|w| w.ceil() as u16)
+                .map(|weight| weight.ceil() as u16)
         };
         let weights: Vec<[u16; 2]> = counts.iter().map(weigh).collect();
         let mut places = Vec::with_capacity(sample.size());
-        for word in sample.words() {
-            places.extend(word.iter().enumerate().map(|(at, step)| Place {
-                symbol: step.symbol,
-                class: step.class.unwrap_or(0),
-                weight: step.class.map_or(0, |c| weights[c as usize][usize::from(step.count == 0)]),
-                is_first: at == 0,
-            }));
+        for trace in sample.traces() {
+            let prefixes = trace.labels.iter().zip(trace.counts).skip(1);
+            for (at, (&symbol, (label, &count))) in trace.word.iter().zip(prefixes).enumerate() {
+                let weight =
+                    label.map_or(0, |class| weights[class as usize][usize::from(count == 0)]);
+                places.push(Place { symbol, class: label.unwrap_or(0), weight, is_first: at == 0 });
+            }
         }
         let total: f64 = places.iter().map(|place| f64::from(place.weight)).sum();
-        Self { places, classes: counts.len(), empty_word: (empty, (total * worth) as i64) }
+        Self {
+            places,
+            classes: counts.len(),
+            empty_word: (empty, (total * weighting.empty_share) as i64),
+        }
     }
 
     /// Gives each state of `machine` the class with the most weight among its visitors.
@@ -92,7 +100,8 @@ impl Corpus {
         let mut votes = vec![0; machine.states() * self.classes];
         votes[self.empty_word.0 as usize] = self.empty_word.1;
         let size = self.places.len();
-        let (mut states, mut transitions) = (Vec::with_capacity(size), Vec::with_capacity(size));
+        let mut states = Vec::with_capacity(size);
+        let mut transitions = Vec::with_capacity(size);
         let mut state = State::START;
         for place in &self.places {
             state = if place.is_first { State::START } else { state };

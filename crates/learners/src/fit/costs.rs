@@ -26,14 +26,16 @@ impl Costs {
         places: Range<usize>,
         deadline: &Deadline,
     ) -> Result<Self, ModelError> {
-        let (states, all) = (machine.states(), State::all(machine.states()));
+        let states = machine.states();
+        let all = State::all(machine.states());
         let targets = |symbol| all.clone().map(|s| machine.next(s, symbol).0 as u16).collect();
         let targets: Vec<Vec<u16>> = Symbol::all(machine.symbols()).map(targets).collect();
         let masks = |class| all.clone().map(|s| -i32::from(machine.output(s) != class)).collect();
         let wrong: Vec<Vec<i32>> = (0..corpus.classes as u32).map(masks).collect();
 
         let mut sums = vec![0_i32; states * machine.symbols() * states];
-        let (mut ahead, mut here) = (vec![0_i32; states], Box::new([0_i32; MOST_STATES]));
+        let mut ahead = vec![0_i32; states];
+        let mut here = Box::new([0_i32; MOST_STATES]);
         for at in places.rev() {
             if at % 4096 == 0 {
                 deadline.check()?;

@@ -55,12 +55,10 @@ impl<'c> LocalSearch<'c> {
         self.machine.states()
     }
 
-    /// Goes on from `machine`, if there is one.
-    pub fn restart(&mut self, machine: Option<Moore>) {
-        if let Some(mut machine) = machine {
-            self.trace = self.corpus.run(&mut machine);
-            self.machine = machine;
-        }
+    /// Goes on from `machine`.
+    pub fn restart(&mut self, mut machine: Moore) {
+        self.trace = self.corpus.run(&mut machine);
+        self.machine = machine;
     }
 
     /// Grows past `states`, and shrinks back to it. Both machines go to `offer`.
@@ -80,7 +78,7 @@ impl<'c> LocalSearch<'c> {
                 break;
             }
         }
-        self.restart(Some(self.machine.minimise()));
+        self.restart(self.machine.minimise());
         offer(&self.machine);
         self.shrink_to(states)?;
         offer(&self.machine);
@@ -119,17 +117,19 @@ impl<'c> LocalSearch<'c> {
 #[cfg(test)]
 mod tests {
     use autex_automata::Dfa;
+    use autex_words::{Counting, Sample, Sampler};
 
     use super::*;
-    use crate::sample::Sample;
 
     #[test]
     fn the_machine_under_noisy_answers_is_found() -> Result<(), ModelError> {
         let target = Dfa::random(6, 3, 2).expect("such DFAs exist").map(u32::from);
         let mut rng = Pcg64Mcg::seed_from_u64(0);
         let mut noisy = |word: &[Symbol]| target.run(word) ^ u32::from(rng.random_bool(0.05));
-        let sample = Sample::random(&mut noisy, [3, 1000, 12])?;
-        let weighting = Weighting { empty_word: (target.run(&[]), 0.05), accuracy_share: 0.0 };
+        let mut sample = Sample::default();
+        sample.ask(&Sampler::new(3, 0).random(1000, 12..=12), Counting::EveryPrefix, &mut noisy)?;
+        let weighting =
+            Weighting { empty_class: target.run(&[]), empty_share: 0.05, accuracy_share: 0.0 };
         let corpus = Corpus::new(&sample, weighting);
 
         let mut search = LocalSearch::new(Moore::constant(3, 0), &corpus, 0, Deadline::default());

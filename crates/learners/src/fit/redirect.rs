@@ -11,7 +11,8 @@ impl LocalSearch<'_> {
     /// The costs on a part of the corpus name a few better targets for each transition, and a trial
     /// on all of it decides. Says whether anything changed.
     pub(super) fn redirect(&mut self) -> Result<bool, ModelError> {
-        let (costs, visits) = (self.costs()?, self.visits());
+        let costs = self.costs()?;
+        let visits = self.visits();
         let mut moves: Vec<(i64, usize, State)> = Vec::new();
         for (transition, visits) in visits.iter().enumerate() {
             self.deadline.check()?;
@@ -54,14 +55,18 @@ impl LocalSearch<'_> {
     /// How much loss `target` would save, if that is more than chance explains. A word is followed
     /// only until it is back on its old path.
     fn gain(&self, transition: usize, target: State, visits: &[u32]) -> Option<i64> {
-        let (places, old_states) = (&self.corpus.places, &self.trace.states);
+        let places = &self.corpus.places;
+        let old_states = &self.trace.states;
         let changed = self.split_up(transition);
-        let (mut total, mut squares, mut at) = (0, 0.0, 0);
+        let mut total = 0;
+        let mut squares = 0.0;
+        let mut at = 0;
         for &visit in visits {
             if (visit as usize) < at {
                 continue;
             }
-            let (mut state, mut saved) = (target, 0);
+            let mut state = target;
+            let mut saved = 0;
             at = visit as usize;
             while state != old_states[at] {
                 saved += places[at].loss(&self.machine, old_states[at]);

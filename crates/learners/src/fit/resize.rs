@@ -13,11 +13,13 @@ impl LocalSearch<'_> {
     /// answer, but lets the copy go its own way. Transitions with errors close ahead are likeliest.
     pub(super) fn split(&mut self, count: usize) {
         let transitions = self.states() * self.machine.symbols();
-        let (mut errors, mut visits) = (vec![0.0_f32; transitions], vec![0.0_f32; transitions]);
+        let mut errors = vec![0.0_f32; transitions];
+        let mut visits = vec![0.0_f32; transitions];
         let mut arrivals = vec![0.0_f32; self.states()];
         let mut ahead = 0.0;
         for (at, place) in self.corpus.places.iter().enumerate().rev() {
-            let (state, transition) = (self.trace.states[at], self.trace.transitions[at] as usize);
+            let state = self.trace.states[at];
+            let transition = self.trace.transitions[at] as usize;
             ahead = place.loss(&self.machine, state) as f32 + DECAY * ahead;
             errors[transition] += ahead;
             visits[transition] += 1.0;
@@ -53,7 +55,8 @@ impl LocalSearch<'_> {
     /// Merges up to `count` states, and at least one, each into the state that replaces it at the
     /// least cost.
     pub(super) fn merge(&mut self, count: usize) -> Result<(), ModelError> {
-        let (states, costs) = (self.states(), self.costs()?);
+        let states = self.states();
+        let costs = self.costs()?;
         let mut replacing = vec![0_i64; states * states];
         for transition in 0..states * self.machine.symbols() {
             let target = self.target(transition);
@@ -81,7 +84,8 @@ impl LocalSearch<'_> {
         merges.sort_unstable();
 
         let mut heirs: Vec<State> = State::all(states).collect();
-        let (mut is_heir, mut left) = (vec![false; states], count.max(1));
+        let mut is_heir = vec![false; states];
+        let mut left = count.max(1);
         for (_, state, heir) in merges {
             if left > 0 && !is_heir[state.index()] && heirs[heir.index()] == heir {
                 (heirs[state.index()], is_heir[heir.index()]) = (heir, true);
@@ -90,7 +94,7 @@ impl LocalSearch<'_> {
         }
         let next = |&state: &State, symbol| heirs[self.machine.next(state, symbol).index()];
         let output = |&state: &State| self.machine.output(state);
-        self.restart(Some(Moore::explore(self.machine.symbols(), State::START, next, output)));
+        self.restart(Moore::explore(self.machine.symbols(), State::START, next, output));
         Ok(())
     }
 }

@@ -99,7 +99,8 @@ impl<O: Label> LStar<O> {
             self.short_rows.push(row);
         }
         for symbol in Symbol::all(self.symbols).skip(self.rows[row].successors.len()) {
-            let (successor, prefix) = (self.rows.len(), &self.rows[row].prefix);
+            let successor = self.rows.len();
+            let prefix = &self.rows[row].prefix;
             self.rows.push(Row { prefix: [prefix, &[symbol][..]].concat(), ..Row::default() });
             self.rows[row].successors.push(successor);
         }
@@ -107,7 +108,8 @@ impl<O: Label> LStar<O> {
 
     /// Asks for every empty cell.
     fn fill(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<(), ModelError> {
-        let (mut words, mut askers) = (Words::new(), Vec::new());
+        let mut words = Words::new();
+        let mut askers = Vec::new();
         for at in 0..self.rows.len() {
             let row = &self.rows[at];
             for suffix in &self.suffixes[row.cells.len()..] {
@@ -119,7 +121,8 @@ impl<O: Label> LStar<O> {
                 let outputs = model.answer(&words)?;
                 ModelError::check_answers(outputs.len(), words.len())?;
                 for (asker, output) in askers.drain(..).zip(outputs) {
-                    let (row, unused) = (&mut self.rows[asker], self.contents.len() + 1);
+                    let row = &mut self.rows[asker];
+                    let unused = self.contents.len() + 1;
                     row.content = *self.contents.entry((row.content, output)).or_insert(unused);
                     row.cells.push(output);
                 }

@@ -26,7 +26,8 @@ pub(super) fn first_rejected<'a>(
 /// The alpha-gamma transformation (Definition 14) of the prefix in which `returned` lie, followed
 /// by the rest of the word.
 fn with_replaced(word: &[Symbol], returned: &[Invocation], sequences: &Sequences) -> Word {
-    let (mut parts, mut end) = (Vec::new(), word.len());
+    let mut parts = Vec::new();
+    let mut end = word.len();
     for Invocation { procedure, body, .. } in returned.iter().rev() {
         let is_outermost = body.end <= end;
         if is_outermost && let Some(run) = sequences.terminating(*procedure) {

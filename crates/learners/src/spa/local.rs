@@ -31,7 +31,8 @@ impl BlackBox for LocalModel<'_> {
 
     fn answer(&mut self, words: &Words) -> Result<Vec<bool>, ModelError> {
         let mut queries = Words::new();
-        let (mut local, mut query) = (Word::new(), Word::new());
+        let mut local = Word::new();
+        let mut query = Word::new();
         for word in words.iter() {
             local.clear();
             query.clear();

@@ -164,7 +164,8 @@ impl<L: MooreLearner<bool>> SpaLearner<L> {
     /// Makes the hypothesis accept the runs that γ inserts (Definition 13), without which the
     /// search for a culprit would not be monotone. Says whether that refined it.
     fn enforce_ts_conformance(&mut self, model: Model<'_>) -> Result<bool, ModelError> {
-        let (mut progress, mut at) = (false, 0);
+        let mut progress = false;
+        let mut at = 0;
         while let Some(run) = self.obligations.get(at) {
             at += 1;
             if !self.hypothesis.procedure(run.procedure).accepts(&run.projection)

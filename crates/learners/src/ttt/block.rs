@@ -21,7 +21,8 @@ impl<O: Label> Block<O> {
     }
 
     pub(super) fn states(&self) -> Vec<State> {
-        let (mut states, mut unseen) = (Vec::new(), vec![self]);
+        let mut states = Vec::new();
+        let mut unseen = vec![self];
         while let Some(block) = unseen.pop() {
             match block {
                 Self::State(state) => states.push(*state),

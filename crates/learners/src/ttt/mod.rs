@@ -67,8 +67,9 @@ impl<O: Label> Ttt<O> {
             predicted = if answer == output { predicted } else { answer };
             Ok(answer == output)
         })?;
-        let (transition, old, discriminator) =
-            ((path[at], suffix[at]), path[at + 1], &suffix[at + 1..]);
+        let transition = (path[at], suffix[at]);
+        let old = path[at + 1];
+        let discriminator = &suffix[at + 1..];
         if self.is_spanning(transition) || discriminator.is_empty() {
             // The model has given two answers for one word, and there is nothing to learn.
             return Ok(false);

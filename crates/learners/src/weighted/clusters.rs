@@ -7,7 +7,7 @@ use autex_automata::nalgebra::{DMatrix, DVector};
 
 use super::draft::Draft;
 use super::table::Table;
-use super::trace::Target;
+use super::target::Target;
 
 const ROUNDS_PER_SPLIT: usize = 5;
 /// Rows that differ by less than this on average are the same but for rounding.
@@ -55,7 +55,8 @@ impl<'t> Clusters<'t> {
 
     /// The automaton whose probabilities are the table's frequencies.
     fn count(&self) -> Draft {
-        let (rows, states) = (&self.table.rows, self.clusters.len());
+        let rows = &self.table.rows;
+        let states = self.clusters.len();
         let mut draft = Draft::zeros(Target::Distribution, states, self.symbols);
         let mut state_of = vec![0; rows.len()];
         for (state, cluster) in self.clusters.iter().enumerate() {
@@ -91,7 +92,8 @@ impl<'t> Clusters<'t> {
 
 impl Cluster {
     fn of(rows: Vec<usize>, features: &DMatrix<f64>) -> Self {
-        let (mut centre, mut squares) = (DVector::zeros(features.nrows()), 0.0);
+        let mut centre = DVector::zeros(features.nrows());
+        let mut squares = 0.0;
         for &row in &rows {
             centre.axpy(1.0 / rows.len() as f64, &features.column(row), 1.0);
             squares += features.column(row).norm_squared();
@@ -111,7 +113,8 @@ impl Cluster {
         for _ in 0..ROUNDS_PER_SPLIT {
             direction = (&offsets * offsets.tr_mul(&direction)).normalize();
         }
-        let (mut middle, mut halves) = (self.centre.clone(), None);
+        let mut middle = self.centre.clone();
+        let mut halves = None;
         for _ in 0..ROUNDS_PER_SPLIT {
             let bound = direction.dot(&middle);
             let sides =

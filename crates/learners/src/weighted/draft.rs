@@ -2,9 +2,10 @@
 
 use autex_automata::nalgebra::{DMatrix, DVector};
 use autex_automata::{TableError, Wfa};
+use autex_words::Trace;
 use pulp::{Arch, Simd, WithSimd};
 
-use super::trace::{Target, Trace};
+use super::target::Target;
 
 /// Rows are padded with zeros to a whole number of the widest vectors.
 const LANES: usize = 16;
@@ -38,11 +39,14 @@ impl Draft {
     }
 
     /// The draft of one state that gives the mean outputs of `traces`, whatever it has read.
-    pub fn mean_of(traces: &[Trace], target: Target, symbols: usize) -> Self {
-        let (mut sums, mut total) = (vec![0.0; target.width(symbols)], 0.0);
+    pub fn mean_of(traces: &[Trace<'_, f32>], target: Target, symbols: usize) -> Self {
+        let mut sums = vec![0.0; target.width(symbols)];
+        let mut total = 0.0;
         for (outputs, weight) in traces.iter().flat_map(Trace::prefixes) {
             total += f64::from(weight);
-            sums.iter_mut().zip(outputs).for_each(|(sum, &x)| *sum += f64::from(weight * x));
+            sums.iter_mut()
+                .zip(outputs)
+                .for_each(|(sum, &x)| *sum += f64::from(weight) * f64::from(x));
         }
         let mut draft = Self::zeros(target, 1, symbols);
         draft.initial[0] = 1.0;
@@ -50,7 +54,7 @@ impl Draft {
             .readout_mut(0)
             .iter_mut()
             .zip(sums)
-            .for_each(|(mean, sum)| *mean = (sum / total) as f32);
+            .for_each(|(mean, sum)| *mean = (sum / f64::max(total, 1.0)) as f32);
         for symbol in 0..symbols {
             draft.transitions_mut(symbol, 0)[0] = match target {
                 Target::Number => 1.0,
@@ -112,14 +116,15 @@ impl Draft {
     }
 
     /// The weighted sum of the misses along `trace`. It is infinite if the draft overflows.
-    pub fn loss(&self, trace: &Trace, tape: &mut Tape) -> f64 {
+    pub fn loss(&self, trace: &Trace<'_, f32>, tape: &mut Tape) -> f64 {
         Arch::new().dispatch(Forward { draft: self, trace, tape });
         let mut loss = 0.0;
         for (given, (wanted, weight)) in
             tape.outputs.chunks(self.readout_width()).zip(trace.prefixes())
         {
             let divergence = |(&p, &q): (&f32, &f32)| {
-                let (p, q) = (p.max(NEGLIGIBLE), q.max(NEGLIGIBLE));
+                let p = p.max(NEGLIGIBLE);
+                let q = q.max(NEGLIGIBLE);
                 f64::from(p * (p / q).ln()) + f64::from(q - p)
             };
             loss += f64::from(weight)
@@ -135,7 +140,7 @@ impl Draft {
     /// `sharpness` adds so much of their absolute value to their squares.
     pub(super) fn add_gradient(
         &self,
-        trace: &Trace,
+        trace: &Trace<'_, f32>,
         scale: f32,
         sharpness: f32,
         tape: &mut Tape,
@@ -149,7 +154,7 @@ impl Draft {
         let outputs = tape.outputs.chunks_mut(self.readout_width());
         for (given, (wanted, weight)) in outputs.zip(trace.prefixes()) {
             for (given, &wanted) in given.iter_mut().zip(wanted) {
-                *given = weight
+                *given = f32::from(weight)
                     * match self.target {
                         Target::Number => {
                             let miss = (*given - wanted) / scale;
@@ -182,7 +187,7 @@ pub struct Tape {
 
 struct Forward<'a> {
     draft: &'a Draft,
-    trace: &'a Trace,
+    trace: &'a Trace<'a, f32>,
     tape: &'a mut Tape,
 }
 
@@ -192,7 +197,8 @@ impl WithSimd for Forward<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { draft, trace, tape } = self;
-        let (width, outputs) = (draft.initial.len(), draft.readout_width());
+        let width = draft.initial.len();
+        let outputs = draft.readout_width();
         tape.configurations.resize(trace.size() * width, 0.0);
         tape.configurations[..width].copy_from_slice(&draft.initial);
         tape.outputs.resize(trace.size() * outputs, 0.0);
@@ -216,7 +222,7 @@ impl WithSimd for Forward<'_> {
 
 struct Backward<'a> {
     draft: &'a Draft,
-    trace: &'a Trace,
+    trace: &'a Trace<'a, f32>,
     tape: &'a Tape,
     gradient: &'a mut Draft,
 }
@@ -227,8 +233,10 @@ impl WithSimd for Backward<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { draft, trace, tape, gradient } = self;
-        let (width, outputs) = (draft.initial.len(), draft.readout_width());
-        let (mut here, mut later) = (vec![0.0; width], vec![0.0; width]);
+        let width = draft.initial.len();
+        let outputs = draft.readout_width();
+        let mut here = vec![0.0; width];
+        let mut later = vec![0.0; width];
         for (at, miss) in tape.outputs.chunks_exact(outputs).enumerate().rev() {
             let configuration = &tape.configurations[at * width..][..draft.states];
             here.fill(0.0);
@@ -242,8 +250,8 @@ impl WithSimd for Backward<'_> {
             );
             if let Some(symbol) = trace.word.get(at) {
                 let first = symbol.index() * draft.states * width;
-                let (matrix, sums) =
-                    (&draft.transitions[first..], &mut gradient.transitions[first..]);
+                let matrix = &draft.transitions[first..];
+                let sums = &mut gradient.transitions[first..];
                 rescale(&mut later, tape.factors[at]);
                 pull_back(simd, configuration, matrix, &later, sums, &mut here);
             }
@@ -263,7 +271,8 @@ fn rescale(values: &mut [f32], factor: f32) {
 /// Sets `sum` to `coefficients` times the first rows of `matrix`.
 #[inline(always)]
 fn combine<S: Simd>(simd: S, coefficients: &[f32], matrix: &[f32], sum: &mut [f32]) {
-    let (matrix, sum) = (S::as_simd_f32s(matrix).0, S::as_mut_simd_f32s(sum).0);
+    let matrix = S::as_simd_f32s(matrix).0;
+    let sum = S::as_mut_simd_f32s(sum).0;
     let stride = sum.len();
     for (column, sum) in sum.iter_mut().enumerate() {
         let mut total = simd.splat_f32s(0.0);
@@ -286,14 +295,16 @@ fn pull_back<S: Simd>(
     at_coefficients: &mut [f32],
 ) {
     let at_sum = S::as_simd_f32s(at_sum).0;
-    let (matrix, at_matrix) = (S::as_simd_f32s(matrix).0, S::as_mut_simd_f32s(at_matrix).0);
+    let matrix = S::as_simd_f32s(matrix).0;
+    let at_matrix = S::as_mut_simd_f32s(at_matrix).0;
     let stride = at_sum.len();
     for (row, (&coefficient, at_coefficient)) in
         coefficients.iter().zip(at_coefficients).enumerate()
     {
-        let (coefficient, mut total) = (simd.splat_f32s(coefficient), simd.splat_f32s(0.0));
-        let (entries, at_entries) =
-            (&matrix[row * stride..][..stride], &mut at_matrix[row * stride..][..stride]);
+        let coefficient = simd.splat_f32s(coefficient);
+        let mut total = simd.splat_f32s(0.0);
+        let entries = &matrix[row * stride..][..stride];
+        let at_entries = &mut at_matrix[row * stride..][..stride];
         for ((&entry, at_entry), &part) in entries.iter().zip(at_entries).zip(at_sum) {
             total = simd.mul_add_e_f32s(entry, part, total);
             *at_entry = simd.mul_add_e_f32s(coefficient, part, *at_entry);

@@ -1,9 +1,10 @@
 //! The final fit: gradient descent on a draft's loss over a sample, with Adam.
 
 use autex_automata::Deadline;
+use autex_words::Trace;
 
 use super::draft::{Draft, NEGLIGIBLE, Tape};
-use super::trace::{Target, Trace};
+use super::target::Target;
 
 /// The largest step of a weight in a draft of one state, and of a logit.
 const RATE: f32 = 0.01;
@@ -18,7 +19,7 @@ const STEEPEST: f32 = 3.0;
 /// What to fit, and for how long.
 pub struct GradientFit<'a> {
     /// The sample.
-    pub traces: &'a [Trace],
+    pub traces: &'a [Trace<'a, f32>],
     /// The standard deviation of a regressor's outputs.
     pub scale: f32,
     /// How much the size of a regressor's miss counts, beside its square.
@@ -42,8 +43,11 @@ impl GradientFit<'_> {
         let mut free = if is_probabilistic { logits(draft) } else { draft.clone() };
         let mut gradient = Draft::zeros(draft.target, draft.states, draft.symbols);
         let mut adams = [&draft.readouts, &draft.transitions].map(|part| Adam::new(part.len()));
-        let (mut traces, mut tape) = (self.traces.iter().cycle(), Tape::default());
-        let (time, mut is_unhurried, mut usual) = (self.deadline.remaining(), true, f32::INFINITY);
+        let mut traces = self.traces.iter().cycle();
+        let mut tape = Tape::default();
+        let time = self.deadline.remaining();
+        let mut is_unhurried = true;
+        let mut usual = f32::INFINITY;
 
         for update in 0..self.updates {
             if self.deadline.check().is_err() {
@@ -170,8 +174,8 @@ fn through_logits(draft: &Draft, gradient: &mut Draft) {
     gradient.readouts.iter_mut().zip(&draft.readouts).for_each(|(slope, x)| *slope *= x);
     gradient.transitions.iter_mut().zip(&draft.transitions).for_each(|(slope, x)| *slope *= x);
     for (symbol, state) in rows(draft) {
-        let (chance, shares) =
-            (draft.readout(state)[symbol].max(NEGLIGIBLE), draft.transitions(symbol, state));
+        let chance = draft.readout(state)[symbol].max(NEGLIGIBLE);
+        let shares = draft.transitions(symbol, state);
         let slope = share_back(chance, shares, gradient.transitions_mut(symbol, state));
         gradient.readout_mut(state)[symbol] += slope;
     }

@@ -7,11 +7,11 @@ mod draft;
 mod gradient_fit;
 mod spectral;
 mod table;
-mod trace;
+mod target;
 
 pub use clusters::Clusters;
 pub use draft::{Draft, Tape};
 pub use gradient_fit::GradientFit;
 pub use spectral::Spectral;
 pub use table::{Row, Table};
-pub use trace::{Target, Trace};
+pub use target::Target;

@@ -6,7 +6,7 @@ use autex_automata::{Deadline, ModelError};
 
 use super::draft::Draft;
 use super::table::Table;
-use super::trace::Target;
+use super::target::Target;
 
 /// The directions are found on this many rows at most.
 const MOST_ROWS: usize = 8192;
@@ -42,7 +42,8 @@ impl Spectral {
             states.column_iter_mut().for_each(|mut state| state += &offset);
             states
         };
-        let (mut moments, mut output_moments) = (Vec::new(), DVector::zeros(offset.len()));
+        let mut moments = Vec::new();
+        let mut output_moments = DVector::zeros(offset.len());
         for rows in table.departures(symbols) {
             deadline.check()?;
             let before = states_of(&rows);

@@ -4,7 +4,6 @@
 #![cfg(test)]
 
 mod balle_mohri;
-mod counter;
 mod finite;
 mod learning;
 mod query_counts;

@@ -109,7 +109,7 @@ impl Abstraction {
         while !batch.is_empty() && *budget > 0 && visits.bytes() < MOST_BYTES {
             *budget = budget.saturating_sub(batch.len());
             let misclassified = visits.disagreements(batch.clone(), white_box(teacher)?)?;
-            let first_wrong = misclassified.first().map(|it| it.word.clone());
+            let first_wrong = misclassified.first().map(|wrong| wrong.word.clone());
             for visit in batch {
                 // The batch only saves time: conflicts are met in the order of their visits.
                 if first_wrong.as_ref().is_some_and(|word| *word == visits.word(visit)) {
@@ -167,7 +167,8 @@ impl<O: Label> Oracle<Moore<O>> for Abstraction {
         hypothesis: &Moore<O>,
         teacher: &mut Teacher<'_, O>,
     ) -> Result<Vec<Counterexample<O>>, ModelError> {
-        let (minimal, mut budget) = (hypothesis.minimise(), self.max_visits);
+        let minimal = hypothesis.minimise();
+        let mut budget = self.max_visits;
         loop {
             if let Ending::Found(found) = self.explore(&minimal, teacher, &mut budget)? {
                 return Ok(found);

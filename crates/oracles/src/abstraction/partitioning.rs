@@ -58,7 +58,10 @@ impl Partitioning {
     }
 
     pub(super) fn planes(&self) -> usize {
-        self.splits.values().filter(|(it, _)| matches!(it, Boundary::Bisector(..))).count()
+        self.splits
+            .values()
+            .filter(|(boundary, _)| matches!(boundary, Boundary::Bisector(..)))
+            .count()
     }
 
     /// The leaf that `vector` lies in. A leaf keeps its name when another is split from it.
@@ -115,7 +118,8 @@ fn widest_gaps(vector: &[f32], others: &[&[f32]], count: usize) -> Vec<(usize, f
 /// The SVM between `vector` and `others`, of which the nearest is the first. Training is quadratic,
 /// and only vectors within the margin shape it. So those join in rounds, until none is left out.
 fn svm_against_all(vector: &[f32], others: &[&[f32]]) -> Option<Svm<f64, bool>> {
-    let (mut joined, mut left) = (Vec::new(), others.to_vec());
+    let mut joined = Vec::new();
+    let mut left = others.to_vec();
     let mut within = left.len();
     loop {
         joined.extend(left.drain(..within.min(VECTORS_PER_ROUND)));
@@ -173,12 +177,13 @@ mod tests {
         // A crowd on one side hides the farther vectors on the other from the first round.
         let mut others = Vec::from_iter((0..100).map(|_| draw(0.3, 0.05)));
         others.extend((0..100).map(|_| draw(-0.5, 0.2)));
-        let (others, vector) = (Vec::from_iter(others.iter().map(Vec::as_slice)), [0.0; 8]);
+        let others = Vec::from_iter(others.iter().map(Vec::as_slice));
+        let vector = [0.0; 8];
         let first = svm(&vector, &others[..VECTORS_PER_ROUND]).unwrap();
         assert!(decision(&first, others[150]) > 0.0);
 
-        let (ours, whole) =
-            (svm_against_all(&vector, &others).unwrap(), svm(&vector, &others).unwrap());
+        let ours = svm_against_all(&vector, &others).unwrap();
+        let whole = svm(&vector, &others).unwrap();
         for probe in (0..100).map(|_| draw(0.0, 0.5)) {
             assert!((decision(&ours, &probe) - decision(&whole, &probe)).abs() < 0.05);
         }

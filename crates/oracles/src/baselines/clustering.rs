@@ -26,7 +26,8 @@ impl Clustering {
         words: &Words,
         count: usize,
     ) -> Result<Self, ModelError> {
-        let (size, mut vectors) = (dimensions(model)?, model.start().to_vec());
+        let size = dimensions(model)?;
+        let mut vectors = model.start().to_vec();
         let mut children: FxHashMap<(usize, Symbol), usize> = FxHashMap::default();
         'words: for word in words.iter() {
             let mut prefix = 0;
@@ -55,8 +56,8 @@ impl Clustering {
         symbols: usize,
         clusters: usize,
     ) -> Result<CellMachine<O>, ModelError> {
-        let (clusters, random) =
-            (clusters.min(self.vectors.nrows()), Xoshiro256Plus::seed_from_u64(42));
+        let clusters = clusters.min(self.vectors.nrows());
+        let random = Xoshiro256Plus::seed_from_u64(42);
         let fitted = KMeans::params_with(clusters, random, Euclidean)
             .n_runs(1)
             .fit(&DatasetBase::from(self.vectors.view()))

@@ -61,7 +61,8 @@ impl<O: Label> CellMachine<O> {
         let size = dimensions(model)?;
         let mut states = FxHashMap::from_iter([(cell(&start), State::START)]);
         let mut outputs: Vec<_> = model.outputs(&start)?.into_iter().map(Some).collect();
-        let (mut open, mut transitions) = (VecDeque::from([start]), Vec::new());
+        let mut open = VecDeque::from([start]);
+        let mut transitions = Vec::new();
         while !open.is_empty()
             && states.len() <= limits.cells
             && transitions.len() < limits.steps

@@ -97,7 +97,9 @@ impl<'a> Cover<'a> {
     pub(super) fn mismatches(&self, budget: usize, rng: &mut impl Rng, tests: &mut Words) {
         let signature = self.system.signature();
         let closers: Word = signature.pairs().map(|(_, closer)| closer).collect();
-        for (procedure, ..) in self.running().filter(|it| signature.brackets(it.0).is_some()) {
+        for (procedure, ..) in
+            self.running().filter(|(procedure, ..)| signature.brackets(*procedure).is_some())
+        {
             let Some((access, [_, rest @ ..])) = self.sequences.context(procedure) else {
                 continue;
             };

@@ -66,7 +66,8 @@ impl Oracle<Wfa> for BreadthFirst {
                 words.push(&self.next);
                 advance(&mut self.next, hypothesis.symbols());
             }
-            let (outputs, weights) = (teacher.answer(&words)?, hypothesis.weights(&words));
+            let outputs = teacher.answer(&words)?;
+            let weights = hypothesis.weights(&words);
             self.margin.observe(&outputs);
             if let Some(at) =
                 (0..words.len()).find(|&i| differ(outputs[i], weights[i], self.margin.get()))

@@ -62,11 +62,13 @@ impl GaussianProcess {
     pub(super) fn predict(&self, queries: &mut [Query]) {
         for (start, block) in (0..).step_by(POINTS_PER_BLOCK).zip(&self.blocks) {
             let end = start + block.points.len();
-            let mut behind = Vec::from_iter(queries.iter_mut().filter(|it| it.solved.len() < end));
-            let Some(from) = behind.iter().map(|it| it.solved.len() - start).min() else {
+            let mut behind =
+                Vec::from_iter(queries.iter_mut().filter(|query| query.solved.len() < end));
+            let Some(from) = behind.iter().map(|query| query.solved.len() - start).min() else {
                 continue;
             };
-            let (size, rows) = (behind[0].input.len(), block.points.len() - from);
+            let size = behind[0].input.len();
+            let rows = block.points.len() - from;
             let inputs = behind.iter().map(|query| query.input.as_slice());
             let overlaps = dot_products(inputs, &block.inputs[from * size..], rows);
             let solved = behind.iter().map(|query| &query.solved[..start]);
@@ -89,7 +91,8 @@ impl GaussianProcess {
     /// Makes the regression pass through `target` at the query's place, and gives its value there.
     pub(super) fn fit(&mut self, mut query: Query, target: &DVector<f64>) -> DVector<f64> {
         self.predict(std::slice::from_mut(&mut query));
-        let (count, variance) = (query.solved.len(), 1.0 - dot(&query.solved, &query.solved));
+        let count = query.solved.len();
+        let variance = 1.0 - dot(&query.solved, &query.solved);
         // A place that the others already fix would only make the factor singular.
         if !(variance > JITTER && count < MOST_POINTS) {
             return query.prediction;
@@ -99,7 +102,8 @@ impl GaussianProcess {
         let (left, row) = query.solved.split_at(count - block.points.len());
         block.inputs.extend(&query.input);
         block.left.extend(left);
-        let (square, diagonal) = (query.input.norm_squared(), (variance + JITTER).sqrt());
+        let square = query.input.norm_squared();
+        let diagonal = (variance + JITTER).sqrt();
         let innovation = (target - query.prediction) / diagonal;
         block.points.push(Point { square, row: row.into(), diagonal, innovation });
         target.clone()

@@ -77,7 +77,8 @@ impl Oracle<Wfa> for Regression {
     ) -> Result<Vec<Counterexample<f64>>, ModelError> {
         teacher.white_box().ok_or(ModelError::BlackBox)?;
         let mut visited = Visited::new(hypothesis);
-        let (mut untested, mut passed) = (VecDeque::from([Word::new()]), VecDeque::new());
+        let mut untested = VecDeque::from([Word::new()]);
+        let mut passed = VecDeque::new();
         self.last = Search::default();
         while !(untested.is_empty() && passed.is_empty()) {
             // The regression decides only whether a word's children are tried, so it can wait
@@ -100,7 +101,8 @@ impl Oracle<Wfa> for Regression {
                 continue;
             }
             let words = next_batch(&mut untested);
-            let (outputs, weights) = (teacher.answer(&words)?, hypothesis.weights(&words));
+            let outputs = teacher.answer(&words)?;
+            let weights = hypothesis.weights(&words);
             self.margin.observe(&outputs);
             for ((word, output), weight) in words.iter().zip(outputs).zip(weights) {
                 if differ(output, weight, self.margin.get()) {

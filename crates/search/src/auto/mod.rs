@@ -1,249 +1,331 @@
-//! Chooses the kind: a finite machine, unless counters or a grammar are clearly more faithful on
-//! longer and deeper words.
+//! Chooses the kind: the one with the shortest description of the model on deeper validation words.
+//!
+//! The search for a finite machine comes first, since it is all that most models need. Counters and a
+//! grammar are tried once there is a sign that it will not do. No test word has a say in any of this.
 
-mod fidelity;
+mod entry;
+mod ladder;
 
-use autex_automata::counter::CounterAutomaton;
-use autex_automata::{Automaton, Machine, Moore, Word, Words};
+use std::ops::ControlFlow;
+
+use autex_automata::{ModelError, Task, Word, Words};
 use autex_learners::Stop;
-use autex_learners::counter::ladder;
-use rand::SeedableRng;
-use rand_pcg::Pcg64Mcg;
-use serde_json::Map;
+use autex_words::lengths::shares;
+use autex_words::{Counting, Sample, Sampler};
 
-use self::fidelity::{deep_fidelities, deep_length, fidelities, own_words};
-use crate::findings::Findings;
-use crate::finite::{self, Interlude};
+use self::entry::{Comparable, Entry, Named};
+use self::ladder::find_ladder;
+use crate::config::AutoConfig;
+use crate::counter::Counter;
+use crate::driver::{Finished, drive, drive_under};
+use crate::error::ExtractError;
+use crate::exceptions::Exceptions;
+use crate::extraction::{Extraction, KindsTried};
+use crate::finite::Finite;
 use crate::job::Job;
-use crate::{ExtractError, Fact, Kind, Round, counter, procedural};
+use crate::kind::{MachineKind, Search};
+use crate::names::Kind;
+use crate::procedural::{Detection, Procedural};
 
-/// A finite search is reviewed once it trains on so many symbols. One that still errs at the second
-/// size keeps growing, and other kinds are tried even without a ladder.
-const FIRST_REVIEW: usize = 1 << 14;
-const LONG_SEARCH: usize = 1 << 18;
-/// A machine without errors is a ladder only if some state takes this many symbols to reach.
-const LEAST_DEPTH: usize = 6;
-/// A ladder is sought among so many words, of at most this length.
-const LADDER_WORDS: usize = 400;
-const LADDER_LENGTH: usize = 6;
-/// Each other kind gets this share of the time that is left.
-const TIME_SHARE: f64 = 0.4;
-/// The steps that counters get at first, and again if they need more and no grammar will do.
-const EFFORTS: [u64; 2] = [1 << 27, 1 << 30];
-/// A kind is clearly more faithful if it gains this much, with at most this share of the errors.
-const LEAST_GAIN: f64 = 0.02;
-const MOST_ERRORS: f64 = 0.7;
-/// A smaller gain will do if it leaves fewer errors. Few words are too deep for a tall ladder.
-const SMALL_GAIN: f64 = 0.005;
-const FEW_ERRORS: f64 = 0.4;
-/// Another kind is considered from this fidelity on ordinary words. From the second, it ends the
-/// finite search by winning twice in a row, and may also win by being far smaller.
-const FAIR: f64 = 0.9;
-const GOOD: f64 = 0.96;
-/// A finite machine is a ladder if it has this many times a good rival's states and counters.
-const FAR_LARGER: usize = 4;
-/// A ladder with a true bound scores this much on deeper words, and clearly more than its rival.
-const BOUNDED: f64 = 0.992;
+pub(crate) fn extract(test: &Words, job: &mut Job<'_>) -> Result<Extraction, ExtractError> {
+    let config = &job.options.config.auto;
+    let kind = if job.model.task() == Task::Classifier { Kind::Moore } else { Kind::Dfa };
+    let sampler = Sampler::new(job.model.symbols(), job.options.seed);
+    let mut front = KindFront { config, others: None, comparison: None, wins_in_a_row: 0, sampler };
 
-/// `finite` is the kind that stands unless it is beaten.
-pub(crate) fn extract(job: &mut Job<'_>, finite: Kind) -> Result<Findings, ExtractError> {
-    let rng = Pcg64Mcg::seed_from_u64(job.options.seed);
-    let mut contest = Contest { rivals: None, ruling: None, wins: 0, is_over: false, rng };
-    let mut found = finite::extract_with(job, finite, Some(&mut contest))?;
-    if !contest.is_over && !matches!(found.stop, Stop::Failed(_) | Stop::Interrupted) {
-        let is_short = |word: &&Word| (1..=job.options.max_length).contains(&word.len());
-        let slips = Words::from_iter(found.exceptions.iter().map(|it| &it.word).filter(is_short));
-        let is_perfect = slips.is_empty() && found.measurement.fidelity == 1.0;
-        if let Some(machine) = found.automaton.finite_over(&job.alphabet) {
-            job.model.set_deadline(job.closing_deadline());
-            // Without the time for this, the last ruling stands.
-            let held = contest.hold(job, machine.machine(), (is_perfect, false), &slips);
-            if let Err(ExtractError::Model(error)) = held {
-                found.stop = error.into();
-            }
+    // The finite search is reviewed after each epoch, and ends once another kind has clearly won.
+    let mut is_decided = false;
+    let finite = drive_under(Finite::new(kind, job)?, job, &mut |search, job| {
+        if search.plan().training < config.first_review {
+            return ControlFlow::Continue(());
         }
-    }
-    let (Some(mut rivals), Some(ruling)) = (contest.rivals, contest.ruling) else {
-        return Ok(found);
+        let errors = 1.0 - search.front().choice().score;
+        let keeps_growing =
+            search.plan().training >= config.long_search && errors > config.negligible_error;
+        if let Err(error) = front.review(search, keeps_growing, job) {
+            return ControlFlow::Break(error.into());
+        }
+        is_decided = front.is_decided();
+        if is_decided { ControlFlow::Break(Stop::Stable) } else { ControlFlow::Continue(()) }
+    });
+
+    // Otherwise its final result is reviewed. Without the time for that, the last comparison stands.
+    let mut error = match &finite.stop {
+        Stop::Failed(cause) => Some(ModelError::Failed(cause.clone())),
+        Stop::Interrupted => Some(ModelError::Interrupted),
+        _ => None,
     };
-    let fact = ruling.fact(&found.automaton, &rivals);
-    if let Some(winner) = ruling.winner {
-        let Rival { findings, rounds } = rivals.swap_remove(winner);
-        (found, job.journal.rounds) = (findings, rounds);
+    if !is_decided && error.is_none() {
+        job.model.set_end(job.closing_deadline());
+        let reviewed = job.within(0.5, |job| front.review(&finite.search, false, job));
+        // A model that the time limit has broken off fails too, and that is no news.
+        error = reviewed
+            .err()
+            .filter(|error| *error != ModelError::TimeLimit && finite.stop != Stop::TimeLimit);
     }
-    found.facts.push(fact);
-    Ok(found)
+
+    let mut entries: Vec<Box<dyn Entry>> = vec![Box::new(Named(kind.name(), finite))];
+    let Some(comparison) = front.comparison else {
+        return entries.remove(0).measure(error, test, job);
+    };
+    entries.extend(front.others.into_iter().flatten());
+    let fidelities =
+        entries.iter().map(|entry| entry.kind()).zip(comparison.deep_fidelities).collect();
+    let kinds_tried = Some(KindsTried { fidelities, max_length: deep_length(job) });
+    Ok(Extraction {
+        kinds_tried,
+        ..entries.swap_remove(comparison.winner).measure(error, test, job)?
+    })
 }
 
-struct Contest {
-    /// The other kinds, the simplest first, once they have been tried.
-    rivals: Option<Vec<Rival>>,
-    ruling: Option<Ruling>,
-    /// How many reviews in a row a rival has won.
-    wins: usize,
-    is_over: bool,
-    rng: Pcg64Mcg,
+/// The results of the kinds beside the finite one, and how they compare with it.
+struct KindFront<'c> {
+    config: &'c AutoConfig,
+    /// The simplest kind first. It is `None` until they have been tried.
+    others: Option<Vec<Box<dyn Entry>>>,
+    comparison: Option<Comparison>,
+    /// How many reviews in a row another kind than the finite one has won.
+    wins_in_a_row: usize,
+    sampler: Sampler,
 }
 
-struct Rival {
-    findings: Findings,
-    rounds: Vec<Round>,
+/// All kinds on the same validation words, with the finite one first.
+struct Comparison {
+    deep_fidelities: Vec<f64>,
+    winner: usize,
 }
 
-/// The balanced fidelity of each kind on the same words.
-struct Ruling {
-    finite: f64,
-    rivals: Vec<f64>,
-    winner: Option<usize>,
-    length: usize,
-}
-
-impl Interlude for Contest {
+impl KindFront<'_> {
+    /// Tries the other kinds if there is a reason to, and compares them with the finite choice.
     fn review(
         &mut self,
+        search: &Search<Finite>,
+        keeps_growing: bool,
         job: &mut Job<'_>,
-        (machine, score): (&Moore, f64),
-        symbols: usize,
-    ) -> bool {
-        let state = (score == 1.0, symbols >= LONG_SEARCH && score < 1.0 - LEAST_GAIN / 2.0);
-        // An error comes again in the finite search, which reports it.
-        if symbols < FIRST_REVIEW || self.hold(job, machine, state, &Words::new()).is_err() {
-            return false;
-        }
-        let (Some(rivals), Some(ruling)) = (&self.rivals, &self.ruling) else { return false };
-        self.wins = ruling.winner.map_or(0, |_| self.wins + 1);
-        self.is_over = ruling.winner.is_some_and(|at| {
-            ruling.rivals[at] > 1.0 - LEAST_GAIN || (self.wins > 1 && rivals[at].fidelity() >= GOOD)
-        });
-        self.is_over
-    }
-}
-
-impl Contest {
-    /// Tries the other kinds if there is a reason to, and sets them against `machine`.
-    fn hold(
-        &mut self,
-        job: &mut Job<'_>,
-        machine: &Moore,
-        (is_perfect, keeps_growing): (bool, bool),
-        slips: &Words,
-    ) -> Result<(), ExtractError> {
-        let is_shallow =
-            || machine.access_sequences().iter().flatten().all(|it| it.len() < LEAST_DEPTH);
-        if self.rivals.as_ref().map_or_else(|| is_perfect && is_shallow(), Vec::is_empty) {
-            return Ok(());
-        }
-        let finite = Machine::Counter(CounterAutomaton::from_moore(machine)?);
-        if self.rivals.is_none() {
-            let mut words = own_words(&finite, LADDER_WORDS, LADDER_LENGTH, &mut self.rng)?;
-            let given = slips.iter().chain(job.options.hints.iter()).cycle();
-            words.extend(given.take(LADDER_WORDS / 4));
-            let rung = job.model.ask(|teacher| ladder(teacher, &words, &mut self.rng))?;
-            if rung.is_none() && !keeps_growing {
+    ) -> Result<(), ModelError> {
+        let machine = search.result();
+        if self.others.is_none() {
+            let is_perfect = search.front().choice().score == 1.0;
+            let is_shallow = || {
+                machine
+                    .access_sequences()
+                    .iter()
+                    .flatten()
+                    .all(|word| word.len() < self.config.min_depth)
+            };
+            if is_perfect && is_shallow() {
+                return Ok(());
+            }
+            let ladder = self.seek_ladder(search, job)?;
+            if ladder.is_none() && !keeps_growing {
                 return Ok(());
             }
             log::info!("a finite machine may not do, so other kinds are tried");
-            let mut hints =
-                own_words(&finite, LADDER_WORDS, job.options.max_length, &mut self.rng)?;
-            hints.extend(rung);
-            self.enter_rivals(job, &finite, &hints)?;
+            let mut hints = own_words(
+                &[machine],
+                self.config.probes,
+                job.options.max_length,
+                &mut self.sampler,
+            )?;
+            hints.extend(ladder);
+            // They get one try, even if it is cut short.
+            self.others = Some(Vec::new());
+            self.others = Some(self.try_others(machine, &hints, job)?);
         }
-        let rivals = self.rivals.iter().flatten().map(|it| it.findings.automaton.machine());
-        let machines = Vec::from_iter([&finite].into_iter().chain(rivals));
-        let mut scores = deep_fidelities(job, &machines, &mut self.rng)?;
-        let usual = fidelities(job, &machines, job.options.max_length, &mut self.rng)?;
-        let (finite, mut winner) = (scores.remove(0), None);
-        for (at, rival) in self.rivals.iter().flatten().enumerate() {
-            let (score, held) = (scores[at], winner.map_or(finite, |winner| scores[winner]));
-            let gains = |gain, errors| score >= held + gain && 1.0 - score <= errors * (1.0 - held);
-            let is_clear = gains(LEAST_GAIN, MOST_ERRORS) || gains(SMALL_GAIN, FEW_ERRORS);
-            // Past the lengths of its training, a network may follow neither. A ladder then gains by
-            // ending, so it stands only if it holds on those words, as a true bound would.
-            let is_ladder = winner.is_none()
-                && machine.states() >= FAR_LARGER * rival.size()
-                && held < BOUNDED.max(score + SMALL_GAIN);
-            // Its own words may flatter it: a grammar never draws the crossed brackets that it lacks.
-            let is_ladder = is_ladder && rival.fidelity() >= GOOD && usual[at + 1] >= FAIR;
-            if (is_clear && rival.fidelity() >= FAIR) || is_ladder {
-                winner = Some(at);
-            }
+        if self.others.as_ref().is_some_and(|others| !others.is_empty()) {
+            let comparison = self.compare(machine, job)?;
+            self.wins_in_a_row = if comparison.winner == 0 { 0 } else { self.wins_in_a_row + 1 };
+            self.comparison = Some(comparison);
         }
-        log::info!(
-            "on deeper words, the finite machine scores {finite:.3} and the others {scores:.3?}"
-        );
-        self.ruling = Some(Ruling { finite, rivals: scores, winner, length: deep_length(job) });
         Ok(())
     }
 
-    /// Counters come first: one is simpler than a stack, and nothing is clearly better than them
-    /// where they are all but perfect.
-    fn enter_rivals(
+    /// Whether the finite search need not go on: another kind is all but perfect, or is good and has
+    /// won twice in a row.
+    fn is_decided(&self) -> bool {
+        let (Some(others), Some(comparison)) = (&self.others, &self.comparison) else {
+            return false;
+        };
+        let Some(winner) = comparison.winner.checked_sub(1).map(|at| &others[at]) else {
+            return false;
+        };
+        comparison.deep_fidelities[comparison.winner] > self.config.decisive_fidelity
+            || (self.wins_in_a_row > 1 && winner.own_fidelity() >= self.config.good_fidelity)
+    }
+
+    /// Pumps the finite choice's short words, the hints, and the shortest words on which it is wrong.
+    fn seek_ladder(
         &mut self,
+        search: &Search<Finite>,
         job: &mut Job<'_>,
-        finite: &Machine,
+    ) -> Result<Option<Word>, ModelError> {
+        let machine = search.result();
+        let count = self.config.probes;
+        let mut words = machine.own_words(count, self.config.min_depth, self.sampler.seed())?;
+        let most = job.options.config.driver.max_exceptions;
+        let samples = [&search.validation, search.kind.counterexamples()];
+        let mut errors = Exceptions::new(machine, most, &samples);
+        job.model.ask(|teacher| errors.shrink(search.plan().validation, teacher))?;
+        let errors = Words::from_iter(errors.iter().map(|(word, _)| word));
+        let others = errors.iter().chain(job.given.hints.iter());
+        words.extend(
+            others.filter(|word| word.len() <= job.options.max_length).cycle().take(count / 4),
+        );
+        job.model.ask(|teacher| find_ladder(&words, &errors, &mut self.sampler, teacher))
+    }
+
+    /// Counters come first: one is simpler than a stack, and nothing is clearly better than them where
+    /// they are all but perfect.
+    fn try_others(
+        &mut self,
+        finite: &dyn Comparable,
         hints: &Words,
-    ) -> Result<(), ExtractError> {
-        let (rivals, rng) = (self.rivals.insert(Vec::new()), &mut self.rng);
-        let counters = |job: &mut Job<'_>, effort| {
-            let (found, rounds) =
-                job.aside(TIME_SHARE, |job| counter::extract_from(job, hints, Some(effort)));
-            let rival = found.ok().map(|findings| Rival { findings, rounds });
-            rival.inspect(|it| {
-                let (count, states) = (it.counters(), it.findings.automaton.states());
-                let (fidelity, stop) = (100.0 * it.fidelity(), it.findings.stop.name());
-                log::info!("{count} counters and {states} states score {fidelity:.1}%: {stop}");
-            })
+        job: &mut Job<'_>,
+    ) -> Result<Vec<Box<dyn Entry>>, ModelError> {
+        let config = self.config;
+        let search_counters = |work: u64, job: &mut Job<'_>| {
+            side_search(job, |job| Counter::with(hints, work, job).map(Some))
         };
-        let mut reaches = |job: &mut Job<'_>, rival: Option<&Rival>, score: f64| match rival {
-            Some(it) => deep_fidelities(job, &[finite, it.findings.automaton.machine()], rng)
-                .map(|it| it[1] >= score),
-            None => Ok(false),
-        };
-        let (mut counting, mut grammar) = (counters(job, EFFORTS[0]), None);
-        let is_cut_short = counting.as_ref().is_some_and(|it| it.findings.stop == Stop::Budget);
-        if is_cut_short || !reaches(job, counting.as_ref(), 1.0 - LEAST_GAIN / 2.0)? {
-            let (found, rounds) = job.aside(TIME_SHARE, procedural::with_brackets);
-            grammar = found.ok().and_then(Result::ok).map(|findings| Rival { findings, rounds });
-            if is_cut_short {
-                let is_needless = reaches(job, grammar.as_ref(), 1.0 - 1.5 * LEAST_GAIN)?;
-                counting = if is_needless { None } else { counters(job, EFFORTS[1]) };
-            }
+        let mut counting = search_counters(config.first_counter_work, job)?;
+        let needs_more_work = counting.as_ref().is_some_and(|found| found.stop == Stop::Budget);
+        let mut grammar = None;
+        if needs_more_work
+            || !self.reaches(finite, counting.as_ref(), 1.0 - config.negligible_error, job)?
+        {
+            grammar = side_search(job, |job| match Procedural::detect(job)? {
+                Detection::Found(kind) => Ok(Some(*kind)),
+                Detection::NoBrackets(cut) => cut.map_or(Ok(None), |error| Err(error.into())),
+            })?;
         }
-        rivals.extend(counting.filter(|it| it.counters() > 0).into_iter().chain(grammar));
-        Ok(())
+        if needs_more_work {
+            counting =
+                match self.reaches(finite, grammar.as_ref(), config.sufficient_fidelity, job)? {
+                    true => None,
+                    false => search_counters(config.first_counter_work.saturating_mul(8), job)?,
+                };
+        }
+
+        let mut others: Vec<Box<dyn Entry>> = Vec::new();
+        if let Some(found) = counting.filter(|found| found.search.result().counters() > 0) {
+            others.push(Box::new(Named(Kind::Counter.name(), found)));
+        }
+        if let Some(found) = grammar {
+            others.push(Box::new(Named(Kind::Spa.name(), found)));
+        }
+        Ok(others)
+    }
+
+    /// Whether what was `found` has this `fidelity` on deeper words of its own and of the `finite` one.
+    fn reaches<K: MachineKind<Machine: Comparable>>(
+        &mut self,
+        finite: &dyn Comparable,
+        found: Option<&Finished<K>>,
+        fidelity: f64,
+        job: &mut Job<'_>,
+    ) -> Result<bool, ModelError> {
+        let Some(machine) = found.map(|found| found.search.result()) else { return Ok(false) };
+        let words = own_words(
+            &[finite, machine],
+            self.config.words_per_kind,
+            deep_length(job),
+            &mut self.sampler,
+        )?;
+        Ok(machine.fidelity(&labelled(&words, job)?) >= fidelity)
+    }
+
+    /// Of the kinds that are faithful on ordinary words, the one with the shortest description wins.
+    /// Beyond the lengths of its training, a network may follow none of them, and a DFA whose depth is
+    /// limited can then be as faithful as the counter that it approximates. It loses by its size.
+    fn compare(
+        &mut self,
+        finite: &dyn Comparable,
+        job: &mut Job<'_>,
+    ) -> Result<Comparison, ModelError> {
+        let config = self.config;
+        let others = self.others.as_deref().unwrap_or_default();
+        let machines =
+            Vec::from_iter([finite].into_iter().chain(others.iter().map(|entry| entry.machine())));
+        let mut draw = |max_length: usize, job: &mut Job<'_>| {
+            labelled(
+                &own_words(&machines, config.words_per_kind, max_length, &mut self.sampler)?,
+                job,
+            )
+        };
+        let ordinary = draw(job.options.max_length, job)?;
+        let deep = draw(deep_length(job), job)?;
+        let deep_fidelities =
+            Vec::from_iter(machines.iter().map(|machine| machine.fidelity(&deep)));
+
+        let finite_fidelity = finite.fidelity(&ordinary);
+        let is_eligible = |&at: &usize| {
+            let Some(entry) = at.checked_sub(1).map(|other| &others[other]) else { return true };
+            let fidelity = entry.machine().fidelity(&ordinary);
+            fidelity >= config.min_fidelity
+                && (fidelity >= finite_fidelity || entry.own_fidelity() >= config.good_fidelity)
+        };
+        let bits = |&at: &usize| {
+            config.bits_per_state * machines[at].parts() as f64
+                + deep.count() as f64 * entropy(deep_fidelities[at])
+        };
+        let eligible = (0..machines.len()).filter(is_eligible);
+        let winner = eligible.min_by(|a, b| bits(a).total_cmp(&bits(b))).unwrap_or(0);
+        let lengths = Vec::from_iter((0..machines.len()).map(|at| bits(&at)));
+        log::info!(
+            "on deeper words, the kinds score {deep_fidelities:.3?} and take {lengths:.0?} bits"
+        );
+        Ok(Comparison { deep_fidelities, winner })
     }
 }
 
-impl Rival {
-    fn counters(&self) -> usize {
-        match self.findings.automaton.machine() {
-            Machine::Counter(automaton) => automaton.counters(),
-            _ => 0,
+/// About `count` words of each of `machines`, and more if they may be long.
+fn own_words(
+    machines: &[&dyn Comparable],
+    count: usize,
+    max_length: usize,
+    sampler: &mut Sampler,
+) -> Result<Words, ModelError> {
+    let mut words = Words::new();
+    for machine in machines {
+        for (count, length) in shares(count, max_length) {
+            words.extend(machine.own_words(count, length, sampler.seed())?.iter());
         }
     }
-
-    /// A stack counts as one counter.
-    fn size(&self) -> usize {
-        self.findings.automaton.states() + self.counters().max(1)
-    }
-
-    fn fidelity(&self) -> f64 {
-        let measurement = &self.findings.measurement;
-        measurement.balanced.filter(|_| measurement.words > 0).unwrap_or(0.0)
-    }
+    Ok(words)
 }
 
-impl Ruling {
-    fn fact(&self, finite: &Automaton, rivals: &[Rival]) -> Fact {
-        let rivals = rivals.iter().map(|rival| &rival.findings.automaton).zip(&self.rivals);
-        let scored = Vec::from_iter([(finite, &self.finite)].into_iter().chain(rivals));
-        let entry =
-            |&(automaton, &score): &(&Automaton, &f64)| (automaton.kind().into(), score.into());
-        let text = |(automaton, score): &(&Automaton, &f64)| {
-            format!("{} {:.1}%", automaton.kind(), (1000.0 * *score).floor() / 10.0)
-        };
-        let texts = Vec::from_iter(scored.iter().map(text)).join(", ");
-        let text = format!("{texts}, on deeper words of up to {} symbols", self.length);
-        Fact::new("kinds_tried", scored.iter().map(entry).collect::<Map<_, _>>(), text)
-    }
+fn labelled(words: &Words, job: &mut Job<'_>) -> Result<Sample, ModelError> {
+    let mut sample = Sample::default();
+    job.model.ask(|teacher| sample.ask(words, Counting::Whole(1), teacher))?;
+    Ok(sample)
+}
+
+/// Searches for the kind that `make` gives, in a share of the time. A kind that does not suit the
+/// model, or that gets nowhere in its time, is left out.
+fn side_search<K: MachineKind>(
+    job: &mut Job<'_>,
+    make: impl FnOnce(&mut Job<'_>) -> Result<Option<K>, ExtractError>,
+) -> Result<Option<Finished<K>>, ModelError> {
+    job.within(job.options.config.auto.time_share, |job| match make(job) {
+        Ok(kind) => match kind.map(|kind| drive(kind, job)) {
+            Some(Finished { stop: Stop::Failed(cause), .. }) => Err(ModelError::Failed(cause)),
+            Some(Finished { stop: Stop::Interrupted, .. }) => Err(ModelError::Interrupted),
+            found => Ok(found),
+        },
+        Err(ExtractError::Model(error)) => Err(error),
+        Err(_) => Ok(None),
+    })
+}
+
+/// Kinds are compared on words of twice the usual length.
+fn deep_length(job: &Job<'_>) -> usize {
+    (2 * job.options.max_length)
+        .min(job.options.config.auto.max_length)
+        .min(job.model.length_limit())
+}
+
+/// The bits for each word that it takes to say on which of them a machine of this `fidelity` is wrong.
+/// One that is no better than a coin saves nothing.
+fn entropy(fidelity: f64) -> f64 {
+    let term = |share: f64| if share > 0.0 { -share * share.log2() } else { 0.0 };
+    if fidelity <= 0.5 { 1.0 } else { term(fidelity) + term(1.0 - fidelity) }
 }

@@ -1,160 +1,281 @@
 //! Counter automata: the one that a model follows, how far it follows it, and the units that count.
+//!
+//! In each epoch, words through the hypothesis test it and join the learner's sample. A first stage
+//! learns from short words, and a second from words of the full length.
 
 mod departures;
+mod details;
+mod learning;
+mod source;
+mod state;
 mod units;
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use autex_automata::counter::CounterAutomaton;
-use autex_automata::{BlackBox, Class, Machine, ModelError, Words};
+use autex_automata::{Class, Machine, ModelError, Output, Words};
 use autex_learners::Stop;
-use autex_learners::counter::{Config, Learned, TestWords, learn};
-use autex_learners::sample::Agreement;
-use autex_words::Sampler;
-use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
-use rustc_hash::FxHashSet;
+use autex_learners::counter::Errors;
+use autex_words::{Counting, Sample, Sampler};
 
-use self::departures::Departures;
-use crate::findings::{Findings, Lengths, Measurement};
-use crate::given::GivenWords;
+pub use self::details::{CounterDetails, CounterUnit, Departure};
+use self::learning::CounterLearning;
+pub(crate) use self::source::walks;
+pub use self::state::Counter;
+use self::state::Stage;
+use crate::error::ExtractError;
+use crate::exceptions::Exceptions;
 use crate::job::Job;
-use crate::{ExtractError, Fact};
-use autex_words::lengths::shares;
+use crate::kind::{
+    ChoiceRule, EpochPlan, MachineKind, Measurement, Proposer, Purpose, Request, Search, StopRule,
+    Study,
+};
+use crate::measure::cut_short;
+use crate::options::ExtractOptions;
 
-/// How many of a language model's own words, and of the user's, seed the search.
-const SEEDS: usize = 300;
-/// How many words measure the result, and how many are asked at once.
-const TEST_WORDS: usize = 4000;
-const BATCH: usize = 250;
-/// Under this balanced fidelity, an automaton is a rough sketch of its model.
-const ROUGH: f64 = 0.9;
+impl MachineKind for Counter {
+    type Machine = CounterAutomaton;
+    type Label = Option<Class>;
 
-pub(crate) fn extract(job: &mut Job<'_>) -> Result<Findings, ExtractError> {
-    extract_from(job, &Words::new(), None)
-}
-
-/// As [`extract`], with further `hints` and a limit on the learner's `effort`.
-pub(crate) fn extract_from(
-    job: &mut Job<'_>,
-    hints: &Words,
-    effort: Option<u64>,
-) -> Result<Findings, ExtractError> {
-    let rng = &mut Pcg64Mcg::seed_from_u64(job.options.seed);
-    let given = GivenWords::split(job.options, rng);
-    let mut config = Config::default();
-    config.hints = job.model.samples(SEEDS, job.options.max_length, rng.random())?;
-    config.hints.extend(given.hints.iter().chain(given.own.iter().take(SEEDS)).chain(hints.iter()));
-    (config.max_length, config.seed) = (job.options.max_length, rng.random());
-    config.max_states = job.options.max_states.unwrap_or(config.max_states);
-    config.effort = effort.unwrap_or(config.effort);
-
-    let Learned { automaton, stop, .. } = search(job, &config)?;
-    conclude(job, automaton, stop, &given.held_out, rng)
-}
-
-fn search(job: &mut Job<'_>, config: &Config) -> Result<Learned, ModelError> {
-    let is_classifier = job.model.is_classifier();
-    let typed = |it: CounterAutomaton| if is_classifier { it.into_classifier() } else { it };
-    let Job { model, journal, alphabet, .. } = job;
-    let mut last = None;
-    let mut observer = |automaton: &CounterAutomaton, fidelity| {
-        if last.replace(automaton.clone()).as_ref() != Some(automaton) {
-            let machine = || Some(Machine::Counter(typed(automaton.clone())));
-            journal.record(None, automaton.states(), machine);
-        }
-        journal.show(automaton.states(), Some(fidelity));
-    };
-    let mut learned = model.ask(|teacher| learn(teacher, alphabet.len(), config, &mut observer))?;
-    learned.automaton = typed(learned.automaton);
-    Ok(learned)
-}
-
-/// Measures `automaton` on fresh words, and finds where the model leaves it.
-fn conclude(
-    job: &mut Job<'_>,
-    automaton: CounterAutomaton,
-    mut stop: Stop,
-    held_out: &Words,
-    rng: &mut Pcg64Mcg,
-) -> Result<Findings, ExtractError> {
-    let (length, limit) = (job.options.max_length, job.model.length_limit());
-    let mut own = Words::new();
-    let mut random = Words::new();
-    let mut sampler = Sampler::new(automaton.symbols(), rng.random());
-    for (count, length) in shares(TEST_WORDS / 4, length) {
-        own.extend(TestWords::new(&automaton, length, rng.random())?.draw(3 * count).iter());
-        random.extend(sampler.random(count, 1..=length).iter());
+    fn size(&self, automaton: &CounterAutomaton) -> usize {
+        automaton.states()
     }
-    let (words, source) = if held_out.is_empty() {
-        let mut words = Vec::from_iter(own.iter().chain(random.iter()));
-        words.shuffle(rng);
+
+    fn publish(&self, automaton: &CounterAutomaton) -> Result<Machine, ExtractError> {
+        let automaton = automaton.clone();
+        Ok(Machine::Counter(if self.is_classifier {
+            automaton.into_classifier()
+        } else {
+            automaton
+        }))
+    }
+
+    fn constant(&mut self, _: &Sample) -> CounterAutomaton {
+        self.constant.clone()
+    }
+
+    fn score(&self, automaton: &CounterAutomaton, validation: &Sample) -> f64 {
+        validation.agreement(automaton).balanced()
+    }
+
+    /// The limit on states is the learner's, and holds for the control before it is multiplied by the
+    /// phases of the counters.
+    fn choice_rule(&self, options: &ExtractOptions) -> ChoiceRule {
+        ChoiceRule {
+            tolerance: options.tolerated_share(),
+            relative_tolerance: None,
+            max_states: None,
+        }
+    }
+
+    fn draw(
+        &mut self,
+        request: &Request<'_, CounterAutomaton>,
+        sample: &mut Sample,
+        job: &mut Job<'_>,
+    ) -> Result<(), ModelError> {
+        let count = request.count();
+        let length = request.max_length;
+        let (words, counting) = match request.purpose {
+            Purpose::Training => {
+                // The first words of a stage owe nothing to the hypothesis of an earlier one.
+                let hypothesis = self.learner.hypothesis().filter(|_| self.words_read > 0);
+                let is_first = sample.words().is_empty();
+                (
+                    self.source.training_words(hypothesis, is_first, count, length, job)?,
+                    Counting::WholeWithPrefixes(1),
+                )
+            }
+            Purpose::Validation => (
+                self.source.validation_words(self.offered.as_ref(), count, length, job)?,
+                Counting::Whole(1),
+            ),
+            Purpose::Test => {
+                let mut sampler = Sampler::new(job.model.symbols(), self.source.seed());
+                let mut words = walks(request.machine, count - count / 4, length, sampler.seed())?;
+                words.extend(sampler.random(count / 4, 1..=length).iter());
+                (sampler.shuffled(&words), Counting::Whole(1))
+            }
+        };
+        job.model.ask(|teacher| sample.ask(&words, counting, teacher))
+    }
+
+    fn label(
+        &mut self,
+        held_out: &Words,
+        sample: &mut Sample,
+        job: &mut Job<'_>,
+    ) -> Result<(), ModelError> {
+        job.model.ask(|teacher| sample.ask(held_out, Counting::Whole(1), teacher))
+    }
+
+    fn describe_test(&self, job: &Job<'_>) -> Option<String> {
         let sorts = "the automaton's own, near misses and random ones";
-        (Words::from_iter(words), format!("fresh words of length up to {length}: {sorts}"))
-    } else {
-        (held_out.iter().take(TEST_WORDS).collect(), GivenWords::DESCRIPTION.into())
-    };
+        let length = job.options.max_length;
+        job.given
+            .training
+            .is_empty()
+            .then(|| format!("fresh words of length up to {length}: {sorts}"))
+    }
 
-    let (mut classes, mut departures, mut units) = (Vec::new(), Departures::default(), None);
-    job.model.set_deadline(job.closing_deadline());
-    let studied = job.model.ask(|teacher| {
-        for batch in Vec::from_iter(words.iter()).chunks(BATCH) {
-            classes.extend(teacher.answer(&batch.iter().collect())?);
+    fn proposers(&self, _: &Job<'_>) -> Vec<Box<dyn Proposer<Self>>> {
+        vec![Box::new(CounterLearning)]
+    }
+
+    fn plan(search: &mut Search<Self>, job: &Job<'_>) -> Option<EpochPlan> {
+        let config = &job.options.config.counter;
+        let kind = &search.kind;
+        let max_length = kind.stage.max_length(job.options);
+        // Tests of the hypothesis come with a quarter as many other words as an epoch usually has.
+        let quarters = match kind.learner.hypothesis().filter(|_| search.epoch() > 0) {
+            None => 4,
+            Some(exact) if kind.learner.is_exact() => {
+                1 + 4 * (3 * exact.states() * exact.counters().max(1)).min(config.max_test_factor)
+            }
+            Some(_) => 5,
+        };
+        let size = |words: usize| EpochPlan::size_of(words, max_length);
+        (search.epoch() < config.max_epochs).then(|| EpochPlan {
+            training: search.training().size() + size(quarters * config.words_per_epoch / 4).max(1),
+            // The learner weighs its own candidates, so a few words do until the stage ends.
+            validation: if search.validation.words().is_empty() {
+                size(config.words_per_epoch / 4).max(1)
+            } else {
+                0
+            },
+            test: EpochPlan::size_of(config.test_words, job.options.max_length),
+            max_length,
+        })
+    }
+
+    /// Only the learner's own word counts as a gain, since it sees far more words than the front.
+    fn stop_rule(search: &Search<Self>, job: &Job<'_>) -> StopRule {
+        let config = &job.options.config.counter;
+        let patience = match search.kind.errors {
+            Errors::OnShortWords => config.patience_with_short_errors,
+            Errors::OnLongWords | Errors::None => config.patience,
+        };
+        StopRule { patience: Some(patience), min_gain: f64::INFINITY, ..StopRule::default() }
+    }
+
+    fn conclude(search: &mut Search<Self>, job: &mut Job<'_>, stop: Stop) -> Option<Stop> {
+        let is_cut_off = matches!(stop, Stop::TimeLimit | Stop::Interrupted | Stop::Failed(_));
+        let result = if is_cut_off { Ok(None) } else { next_stage(search, &stop, job) };
+        if let Ok(Some(stage)) = result {
+            search.kind.begin(stage);
+            search.training = Rc::default();
+            return None;
         }
-        departures.note(&automaton, &words, &classes);
-        units = units::find(teacher, &automaton, &own)?;
-        departures.climb(teacher, &automaton, limit)?;
-        departures.shrink(teacher, &automaton)
-    });
-    if let (Err(error), Stop::Converged | Stop::Stable) = (studied, &stop) {
-        stop = error.into();
+        // The result of the short words stands, unless the model is exactly another automaton.
+        let plain = search.kind.from_short_words.take().filter(|_| !search.kind.learner.is_exact());
+        let offered = plain.map_or(Ok(()), |plain| learning::offer(plain.automaton, search, job));
+        Some(match result.and(offered) {
+            Ok(()) => stop,
+            Err(error) => cut_short(stop, error),
+        })
     }
 
-    let text = automaton.text(&job.alphabet);
-    let mut facts = vec![Fact::new("counters", text.as_str(), text.as_str())];
-    facts.extend(units);
-    facts.extend(departures.facts(&automaton, &job.alphabet));
-    let measurement = measure(&automaton, &words, &classes, source);
-    Ok(Findings {
-        notes: caution(&automaton, &measurement).map(String::from).into_iter().collect(),
-        exceptions: departures.exceptions(&automaton),
-        automaton: job.automaton(Machine::Counter(automaton))?,
-        stop,
-        measurement,
-        facts,
-        curve: Vec::new(),
-        sketch: None,
+    fn measure(&self, automaton: &CounterAutomaton, sample: &Sample) -> Measurement {
+        Measurement::of_classes(automaton, sample)
+    }
+
+    fn study(
+        search: &mut Search<Self>,
+        result: &CounterAutomaton,
+        test: &Sample,
+        job: &mut Job<'_>,
+    ) -> Study {
+        let options = job.options;
+        let kind = &mut search.kind;
+        let is_classifier = kind.is_classifier;
+        let output = |class: Class| match is_classifier {
+            true => Output::Class(class.to_string()),
+            false => Output::Verdict(class == 1),
+        };
+        let seed = kind.source.seed();
+        let budget = search.plan().test;
+        let limit = job.model.length_limit();
+        let mut exceptions = Exceptions::new(result, options.config.driver.max_exceptions, &[test]);
+        let mut climb = departures::Climb::default();
+        let mut units = None;
+        let studied = job.model.ask(|teacher| {
+            units = units::find(result, options.max_length, seed, teacher)?;
+            climb.run(result, options.config.counter.max_count, limit, teacher)?;
+            exceptions.extend(climb.failing.clone());
+            exceptions.shrink(budget, teacher)
+        });
+
+        let departure = |(word, class): (&[_], Class)| Departure {
+            word: word.to_vec(),
+            count: departures::height(result, word),
+            network: output(class),
+        };
+        let text = match is_classifier {
+            true => result.clone().into_classifier().text(&job.alphabet),
+            false => result.text(&job.alphabet),
+        };
+        let details = CounterDetails {
+            text,
+            units,
+            holds_to_count: climb.holds_to,
+            failing_count: climb.failing.as_ref().map(|(word, class)| departure((word, *class))),
+            shortest_departure: exceptions.iter().next().map(departure),
+        };
+        let note = if result.counters() == 0 {
+            Some("No counter helped, so this is a small finite machine. Try `kind=\"auto\"` too.")
+        } else {
+            let is_rough = test.agreement(result).balanced() < options.config.driver.rough_fidelity;
+            is_rough.then_some(
+                "The model follows these counters only roughly. Try `kind=\"auto\"` too.",
+            )
+        };
+        Study {
+            details: Some(Arc::new(details)),
+            exceptions: exceptions.listed(output),
+            notes: Vec::from_iter(note.map(String::from)),
+            hides_interval: false,
+            error: studied.err(),
+        }
+    }
+}
+
+/// The stage that follows one which ended with `stop`, if any does. The hypothesis is first validated
+/// on its own words of the full length.
+fn next_stage(
+    search: &mut Search<Counter>,
+    stop: &Stop,
+    job: &mut Job<'_>,
+) -> Result<Option<Stage>, ModelError> {
+    let config = &job.options.config.counter;
+    let max_length = Stage::Long.max_length(job.options);
+    search.validate(EpochPlan::size_of(config.words_per_epoch, max_length), max_length, job)?;
+    let slips = 1.0 - search.validation.agreement(search.result()).accuracy();
+
+    let kind = &mut search.kind;
+    Ok(match kind.stage {
+        Stage::Short => {
+            let learner = &kind.learner;
+            let counting = learner.hypothesis().filter(|automaton| automaton.counters() > 0);
+            let holds = counting.filter(|_| slips <= config.max_slips && *stop != Stop::Budget);
+            let is_convincing = learner.is_convincing();
+            // Longer words would only add to the noise that a plain automaton already meets.
+            if holds.is_some() && is_convincing && !learner.is_exact() {
+                return Ok(None);
+            }
+            kind.from_short_words = holds.map(|automaton| state::ShortResult {
+                automaton: automaton.clone(),
+                is_convincing,
+            });
+            Some(Stage::Long)
+        }
+        // An intricate automaton that holds so well is no network's noise. The search may have been
+        // stuck near an exact one.
+        Stage::Long => {
+            let is_intricate =
+                kind.from_short_words.as_ref().is_some_and(|short| !short.is_convincing);
+            (is_intricate && *stop == Stop::Stable).then_some(Stage::Afresh)
+        }
+        Stage::Afresh => None,
     })
-}
-
-fn measure(
-    automaton: &CounterAutomaton,
-    words: &Words,
-    classes: &[Class],
-    source: String,
-) -> Measurement {
-    let (mut agreement, mut lengths) = (Agreement::default(), Lengths::default());
-    for (word, &class) in words.iter().zip(classes) {
-        let agrees = automaton.run(word) == class;
-        agreement.add(class, 1, agrees);
-        lengths.add(word.len(), agrees);
-    }
-    // The few words of a thin language are drawn many times.
-    let distinct = FxHashSet::from_iter(words.iter().take(classes.len())).len();
-    let measurement = Measurement::of_classes(&agreement, distinct, lengths, source);
-    let is_constant = automaton.sinks()[0] && measurement.fidelity == 1.0;
-    if is_constant { measurement.of_one_class() } else { measurement }
-}
-
-fn caution(automaton: &CounterAutomaton, measurement: &Measurement) -> Option<&'static str> {
-    if measurement.has_one_class {
-        Some(
-            "Every word tried got the same answer. If other words are rare, give one with `hints`.",
-        )
-    } else if automaton.counters() == 0 {
-        Some("No counter helped, so this is a small finite machine. Try `kind=\"auto\"` too.")
-    } else {
-        let is_rough = measurement.balanced.is_some_and(|fidelity| fidelity < ROUGH);
-        is_rough
-            .then_some("The model follows these counters only roughly. Try `kind=\"auto\"` too.")
-    }
 }

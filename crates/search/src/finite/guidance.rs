@@ -4,129 +4,159 @@ use autex_automata::{Class, ModelError, Moore};
 use autex_learners::Oracle;
 use autex_oracles::Novelty;
 
-use super::search::FiniteSearch;
 use super::source::Origin;
+use super::state::Finite;
 use super::{nests, rare};
-use crate::{Heuristic, Kind};
+use crate::job::Job;
+use crate::kind::Search;
+use crate::names::Heuristic;
 
-/// The guide is the smallest machine this near the best. Walks through the best itself would dwell
-/// on its noise, and so make that look ordinary.
-const GUIDE_TOLERANCE: f64 = 0.02;
-const MOST_CHALLENGES: usize = 4;
-/// The share of the time that may go into climbing towards a second class.
-const CLIMBING_SHARE: f64 = 0.4;
-/// A class with this share of random words leaves too few of the others to learn from.
-const USUAL: f64 = 0.98;
-/// No more nests are required once so many words are.
-const MOST_REQUIRED: usize = 200;
+/// Finds examples of a second class, if nearly all of the first random words have one.
+pub(super) fn seek_second_class(
+    search: &mut Search<Finite>,
+    job: &mut Job<'_>,
+) -> Result<(), ModelError> {
+    let config = &job.options.config.finite.climb;
+    let counts = search.validation.class_counts();
+    let most = config.usual_share * counts.iter().sum::<u64>() as f64;
+    let usual = counts.iter().position(|&count| count as f64 >= most);
+    let (Origin::Random, Some(usual)) = (search.kind.source.origin, usual) else { return Ok(()) };
 
-impl FiniteSearch<'_, '_> {
-    /// Finds examples of a second class, if nearly all of the first random words have one.
-    pub(super) fn seek_second_class(&mut self) -> Result<(), ModelError> {
-        let counts = self.front.metric().ordinary.class_counts();
-        let total: u64 = counts.iter().sum();
-        let usual = (0..).zip(counts).find(|&(_, count)| count as f64 >= USUAL * total as f64);
-        let (Origin::Random, Some((usual, _))) = (self.source.origin, usual) else { return Ok(()) };
-        let (max_length, model) = (self.job.options.max_length, &mut self.job.model);
-        let mut found = rare::short_words(usual, max_length, model)?;
-        log::info!("random words have one class, and {} short words another", found.len());
-        let (deadline, seed) = (self.job.deadline.share(CLIMBING_SHARE), self.source.seed());
-        found.extend(model.until(deadline, |it| rare::climb(usual, max_length, seed, it))?.iter());
-        log::info!("after a climb of the model's score, {} words are examples", found.len());
-        if found.is_empty() {
-            return Ok(());
-        }
-        (self.source.examples, self.source.origin) = (found, Origin::Guided);
-        self.draw_validation()
+    let mut found = rare::short_words(usual as Class, job)?;
+    log::info!("random words have one class, and {} short words another", found.len());
+    let seed = search.kind.source.seed();
+    found.extend(
+        job.within(config.time_share, |job| rare::climb(usual as Class, seed, job))?.iter(),
+    );
+    log::info!("after a climb of the model's score, {} words are examples", found.len());
+    if found.is_empty() {
+        return Ok(());
+    }
+    search.kind.source.examples = found;
+    search.kind.source.origin = Origin::Guided;
+    revalidate(search, job)
+}
+
+/// Brings the ordinary words up to date with the exact learner's `last` hypothesis, and returns
+/// whether they showed nothing new.
+pub(super) fn follow(
+    search: &mut Search<Finite>,
+    last: &Moore,
+    has_converged: bool,
+    job: &mut Job<'_>,
+) -> Result<bool, ModelError> {
+    let options = job.options;
+    let config = &options.config.finite;
+    search.kind.source.notice_rare_classes(last, &search.training, config.rare_share);
+    let mut is_complete = true;
+
+    // Guided words walk through a machine, so a better machine calls for new validation words.
+    if search.kind.source.origin == Origin::Guided {
+        let tolerance = if options.is_exhaustive() { 0.0 } else { config.guide_tolerance };
+        let guide = match has_converged || search.kind.source.guide.is_none() {
+            true => last.clone(),
+            false => search.front.smallest_within(tolerance).machine.clone(),
+        };
+        is_complete = !find_novel_examples(search, &guide, job)?;
+        search.kind.source.guide = Some(guide);
+        revalidate(search, job)?;
+        challenge_choice(search, job)?;
     }
 
-    /// Brings the ordinary words up to date with the learner's `last` hypothesis, and returns whether
-    /// they showed nothing new.
-    pub(super) fn follow(&mut self, last: &Moore, has_converged: bool) -> Result<bool, ModelError> {
-        self.source.notice_rare_classes(last, &self.training);
-        let mut is_complete = true;
-        if self.source.origin == Origin::Guided {
-            let tolerance = if self.job.options.is_exhaustive() { 0.0 } else { GUIDE_TOLERANCE };
-            let guide = match has_converged || self.source.guide.is_none() {
-                true => last.clone(),
-                false => self.front.smallest_within(tolerance).machine.clone(),
-            };
-            is_complete = !self.find_rare_words(&guide)?;
-            self.source.guide = Some(guide);
-            self.draw_validation()?;
+    // A hypothesis that passes its oracles must pass the validation words too.
+    if has_converged {
+        if search.kind.source.origin != Origin::Own && options.config.uses(Heuristic::StateCover) {
+            search.amend(|kind, validation| kind.source.cover(last, validation, job))?;
         }
-        if has_converged {
-            if self.source.origin != Origin::Own && self.job.uses(Heuristic::StateCover) {
-                let (source, model) = (&mut self.source, &mut self.job.model);
-                self.front.amend(|set| source.cover(&mut set.ordinary, last, model))?;
-            }
-            let errors = self.front.metric().ordinary.errors(last, 8);
-            errors.iter().for_each(|error| self.counterexamples.push(error));
-            is_complete &= errors.is_empty() || self.is_beyond_improvement();
+        let errors = search.validation.errors(last, 8);
+        for (word, class) in &errors {
+            search.kind.counterexamples.push_word(word, *class);
         }
-        self.front.offer_minimal(last);
-        Ok(!self.require_nests()? && is_complete)
+        is_complete &= errors.is_empty() || is_good_enough(search, job);
     }
+    search.offer(last);
+    Ok(!require_nests(search, job)? && is_complete)
+}
 
-    /// Tries each choice on its own words, until one stands.
-    pub(super) fn challenge_choice(&mut self) -> Result<(), ModelError> {
-        let is_wanted = self.front.tolerance() > 0.0 && self.job.uses(Heuristic::Challenge);
-        if self.source.origin != Origin::Guided || !is_wanted {
-            return Ok(());
-        }
-        let mut tried = self.source.guide.clone();
-        for _ in 0..MOST_CHALLENGES {
-            let choice = self.front.choice().machine.clone();
-            if tried.as_ref() == Some(&choice) {
-                break;
-            }
-            let (source, model) = (&mut self.source, &mut self.job.model);
-            self.front.amend(|set| source.challenge(&mut set.ordinary, &choice, model))?;
-            tried = Some(choice);
-        }
-        Ok(())
-    }
+/// Whether the choice is within the tolerance of a perfect score, and that is all that is wanted.
+pub(super) fn is_good_enough(search: &Search<Finite>, job: &Job<'_>) -> bool {
+    !job.options.is_exhaustive() && search.front.is_beyond_improvement()
+}
 
-    /// Requires a family of nests that the choice lacks, and returns whether there was one. The most
-    /// faithful machine gets them from the pumping oracle.
-    fn require_nests(&mut self) -> Result<bool, ModelError> {
-        let (options, required) = (self.job.options, &self.front.metric().required);
-        let choice = &self.front.choice().machine;
-        let is_wanted = options.oracles.is_empty() && self.front.tolerance() > 0.0;
-        let is_possible = self.kind == Kind::Dfa && self.source.origin != Origin::Own;
-        let is_due = required.count() < MOST_REQUIRED && required.errors(choice, 1).is_empty();
-        if !is_wanted || !is_possible || !is_due || !self.job.uses(Heuristic::Nests) {
-            return Ok(false);
-        }
-        let found = nests::missed_nests(choice, 1, options.max_length, &mut self.job.model)?;
-        if !found.is_empty() {
-            log::info!("the model has nests that the choice lacks, to depth {}", found.len() / 3);
-            // Random words would show nothing of the deeper states.
-            self.source.origin = Origin::Guided;
-            found.iter().for_each(|nest| self.counterexamples.push(nest));
-            self.source
-                .examples
-                .extend(found.iter().filter(|it| it.output == 1).map(|it| &it.word));
-            self.front.amend(|set| found.iter().for_each(|nest| set.required.push(nest)));
-        }
-        Ok(!found.is_empty())
+/// Validates each choice on its own words, until one stands.
+pub(super) fn challenge_choice(
+    search: &mut Search<Finite>,
+    job: &mut Job<'_>,
+) -> Result<(), ModelError> {
+    let config = &job.options.config;
+    let is_wanted = search.front.tolerance() > 0.0 && config.uses(Heuristic::Challenge);
+    if search.kind.source.origin != Origin::Guided || !is_wanted {
+        return Ok(());
     }
+    let mut tried = search.kind.source.guide.clone();
+    for _ in 0..config.finite.max_challenges {
+        let choice = search.front.choice().machine.clone();
+        if tried.as_ref() == Some(&choice) {
+            break;
+        }
+        search.amend(|kind, validation| kind.source.challenge(&choice, validation, job))?;
+        tried = Some(choice);
+    }
+    Ok(())
+}
 
-    /// Adds the words of a rarer class that `guide` misses to the examples, and returns whether there
-    /// were any.
-    fn find_rare_words(&mut self, guide: &Moore) -> Result<bool, ModelError> {
-        let is_wanted = self.job.options.oracles.is_empty() && self.job.uses(Heuristic::Novelty);
-        if !self.job.model.has_states() || !is_wanted {
-            return Ok(false);
-        }
-        let counts = self.training.class_counts();
-        let count = |class: Class| counts.get(class as usize).copied().unwrap_or(0);
-        let mut oracle = Novelty::new(8 + self.size / (64 * guide.symbols()));
-        let mut found = self.job.model.ask(|teacher| oracle.counterexamples(guide, teacher))?;
-        found.retain(|it| count(it.output) < count(guide.run(&it.word)));
-        found.retain(|it| it.word.len() <= self.job.options.max_length);
-        found.truncate(16 + self.source.examples.len() / 2);
-        self.source.examples.extend(found.iter().map(|example| &example.word));
-        Ok(!found.is_empty())
+fn revalidate(search: &mut Search<Finite>, job: &mut Job<'_>) -> Result<(), ModelError> {
+    search.validate(search.plan.validation, search.plan.max_length, job)
+}
+
+/// Requires a family of nests that the choice lacks, and returns whether there was one. The most
+/// faithful machine gets them from the pumping oracle instead.
+fn require_nests(search: &mut Search<Finite>, job: &mut Job<'_>) -> Result<bool, ModelError> {
+    let kind = &search.kind;
+    let choice = &search.front.choice().machine;
+    let is_wanted = job.options.uses(Heuristic::Nests) && search.front.tolerance() > 0.0;
+    let is_possible = !kind.is_moore && kind.source.origin != Origin::Own;
+    // One family is learned before the next is sought, and a few of the deepest are enough.
+    let has_room = kind.nests.count() < 4 * job.options.config.finite.max_nest_depth;
+    if !is_wanted || !is_possible || !has_room || !kind.nests.errors(choice, 1).is_empty() {
+        return Ok(false);
     }
+    let found = nests::missed_nests(choice, job.options, &mut job.model)?;
+    if found.words().is_empty() {
+        return Ok(false);
+    }
+    log::info!("the model has nests that the choice lacks, to depth {}", found.count() / 3);
+    search.amend(|kind, _| {
+        // Random words would show nothing of the deeper states.
+        kind.source.origin = Origin::Guided;
+        kind.source.examples.extend(found.of_class(1));
+        kind.counterexamples.extend(found.traces());
+        kind.nests.extend(found.traces());
+    });
+    Ok(true)
+}
+
+/// Adds the words of a rarer class that `guide` misses to the examples, and returns whether there
+/// were any. They are sought through unusual hidden states.
+fn find_novel_examples(
+    search: &mut Search<Finite>,
+    guide: &Moore,
+    job: &mut Job<'_>,
+) -> Result<bool, ModelError> {
+    if !job.model.has_states() || !job.options.uses(Heuristic::Novelty) {
+        return Ok(false);
+    }
+    // The search from one state takes about 64 steps for each symbol.
+    let states = 8 + search.plan.training / (64 * guide.symbols().max(1));
+    let mut found =
+        job.model.ask(|teacher| Novelty::new(states).counterexamples(guide, teacher))?;
+
+    let counts = search.training.class_counts();
+    let count = |class: Class| counts.get(class as usize).copied().unwrap_or(0);
+    found.retain(|example| count(example.output) < count(guide.run(&example.word)));
+    found.retain(|example| example.word.len() <= job.options.max_length);
+    let examples = &mut search.kind.source.examples;
+    found.truncate(16 + examples.len() / 2);
+    examples.extend(found.iter().map(|example| &example.word));
+    Ok(!found.is_empty())
 }

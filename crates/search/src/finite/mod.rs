@@ -1,72 +1,220 @@
 //! DFAs and Moore machines: the smallest that is about as faithful as any, and its exceptions.
+//!
+//! A trained network is only nearly regular, and an exact learner gives a state to each of its
+//! slips. So its hypotheses are only candidates, beside machines that are fitted to a sample.
 
-mod conclusion;
-mod exceptions;
 mod guidance;
-mod interlude;
 mod nests;
 mod own;
 mod proposers;
-mod published;
 mod rare;
-mod search;
 mod source;
-mod validation;
+mod state;
 
-use autex_learners::Stop;
+use autex_automata::{Class, Machine, ModelError, Moore, NamedMoore, Output, State, Words};
+use autex_learners::Oracle;
+use autex_oracles::Testing;
+use autex_words::Sample;
 
-pub(crate) use self::interlude::Interlude;
-use self::search::FiniteSearch;
-use crate::driver::drive;
-use crate::findings::Findings;
+pub use self::state::Finite;
+use self::state::{pumped_length, twin_of_start};
+use crate::error::ExtractError;
+use crate::exceptions::Exceptions;
 use crate::job::Job;
-use crate::{ExtractError, Kind, OracleKind};
+use crate::kind::{
+    EpochPlan, MachineKind, Measurement, Noise, Proposer, Request, Search, StopRule, Study,
+};
+use crate::names::Heuristic;
 
-pub(crate) fn extract(job: &mut Job<'_>, kind: Kind) -> Result<Findings, ExtractError> {
-    extract_with(job, kind, None)
-}
+/// What a symbol of the training set takes, with the tables of local search about it.
+const BYTES_PER_SYMBOL: usize = 96;
 
-pub(crate) fn extract_with(
-    job: &mut Job<'_>,
-    kind: Kind,
-    interlude: Option<&mut dyn Interlude>,
-) -> Result<Findings, ExtractError> {
-    check(job, kind)?;
-    let options = job.options;
-    let mut search = FiniteSearch::new(job, kind)?;
-    let (machine, stop) = match search.begin() {
-        Err(stop) => (search.front.choice().machine.clone(), stop),
-        Ok(()) if published::is_named_by(options) => published::run(&mut search),
-        Ok(()) => {
-            let (mut plan, rule) = (proposers::plan(&search), search.stop_rule());
-            if let Some(interlude) = interlude {
-                plan.push(Box::new(interlude));
-            }
-            let stop = match drive(&mut search, &mut plan, rule) {
-                Stop::Converged | Stop::Stable | Stop::Stalled if search.front.is_held_back() => {
-                    Stop::MaxStates
-                }
-                stop => stop,
-            };
-            (search.front.choice().machine.clone(), stop)
-        }
-    };
-    conclusion::conclude(search, &machine, stop)
-}
+impl MachineKind for Finite {
+    type Machine = Moore;
+    type Label = Option<Class>;
 
-fn check(job: &mut Job<'_>, kind: Kind) -> Result<(), ExtractError> {
-    let model = &mut job.model;
-    model.ask(|_| Ok(()))?;
-    if kind == Kind::Dfa && model.classes() > 2 {
-        return Err(ExtractError::TooManyClasses { classes: model.classes(), kind });
+    const IS_SKETCHED: bool = true;
+
+    fn size(&self, machine: &Moore) -> usize {
+        machine.states()
     }
-    job.options.oracles.iter().try_for_each(|&oracle| match oracle {
-        OracleKind::Abstraction | OracleKind::Novelty if !model.has_states() => {
-            Err(ExtractError::NeedsStates(oracle))
+
+    fn publish(&self, machine: &Moore) -> Result<Machine, ExtractError> {
+        Ok(match self.is_moore {
+            true => Machine::Moore(NamedMoore::numbered(machine.clone())),
+            false => Machine::Dfa(machine.map(|class| class == 1)),
+        })
+    }
+
+    /// The minimal machine, and the same without a start state for the empty word alone.
+    fn forms(&self, machine: &Moore) -> Vec<Moore> {
+        let minimal = machine.minimise();
+        let without_start =
+            twin_of_start(&minimal).map(|twin| minimal.starting_at(twin).minimise());
+        [minimal].into_iter().chain(without_start).collect()
+    }
+
+    fn constant(&mut self, _: &Sample) -> Moore {
+        Moore::constant(self.symbols, self.weighting.empty_class)
+    }
+
+    fn score(&self, machine: &Moore, validation: &Sample) -> f64 {
+        let ordinary = validation.agreement(machine);
+        let mut score = ordinary.balanced();
+        score += self.weighting.accuracy_share * (ordinary.accuracy() - score);
+
+        // For the most faithful machine, each counterexample counts as one more word.
+        if let Some(counterexamples) = &self.scored_counterexamples {
+            let odd = counterexamples.agreement(machine);
+            let share = odd.words() as f64 / (ordinary.words() + odd.words()).max(1) as f64;
+            score += share * (odd.accuracy() - score);
         }
-        OracleKind::Sampling if !model.is_language_model() => {
-            Err(ExtractError::NeedsLanguageModel(oracle))
+        // Missing any nest has a cost, and missing all of them twice that.
+        let nests = self.nests.agreement(machine);
+        if nests.words() > 0 && nests.accuracy() < 1.0 {
+            score -= self.missed_nest_cost * (2.0 - nests.accuracy());
         }
-        _ => Ok(()),
-    })
+        if machine.output(State::START) != self.weighting.empty_class {
+            score *= 1.0 - self.weighting.empty_share;
+        }
+        score
+    }
+
+    fn noise(&self, validation: &Sample) -> Noise {
+        match self.scored_counterexamples {
+            Some(_) => Noise::None,
+            None => Noise::Words(validation.count()),
+        }
+    }
+
+    fn draw(
+        &mut self,
+        request: &Request<'_, Moore>,
+        sample: &mut Sample,
+        job: &mut Job<'_>,
+    ) -> Result<(), ModelError> {
+        self.source.draw(request, sample, job)
+    }
+
+    fn label(
+        &mut self,
+        held_out: &Words,
+        sample: &mut Sample,
+        job: &mut Job<'_>,
+    ) -> Result<(), ModelError> {
+        self.source.label_held_out(held_out, sample, job)
+    }
+
+    fn describe_test(&self, job: &Job<'_>) -> Option<String> {
+        self.source.description(job)
+    }
+
+    fn proposers(&self, job: &Job<'_>) -> Vec<Box<dyn Proposer<Self>>> {
+        proposers::all(job)
+    }
+
+    /// Samples double in size, until they leave nothing to learn or fill the memory.
+    fn plan(search: &mut Search<Self>, job: &Job<'_>) -> Option<EpochPlan> {
+        let config = &job.options.config.finite;
+        let last = search.plan().training;
+        let training = match search.epoch() {
+            0 if job.model.has_states() => config.min_words,
+            0 => config.first_size,
+            _ => (2 * last).min(largest_size(search, job)).max(last),
+        };
+        // The user's words may be long, and a sample needs as many of them as of short ones.
+        let max_validation = config.max_validation * search.kind.source.symbols_per_word().min(4);
+        let part = |divisor: usize| training.min(config.min_words.max(training / divisor));
+        Some(EpochPlan {
+            training,
+            validation: part(2).min(max_validation),
+            test: part(4).min(config.max_validation / 2),
+            max_length: job.options.max_length,
+        })
+    }
+
+    fn prepare(search: &mut Search<Self>, job: &mut Job<'_>) -> Result<(), ModelError> {
+        if search.epoch() == 0 && job.options.uses(Heuristic::RareClass) {
+            guidance::seek_second_class(search, job)?;
+        }
+        guidance::challenge_choice(search, job)
+    }
+
+    fn review(search: &mut Search<Self>, job: &mut Job<'_>) -> Result<(), ModelError> {
+        guidance::challenge_choice(search, job)
+    }
+
+    fn stop_rule(search: &Search<Self>, job: &Job<'_>) -> StopRule {
+        let options = job.options;
+        let config = &options.config.finite;
+        let has_seen = |words: usize| {
+            let symbols = words * search.kind.source.symbols_per_word();
+            search.plan().training >= symbols.min(largest_size(search, job))
+        };
+        let may_give_up =
+            options.oracles.is_empty() && !options.is_exhaustive() && has_seen(config.stable_words);
+        StopRule {
+            patience: may_give_up.then_some(config.patience),
+            min_gain: config.min_gain.max(search.front().tolerance() / 4.0),
+            min_relative_gain: 0.0,
+            confirms: search.kind.learning.is_complete && has_seen(config.min_words),
+            words_for_perfection: (!options.is_exhaustive()).then_some(config.min_words / 2),
+        }
+    }
+
+    fn measure(&self, machine: &Moore, sample: &Sample) -> Measurement {
+        Measurement::of_classes(machine, sample)
+    }
+
+    /// Exceptions come from the samples, and from pumped words, on which hidden states drift.
+    fn study(search: &mut Search<Self>, result: &Moore, test: &Sample, job: &mut Job<'_>) -> Study {
+        let seed = search.kind.source.seed();
+        let kind = &search.kind;
+        let samples = [test, &search.validation, &kind.counterexamples];
+        let mut exceptions =
+            Exceptions::new(result, job.options.config.driver.max_exceptions, &samples);
+        let empty_class = kind.weighting.empty_class;
+        exceptions.extend((result.run(&[]) != empty_class).then_some((Vec::new(), empty_class)));
+
+        let length = pumped_length(job);
+        let size = search.plan().test;
+        let searched = job.model.ask(|teacher| {
+            if !exceptions.is_full() {
+                let mut pumping = Testing::pumping(result.symbols(), length, seed)
+                    .words(3 * size / length.max(1));
+                let found = pumping.counterexamples(result, teacher)?;
+                exceptions.extend(found.into_iter().map(|found| (found.word, found.output)));
+            }
+            exceptions.shrink(size, teacher)
+        });
+
+        let mut notes = Vec::new();
+        if twin_of_start(result)
+            .is_some_and(|twin| result.output(twin) != result.output(State::START))
+        {
+            let note = "The start state is there for the empty word alone, on which many networks \
+                        were never trained.";
+            notes.push(note.into());
+        }
+        let output = |class: Class| match kind.is_moore {
+            true => Output::Class(class.to_string()),
+            false => Output::Verdict(class == 1),
+        };
+        Study {
+            exceptions: exceptions.listed(output),
+            notes,
+            error: searched.err(),
+            ..Study::default()
+        }
+    }
+}
+
+/// The size of the training set that leaves nothing to learn for a machine of the most states
+/// allowed, if that fits in memory.
+fn largest_size(search: &Search<Finite>, job: &Job<'_>) -> usize {
+    let config = &job.options.config.finite;
+    let per_state = config.ample * config.symbols_per_transition * job.model.symbols();
+    let size = search.front().max_states().saturating_mul(per_state).max(config.stable_words);
+    let size = size.saturating_mul(search.kind.source.symbols_per_word().isqrt());
+    size.min(job.options.memory / BYTES_PER_SYMBOL)
 }

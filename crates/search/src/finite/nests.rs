@@ -1,104 +1,87 @@
-//! Nests that a model clearly has, and a machine lacks: words u·aⁿ·v·bⁿ·w of one class for every n,
-//! which lose it with one b less.
+//! Nests that a model clearly has, and a DFA lacks: words u·aⁿ·v·bⁿ·w that are accepted for every n,
+//! and rejected with one b less.
 
 use std::collections::BTreeSet;
 
-use autex_automata::{BlackBox, Class, ModelError, Moore, State, Symbol, Word, Words};
-use autex_learners::Counterexample;
+use autex_automata::{ModelError, Moore, State, Symbol, Word, Words};
+use autex_words::{Pump, Sample, completion};
 
 use crate::access::ModelAccess;
+use crate::options::ExtractOptions;
 
 const LONGEST_SEED: usize = 4;
 const MOST_SEEDS: usize = 12;
-/// A model that follows fewer depths than this may do so by chance.
-const LEAST_DEPTH: usize = 4;
-const MOST_DEPTH: usize = 50;
 
-/// A word, and the two places in it that are repeated.
-struct Family<'w> {
-    seed: &'w [Symbol],
-    places: [usize; 2],
-}
-
-impl Family<'_> {
-    fn word(&self, [openers, closers]: [usize; 2]) -> Word {
-        let (seed, [a, b]) = (self.seed, self.places);
-        let parts = [
-            &seed[..a],
-            &[seed[a]].repeat(openers),
-            &seed[a + 1..b],
-            &[seed[b]].repeat(closers),
-            &seed[b + 1..],
-        ];
-        parts.concat()
-    }
-
-    fn depths(&self, max_length: usize) -> std::ops::RangeInclusive<usize> {
-        1..=(1 + max_length.saturating_sub(self.seed.len()) / 2).min(MOST_DEPTH)
-    }
-}
-
-/// The words of one family of `class` that `machine` gets wrong, with their near misses and the
-/// model's class for each. They reach as deep as the model is right, within `max_length`.
+/// The words of one family of nests that `dfa` gets wrong, with their near misses. They reach as deep
+/// as the model is right, within the longest ordinary word. The sample is empty if there is no such
+/// family.
 pub(super) fn missed_nests(
-    machine: &Moore,
-    class: Class,
-    max_length: usize,
+    dfa: &Moore,
+    options: &ExtractOptions,
     model: &mut ModelAccess<'_>,
-) -> Result<Vec<Counterexample<Class>>, ModelError> {
-    let seeds = seeds(machine, class);
-    let families = seeds.iter().flat_map(|seed| {
-        let pairs = (0..seed.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
-        pairs.filter(|&[a, b]| seed[a] != seed[b]).map(move |places| Family { seed, places })
-    });
-    // One word of each family shows whether it is worth the others.
-    let first_missed = |family: Family<'_>| {
-        let mut nests = family.depths(max_length).map(|depth| family.word([depth; 2]));
-        nests.find(|nest| machine.run(nest) != class)
-    };
-    let probes = Vec::from_iter(families.clone().map(first_missed));
-    let classes = model.ask(|teacher| teacher.answer(&probes.iter().flatten().collect()))?;
-    let probed = families.zip(&probes).filter(|(_, probe)| probe.is_some()).zip(classes);
+) -> Result<Sample, ModelError> {
+    let config = &options.config.finite;
+    let depths =
+        |family: &Pump| 1..=family.most_copies(options.max_length).min(config.max_nest_depth);
 
-    for ((family, _), _) in probed.filter(|&(_, given)| given == class) {
-        let rung = |n: usize| [[n, n], [n, n - 1], [n - 1, n]].map(|counts| family.word(counts));
-        let words: Words = family.depths(max_length).flat_map(rung).collect();
-        let classes = model.ask(|teacher| teacher.answer(&words))?;
-        let depth = classes.chunks(3).take_while(|it| it[0] == class && it[1] != class).count();
-        let known = words.iter().zip(classes).take(3 * depth);
-        let known = Vec::from_iter(
-            known.map(|(word, output)| Counterexample { word: word.to_vec(), output }),
-        );
-        if depth >= LEAST_DEPTH && known.iter().any(|it| machine.run(&it.word) != it.output) {
+    // The first nest that the DFA rejects shows whether a family is worth its other words.
+    let mut suspects = Vec::new();
+    let mut probes = Words::new();
+    for family in families(dfa) {
+        let mut nests = depths(&family).map(|depth| family.word(|_| depth));
+        if let Some(missed) = nests.find(|nest| dfa.run(nest) != 1) {
+            probes.push(&missed);
+            suspects.push(family);
+        }
+    }
+    let verdicts = model.answer(&probes)?;
+
+    for (family, _) in suspects.iter().zip(verdicts).filter(|&(_, class)| class == 1) {
+        // Each depth has the nest, the same with a closer less, and with an opener less.
+        let rung =
+            |n: usize| [[n, n], [n, n - 1], [n - 1, n]].map(|copies| family.word(|at| copies[at]));
+        let words: Words = depths(family).flat_map(rung).collect();
+        let classes = model.answer(&words)?;
+        let depth = classes.chunks(3).take_while(|rung| rung[0] == 1 && rung[1] != 1).count();
+        let mut known = Sample::default();
+        for (word, class) in words.iter().zip(classes).take(3 * depth) {
+            known.push_word(word, class);
+        }
+        if depth >= config.min_nest_depth && !known.errors(dfa, 1).is_empty() {
             return Ok(known);
         }
     }
-    Ok(Vec::new())
+    Ok(Sample::default())
 }
 
-/// The shortest words of `class` through each edge of `machine`.
-fn seeds(machine: &Moore, class: Class) -> Vec<Word> {
-    let distances = machine.distances_to(|state| machine.output(state) == class);
-    let onward = |state: State| {
-        let is_nearer = |&symbol: &Symbol| {
-            let after = distances[machine.next(state, symbol).index()];
-            after.is_some() && after < distances[state.index()]
-        };
-        Symbol::all(machine.symbols())
-            .find(is_nearer)
-            .map(|symbol| (symbol, machine.next(state, symbol)))
-    };
+/// Each short word of `dfa`, with each two of its symbols that differ as the factors.
+fn families(dfa: &Moore) -> Vec<Pump> {
+    let mut families = Vec::new();
+    for seed in seeds(dfa) {
+        for closer in 0..seed.len() {
+            let openers = (0..closer).filter(|&opener| seed[opener] != seed[closer]);
+            families.extend(
+                openers.map(|opener| Pump::new(&seed, [opener..opener + 1, closer..closer + 1])),
+            );
+        }
+    }
+    families
+}
+
+/// The shortest accepted words through each edge of `dfa`.
+fn seeds(dfa: &Moore) -> Vec<Word> {
+    let distances = dfa.distances_to(|state| dfa.output(state) == 1);
     let mut seeds = BTreeSet::new();
-    for (state, access) in State::all(machine.states()).zip(machine.access_sequences()) {
-        let (Some(access), mut targets) = (access, BTreeSet::new()) else { continue };
-        for (symbol, &target) in Symbol::all(machine.symbols()).zip(machine.successors(state)) {
+    for (state, access) in State::all(dfa.states()).zip(dfa.access_sequences()) {
+        let Some(access) = access else { continue };
+        let mut targets = BTreeSet::new();
+        for (symbol, &target) in Symbol::all(dfa.symbols()).zip(dfa.successors(state)) {
             let length = distances[target.index()].map(|left| access.len() + 1 + left);
             if let Some(length @ 2..=LONGEST_SEED) = length
                 && targets.insert(target)
             {
-                let steps = std::iter::successors(Some((symbol, target)), |&(_, at)| onward(at));
-                seeds
-                    .insert((length, access.iter().copied().chain(steps.map(|it| it.0)).collect()));
+                let seed = [&access[..], &[symbol], &completion(dfa, target, &distances)].concat();
+                seeds.insert((length, seed));
             }
         }
     }
@@ -107,7 +90,7 @@ fn seeds(machine: &Moore, class: Class) -> Vec<Word> {
 
 #[cfg(test)]
 mod tests {
-    use autex_automata::Deadline;
+    use autex_automata::{Class, Deadline};
 
     use super::*;
     use crate::Closure;
@@ -117,7 +100,7 @@ mod tests {
     }
 
     fn ladder(deepest: usize) -> Moore {
-        let next = |depth: &_, symbol| depth_after(depth, symbol).filter(|&it| it <= deepest);
+        let next = |depth: &_, symbol| depth_after(depth, symbol).filter(|&depth| depth <= deepest);
         Moore::explore(2, Some(0), next, |&depth| Class::from(depth == Some(0)))
     }
 
@@ -128,7 +111,10 @@ mod tests {
             let truth = ladder(models);
             let mut closure = Closure::acceptor("()".parse()?, |word| truth.run(word) == 1);
             let mut model = ModelAccess::new(&mut closure, Deadline::default(), 0);
-            assert_eq!(missed_nests(&ladder(machines), 1, 20, &mut model)?.len(), 3 * deepest);
+            assert_eq!(
+                missed_nests(&ladder(machines), &ExtractOptions::default(), &mut model)?.count(),
+                3 * deepest
+            );
         }
         Ok(())
     }

@@ -1,96 +1,67 @@
 //! Words of a second class, where random words all get one: among the short words, or up the slope of
 //! the model's own score.
 
-use std::collections::BTreeMap;
+use autex_automata::{Class, ModelError, Words};
+use autex_words::lengths::shares;
+use autex_words::{Breeder, BreederConfig, Sampler, shortest_words};
 
-use autex_automata::{BlackBox, Class, ModelError, Symbol, Word, Words};
-use autex_words::Sampler;
-
-use crate::access::ModelAccess;
-
-/// How many of the shortest words are tried on a black box, which may be slow, and on a white one.
-const SHORT_WORDS: [usize; 2] = [1 << 10, 1 << 14];
-const MUTANTS: usize = 1024;
-const MOST_GENERATIONS: usize = 600;
-/// The climb ends after so many generations without a better score.
-const PATIENCE: usize = 150;
-/// The first words found are often the model's mistakes, so the climb goes on for this long.
-const LATER_GENERATIONS: usize = 60;
-/// Of the words found, those are kept that have this share of the widest margin.
-const FIRM: f32 = 0.8;
-const MOST_KEPT: usize = 48;
+use crate::job::Job;
 
 /// The shortest words that do not have the `usual` class.
-pub(super) fn short_words(
-    usual: Class,
-    max_length: usize,
-    model: &mut ModelAccess<'_>,
-) -> Result<Words, ModelError> {
-    let (symbols, most) = (model.symbols(), SHORT_WORDS[usize::from(model.has_states())]);
-    let (mut words, mut level) = (Words::new(), Words::from_iter([[]]));
-    for _ in 0..max_length {
-        if words.len() + level.len() * symbols > most.max(symbols) {
-            break;
-        }
-        let longer =
-            |word: &[Symbol]| Vec::from_iter(Symbol::all(symbols).map(|a| [word, &[a]].concat()));
-        level = level.iter().flat_map(longer).collect();
-        words.extend(level.iter());
-    }
-    let classes = model.ask(|teacher| teacher.answer(&words))?;
+pub(super) fn short_words(usual: Class, job: &mut Job<'_>) -> Result<Words, ModelError> {
+    let config = &job.options.config.finite.climb;
+    let count = if job.model.has_states() { config.short_words } else { config.short_words / 16 };
+    let words = shortest_words(job.model.symbols(), count, job.options.max_length);
+    let words: Words = words.iter().skip(1).collect();
+    let classes = job.model.answer(&words)?;
     let unusual = words.iter().zip(classes).filter(|&(_, class)| class != usual);
-    Ok(unusual.map(|(word, _)| word).take(MOST_KEPT).collect())
+    Ok(unusual.map(|(word, _)| word).take(config.max_examples).collect())
 }
 
-/// Words that firmly have another class than the `usual` one.
-///
-/// The best word of each length and last symbol is kept, and those are edited at random. A single
-/// population would settle on one slope, and often on one that leads nowhere.
-pub(super) fn climb(
-    usual: Class,
-    max_length: usize,
-    seed: u64,
-    model: &mut ModelAccess<'_>,
-) -> Result<Words, ModelError> {
-    let mut sampler = Sampler::new(model.symbols(), seed);
-    let mut elites = BTreeMap::<(usize, Symbol), (f32, Word)>::new();
-    let mut mutants = sampler.random(MUTANTS, 1..=max_length);
-    let (mut best, mut end, mut generation) = (f32::NEG_INFINITY, PATIENCE, 0);
-    while generation < end.min(MOST_GENERATIONS) {
-        let margins = match model.margins(&mutants, usual) {
+/// Words that firmly have another class than the `usual` one. A word's score is the margin by which
+/// another class beats that one.
+pub(super) fn climb(usual: Class, seed: u64, job: &mut Job<'_>) -> Result<Words, ModelError> {
+    /// A smaller rise of the best margin is no progress.
+    const MIN_RISE: f32 = 0.01;
+    let config = &job.options.config.finite.climb;
+    let mut sampler = Sampler::new(job.model.symbols(), seed);
+    let mut settings = BreederConfig::default();
+    settings.max_length = job.options.max_length;
+    // Small edits follow the slope. Bolder ones mostly reach the network's slips on long words.
+    settings.pumped = 0;
+    settings.nested = 0;
+    let mut breeder = Breeder::new(job.model.symbols(), settings, sampler.seed());
+
+    let mut words = Words::new();
+    for (count, length) in shares(config.offspring, job.options.max_length) {
+        words.extend(sampler.random(count, 1..=length).iter());
+    }
+    let mut best = f32::NEG_INFINITY;
+    let mut last_generation = config.patience;
+    for generation in 1..=config.max_generations {
+        let margins = match job.model.margins(&words, usual) {
             Ok(Some(margins)) => margins,
             Ok(None) | Err(ModelError::TimeLimit) => break,
             Err(error) => return Err(error),
         };
-        for (word, margin) in mutants.iter().zip(margins) {
-            let Some(&last) = word.last() else { continue };
-            let elite =
-                elites.entry((word.len(), last)).or_insert((f32::NEG_INFINITY, Word::new()));
-            if margin > elite.0 {
-                *elite = (margin, word.to_vec());
-            }
-            if best <= 0.0 && margin > best + 0.01 {
-                end = generation + if margin > 0.0 { LATER_GENERATIONS } else { PATIENCE };
+        for (word, margin) in words.iter().zip(margins).filter(|(word, _)| !word.is_empty()) {
+            breeder.admit(word, margin);
+            if best <= 0.0 && margin > best + MIN_RISE {
+                let further = if margin > 0.0 { config.later_generations } else { config.patience };
+                last_generation = generation + further;
                 best = margin;
             }
         }
         // Verdicts alone have no slope.
-        if elites.values().all(|&(margin, _)| margin == best) {
+        if generation >= last_generation || breeder.elites().all(|(_, margin)| margin == best) {
             break;
         }
-        let mut ranked: Vec<_> = elites.values().collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let leaders = ranked.iter().take(ranked.len().div_ceil(8));
-        let parents =
-            ranked.iter().chain(leaders.cycle().take(ranked.len())).map(|it| &it.1).collect();
-        let edited = sampler.mutations(&parents, MUTANTS);
-        mutants = edited.iter().filter(|word| word.len() <= max_length).collect();
-        generation += 1;
+        words = breeder.offspring(config.offspring);
     }
 
-    let mut found: Vec<_> = elites.into_values().filter(|&(margin, _)| margin > 0.0).collect();
-    let widest = found.iter().map(|&(margin, _)| margin).fold(0.0, f32::max);
-    found.retain(|&(margin, _)| margin >= FIRM * widest);
-    let spread = found.iter().step_by(found.len().div_ceil(MOST_KEPT).max(1));
-    Ok(spread.map(|(_, word)| word).collect())
+    let widest = breeder.elites().map(|(_, margin)| margin).fold(0.0, f32::max);
+    let is_firm = |margin: f32| margin > 0.0 && margin >= config.firm_share as f32 * widest;
+    let firm = breeder.elites().filter(|&(_, margin)| is_firm(margin));
+    let stride = firm.clone().count().div_ceil(config.max_examples).max(1);
+    Ok(firm.step_by(stride).map(|(word, _)| word).collect())
 }

@@ -1,240 +1,241 @@
 //! Ordinary words: those on which fidelity is measured.
 
-use autex_automata::{Class, ModelError, Moore, State, Symbol, Word, Words};
-use autex_learners::sample::{Counting, Sample};
-use autex_words::Sampler;
-use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
+use autex_automata::{Class, ModelError, Moore, State, Symbol, Words};
+use autex_words::lengths::shares;
+use autex_words::{Counting, Sample, Sampler};
 
 use super::own::{OwnWords, beyond};
-use crate::ExtractOptions;
 use crate::access::ModelAccess;
-use crate::given::GivenWords;
-use autex_words::lengths::{scales, shares};
+use crate::job::Job;
+use crate::plan::{Purpose, Request};
 
-/// Of so many words or more, one in so many serves only to validate. Variations on the others would
-/// flatter a machine that has learned those by heart. Fewer words cannot be spared.
-const LEAST_TO_SPLIT: usize = 1000;
-const VALIDATING_ONE_IN: usize = 5;
-/// A class is rare with less than this part of an equal share of random words.
-const RARE: f64 = 0.1;
-
-/// What a sample is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Training,
-    Validation,
-    Test,
-}
-
+/// Where ordinary words come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
+    /// Random words, each with all its prefixes.
     Random,
-    /// Random words alone would miss a class, the hints or a language model's own words.
+    /// Walks through a machine, examples and their near misses too. Random words alone would miss a
+    /// class, the hints or a language model's own words.
     Guided,
+    /// The user's words, and variations on them.
     Own,
 }
 
 pub(super) struct WordSource {
     pub(super) origin: Origin,
-    /// The hints, the user's words but those held out, and words of a rare class that were found.
+    /// The hints, the user's training words, and words of a rare class that were found.
     pub(super) examples: Words,
     /// The machine through which guided words walk.
     pub(super) guide: Option<Moore>,
-    own: OwnWords,
-    validating: Option<OwnWords>,
-    held_out: Words,
-    max_length: usize,
+    training: OwnWords,
+    validation: Option<OwnWords>,
     sampler: Sampler,
-    rng: Pcg64Mcg,
 }
 
 impl WordSource {
-    pub(super) fn new(options: &ExtractOptions, model: &ModelAccess<'_>) -> Self {
-        let mut rng = Pcg64Mcg::seed_from_u64(options.seed);
-        let symbols = model.symbols();
-        let GivenWords { hints: mut examples, own, held_out } =
-            GivenWords::split(options, &mut rng);
-        let origin = match own.len() {
-            1.. => Origin::Own,
-            0 if examples.is_empty() && !model.is_language_model() => Origin::Random,
-            0 => Origin::Guided,
+    pub(super) fn new(job: &Job<'_>) -> Self {
+        let given = job.given;
+        let origin = if !given.training.is_empty() {
+            Origin::Own
+        } else if given.hints.is_empty() && !job.model.is_language_model() {
+            Origin::Random
+        } else {
+            Origin::Guided
         };
-        let spared = if own.len() < LEAST_TO_SPLIT { 0 } else { own.len() / VALIDATING_ONE_IN };
-        let validating =
-            (spared > 0).then(|| OwnWords::new(own.iter().take(spared).collect(), symbols));
-        let own: Words = own.iter().skip(spared).collect();
-        examples.extend(own.iter());
+        let symbols = job.model.symbols();
+        let own = |words: &Words| {
+            OwnWords::new(words.clone(), symbols, &job.options.config.finite.own_words)
+        };
         Self {
             origin,
-            examples,
+            examples: given.hints.iter().chain(given.training.iter()).collect(),
             guide: None,
-            own: OwnWords::new(own, symbols),
-            validating,
-            held_out,
-            max_length: options.max_length,
-            sampler: Sampler::new(symbols, rng.random()),
-            rng,
+            training: own(&given.training),
+            validation: (!given.validation.is_empty()).then(|| own(&given.validation)),
+            sampler: Sampler::new(symbols, job.options.seed),
         }
     }
 
     /// How many symbols it takes to give one of the user's words. Other words count as one symbol,
     /// since their prefixes are much like themselves.
     pub(super) fn symbols_per_word(&self) -> usize {
-        self.own.mean_length().max(1)
+        self.training.mean_length().max(1)
     }
 
-    /// The user's words of `class` that are for training, once a training set was drawn.
+    /// The user's training words of `class`, once a training set was drawn.
     pub(super) fn own_words(&self, class: Class) -> impl Iterator<Item = &[Symbol]> {
-        self.own.of_class(class)
+        self.training.of_class(class)
     }
 
     pub(super) fn seed(&mut self) -> u64 {
-        self.rng.random()
+        self.sampler.seed()
     }
 
-    /// Turns to guided words if `machine` has a class that `random` words seldom have.
-    pub(super) fn notice_rare_classes(&mut self, machine: &Moore, random: &Sample) {
+    /// Turns to guided words if `machine` has a class that has less than `rare_share` of an equal
+    /// share of the `random` words.
+    pub(super) fn notice_rare_classes(
+        &mut self,
+        machine: &Moore,
+        random: &Sample,
+        rare_share: f64,
+    ) {
+        if self.origin != Origin::Random {
+            return;
+        }
         let counts = random.class_counts();
-        let least = RARE * counts.iter().sum::<u64>() as f64 / counts.len().max(2) as f64;
-        let is_rare = |class: Class| counts.get(class as usize).is_none_or(|&n| (n as f64) < least);
+        let least = rare_share * counts.iter().sum::<u64>() as f64 / counts.len().max(2) as f64;
+        let is_rare =
+            |class: Class| counts.get(class as usize).is_none_or(|&count| (count as f64) < least);
         let is_one_class = counts.iter().filter(|&&count| count > 0).count() < 2;
-        let mut classes = State::all(machine.states()).map(|state| machine.output(state));
-        if self.origin == Origin::Random && (is_one_class || classes.any(is_rare)) {
+        if is_one_class || State::all(machine.states()).any(|state| is_rare(machine.output(state)))
+        {
             self.origin = Origin::Guided;
         }
     }
 
-    /// Adds words of about `size` symbols in all to `sample`.
     pub(super) fn draw(
         &mut self,
+        request: &Request<'_, Moore>,
         sample: &mut Sample,
-        size: usize,
-        purpose: Purpose,
-        model: &mut ModelAccess<'_>,
+        job: &mut Job<'_>,
     ) -> Result<(), ModelError> {
-        let is_free = model.is_language_model();
-        let whole = if is_free { Counting::WholeWithPrefixes } else { Counting::Whole(1) };
-        let scales = scales(self.max_length);
-        let part = if purpose == Purpose::Test { size } else { size.div_ceil(scales.len()) };
-        let mut words = Words::new();
-        if self.origin == Origin::Own {
-            words = self.like_own(size, purpose, model)?;
-        } else {
-            for length in scales {
-                let drawn = match self.origin {
-                    Origin::Random => self.sampler.random(part.div_ceil(length), length..=length),
-                    _ => self.guided(part, length, model)?,
-                };
-                words.extend(drawn.iter());
+        let model = &mut job.model;
+        let length = request.max_length;
+        let words = match self.origin {
+            Origin::Random => {
+                let words = self.sampler.random(request.size.div_ceil(length), length..=length);
+                return model.ask(|teacher| sample.ask(&words, Counting::EveryPrefix, teacher));
             }
+            Origin::Guided => self.guided(request, model)?,
+            Origin::Own => {
+                let count = request.size.div_ceil(self.symbols_per_word());
+                let is_validation = request.purpose == Purpose::Validation;
+                let own = self.validation.as_mut().filter(|_| is_validation);
+                own.unwrap_or(&mut self.training).draw(
+                    count,
+                    request.purpose,
+                    &mut self.sampler,
+                    model,
+                )?
+            }
+        };
+        add_whole(&words, 1, sample, model)
+    }
+
+    /// Where nearly all the user's words have one class, as many edits of them show the other.
+    pub(super) fn label_held_out(
+        &mut self,
+        held_out: &Words,
+        sample: &mut Sample,
+        job: &mut Job<'_>,
+    ) -> Result<(), ModelError> {
+        let mut words = held_out.clone();
+        if self.training.is_one_sided() {
+            words.extend(beyond(held_out, held_out.len(), &mut self.sampler).iter());
         }
-        let counting = if self.origin == Origin::Random { Counting::EveryPrefix } else { whole };
-        let limit = model.length_limit();
-        let words = words.iter().filter(|word| word.len() <= limit).collect();
-        model.ask(|teacher| sample.add(&words, counting, teacher))
+        add_whole(&words, 1, sample, &mut job.model)
     }
 
     /// Adds short words that pass through each state of `machine`, which random words may seldom do.
     /// They count as a fifth of the sample.
     pub(super) fn cover(
         &mut self,
-        sample: &mut Sample,
         machine: &Moore,
-        model: &mut ModelAccess<'_>,
+        sample: &mut Sample,
+        job: &mut Job<'_>,
     ) -> Result<(), ModelError> {
+        /// Each counts as so many words, which saves queries.
         const COUNT: u8 = 8;
-        let count = sample.count() / 4 / usize::from(COUNT);
-        let tests = self.sampler.w_method(machine, count, 1);
-        let short: Words = tests.iter().filter(|word| word.len() <= self.max_length / 2).collect();
-        model.ask(|teacher| sample.add(&short, Counting::Whole(COUNT), teacher))
+        let tests = self.sampler.w_method(machine, sample.count() / 4 / usize::from(COUNT), 1);
+        let short = tests.iter().filter(|word| word.len() <= job.options.max_length / 2);
+        add_whole(&short.collect(), COUNT, sample, &mut job.model)
     }
 
-    /// Adds walks through `machine` to guided words, as a fifth of the sample. A machine that was
-    /// fitted to such words may accept nonsense that none of them shows.
+    /// Adds walks through `machine`, as a fifth of the sample. A machine that was fitted to guided
+    /// words may accept nonsense that none of them shows.
     pub(super) fn challenge(
         &mut self,
-        sample: &mut Sample,
         machine: &Moore,
-        model: &mut ModelAccess<'_>,
+        sample: &mut Sample,
+        job: &mut Job<'_>,
     ) -> Result<(), ModelError> {
-        if self.origin != Origin::Guided {
-            return Ok(());
+        let mut words = Words::new();
+        for (count, length) in shares(sample.count() / 4, job.options.max_length) {
+            words.extend(self.walks_within(machine, count, length).iter());
         }
-        let mut walks = Words::new();
-        for (count, length) in shares(sample.count() / 4, self.max_length) {
-            walks.extend(self.sampler.walks(machine, count, 1..=length).iter());
-        }
-        let walks = walks.iter().filter(|word| word.len() <= self.max_length).collect();
-        model.ask(|teacher| sample.add(&walks, Counting::Whole(1), teacher))
+        add_whole(&words, 1, sample, &mut job.model)
     }
 
-    /// What the words for the report are, after their number.
-    pub(super) fn description(&self, model: &ModelAccess<'_>) -> String {
-        let length = self.max_length;
+    /// What the test words are, after their number.
+    pub(super) fn description(&self, job: &Job<'_>) -> Option<String> {
+        let length = job.options.max_length;
         match self.origin {
             Origin::Random => {
-                format!("fresh random words of length up to {length}, with their prefixes")
+                Some(format!("fresh random words of length up to {length}, with their prefixes"))
             }
             Origin::Guided => {
-                let samples = if model.is_language_model() { "the model's samples, " } else { "" };
-                format!(
+                let samples =
+                    if job.model.is_language_model() { "the model's samples, " } else { "" };
+                Some(format!(
                     "fresh words of length up to about {length}: {samples}random ones, walks through \
                      an automaton, and near misses"
-                )
+                ))
             }
-            Origin::Own if self.own.is_one_sided() => {
-                "words: given ones, held out from the search, and edits of those".into()
+            Origin::Own => {
+                let both = "words: given ones, held out from the search, and edits of those";
+                self.training.is_one_sided().then(|| both.into())
             }
-            Origin::Own => GivenWords::DESCRIPTION.into(),
         }
     }
 
     fn guided(
         &mut self,
-        size: usize,
-        length: usize,
+        request: &Request<'_, Moore>,
         model: &mut ModelAccess<'_>,
     ) -> Result<Words, ModelError> {
-        let (count, lengths) = (2 * size.div_ceil(length + 1), 1..=length);
-        let mut typical = model.samples(count / 4, length, self.rng.random())?;
+        let count = request.count();
+        let length = request.max_length;
+
+        // About half are typical words: the model's own, the guide's, and splices of the examples.
+        let mut words = model.samples(count / 4, length, self.sampler.seed())?;
         if let Some(guide) = &self.guide {
-            typical.extend(self.sampler.walks(guide, count / 3, lengths.clone()).iter());
+            words.extend(self.sampler.walks(guide, count / 3, 1..=length).iter());
         }
-        let mut originals = typical.clone();
-        originals.extend(self.sampler.splices(&self.examples, 1 + count / 8).iter());
-        let longest = originals.iter().map(<[_]>::len).max().unwrap_or(0).max(length);
-        let near_misses = self.sampler.mutations(&originals, count / 2);
+        words.extend(self.sampler.splices(&self.examples, 1 + count / 8).iter());
 
-        let mut words: Vec<Word> = originals.iter().map(<[_]>::to_vec).collect();
-        words.extend(near_misses.iter().filter(|word| word.len() <= longest).map(<[_]>::to_vec));
-        let random = self.sampler.random(count.saturating_sub(words.len()).max(count / 8), lengths);
-        words.extend(random.iter().map(<[_]>::to_vec));
-        words.shuffle(&mut self.rng);
-        Ok(words.iter().collect())
+        // Their near misses and random words fill the rest.
+        let longest = words.iter().map(<[_]>::len).fold(length, usize::max);
+        let near_misses = self.sampler.mutations(&words, count / 2);
+        words.extend(near_misses.iter().filter(|word| word.len() <= longest));
+        let missing = count.saturating_sub(words.len()).max(count / 8);
+        words.extend(self.sampler.random(missing, 1..=length).iter());
+
+        // A result must also hold on its own words.
+        if request.purpose == Purpose::Test {
+            words.extend(self.walks_within(request.machine, words.len() / 4, length).iter());
+        }
+        Ok(self.sampler.shuffled(&words))
     }
 
-    fn like_own(
-        &mut self,
-        size: usize,
-        purpose: Purpose,
-        model: &mut ModelAccess<'_>,
-    ) -> Result<Words, ModelError> {
-        if purpose == Purpose::Test {
-            let mut words = self.held_out.clone();
-            if self.own.is_one_sided() {
-                words.extend(beyond(&self.held_out, self.held_out.len(), &mut self.sampler).iter());
-            }
-            return Ok(words);
-        }
-        let count = size.div_ceil(self.symbols_per_word());
-        let validating = self.validating.as_mut().filter(|_| purpose == Purpose::Validation);
-        validating.unwrap_or(&mut self.own).draw(
-            count,
-            purpose,
-            (&mut self.sampler, &mut self.rng),
-            model,
-        )
+    fn walks_within(&mut self, machine: &Moore, count: usize, length: usize) -> Words {
+        let walks = self.sampler.walks(machine, count, 1..=length);
+        walks.iter().filter(|word| word.len() <= length).collect()
     }
+}
+
+/// Adds the non-empty `words` that the model can read, each as `count` ordinary ones. Their prefixes
+/// are labelled too where that costs nothing.
+fn add_whole(
+    words: &Words,
+    count: u8,
+    sample: &mut Sample,
+    model: &mut ModelAccess<'_>,
+) -> Result<(), ModelError> {
+    let counting = match model.has_states() || model.is_language_model() {
+        true => Counting::WholeWithPrefixes(count),
+        false => Counting::Whole(count),
+    };
+    let lengths = 1..=model.length_limit();
+    let words = words.iter().filter(|word| lengths.contains(&word.len())).collect();
+    model.ask(|teacher| sample.ask(&words, counting, teacher))
 }

@@ -1,8 +1,9 @@
 //! Bracket pairs as people write them.
 
-use autex_automata::{Alphabet, Word};
+use autex_automata::{Alphabet, Symbol, Word};
 
-use super::Pair;
+/// An opener and its closer.
+pub(super) type Pair = (Symbol, Symbol);
 
 /// Reads pairs such as `() []`, `()[]` or `begin,end if,fi`: openers and closers in turn, with or
 /// without spaces and commas between them.

@@ -6,50 +6,45 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
-use autex_automata::{ModelError, Symbol, Word, Words};
+use autex_automata::{BlackBox, Class, ModelError, Symbol, Word, Words};
+use autex_words::Sample;
 use rand::seq::IndexedRandom;
-use rand::{Rng, RngExt};
+use rand::{Rng, RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
 
-use super::verdicts::Verdicts;
-use super::{Acceptor, Pair};
+use super::brackets::Pair;
+use crate::config::BracketsConfig;
 
-/// Less is what a few states of a DFA often do.
-const LEAST_DEPTH: usize = 3;
-/// The share of upset words that a pair's model may still accept.
-const MOST_FORGIVEN: f64 = 0.25;
-/// A pair is tested if words that break its balance are accepted at most this often, as a share of
-/// how often those that keep it are.
-const MOST_LEAK: f64 = 0.6;
-const MOST_FAILED_TESTS: usize = 32;
-/// A further opener shows in this many accepted words, and is missing from the balance of this
-/// share of them.
-const LEAST_WORDS: usize = 8;
-const LEAST_HELPED: f64 = 0.9;
-const WORDS_PER_STEP: usize = 256;
+type Model<'a> = &'a mut dyn BlackBox<Output = Class>;
 
 /// The pairs that `model` matches, each symbol in at most one, but for closers that are shared.
 /// They are added to `pairs` one by one, so a deadline loses none.
 pub(super) fn find_pairs(
-    model: Acceptor<'_>,
-    corpus: &Verdicts,
+    corpus: &Sample,
+    config: &BracketsConfig,
+    seed: u64,
     pairs: &mut Vec<Pair>,
-    rng: &mut impl Rng,
+    model: Model<'_>,
 ) -> Result<(), ModelError> {
+    let rng = &mut Pcg64Mcg::seed_from_u64(seed);
     let mut failed = 0;
-    for pair in candidates(corpus) {
+    for pair in candidates(corpus, config.max_leak) {
         let is_taken = |symbol| pairs.iter().any(|taken| taken.0 == symbol || taken.1 == symbol);
-        if is_taken(pair.0) || is_taken(pair.1) || failed == MOST_FAILED_TESTS {
+        if is_taken(pair.0) || is_taken(pair.1) || failed == config.max_failures {
             continue;
         }
-        let nests = nests(model, corpus, pair, rng)?;
-        if !nests.is_empty() && share_forgiven(model, &nests, pair, rng)? <= MOST_FORGIVEN {
+        let nests = nests(pair, corpus, config, rng, model)?;
+        if !nests.is_empty()
+            && share_forgiven(pair, &nests, config.words_per_step, rng, model)?
+                <= config.max_forgiven
+        {
             pairs.push(pair);
         } else {
             failed += 1;
         }
     }
-    while let Some(pair) = opener_of_a_known_closer(corpus, pairs) {
+    while let Some(pair) = opener_of_a_known_closer(corpus, pairs, config) {
         pairs.push(pair);
     }
     Ok(())
@@ -57,11 +52,15 @@ pub(super) fn find_pairs(
 
 /// A further symbol that one of the closers closes, as the paper's one return closes every call.
 /// Accepted words that hold it have more of that closer than of its known openers.
-fn opener_of_a_known_closer(corpus: &Verdicts, pairs: &[Pair]) -> Option<Pair> {
-    let is_free = |symbol: &Symbol| pairs.iter().all(|p| p.0 != *symbol && p.1 != *symbol);
+fn opener_of_a_known_closer(
+    corpus: &Sample,
+    pairs: &[Pair],
+    config: &BracketsConfig,
+) -> Option<Pair> {
+    let is_free = |symbol: &Symbol| pairs.iter().all(|pair| pair.0 != *symbol && pair.1 != *symbol);
     // For each candidate: the words that hold it, those it helps to balance, and those it balances.
     let mut tallies: BTreeMap<Pair, [usize; 3]> = BTreeMap::new();
-    for word in corpus.accepted() {
+    for word in corpus.of_class(1) {
         let mut counts: BTreeMap<Symbol, usize> = BTreeMap::new();
         word.iter().for_each(|&symbol| *counts.entry(symbol).or_default() += 1);
         let count = |symbol| counts.get(&symbol).copied().unwrap_or(0);
@@ -77,7 +76,7 @@ fn opener_of_a_known_closer(corpus: &Verdicts, pairs: &[Pair]) -> Option<Pair> {
         }
     }
     let convincing = tallies.into_iter().filter(|(_, [held, helped, _])| {
-        *held >= LEAST_WORDS && *helped as f64 >= LEAST_HELPED * *held as f64
+        *held >= config.min_opener_words && *helped as f64 >= config.min_opener_share * *held as f64
     });
     convincing.max_by_key(|(_, [_, _, balanced])| *balanced).map(|(pair, _)| pair)
 }
@@ -93,10 +92,11 @@ struct Tally {
 
 /// The pairs whose balance makes acceptance likelier, the clearest first. Of equally clear ones,
 /// such as `{ }` and `: }` in nested records, the wider is first.
-fn candidates(corpus: &Verdicts) -> Vec<Pair> {
+fn candidates(corpus: &Sample, max_leak: f64) -> Vec<Pair> {
     let mut symbols: FxHashMap<Symbol, Tally> = FxHashMap::default();
     let mut balanced: FxHashMap<Pair, Tally> = FxHashMap::default();
-    for (word, accepted) in corpus.iter() {
+    for (word, class) in corpus.classified() {
+        let accepted = class == 1;
         let count = |tally: &mut Tally, reach| {
             tally.words += 1;
             tally.accepted += usize::from(accepted);
@@ -117,34 +117,37 @@ fn candidates(corpus: &Verdicts) -> Vec<Pair> {
     }
     let ratio = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
     let rank = |(pair, kept): (Pair, Tally)| {
-        let (openers, closers) = (symbols[&pair.0], symbols[&pair.1]);
+        let openers = symbols[&pair.0];
+        let closers = symbols[&pair.1];
         let broken = ratio(
             openers.accepted + closers.accepted - 2 * kept.accepted,
             openers.words + closers.words - 2 * kept.words,
         );
         let leak = broken / ratio(kept.accepted, kept.words);
+        // Leaks within a twentieth of each other count as equal.
         let key = ((leak * 20.0).round(), -ratio(kept.reach, kept.accepted));
-        (leak <= MOST_LEAK).then_some((key, pair))
+        (leak <= max_leak).then_some((key, pair))
     };
     let mut ranked: Vec<_> = balanced.into_iter().filter_map(rank).collect();
     ranked.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
     ranked.into_iter().map(|(_, pair)| pair).collect()
 }
 
-/// Short accepted words at each depth up to [`LEAST_DEPTH`], or none if one depth has none.
+/// Short accepted words at each depth up to the least that counts, or none if one depth has none.
 fn nests(
-    model: Acceptor<'_>,
-    corpus: &Verdicts,
     pair: Pair,
+    corpus: &Sample,
+    config: &BracketsConfig,
     rng: &mut impl Rng,
+    model: Model<'_>,
 ) -> Result<Vec<Word>, ModelError> {
     let mut nests: Vec<Word> = Vec::new();
-    let mut tried = Verdicts::default();
-    for level in 1..=LEAST_DEPTH {
+    let mut tried = Sample::default();
+    for level in 1..=config.min_depth {
         let deeper =
-            (0..WORDS_PER_STEP).filter_map(|_| self_embedded(nests.choose(rng)?, pair, rng));
-        tried.ask(model, deeper.collect::<Words>().iter())?;
-        let known = corpus.accepted().chain(tried.accepted());
+            (0..config.words_per_step).filter_map(|_| self_embedded(nests.choose(rng)?, pair, rng));
+        tried.ask_new(deeper.collect::<Words>().iter(), model)?;
+        let known = corpus.of_class(1).chain(tried.of_class(1));
         let mut found: Vec<_> = known.filter(|word| depth(word, pair) == Some(level)).collect();
         if found.is_empty() {
             return Ok(Vec::new());
@@ -168,15 +171,17 @@ fn self_embedded(word: &[Symbol], (opener, closer): Pair, rng: &mut impl Rng) ->
 /// How often the model accepts one of `nests` with a bracket dropped, or repeated up to six times
 /// (which a counter modulo a few misses), or with an opener and a closer exchanged.
 fn share_forgiven(
-    model: Acceptor<'_>,
-    nests: &[Word],
     pair: Pair,
+    nests: &[Word],
+    count: usize,
     rng: &mut impl Rng,
+    model: Model<'_>,
 ) -> Result<f64, ModelError> {
     let mut upset = |nest: &Word| {
         let open = *places(nest, pair.0).choose(rng)?;
         let close = *places(nest, pair.1).choose(rng)?;
-        let (mut word, at) = (nest.clone(), if rng.random() { open } else { close });
+        let mut word = nest.clone();
+        let at = if rng.random() { open } else { close };
         match rng.random_range(0..3) {
             0 => drop(word.remove(at)),
             1 => drop(word.splice(at..at, [nest[at]].repeat(rng.random_range(1..=6)))),
@@ -184,8 +189,8 @@ fn share_forgiven(
         }
         depth(&word, pair).is_none().then_some(word)
     };
-    let words: Words = nests.iter().cycle().take(WORDS_PER_STEP).filter_map(&mut upset).collect();
-    let accepted = model.answer(&words)?.into_iter().filter(|&accepted| accepted).count();
+    let words: Words = nests.iter().cycle().take(count).filter_map(&mut upset).collect();
+    let accepted = model.answer(&words)?.into_iter().filter(|&class| class == 1).count();
     Ok(accepted as f64 / words.len() as f64)
 }
 
@@ -195,7 +200,8 @@ fn places(word: &[Symbol], symbol: Symbol) -> Vec<usize> {
 
 /// How deep a pair nests in `word`, if it is balanced there.
 fn depth(word: &[Symbol], (opener, closer): Pair) -> Option<usize> {
-    let (mut open, mut deepest) = (0_usize, 0);
+    let mut open = 0_usize;
+    let mut deepest = 0;
     for &symbol in word {
         open = (open + usize::from(symbol == opener)).checked_sub(usize::from(symbol == closer))?;
         deepest = deepest.max(open);

@@ -4,12 +4,8 @@
 //! ones too, while a slip comes and goes as the word around it changes.
 
 use autex_automata::spa::Spa;
-use autex_automata::{ModelError, Symbol, Words};
-use autex_words::near_misses;
-use rand::{Rng, RngExt};
-
-use super::Acceptor;
-use super::verdicts::Verdicts;
+use autex_automata::{BlackBox, Class, ModelError, Symbol};
+use autex_words::{Sample, Sampler, near_misses};
 
 /// A construct shows in a word at most this much longer than it takes to run each procedure.
 const MOST_EXTRA_SYMBOLS: usize = 6;
@@ -18,40 +14,40 @@ const DERIVED: usize = 2000;
 const GENERATIONS: usize = 4;
 const OFFSPRING: usize = 200;
 const LEAST_WORDS: usize = 4;
-const LEAST_AGREEMENT: f64 = 0.95;
 
-/// Whether the model takes the side of `system` on nearly all of the short words that tell it from
-/// its `rival`.
+/// Whether the model takes the side of `system` on a share `min_support` of the short words that tell it from
+/// the `other`.
 pub(super) fn is_borne_out(
-    model: Acceptor<'_>,
     system: &Spa,
-    rival: &Spa,
-    rng: &mut impl Rng,
+    other: &Spa,
+    min_support: f64,
+    sampler: &mut Sampler,
+    model: &mut dyn BlackBox<Output = Class>,
 ) -> Result<bool, ModelError> {
     let signature = system.signature();
     let short = longest_witness(system)? + MOST_EXTRA_SYMBOLS;
-    let differences = system.differences(rival)?;
-    let mut sample = Verdicts::default();
-    sample.ask(model, differences.iter().map(Vec::as_slice).filter(|word| word.len() <= short))?;
+    let differences = system.differences(other)?;
+    let mut sample = Sample::default();
+    sample
+        .ask_new(differences.iter().map(Vec::as_slice).filter(|word| word.len() <= short), model)?;
     let is_telling = |word: &&[Symbol]| {
-        word.len() <= short + MOST_EXTRA_SYMBOLS && system.accepts(word) != rival.accepts(word)
+        word.len() <= short + MOST_EXTRA_SYMBOLS && system.accepts(word) != other.accepts(word)
     };
-    for source in [system, rival] {
-        let derived = source.random_words(DERIVED, short + MOST_EXTRA_SYMBOLS, rng.random())?;
-        sample.ask(model, derived.iter().filter(is_telling).take(OFFSPRING))?;
+    for source in [system, other] {
+        let derived = source.random_words(DERIVED, short + MOST_EXTRA_SYMBOLS, sampler.seed())?;
+        sample.ask_new(derived.iter().filter(is_telling).take(OFFSPRING), model)?;
     }
     for _ in 0..GENERATIONS {
-        let parents: Words = sample.iter().map(|(word, _)| word).collect();
-        let offspring = near_misses(signature, &parents, OFFSPRING, rng.random());
-        sample.ask(model, offspring.iter().filter(is_telling))?;
+        let offspring = near_misses(signature, sample.words(), OFFSPRING, sampler.seed());
+        sample.ask_new(offspring.iter().filter(is_telling), model)?;
     }
-    let agreed = sample.len() - sample.errors(system).count();
-    Ok(agreed >= LEAST_WORDS && agreed as f64 >= LEAST_AGREEMENT * sample.len() as f64)
+    Ok(sample.count() >= LEAST_WORDS && sample.agreement(system).accuracy() >= min_support)
 }
 
 /// How many symbols it takes to run the procedure that is hardest to reach.
 pub(super) fn longest_witness(system: &Spa) -> Result<usize, ModelError> {
     let sequences = system.sequences()?;
-    let witnesses = system.signature().procedures().filter_map(|p| sequences.witness(p));
+    let witnesses =
+        system.signature().procedures().filter_map(|procedure| sequences.witness(procedure));
     Ok(witnesses.map(|word| word.len()).max().unwrap_or(0))
 }

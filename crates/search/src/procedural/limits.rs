@@ -1,120 +1,133 @@
 //! Where a network leaves its grammar.
 
 use autex_automata::spa::{Role, Spa};
-use autex_automata::{ModelError, Symbol, Word, Words};
-use autex_words::near_misses;
+use autex_automata::{BlackBox, Class, ModelError, Output, Word, Words};
+use autex_words::{Counting, Sample, Sampler, near_misses};
 use rand::seq::IndexedRandom;
-use rand::{Rng, RngExt};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 
-use super::Acceptor;
+use super::details::{Departure, Depths};
 use super::evidence::longest_witness;
 use super::nests::Nests;
-use super::verdicts::Verdicts;
+use crate::config::ProceduralConfig;
+use crate::exceptions::{Exception, Exceptions, shrink};
+use crate::job::Job;
 
-/// The deepest nesting that is tried.
-const MAX_DEPTH: usize = 256;
-/// Varied nests are many and long, so past this depth only plain ones are tried.
-const MAX_VARIED_DEPTH: usize = 32;
-const VARIED_PER_DEPTH: usize = 48;
-/// The symbols that the plain nests of one depth may take, with their brackets missing in turn.
-const PLAIN_SYMBOLS: usize = 1 << 19;
-/// Once they would take more, so many are drawn at each depth.
+/// Once the plain nests of a depth are too many, so many are drawn.
 const PLAIN_PER_DEPTH: usize = 8;
 /// The most symbols that pumping adds to a word.
 const MOST_PUMPED: usize = 64;
-/// How many of the shallowest departures are kept, and how many of the shortest.
-const KEPT: usize = 4;
-/// The longest stretch that shrinking cuts out at once, and the symbols that it may ask about.
-const MOST_CUT: usize = 4;
-const SHRINKING_BUDGET: usize = 100_000;
+
+type Model<'a> = &'a mut dyn BlackBox<Output = Class>;
 
 /// What the search has found so far. It is filled in place, so a deadline loses nothing.
-pub(super) struct Limits {
-    pub(super) system: Spa,
-    /// The depth up to which the model agreed on plain nests, whole and with a bracket missing.
-    pub(super) plain_depth: usize,
-    /// The depth up to which all of those were tried, and not just a sample.
-    pub(super) complete_depth: usize,
-    /// One on which it differs, a level deeper.
-    pub(super) failing_nest: Option<Word>,
-    /// Words on which the two differ, shallowest first. Many networks never saw the empty word, so
-    /// that one is last.
-    pub(super) departures: Vec<Word>,
+pub(super) struct Limits<'a> {
+    system: &'a Spa,
+    config: &'a ProceduralConfig,
     /// The longest word that the model can read.
     longest: usize,
+    depths: Depths,
+    exceptions: Exceptions<'a, Spa>,
+    /// The shallowest and then shortest departure but the empty word, which many networks never saw.
+    shallowest: Option<(Word, Class)>,
 }
 
-impl Limits {
-    /// Starts from the errors of `system` on `known` words.
-    pub(super) fn new(system: Spa, longest: usize, known: &[&Verdicts]) -> Self {
-        let errors = known.iter().flat_map(|sample| sample.errors(&system));
-        let errors: Vec<_> = errors.map(<[Symbol]>::to_vec).collect();
+impl<'a> Limits<'a> {
+    /// Starts from the errors of `system` on `samples`.
+    pub(super) fn new<'j: 'a>(system: &'a Spa, samples: &[&Sample], job: &Job<'j>) -> Self {
+        let config = &job.options.config;
         let mut limits = Self {
             system,
-            plain_depth: 0,
-            complete_depth: 0,
-            failing_nest: None,
-            departures: Vec::new(),
-            longest,
+            config: &config.procedural,
+            longest: job.model.length_limit(),
+            depths: Depths::default(),
+            exceptions: Exceptions::new(system, config.driver.max_exceptions, &[]),
+            shallowest: None,
         };
-        limits.add(errors);
+        for sample in samples {
+            limits.note(sample.errors(system, usize::MAX));
+        }
         limits
     }
 
-    /// Tries deeper and deeper words of the system, and shrinks the departures.
+    /// Tries deeper and deeper words of the system, and shrinks the departures within a `budget` of
+    /// symbols.
     pub(super) fn search(
         &mut self,
-        model: Acceptor<'_>,
-        rng: &mut impl Rng,
+        seed: u64,
+        budget: usize,
+        model: Model<'_>,
     ) -> Result<(), ModelError> {
+        let mut rng = Pcg64Mcg::seed_from_u64(seed);
         let sequences = self.system.sequences()?;
         let procedures = self.system.signature().procedures();
-        let mut examples: Words = procedures.filter_map(|p| sequences.witness(p)).collect();
-        let length = 12 + 2 * longest_witness(&self.system)?;
+        let mut examples: Words =
+            procedures.filter_map(|procedure| sequences.witness(procedure)).collect();
+        let length = 12 + 2 * longest_witness(self.system)?;
         examples.extend(self.system.random_words(500, length, rng.random())?.iter());
-        let nests = Nests::new(&self.system, &examples, MAX_DEPTH)?;
+        let nests = Nests::new(self.system, &examples, self.config.max_depth)?;
 
-        self.try_plain_nests(model, &nests, rng)?;
-        for depth in 0..=MAX_VARIED_DEPTH {
-            if self.shallowest().is_none_or(|(shallowest, _)| depth <= shallowest) {
-                let words = self.varied_words(depth, &nests, &examples, rng);
-                self.add(self.disagreements(model, &words)?);
+        self.try_plain_nests(&nests, &mut rng, model)?;
+        for depth in 0..=self.config.max_varied_depth {
+            if self.shallowest.as_ref().is_none_or(|(word, _)| depth <= self.rank(word).0) {
+                let words = self.varied_words(depth, &nests, &examples, &mut rng);
+                self.try_words(&words, model)?;
             }
         }
-        for word in self.departures.clone() {
-            let shrunk = self.shrunk(model, word.clone())?;
-            self.departures.retain(|other| *other != word);
-            self.add([shrunk]);
+
+        // Shrinking may find a shallower word, but must not make the shallowest deeper.
+        if let Some(mut shallowest) = self.shallowest.clone() {
+            let signature = self.system.signature();
+            let depth = signature.depth(&shallowest.0);
+            let shrunk = shrink(
+                &mut shallowest,
+                self.system,
+                budget,
+                |word| signature.depth(word) <= depth,
+                model,
+            );
+            self.note(vec![shallowest]);
+            shrunk?;
         }
-        self.departures = self.disagreements(model, &self.departures.iter().collect())?;
-        Ok(())
+        let shrunk = self.exceptions.shrink(budget, model);
+        self.note(self.exceptions.iter().map(|(word, class)| (word.to_vec(), class)).collect());
+        shrunk
     }
 
-    /// The shallowest departure but the empty word, after its depth.
-    pub(super) fn shallowest(&self) -> Option<(usize, &[Symbol])> {
-        let word = self.departures.first().filter(|word| !word.is_empty())?;
-        Some((self.rank(word).0, word))
+    pub(super) fn depths(&self) -> Depths {
+        let shallowest = self.shallowest.as_ref().map(|found| self.departure(found));
+        Depths { shallowest, ..self.depths.clone() }
     }
 
+    pub(super) fn into_exceptions(self) -> Vec<Exception> {
+        self.exceptions.listed(|class| Output::Verdict(class == 1))
+    }
+
+    /// Goes deeper until the model differs on a nest, whole or with a bracket missing.
     fn try_plain_nests(
         &mut self,
-        model: Acceptor<'_>,
         nests: &Nests,
-        rng: &mut impl Rng,
+        rng: &mut Pcg64Mcg,
+        model: Model<'_>,
     ) -> Result<(), ModelError> {
-        for depth in 1..=MAX_DEPTH {
-            let most = PLAIN_SYMBOLS / (2 * depth).pow(2);
-            let all =
-                (self.complete_depth + 1 == depth).then(|| nests.all_plain(depth, most)).flatten();
+        for depth in 1..=self.config.max_depth {
+            let most = self.config.max_nest_symbols / (2 * depth).pow(2);
+            let all = (self.depths.complete_to + 1 == depth)
+                .then(|| nests.all_plain(depth, most))
+                .flatten();
             let is_complete = all.is_some();
-            let tries = if depth <= MAX_VARIED_DEPTH { PLAIN_PER_DEPTH } else { 1 };
+            let is_shallow = depth <= self.config.max_varied_depth;
+            let tries = if is_shallow { PLAIN_PER_DEPTH } else { 1 };
             let drawn = || (0..tries).filter_map(|_| nests.word(depth, true, rng)).collect();
+
             let mut words = Words::new();
             for nest in all.unwrap_or_else(drawn) {
                 words.push(&nest);
                 let is_bracket =
                     |&at: &usize| self.system.signature().role(nest[at]) != Role::Internal;
-                let is_tried = |&at: &usize| match depth <= MAX_VARIED_DEPTH || is_complete {
+                // One bracket stands for its whole run. A deep nest loses only its outermost ones.
+                let is_tried = |&at: &usize| match is_shallow || is_complete {
                     true => at == 0 || nest[at - 1] != nest[at],
                     false => at == 0 || at + 1 == nest.len(),
                 };
@@ -122,112 +135,76 @@ impl Limits {
                     words.push_joined(&[&nest[..at], &nest[at + 1..]]);
                 }
             }
-            if words.iter().any(|word| word.len() > self.longest) {
+            if words.is_empty() || words.iter().any(|word| word.len() > self.longest) {
                 break;
             }
-            let wrong = self.disagreements(model, &words)?;
-            if words.is_empty() || !wrong.is_empty() {
-                self.failing_nest = wrong.first().cloned();
-                self.add(wrong);
+            if let Some(failing) = self.try_words(&words, model)? {
+                self.depths.failing_nest = Some(self.departure(&failing));
                 break;
             }
-            self.plain_depth = depth;
-            self.complete_depth += usize::from(is_complete);
+            self.depths.holds_to = depth;
+            self.depths.complete_to += usize::from(is_complete);
         }
         Ok(())
     }
 
-    /// Words of about `depth`: nests and examples, the same twice in a row and with a stretch
-    /// pumped, which both show a count that drifts, and near misses of them all.
+    /// Words of about `depth`: nests and examples, the same twice in a row and pumped, which both show
+    /// a count that drifts, and near misses of them all.
     fn varied_words(
         &self,
         depth: usize,
         nests: &Nests,
         examples: &Words,
-        rng: &mut impl Rng,
+        rng: &mut Pcg64Mcg,
     ) -> Words {
         let signature = self.system.signature();
+        let count = self.config.varied_nests;
         let examples = examples.iter().filter(|word| signature.depth(word) == depth);
-        let mut originals: Vec<Word> = examples.take(VARIED_PER_DEPTH).map(Vec::from).collect();
-        originals.extend((0..VARIED_PER_DEPTH).filter_map(|_| nests.word(depth, false, rng)));
+        let mut originals: Vec<Word> = examples.take(count).map(Vec::from).collect();
+        originals.extend((0..count).filter_map(|_| nests.word(depth, false, rng)));
+
+        let mut sampler = Sampler::new(signature.symbols(), rng.random());
         let mut words = Words::new();
         for word in &originals {
             words.push(word);
             words.push_joined(&[word, originals.choose(rng).unwrap_or(word)]);
-            let from = rng.random_range(0..=word.len());
-            let stretch = &word[from..word.len().min(from + rng.random_range(1..=MOST_CUT))];
-            let times = rng.random_range(1..=MOST_PUMPED) / stretch.len().max(1);
-            words.push_joined(&[&word[..from], &stretch.repeat(times), &word[from..]]);
+            let pump = sampler.pump(word);
+            let copies = rng.random_range(1..=pump.most_copies(word.len() + MOST_PUMPED));
+            words.push(&pump.word(|_| copies));
         }
         words.extend(near_misses(signature, &words, words.len(), rng.random()).iter());
-        words
+        words.iter().filter(|word| word.len() <= self.longest).collect()
     }
 
-    /// Keeps the shallowest and the shortest of the departures and `words`.
-    fn add(&mut self, words: impl IntoIterator<Item = Word>) {
-        let mut all = std::mem::take(&mut self.departures);
-        all.extend(words.into_iter().filter(|word| word.len() <= self.longest));
-        all.sort_by(|u, v| (u.len(), u).cmp(&(v.len(), v)));
-        all.dedup();
-        let mut others = all.split_off(all.len().min(KEPT));
-        others.sort_by_cached_key(|word| self.rank(word));
-        all.extend(others.into_iter().take(KEPT));
-        all.sort_by_cached_key(|word| (word.is_empty(), self.rank(word)));
-        self.departures = all;
+    /// Notes the departures among `words`, and returns the first.
+    fn try_words(
+        &mut self,
+        words: &Words,
+        model: Model<'_>,
+    ) -> Result<Option<(Word, Class)>, ModelError> {
+        let mut sample = Sample::default();
+        sample.ask(words, Counting::Whole(1), model)?;
+        let wrong =
+            sample.classified().filter(|&(word, class)| self.system.accepts(word) != (class == 1));
+        let wrong = Vec::from_iter(wrong.map(|(word, class)| (word.to_vec(), class)));
+        let first = wrong.first().cloned();
+        self.note(wrong);
+        Ok(first)
     }
 
-    fn rank(&self, word: &[Symbol]) -> (usize, usize) {
+    fn note(&mut self, mut departures: Vec<(Word, Class)>) {
+        departures.retain(|(word, _)| word.len() <= self.longest);
+        let non_empty =
+            departures.iter().chain(&self.shallowest).filter(|(word, _)| !word.is_empty());
+        self.shallowest = non_empty.min_by_key(|(word, _)| self.rank(word)).cloned();
+        self.exceptions.extend(departures);
+    }
+
+    fn rank(&self, word: &Word) -> (usize, usize) {
         (self.system.signature().depth(word), word.len())
     }
 
-    fn disagreements(&self, model: Acceptor<'_>, words: &Words) -> Result<Vec<Word>, ModelError> {
-        let answers = words.iter().zip(model.answer(words)?);
-        let wrong = answers.filter(|(word, accepted)| self.system.accepts(word) != *accepted);
-        Ok(wrong.map(|(word, _)| word.to_vec()).collect())
-    }
-
-    /// Cuts pieces out of `word` while it stays a departure, and gets no deeper.
-    fn shrunk(&self, model: Acceptor<'_>, mut word: Word) -> Result<Word, ModelError> {
-        let mut spent = 0;
-        'cut: while word.len().pow(2) <= MOST_CUT * SHRINKING_BUDGET {
-            let (cuts, now) = (self.cuts(&word), self.rank(&word));
-            let ranked = cuts.iter().filter(|cut| !cut.is_empty()).map(|cut| (self.rank(cut), cut));
-            let mut smaller: Vec<_> = ranked.filter(|(rank, _)| *rank < now).collect();
-            smaller.sort_unstable();
-            smaller.dedup();
-            for batch in smaller.chunks(32) {
-                let batch: Words = batch.iter().map(|&(_, cut)| cut).collect();
-                spent += batch.symbols().len();
-                if spent > SHRINKING_BUDGET {
-                    break;
-                }
-                if let Some(better) = self.disagreements(model, &batch)?.into_iter().next() {
-                    word = better;
-                    continue 'cut;
-                }
-            }
-            break;
-        }
-        Ok(word)
-    }
-
-    /// The word without a short stretch, without a pair of brackets, and without a whole call.
-    fn cuts(&self, word: &[Symbol]) -> Words {
-        let (mut cuts, mut open) = (Words::new(), Vec::new());
-        for (at, &symbol) in word.iter().enumerate() {
-            for end in at + 1..=word.len().min(at + MOST_CUT) {
-                cuts.push_joined(&[&word[..at], &word[end..]]);
-            }
-            match self.system.signature().role(symbol) {
-                Role::Call(_) => open.push(at),
-                Role::Return => {
-                    let Some(call) = open.pop() else { continue };
-                    cuts.push_joined(&[&word[..call], &word[call + 1..at], &word[at + 1..]]);
-                    cuts.push_joined(&[&word[..call], &word[at + 1..]]);
-                }
-                Role::Internal => {}
-            }
-        }
-        cuts
+    fn departure(&self, (word, class): &(Word, Class)) -> Departure {
+        Departure { word: word.clone(), depth: self.rank(word).0, is_accepted: *class == 1 }
     }
 }

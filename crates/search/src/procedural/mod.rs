@@ -2,208 +2,50 @@
 //! following it.
 
 mod brackets;
-mod corpus;
+mod details;
 mod detect;
 mod evidence;
-mod findings;
+mod learning;
 mod limits;
 mod nests;
-mod paced;
-mod search;
 mod simplify;
-mod verdicts;
+mod state;
 
-use autex_automata::spa::{Signature, Spa};
-use autex_automata::{Alphabet, BlackBox, Machine, Symbol, Words};
+use std::sync::Arc;
+
+use autex_automata::spa::{Procedure, Spa};
+use autex_automata::{Automaton, Class, Machine, ModelError, Words};
 use autex_learners::Stop;
-use rand::{Rng, RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
+use autex_words::Sample;
 
-use self::findings::Study;
+pub use self::details::{Departure, Depths, ProceduralDetails};
+use self::evidence::is_borne_out;
+use self::learning::ProcedureLearning;
 use self::limits::Limits;
-use self::paced::Paced;
-use self::search::{GrammarSearch, ProcedureLearning, settle};
-use self::verdicts::Verdicts;
-use crate::driver::{StopRule, drive};
-use crate::findings::{Findings, Measurement};
-use crate::front::{ParetoFront, Tolerance};
-use crate::given::GivenWords;
+pub(crate) use self::state::Detection;
+pub use self::state::Procedural;
+use crate::driver::drive;
+use crate::error::ExtractError;
+use crate::extraction::Extraction;
+use crate::finite::Finite;
 use crate::job::Job;
-use crate::journal::Journal;
-use crate::{ExtractError, ExtractOptions, Kind, finite};
+use crate::kind::{
+    ChoiceRule, EpochPlan, MachineKind, Measurement, Proposer, Purpose, Request, Search, StopRule,
+    Study,
+};
+use crate::measure::{cut_short, measure};
+use crate::names::Kind;
+use crate::options::ExtractOptions;
 
-type Acceptor<'a> = &'a mut dyn BlackBox<Output = bool>;
-/// An opener and its closer.
-type Pair = (Symbol, Symbol);
-
-/// How many of a language model's own words seed the search.
-const OWN_SAMPLES: usize = 1000;
-/// How many of the grammar's own words are drawn to measure it.
-const DERIVED_WORDS: usize = 2000;
-/// The most of the user's words that seed the search, and the most that measure its result.
-const MOST_GIVEN_WORDS: usize = 4000;
-
-pub(crate) fn extract(job: &mut Job<'_>) -> Result<Findings, ExtractError> {
-    with_brackets(job)?.or_else(|cut| without_brackets(job, cut))
-}
-
-/// The grammar, or if no brackets are found, what cut the search for them short.
-pub(crate) fn with_brackets(
-    job: &mut Job<'_>,
-) -> Result<Result<Findings, Option<Stop>>, ExtractError> {
-    if job.model.classes() > 2 {
-        return Err(ExtractError::TooManyClasses { classes: job.model.classes(), kind: Kind::Spa });
-    }
-    let (options, alphabet) = (job.options, job.alphabet.clone());
-    let given = options.brackets.as_ref().map(|text| brackets::parse(text, &alphabet));
-    let given = given.transpose().map_err(ExtractError::Brackets)?;
-    let rng = &mut Pcg64Mcg::seed_from_u64(options.seed);
-    let (seeds, held_out) = seeds(job, rng);
-
-    let (longest, deadline) = (job.model.length_limit(), job.deadline.clone());
-    let mut corpus = Verdicts::default();
-    let mut pairs = given.clone().unwrap_or_default();
-    let cut = job.model.ask(|teacher| {
-        let mut paced = Paced::new(teacher, longest, &deadline);
-        paced.phase(0.2, |model| corpus::gather(model, &mut corpus, alphabet.len(), &seeds, rng));
-        if given.is_none() {
-            paced.phase(0.3, |model| detect::find_pairs(model, &corpus, &mut pairs, rng));
-        }
-        Ok(paced.cut())
-    })?;
-    if pairs.is_empty() {
-        return Ok(Err(cut));
-    }
-    let signature = signature(&alphabet, &pairs, options)?;
-
-    let Job { model, journal, .. } = job;
-    let (choice, cut) = model.ask(|teacher| {
-        let mut paced = Paced::new(teacher, longest, &deadline).after(cut);
-        Ok((Choice::search(&mut paced, signature, &corpus, options, journal, rng), paced.cut()))
-    })?;
-    let closing = job.closing_deadline();
-    let study = job.model.ask(|teacher| {
-        let mut paced = Paced::new(teacher, longest, &closing).after(cut);
-        Ok(choice.study(&mut paced, &corpus, &held_out, options.max_length, rng))
-    })?;
-    study.into_findings(&alphabet, given.is_none()).map(Ok)
-}
-
-fn signature(
-    alphabet: &Alphabet,
-    pairs: &[Pair],
-    options: &ExtractOptions,
-) -> Result<Signature, ExtractError> {
-    let signature = Signature::bracketed(alphabet.len(), pairs);
-    let signature = signature.map_err(|fault| ExtractError::Brackets(fault.to_string()))?;
-    let procedures = signature.procedures().len();
-    match options.max_states.filter(|&most| most < procedures) {
-        Some(max_states) => Err(ExtractError::TooFewStates { max_states, procedures }),
-        None => Ok(signature),
-    }
-}
-
-/// The words to start from, and those of the user's that are kept to measure the result.
-fn seeds(job: &mut Job<'_>, rng: &mut impl Rng) -> (Words, Words) {
-    let GivenWords { hints: mut seeds, own, held_out } = GivenWords::split(job.options, rng);
-    seeds.extend(own.iter().take(MOST_GIVEN_WORDS));
-    let deadline = job.deadline.share(0.05);
-    for _ in (0..10).take_while(|_| deadline.check().is_ok()) {
-        // A model that cannot be sampled fails again on the first query, and that is reported.
-        let samples = job.model.samples(OWN_SAMPLES / 10, job.options.max_length, rng.random());
-        seeds.extend(samples.unwrap_or_default().iter());
-    }
-    (seeds, held_out.iter().take(MOST_GIVEN_WORDS).collect())
-}
-
-/// A system, and the front from which it was chosen.
-struct Choice {
-    system: Spa,
-    front: ParetoFront<Verdicts>,
-    stop: Stop,
-}
-
-impl Choice {
-    /// Learns a system, and takes the noise out of it.
-    fn search(
-        paced: &mut Paced<'_>,
-        signature: Signature,
-        corpus: &Verdicts,
-        options: &ExtractOptions,
-        journal: &mut Journal<'_>,
-        rng: &mut Pcg64Mcg,
-    ) -> Self {
-        let (mut validation, typical) = (Verdicts::default(), corpus.accepted().collect());
-        paced.phase(0.2, |model| {
-            validation.draw(model, &signature, &typical, options.max_length, rng)
-        });
-        let tolerance = Tolerance::absolute(options.tolerated_share());
-        let mut front =
-            ParetoFront::new(validation, Spa::empty(signature.clone()), tolerance, None);
-
-        let mut hints = options.hints.clone();
-        hints.extend(corpus::examples(corpus, &signature));
-        let learning = ProcedureLearning::new(signature, hints, options, Pcg64Mcg::from_rng(rng));
-        let mut stop = Stop::Stable;
-        paced.phase(0.6, |model| {
-            let mut search = GrammarSearch { model, front: &mut front, journal, epoch: 0 };
-            stop = drive(&mut search, &mut vec![Box::new(learning)], StopRule::default());
-            if stop.name() == Stop::Converged.name() { Ok(()) } else { Err(stop.clone()) }
-        });
-
-        let mut system = front.choice().machine.clone();
-        paced.phase(0.5, |model| settle(&front, model, &mut system, rng));
-        if let Some(most) = options.max_states.filter(|&most| system.states() > most) {
-            paced.phase(0.5, |model| {
-                simplify::shrink(&mut system, front.metric(), most, &model.deadline())
-            });
-            front.offer(system);
-            (system, stop) = (front.best_within(most).machine.clone(), Stop::MaxStates);
-        }
-        journal.show(system.states(), Some(front.offer(system.clone())));
-        Self { system, front, stop }
-    }
-
-    /// Measures the system, and seeks its limits.
-    fn study(
-        self,
-        paced: &mut Paced<'_>,
-        corpus: &Verdicts,
-        held_out: &Words,
-        max_length: usize,
-        rng: &mut impl Rng,
-    ) -> Study {
-        let (Self { system, front, stop }, mut fresh) = (self, Verdicts::default());
-        paced.phase(0.4, |model| {
-            if !held_out.is_empty() {
-                return fresh.ask(model, held_out.iter());
-            }
-            let mut derived = Words::new();
-            for (count, length) in autex_words::lengths::shares(DERIVED_WORDS, max_length) {
-                derived.extend(system.random_words(count, length, rng.random())?.iter());
-            }
-            fresh.draw(model, system.signature(), &derived, max_length, rng)
-        });
-        let mut limits = Limits::new(system, paced.longest, &[corpus, front.metric(), &fresh]);
-        paced.phase(1.0, |model| limits.search(model, rng));
-
-        let (sample, words) = match (fresh.len(), held_out.len()) {
-            (0, _) => (front.metric().clone(), Measurement::STALE.into()),
-            (_, 0) => {
-                let sorts = "the grammar's own, well-matched and random ones, and near misses";
-                (fresh, format!("fresh words of length up to {max_length}: {sorts}"))
-            }
-            _ => (fresh, GivenWords::DESCRIPTION.into()),
-        };
-        Study { limits, sample, words, curve: front.points(), stop: paced.cut().unwrap_or(stop) }
-    }
-}
-
-/// A model in which nothing nests gets its DFA, as a system of one procedure.
-fn without_brackets(job: &mut Job<'_>, cut: Option<Stop>) -> Result<Findings, ExtractError> {
-    let mut found = finite::extract(job, Kind::Dfa)?;
+/// The grammar. A model in which nothing nests gets its DFA, as a system of one procedure.
+pub(crate) fn extract(test: &Words, job: &mut Job<'_>) -> Result<Extraction, ExtractError> {
+    let cut = match Procedural::detect(job)? {
+        Detection::Found(kind) => return measure(drive(*kind, job), test, job),
+        Detection::NoBrackets(cut) => cut,
+    };
+    let mut found = measure(drive(Finite::new(Kind::Dfa, job)?, job), test, job)?;
     if let Machine::Dfa(dfa) = found.automaton.machine() {
-        found.automaton = job.automaton(Machine::Spa(dfa.into()))?;
+        found.automaton = Automaton::new(job.alphabet.clone(), Machine::Spa(dfa.into()))?;
     }
     let cause = match cut {
         None => "the model shows no nested structure",
@@ -214,7 +56,196 @@ fn without_brackets(job: &mut Job<'_>, cut: Option<Stop>) -> Result<Findings, Ex
          match brackets, name them with `brackets`, or give a nested word with `hints`."
     );
     found.notes.insert(0, note);
-    found.facts.insert(0, findings::brackets(&[], &job.alphabet, true));
-    found.stop = cut.unwrap_or(found.stop);
+    let details = ProceduralDetails {
+        brackets: Vec::new(),
+        were_detected: true,
+        grammar: None,
+        depths: None,
+    };
+    found.details = Some(Arc::new(details));
+    if let Some(error) = cut {
+        found.stop = cut_short(found.stop, error);
+    }
     Ok(found)
+}
+
+impl MachineKind for Procedural {
+    type Machine = Spa;
+    type Label = Option<Class>;
+
+    fn size(&self, system: &Spa) -> usize {
+        system.states()
+    }
+
+    fn publish(&self, system: &Spa) -> Result<Machine, ExtractError> {
+        Ok(Machine::Spa(system.clone()))
+    }
+
+    fn constant(&mut self, _: &Sample) -> Spa {
+        Spa::empty(self.signature.clone())
+    }
+
+    /// No difference counts as noise: the model itself is asked whether a larger system's further
+    /// states are.
+    fn score(&self, system: &Spa, validation: &Sample) -> f64 {
+        validation.agreement(system).balanced()
+    }
+
+    /// A system that is too large is shrunk at the end, which keeps more than a small hypothesis has.
+    fn choice_rule(&self, options: &ExtractOptions) -> ChoiceRule {
+        ChoiceRule {
+            tolerance: options.tolerated_share(),
+            relative_tolerance: None,
+            max_states: None,
+        }
+    }
+
+    fn draw(
+        &mut self,
+        request: &Request<'_, Spa>,
+        sample: &mut Sample,
+        job: &mut Job<'_>,
+    ) -> Result<(), ModelError> {
+        if request.purpose == Purpose::Test {
+            let own = request.machine.random_words(
+                request.count() / 2,
+                request.max_length,
+                self.sampler.seed(),
+            )?;
+            return self.draw_around(&own, request, sample, job);
+        }
+        let accepted = self.survey.examples().collect();
+        self.phase(0.2, job, |kind, job| kind.draw_around(&accepted, request, sample, job))
+    }
+
+    fn label(
+        &mut self,
+        held_out: &Words,
+        sample: &mut Sample,
+        job: &mut Job<'_>,
+    ) -> Result<(), ModelError> {
+        job.model.ask(|teacher| sample.ask_new(held_out.iter(), teacher))
+    }
+
+    fn describe_test(&self, job: &Job<'_>) -> Option<String> {
+        let sorts = "the grammar's own, well-matched and random ones, and near misses";
+        let length = job.options.max_length;
+        job.given
+            .training
+            .is_empty()
+            .then(|| format!("fresh words of length up to {length}: {sorts}"))
+    }
+
+    fn proposers(&self, job: &Job<'_>) -> Vec<Box<dyn Proposer<Self>>> {
+        vec![Box::new(ProcedureLearning::new(self, job))]
+    }
+
+    /// One validation set serves all epochs, and the oracle draws its own tests.
+    fn plan(search: &mut Search<Self>, job: &Job<'_>) -> Option<EpochPlan> {
+        let config = &job.options.config.procedural;
+        let max_length = job.options.max_length;
+        let size = EpochPlan::size_of(config.words, max_length);
+        let validation = if search.epoch() == 0 { size } else { 0 };
+        (search.epoch() < config.epochs.len()).then_some(EpochPlan {
+            training: 0,
+            validation,
+            test: size,
+            max_length,
+        })
+    }
+
+    fn stop_rule(search: &Search<Self>, job: &Job<'_>) -> StopRule {
+        let is_last = search.epoch() + 1 == job.options.config.procedural.epochs.len();
+        StopRule { confirms: is_last, ..StopRule::default() }
+    }
+
+    /// Takes the noise out of the choice, and keeps it to the limit on states.
+    fn conclude(search: &mut Search<Self>, job: &mut Job<'_>, mut stop: Stop) -> Option<Stop> {
+        let mut system = search.result().clone();
+        if !matches!(stop, Stop::Failed(_))
+            && let Err(error) = job.within(0.5, |job| denoise(&mut system, search, job))
+        {
+            stop = cut_short(stop, error);
+        }
+        if let Some(most) = job.options.max_states.filter(|&most| system.states() > most) {
+            if matches!(stop, Stop::Converged | Stop::Stable) {
+                stop = Stop::MaxStates;
+            }
+            let trials = job.options.config.procedural.max_trials;
+            let deadline = job.model.deadline().share(0.5);
+            if let Err(error) =
+                simplify::shrink(&mut system, &search.validation, most, trials, &deadline)
+            {
+                stop = cut_short(stop, error);
+            }
+            search.offer(&system);
+            system = search.front().best_within(most).machine.clone();
+        }
+        search.settle(system);
+        Some(if search.kind.was_cut_short { cut_short(stop, ModelError::TimeLimit) } else { stop })
+    }
+
+    fn measure(&self, system: &Spa, sample: &Sample) -> Measurement {
+        Measurement::of_classes(system, sample)
+    }
+
+    fn study(search: &mut Search<Self>, result: &Spa, test: &Sample, job: &mut Job<'_>) -> Study {
+        let seed = search.kind.sampler.seed();
+        let kind = &search.kind;
+        let samples = [kind.survey.sample(), &search.validation, test];
+        let mut limits = Limits::new(result, &samples, job);
+        let budget = search.plan().test;
+        let searched = job.model.ask(|teacher| limits.search(seed, budget, teacher));
+        let details = ProceduralDetails {
+            brackets: kind.signature.pairs().collect(),
+            were_detected: job.options.brackets.is_none(),
+            grammar: Some(result.grammar(&job.alphabet)),
+            depths: Some(limits.depths()),
+        };
+        let caution = caution(kind, result, test, job.options.config.driver.rough_fidelity);
+        Study {
+            details: Some(Arc::new(details)),
+            exceptions: limits.into_exceptions(),
+            notes: Vec::from_iter(caution.map(String::from)),
+            hides_interval: false,
+            error: searched.err(),
+        }
+    }
+}
+
+/// Replaces `system` with the best candidate whose further states the model bears out, and then
+/// simplifies that.
+fn denoise(
+    system: &mut Spa,
+    search: &mut Search<Procedural>,
+    job: &mut Job<'_>,
+) -> Result<(), ModelError> {
+    let config = &job.options.config.procedural;
+    let Search { kind, front, validation, .. } = search;
+    job.model.ask(|teacher| {
+        for richer in front.undominated().into_iter().rev().map(|candidate| &candidate.machine) {
+            if richer == system
+                || is_borne_out(richer, system, config.min_support, &mut kind.sampler, teacher)?
+            {
+                system.clone_from(richer);
+                break;
+            }
+        }
+        let least = front.best().score - front.tolerance();
+        simplify::simplify(system, validation, least, config, &mut kind.sampler, teacher)
+    })
+}
+
+fn caution(kind: &Procedural, system: &Spa, test: &Sample, rough: f64) -> Option<&'static str> {
+    if system.sequences().is_ok_and(|known| known.witness(Procedure::START).is_none()) {
+        Some("The grammar has no word. Check the pairs, and give an accepted word with `hints`.")
+    } else if kind.ceiling(test) < rough {
+        Some(
+            "The model accepts many words in which these brackets do not match, and no grammar over \
+             them can. Try other `brackets`, or `kind=\"dfa\"`.",
+        )
+    } else {
+        (test.agreement(system).balanced() < rough)
+            .then_some("The model follows this grammar only roughly. Try `kind=\"dfa\"` too.")
+    }
 }

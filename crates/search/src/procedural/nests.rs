@@ -22,13 +22,15 @@ pub(super) struct Nests {
 }
 
 impl Nests {
-    /// Takes the levels from accepted `examples` and from each call in `system`, with the calls beside them made shortest.
+    /// Takes the levels from accepted `examples` and from each call in `system`. The calls beside a
+    /// level's own are made shortest.
     pub(super) fn new(
         system: &Spa,
         examples: &Words,
         max_depth: usize,
     ) -> Result<Self, ModelError> {
-        let (signature, sequences) = (system.signature(), system.sequences()?);
+        let signature = system.signature();
+        let sequences = system.sequences()?;
         let mut levels: Vec<Vec<Level>> = signature.procedures().map(|_| Vec::new()).collect();
         let invocations = examples.iter().filter_map(|word| signature.invocations(word)).flatten();
         let bodies = invocations.map(|caller| (caller.procedure, caller.projection));
@@ -104,12 +106,12 @@ impl Nests {
 fn shortest_bodies(system: &Spa, sequences: &Sequences) -> Vec<(Procedure, Word)> {
     let signature = system.signature();
     let returns = |&symbol: &Symbol| {
-        signature.callee(symbol).is_none_or(|it| sequences.terminating(it).is_some())
+        signature.callee(symbol).is_none_or(|callee| sequences.terminating(callee).is_some())
     };
     let mut bodies = Vec::new();
     for procedure in signature.procedures() {
-        let (dfa, nothing) =
-            (system.procedure(procedure), Dfa::constant(signature.symbols(), false));
+        let dfa = system.procedure(procedure);
+        let nothing = Dfa::constant(signature.symbols(), false);
         let ending = |state| dfa.starting_at(state).difference(&nothing).ok().flatten();
         let endings: Vec<_> = State::all(dfa.states()).map(ending).collect();
         for (state, access) in State::all(dfa.states()).zip(dfa.access_sequences()) {

@@ -4,15 +4,13 @@
 //! again, and redirecting edges lets the majority overrule a slip that was asked about.
 
 use autex_automata::spa::{Procedure, Role, Spa};
-use autex_automata::{Deadline, Dfa, ModelError, State, Symbol};
-use rand::Rng;
+use autex_automata::{Class, Deadline, Dfa, ModelError, State, Symbol};
+use autex_learners::Teacher;
+use autex_words::{Sample, Sampler};
 
 use super::evidence::is_borne_out;
-use super::paced::Paced;
-use super::verdicts::Verdicts;
+use crate::config::ProceduralConfig;
 
-/// The most systems that are measured, which bounds the work whatever the size.
-const MOST_TRIALS: usize = 4000;
 /// Of one kind of change, this many of the best are put to the model before the next kind is tried.
 const MOST_CONSIDERED: usize = 4;
 
@@ -22,23 +20,24 @@ type Changes<'a> = Box<dyn Iterator<Item = (Procedure, Dfa)> + 'a>;
 /// `least` or above, and to a higher fidelity at the same size. The model has the last word on
 /// each step, so a rare construct that it really has is kept.
 pub(super) fn simplify(
-    model: &mut Paced<'_>,
     system: &mut Spa,
-    sample: &Verdicts,
+    sample: &Sample,
     least: f64,
-    rng: &mut impl Rng,
+    config: &ProceduralConfig,
+    sampler: &mut Sampler,
+    teacher: &mut Teacher<'_, Class>,
 ) -> Result<(), ModelError> {
     let kinds: [fn(&Spa) -> Changes<'_>; 3] = [borrowings, merges, redirections];
-    let (deadline, mut trials) = (model.deadline(), 0..MOST_TRIALS);
+    let mut trials = 0..config.max_trials;
     'step: loop {
-        let now = sample.fidelity(system);
+        let now = sample.agreement(system).balanced();
         for kind in kinds {
             let mut gains = Vec::new();
             for ((procedure, dfa), _) in kind(system).zip(&mut trials) {
-                deadline.check()?;
+                teacher.deadline().check()?;
                 let mut changed = system.clone();
                 changed.set_procedure(procedure, dfa)?;
-                let fidelity = sample.fidelity(&changed);
+                let fidelity = sample.agreement(&changed).balanced();
                 let is_smaller = changed.states() < system.states() && fidelity >= least.min(now);
                 if is_smaller || (changed.states() == system.states() && fidelity > now) {
                     gains.push((fidelity, changed));
@@ -48,7 +47,9 @@ pub(super) fn simplify(
                 }
             }
             for (fidelity, changed) in gains {
-                if fidelity > now || !is_borne_out(model, system, &changed, rng)? {
+                if fidelity > now
+                    || !is_borne_out(system, &changed, config.min_support, sampler, teacher)?
+                {
                     *system = changed;
                     continue 'step;
                 }
@@ -61,17 +62,18 @@ pub(super) fn simplify(
 /// Merges the states that cost least fidelity, until `system` has at most `most`.
 pub(super) fn shrink(
     system: &mut Spa,
-    sample: &Verdicts,
+    sample: &Sample,
     most: usize,
+    max_trials: usize,
     deadline: &Deadline,
 ) -> Result<(), ModelError> {
     while system.states() > most {
         let mut best: Option<(f64, Spa)> = None;
-        for (procedure, dfa) in merges(system).take(MOST_TRIALS) {
+        for (procedure, dfa) in merges(system).take(max_trials) {
             deadline.check()?;
             let mut merged = system.clone();
             merged.set_procedure(procedure, dfa)?;
-            let fidelity = sample.fidelity(&merged);
+            let fidelity = sample.agreement(&merged).balanced();
             if best.as_ref().is_none_or(|best| fidelity > best.0) {
                 best = Some((fidelity, merged));
             }

@@ -3,11 +3,14 @@
 
 use autex_automata::nalgebra::{DMatrix, DVector};
 use autex_automata::{ModelError, Symbol, Words};
-use autex_learners::weighted::{Row, Table, Target, Trace};
+use autex_learners::weighted::{Row, Table, Target};
+use autex_words::Trace;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use super::outputs::{outputs, target, values};
 use crate::access::ModelAccess;
+use crate::config::WeightedEpoch;
 
 const LONGEST_PREFIX: usize = 256;
 const LONGEST_SUFFIX: usize = 64;
@@ -18,13 +21,6 @@ const WEIGHT_OF_EMPTY_SUFFIX: f32 = 4.0;
 /// A candidate is no use if others explain all but this share of the candidates' variance.
 const EXPLAINED: f64 = 1e-9;
 
-/// How large a table is to be.
-#[derive(Clone, Copy)]
-pub(super) struct Shape {
-    pub(super) rows: usize,
-    pub(super) suffixes: usize,
-}
-
 /// Words as a tree. Node 0 is the empty word.
 struct Suffixes {
     words: Words,
@@ -33,13 +29,13 @@ struct Suffixes {
 
 /// The table along the first of `traces`.
 pub(super) fn fill<'t>(
-    traces: &[&'t Trace],
-    shape: Shape,
+    traces: &[Trace<'t, f32>],
+    shape: &WeightedEpoch,
     seed: u64,
     model: &mut ModelAccess<'_>,
 ) -> Result<Table<'t>, ModelError> {
     let longest = LONGEST_PREFIX.min(shape.rows / 16).min(model.length_limit() / 2);
-    let rows_along = |&trace: &&'t Trace| {
+    let rows_along = |&trace: &Trace<'t, f32>| {
         let word = &trace.word[..trace.word.len().min(longest)];
         (0..=word.len()).map(move |length| Row {
             prefix: &word[..length],
@@ -52,12 +48,14 @@ pub(super) fn fill<'t>(
         last.next = None;
     }
     let suffixes = Suffixes::choose(traces, shape.suffixes, seed, model)?;
-    let (count, width) = (suffixes.words.len(), model.width());
+    let count = suffixes.words.len();
+    let target = target(model);
+    let width = target.width(model.symbols());
     let mut features = Vec::new();
     for rows in rows.chunks(WORDS_PER_BATCH.div_ceil(count)) {
         let words = joined(rows.iter().map(|row| row.prefix), &suffixes.words);
-        for outputs in model.outputs(&words)?.chunks_exact(count * width) {
-            match model.target() {
+        for outputs in outputs(&words, model)?.chunks_exact(count * width) {
+            match target {
                 Target::Number => features.extend(outputs.iter().map(|&x| finite(x.into()))),
                 Target::Distribution => features.extend(suffixes.hashed(outputs, width)),
             }
@@ -71,14 +69,14 @@ impl Suffixes {
     /// Cuts words in two, tries each tail after many heads, and takes the tails that tell most about
     /// the heads for their length, as QR with column pivoting does.
     fn choose(
-        traces: &[&Trace],
+        traces: &[Trace<'_, f32>],
         most: usize,
         seed: u64,
         model: &mut ModelAccess<'_>,
     ) -> Result<Self, ModelError> {
         let mut rng = Pcg64Mcg::seed_from_u64(seed);
         let longest = LONGEST_SUFFIX.min(most / 2).min(model.length_limit() / 2);
-        let mut cut = |trace: &Trace| {
+        let mut cut = |trace: Trace<'_, f32>| {
             let longest = trace.word.len().min(longest) as f64;
             trace.word.len() - (rng.random::<f64>().powi(2) * longest).ceil() as usize
         };
@@ -142,19 +140,19 @@ impl Suffixes {
 
 /// For each tail, how it fares after each head, less the mean. A head is a word and a length.
 fn trial(
-    heads: &[(&Trace, usize)],
+    heads: &[(Trace<'_, f32>, usize)],
     tails: &Words,
     model: &mut ModelAccess<'_>,
 ) -> Result<Vec<DVector<f64>>, ModelError> {
     let mut cells = Vec::new();
     for heads in heads.chunks(WORDS_PER_BATCH.div_ceil(tails.len().max(1))) {
         let words = joined(heads.iter().map(|&(trace, length)| &trace.word[..length]), tails);
-        cells.append(&mut model.values(&words)?);
+        cells.append(&mut values(&words, model)?);
     }
-    let log_chance = |&(trace, length): &(&Trace, usize)| -> f64 {
+    let log_chance = |&(trace, length): &(Trace<'_, f32>, usize)| -> f64 {
         (0..length).map(|at| f64::from(trace.at(at)[trace.word[at].index()]).ln()).sum()
     };
-    let is_language = model.target() == Target::Distribution;
+    let is_language = target(model) == Target::Distribution;
     let log_chances =
         is_language.then(|| DVector::from_vec(heads.iter().map(log_chance).collect()));
     let column = |tail: usize| {

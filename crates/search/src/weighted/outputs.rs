@@ -1,70 +1,128 @@
 //! What a search for a weighted automaton asks of a regressor or a language model.
 
+use std::ops::RangeInclusive;
+
 use autex_automata::{ModelError, Words};
-use autex_learners::weighted::{Target, Trace};
+use autex_learners::weighted::Target;
+use autex_words::{Sample, Trace};
 
 use crate::access::ModelAccess;
 
-impl ModelAccess<'_> {
-    pub(super) fn target(&self) -> Target {
-        if self.is_language_model() { Target::Distribution } else { Target::Number }
-    }
+pub(super) fn target(model: &ModelAccess<'_>) -> Target {
+    if model.is_language_model() { Target::Distribution } else { Target::Number }
+}
 
-    /// How many outputs a word has.
-    pub(super) fn width(&self) -> usize {
-        self.target().width(self.symbols())
+/// The value of each word: a regressor's output, or the logarithm of its probability.
+pub(super) fn values(words: &Words, model: &mut ModelAccess<'_>) -> Result<Vec<f64>, ModelError> {
+    match target(model) {
+        Target::Number => model.regressor(words.len())?.answer(words),
+        Target::Distribution => model.predictor(words.len())?.log_probabilities(words),
     }
+}
 
-    /// A regressor's output for each word, or the logarithm of its probability.
-    pub(super) fn values(&mut self, words: &Words) -> Result<Vec<f64>, ModelError> {
-        match self.target() {
-            Target::Number => self.regressor(words.len())?.answer(words),
-            Target::Distribution => self.predictor(words.len())?.log_probabilities(words),
+/// The value of a trace's word, whether it was added by [`add_values`] or by [`add_traces`].
+pub(super) fn value_of(trace: Trace<'_, f32>) -> f64 {
+    let length = trace.word.len();
+    if let &[value] = trace.at(length) {
+        return value.into();
+    }
+    // The end's probability comes last but one.
+    let outcomes = trace.word.iter().map(|symbol| symbol.index()).chain([trace.width() - 2]);
+    outcomes.enumerate().map(|(at, outcome)| f64::from(trace.at(at)[outcome]).ln()).sum()
+}
+
+/// The [`Target::width`] outputs after each word.
+pub(super) fn outputs(words: &Words, model: &mut ModelAccess<'_>) -> Result<Vec<f32>, ModelError> {
+    let wide = match target(model) {
+        Target::Number => values(words, model),
+        Target::Distribution => model.predictor(words.len())?.next_probabilities(words),
+    }?;
+    Ok(narrowed(&wide, model))
+}
+
+/// Adds whole words with their [`values`], which is all that a test needs. Words on which the model
+/// overflows are left out. Batches grow, so that a slow model leaves some.
+pub(super) fn add_values(
+    words: &Words,
+    sample: &mut Sample<f32>,
+    model: &mut ModelAccess<'_>,
+) -> Result<(), ModelError> {
+    let mut unasked = words.iter();
+    while unasked.len() > 0 {
+        let batch: Words = unasked.by_ref().take(next_batch(sample)).collect();
+        for (word, value) in batch.iter().zip(values(&batch, model)?) {
+            if (value as f32).is_finite() {
+                let labels = std::iter::repeat_n(f32::NAN, word.len()).chain([value as f32]);
+                sample.push(word, labels, |length| u8::from(length == word.len()));
+            }
         }
     }
+    Ok(())
+}
 
-    /// The [`width`](Self::width) outputs of each word.
-    pub(super) fn outputs(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
-        let values = match self.target() {
-            Target::Number => self.values(words),
-            Target::Distribution => self.predictor(words.len())?.next_probabilities(words),
-        }?;
-        Ok(self.narrowed(&values))
-    }
+/// How many words to ask about next, for a test `sample` that doubles until its batches are large.
+pub(super) fn next_batch(sample: &Sample<f32>) -> usize {
+    sample.words().len().clamp(32, 2048)
+}
 
-    /// Each word as far as its outputs are finite.
-    pub(super) fn traces(&mut self, words: &Words) -> Result<Vec<Trace>, ModelError> {
-        let first = self.outputs(&Words::from_iter([[]]))?;
-        if let Some(output) = first.iter().find(|output| !output.is_finite()) {
-            return Err(ModelError::Failed(format!("the model gave {output} for the empty word")));
-        }
-        let prefixes = words.symbols().len();
-        let later = match self.target() {
-            Target::Number => self.regressor(prefixes)?.answer_prefixes(words),
-            Target::Distribution => self.predictor(prefixes)?.prefix_probabilities(words),
-        }?;
-        let mut later = self.narrowed(&later).into_iter();
-        ModelError::check_answers(later.len() / first.len(), prefixes)?;
-        let trace = |word: &[_]| {
-            let own = later.by_ref().take(word.len() * first.len());
-            let outputs = first.iter().copied().chain(own).collect();
-            let mut trace = Trace { word: word.to_vec(), outputs, last_weight: 1.0 };
-            trace.keep_while(f32::is_finite);
-            trace
-        };
-        Ok(words.iter().map(trace).collect())
-    }
+/// How the prefixes of a word join a sample.
+pub(super) struct Tracing {
+    /// The word ends before the first prefix with an output outside this range.
+    pub(super) range: RangeInclusive<f32>,
+    /// Whether the word was chosen for its own output, so that it counts half as much as all its
+    /// prefixes together.
+    pub(super) favours_whole: bool,
+}
 
-    /// `values` as `f32`. After each distribution comes what it lacks of 1.
-    fn narrowed(&self, values: &[f64]) -> Vec<f32> {
-        if self.target() == Target::Number {
-            return values.iter().map(|&value| value as f32).collect();
-        }
-        let mut outputs = Vec::new();
-        for row in values.chunks_exact(self.symbols() + 1) {
-            outputs.extend(row.iter().map(|&chance| chance as f32));
-            outputs.push((1.0 - row.iter().sum::<f64>()).max(0.0) as f32);
-        }
-        outputs
+impl Default for Tracing {
+    fn default() -> Self {
+        Self { range: f32::MIN..=f32::MAX, favours_whole: false }
     }
+}
+
+/// Adds `words` with the outputs after each of their prefixes.
+pub(super) fn add_traces(
+    words: &Words,
+    tracing: &Tracing,
+    sample: &mut Sample<f32>,
+    model: &mut ModelAccess<'_>,
+) -> Result<(), ModelError> {
+    let first = outputs(&Words::from_iter([[]]), model)?;
+    if let Some(output) = first.iter().find(|output| !output.is_finite()) {
+        return Err(ModelError::Failed(format!("the model gave {output} for the empty word")));
+    }
+    let width = first.len().max(1);
+    let words: Words = words.iter().filter(|word| word.len() <= model.length_limit()).collect();
+    let prefixes = words.symbols().len();
+    let later = match target(model) {
+        Target::Number => model.regressor(prefixes)?.answer_prefixes(&words),
+        Target::Distribution => model.predictor(prefixes)?.prefix_probabilities(&words),
+    }?;
+    let later = narrowed(&later, model);
+    ModelError::check_answers(later.len() / width, prefixes)?;
+
+    let mut rest = &later[..];
+    for word in words.iter() {
+        let own = rest.split_off(..word.len() * width).unwrap_or_default();
+        let outlier = own.iter().position(|output| !tracing.range.contains(output));
+        let length = outlier.map_or(word.len(), |at| at / width);
+        let whole =
+            if tracing.favours_whole { (length / 2 + 1).min(u8::MAX.into()) as u8 } else { 1 };
+        let labels = first.iter().chain(&own[..length * width]).copied();
+        sample.push(&word[..length], labels, |prefix| if prefix == length { whole } else { 1 });
+    }
+    Ok(())
+}
+
+/// `values` as `f32`. After each distribution comes what it lacks of 1.
+fn narrowed(values: &[f64], model: &ModelAccess<'_>) -> Vec<f32> {
+    if target(model) == Target::Number {
+        return values.iter().map(|&value| value as f32).collect();
+    }
+    let mut outputs = Vec::new();
+    for row in values.chunks_exact(model.symbols() + 1) {
+        outputs.extend(row.iter().map(|&chance| chance as f32));
+        outputs.push((1.0 - row.iter().sum::<f64>()).max(0.0) as f32);
+    }
+    outputs
 }

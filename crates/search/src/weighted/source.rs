@@ -1,68 +1,58 @@
-//! Where the words for learning, choosing and reporting come from.
+//! Where the words for learning, choosing and measuring come from.
 
-use autex_automata::{ModelError, Word, Words};
-use autex_learners::weighted::{Target, Trace};
-use autex_words::Sampler;
+use autex_automata::{ModelError, Words};
+use autex_learners::weighted::Target;
+use autex_words::{Sample, Sampler, Trace};
+use rand::SeedableRng;
 use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use super::outputs::{Tracing, add_traces, add_values, next_batch, target};
 use super::unusual::Unusual;
 use crate::access::ModelAccess;
-use crate::given::GivenWords;
-use crate::{ExtractOptions, Heuristic};
-use autex_words::lengths::{scales, shares};
-
-/// The share of a regressor's sample, in symbols, that long words have.
-const LONG_ONE_IN: usize = 10;
-/// A long word is followed while its output stays within this many spans of the ordinary ones.
-const WILDEST: f32 = 2.0;
-/// No ordinary word for learning is longer.
-const LONGEST: usize = 1000;
+use crate::config::WeightedConfig;
+use crate::error::ExtractError;
+use crate::job::Job;
+use crate::names::Heuristic;
+use crate::plan::{Purpose, Request};
 
 pub(super) struct TraceSource {
     pub(super) target: Target,
+    pub(super) symbols: usize,
+    pub(super) config: WeightedConfig,
     /// The length of the words that show whether an automaton diverges.
     pub(super) long_length: usize,
-    max_length: usize,
-    hints: Words,
-    own: Words,
-    /// The user's words that neither the search nor the report has seen.
-    held_out: Vec<Word>,
     unusual: Option<Unusual>,
     sampler: Sampler,
-    rng: Pcg64Mcg,
 }
 
 impl TraceSource {
-    pub(super) fn new(
-        options: &ExtractOptions,
-        model: &mut ModelAccess<'_>,
-    ) -> Result<Self, ModelError> {
-        let mut rng = Pcg64Mcg::seed_from_u64(options.seed);
-        let GivenWords { hints, own, held_out } = GivenWords::split(options, &mut rng);
-        // A black box may be slow, and pays for each prefix of a long word anew.
-        let (count, stretch) = if model.has_states() { (512, 10) } else { (64, 3) };
-        let (max_length, limit) = (options.max_length, model.length_limit());
-        let unusual = match (model.target(), own.len()) {
-            (Target::Number, 0)
-                if model.symbols() > 0 && options.config.uses(Heuristic::Breeding) =>
-            {
-                Unusual::discover(&hints, count, max_length.min(LONGEST), rng.random(), model)?
+    pub(super) fn new(job: &mut Job<'_>) -> Result<Self, ExtractError> {
+        job.model.regressor(0)?;
+        let options = job.options;
+        let config = &options.config.weighted;
+        let symbols = job.model.symbols();
+        let mut sampler = Sampler::new(symbols, options.seed);
+        let target = target(&job.model);
+        if target == Target::Distribution {
+            let words = job.model.samples(16, options.max_length, sampler.seed())?;
+            let chances = job.model.predictor(words.len())?.next_probabilities(&words)?;
+            if chances.chunks(symbols + 1).all(|row| row[symbols] == 0.0) {
+                return Err(ExtractError::NoEnd);
             }
-            _ => None,
+        }
+
+        let may_breed = target == Target::Number && job.given.training.is_empty() && symbols > 0;
+        let unusual = match may_breed && options.config.uses(Heuristic::Breeding) {
+            true => Unusual::discover(sampler.seed(), job)?,
+            false => None,
         };
-        Ok(Self {
-            target: model.target(),
-            long_length: (stretch * max_length).min(LONGEST.min(limit)).max(max_length),
-            max_length,
-            hints,
-            own,
-            held_out: held_out.iter().map(|word| word.to_vec()).collect(),
-            unusual,
-            sampler: Sampler::new(model.symbols(), rng.random()),
-            rng,
-        })
+        // A black box pays for each prefix of a long word anew.
+        let stretch = if job.model.has_states() { 10 } else { 3 };
+        let long_length =
+            (stretch * options.max_length).min(config.max_length).min(job.model.length_limit());
+        let long_length = long_length.max(options.max_length);
+        Ok(Self { target, symbols, config: config.clone(), long_length, unusual, sampler })
     }
 
     /// Whether most random words get one and the same output.
@@ -71,108 +61,138 @@ impl TraceSource {
     }
 
     pub(super) fn seed(&mut self) -> u64 {
-        self.rng.random()
+        self.sampler.seed()
     }
 
-    /// Words with about `size` prefixes in all, in random order.
-    pub(super) fn traces(
-        &mut self,
-        size: usize,
-        model: &mut ModelAccess<'_>,
-    ) -> Result<Vec<Trace>, ModelError> {
-        let length = self.max_length.min(LONGEST);
-        let special = self.special(size / 2, model)?;
-        let mut traces = model.traces(&special)?;
-        let left = size.saturating_sub(traces.iter().map(Trace::size).sum()).max(size / 4);
-        if self.target == Target::Distribution {
-            let samples = self.samples(left, model)?;
-            traces.append(&mut model.traces(&samples)?);
-        } else {
-            // These words were chosen for their own outputs, not for those of their prefixes.
-            traces.iter_mut().for_each(|trace| trace.last_weight = trace.size() as f32 / 2.0);
-            let scales = scales(length);
-            for &length in &scales {
-                let count = left.div_ceil(length * scales.len());
-                traces.append(&mut model.traces(&self.sampler.random(count, length..=length))?);
-            }
-
-            let outputs = || traces.iter().flat_map(|trace| trace.outputs.iter().copied());
-            let (low, high) =
-                (outputs().fold(f32::MAX, f32::min), outputs().fold(f32::MIN, f32::max));
-            let tame = low - WILDEST * (high - low)..=high + WILDEST * (high - low);
-            let long = self.long_words(size / LONG_ONE_IN / self.long_length);
-            for mut trace in model.traces(&long)? {
-                trace.keep_while(|output| tame.contains(&output));
-                traces.push(trace);
-            }
-        }
-        traces.shuffle(&mut self.rng);
-        Ok(traces)
+    /// The traces of `sample`, in a random order.
+    pub(super) fn shuffled<'s>(&mut self, sample: &'s Sample<f32>) -> Vec<Trace<'s, f32>> {
+        let mut traces = Vec::from_iter(sample.traces());
+        traces.shuffle(&mut Pcg64Mcg::seed_from_u64(self.seed()));
+        traces
     }
 
-    /// Up to `count` words that the search never sees.
-    pub(super) fn for_report(
-        &mut self,
-        count: usize,
-        model: &mut ModelAccess<'_>,
-    ) -> Result<Words, ModelError> {
-        if !self.own.is_empty() {
-            return Ok(self.held_out.drain(..count.min(self.held_out.len())).collect());
-        }
-        if self.target == Target::Distribution {
-            return model.samples(count, self.long_length, self.seed());
-        }
-        let mut words = match &mut self.unusual {
-            Some(unusual) => unusual.breed(count / 2, model)?,
-            None => Words::new(),
-        };
-        for (count, length) in shares(count - words.len(), self.max_length) {
-            words.extend(self.sampler.random(count, 1..=length).iter());
-        }
-        Ok(words)
+    pub(super) fn long_words(&mut self, symbols: usize) -> Words {
+        self.sampler.random(symbols / self.long_length, self.long_length..=self.long_length)
     }
 
-    pub(super) fn long_words(&mut self, count: usize) -> Words {
-        self.sampler.random(count, self.long_length..=self.long_length)
-    }
-
-    /// What the words for the report are, after their number.
-    pub(super) fn description(&self) -> String {
-        let length = self.max_length;
-        match (self.target, &self.unusual) {
-            _ if !self.own.is_empty() => GivenWords::DESCRIPTION.into(),
+    /// What the test words are, after their number.
+    pub(super) fn description(&self, job: &Job<'_>) -> Option<String> {
+        let length = job.options.max_length;
+        job.given.training.is_empty().then(|| match (self.target, &self.unusual) {
             (Target::Distribution, _) => "fresh samples of the model".into(),
             (Target::Number, None) => format!("fresh random words of length 1 to {length}"),
             (Target::Number, Some(_)) => format!(
                 "fresh words of length up to {length}: half random, half bred for unusual outputs"
             ),
-        }
+        })
     }
 
-    /// Words of about `size` symbols like the user's own, with unusual outputs, or near the hints.
-    fn special(&mut self, size: usize, model: &mut ModelAccess<'_>) -> Result<Words, ModelError> {
-        let count =
-            |like: &Words| size * like.len() / (like.symbols().len() + like.len()).max(1) + 1;
-        let mut words = self.sampler.splices(&self.own, count(&self.own));
-        words.extend(self.sampler.choose(&self.own, count(&self.own) / 2).iter());
-        words.extend(self.sampler.splices(&self.hints, count(&self.hints) / 16 + 1).iter());
-        if let Some(unusual) = &mut self.unusual {
-            let count = 3 * size / (2 * self.max_length.min(LONGEST) + 2);
-            words.extend(unusual.breed(count, model)?.iter());
+    pub(super) fn draw<M>(
+        &mut self,
+        request: &Request<'_, M>,
+        sample: &mut Sample<f32>,
+        job: &mut Job<'_>,
+    ) -> Result<(), ModelError> {
+        if request.purpose == Purpose::Test {
+            return self.draw_test(request, sample, &mut job.model);
         }
-        Ok(words.iter().filter(|word| word.len() <= model.length_limit()).collect())
+        let earlier_words = sample.words().len();
+        let earlier_size = sample.size();
+        let is_regressor = self.target == Target::Number;
+
+        // Up to three quarters are words that were chosen for their outputs, and the rest are plain.
+        let chosen = self.chosen_words(request, job)?;
+        let model = &mut job.model;
+        add_traces(
+            &chosen,
+            &Tracing { favours_whole: is_regressor, ..Tracing::default() },
+            sample,
+            model,
+        )?;
+        let left = request.size.saturating_sub(sample.size() - earlier_size).max(request.size / 4);
+        let length = request.max_length;
+        let plain = match is_regressor {
+            true => self.sampler.random(left.div_ceil(length), length..=length),
+            false => self.model_samples(left, model)?,
+        };
+        add_traces(&plain, &Tracing::default(), sample, model)?;
+        if !is_regressor {
+            return Ok(());
+        }
+
+        // A network may itself diverge on long words, and no automaton should follow it there.
+        let outputs = sample.traces().skip(earlier_words).flat_map(|trace| trace.labels).copied();
+        let low = outputs.clone().fold(f32::MAX, f32::min);
+        let high = outputs.fold(f32::MIN, f32::max);
+        let room = self.config.max_spans as f32 * (high - low);
+        let range = (low - room).max(f32::MIN)..=(high + room).min(f32::MAX);
+        let long = self.long_words((request.size as f64 * self.config.long_share) as usize);
+        add_traces(&long, &Tracing { range, favours_whole: false }, sample, model)
+    }
+
+    fn draw_test<M>(
+        &mut self,
+        request: &Request<'_, M>,
+        sample: &mut Sample<f32>,
+        model: &mut ModelAccess<'_>,
+    ) -> Result<(), ModelError> {
+        let mut drawn = 0;
+        let mut size = 0;
+        while drawn < request.count() && size < request.size {
+            let count = next_batch(sample).min(request.count() - drawn);
+            let mut words = match &mut self.unusual {
+                Some(unusual) => unusual.breed(count / 2, model)?,
+                None => model.samples(count, self.long_length, self.sampler.seed())?,
+            };
+            words.extend(
+                self.sampler
+                    .random(count.saturating_sub(words.len()), 1..=request.max_length)
+                    .iter(),
+            );
+            add_values(&words, sample, model)?;
+            drawn += count;
+            size += words.symbols().len();
+        }
+        Ok(())
+    }
+
+    /// Words like the user's own, near the hints, or with unusual outputs.
+    fn chosen_words<M>(
+        &mut self,
+        request: &Request<'_, M>,
+        job: &mut Job<'_>,
+    ) -> Result<Words, ModelError> {
+        let given = job.given;
+        let validates = request.purpose == Purpose::Validation && !given.validation.is_empty();
+        let own = if validates { &given.validation } else { &given.training };
+        // How many words like these have half of the symbols.
+        let count = |like: &Words| {
+            request.size / 2 * like.len() / (like.symbols().len() + like.len()).max(1) + 1
+        };
+        let mut words = self.sampler.splices(own, count(own));
+        words.extend(self.sampler.choose(own, count(own) / 2).iter());
+        words.extend(self.sampler.splices(&given.hints, count(&given.hints) / 16 + 1).iter());
+        if let Some(unusual) = &mut self.unusual {
+            words.extend(unusual.breed(3 * request.count() / 8, &mut job.model)?.iter());
+        }
+        Ok(words)
     }
 
     /// A language model's own words, with about `size` prefixes in all.
-    fn samples(&mut self, size: usize, model: &mut ModelAccess<'_>) -> Result<Words, ModelError> {
-        let (mut words, longest) = (Words::new(), self.long_length.min(LONGEST));
+    fn model_samples(
+        &mut self,
+        size: usize,
+        model: &mut ModelAccess<'_>,
+    ) -> Result<Words, ModelError> {
+        let longest = self.long_length.min(self.config.max_length);
+        let mut words = Words::new();
         while let Some(left @ 1..) = size.checked_sub(words.len() + words.symbols().len()) {
+            // The words so far tell how many more it takes.
             let count = match words.len() {
                 0 => left / longest,
                 drawn => left * drawn / (size - left),
             };
-            let drawn = model.samples(count + 1, longest, self.seed())?;
-            words.extend(drawn.iter());
+            words.extend(model.samples(count + 1, longest, self.seed())?.iter());
         }
         Ok(words)
     }

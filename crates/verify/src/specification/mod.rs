@@ -44,6 +44,7 @@ pub(crate) enum Memory {
 
 impl Specification {
     /// `automaton` for a model with this `alphabet` and so many `classes`.
+    #[warn(clippy::wildcard_enum_match_arm)]
     pub(crate) fn new(
         automaton: &Automaton,
         alphabet: &Alphabet,
@@ -54,9 +55,12 @@ impl Specification {
             let alphabet = alphabet.to_string();
             return Err(Mismatch::UnknownSymbol { symbol: symbol.clone(), alphabet });
         }
-        let specification = match (automaton.machine(), automaton.finite_over(alphabet)) {
-            (Machine::Dfa(_), Some(dfa)) => Self::of(dfa.machine(), Memory::Finite, verdicts()),
-            (Machine::Moore(_), Some(moore)) => {
+        let unsuited = || Mismatch::Kind(automaton.noun());
+        let finite = || automaton.finite_over(alphabet).ok_or_else(unsuited);
+        let specification = match automaton.machine() {
+            Machine::Dfa(_) => Self::of(finite()?.machine(), Memory::Finite, verdicts()),
+            Machine::Moore(_) => {
+                let moore = finite()?;
                 let numbers = class_numbers(moore.classes(), classes)?;
                 let mut outputs = numbered(classes);
                 for (name, &number) in moore.classes().iter().zip(&numbers) {
@@ -65,15 +69,14 @@ impl Specification {
                 let outline = moore.machine().map(|class| numbers[class as usize]);
                 Self::of(&outline, Memory::Finite, outputs)
             }
-            (Machine::Spa(_), _) => {
+            Machine::Spa(_) => {
                 let system = automaton.spa_over(alphabet)?;
                 let outline = system.unfold(OUTLINE_DEPTH, OUTLINE_STATES)?.map(Class::from);
                 Self::of(&outline, Memory::Stack(system), verdicts())
             }
-            (Machine::Counter(_), _) => {
-                Self::of_counters(automaton.counter_over(alphabet)?, classes)?
-            }
-            _ => return Err(Mismatch::Kind(automaton.noun())),
+            Machine::Counter(_) => Self::of_counters(automaton.counter_over(alphabet)?, classes)?,
+            Machine::Wfa(_) => return Err(unsuited()),
+            _ => return Err(unsuited()),
         };
         if specification.outputs.len() != classes {
             return Err(Mismatch::VerdictsForClasses(classes));

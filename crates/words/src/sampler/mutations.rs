@@ -6,6 +6,7 @@ use self::Mutation::{
     Crossover, Cut, Delete, Double, Embed, Graft, Insert, Move, Replace, Swap, Wrap,
 };
 use super::Sampler;
+use crate::BreederConfig;
 
 /// A sort of random edit. A donor is another word, from which it borrows.
 #[derive(Clone, Copy)]
@@ -55,23 +56,26 @@ impl Sampler {
         }
     }
 
-    /// A child of one or two of `parents`, for a [`Breeder`](crate::Breeder). One in six is pumped
-    /// within `max_length`, one in six gets an edit that nests, and the rest get ordinary edits.
-    pub(crate) fn child(&mut self, parents: &Words, max_length: usize) -> Option<Word> {
-        match self.below(6) {
-            0 => {
-                let parent = self.pick(parents)?;
-                let pump = self.pump(parent);
-                let copies = self.among(2..=pump.most_copies(max_length));
-                Some(pump.word(|_| copies))
-            }
-            1 => {
-                let mut word = self.pick(parents)?.to_vec();
-                self.mutate(&mut word, &NESTING, parents);
-                Some(word)
-            }
-            _ => self.mutant(parents),
+    /// A child of one or two of `parents`, for a [`Breeder`](crate::Breeder) with this `config`.
+    pub(crate) fn child(&mut self, parents: &Words, config: &BreederConfig) -> Option<Word> {
+        let lot = self.below(config.pumped + config.nested + config.strewn + config.edited);
+        if lot >= config.pumped + config.nested + config.strewn {
+            return self.mutant(parents);
         }
+        let mut word = self.pick(parents)?.to_vec();
+        if lot < config.pumped {
+            let pump = self.pump(&word);
+            let copies = self.among(2..=pump.most_copies(config.max_length));
+            word = pump.word(|_| copies);
+        } else if lot < config.pumped + config.nested {
+            self.mutate(&mut word, &NESTING, parents);
+        } else {
+            let room = config.max_length.saturating_sub(word.len()).max(1);
+            for _ in 0..self.among(1..=room) {
+                self.mutate(&mut word, &[Insert], &Words::new());
+            }
+        }
+        Some(word)
     }
 
     fn mutant(&mut self, words: &Words) -> Option<Word> {

@@ -88,7 +88,8 @@ struct MethodArgs {
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
-    let (dashes, files): (Vec<_>, Vec<_>) = args.output.iter().cloned().partition(|it| it == "-");
+    let (dashes, files): (Vec<_>, Vec<_>) =
+        args.output.iter().cloned().partition(|path| path == "-");
     let prints_dot = !dashes.is_empty();
     if prints_dot && (session.json || args.networks.len() > 1) {
         return Err("`-o -` prints the DOT of one network, and cannot go with --json".into());
@@ -156,15 +157,14 @@ fn extract(
     let show = |Progress { states, fidelity, .. }| {
         if !spinner.is_hidden() {
             let best = fidelity.map(|share| format!(", best fidelity {}", percent(share)));
-            let (states, best) = (counted(states, "state"), best.unwrap_or_default());
+            let states = counted(states, "state");
+            let best = best.unwrap_or_default();
             spinner.set_message(format!("{name}{states}{best}"));
         }
     };
     let mut extraction = crate::extract_with_progress(model, &options, show)?;
-    // Other facts quote the user's symbols, which must stay as they are.
-    let facts = extraction.facts.iter_mut().filter(|fact| fact.key == "threshold");
-    for text in facts.map(|fact| &mut fact.text).chain(&mut extraction.notes) {
-        *text = in_flags(&text);
+    for note in &mut extraction.notes {
+        *note = in_flags(&*note);
     }
     Ok(extraction)
 }

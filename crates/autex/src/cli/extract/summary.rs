@@ -20,28 +20,33 @@ pub(super) fn summary(
     written: &[PathBuf],
     is_verbose: bool,
 ) -> String {
-    let Extraction { automaton, facts, notes, .. } = extraction;
+    let Extraction { automaton, notes, .. } = extraction;
+    let facts = extraction.facts();
     let mut text = headline(automaton);
     text += if extraction.has_one_class { ": no word of a second class was found\n" } else { "\n" };
     text += &format!("{}\n", answer(extraction));
     let states = transitions(automaton);
     let is_shorter = |regex: &String| states.as_ref().is_none_or(|table| regex.len() < table.len());
     let regex = short_regex(automaton).filter(is_shorter);
-    text += &section("Regular expression", regex.map(|it| format!("  {it}\n")).unwrap_or_default());
-    let is_shown =
-        states.is_some() || facts.iter().any(|it| it.key == "counters" || it.text.contains('\n'));
+    text += &section(
+        "Regular expression",
+        regex.map(|regex| format!("  {regex}\n")).unwrap_or_default(),
+    );
+    let is_shown = states.is_some()
+        || facts.iter().any(|fact| fact.label == "counters" || fact.text.contains('\n'));
     text += &section("States", states.unwrap_or_default());
     if let Some(Sketch { automaton, fidelity, .. }) = &extraction.sketch {
-        let (states, fidelity) = (automaton.states(), percent(*fidelity));
+        let states = automaton.states();
+        let fidelity = percent(*fidelity);
         let title = format!("With --max-states {states}, the fidelity is {fidelity}");
         let rows = transitions(automaton).unwrap_or_default();
         text += &format!("\n{title}\n{rows}");
     }
     for fact in facts.iter().filter(|fact| fact.text.contains('\n')) {
         let lines = fact.text.lines().map(|line| [line.to_owned()]);
-        text += &section(&capitalised(&fact.label()), table(lines));
+        text += &section(&capitalised(fact.label), table(lines));
     }
-    let exceptions = extraction.exceptions.iter().map(|it| exception(automaton, it));
+    let exceptions = extraction.exceptions.iter().map(|found| exception(automaton, found));
     text += &section("Exceptions, where the network differs", list(exceptions.collect()));
     text += &section("Details", table(overview(extraction, model, written)));
     if is_verbose {
@@ -57,11 +62,12 @@ fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Ve
     let row = |label: &str, text: String| [label.to_owned(), text];
     let mut rows =
         vec![row("stopped", format!("{}: {}", result.stop.name(), reason(&result.stop)))];
-    let facts = result.facts.iter().filter(|it| !it.text.is_empty() && !it.text.contains('\n'));
+    let facts = result.facts().into_iter().filter(|fact| !fact.text.contains('\n'));
     // The answer has these.
-    let facts = facts.filter(|it| it.key != "loss_per_symbol" && !it.text.starts_with("c1 ="));
-    rows.extend(facts.map(|fact| [fact.label(), fact.text.clone()]));
-    if result.facts.iter().all(|fact| fact.key != "threshold") {
+    let facts =
+        facts.filter(|fact| fact.label != "loss per symbol" && !fact.text.starts_with("c1 ="));
+    rows.extend(facts.map(|fact| row(fact.label, fact.text)));
+    if result.chosen_threshold.is_none() {
         rows.extend(model.decision.clone().map(|decision| row("network", decision)));
     }
     rows.push(row("reading", format!("rests on {}", model.basis)));
@@ -78,7 +84,8 @@ fn counterexample(automaton: &Automaton, round: &Round) -> Option<[String; 3]> {
 }
 
 fn exception(automaton: &Automaton, exception: &Exception) -> [String; 2] {
-    let (network, ours) = (verdict(&exception.network), verdict(&exception.automaton));
+    let network = verdict(&exception.network);
+    let ours = verdict(&exception.automaton);
     let word = quoted(automaton.alphabet(), &exception.word);
     [format!("network {network}, automaton {ours}"), word]
 }

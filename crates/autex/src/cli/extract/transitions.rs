@@ -11,14 +11,18 @@ const MOST_STATES: usize = 24;
 const LONGEST_ROW: usize = 160;
 
 /// A row for each state, unless there are too many to read.
+#[warn(clippy::wildcard_enum_match_arm)]
 pub(super) fn transitions(automaton: &Automaton) -> Option<String> {
     let alphabet = automaton.alphabet();
+    if automaton.states() > MOST_STATES {
+        return None;
+    }
     let text = match automaton.machine() {
-        _ if automaton.states() > MOST_STATES => return None,
         Machine::Dfa(dfa) => {
             rows(dfa, alphabet, |state| if dfa.output(state) { "accepts" } else { "rejects" })
         }
         Machine::Moore(moore) => rows(moore.machine(), alphabet, |state| moore.output(state)),
+        Machine::Wfa(_) | Machine::Spa(_) | Machine::Counter(_) => return None,
         _ => return None,
     };
     text.lines().all(|row| row.chars().count() <= LONGEST_ROW).then_some(text)

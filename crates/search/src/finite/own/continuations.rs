@@ -1,54 +1,55 @@
 //! Words that a language model accepts, and that stray from the user's.
 
 use autex_automata::{ModelError, Symbol, Word, Words};
-use rand::{Rng, RngExt};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 
 use crate::access::ModelAccess;
 
-/// One in so many symbols is any that is allowed, and not one that the model would draw.
-const STRAYS_ONE_IN: u32 = 10;
 const WORDS_AT_ONCE: usize = 512;
 
-/// What a language model allows after a word.
-pub(crate) struct Outlook<'a> {
-    pub(crate) word: &'a [Symbol],
-    /// For each symbol, and then for the end. It is empty where nothing is judged yet.
-    pub(crate) allowed: &'a [bool],
-}
-
 /// About `symbols` symbols in all, with which the model goes on from beginnings of `accepted` words.
-/// `observe` sees each step.
+/// A `stray_share` of them is any that the model allows, and not one that it would draw.
+///
+/// `observe` sees each word on the way, with whether each symbol and then the end is allowed after
+/// it. That list is empty where the model judges nothing yet.
 pub(crate) fn continuations(
     accepted: &[&[Symbol]],
     symbols: usize,
-    rng: &mut impl Rng,
+    stray_share: f64,
+    seed: u64,
     model: &mut ModelAccess<'_>,
-    mut observe: impl FnMut(Outlook<'_>),
+    mut observe: impl FnMut(&[Symbol], &[bool]),
 ) -> Result<Words, ModelError> {
-    let (mut done, mut spent, limit) = (Words::new(), 0, model.length_limit());
-    let mean_length = accepted.iter().map(|word| word.len()).sum::<usize>() / accepted.len().max(1);
+    let mut rng = Pcg64Mcg::seed_from_u64(seed);
+    let total_length: usize = accepted.iter().map(|word| word.len()).sum();
+    let mean_length = (total_length / accepted.len().max(1)).max(1);
+    let end = model.symbols();
+    let mut done = Words::new();
+    let mut spent = 0;
     while spent < symbols && !accepted.is_empty() {
-        let begin = |_| {
+        // Each open word has the length at which it is cut.
+        let mut open: Vec<(Word, usize)> = Vec::new();
+        for _ in 0..(symbols - spent).div_ceil(mean_length).min(WORDS_AT_ONCE) {
             let word = accepted[rng.random_range(0..accepted.len())];
             let cut = rng.random_range(0..=word.len());
-            (word[..cut].to_vec(), (cut + rng.random_range(1..=2 * mean_length.max(1))).min(limit))
-        };
-        let count = (symbols - spent).div_ceil(mean_length.max(1)).min(WORDS_AT_ONCE);
-        let mut open: Vec<(Word, usize)> = (0..count).map(begin).collect();
+            let length = cut + rng.random_range(1..=2 * mean_length);
+            open.push((word[..cut].to_vec(), length.min(model.length_limit())));
+        }
         while !open.is_empty() {
             spent += open.len();
             let words = open.iter().map(|(word, _)| word).collect();
             let rows = model.predictor(open.len())?.next_probabilities(&words)?;
-            let mut rows = rows.chunks(model.symbols() + 1);
-            open.retain_mut(|(word, length)| {
-                let Some(next) = rows.next() else { return false };
-                let (least, end) = (model.least_probability(word.len(), next), next.len() - 1);
+            for ((mut word, length), next) in
+                std::mem::take(&mut open).into_iter().zip(rows.chunks(end + 1))
+            {
+                let least = model.least_probability(word.len(), next);
                 let mut allowed = Vec::from_iter(next.iter().map(|&chance| chance >= least));
                 // A model with no output for the end leaves it unjudged.
                 allowed[end] |= next[end] == 0.0;
-                observe(Outlook { word, allowed: if least > 0.0 { &allowed } else { &[] } });
+                observe(&word, if least > 0.0 { &allowed } else { &[] });
 
-                let strays = least > 0.0 && rng.random_ratio(1, STRAYS_ONE_IN);
+                let strays = least > 0.0 && rng.random::<f64>() < stray_share;
                 let weight = |at: usize| {
                     f64::from(allowed[at]) * if strays && at < end { 1.0 } else { next[at] }
                 };
@@ -57,15 +58,14 @@ pub(crate) fn continuations(
                     left -= weight(at);
                     left < 0.0
                 });
-                match drawn.filter(|_| word.len() < *length) {
-                    Some(symbol) => word.push(Symbol::new(symbol)),
-                    None => {
-                        done.push(word);
-                        return false;
+                match drawn.filter(|_| word.len() < length) {
+                    Some(symbol) => {
+                        word.push(Symbol::new(symbol));
+                        open.push((word, length));
                     }
+                    None => done.push(&word),
                 }
-                true
-            });
+            }
         }
     }
     Ok(done)

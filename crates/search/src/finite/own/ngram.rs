@@ -41,7 +41,8 @@ impl<'w> NgramModel<'w> {
         let count = |stretch: &[Symbol]| self.counts.get(stretch).copied().unwrap_or_default();
         // The chance after a shorter context is the prior for a longer one.
         let refine = |prior: f64, stretch: &[Symbol]| {
-            let (hits, trials) = (count(stretch)[0], count(&stretch[..stretch.len() - 1])[1]);
+            let [hits, _] = count(stretch);
+            let [_, trials] = count(&stretch[..stretch.len() - 1]);
             (hits + self.symbols * prior) / (trials + self.symbols)
         };
         let uniform = self.symbols.recip();

@@ -4,50 +4,51 @@ use autex_learners::Stop;
 use autex_learners::cluster::{Trajectories, imitate};
 use autex_learners::fit::Corpus;
 
-use super::sizes::{LEAST_STATES, Sizes};
-use crate::driver::Proposer;
-use crate::finite::search::FiniteSearch;
-
-/// Most networks are done with before their training set has so many symbols.
-const LEAST_SIZE: usize = 1 << 18;
-/// Clustering goes on while it makes less than so many times the errors of the best machine. It
-/// starts behind, since it gains more from size than fitting does.
-const MOST_LAG: f64 = 2.5;
-/// With less than so many times, the validation set cannot tell it from the best.
-const LEVEL_LAG: f64 = 1.25;
+use super::sizes::Sizes;
+use crate::finite::guidance::is_good_enough;
+use crate::finite::state::Finite;
+use crate::job::Job;
+use crate::kind::{Proposer, Search, Status};
 
 #[derive(Default)]
 pub(super) struct Clustering {
     has_fallen_behind: bool,
 }
 
-impl Proposer<FiniteSearch<'_, '_>> for Clustering {
+impl Proposer<Finite> for Clustering {
     fn name(&self) -> &'static str {
         "clustering"
     }
 
-    fn propose(&mut self, search: &mut FiniteSearch<'_, '_>) -> Result<Option<Stop>, Stop> {
-        let is_possible = search.job.model.has_states() && search.size >= LEAST_SIZE;
-        let is_needless = search.standing.is_exact() || search.is_beyond_improvement();
-        let sizes =
-            Sizes::of(search).filter(|_| is_possible && !is_needless && !self.has_fallen_behind);
-        let Some(Sizes { most, affordable, .. }) = sizes else { return Ok(None) };
-        let FiniteSearch { job, front, training, standing, .. } = search;
-        let states = most.min(front.max_states());
-        if states < LEAST_STATES {
-            return Ok(None);
+    fn propose(&mut self, search: &mut Search<Finite>, job: &mut Job<'_>) -> Result<Status, Stop> {
+        let config = &job.options.config.finite.proposers;
+        let is_possible =
+            job.model.has_states() && search.plan().training >= config.min_clustering_size;
+        let is_needless = search.kind.learning.is_exact() || is_good_enough(search, job);
+        if !is_possible || is_needless || self.has_fallen_behind {
+            return Ok(Status::Offered);
         }
+        let Some(sizes) = Sizes::of(search, job) else { return Ok(Status::Offered) };
+        let max_states = search.front().max_states();
+        let states = sizes.most.min(max_states);
+        if states < config.min_fitted_states {
+            return Ok(Status::Offered);
+        }
+
+        let training = search.training();
         let bytes = job.options.memory / 4;
         let trajectories =
-            job.model.ask(|teacher| Trajectories::record(training, bytes, teacher))?;
-        let mut machine = imitate(&trajectories, job.alphabet.len(), states, &job.deadline)?;
-        Corpus::new(training, front.metric().weighting).vote(&mut machine);
+            job.model.ask(|teacher| Trajectories::record(&training, bytes, teacher))?;
+        let mut machine =
+            imitate(&trajectories, job.model.symbols(), states, job.model.deadline())?;
+        Corpus::new(&training, search.kind.weighting).vote(&mut machine);
 
-        let (errors, least) = (1.0 - front.offer_minimal(&machine), 1.0 - front.best().score);
-        self.has_fallen_behind = errors >= MOST_LAG * least;
-        standing.clusters_lead =
-            errors <= LEVEL_LAG * least && most < affordable.min(front.max_states());
-        Ok(None)
+        let errors = 1.0 - search.offer(&machine);
+        let least_errors = 1.0 - search.front().best().score;
+        self.has_fallen_behind = errors >= config.max_clustering_lag * least_errors;
+        let can_grow = sizes.most < sizes.affordable.min(max_states);
+        search.kind.clusters_lead = errors <= config.level_lag * least_errors && can_grow;
+        Ok(Status::Offered)
     }
 }
 
@@ -55,17 +56,17 @@ impl Proposer<FiniteSearch<'_, '_>> for Clustering {
 mod tests {
     use autex_automata::{Class, Dfa};
 
-    use super::super::one_hot::OneHot;
+    use super::super::testing::{OneHot, alone};
     use super::*;
     use crate::ExtractOptions;
 
     #[test]
     fn hidden_states_alone_give_the_machine() {
         let target = Dfa::random(8, 3, 1).expect("such DFAs exist").map(Class::from);
-        let mut model = OneHot::new(target.clone());
         let options = ExtractOptions { max_states: Some(20), ..ExtractOptions::default() };
+        let size = options.config.finite.proposers.min_clustering_size;
         let found =
-            super::super::alone(&mut Clustering::default(), &mut model, &options, LEAST_SIZE);
+            alone(|_| Clustering::default(), &mut OneHot::new(target.clone()), &options, size);
         assert_eq!(found, target);
     }
 }

@@ -4,65 +4,77 @@
 //! score. A tree of them leads to one of a few levels of that part. The forward direction's states
 //! are clustered as any network's. A word's class is the sign of its level and its cluster's part.
 
-use autex_automata::{BlackBox, Class, ModelError, Moore, State, Symbol, Word, WordModel, Words};
+use autex_automata::{Class, ModelError, Moore, State, Symbol, WordModel, Words};
 use autex_learners::Stop;
 use autex_learners::cluster::{Trajectories, imitate};
-use autex_learners::sample::{Counting, Sample};
+use autex_words::{Counting, Sample, shortest_words};
 
 use crate::access::ModelAccess;
-use crate::driver::Proposer;
-use crate::finite::search::FiniteSearch;
+use crate::finite::guidance::is_good_enough;
+use crate::finite::state::Finite;
+use crate::job::Job;
+use crate::kind::{Proposer, Search, Status};
 
 /// A state of the product needs so many symbols of training for each symbol of the alphabet.
 const SYMBOLS_PER_TRANSITION: usize = 8;
-const STATES: std::ops::RangeInclusive<usize> = 256..=1 << 15;
-/// There is at most one first stretch for so many states.
+/// There is at most one beginning for so many states.
 const STATES_PER_BEGINNING: usize = 6;
 /// So many words give the backward direction's mean, and so many endings each beginning's part.
 const TYPICAL_WORDS: usize = 256;
 const ENDINGS: usize = 16;
 /// The last so many prefixes of each word give the clusters' parts.
 const PREFIXES: usize = 4;
-/// The product is given up once it makes so many times the errors of the best machine.
-const MOST_LAG: f64 = 1.5;
 
 #[derive(Default)]
 pub(super) struct Directions {
-    /// The size of the last product, and whether it was far behind.
+    /// The size of the last product.
     last_states: usize,
     has_fallen_behind: bool,
 }
 
-impl Proposer<FiniteSearch<'_, '_>> for Directions {
+impl Proposer<Finite> for Directions {
     fn name(&self) -> &'static str {
         "the two directions"
     }
 
-    fn propose(&mut self, search: &mut FiniteSearch<'_, '_>) -> Result<Option<Stop>, Stop> {
-        let is_needless = search.standing.is_exact() || search.is_beyond_improvement();
-        let FiniteSearch { job, front, training, size, standing, .. } = search;
-        let supported = *size / (SYMBOLS_PER_TRANSITION * job.alphabet.len().max(1));
-        let states = supported.min(front.max_states()).min(*STATES.end());
-        let is_possible =
-            job.model.classes() == 2 && STATES.contains(&states) && !job.model.has_states();
-        if is_needless || !is_possible || self.has_fallen_behind || states == self.last_states {
-            return Ok(None);
+    fn propose(&mut self, search: &mut Search<Finite>, job: &mut Job<'_>) -> Result<Status, Stop> {
+        let config = &job.options.config.finite.proposers;
+        let supported =
+            search.plan().training / (SYMBOLS_PER_TRANSITION * job.model.symbols().max(1));
+        let states = supported.min(search.front().max_states()).min(config.max_product_states);
+        let is_possible = job.model.classes() == 2
+            && !job.model.has_states()
+            && states >= config.min_product_states;
+        let is_needless = search.kind.learning.is_exact() || is_good_enough(search, job);
+        if !is_possible || is_needless || self.has_fallen_behind || states == self.last_states {
+            return Ok(Status::Offered);
         }
-        let words: Words = training
-            .words()
-            .map(|steps| Word::from_iter(steps.iter().map(|it| it.symbol)))
-            .collect();
-        let half = job.model.forward_half(&words.iter().take(TYPICAL_WORDS).collect());
-        let product = half.map(|mut half| {
-            product(half.as_mut(), &words, states, job.options.memory / 4, &mut job.model)
-        });
-        let Some(machine) = product.transpose()?.flatten() else { return Ok(None) };
+        let training = search.training();
+        let typical = training.words().iter().take(TYPICAL_WORDS).collect();
+        let Some(mut half) = job.model.forward_half(&typical) else { return Ok(Status::Offered) };
+        let bytes = job.options.memory / 4;
+        let Some(machine) =
+            product(half.as_mut(), training.words(), states, bytes, &mut job.model)?
+        else {
+            return Ok(Status::Offered);
+        };
 
-        let (errors, least) = (1.0 - front.offer_minimal(&machine), 1.0 - front.best().score);
-        (self.last_states, self.has_fallen_behind) = (states, errors >= MOST_LAG * least);
-        standing.clusters_lead = errors <= least && states == supported;
-        Ok(None)
+        let errors = 1.0 - search.offer(&machine);
+        let least_errors = 1.0 - search.front().best().score;
+        self.last_states = states;
+        self.has_fallen_behind = errors >= config.max_product_lag * least_errors;
+        search.kind.clusters_lead = errors <= least_errors && states == supported;
+        Ok(Status::Offered)
     }
+}
+
+/// Where the product stands in its backward part.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Backward {
+    /// In the tree of short words, at the word of this number in the order of length.
+    Tree(usize),
+    /// Past the tree, at this level of the score.
+    Level(usize),
 }
 
 /// A machine of at most `states` states, unless the model has no scores or too many symbols.
@@ -73,57 +85,61 @@ fn product(
     bytes: usize,
     model: &mut ModelAccess<'_>,
 ) -> Result<Option<Moore>, ModelError> {
+    // The tree's leaves are the beginnings, which all have one length.
     let symbols = model.symbols();
-    let mut layers = vec![Words::from_iter([[]])];
-    while let Some(last) = layers.last().filter(|it| {
-        it.len() * symbols.max(2) <= states / STATES_PER_BEGINNING && layers.len() <= 12
-    }) {
-        let longer =
-            |word: &[Symbol]| Vec::from_iter(Symbol::all(symbols).map(|it| [word, &[it]].concat()));
-        layers.push(last.iter().flat_map(longer).collect());
-    }
-    let (Some(beginnings), depth @ 1..) = (layers.pop(), layers.len()) else { return Ok(None) };
+    let Some(depth @ 1..) = (states / STATES_PER_BEGINNING).checked_ilog(symbols.max(2)) else {
+        return Ok(None);
+    };
+    let depth = depth as usize;
+    let tree = shortest_words(symbols, usize::MAX, depth);
+    let inner: Words = tree.iter().filter(|word| word.len() < depth).collect();
+    let beginnings: Words = tree.iter().skip(inner.len()).collect();
+    let inner_classes = model.answer(&inner)?;
     let Some(backward) = backward_parts(&beginnings, words, model)? else { return Ok(None) };
-    let levels = levels(&backward, ((states / 8) as f64).cbrt().round() as usize);
-    let short = layers.iter().map(|layer| model.ask(|teacher| teacher.answer(layer)));
-    let short: Vec<Vec<Class>> = short.collect::<Result<_, _>>()?;
+    let levels = levels(&backward, ((states / 8) as f64).cbrt().round().max(1.0) as usize);
 
-    let clusters = (states - layers.iter().map(Words::len).sum::<usize>()) / levels.len();
+    // The forward direction's clusters get the states that are left.
     let deadline = model.deadline().clone();
     let trajectories = ModelAccess::new(half, deadline.clone(), 0).ask(|teacher| {
         let mut sample = Sample::default();
-        sample.add(words, Counting::Whole(1), teacher)?;
+        sample.ask(words, Counting::WholeWithPrefixes(1), teacher)?;
         Trajectories::record(&sample, bytes, teacher)
     })?;
-    let forward = imitate(&trajectories, symbols, clusters, &deadline)?;
+    let forward =
+        imitate(&trajectories, symbols, (states - inner.len()) / levels.len(), &deadline)?;
 
-    let number = |word: &[Symbol]| word.iter().fold(0, |number, it| number * symbols + it.index());
-    let prefixes = words
-        .iter()
-        .flat_map(|word| (depth..=word.len()).rev().take(PREFIXES).map(|end| &word[..end]));
-    let prefixes: Words = prefixes.collect();
-    let mut parts = vec![(0.0, 0.0_f32); forward.states()];
+    // A cluster's part of the score is the mean of what the beginnings of its words leave over.
+    let child = |node: usize, symbol: &Symbol| node * symbols + symbol.index() + 1;
+    let mut prefixes = Words::new();
+    for word in words.iter() {
+        prefixes.extend((depth..=word.len()).rev().take(PREFIXES).map(|end| &word[..end]));
+    }
+    let mut sums = vec![0.0; forward.states()];
+    let mut visits = vec![0.0_f32; forward.states()];
     for (prefix, margin) in prefixes.iter().zip(model.margins(&prefixes, 0)?.unwrap_or_default()) {
-        let (sum, count) = &mut parts[forward.walk(State::START, prefix).index()];
-        (*sum, *count) = (*sum + margin - backward[number(&prefix[..depth])], *count + 1.0);
+        let cluster = forward.walk(State::START, prefix).index();
+        sums[cluster] += margin - backward[prefix[..depth].iter().fold(0, child) - inner.len()];
+        visits[cluster] += 1.0;
     }
 
-    // A state is a length and a number in the tree, or `depth` and a level; and a cluster.
-    let next = |&(length, at, cluster): &(usize, usize, State), symbol: Symbol| {
-        let (longer, cluster) = (at * symbols + symbol.index(), forward.next(cluster, symbol));
-        match depth - length {
-            0 => (depth, at, cluster),
-            1 => (depth, nearest(&levels, backward[longer]), cluster),
-            _ => (length + 1, longer, cluster),
+    let next = |&(place, cluster): &(Backward, State), symbol: Symbol| {
+        let place = match place {
+            Backward::Tree(node) => match child(node, &symbol).checked_sub(inner.len()) {
+                Some(beginning) => Backward::Level(nearest(&levels, backward[beginning])),
+                None => Backward::Tree(child(node, &symbol)),
+            },
+            Backward::Level(_) => place,
+        };
+        (place, forward.next(cluster, symbol))
+    };
+    let output = |&(place, cluster): &(Backward, State)| match place {
+        Backward::Tree(node) => inner_classes[node],
+        Backward::Level(level) => {
+            let part = sums[cluster.index()] / visits[cluster.index()].max(1.0);
+            Class::from(levels[level] + part > 0.0)
         }
     };
-    let output = |&(length, at, cluster): &(usize, usize, State)| {
-        let (sum, count) = parts[cluster.index()];
-        short
-            .get(length)
-            .map_or_else(|| Class::from(levels[at] + sum / count.max(1.0) > 0.0), |it| it[at])
-    };
-    Ok(Some(Moore::explore(symbols, (0, 0, State::START), next, output)))
+    Ok(Some(Moore::explore(symbols, (Backward::Tree(0), State::START), next, output)))
 }
 
 /// For each of `beginnings`, how much it adds to the score, over the same endings of `words`.
@@ -138,7 +154,7 @@ fn backward_parts(
     let joined = beginnings
         .iter()
         .flat_map(|head| endings.iter().map(move |ending| [head, ending].concat()));
-    let margins = model.margins(&joined.collect(), 0)?.filter(|it| !it.is_empty());
+    let margins = model.margins(&joined.collect(), 0)?.filter(|margins| !margins.is_empty());
     Ok(margins.map(|margins| {
         let mean = |values: &[f32]| values.iter().sum::<f32>() / values.len() as f32;
         let overall = mean(&margins);
@@ -170,7 +186,7 @@ mod tests {
     use autex_automata::{Alphabet, Deadline, Dfa, Task, View};
     use autex_words::Sampler;
 
-    use super::super::one_hot::OneHot;
+    use super::super::testing::OneHot;
     use super::*;
 
     /// Scores a word by its first two symbols, and by a machine's class.
@@ -211,12 +227,14 @@ mod tests {
         let forward =
             Dfa::explore(3, [2, 2], |&[_, last], symbol| [last, symbol.0], |&pair| pair == [0, 1]);
         let mut half = OneHot::new(forward.map(Class::from));
-        let (mut whole, mut sampler) = (TwoWays(half.clone()), Sampler::new(3, 0));
+        let mut whole = TwoWays(half.clone());
+        let mut sampler = Sampler::new(3, 0);
         let mut model = ModelAccess::new(&mut whole, Deadline::default(), 0);
         let machine =
             product(&mut half, &sampler.random(2000, 12..=12), 1000, 1 << 24, &mut model)?;
 
-        let (machine, words) = (machine.expect("it has scores"), sampler.random(1000, 1..=12));
+        let machine = machine.expect("it has scores");
+        let words = sampler.random(1000, 1..=12);
         assert_eq!(model.ask(|teacher| teacher.disagreements(&machine, &words))?.len(), 0);
         Ok(())
     }

@@ -5,61 +5,61 @@ use autex_learners::Stop;
 use autex_learners::fit::{Corpus, LocalSearch};
 
 use super::sizes::Sizes;
-use crate::driver::Proposer;
-use crate::finite::search::FiniteSearch;
-use crate::finite::validation::ValidationSet;
-use crate::front::ParetoFront;
+use crate::finite::guidance::is_good_enough;
+use crate::finite::state::Finite;
+use crate::job::Job;
+use crate::kind::{Proposer, Search, Status};
 
-/// How often a machine grows and shrinks again in an epoch.
-const CYCLES: usize = 4;
 /// One in so many states is merged before the machine is scored again.
 const SHRUNK_ONE_IN: usize = 12;
 
 pub(super) struct Fitting;
 
-impl Proposer<FiniteSearch<'_, '_>> for Fitting {
+impl Proposer<Finite> for Fitting {
     fn name(&self) -> &'static str {
         "local search"
     }
 
-    fn propose(&mut self, search: &mut FiniteSearch<'_, '_>) -> Result<Option<Stop>, Stop> {
-        let Some(Sizes { target, most, .. }) = Sizes::of(search) else { return Ok(None) };
-        let start = search.front.best_within(most).machine.clone();
-        let is_good = search.is_beyond_improvement()
-            || search.standing.is_exact() && start.states() <= search.front.max_states();
+    fn propose(&mut self, search: &mut Search<Finite>, job: &mut Job<'_>) -> Result<Status, Stop> {
+        let Some(sizes) = Sizes::of(search, job) else { return Ok(Status::Offered) };
+        let start = search.front().best_within(sizes.most).machine.clone();
+        let is_exact =
+            search.kind.learning.is_exact() && start.states() <= search.front().max_states();
         // While clusters lead, the time is better spent on a larger sample.
-        let cycles = if search.standing.clusters_lead || is_good { 0 } else { CYCLES };
-        let FiniteSearch { job, source, front, training, .. } = search;
-        if cycles == 0 && front.tolerance() == 0.0 {
-            return Ok(None);
+        let improves = !search.kind.clusters_lead && !is_exact && !is_good_enough(search, job);
+        let shrinks = search.front().tolerance() > 0.0;
+        if !improves && !shrinks {
+            return Ok(Status::Offered);
         }
 
-        let corpus = Corpus::new(training, front.metric().weighting);
-        let mut fit = LocalSearch::new(start, &corpus, source.seed(), job.deadline.clone());
-        let first = fit.states().min(target);
+        let corpus = Corpus::new(&search.training(), search.kind.weighting);
+        let seed = search.kind.source.seed();
+        let mut fit = LocalSearch::new(start, &corpus, seed, job.model.deadline().clone());
+        let cycles = if improves { job.options.config.finite.proposers.cycles } else { 0 };
+        let first = fit.states().min(sizes.target);
         for cycle in 1..=cycles {
-            fit.rebuild(first + (target - first) * cycle / cycles, |machine| {
-                front.offer_minimal(machine);
+            let states = first + (sizes.target - first) * cycle / cycles;
+            fit.rebuild(states, |machine| {
+                search.offer(machine);
             })?;
-            job.journal.show(fit.states(), Some(front.best().score));
+            job.observer.show(fit.states(), search.front().best().score);
         }
-        if front.tolerance() > 0.0 {
-            shrink(&mut fit, front)?;
+        if shrinks {
+            shrink(&mut fit, search)?;
         }
-        Ok(None)
+        Ok(Status::Offered)
     }
 }
 
-/// Goes on for as long as the machine stays within the tolerance.
-fn shrink(
-    fit: &mut LocalSearch<'_>,
-    front: &mut ParetoFront<ValidationSet>,
-) -> Result<(), ModelError> {
-    let choice = Some(front.choice()).filter(|choice| choice.states <= fit.states());
-    fit.restart(choice.map(|choice| choice.machine.clone()));
+/// Merges states for as long as the machine stays within the tolerance.
+fn shrink(fit: &mut LocalSearch<'_>, search: &mut Search<Finite>) -> Result<(), ModelError> {
+    let choice = search.front().choice();
+    if choice.states <= fit.states() {
+        fit.restart(choice.machine.clone());
+    }
     while fit.states() > 1 {
         fit.shrink_to(fit.states() - fit.states().div_ceil(SHRUNK_ONE_IN))?;
-        if front.offer_minimal(fit.machine()) < front.best().score - front.tolerance() {
+        if search.offer(fit.machine()) < search.front().best().score - search.front().tolerance() {
             break;
         }
     }
@@ -86,8 +86,12 @@ mod tests {
             |word: &[_]| word.len() > 8 && rustc_hash::FxBuildHasher.hash_one(word) % 31 == 0;
         let mut model =
             Closure::acceptor("ab".parse()?, |word| target.accepts(word) != slips(word));
-        let found =
-            super::super::alone(&mut Fitting, &mut model, &ExtractOptions::default(), 1 << 14);
+        let found = super::super::testing::alone(
+            |_| Fitting,
+            &mut model,
+            &ExtractOptions::default(),
+            1 << 14,
+        );
         assert_eq!(found, target.map(u32::from));
         Ok(())
     }

@@ -2,10 +2,9 @@
 
 use autex_learners::fit::LocalSearch;
 
-use super::last_symbol::MOST_FORGIVEN;
-use crate::finite::search::FiniteSearch;
-
-pub(super) const LEAST_STATES: usize = 16;
+use crate::finite::state::Finite;
+use crate::job::Job;
+use crate::kind::Search;
 
 #[derive(Clone, Copy)]
 pub(super) struct Sizes {
@@ -18,18 +17,27 @@ pub(super) struct Sizes {
 }
 
 impl Sizes {
-    /// None where size costs nothing: a fit smaller than the exact machine only takes that one's time.
-    pub(super) fn of(search: &FiniteSearch<'_, '_>) -> Option<Self> {
-        let (options, symbols) = (search.job.options, search.job.alphabet.len());
-        let affordable = LocalSearch::most_states(symbols, options.memory / 4);
-        let (with_room_to_split, limit) = (affordable * 2 / 3, search.front.max_states());
-        // A state for each symbol needs little evidence, since it is not learned.
-        let by_symbol = search.front.best_within((symbols + 1) * (MOST_FORGIVEN + 1)).states;
-        let supported = search.supported_states().max(LEAST_STATES).max(by_symbol);
-        let target = supported.min(with_room_to_split).min(limit);
-        let most = (2 * target).max(4 * LEAST_STATES).min(affordable);
-        let waits = options.is_exhaustive()
-            && (target + 1..=limit).contains(&search.standing.learner_states);
+    /// None while the most faithful machine is wanted and the exact learner's is larger than any fit.
+    /// A fit would then only take the learner's time.
+    pub(super) fn of(search: &Search<Finite>, job: &Job<'_>) -> Option<Self> {
+        let config = &job.options.config.finite;
+        let symbols = job.model.symbols();
+        let affordable = LocalSearch::most_states(symbols, job.options.memory / 4);
+        let with_room_to_split = affordable * 2 / 3;
+
+        // The symbols within a long word tell less than the ends of short ones.
+        let evidence = search.plan().training / search.kind.source.symbols_per_word().isqrt();
+        let supported = evidence / (config.symbols_per_transition * symbols.max(1));
+        // A state for each last symbol needs little evidence, since it is not learned.
+        let by_symbol =
+            search.front().best_within((symbols + 1) * (config.proposers.max_forgiven + 1)).states;
+        let least = config.proposers.min_fitted_states;
+
+        let limit = search.front().max_states();
+        let target = supported.max(least).max(by_symbol).min(with_room_to_split).min(limit);
+        let most = (2 * target).max(4 * least).min(affordable);
+        let waits = job.options.is_exhaustive()
+            && (target + 1..=limit).contains(&search.kind.learning.states);
         (!waits).then_some(Self { target, most, affordable })
     }
 }

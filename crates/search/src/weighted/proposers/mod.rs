@@ -3,35 +3,60 @@
 mod gradient;
 mod table;
 
-use super::search::WeightedSearch;
-use crate::Heuristic;
-use crate::driver::{Plan, Proposer};
+use super::state::Weighted;
+use crate::job::Job;
+use crate::kind::Proposer;
+use crate::names::Heuristic;
 
-pub(super) fn plan<'s, 'j>(
-    search: &WeightedSearch<'s, 'j>,
-) -> Plan<'static, WeightedSearch<'s, 'j>> {
-    let all: [(bool, Box<dyn Proposer<_>>); _] = [
-        (true, Box::new(table::TableFit)),
-        (search.job.uses(Heuristic::GradientFit), Box::new(gradient::Descent)),
-    ];
-    all.into_iter().filter_map(|(is_used, proposer)| is_used.then_some(proposer)).collect()
+pub(super) fn all(job: &Job<'_>) -> Vec<Box<dyn Proposer<Weighted>>> {
+    let mut all: Vec<Box<dyn Proposer<Weighted>>> = vec![Box::new(table::TableFit)];
+    if job.options.uses(Heuristic::GradientFit) {
+        all.push(Box::new(gradient::Descent));
+    }
+    all
 }
 
-/// Runs `work` on a search in its second epoch, for a regressor that reads bits as a binary fraction
-/// from the back. That takes two states.
 #[cfg(test)]
-fn on_binary_fractions(
-    work: impl FnOnce(&mut WeightedSearch<'_, '_>) -> Result<(), autex_learners::Stop>,
-) {
-    use crate::driver::Search;
-    let value = |word: &[autex_automata::Symbol]| {
+mod tests {
+    use autex_automata::Symbol;
+
+    use crate::{Closure, Config, ExtractOptions, Heuristic, extract};
+
+    /// The size and the score of the result of two epochs.
+    fn fitted(value: fn(&[Symbol]) -> f64, max_states: usize, config: Config) -> (usize, f64) {
+        let mut model = Closure::regressor("01".parse().expect("two symbols"), value);
+        let mut options =
+            ExtractOptions { config, max_states: Some(max_states), ..Default::default() };
+        options.config.weighted.epochs.truncate(2);
+        let extraction = extract(&mut model, &options).expect("there is time");
+        let states = extraction.automaton.states();
+        (
+            states,
+            extraction
+                .curve
+                .iter()
+                .find(|point| point.states == states)
+                .map_or(0.0, |point| point.fidelity),
+        )
+    }
+
+    /// Reads bits as a binary fraction from the back, which takes two states.
+    fn fraction(word: &[Symbol]) -> f64 {
         word.iter().fold(0.0, |sum, bit| (sum + f64::from(bit.0)) / 2.0)
-    };
-    let mut model = crate::Closure::regressor("01".parse().expect("two symbols"), value);
-    let options = crate::ExtractOptions::default();
-    let mut job = crate::job::Job::unobserved(&mut model, &options);
-    let mut source = super::TraceSource::new(&options, &mut job.model).expect("the model answers");
-    let mut search = WeightedSearch::new(&mut job, &mut source).expect("the model answers");
-    let drawn = search.enlarge().and_then(|()| search.draw_training());
-    drawn.and_then(|()| work(&mut search)).expect("there is time");
+    }
+
+    #[test]
+    fn the_table_alone_gives_a_linear_model_its_own_rank() {
+        let (states, score) =
+            fitted(fraction, 16, Config::default().without(Heuristic::GradientFit));
+        assert!(states == 2 && score > 0.9999, "{score} at {states}");
+    }
+
+    #[test]
+    fn descent_improves_a_draft_of_too_low_a_rank() {
+        let wave = |word: &[Symbol]| (9.0 * fraction(word)).sin();
+        let (_, before) = fitted(wave, 3, Config::default().without(Heuristic::GradientFit));
+        let (_, after) = fitted(wave, 3, Config::default());
+        assert!(after > before + 0.01, "{before} before, {after} after");
+    }
 }

@@ -2,30 +2,41 @@
 //! prefixes for a language model.
 
 use autex_learners::Stop;
-use autex_learners::weighted::{Clusters, Draft, Spectral, Tape, Target, Trace};
+use autex_learners::weighted::{Clusters, Draft, Spectral, Tape, Target};
+use autex_words::Trace;
 
-use crate::driver::Proposer;
+use crate::job::Job;
+use crate::kind::{Proposer, Search, Status};
 use crate::weighted::hankel;
-use crate::weighted::search::WeightedSearch;
+use crate::weighted::state::Weighted;
 
 pub(super) struct TableFit;
 
-impl Proposer<WeightedSearch<'_, '_>> for TableFit {
+impl Proposer<Weighted> for TableFit {
     fn name(&self) -> &'static str {
         "the Hankel table"
     }
 
-    fn propose(&mut self, search: &mut WeightedSearch<'_, '_>) -> Result<Option<Stop>, Stop> {
-        let WeightedSearch { job, source, front, training, effort, drafts, counterexample, .. } =
-            search;
-        let traces = counterexamples_first(training, &front.choice().machine, effort.table.rows);
-        *counterexample = traces.first().map(|trace| trace.word.clone());
-        let table = hankel::fill(&traces, effort.table, source.seed(), &mut job.model)?;
+    fn propose(
+        &mut self,
+        search: &mut Search<Weighted>,
+        job: &mut Job<'_>,
+    ) -> Result<Status, Stop> {
+        let effort = search.kind.effort.clone();
+        let training = search.training();
+        let traces = search.kind.source.shuffled(&training);
+        let traces = counterexamples_first(&traces, search.result(), effort.rows);
+        search.kind.counterexample = traces.first().map(|trace| trace.word.to_vec());
+        let table = hankel::fill(&traces, &effort, search.kind.source.seed(), &mut job.model)?;
 
-        let (symbols, deadline) = (job.model.symbols(), job.model.deadline());
+        let target = search.kind.source.target;
+        let symbols = job.model.symbols();
+        let deadline = job.model.deadline();
+        search.kind.drafts.clear();
         let mut offer = |draft: Option<Draft>| {
             if let Some(draft) = draft {
-                let score = front.offer(draft.clone());
+                let score = search.offer(&draft);
+                let drafts = &mut search.kind.drafts;
                 if score > drafts.get(&draft.states()).map_or(f64::NEG_INFINITY, |(best, _)| *best)
                 {
                     drafts.insert(draft.states(), (score, draft));
@@ -33,7 +44,7 @@ impl Proposer<WeightedSearch<'_, '_>> for TableFit {
             }
             deadline.check()
         };
-        if job.model.target() == Target::Distribution {
+        if target == Target::Distribution {
             let mut clusters = Clusters::new(&table, symbols);
             sizes(effort.states).try_for_each(|states| offer(clusters.draft(states)))?;
         } else {
@@ -43,7 +54,7 @@ impl Proposer<WeightedSearch<'_, '_>> for TableFit {
                 sizes(effort.states).try_for_each(|states| offer(spectral.draft(states)))?;
             }
         }
-        Ok(None)
+        Ok(Status::Offered)
     }
 }
 
@@ -53,40 +64,26 @@ fn sizes(most: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(1), next)
 }
 
-/// Words of `sample` for a table of `rows`. Those on which `draft` does worst lead, with an eighth
-/// of the rows.
-fn counterexamples_first<'t>(sample: &'t [Trace], draft: &Draft, rows: usize) -> Vec<&'t Trace> {
+/// Some of `traces` for a table of `rows`. Those on which `draft` does worst lead, with an eighth of
+/// the rows.
+fn counterexamples_first<'t>(
+    traces: &[Trace<'t, f32>],
+    draft: &Draft,
+    rows: usize,
+) -> Vec<Trace<'t, f32>> {
     let up_to = |mut room: usize| {
-        move |trace: &&Trace| {
+        move |trace: &Trace<'t, f32>| {
             let fits = room > 0;
             room = room.saturating_sub(trace.size());
             fits
         }
     };
     let mut tape = Tape::default();
-    let judged = |trace: &'t Trace| (draft.loss(trace, &mut tape) / trace.size() as f64, trace);
-    let mut worst: Vec<_> = sample.iter().rev().take_while(up_to(4 * rows)).map(judged).collect();
+    let judged =
+        |trace: Trace<'t, f32>| (draft.loss(&trace, &mut tape) / trace.size() as f64, trace);
+    let mut worst: Vec<_> =
+        traces.iter().rev().copied().take_while(up_to(4 * rows)).map(judged).collect();
     worst.sort_by(|a, b| b.0.total_cmp(&a.0));
     let worst = worst.into_iter().map(|(_, trace)| trace).take_while(up_to(rows / 8));
-    worst.chain(sample.iter().take_while(up_to(rows))).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_linear_model_gets_its_own_rank() {
-        super::super::on_binary_fractions(|search| {
-            TableFit.propose(search)?;
-            let choice = search.front.choice();
-            assert!(
-                choice.states == 2 && choice.score > 0.9999,
-                "{} at {}",
-                choice.score,
-                choice.states
-            );
-            Ok(())
-        });
-    }
+    worst.chain(traces.iter().copied().take_while(up_to(rows))).collect()
 }

@@ -1,0 +1,75 @@
+//! The settings that belong to no one kind.
+
+use super::settings::settings;
+
+settings! {
+    /// How the user's words are split, and how a result is measured and shown.
+    DriverConfig {
+        /// Fewer given words than this are no distribution, and serve only as hints.
+        min_given_words: usize = 20,
+        /// The share of the given words that only measures the result. Of the rest, the same share
+        /// only validates, if they are enough.
+        held_out_share: f64 = 0.2,
+        /// So many words are enough to spare some for validation. Variations on the training words
+        /// would flatter a machine that has learned those by heart.
+        min_words_to_spare: usize = 1000,
+        /// No search draws on more symbols of the given words, so beyond this a random share is used.
+        max_given_symbols: usize = 1 << 20,
+        /// Where a share is used, a class with at most so many words keeps them all, as hints.
+        max_rare_words: usize = 64,
+        /// The share of the time for the search. The rest is for measuring its result.
+        search_share: f64 = 0.95,
+        /// How many seconds the measuring may take after an interrupt or at the time limit.
+        grace_seconds: f64 = 0.25,
+        /// How many exceptions are listed.
+        max_exceptions: usize = 20,
+        /// A person can take in about this many states. A result of twice as many gets a sketch.
+        readable_states: usize = 24,
+        /// Under this fidelity, a note says that the result follows its model only roughly.
+        rough_fidelity: f64 = 0.9,
+    }
+}
+
+settings! {
+    /// When other kinds are tried beside a finite machine, and how one is chosen.
+    AutoConfig {
+        /// The finite search is first reviewed once it trains on so many symbols. Most exact
+        /// networks are done by then.
+        first_review: usize = 1 << 14,
+        /// A finite search that still errs at this size keeps growing, so other kinds are tried even
+        /// without a sign of counting.
+        long_search: usize = 1 << 18,
+        /// A machine without errors may be a count that was cut off only if some state takes this
+        /// many symbols to reach.
+        min_depth: usize = 6,
+        /// How many of the finite machine's words are pumped in search of a count, and how many
+        /// seed the search for counters.
+        probes: usize = 400,
+        /// The share of the remaining time that each other kind gets.
+        time_share: f64 = 0.4,
+        /// The steps that the search for counters gets at first. If it needs more and no grammar
+        /// will do, it starts again with eight times as many.
+        first_counter_work: u64 = 1 << 27,
+        /// Kinds are compared on so many words of each, of the usual length and of twice that.
+        words_per_kind: usize = 600,
+        /// Longer words than this only take longer to compare on.
+        max_length: usize = 400,
+        /// What a state, a counter or a stack adds to a description. On the words of two kinds, it
+        /// is worth about a third of a point of fidelity.
+        bits_per_state: f64 = 24.0,
+        /// Counters or a grammar are considered only with this fidelity on ordinary words of all
+        /// kinds. Their own words may flatter them: a grammar never draws the crossed brackets that
+        /// it lacks.
+        min_fidelity: f64 = 0.9,
+        /// If they are less faithful there than the finite machine, they need this on their own
+        /// validation words. With it, two wins in a row also end the finite search.
+        good_fidelity: f64 = 0.96,
+        /// With this on the longer words, a kind leaves too little for another to gain.
+        decisive_fidelity: f64 = 0.98,
+        /// With this share of errors, a long finite search is no reason to try other kinds, and
+        /// counters make a grammar needless.
+        negligible_error: f64 = 0.01,
+        /// With this on the longer words, a grammar makes a longer search for counters needless.
+        sufficient_fidelity: f64 = 0.97,
+    }
+}
