@@ -19,6 +19,8 @@ pub(crate) const COARSE_TOLERANCE: f32 = 2e-2;
 pub(crate) const ROUNDING: f32 = 1e-5;
 /// How many words it takes to drop a wrong reading.
 const FIRST_WORDS: usize = 4;
+/// How many it takes to tell which of two wrong readings is closer.
+const WORDS_FOR_MISFIT: usize = 8;
 
 /// Some words with the outputs that a model's owner gets for them.
 #[derive(Clone, Debug)]
@@ -82,6 +84,22 @@ impl Check {
         let error = compare(model, first, tolerance)?.max(compare(model, rest, tolerance)?);
         model.description.checked_words = Some(self.examples.len());
         Ok(error)
+    }
+
+    /// How far the model is from a few examples of all lengths, on a logarithmic scale. The shortest
+    /// counts a second time, since heads, masks and pooling have no bearing on a single symbol.
+    pub(crate) fn misfit(&self, model: &mut Model) -> Result<f32, OpenError> {
+        let mut examples = Vec::from_iter(&self.examples);
+        examples.sort_by_key(|example| (example.word.is_empty(), example.word.len()));
+        let step = examples.len().div_ceil(WORDS_FOR_MISFIT).max(1);
+        let examples = examples.into_iter().step_by(step);
+        let words = examples.clone().map(|example| example.parse(model.alphabet()));
+        let rows = model.outputs(&words.collect::<Result<Words, _>>()?)?;
+        let pairs = rows.chunks(model.width()).zip(examples);
+        let errors = pairs.map(|(ours, example)| distance(ours, &example.outputs).max(ROUNDING));
+        let errors = Vec::from_iter(errors);
+        let shortest = errors.first().map_or(0.0, |error| error.ln());
+        Ok(errors.len() as f32 * errors.iter().sum::<f32>().ln() + shortest)
     }
 
     /// Each word with its outputs, the longest first.
