@@ -54,6 +54,7 @@ differential seed="0": peers-venv
     {{ venv }}/bin/python benches/differential/onnx_models.py target/differential --count 120 --seed {{ seed }}
     target/keras/bin/python benches/differential/keras_models.py target/differential --count 100 --seed {{ seed }}
     {{ venv }}/bin/python benches/differential/run.py target/differential
+    target/keras/bin/python benches/differential/keras_exports.py
 
 # Check that --time is kept, for every kind, learner and oracle.
 time-limits:

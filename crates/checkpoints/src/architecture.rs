@@ -30,11 +30,15 @@ pub(super) struct Architecture {
 impl Architecture {
     /// The input that is marked as padding, or else the only one that training left at zero.
     pub(super) fn padding(&self) -> Option<Padding> {
-        let embedding = self.embedding.as_ref()?;
+        Self::padding_in(self.embedding.as_ref()?, self.padding)
+    }
+
+    /// The same of any `embedding`.
+    pub(super) fn padding_in(embedding: &Matrix, marked: Option<Padding>) -> Option<Padding> {
         let rows = embedding.values().chunks(embedding.columns()).enumerate();
         let mut zeros = rows.filter(|(_, row)| row.iter().all(|&value| value == 0.0));
         let only_zero = zeros.next().filter(|_| zeros.next().is_none());
-        let marked = self.padding.filter(|padding| padding.input < embedding.rows());
+        let marked = marked.filter(|padding| padding.input < embedding.rows());
         marked.or(only_zero.map(|(input, _)| Padding { input, is_masked: false }))
     }
 

@@ -23,7 +23,7 @@ pub enum LoadError {
     /// A tensor belongs to no layer.
     #[error(
         "tensor {name} of shape {shape:?} fits nowhere in the network, which is read as an \
-         embedding, recurrent layers and a head"
+         embedding, recurrent layers or a transformer's blocks, and a head"
     )]
     #[non_exhaustive]
     Misplaced {
@@ -64,6 +64,13 @@ pub enum LoadError {
 impl LoadError {
     pub(super) fn damaged(cause: impl Display) -> Self {
         Self::Damaged(cause.to_string())
+    }
+
+    pub(super) fn saved_model() -> Self {
+        let command = super::export::SAVED_MODEL;
+        Self::Unsupported(format!(
+            "this is a TensorFlow SavedModel; save the model as .keras, or convert its folder with `{command}`"
+        ))
     }
 
     pub(super) fn diverged(name: &str, value: f32) -> Self {

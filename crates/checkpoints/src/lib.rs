@@ -22,6 +22,7 @@ mod architecture;
 mod conventions;
 mod discovery;
 mod error;
+mod export;
 mod huggingface;
 mod keras;
 mod named;
@@ -33,6 +34,7 @@ mod state_dict;
 mod tensor;
 mod tidying;
 mod torch;
+mod transformer;
 mod zipped;
 
 use std::collections::BTreeMap;
@@ -49,7 +51,7 @@ use self::huggingface::Folder;
 pub use self::huggingface::{Frame, Tokenizer};
 pub use self::rows::RowModel;
 use self::settled::Settled;
-pub use self::settled::write_settled;
+pub use self::settled::{write_settled, write_settled_transformer};
 use self::state_dict::StateDict;
 use self::tensor::{Allowance, Element, Tensor};
 use autex_neural::RawModel;
@@ -328,6 +330,15 @@ impl Checkpoint {
         }
     }
 
+    /// Python that makes an ONNX graph of the file's `model`, for where autex cannot read that.
+    pub fn export(&self) -> Option<&'static str> {
+        match &self.content {
+            Content::StateDicts(all) if !all.is_empty() => Some(export::PYTORCH),
+            Content::Keras(saved) => Some(saved.export()),
+            _ => None,
+        }
+    }
+
     /// The file's network over symbols.
     pub fn network(&self, conventions: &mut Conventions) -> Result<Reading, LoadError> {
         self.network_over(None, conventions)
@@ -342,7 +353,11 @@ impl Checkpoint {
         let input = if vectors.is_some() { Input::Vectors } else { Input::Symbols };
         let found = match &self.content {
             Content::StateDicts(all) => {
-                discover(&StateDict::select(all, conventions)?, input, conventions)?
+                let state_dict = StateDict::select(all, conventions)?;
+                if vectors.is_none() && transformer::is_in(&state_dict) {
+                    return transformer::read(state_dict, conventions);
+                }
+                discover(&state_dict, input, conventions)?
             }
             Content::Graph(graph) => {
                 let mut reading = graph.network(vectors, conventions)?;

@@ -1,17 +1,20 @@
 //! Version 2 of `autex-network`: a safetensors file whose metadata lists every layer, so that
 //! nothing about them is left open. `docs/formats.md` describes it.
 
+mod transformer;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::transformer::write_settled_transformer;
 use super::named::Named;
 use super::tensor::Tensor;
 use super::{Feeding, LoadError, Reading};
 use autex_neural::TensorFile;
 use autex_neural::weights::{
     Activation, Affine, Block, Cell, Folded, Front, Layer, Linear, Matrix, Pooling, Reduction,
-    Stage, Weights, Window,
+    Stage, Transformer, Weights, Window,
 };
 
 const FORMAT: &str = "autex-network";
@@ -85,13 +88,8 @@ pub fn write_settled(
         feeding,
         is_from_onnx: weights.is_from_onnx,
     };
-    metadata.insert("format".into(), FORMAT.into());
-    metadata.insert("version".into(), "2".into());
     metadata.insert("layout".into(), serde_json::to_string(&layout)?);
-    let mut file = TensorFile::new(metadata);
-    writer.matrices.into_iter().for_each(|(name, matrix)| file.matrix(name, matrix));
-    writer.vectors.into_iter().for_each(|(name, values)| file.vector(name, values));
-    Ok(file.into_bytes())
+    Ok(writer.into_bytes(metadata))
 }
 
 /// What `each` makes of each of `parts`, given its name in the list.
@@ -110,6 +108,15 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
+    fn into_bytes(self, mut metadata: BTreeMap<String, String>) -> Vec<u8> {
+        metadata.insert("format".into(), FORMAT.into());
+        metadata.insert("version".into(), "2".into());
+        let mut file = TensorFile::new(metadata);
+        self.matrices.into_iter().for_each(|(name, matrix)| file.matrix(name, matrix));
+        self.vectors.into_iter().for_each(|(name, values)| file.vector(name, values));
+        file.into_bytes()
+    }
+
     fn front(&mut self, front: &'a Front) -> Vec<StageKind> {
         let table = front.embedding.iter().map(|table| ("front.embedding.weight".into(), table));
         self.matrices.extend(table);
@@ -187,9 +194,9 @@ impl<'a> Writer<'a> {
 }
 
 /// A network whose file leaves nothing about its layers open.
-pub(super) struct Settled {
-    weights: Box<Weights>,
-    feeding: Feeding,
+pub(super) enum Settled {
+    Recurrent(Box<Weights>, Feeding),
+    Transformer(Box<Transformer>, Feeding),
 }
 
 impl Settled {
@@ -212,6 +219,9 @@ impl Settled {
         tensors: Vec<Tensor>,
         metadata: &BTreeMap<String, String>,
     ) -> Result<Self, LoadError> {
+        if let Some(layout) = metadata.get("transformer") {
+            return transformer::read(Reader(tensors.into_iter().collect()), layout);
+        }
         let layout = metadata.get("layout").map_or("", String::as_str);
         let layout: Layout = serde_json::from_str(layout)
             .map_err(|cause| LoadError::damaged(format!("its layout: {cause}")))?;
@@ -236,11 +246,18 @@ impl Settled {
         if layout.feeding.padding.is_some_and(|padding| padding.input >= weights.inputs()) {
             return Err(LoadError::damaged("its padding is none of its inputs"));
         }
-        Ok(Self { weights: Box::new(weights), feeding: layout.feeding })
+        Ok(Self::Recurrent(Box::new(weights), layout.feeding))
     }
 
     pub(super) fn reading(&self) -> Reading {
-        Reading::Recurrent { weights: self.weights.clone(), feeding: self.feeding }
+        match *self {
+            Self::Recurrent(ref weights, feeding) => {
+                Reading::Recurrent { weights: weights.clone(), feeding }
+            }
+            Self::Transformer(ref weights, feeding) => {
+                Reading::Transformer { weights: weights.clone(), feeding }
+            }
+        }
     }
 }
 

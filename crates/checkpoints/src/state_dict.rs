@@ -19,6 +19,8 @@ pub(super) struct StateDict {
     pub(super) modules: Vec<Module>,
     /// The kind of its Elman layers, if the file's metadata says.
     pub(super) elman: Option<Cell>,
+    /// The number of heads of attention in the settings that were saved beside it.
+    pub(super) heads: Option<usize>,
     /// Whether we have normalised some weights, which PyTorch does with a rounding of its own.
     pub(super) is_normalised: bool,
 }
@@ -46,6 +48,15 @@ pub(super) enum Kind {
         epsilon: f32,
     },
     Activation(Activation),
+    /// An `nn.MultiheadAttention`. TorchScript keeps what is missing here in its code.
+    Attention {
+        heads: Option<usize>,
+    },
+    /// An `nn.TransformerEncoderLayer`, with its activation if that is one of PyTorch's functions.
+    EncoderLayer {
+        is_norm_first: Option<bool>,
+        activation: Option<Activation>,
+    },
     /// One of PyTorch's that changes no value, such as a dropout or a list.
     Inert,
     /// A class of the user's own, with modules or tensors.
@@ -142,4 +153,9 @@ impl StateDict {
 pub(super) fn join(parent: &str, child: &str) -> String {
     let dot = if parent.is_empty() || child.is_empty() { "" } else { "." };
     format!("{parent}{dot}{child}")
+}
+
+/// Whether `name` is that of something inside `module`.
+pub(super) fn is_within(name: &str, module: &str) -> bool {
+    name.strip_prefix(module).is_some_and(|rest| module.is_empty() || rest.starts_with('.'))
 }

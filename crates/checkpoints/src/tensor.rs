@@ -63,6 +63,11 @@ pub(super) struct Tensor {
 }
 
 impl Tensor {
+    pub(super) fn of_matrix(name: &str, matrix: &Matrix) -> Self {
+        let shape = vec![matrix.rows(), matrix.columns()];
+        Self { name: name.into(), element: Element::F32, shape, values: matrix.values().to_vec() }
+    }
+
     /// The path of the module that owns the tensor, and the tensor's own name.
     pub(super) fn path(&self) -> (&str, &str) {
         self.name.rsplit_once('.').unwrap_or(("", &self.name))

@@ -7,7 +7,7 @@ use autex_neural::weights::{Activation, Vocabulary};
 use crate::description::Description;
 use crate::feeding::{Feed, Spelling};
 use crate::language_model::{Among, Choices};
-use crate::model::Source;
+use crate::model::{Layers, Source};
 use crate::replay::Replay;
 use crate::runnable::Runnable;
 use crate::selection::{self, Selection};
@@ -62,8 +62,11 @@ pub(crate) fn assemble(
         // The end is predicted, and never read.
         spelling.end = None;
     }
+    let mut transformer = None;
     if let Reading::Transformer { weights, .. } = &reading {
         description.parameters = Some(weights.parameters());
+        // A settled file has no room for a tokenizer.
+        transformer = naming.tokenizer.is_none().then(|| Layers::Transformer(weights.clone()));
     }
     let mut choices = None;
     if let Some(selection) = Selection::new(&symbols, options, naming.tokenizer)? {
@@ -142,7 +145,11 @@ pub(crate) fn assemble(
     let is_sampled = gives_probabilities.is_none() && conventions.given("score").is_none();
     Ok(Model {
         raw,
-        source: weights.map(|weights| Source { weights, facts, metadata }),
+        source: weights.map(Layers::Recurrent).or(transformer).map(|layers| Source {
+            layers,
+            facts,
+            metadata,
+        }),
         accepting: options.accepting_class,
         threshold,
         seems_probability: is_cut && is_probability && is_sampled,

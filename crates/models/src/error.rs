@@ -17,7 +17,8 @@ use crate::{Task, Unsettled};
 pub enum OpenError {
     /// One of the other faults, with the file that has it.
     #[error("{}: {cause}", path.display())]
-    InFile { path: PathBuf, cause: Box<OpenError> },
+    #[non_exhaustive]
+    InFile { path: PathBuf, cause: Box<OpenError>, export: Option<&'static str> },
     /// The checkpoint holds no network that can be run.
     #[error(transparent)]
     Load(#[from] LoadError),
@@ -138,6 +139,20 @@ pub enum OpenError {
 }
 
 impl OpenError {
+    /// Where the file's layers are beyond autex, a paragraph with the code that exports them to ONNX.
+    pub fn how_to_export(&self) -> Option<String> {
+        let Self::InFile { cause, export: Some(code), .. } = self else { return None };
+        let helps = match &**cause {
+            Self::Load(LoadError::Unsupported(fault)) => fault.contains("ONNX"),
+            Self::Load(LoadError::Misplaced { .. } | LoadError::WideHead(_)) => true,
+            cause => matches!(cause, Self::Mismatch { other_readings: 1.., .. }),
+        };
+        let code = code.replace('\n', "\n    ");
+        helps.then(|| {
+            format!("To export it, load your model as your own code does, and run:\n\n    {code}")
+        })
+    }
+
     /// The fault itself, without the name of its file.
     pub fn kind(&self) -> &Self {
         match self {

@@ -1,7 +1,7 @@
 //! A network in three lines that read like its `forward`, for its owner to recognise.
 
 use autex_neural::weights::{
-    Block, Cell, Pooling, Readout, Reduction, Stage, Transformer, Weights,
+    Activation, Block, Cell, Pooling, Readout, Reduction, Stage, Transformer, Weights,
 };
 
 /// The input, the layers and the head, each with its sizes in a comment.
@@ -90,6 +90,8 @@ fn call_block(block: &Block, argument: String) -> String {
         Block::Pool(_, Reduction::Max) => "max_pool1d".into(),
         Block::Recurrent { forward, backward, .. } => {
             let cell = match forward.cell {
+                Cell::Tanh if forward.activation == Some(Activation::Identity) => "rnn_linear",
+                Cell::Tanh if forward.activation.is_some() => "rnn",
                 Cell::Tanh => "rnn_tanh",
                 Cell::Relu => "rnn_relu",
                 Cell::Lstm => "lstm",

@@ -4,7 +4,7 @@ use autex_automata::Words;
 use autex_neural::weights::{Linear, Matrix, Pooling, Stage, Weights};
 use autex_neural::{Network, NetworkOptions, RawModel};
 
-use crate::model::Source;
+use crate::model::{Layers, Source};
 use crate::{Description, Model};
 
 impl Model {
@@ -44,7 +44,7 @@ impl Model {
         Some(Self {
             raw: Box::new(Network::new(&half, &options).ok()?),
             source: Some(Source {
-                weights: Box::new(half),
+                layers: Layers::Recurrent(Box::new(half)),
                 facts: Default::default(),
                 metadata: Default::default(),
             }),

@@ -10,8 +10,19 @@ use autex_checkpoints::{Checkpoint, Conventions, Format, Frame, Tokenizer};
 use crate::{Basis, ModelOptions, OpenError, Side, Task, question, vocabulary};
 
 /// The questions that a settled file still brings up, because its layers do not answer them.
-const FEEDING: [&str; 8] =
-    ["input", "length", "pad-side", "padding", "predictions", "score", "start", "start-and-end"];
+const FEEDING: [&str; 11] = [
+    "input",
+    "length",
+    "pad-side",
+    "padding",
+    "predictions",
+    "score",
+    "spare-inputs",
+    "spare-names",
+    "special-inputs",
+    "start",
+    "start-and-end",
+];
 
 /// Whether the file was saved for autex, and so is run in the usual way unless it says otherwise.
 pub(crate) fn is_for_autex(checkpoint: &Checkpoint) -> bool {

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use autex_automata::formats::files::{FileError, write_atomically};
 use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
-use autex_checkpoints::{Feeding, write_settled};
-use autex_neural::weights::{Vocabulary, Weights};
+use autex_checkpoints::{Feeding, write_settled, write_settled_transformer};
+use autex_neural::weights::{Transformer, Vocabulary, Weights};
 use autex_neural::{Classifier, RawModel, Regressor};
 
 use crate::{Description, LanguageModel, Scores, Task, are_probabilities, task};
@@ -31,9 +31,14 @@ pub struct Model {
 
 /// All that a network on our own kernels is made of, and a settled file holds.
 pub(crate) struct Source {
-    pub(crate) weights: Box<Weights>,
+    pub(crate) layers: Layers,
     pub(crate) facts: Feeding,
     pub(crate) metadata: BTreeMap<String, String>,
+}
+
+pub(crate) enum Layers {
+    Recurrent(Box<Weights>),
+    Transformer(Box<Transformer>),
 }
 
 impl Model {
@@ -55,7 +60,10 @@ impl Model {
     /// The weights that give its outputs, unless it is a black box or its words are padded or cut
     /// to a window.
     pub fn weights(&self) -> Option<&Weights> {
-        let weights = self.source.as_ref().map(|source| source.weights.as_ref());
+        let weights = self.source.as_ref().and_then(|source| match &source.layers {
+            Layers::Recurrent(weights) => Some(weights.as_ref()),
+            Layers::Transformer(_) => None,
+        });
         weights.filter(|weights| weights.vocabulary.is_some())
     }
 
@@ -68,8 +76,8 @@ impl Model {
         if let Some(unsettled) = &self.description.unsettled {
             return Err(FileError::new(path, unsettled));
         }
-        let Some(Source { weights, facts, metadata }) = &self.source else {
-            let cause = "only a recurrent or convolutional network on autex's own kernels can be \
+        let Some(Source { layers, facts, metadata }) = &self.source else {
+            let cause = "only a network on autex's own kernels, and without a tokenizer, can be \
                          written; keep the model as it is, with the options that settle it";
             return Err(FileError::new(path, cause));
         };
@@ -78,7 +86,12 @@ impl Model {
             metadata.insert("basis".into(), basis);
             let arithmetic = self.description.arithmetic.clone();
             metadata.extend(arithmetic.map(|arithmetic| ("arithmetic".into(), arithmetic)));
-            write_settled(weights, *facts, metadata)
+            match layers {
+                Layers::Recurrent(weights) => write_settled(weights, *facts, metadata),
+                Layers::Transformer(weights) => {
+                    write_settled_transformer(weights, *facts, metadata)
+                }
+            }
         });
         write_atomically(path, contents.map_err(|cause| FileError::new(path, cause))?)
     }

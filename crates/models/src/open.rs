@@ -43,8 +43,10 @@ fn in_file<T>(
     path: &Path,
     read: impl FnOnce(&Checkpoint) -> Result<T, OpenError>,
 ) -> Result<T, OpenError> {
-    let result = Checkpoint::open(path).map_err(OpenError::from).and_then(|file| read(&file));
-    result.map_err(|cause| OpenError::InFile { path: path.into(), cause: Box::new(cause) })
+    let fault =
+        |cause, export| OpenError::InFile { path: path.into(), cause: Box::new(cause), export };
+    let checkpoint = Checkpoint::open(path).map_err(|cause| fault(cause.into(), None))?;
+    read(&checkpoint).map_err(|cause| fault(cause, checkpoint.export()))
 }
 
 impl Model {

@@ -1,10 +1,13 @@
 //! What a checkpoint cannot say.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
+use autex_automata::formats::files::FileError;
 use autex_automata::{Alphabet, Deadline};
 use autex_checkpoints::Conventions;
 
+use crate::vocabulary::{self, Listing};
 use crate::{Check, Side, Task, Vectors};
 
 /// What a checkpoint cannot say, and the means for running it. The default leaves all to the file.
@@ -18,6 +21,8 @@ pub struct ModelOptions {
     pub symbols: Option<Alphabet>,
     /// What stands before every word.
     pub prompt: Option<String>,
+    /// Whether that came from a [vocabulary](Self::read_vocabulary).
+    pub(crate) listing: Listing,
     /// The numbers that each symbol stands for. They give the alphabet too.
     pub inputs: Option<Vectors>,
     /// The length to which each word is padded, with the padding input or else input 0. Without
@@ -62,6 +67,15 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
+    /// Takes the alphabet from a [vocabulary](crate::parse_vocabulary) file. If that gives each
+    /// symbol's index, it may have more or fewer of them than the network has inputs.
+    pub fn read_vocabulary(&mut self, path: &Path) -> Result<(), FileError> {
+        let (alphabet, listing) = vocabulary::read(path)?;
+        self.alphabet = Some(alphabet);
+        self.listing = listing;
+        Ok(())
+    }
+
     /// Whether the user has said that words are padded.
     pub(crate) fn says_padded(&self, conventions: &Conventions) -> bool {
         self.pad_to.is_some() || conventions.given("pad-side").is_some()

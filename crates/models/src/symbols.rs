@@ -4,9 +4,8 @@ use autex_automata::Alphabet;
 use autex_checkpoints::{Conventions, Feeding};
 use autex_neural::weights::Vocabulary;
 
+use crate::vocabulary::{self, Listing, PADDING, is_padding};
 use crate::{ModelOptions, OpenError, Task};
-
-const PADDING: &str = "<pad>";
 
 /// What a model shows of its inputs.
 #[derive(Clone, Copy)]
@@ -20,6 +19,8 @@ pub(crate) struct Symbols {
     pub(crate) inputs: Vocabulary,
     pub(crate) padding: Option<usize>,
     count: usize,
+    /// Whether some inputs are neither symbols, nor the start, the end or padding.
+    has_unused: bool,
 }
 
 impl Symbols {
@@ -43,6 +44,12 @@ impl Symbols {
             unnamed.retain(|name| Some(name) != options.end_symbol.as_ref());
             names.pop_if(|name| Some(&*name) == options.end_symbol.as_ref());
         }
+        // Where the vocabulary lacks a marker, its indices do not tell which input that has.
+        let listing = options.listing.min(if unnamed.is_empty() {
+            Listing::Indexed
+        } else {
+            Listing::Ordered
+        });
         if let Some(marker) = unnamed.first() {
             if names.len() + unnamed.len() > count {
                 let (marker, alphabet) = (marker.clone(), Alphabet::new(names)?.to_string());
@@ -52,12 +59,10 @@ impl Symbols {
             names.splice(at..at, unnamed);
         }
 
-        let is_padding = |name: &String| [PADDING, "[pad]"].contains(&name.to_lowercase().as_str());
-        let mut padding = names.iter().position(is_padding);
-        if padding.is_none() && names.len() + 1 == count {
+        if !names.iter().any(|name| is_padding(name)) && names.len() + 1 == count {
             let places = [("none", None), ("first", Some(0)), ("last", Some(count - 1))];
             let is_declared = facts.length.is_some() && !facts.is_example_length;
-            padding = match facts.padding {
+            let padding = match facts.padding {
                 Some(padding) => Some(padding.input),
                 // The options on padding say that it is input 0, unless another is named.
                 None if options.says_padded(conventions) => {
@@ -68,6 +73,9 @@ impl Symbols {
             };
             padding.inspect(|&row| names.insert(row, PADDING.into()));
         }
+        let markers = Vec::from_iter(options.start_symbol.iter().chain(&options.end_symbol));
+        let unused = vocabulary::fit(&mut names, count, listing, &markers, conventions)?;
+        let padding = names.iter().position(|name| is_padding(name));
         let masked = facts.padding.filter(|padding| padding.is_masked);
         let padding = masked.map(|padding| padding.input).or(padding);
         if names.len() != count {
@@ -84,12 +92,12 @@ impl Symbols {
             |marker: &Option<String>| names.iter().position(|name| Some(name) == marker.as_ref());
         let mut vocabulary =
             Vocabulary::new(count, position(&options.start_symbol), position(&options.end_symbol));
-        vocabulary.symbols.retain(|&at| Some(at) != padding);
+        vocabulary.symbols.retain(|&at| Some(at) != padding && unused.binary_search(&at).is_err());
         if vocabulary.symbols.is_empty() {
             return Err(OpenError::NoSymbols);
         }
         let alphabet = Alphabet::new(vocabulary.symbols.iter().map(|&at| &names[at]))?;
-        Ok(Self { alphabet, inputs: vocabulary, padding, count })
+        Ok(Self { alphabet, inputs: vocabulary, padding, count, has_unused: !unused.is_empty() })
     }
 
     /// Whether there is an output for each input, one of which can end a word.
@@ -127,11 +135,13 @@ impl Symbols {
     ) -> Result<Option<Vocabulary>, OpenError> {
         let as_inputs = |end| Vocabulary { end: Some(end), ..self.inputs.clone() };
         let symbols = self.alphabet.len();
+        // An input that we leave unused was a symbol in training, and so has its output.
+        let are_symbols = |outputs: usize| outputs == symbols && !self.has_unused;
         let mut layouts = Vec::new();
         if let Some(end) = self.inputs.end.filter(|_| outputs == self.count) {
             layouts.push(("as-inputs", as_inputs(end)));
         } else {
-            if outputs == symbols + 1 {
+            if are_symbols(outputs.saturating_sub(1)) {
                 layouts.push(("symbols-then-end", Vocabulary::new(outputs, None, Some(symbols))));
             } else if outputs == self.count + 1 {
                 layouts.push(("inputs-then-end", as_inputs(self.count)));
@@ -142,7 +152,7 @@ impl Symbols {
                 layouts.push(("as-inputs", as_inputs(end)));
             }
         }
-        if may_lack_end && [self.count, symbols].contains(&outputs) {
+        if may_lack_end && (outputs == self.count || are_symbols(outputs)) {
             let layout = match outputs == symbols {
                 true => Vocabulary::new(outputs, None, None),
                 false => self.inputs.clone(),

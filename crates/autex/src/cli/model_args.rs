@@ -2,10 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{
-    Answer, Check, Description, Model, ModelOptions, Side, Task, Vectors, read_vocabulary,
-};
-use autex_automata::Alphabet;
+use crate::model::{Answer, Check, Description, Model, ModelOptions, Side, Task, Vectors};
 
 use crate::cli::session::{Failure, Session, one_of};
 use crate::cli::way_out::with_way_out;
@@ -112,7 +109,7 @@ impl ModelArgs {
 
     fn options(&self, session: &Session) -> Result<ModelOptions, Failure> {
         let mut options = ModelOptions::default();
-        options.alphabet = self.alphabet()?;
+        self.set_alphabet(&mut options)?;
         let symbols = self.symbols.as_deref().map(str::parse).transpose();
         options.symbols = symbols.map_err(|error| format!("--symbols: {error}"))?;
         options.prompt.clone_from(&self.prompt);
@@ -135,15 +132,18 @@ impl ModelArgs {
         Ok(options)
     }
 
-    fn alphabet(&self) -> Result<Option<Alphabet>, Failure> {
+    fn set_alphabet(&self, options: &mut ModelOptions) -> Result<(), Failure> {
         match (&self.alphabet, &self.vocabulary) {
             (Some(text), _) if text.contains('.') && Path::new(text).is_file() => {
-                Ok(Some(read_vocabulary(Path::new(text))?))
+                options.read_vocabulary(Path::new(text))?;
             }
             (Some(text), _) => {
-                Ok(Some(text.parse().map_err(|error| format!("--alphabet: {error}"))?))
+                options.alphabet =
+                    Some(text.parse().map_err(|error| format!("--alphabet: {error}"))?);
             }
-            (None, path) => Ok(path.as_deref().map(read_vocabulary).transpose()?),
+            (None, Some(path)) => options.read_vocabulary(path)?,
+            (None, None) => {}
         }
+        Ok(())
     }
 }

@@ -54,9 +54,11 @@ pub(super) fn ways_to_settle(unsettled: &Unsettled) -> String {
 
 fn flag(name: &str, value: &str) -> String {
     let name = name.escape_debug().to_string();
+    let is_elman = matches!(value, "tanh" | "relu");
     let value = value.escape_debug();
     match name.as_str() {
-        "activation" | "head" | "pad-side" | "pad-to" | "task" => format!("--{name} {value}"),
+        "head" | "pad-side" | "pad-to" | "task" => format!("--{name} {value}"),
+        "activation" if is_elman => format!("--{name} {value}"),
         _ => format!("--assume {name}={value}"),
     }
 }
@@ -67,7 +69,7 @@ pub(super) fn with_way_out(error: OpenError) -> Failure {
     let way_out: String = match error.kind() {
         OpenError::Load(LoadError::Unsupported(_)) => "any model can be run by a program of yours, with --command".into(),
         OpenError::Load(LoadError::RealValued(_)) => REAL_VALUED.into(),
-        OpenError::Load(LoadError::Misplaced { .. }) => "remove it if it is unused, or run the model with --command".into(),
+        OpenError::Load(LoadError::Misplaced { .. }) => "export the network to ONNX, or run it with --command".into(),
         OpenError::Load(LoadError::WideHead(_)) => "if those are the final states of all layers, add --assume pooling=all-layers, and else \
              export the network to ONNX".into(),
         OpenError::Load(LoadError::Heads(_)) => "choose one with --head".into(),
@@ -86,5 +88,6 @@ pub(super) fn with_way_out(error: OpenError) -> Failure {
         _ => return error.into(),
     };
     let fault = error.to_string().replace("but the alphabet names", "but --alphabet names");
-    format!("{fault}; {way_out}").into()
+    let export = error.how_to_export().map(|export| format!("\n\n{export}"));
+    format!("{fault}; {way_out}{}", export.unwrap_or_default()).into()
 }

@@ -43,19 +43,11 @@ pub(super) struct Activations<'a> {
 impl<'a> Activations<'a> {
     pub(super) fn new(
         state_dict: &'a StateDict,
-        has_elman_layer: bool,
+        has_own_activation: bool,
         conventions: &'a mut Conventions,
     ) -> Result<Self, LoadError> {
-        for module in &state_dict.modules {
-            if let Kind::Unsupported(class) = &module.kind {
-                let name = module.name.escape_debug();
-                return Err(LoadError::Unsupported(format!(
-                    "module {name} is a torch.nn.{class} that autex cannot follow; export the network to ONNX"
-                )));
-            }
-        }
-        // Where there is no Elman layer, the activation that the user names can only be the head's.
-        let named = conventions.given("activation").filter(|_| !has_elman_layer);
+        // Where no layer asks for it, the activation that the user names can only be the head's.
+        let named = conventions.given("activation").filter(|_| !has_own_activation);
         let named = HIDDEN.into_iter().find(|(name, _)| Some(*name) == named);
         let mut activations = Self { state_dict, hidden: named, conventions };
         if named.is_none() {
@@ -70,6 +62,16 @@ impl<'a> Activations<'a> {
             }
         }
         Ok(activations)
+    }
+
+    /// What stands before the first part of a head. Unless that `is_open`, only a `Sequential` can
+    /// put anything there.
+    pub(super) fn before(&mut self, first: &Part, is_open: bool) -> Result<Vec<Block>, LoadError> {
+        let recorded = self.preceding(first)?;
+        if !recorded.is_empty() || !is_open {
+            return Ok(recorded);
+        }
+        Ok(vec![Block::Stages(self.ask("state-activation", NONE, &[RELU, TANH])?)])
     }
 
     pub(super) fn between(

@@ -82,7 +82,7 @@ pub(super) fn label(state_dict: &StateDict) -> Vec<Label<'_>> {
 }
 
 /// A key that sorts `fc2` before `fc10`.
-fn counting_order(name: &str) -> Vec<(usize, Vec<u8>)> {
+pub(crate) fn counting_order(name: &str) -> Vec<(usize, Vec<u8>)> {
     let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { 0 }, run.to_vec())).collect()
 }

@@ -179,7 +179,7 @@ impl OrderSearch<'_> {
 }
 
 /// Splits `head.2` into its list and its place there.
-pub(super) fn numbered(module: &str) -> Option<(&str, usize)> {
+pub(crate) fn numbered(module: &str) -> Option<(&str, usize)> {
     let (list, place) = module.rsplit_once('.').unwrap_or(("", module));
     Some((list, place.parse().ok()?))
 }

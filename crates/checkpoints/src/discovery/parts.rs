@@ -14,7 +14,7 @@ use autex_neural::weights::{Linear, Stage, Window};
 const MAX_PARTS: usize = 256;
 
 /// What people add to a normalisation's variance, PyTorch's default first.
-const EPSILONS: [(&str, f32); 4] =
+pub(crate) const EPSILONS: [(&str, f32); 4] =
     [("1e-5", 1e-5), ("1e-3", 1e-3), ("1e-6", 1e-6), ("1e-12", 1e-12)];
 
 pub(super) struct Part<'a> {
@@ -125,7 +125,6 @@ fn feed_forward<'a>(
     let kind = state_dict.kind(tensor.path().0);
 
     let body = match (&tensor.shape[..], kind) {
-        (_, Some(Kind::Unsupported(_))) => return Err(tensor.misplaced()),
         (&[rows, _], _) if statistic.is_none() => {
             let bias = find(Slot::Bias).map(|bias| bias.vector(rows)).transpose()?;
             Body::Matrix(Linear { weight: tensor.matrix()?, bias })

@@ -37,6 +37,9 @@ pub(crate) struct Folder {
 impl Folder {
     pub(crate) fn read(folder: &Path) -> Result<Self, LoadError> {
         let config = files::read_json(folder, "config.json")?.ok_or_else(|| {
+            if folder.join("saved_model.pb").is_file() {
+                return LoadError::saved_model();
+            }
             let fault =
                 "this folder has no config.json; name a Hugging Face model's folder, or one file";
             LoadError::Unsupported(fault.into())

@@ -23,7 +23,7 @@ use super::architecture::Architecture;
 use super::discovery::Input;
 use super::tensor::Element;
 use super::zipped::Members;
-use super::{Conventions, LoadError};
+use super::{Conventions, LoadError, export};
 use autex_neural::weights::Matrix;
 
 pub(super) struct Saved {
@@ -60,6 +60,19 @@ impl Saved {
             release: text("keras_version").map(|text| Release::parse(text)).unwrap_or_default(),
             store: Store::new(file)?,
         })
+    }
+
+    /// Python that writes `model.onnx` of its `model`.
+    pub(super) fn export(&self) -> &'static str {
+        let layers = self.config.as_ref().and_then(|config| config["config"]["layers"].as_array());
+        let reads_text =
+            layers.into_iter().flatten().any(|layer| node::class(layer) == "TextVectorization");
+        match (self.release.is_before(3, 0), reads_text) {
+            (true, false) => export::KERAS_2,
+            (true, true) => export::KERAS_2_TEXT,
+            (false, false) => export::KERAS,
+            (false, true) => export::KERAS_TEXT,
+        }
     }
 
     pub(super) fn elements(&self) -> impl Iterator<Item = Element> {

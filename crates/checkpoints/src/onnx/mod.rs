@@ -59,6 +59,9 @@ impl Graph {
         path: Option<&Path>,
         metadata: &mut BTreeMap<String, String>,
     ) -> Result<Self, LoadError> {
+        if proto::SavedModel::is_in(bytes) {
+            return Err(LoadError::saved_model());
+        }
         let model = proto::Model::decode(bytes).map_err(LoadError::damaged)?;
         let standard = model.operator_sets.iter().find(|set| proto::is_standard(&set.domain));
         let (Some(mut proto), false) = (model.graph, model.operator_sets.is_empty()) else {

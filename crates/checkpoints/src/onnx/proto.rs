@@ -20,6 +20,27 @@ pub(super) struct Model {
     pub(super) metadata: Vec<Entry>,
 }
 
+/// TensorFlow's `saved_model.pb`, which begins as an ONNX file does.
+#[derive(Clone, Message)]
+pub(super) struct SavedModel {
+    #[prost(message, repeated, tag = "2")]
+    meta_graphs: Vec<MetaGraph>,
+}
+
+#[derive(Clone, Message)]
+struct MetaGraph {
+    #[prost(bytes = "vec", tag = "2")]
+    graph: Vec<u8>,
+}
+
+impl SavedModel {
+    /// Its version is 1, which no ONNX file has that we could read.
+    pub(super) fn is_in(bytes: &[u8]) -> bool {
+        let has_graph = |saved: Self| saved.meta_graphs.iter().any(|meta| !meta.graph.is_empty());
+        bytes.starts_with(&[0x08, 1]) && Self::decode(bytes).is_ok_and(has_graph)
+    }
+}
+
 #[derive(Clone, Message)]
 pub(super) struct OperatorSet {
     #[prost(string, required, tag = "1")]

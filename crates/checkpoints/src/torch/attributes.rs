@@ -17,7 +17,15 @@ fn own(class: &str) -> Option<&'static str> {
         "Embedding" => {
             "num_embeddings embedding_dim padding_idx max_norm norm_type scale_grad_by_freq sparse"
         }
-        "Linear" => "in_features out_features",
+        "Linear" | "NonDynamicallyQuantizableLinear" | "_LinearWithBias" => {
+            "in_features out_features"
+        }
+        "MultiheadAttention" => {
+            "embed_dim kdim vdim _qkv_same_embed_dim num_heads dropout batch_first head_dim bias_k \
+             bias_v add_zero_attn"
+        }
+        "TransformerEncoderLayer" => "norm_first activation activation_relu_or_gelu",
+        "TransformerEncoder" => "num_layers norm enable_nested_tensor use_nested_tensor mask_check",
         "Conv1d" => {
             "in_channels out_channels kernel_size stride padding dilation transposed \
              output_padding groups padding_mode _padding_repeated_twice \

@@ -30,8 +30,22 @@ impl Contents {
         let (found, seen) = Default::default();
         let mut walk = Walk { pickle, storages, found, seen, entries_read: 0, kept: 0 };
         walk.search(pickle.root, "", 0)?;
+        let heads = saved_heads(pickle);
+        walk.found.state_dicts.iter_mut().for_each(|state_dict| state_dict.heads = heads);
         Ok(walk.found)
     }
+}
+
+/// The number of heads of attention, if the file's settings name one and no other. nanoGPT saves
+/// it in its `model_args`.
+fn saved_heads(pickle: &Pickle) -> Option<usize> {
+    let is_named =
+        |key| matches!(pickle.text(key), Some("n_head" | "n_heads" | "nhead" | "num_heads"));
+    let entries = pickle.ids().flat_map(|id| pickle.entries(id)).take(MAX_ENTRIES_READ);
+    let mut counts =
+        entries.filter(|&&[key, _]| is_named(key)).map(|&[_, count]| pickle.size(count));
+    let first = counts.next()??;
+    counts.all(|count| count == Some(first)).then_some(first)
 }
 
 struct Walk<'a> {

@@ -96,7 +96,25 @@ impl<'a> Pickled<'a> {
                 let padding = self.attribute("padding_idx").and_then(|id| self.pickle.size(id));
                 return Ok(Kind::Embedding { padding });
             }
-            "Linear" => return Ok(Kind::Linear),
+            "Linear" | "NonDynamicallyQuantizableLinear" | "_LinearWithBias" => {
+                return Ok(Kind::Linear);
+            }
+            "MultiheadAttention" => {
+                need_unset("add_zero_attn")?;
+                return Ok(Kind::Attention { heads: self.size("num_heads") });
+            }
+            "TransformerEncoderLayer" => {
+                let function = self.attribute("activation").and_then(|id| self.pickle.global(id));
+                let activation = match function {
+                    Some(("torch.nn.functional", "relu")) => Some(Activation::Relu),
+                    Some(("torch.nn.functional" | "torch._C._nn", "gelu")) => {
+                        Some(Activation::Gelu)
+                    }
+                    _ => None,
+                };
+                let is_norm_first = self.size("norm_first").map(|flag| flag != 0);
+                return Ok(Kind::EncoderLayer { is_norm_first, activation });
+            }
             "Conv1d" => {
                 need("padding_mode", self.text("padding_mode").is_none_or(|mode| mode == "zeros"))?;
                 need_unset("transposed")?;
@@ -173,7 +191,7 @@ impl<'a> Pickled<'a> {
             "Mish" => Activation::Mish,
             "Softsign" => Activation::Softsign,
             "Hardsigmoid" => Activation::HardSigmoid(1.0 / 6.0),
-            "Module" => return Ok(Kind::Container),
+            "Module" | "TransformerEncoder" => return Ok(Kind::Container),
             "Sequential" | "Identity" | "Flatten" => return Ok(Kind::Inert),
             _ if ["Dropout", "Loss", "List", "Dict"].iter().any(|part| class.contains(part)) => {
                 return Ok(Kind::Inert);

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Activation, Linear, Matrix, Stage, WeightsError, stage_outputs};
 
 /// A normalisation of each position's values.
@@ -52,7 +54,8 @@ impl Mlp {
 }
 
 /// How attention is divided.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Heads {
     /// How many heads have queries.
     pub queries: usize,
@@ -63,7 +66,8 @@ pub struct Heads {
 }
 
 /// Which positions the head reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Readout {
     /// The first, as BERT's `[CLS]`.
     First,

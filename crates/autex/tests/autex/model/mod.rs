@@ -7,10 +7,12 @@ mod feeding;
 mod keras_cases;
 #[cfg(feature = "onnx")]
 mod onnx_cases;
+mod ordinary_cases;
 #[cfg(unix)]
 mod programs;
 mod readings;
 mod rows;
+mod state_dicts;
 mod third_party;
 mod transformers;
 mod weights_cases;

@@ -45,7 +45,6 @@ fn a_graph_with_the_batch_first_runs_on_our_kernels() {
 
 #[test]
 fn what_cannot_open_is_told_what_it_is() {
-    autex("inspect", "tutorial.pt", &[]).assert_refused("the input and the state joined");
     autex("inspect", "quant.pt", &[]).assert_refused("is quantised");
 }
 
