@@ -230,5 +230,6 @@ fn with_way_out(error: OpenError) -> PyErr {
         OpenError::NoClasses(_) => "give `threshold`",
         _ => return refused(error),
     };
-    refused(format!("{error}; {way_out}"))
+    let export = error.how_to_export().map(|export| format!("\n\n{export}"));
+    refused(format!("{error}; {way_out}{}", export.unwrap_or_default()))
 }

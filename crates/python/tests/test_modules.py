@@ -1,6 +1,8 @@
 """A live `torch.nn.Module` as the model."""
 
 import itertools
+import runpy
+import textwrap
 
 import autex
 import pytest
@@ -191,3 +193,51 @@ def test_the_wheel_opens_any_graph():
         path, max_length=3, assume="usual", oracles=["random"], max_states=1, time=AMPLE
     )
     assert found.model["layers"][0].startswith("run by rten")
+
+
+SAVED = runpy.run_path(str(FIXTURES / "checkpoints/scripts/save_state_dicts.py"))
+
+
+@pytest.mark.parametrize(
+    "name", ["nanogpt", "lecture", "lens", "encoder", "encoder-unusual", "names", "names-tanh"]
+)
+def test_a_transformer_and_the_tutorials_cell_move_onto_the_kernels(name):
+    torch.manual_seed(1)
+    module = SAVED["shaken"](SAVED["models"]()[name])
+    found = autex.inspect(module, "abc", task="classifier", assume="usual")
+    assert found.details["parameters"] and found.details["checked_words"] > 50
+
+
+def test_a_mask_that_only_the_caller_knows_is_not_made_up():
+    module = SAVED["models"]()["encoder"]
+    module.forward = lambda src, src_mask: None
+    with pytest.raises(autex.Error, match="needs `src_mask`"):
+        autex.inspect(module, "abc")
+
+
+class Attending(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embedding = nn.Embedding(3, 5)
+        self.rnn = nn.LSTM(5, 6, batch_first=True, bidirectional=True)
+        self.attention = nn.Linear(12, 1, bias=False)
+        self.fc = nn.Linear(12, 1)
+
+    def forward(self, words):
+        states = self.rnn(self.embedding(words))[0]
+        return self.fc((self.attention(states).softmax(1) * states).sum(1))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
+def test_the_export_that_a_refusal_shows_gives_a_graph_that_opens():
+    path = FIXTURES / "cases/ordinary/attention-pooling.pt"
+    with pytest.raises(autex.Error) as refusal:
+        autex.inspect(path, "abc")
+    model = Attending()
+    model.load_state_dict(torch.load(path))
+    code = textwrap.dedent(str(refusal.value).split("and run:\n\n")[1])
+    exec(code, {"model": model, "torch": torch})  # noqa: S102
+
+    rows = (line.split("\t") for line in path.with_suffix(".tsv").read_text().splitlines())
+    check = {word: [float(output)] for word, output in rows}
+    assert autex.inspect("model.onnx", "abc", check=check).details["checked_words"] == 4

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -38,7 +39,7 @@ class Call:
     inputs: int
     is_one_hot: bool
     layout: str
-    #: The argument after the words: "", "lengths" or "None".
+    #: The argument after the words: "", "lengths" or "None"; or a cell's "state" after one symbol.
     second: str
     #: Whether the module gives an output for every position, of which the last counts.
     takes_last: bool
@@ -62,8 +63,15 @@ class Call:
             ]
             for it in ([padded] if padded else lengths)
         ]
+        if mask := _required_mask(module):
+            raise Error(
+                f"{type(module).__name__} needs `{mask}`, and only you know whether that is causal. "
+                "Pass `forward`: a function from a list of words to the module's outputs"
+            )
         faults = []
-        for way in product(encodings, LAYOUTS, ("", "lengths", "None"), (False, True)):
+        ways = [*product(encodings, LAYOUTS, ("", "lengths", "None"), (False, True))]
+        ways += product(encodings, ("[batch]", "[1]"), ("state",), (False,))
+        for way in ways:
             call = Call(module, inputs, *way)
             try:
                 if call._is_sound(batches):
@@ -104,12 +112,14 @@ class Call:
 
     def _run(self, words: list[Sequence[int]]) -> list[list[float]]:
         weight, count, length = self._weight(), len(words), len(words[0])
-        is_time_first = self.layout.startswith("[length,")
+        is_time_first = self.layout.startswith("[length,") or self.second == "state"
         batch = torch.tensor(words, dtype=torch.long, device=weight.device)
         batch = batch.T.contiguous() if is_time_first else batch
         batch = batch[0] if self.layout == "[length]" else batch
         if self.is_one_hot:
             batch = torch.eye(self.inputs, dtype=weight.dtype, device=weight.device)[batch]
+        if self.second == "state":
+            return self._step_through(batch)
         second = {"": [], "lengths": [torch.full((count,), length)], "None": [None]}[self.second]
         output = _first_tensor(self.module(batch, *second))
         if self.takes_last and is_time_first:
@@ -118,6 +128,29 @@ class Call:
             output = output.reshape(count, length, -1)[:, -1]
         rows: list[list[float]] = output.reshape(count, -1).tolist()
         return rows
+
+    def _step_through(self, batch: Any) -> list[list[float]]:
+        """Calls a cell on each symbol in turn, as PyTorch's tutorial on names does."""
+        count = batch.shape[1]
+        start = getattr(self.module, "initHidden", None) or getattr(
+            self.module, "init_hidden", None
+        )
+        state = start() if start else self._weight().new_zeros(1, self.module.hidden_size)
+        state = state.to(self._weight()).expand(count, -1)
+        for symbols in batch:
+            output, state = self.module(symbols, state)
+        rows: list[list[float]] = output.reshape(count, -1).tolist()
+        return rows
+
+
+def _required_mask(module: Any) -> str | None:
+    """The argument by which a transformer is told what each position may see, if it needs one."""
+    if not any(isinstance(part, torch.nn.MultiheadAttention) for part in module.modules()):
+        return None
+    for name, parameter in inspect.signature(module.forward).parameters.items():
+        if "mask" in name and "pad" not in name and parameter.default is parameter.empty:
+            return name
+    return None
 
 
 def _first_tensor(output: Any) -> Any:

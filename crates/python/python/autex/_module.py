@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import io
 import math
+import re
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -17,8 +20,10 @@ from ._options import Options
 from ._padding import Padding
 from ._words import PADDING, Inputs
 
-#: A larger module is no small recurrent network, and is not copied to find that out.
+#: A larger module is no small network, and is not copied to find that out.
 MOST_PARAMETERS = 1 << 26
+#: The names that people give to a table of positions.
+POSITIONS = re.compile(r"(^|[._])(w?pe|pos|position\w*)([._]|$)", re.IGNORECASE)
 
 
 def open_module(module: Any, options: Options) -> tuple[_native.Model, list[str]]:
@@ -71,6 +76,10 @@ def _through_module(module: Any, options: Options) -> tuple[Answers, str]:
     start, end = ([] if it is None else [inputs.names.index(it)] for it in options.markers)
     size = next((it for it in _input_sizes(module) if it == len(inputs.names) - len(end)), None)
     count = size or len(inputs.names)
+    if (positions := _positions(module)) is not None:
+        # A language model reads no end, but only a call can show whether this is one.
+        room = positions - len(start) - len(end)
+        options = replace(options, longest_word=min(options.longest_word or room, room))
     call = Call.find(module, count, inputs.symbols, options.longest_word, options.pad_to)
     predicts_inputs = (
         len(call([inputs.symbols[:1] * (options.pad_to or 1)])[0]) == len(inputs.names) > 2
@@ -89,10 +98,27 @@ def _through_module(module: Any, options: Options) -> tuple[Answers, str]:
     return Answers(answer, inputs, options), str(call)
 
 
+def _embeddings(module: Any) -> list[Any]:
+    """Those that look symbols up. A transformer may have one for positions too."""
+    named = [part for part in module.named_modules() if isinstance(part[1], torch.nn.Embedding)]
+    own = [part for name, part in named if not POSITIONS.search(name)]
+    return own or [part for _, part in named]
+
+
+def _positions(module: Any) -> int | None:
+    """How many rows a transformer's table of positions has."""
+    tensors = [*module.named_parameters(), *module.named_buffers()]
+    if not any(re.search(r"attn|attention|query", name) for name, _ in tensors):
+        return None
+    tables = (tensor.squeeze() for name, tensor in tensors if POSITIONS.search(name))
+    return min((len(table) for table in tables if table.dim() == 2), default=None)
+
+
 def _input_sizes(module: Any) -> list[int]:
     """How many inputs each embedding has or, without any, the first recurrent layer."""
     parts = list(module.modules())
-    sizes = [part.num_embeddings for part in parts if isinstance(part, torch.nn.Embedding)]
+    sizes = [part.num_embeddings for part in _embeddings(module)]
+    sizes += [len(weight) for name, weight in module.named_parameters() if name.endswith(".W_E")]
     return sizes or [part.input_size for part in parts if hasattr(part, "input_size")][:1]
 
 
@@ -105,7 +131,7 @@ def _input_names(module: Any, options: Options) -> list[str]:
             f"{type(module).__name__} does not show which symbols it reads; give `alphabet`"
         )
     names, count = options.alphabet, len(Inputs.of(options.alphabet, options.markers).names)
-    embeddings = [part for part in module.modules() if isinstance(part, torch.nn.Embedding)]
+    embeddings = _embeddings(module)
     has_unread_end = options.task == "language-model" and options.end_symbol is not None
     for embedding in embeddings:
         if embedding.num_embeddings in (count, count - has_unread_end):
@@ -133,6 +159,14 @@ def _on_kernels(module: Any, answers: Answers, options: Options) -> _native.Mode
 def _of_state(module: Any, options: Options) -> _native.Model:
     if sum(weight.numel() for weight in module.parameters()) > MOST_PARAMETERS:
         raise Error(f"it has more than {MOST_PARAMETERS:,} parameters")
+    if type(module).__module__.startswith("transformers.models."):
+        # Its configuration answers what its tensors would leave open.
+        with tempfile.TemporaryDirectory() as folder:
+            module.save_pretrained(folder)
+            try:
+                return _native.Model.of_file(Path(folder), options)
+            except Error as error:
+                raise type(error)(str(error).removeprefix(f"{folder}: ")) from None
     checkpoint = io.BytesIO()
     torch.save(module.state_dict(), checkpoint)
     model, interruption = _native.Model.of_weights(checkpoint.getvalue(), options)
