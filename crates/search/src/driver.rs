@@ -33,6 +33,7 @@ pub(crate) fn drive_under<K: MachineKind>(
     supervisor: Supervisor<'_, K>,
 ) -> Finished<K> {
     let mut proposers = kind.proposers(job);
+    let own_proposers = proposers.len();
     let added = job.added_proposers.extract_if(.., |added| added.is::<Box<dyn Proposer<K>>>());
     proposers.extend(added.filter_map(|added| added.downcast().ok()).map(|boxed| *boxed));
 
@@ -46,6 +47,10 @@ pub(crate) fn drive_under<K: MachineKind>(
         }
         if let Some(stop) = K::conclude(&mut search, job, stop) {
             log::info!("the search ends: {}", stop.name());
+            // `auto` may search for this kind again.
+            for added in proposers.drain(own_proposers..) {
+                job.added_proposers.push(Box::new(added));
+            }
             return Finished { search, stop };
         }
         search.epoch = 0;

@@ -157,7 +157,8 @@ pub struct Study {
 }
 
 /// A source of machines of the kind `K`. It reads the training words, may ask the model, and offers
-/// machines. It keeps no clock, no held-out words and no stop rule: the driver has those.
+/// machines. The driver keeps the held-out words and ends the search. A proposer may end its own turn
+/// early, and tells the driver by its [`Status`].
 ///
 /// ```
 /// use autex_search::automata::Moore;

@@ -21,12 +21,14 @@ pub struct ExtractOptions {
     pub oracles: Vec<OracleKind>,
     /// Words to begin with. A language whose words are rare needs one of them.
     pub hints: Words,
-    /// Words like the user's own. They are hints, and fidelity is measured on them.
+    /// Words like the user's own. From 20 words on, a fifth are held out to measure fidelity and the
+    /// rest teach. Fewer serve only as hints.
     pub words: Words,
     /// How many points of fidelity a smaller automaton may cost. Without it, half a point, or none
     /// under [`max_states`](Self::max_states). With 0, every counterexample found counts too.
     pub tolerance: Option<f64>,
-    /// The most states that the result may have.
+    /// The most states that the result may have. For a counter automaton it limits the control,
+    /// which counters with phases can multiply.
     pub max_states: Option<usize>,
     /// The longest of the sampled words on which fidelity is measured; 20 by default.
     pub max_length: usize,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use autex_automata::{Symbol, Word, Words};
 
 use crate::Sampler;
+use crate::sampler::Mutation::{Embed, Graft, Insert, Wrap};
 
 /// The settings of a [`Breeder`].
 #[derive(Clone, Debug)]
@@ -126,8 +127,31 @@ impl Breeder {
     pub fn offspring(&mut self, count: usize) -> Words {
         let pool = self.pool();
         let max_length = self.config.max_length;
-        let children = (0..count).filter_map(|_| self.sampler.child(&pool, &self.config));
+        let children = (0..count).filter_map(|_| self.child(&pool));
         children.filter(|child| child.len() <= max_length).collect()
+    }
+
+    /// A child of one or two of `parents`, of a sort that is drawn by the parts of the settings.
+    fn child(&mut self, parents: &Words) -> Option<Word> {
+        let Self { config, sampler, .. } = self;
+        let lot = sampler.below(config.pumped + config.nested + config.strewn + config.edited);
+        if lot >= config.pumped + config.nested + config.strewn {
+            return sampler.mutant(parents);
+        }
+        let mut word = sampler.pick(parents)?.to_vec();
+        if lot < config.pumped {
+            let pump = sampler.pump(&word);
+            let copies = sampler.among(2..=pump.most_copies(config.max_length));
+            word = pump.word(|_| copies);
+        } else if lot < config.pumped + config.nested {
+            sampler.mutate(&mut word, &[Wrap, Embed, Graft], parents);
+        } else {
+            let room = config.max_length.saturating_sub(word.len()).max(1);
+            for _ in 0..sampler.among(1..=room) {
+                sampler.mutate(&mut word, &[Insert], &Words::new());
+            }
+        }
+        Some(word)
     }
 
     /// Each kept word once, and as many copies of the leaders.

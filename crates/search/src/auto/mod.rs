@@ -320,6 +320,7 @@ fn side_search<K: MachineKind>(
 fn deep_length(job: &Job<'_>) -> usize {
     (2 * job.options.max_length)
         .min(job.options.config.auto.max_length)
+        .max(job.options.max_length)
         .min(job.model.length_limit())
 }
 

@@ -1,7 +1,7 @@
 //! Counter automata: the one that a model follows, how far it follows it, and the units that count.
 //!
 //! In each epoch, words through the hypothesis test it and join the learner's sample. A first stage
-//! learns from short words, and a second from words of the full length.
+//! learns from short words, and a second from words of the full length. A third may start afresh.
 
 mod departures;
 mod details;
@@ -149,7 +149,7 @@ impl MachineKind for Counter {
         })
     }
 
-    /// Only the learner's own word counts as a gain, since it sees far more words than the front.
+    /// Only the learner says whether an epoch gained, since it sees far more words than the front.
     fn stop_rule(search: &Search<Self>, job: &Job<'_>) -> StopRule {
         let config = &job.options.config.counter;
         let patience = match search.kind.errors {

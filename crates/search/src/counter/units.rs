@@ -44,14 +44,15 @@ impl Regression {
 }
 
 /// Regresses each unit on each counter along the automaton's own words, as far as their class is
-/// still open. A black box has no units.
+/// still open. A black box has no units, and nor has a model with opaque states.
 pub(super) fn find(
     automaton: &CounterAutomaton,
     max_length: usize,
     seed: u64,
     model: &mut dyn BlackBox<Output = Class>,
 ) -> Result<Option<Vec<CounterUnit>>, ModelError> {
-    let Some(model) = model.white_box().filter(|_| automaton.counters() > 0) else {
+    let network = model.white_box().filter(|network| !network.is_opaque());
+    let Some(model) = network.filter(|_| automaton.counters() > 0) else {
         return Ok(None);
     };
     let words = walks(automaton, WORDS, scales(max_length)[0], seed)?;

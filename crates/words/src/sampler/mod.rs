@@ -73,7 +73,7 @@ impl Sampler {
     }
 
     /// A number in `range`, or its end if it is empty.
-    fn among(&mut self, range: RangeInclusive<usize>) -> usize {
+    pub(crate) fn among(&mut self, range: RangeInclusive<usize>) -> usize {
         if range.is_empty() { *range.end() } else { self.rng.random_range(range) }
     }
 

@@ -6,7 +6,6 @@ use self::Mutation::{
     Crossover, Cut, Delete, Double, Embed, Graft, Insert, Move, Replace, Swap, Wrap,
 };
 use super::Sampler;
-use crate::BreederConfig;
 
 /// A sort of random edit. A donor is another word, from which it borrows.
 #[derive(Clone, Copy)]
@@ -39,8 +38,6 @@ const ORDINARY: [Mutation; 12] = [
 ];
 /// Moves and swaps keep a word's counts, and so test what else matters.
 const SMALL: [Mutation; 7] = [Replace, Insert, Delete, Swap, Move, Double, Cut];
-/// What breeding adds to the ordinary edits, to reach words that nest.
-const NESTING: [Mutation; 3] = [Wrap, Embed, Graft];
 
 impl Sampler {
     /// Some of `words`, each after a few edits: a symbol changed, added, dropped or moved, a
@@ -56,29 +53,7 @@ impl Sampler {
         }
     }
 
-    /// A child of one or two of `parents`, for a [`Breeder`](crate::Breeder) with this `config`.
-    pub(crate) fn child(&mut self, parents: &Words, config: &BreederConfig) -> Option<Word> {
-        let lot = self.below(config.pumped + config.nested + config.strewn + config.edited);
-        if lot >= config.pumped + config.nested + config.strewn {
-            return self.mutant(parents);
-        }
-        let mut word = self.pick(parents)?.to_vec();
-        if lot < config.pumped {
-            let pump = self.pump(&word);
-            let copies = self.among(2..=pump.most_copies(config.max_length));
-            word = pump.word(|_| copies);
-        } else if lot < config.pumped + config.nested {
-            self.mutate(&mut word, &NESTING, parents);
-        } else {
-            let room = config.max_length.saturating_sub(word.len()).max(1);
-            for _ in 0..self.among(1..=room) {
-                self.mutate(&mut word, &[Insert], &Words::new());
-            }
-        }
-        Some(word)
-    }
-
-    fn mutant(&mut self, words: &Words) -> Option<Word> {
+    pub(crate) fn mutant(&mut self, words: &Words) -> Option<Word> {
         let mut word = self.pick(words)?.to_vec();
         for _ in 0..=self.geometric(1) {
             self.mutate(&mut word, &ORDINARY, words);
