@@ -208,6 +208,16 @@ def test_a_transformer_and_the_tutorials_cell_move_onto_the_kernels(name):
     assert found.details["parameters"] and found.details["checked_words"] > 50
 
 
+@pytest.mark.parametrize("name", ["BertForSequenceClassification", "LlamaForCausalLM"])
+def test_a_model_of_transformers_moves_onto_the_kernels(name):
+    kind = getattr(pytest.importorskip("transformers"), name)
+    sizes = {"hidden_size": 16, "intermediate_size": 20, "max_position_embeddings": 20}
+    counts = {"vocab_size": 3, "num_hidden_layers": 2, "num_attention_heads": 2}
+    module = kind(kind.config_class(**sizes, **counts, initializer_range=0.3))
+    found = autex.inspect(module, "abc", task="classifier", assume="usual")
+    assert found.details["parameters"] and found.details["checked_words"] > 50
+
+
 def test_a_mask_that_only_the_caller_knows_is_not_made_up():
     module = SAVED["models"]()["encoder"]
     module.forward = lambda src, src_mask: None

@@ -25,6 +25,9 @@ const HIDDEN: [Choice; 10] = [
     ("selu", Some(Activation::Selu)),
     ("mish", Some(Activation::Mish)),
 ];
+/// The slopes that people give a leaky ReLU, PyTorch's default first.
+pub(crate) const SLOPES: [(&str, f32); 4] =
+    [("0.01", 0.01), ("0.1", 0.1), ("0.2", 0.2), ("0.3", 0.3)];
 const OUTPUT: [Choice; 5] = [
     NONE,
     SIGMOID,
@@ -180,7 +183,14 @@ impl<'a> Activations<'a> {
         let others = all.iter().filter(|other| other.0 != likeliest.0);
         let options: Vec<_> =
             [&likeliest].into_iter().chain(others).map(|&it| (it.0, it)).collect();
-        self.conventions.choose(name, &options)
+        let (answer, activation) = self.conventions.choose(name, &options)?;
+        // A small slope is so close to ReLU that a check could take the one for the other.
+        let is_pickled = || unplaced(self.state_dict, &HIDDEN).any(|found| found.1 == activation);
+        if matches!(activation, Some(Activation::LeakyRelu(_))) && !is_pickled() {
+            let slope = self.conventions.choose("negative-slope", &SLOPES)?;
+            return Ok((answer, Some(Activation::LeakyRelu(slope))));
+        }
+        Ok((answer, activation))
     }
 
     /// What a module of the user's own `class` does. Its name is a hint, and no more.

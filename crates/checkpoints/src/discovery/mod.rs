@@ -14,6 +14,7 @@ mod stack;
 mod start;
 
 use self::activations::Activations;
+pub(super) use self::activations::SLOPES;
 pub(super) use self::labels::counting_order;
 use self::order::Order;
 pub(super) use self::order::numbered;

@@ -2,6 +2,7 @@
 
 use super::attributes::{foreign_hook, unknown};
 use super::pickle::{Id, Pickle, Value};
+use crate::discovery::{EPSILONS, SLOPES};
 use crate::state_dict::Kind;
 use autex_neural::weights::{Activation, Cell, Reduction, Window};
 
@@ -148,8 +149,8 @@ impl<'a> Pickled<'a> {
                 need_set("track_running_stats")?;
                 let axes = self.attribute("normalized_shape").map(|id| self.axes(id));
                 need("normalized_shape", axes.is_none_or(|axes| axes == 1))?;
-                let usual = [("1e-5", 1e-5), ("1e-3", 1e-3), ("1e-6", 1e-6), ("1e-12", 1e-12)];
-                return self.with("eps", "norm-epsilon", &usual, |epsilon| Kind::Norm { epsilon });
+                return self
+                    .with("eps", "norm-epsilon", &EPSILONS, |epsilon| Kind::Norm { epsilon });
             }
             "ReLU" => {
                 need_unset("threshold")?;
@@ -157,9 +158,8 @@ impl<'a> Pickled<'a> {
                 Activation::Relu
             }
             "LeakyReLU" => {
-                let usual = [("0.01", 0.01), ("0.1", 0.1), ("0.2", 0.2), ("0.3", 0.3)];
                 let kind = |slope| Kind::Activation(Activation::LeakyRelu(slope));
-                return self.with("negative_slope", "negative-slope", &usual, kind);
+                return self.with("negative_slope", "negative-slope", &SLOPES, kind);
             }
             "ELU" => {
                 let kind = |alpha| Kind::Activation(Activation::Elu(alpha));

@@ -106,12 +106,13 @@ def _embeddings(module: Any) -> list[Any]:
 
 
 def _positions(module: Any) -> int | None:
-    """How many rows a transformer's table of positions has."""
+    """How many positions a transformer has, by its table or else its configuration."""
     tensors = [*module.named_parameters(), *module.named_buffers()]
     if not any(re.search(r"attn|attention|query", name) for name, _ in tensors):
         return None
     tables = (tensor.squeeze() for name, tensor in tensors if POSITIONS.search(name))
-    return min((len(table) for table in tables if table.dim() == 2), default=None)
+    declared = getattr(getattr(module, "config", None), "max_position_embeddings", None)
+    return min((len(table) for table in tables if table.dim() == 2), default=declared)
 
 
 def _input_sizes(module: Any) -> list[int]:

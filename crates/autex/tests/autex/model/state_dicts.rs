@@ -7,7 +7,7 @@ use super::agree;
 use crate::command::{Folder, Outcome, fixture};
 
 /// Each file, and the answers that are not the usual ones.
-const CASES: [(&str, &str); 20] = [
+const CASES: [(&str, &str); 21] = [
     ("nanogpt.pt", ""),
     ("nanogpt-tied.safetensors", "heads=2"),
     ("mingpt.pt", "heads=4 activation=gelu-tanh"),
@@ -26,6 +26,7 @@ const CASES: [(&str, &str); 20] = [
         "heads=6 norm-place=before activation=gelu positions=sinusoidal \
          embedding-scale=sqrt-width pooling=max head-activation=tanh output=sigmoid",
     ),
+    ("encoder-leaky.pt", "heads=2 head-activation=leaky-relu negative-slope=0.1"),
     ("encoder-pickled.pt", ""),
     ("names.pt", ""),
     ("names-h2o.pt", ""),
