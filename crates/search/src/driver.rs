@@ -39,6 +39,7 @@ pub(crate) fn drive_under<K: MachineKind>(
 
     let mut search = Search::new(kind, job);
     loop {
+        // A stage gives its reason as an error only so that it can use `?`. Both mean the same here.
         let (Ok(mut stop) | Err(mut stop)) =
             run_stage(&mut search, &mut proposers, job, supervisor);
         let has_ended_by_itself = matches!(stop, Stop::Converged | Stop::Stable | Stop::Stalled);
@@ -65,14 +66,15 @@ fn run_stage<K: MachineKind>(
     job: &mut Job<'_>,
     supervisor: Supervisor<'_, K>,
 ) -> Result<Stop, Stop> {
+    // The rule of the last epoch. Before the first, the default one stops nothing.
     let mut rule = StopRule::default();
     loop {
         // Fresh validation words may show that the last epoch's choice leaves nothing to gain.
         search.plan = K::plan(search, job).ok_or(Stop::Budget)?;
         draw_validation(search, job)?;
-        let is_well_judged =
-            rule.words_for_perfection.is_some_and(|words| search.validation.count() >= words);
-        if rule.confirms && is_well_judged && search.front.is_beyond_improvement() {
+        if rule.trusts_perfect_score(search.validation.count())
+            && search.front.is_beyond_improvement()
+        {
             return Ok(Stop::Stable);
         }
 
@@ -105,8 +107,7 @@ fn run_stage<K: MachineKind>(
         let has_risen = search.front.best().score - score_before > min_gain;
         is_gaining |= has_risen && !search.front.is_beyond_improvement();
         search.idle_epochs = if is_gaining { 0 } else { search.idle_epochs + 1 };
-        let is_out_of_patience = rule.patience.is_some_and(|epochs| search.idle_epochs >= epochs);
-        if is_out_of_patience || (rule.confirms && exhausted.is_some()) {
+        if rule.ends_search(search.idle_epochs, exhausted.is_some()) {
             return Ok(exhausted.unwrap_or(Stop::Stable));
         }
         search.epoch += 1;

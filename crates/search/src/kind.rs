@@ -122,7 +122,7 @@ pub trait MachineKind: Sized + 'static {
     /// The rule by which the driver may stop after this epoch.
     fn stop_rule(search: &Search<Self>, job: &Job<'_>) -> StopRule;
 
-    /// Has the last word once the epochs have ended with `stop`. It gives the reason for the end, or
+    /// Is called when the epochs end with `stop`. It returns the reason for which the search ends, or
     /// `None` for a further stage, whose epochs count from 0 again.
     fn conclude(_search: &mut Search<Self>, _job: &mut Job<'_>, stop: Stop) -> Option<Stop> {
         Some(stop)
@@ -250,6 +250,12 @@ impl<K: MachineKind> Search<K> {
     /// while they are read. Keeping them past a turn costs a copy.
     pub fn training(&self) -> Rc<Sample<K::Label>> {
         Rc::clone(&self.training)
+    }
+
+    /// The validation words, with the model's answers. Machines are scored on them, so a proposer
+    /// that learns from them flatters its own.
+    pub fn validation(&self) -> &Sample<K::Label> {
+        &self.validation
     }
 
     /// The best machines so far.

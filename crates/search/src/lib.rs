@@ -21,6 +21,19 @@
 //! [`kind::MachineKind`]. The settings are in [`config`].
 //!
 //! Messages name an option by its field in [`ExtractOptions`], in backticks.
+//!
+//! # Terms
+//!
+//! - A *slip* is a word on which the network departs from the language that it otherwise follows.
+//! - *Ordinary words* are those that a kind draws to train, validate and test on. Counterexamples and
+//!   pumped words, which are sought for their errors, are not among them.
+//! - The *given words* are the user's. A machine's *own words* are walks through it with their near
+//!   misses, and a language model's are those that it generates.
+//! - The *guide* is a small machine through which words are drawn when a class is rare.
+//! - A *nest* is a word with matched parts inside each other, such as u·aⁿ·v·bⁿ·w. Its depth is n.
+//! - A *ladder* is a DFA that imitates a count up to some limit, with a *rung* of states for each value.
+//! - The *control* of a counter automaton is its finite part, which reads each symbol together with the
+//!   signs of the counters.
 
 mod access;
 mod auto;

@@ -35,9 +35,23 @@ pub struct StopRule {
     /// Whether the words so far are enough to trust a machine that fits them. The search then stops
     /// once a proposer is exhausted.
     pub confirms: bool,
-    /// It also stops then if the choice is within the tolerance of a perfect score, on at least so
-    /// many fresh validation words.
+    /// The fewest fresh validation words on which a choice may count as perfect. If the rule
+    /// [`confirms`](Self::confirms), the search stops once the choice is within the tolerance of a
+    /// perfect score on that many. With `None`, a perfect score does not stop it.
     pub words_for_perfection: Option<usize>,
+}
+
+impl StopRule {
+    /// Whether a perfect score on `validation_words` fresh words ends the search.
+    pub(crate) fn trusts_perfect_score(&self, validation_words: usize) -> bool {
+        self.confirms && self.words_for_perfection.is_some_and(|least| validation_words >= least)
+    }
+
+    /// Whether the search ends after an epoch. `is_exhausted` says whether some proposer was.
+    pub(crate) fn ends_search(&self, idle_epochs: usize, is_exhausted: bool) -> bool {
+        let is_out_of_patience = self.patience.is_some_and(|epochs| idle_epochs >= epochs);
+        is_out_of_patience || (self.confirms && is_exhausted)
+    }
 }
 
 /// What a sample is for.

@@ -11,6 +11,35 @@ use crate::sampler::Mutation;
 const BLIND: [Mutation; 5] =
     [Mutation::Delete, Mutation::Replace, Mutation::Move, Mutation::Embed, Mutation::Insert];
 
+/// An edit to one call of a well-matched word.
+#[derive(Clone, Copy)]
+enum CallEdit {
+    /// Closes it with another pair's bracket. If the pair that was drawn has its own, drops one.
+    Mismatch,
+    /// Drops one of its brackets.
+    DropBracket,
+    /// Swaps its two brackets.
+    Reverse,
+    /// Gives it the brackets of a random pair.
+    Exchange,
+    /// Drops it with its body.
+    Drop,
+    /// Repeats it with its body.
+    Repeat,
+    /// Puts a random pair around it.
+    Wrap,
+}
+
+const CALL_EDITS: [CallEdit; 7] = [
+    CallEdit::Mismatch,
+    CallEdit::DropBracket,
+    CallEdit::Reverse,
+    CallEdit::Exchange,
+    CallEdit::Drop,
+    CallEdit::Repeat,
+    CallEdit::Wrap,
+];
+
 /// `count` words, each one of `originals` after one edit: a symbol dropped, added, replaced or
 /// moved; a closer mismatched; a pair reversed or exchanged; a call dropped, repeated, added or
 /// wrapped in another. There are none if there is no original or no symbol.
@@ -44,21 +73,21 @@ fn edit_call(
     let open = body.start - 1;
     let close = body.end;
     let &[opener, closer] = sampler.pick(pairs)? else { return None };
-    match sampler.below(7) {
-        0 if word[close] != closer => word[close] = closer,
-        0 | 1 => {
+    match CALL_EDITS[sampler.below(CALL_EDITS.len())] {
+        CallEdit::Mismatch if word[close] != closer => word[close] = closer,
+        CallEdit::Mismatch | CallEdit::DropBracket => {
             word.remove(if sampler.one_in(2) { open } else { close });
         }
-        2 => word.swap(open, close),
-        3 => {
+        CallEdit::Reverse => word.swap(open, close),
+        CallEdit::Exchange => {
             word[open] = opener;
             word[close] = closer;
         }
-        4 => {
+        CallEdit::Drop => {
             word.drain(open..=close);
         }
-        5 => *word = [&word[..=close], &word[open..]].concat(),
-        _ => {
+        CallEdit::Repeat => *word = [&word[..=close], &word[open..]].concat(),
+        CallEdit::Wrap => {
             word.insert(close + 1, closer);
             word.insert(open, opener);
         }

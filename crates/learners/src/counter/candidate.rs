@@ -1,5 +1,8 @@
-//! Counters with a control, and the cost by which one is chosen. It is a description length: the
-//! cost of the automaton's parts, and that of the errors which remain.
+//! Counters with a control, and the cost by which one is chosen. The cost is a penalised log
+//! error: the logarithm of the share of errors, plus a penalty for each part of the automaton. So each
+//! part must remove a fixed share of the errors, however noisy the model is.
+//!
+//! A guard is a counter whose sign a transition or an output depends on.
 
 use autex_automata::counter::{CounterAutomaton, MAX_COUNTERS, Signs, Transition};
 use autex_automata::{Moore, State, Symbol, TableError};
@@ -7,13 +10,18 @@ use autex_automata::{Moore, State, Symbol, TableError};
 use super::control::{Control, SignedTree};
 use super::increments::Counter;
 
-/// The cost is the logarithm of the share of errors plus these, so each part of an automaton must
-/// remove a fixed share of the errors, however noisy the model is.
+/// The penalty for each state of the control.
 const STATE_COST: f64 = 0.3;
+/// The penalty for each counter.
 const COUNTER_COST: f64 = 0.3;
+/// The penalty for each unit of a counter's size.
 const SIZE_COST: f64 = 0.1;
-const TEST_COST: f64 = 0.15;
-/// The share itself counts too, or no step away from a coin's accuracy would pay.
+/// The penalty for each guard.
+const GUARD_COST: f64 = 0.15;
+/// At most this many times the square root of their number of guards are charged for, or a large
+/// control could never pay for itself.
+const GUARD_ROOT_FACTOR: f64 = 2.5;
+/// The logarithm is nearly flat at 50% errors, so the share also counts linearly, with this weight.
 const ERROR_COST: f64 = 12.0;
 /// Errors well below this share are noise, and removing some of them earns little.
 const NOISE: f64 = 0.003;
@@ -32,13 +40,12 @@ pub(super) struct Candidate {
 impl Candidate {
     pub(super) fn new(counters: &[Counter], control: Control, sample: &SignedTree) -> Self {
         let errors = sample.errors(&control) as f64 / sample.weight() as f64;
-        let tests = tests(&control.targets, control.cells, counters.len())
-            + tests(&control.outputs, control.cells, counters.len());
-        // Many tests cost less each, or a large control could never pay for itself.
-        let test_cost = TEST_COST * (tests as f64).min(2.5 * (tests as f64).sqrt());
-        let error_cost = (errors + NOISE).ln() - if errors == 0.0 { EXACTNESS } else { 0.0 }
-            + ERROR_COST * errors;
-        let cost = error_cost + Self::least_size_cost(counters, control.states()) + test_cost;
+        let guards = guards(&control.targets, control.sign_patterns, counters.len())
+            + guards(&control.outputs, control.sign_patterns, counters.len());
+        let charged_guards = (guards as f64).min(GUARD_ROOT_FACTOR * (guards as f64).sqrt());
+        let guard_cost = GUARD_COST * charged_guards;
+        let error_cost = (errors + NOISE).ln() - exactness_bonus(errors) + ERROR_COST * errors;
+        let cost = error_cost + Self::least_size_cost(counters, control.states()) + guard_cost;
         Self { counters: counters.to_vec(), control, errors, cost }
     }
 
@@ -59,7 +66,7 @@ impl Candidate {
     /// The most states with which `counters` could cost less than this candidate, unless they are
     /// exact where it is not.
     pub(super) fn affordable_states(&self, counters: &[Counter]) -> usize {
-        let least = NOISE.ln() - if self.errors == 0.0 { EXACTNESS } else { 0.0 };
+        let least = NOISE.ln() - exactness_bonus(self.errors);
         ((self.cost - least - Self::least_size_cost(counters, 0)) / STATE_COST) as usize
     }
 
@@ -79,22 +86,24 @@ impl Candidate {
     /// Makes each transition and output test as few counters as are worth their cost. That also
     /// settles the entries which the sample never reaches.
     fn simplified(mut self, sample: &SignedTree) -> Self {
-        let cells = self.control.cells;
+        let sign_patterns = self.control.sign_patterns;
         let count = self.counters.len();
         // A subset of the counters is a mask, and the smallest are tried first.
         let mut subsets: Vec<usize> = (0..1 << count).collect();
         subsets.sort_by_key(|subset| subset.count_ones());
 
         // A row has the targets of one state and symbol. Each votes for itself as often as it is used.
-        for (row, usage) in sample.usage(&self.control).chunks(cells).enumerate() {
-            let mut votes = vec![vec![0; self.control.states()]; cells];
-            for (cell, &target) in self.control.targets[row * cells..][..cells].iter().enumerate() {
-                votes[cell][usize::from(target)] = usage[cell];
+        for (row, usage) in sample.usage(&self.control).chunks(sign_patterns).enumerate() {
+            let mut votes = vec![vec![0; self.control.states()]; sign_patterns];
+            for (pattern, &target) in
+                self.control.targets[row * sign_patterns..][..sign_patterns].iter().enumerate()
+            {
+                votes[pattern][usize::from(target)] = usage[pattern];
             }
             self.try_subsets(&subsets, sample, |control, subset| {
-                let targets = &mut control.targets[row * cells..][..cells];
-                let winners =
-                    winners(&votes, subset, count).unwrap_or(vec![targets[0].into(); cells]);
+                let targets = &mut control.targets[row * sign_patterns..][..sign_patterns];
+                let winners = winners(&votes, subset, count)
+                    .unwrap_or(vec![targets[0].into(); sign_patterns]);
                 for (target, winner) in targets.iter_mut().zip(winners) {
                     *target = winner as u8;
                 }
@@ -102,10 +111,12 @@ impl Candidate {
         }
 
         // The outputs of each state go by the classes of the words that end there.
-        for (state, votes) in sample.votes(&self.control).chunks(cells).enumerate() {
+        for (state, votes) in sample.votes(&self.control).chunks(sign_patterns).enumerate() {
             self.try_subsets(&subsets, sample, |control, subset| {
-                let winners = winners(votes, subset, count).unwrap_or(vec![0; cells]);
-                for (output, winner) in control.outputs[state * cells..].iter_mut().zip(winners) {
+                let winners = winners(votes, subset, count).unwrap_or(vec![0; sign_patterns]);
+                for (output, winner) in
+                    control.outputs[state * sign_patterns..].iter_mut().zip(winners)
+                {
                     *output = winner as u32;
                 }
             });
@@ -136,10 +147,10 @@ impl Candidate {
 
     /// The control, run beside the phases of each counter.
     pub(super) fn automaton(&self) -> Result<CounterAutomaton, TableError> {
-        let Control { cells, letters, targets, outputs } = &self.control;
+        let Control { sign_patterns, letters, targets, outputs } = &self.control;
         let next = |&(state, mut phases): &(u8, [State; MAX_COUNTERS]), letter: Symbol| {
             for (phase, counter) in phases.iter_mut().zip(&self.counters) {
-                *phase = counter.phases.next(*phase, Symbol::new(letter.index() / cells));
+                *phase = counter.phases.next(*phase, Symbol::new(letter.index() / sign_patterns));
             }
             (targets[usize::from(state) * letters + letter.index()], phases)
         };
@@ -151,27 +162,35 @@ impl Candidate {
                     .get(at)
                     .map_or(0, |counter| counter.increment(phases[at], symbol, signs.of(at)))
             };
-            let target = product.next(state, Symbol::new(symbol.index() * cells + signs.index()));
+            let target =
+                product.next(state, Symbol::new(symbol.index() * sign_patterns + signs.index()));
             Transition { target, add: std::array::from_fn(increment) }
         };
         let automaton = CounterAutomaton::from_fn(
-            (product.states(), letters / cells),
+            (product.states(), letters / sign_patterns),
             &self.counters.iter().map(|counter| counter.initial).collect::<Vec<_>>(),
             transition,
-            |state, signs| outputs[usize::from(product.output(state).0) * cells + signs.index()],
+            |state, signs| {
+                outputs[usize::from(product.output(state).0) * sign_patterns + signs.index()]
+            },
         )?;
         Ok(automaton.reduced())
     }
 }
 
-/// On how many counters each row of so many `cells` depends, in all.
-fn tests<T: PartialEq>(table: &[T], cells: usize, counters: usize) -> usize {
+/// What a candidate with this share of `errors` earns for having none.
+fn exactness_bonus(errors: f64) -> f64 {
+    if errors == 0.0 { EXACTNESS } else { 0.0 }
+}
+
+/// The number of guards in `table`, whose rows have an entry for each of the `sign_patterns`.
+fn guards<T: PartialEq>(table: &[T], sign_patterns: usize, counters: usize) -> usize {
     let matters = |row: &[T], stride: usize| {
         let is_level = |block: &[T]| block[..2 * stride] == block[stride..];
         !row.chunks(3 * stride).all(is_level)
     };
     let of_row = |row| (0..counters).filter(|&counter| matters(row, Signs::count(counter))).count();
-    table.chunks(cells).map(of_row).sum()
+    table.chunks(sign_patterns).map(of_row).sum()
 }
 
 /// For each combination of signs, the choice with the most `votes` among those that agree with it on

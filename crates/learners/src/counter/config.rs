@@ -25,12 +25,12 @@ pub struct CounterLearnerConfig {
     /// Under this share, a candidate may turn out exact once it is polished; 0.004 by default.
     pub nearly_exact: f64,
     /// A further counter is of no use if it leaves this share of the errors; 0.8 by default.
-    pub useless: f64,
+    pub max_remaining_errors: f64,
     /// About how many of the simplest counters are ranked, before the best are climbed from; 300 by
     /// default.
-    pub enumerated: usize,
+    pub ranked_counters: usize,
     /// Of so many of the simplest counters, all pairs are ranked; 40 by default.
-    pub paired: usize,
+    pub paired_counters: usize,
 }
 
 impl Default for CounterLearnerConfig {
@@ -43,9 +43,9 @@ impl Default for CounterLearnerConfig {
             clear_gain: 0.15,
             close: 0.02,
             nearly_exact: 0.004,
-            useless: 0.8,
-            enumerated: 300,
-            paired: 40,
+            max_remaining_errors: 0.8,
+            ranked_counters: 300,
+            paired_counters: 40,
         }
     }
 }

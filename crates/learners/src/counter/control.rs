@@ -8,12 +8,12 @@ use autex_automata::counter::{MAX_COUNTERS, Signs};
 use super::increments::Counter;
 use super::tree::PrefixTree;
 
-/// A Moore machine that also reads the signs of the counters. A cell is one combination of signs, and
-/// a letter is a symbol with the cell before it: `symbol × cells + cell`.
+/// A Moore machine that also reads the signs of the counters. A sign pattern has one sign for each
+/// counter, and a letter is a symbol with the pattern before it: `symbol × sign_patterns + pattern`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Control {
-    /// How many combinations of signs there are.
-    pub(super) cells: usize,
+    /// How many sign patterns there are.
+    pub(super) sign_patterns: usize,
     pub(super) letters: usize,
     /// By state, then letter.
     pub(super) targets: Vec<u8>,
@@ -23,13 +23,14 @@ pub(super) struct Control {
 
 impl Control {
     pub(super) fn states(&self) -> usize {
-        self.outputs.len() / self.cells
+        self.outputs.len() / self.sign_patterns
     }
 
     /// The first state that is never left and has one class.
     pub(super) fn sink(&self) -> Option<u8> {
         (0..self.states() as u8).find(|&state| {
-            let outputs = &self.outputs[usize::from(state) * self.cells..][..self.cells];
+            let outputs =
+                &self.outputs[usize::from(state) * self.sign_patterns..][..self.sign_patterns];
             let targets = &self.targets[usize::from(state) * self.letters..][..self.letters];
             targets.iter().all(|&to| to == state)
                 && outputs.iter().all(|&class| class == outputs[0])
@@ -38,9 +39,10 @@ impl Control {
 
     /// The control that takes one `counter` to be 0, and so reads one counter fewer.
     pub(super) fn without(&self, counter: usize) -> Self {
+        // Signs are digits in base 3, and the digit 0 stands for zero, so every third block is kept.
         let stride = Signs::count(counter);
         Self {
-            cells: self.cells / 3,
+            sign_patterns: self.sign_patterns / 3,
             letters: self.letters / 3,
             targets: self.targets.chunks(stride).step_by(3).flatten().copied().collect(),
             outputs: self.outputs.chunks(stride).step_by(3).flatten().copied().collect(),
@@ -61,7 +63,7 @@ struct Step {
 /// A sample as the control reads it, with the signs of some counters at each prefix.
 pub(super) struct SignedTree {
     steps: Vec<Step>,
-    cells: usize,
+    sign_patterns: usize,
     letters: usize,
     classes: usize,
     weight: u64,
@@ -76,18 +78,18 @@ impl SignedTree {
             counts.iter_mut().zip(counter.counts(tree)).for_each(|(all, count)| all[at] = count);
         }
         let signs: Vec<usize> = counts.iter().map(|counts| Signs::new(counts).index()).collect();
-        let cells = Signs::count(counters.len());
+        let sign_patterns = Signs::count(counters.len());
         let steps = tree.nodes.iter().zip(&signs).map(|(node, &own)| Step {
             parent: node.parent,
             weight: node.weight,
             class: node.class,
-            letter: (node.symbol.index() * cells + signs[node.parent as usize]) as u16,
+            letter: (node.symbol.index() * sign_patterns + signs[node.parent as usize]) as u16,
             signs: own as u8,
         });
         Self {
             steps: steps.collect(),
-            cells,
-            letters: tree.symbols * cells,
+            sign_patterns,
+            letters: tree.symbols * sign_patterns,
             classes: tree.classes(),
             weight: tree.weight(),
             work: Cell::new(0),
@@ -103,25 +105,31 @@ impl SignedTree {
     }
 
     pub(super) fn one_state(&self) -> Control {
-        let &Self { cells, letters, .. } = self;
-        Control { cells, letters, targets: vec![0; letters], outputs: vec![0; cells] }
+        let &Self { sign_patterns, letters, .. } = self;
+        Control {
+            sign_patterns,
+            letters,
+            targets: vec![0; letters],
+            outputs: vec![0; sign_patterns],
+        }
     }
 
     /// A start, a state for each last symbol, and a sink that nothing leads to yet.
     pub(super) fn last_symbol(&self) -> Control {
-        let &Self { cells, letters, .. } = self;
-        let symbols = letters / cells;
-        let mut targets = Vec::from_iter((0..letters).map(|letter| (1 + letter / cells) as u8));
+        let &Self { sign_patterns, letters, .. } = self;
+        let symbols = letters / sign_patterns;
+        let mut targets =
+            Vec::from_iter((0..letters).map(|letter| (1 + letter / sign_patterns) as u8));
         targets = targets.repeat(symbols + 1);
         targets.extend(vec![symbols as u8 + 1; letters]);
-        Control { cells, letters, targets, outputs: vec![0; (symbols + 2) * cells] }
+        Control { sign_patterns, letters, targets, outputs: vec![0; (symbols + 2) * sign_patterns] }
     }
 
     /// For each node, the signs before and after its last symbol, and the state of `control`.
     pub(super) fn contexts(&self, control: &Control) -> impl Iterator<Item = usize> {
         let context = |(state, step): (u8, &Step)| {
-            let end = usize::from(state) * self.cells + usize::from(step.signs);
-            end * self.letters + usize::from(step.letter)
+            let output_index = usize::from(state) * self.sign_patterns + usize::from(step.signs);
+            output_index * self.letters + usize::from(step.letter)
         };
         self.states(control).into_iter().zip(&self.steps).map(context)
     }
@@ -129,8 +137,9 @@ impl SignedTree {
     /// The weight of the nodes on which `control` is wrong.
     pub(super) fn errors(&self, control: &Control) -> u64 {
         let mut errors = 0;
-        self.run(control, |end, step| {
-            errors += u64::from(step.weight * u32::from(control.outputs[end] != step.class));
+        self.run(control, |output_index, step| {
+            errors +=
+                u64::from(step.weight * u32::from(control.outputs[output_index] != step.class));
         });
         errors
     }
@@ -158,37 +167,40 @@ impl SignedTree {
     pub(super) fn usage(&self, control: &Control) -> Vec<u64> {
         let states = self.states(control);
         let mut usage = vec![0; control.targets.len()];
-        self.steps[1..].iter().for_each(|step| usage[self.entry(&states, step)] += 1);
+        self.steps[1..].iter().for_each(|step| usage[self.transition_index(&states, step)] += 1);
         usage
     }
 
     /// For each transition, the weight of the errors that come within a few symbols of it.
-    pub(super) fn blame(&self, control: &Control) -> Vec<u64> {
+    pub(super) fn errors_after(&self, control: &Control) -> Vec<u64> {
         const REACH: usize = 4;
         let states = self.states(control);
-        let mut blame = vec![0; control.targets.len()];
+        let mut errors = vec![0; control.targets.len()];
         for (at, last) in self.steps.iter().enumerate() {
-            let end = usize::from(states[at]) * self.cells + usize::from(last.signs);
-            if control.outputs[end] != last.class {
+            let output_index =
+                usize::from(states[at]) * self.sign_patterns + usize::from(last.signs);
+            if control.outputs[output_index] != last.class {
                 let path =
                     std::iter::successors(Some(at), |&at| Some(self.steps[at].parent as usize));
                 for at in path.take(REACH).take_while(|&at| at > 0) {
-                    blame[self.entry(&states, &self.steps[at])] += u64::from(last.weight);
+                    errors[self.transition_index(&states, &self.steps[at])] +=
+                        u64::from(last.weight);
                 }
             }
         }
-        blame
+        errors
     }
 
     /// For each letter, the signs that most often follow it.
-    pub(super) fn landings(&self) -> Vec<usize> {
-        let mut counts = vec![0_u32; self.letters * self.cells];
+    pub(super) fn commonest_signs_after(&self) -> Vec<usize> {
+        let mut counts = vec![0_u32; self.letters * self.sign_patterns];
         for step in &self.steps[1..] {
-            counts[usize::from(step.letter) * self.cells + usize::from(step.signs)] += 1;
+            counts[usize::from(step.letter) * self.sign_patterns + usize::from(step.signs)] += 1;
         }
-        let commonest =
-            |counts: &[u32]| (0..self.cells).max_by_key(|&cell| counts[cell]).unwrap_or(0);
-        counts.chunks(self.cells).map(commonest).collect()
+        let commonest = |counts: &[u32]| {
+            (0..self.sign_patterns).max_by_key(|&pattern| counts[pattern]).unwrap_or(0)
+        };
+        counts.chunks(self.sign_patterns).map(commonest).collect()
     }
 
     /// By transition and then state, the errors saved if it led there. It is an estimate, as a word
@@ -203,13 +215,14 @@ impl SignedTree {
         for (at, step) in self.steps.iter().enumerate().skip(1).rev() {
             let (earlier, own) = below.split_at_mut(at * count);
             let own = &mut own[..count];
-            let outputs = control.outputs[usize::from(step.signs)..].iter().step_by(self.cells);
+            let outputs =
+                control.outputs[usize::from(step.signs)..].iter().step_by(self.sign_patterns);
             for (errors, &class) in own.iter_mut().zip(outputs) {
                 *errors += if class == step.class { 0 } else { step.weight as i32 };
             }
             let targets = control.targets[usize::from(step.letter)..].iter().step_by(self.letters);
             let parent = &mut earlier[step.parent as usize * count..][..count];
-            let gains = &mut gains[self.entry(&states, step) * count..][..count];
+            let gains = &mut gains[self.transition_index(&states, step) * count..][..count];
             let now = own[usize::from(states[at])];
             for (state, &target) in (0..count).zip(targets) {
                 parent[state] += own[usize::from(target)];
@@ -221,8 +234,8 @@ impl SignedTree {
 
     fn flat_votes(&self, control: &Control) -> Vec<u64> {
         let mut votes = vec![0; control.outputs.len() * self.classes];
-        self.run(control, |end, step| {
-            votes[end * self.classes + step.class as usize] += u64::from(step.weight);
+        self.run(control, |output_index, step| {
+            votes[output_index * self.classes + step.class as usize] += u64::from(step.weight);
         });
         votes
     }
@@ -237,16 +250,17 @@ impl SignedTree {
         self.work.update(|work| work + self.steps.len() as u64);
         let mut states = vec![0; self.steps.len()];
         for (at, step) in self.steps.iter().enumerate() {
-            let state = if at == 0 { 0 } else { control.targets[self.entry(&states, step)] };
+            let state =
+                if at == 0 { 0 } else { control.targets[self.transition_index(&states, step)] };
             states[at] = state;
-            visit(usize::from(state) * self.cells + usize::from(step.signs), step);
+            visit(usize::from(state) * self.sign_patterns + usize::from(step.signs), step);
         }
         states
     }
 
     /// The position in [`Control::targets`] of the transition that leads to `step`.
     #[inline]
-    fn entry(&self, states: &[u8], step: &Step) -> usize {
+    fn transition_index(&self, states: &[u8], step: &Step) -> usize {
         usize::from(states[step.parent as usize]) * self.letters + usize::from(step.letter)
     }
 }

@@ -10,19 +10,25 @@ use super::control::{Control, SignedTree};
 
 /// A further state that keeps more than this percentage of the errors is a stall. The control stops
 /// growing after two stalls in a row.
-const STALL: u64 = 93;
+const STALL_PERCENT: u64 = 93;
 /// From this size on, a control also stops growing if other counters had half its errors at its size.
-const LEAST_TRIAL: usize = 3;
-/// So many random ways to add a state get one step of descent, and so many that are aimed at errors.
-/// The best of them get a whole descent.
+const MIN_STATES_TO_ABANDON: usize = 3;
+/// How many random splits of a state get one step of descent.
 const RANDOM_SPLITS: usize = 8;
+/// How many splits that are aimed at errors get one step of descent.
 const AIMED_SPLITS: usize = 5;
-const FINISHED: usize = 2;
-/// Small controls also start afresh, since no split leads towards counting modulo a few.
+/// How many of the most promising controls get a whole descent.
+const FULL_DESCENTS: usize = 2;
+/// Controls of up to this size also start afresh, since no split leads towards counting modulo a few.
 const LARGEST_RESTART: usize = 4;
+/// How many random controls of such a size are tried.
 const RESTARTS: usize = 2;
+/// The most steps of one descent.
 const LONGEST_DESCENT: usize = 40;
+/// How many moves a step tries one by one, if they fail together.
 const SINGLE_MOVES: usize = 12;
+/// Shares are multiplied by this, so that they can be sorted as whole numbers.
+const FIXED_POINT: u64 = 256;
 
 /// A control, with the weight of its errors.
 #[derive(Clone)]
@@ -32,12 +38,12 @@ pub(super) struct Fit {
 }
 
 impl SignedTree {
-    /// The best control found of each size that `start` leads to. `records` has the fewest errors so
+    /// The best control found of each size that `start` leads to. `fewest_errors` has the fewest errors so
     /// far for each size that is allowed, from one state on.
     pub(super) fn fit(
         &self,
         start: Control,
-        records: &mut [u64],
+        fewest_errors: &mut [u64],
         deadline: &Deadline,
         rng: &mut impl Rng,
     ) -> Result<Vec<Fit>, ModelError> {
@@ -45,14 +51,14 @@ impl SignedTree {
         let mut stalls = 0;
         while let Some(last) = front.last() {
             let states = last.control.states();
-            let Some([record, _, ..]) = records.get_mut(states - 1..) else { break };
-            *record = last.errors.min(*record);
-            if last.errors == 0 || (states >= LEAST_TRIAL && last.errors > 2 * *record) {
+            let Some([fewest, _, ..]) = fewest_errors.get_mut(states - 1..) else { break };
+            *fewest = last.errors.min(*fewest);
+            if last.errors == 0 || (states >= MIN_STATES_TO_ABANDON && last.errors > 2 * *fewest) {
                 break;
             }
             deadline.check()?;
             let larger = self.grow(&last.control, rng);
-            stalls = if 100 * larger.errors > STALL * last.errors { stalls + 1 } else { 0 };
+            stalls = if 100 * larger.errors > STALL_PERCENT * last.errors { stalls + 1 } else { 0 };
             front.push(larger);
             if stalls == 2 {
                 break;
@@ -78,7 +84,7 @@ impl SignedTree {
 
     /// Redirects transitions until no move saves an error.
     pub(super) fn descend(&self, control: Control) -> Fit {
-        let mut fit = self.judge(control);
+        let mut fit = self.with_voted_outputs(control);
         for _ in 0..LONGEST_DESCENT {
             if !self.improve(&mut fit, SINGLE_MOVES) {
                 break;
@@ -99,7 +105,8 @@ impl SignedTree {
         Some(eager)
     }
 
-    fn judge(&self, mut control: Control) -> Fit {
+    /// `control` with the outputs that most of the sample has, and the errors that remain.
+    fn with_voted_outputs(&self, mut control: Control) -> Fit {
         Fit { errors: self.vote(&mut control), control }
     }
 
@@ -109,17 +116,17 @@ impl SignedTree {
             return false;
         }
         let gains = self.gains(&fit.control);
-        let best = |(entry, gains): (usize, &[i64])| {
+        let best = |(transition, gains): (usize, &[i64])| {
             let (gain, target) = gains.iter().copied().zip(0_u8..).max()?;
-            (gain > 0).then_some((Reverse(gain), entry, target))
+            (gain > 0).then_some((Reverse(gain), transition, target))
         };
         let mut moves: Vec<_> =
             gains.chunks(fit.control.states()).enumerate().filter_map(best).collect();
         moves.sort_unstable();
         let mut attempt = |moves: &[(Reverse<i64>, usize, u8)]| {
             let mut control = fit.control.clone();
-            moves.iter().for_each(|&(_, entry, target)| control.targets[entry] = target);
-            let moved = self.judge(control);
+            moves.iter().for_each(|&(_, transition, target)| control.targets[transition] = target);
+            let moved = self.with_voted_outputs(control);
             let is_better = moved.errors < fit.errors;
             if is_better {
                 *fit = moved;
@@ -127,8 +134,14 @@ impl SignedTree {
             is_better
         };
         let counts = std::iter::successors(Some(moves.len()), |count| Some(count / 3));
-        counts.take_while(|&count| count > 1).any(|count| attempt(&moves[..count]))
-            || moves.chunks(1).take(singles).filter(|single| attempt(single)).count() > 0
+        if counts.take_while(|&count| count > 1).any(|count| attempt(&moves[..count])) {
+            return true;
+        }
+        let mut has_improved = false;
+        for single in moves.chunks(1).take(singles) {
+            has_improved |= attempt(single);
+        }
+        has_improved
     }
 
     /// The best control found that has one state more.
@@ -136,47 +149,52 @@ impl SignedTree {
         // Each way to add a state gets one step of descent, which shows the promising ones.
         let mut screened = Vec::new();
         for larger in self.ways_to_grow(control, rng) {
-            let mut fit = self.judge(larger);
+            let mut fit = self.with_voted_outputs(larger);
             self.improve(&mut fit, 1);
             screened.push(fit);
         }
         screened.sort_by_key(|fit| fit.errors);
-        let mut starts = Vec::from_iter(screened.into_iter().take(FINISHED).map(|fit| fit.control));
+        let mut starts =
+            Vec::from_iter(screened.into_iter().take(FULL_DESCENTS).map(|fit| fit.control));
 
         let states = control.states();
-        for _ in 0..if states < LARGEST_RESTART { RESTARTS } else { 0 } {
-            let mut fresh = control.with_sink(0);
-            for row in fresh.targets.chunks_mut(control.cells) {
-                row.fill(rng.random_range(0..=states as u8));
+        if states < LARGEST_RESTART {
+            for _ in 0..RESTARTS {
+                let mut fresh = control.with_sink(0);
+                for row in fresh.targets.chunks_mut(control.sign_patterns) {
+                    row.fill(rng.random_range(0..=states as u8));
+                }
+                starts.push(fresh);
             }
-            starts.push(fresh);
         }
         let best = starts.into_iter().map(|start| self.descend(start)).min_by_key(|fit| fit.errors);
-        self.aligned(best.unwrap_or_else(|| self.judge(control.with_sink(0))))
+        self.aligned(best.unwrap_or_else(|| self.with_voted_outputs(control.with_sink(0))))
     }
 
     /// Controls with one state more: splits where errors follow, random splits, sinks and parities.
     fn ways_to_grow(&self, control: &Control, rng: &mut impl Rng) -> Vec<Control> {
         let usage = self.usage(control);
-        let blame = self.blame(control);
+        let errors = self.errors_after(control);
         // A transition is suspect if errors follow it often, and on a large share of its uses.
-        let mut suspects = Vec::from_iter((0..usage.len()).filter(|&at| blame[at] > 0));
+        let mut suspects = Vec::from_iter((0..usage.len()).filter(|&at| errors[at] > 0));
         suspects.sort_by_cached_key(|&at| {
-            Reverse(blame[at] * blame[at] * 256 / (blame[at] + usage[at]))
+            Reverse(errors[at] * errors[at] * FIXED_POINT / (errors[at] + usage[at]))
         });
         let aimed = suspects.into_iter().take(AIMED_SPLITS);
         let mut ways = Vec::from_iter(aimed.map(|at| control.split(&[at], false)));
 
-        let arrivals = control.arrivals(&usage);
-        let splits =
-            Vec::from_iter(arrivals.iter().flat_map(|group| [(group, false), (group, true)]));
+        let incoming_groups = control.incoming_groups(&usage);
+        let splits = Vec::from_iter(
+            incoming_groups.iter().flat_map(|group| [(group, false), (group, true)]),
+        );
         let random = splits.sample(rng, RANDOM_SPLITS);
         ways.extend(random.map(|&(group, keeps_loops)| control.split(group, keeps_loops)));
 
         ways.extend((0..2).map(|class| control.with_sink(class)));
         if control.states() == 1 {
             ways.extend(
-                (0..control.letters / control.cells).map(|symbol| control.with_parity(symbol)),
+                (0..control.letters / control.sign_patterns)
+                    .map(|symbol| control.with_parity(symbol)),
             );
         }
         ways
@@ -192,11 +210,11 @@ impl SignedTree {
     /// Renames states on one side of zero, while that saves a twentieth of the errors.
     fn aligned(&self, mut fit: Fit) -> Fit {
         let regions = fit.control.regions();
-        let landings = &self.landings();
+        let signs_after = &self.commonest_signs_after();
         while fit.errors > 0 {
             let control = &fit.control;
             let renamings = regions.iter().flat_map(|region| {
-                control.pairs().map(move |pair| control.renamed(pair, region, landings))
+                control.pairs().map(move |pair| control.renamed(pair, region, signs_after))
             });
             match self.best_of(renamings) {
                 Some(better) if 20 * better.errors < 19 * fit.errors => fit = better,
@@ -208,10 +226,10 @@ impl SignedTree {
 
     /// The best of `controls`, after the few most promising have had a descent.
     fn best_of(&self, controls: impl Iterator<Item = Control>) -> Option<Fit> {
-        let mut fits: Vec<Fit> = controls.map(|control| self.judge(control)).collect();
+        let mut fits: Vec<Fit> = controls.map(|control| self.with_voted_outputs(control)).collect();
         fits.sort_by_key(|fit| fit.errors);
         fits.into_iter()
-            .take(FINISHED)
+            .take(FULL_DESCENTS)
             .map(|fit| self.descend(fit.control))
             .min_by_key(|fit| fit.errors)
     }

@@ -10,7 +10,7 @@ impl Control {
     pub(super) fn with_sink(&self, class: Class) -> Self {
         let mut grown = self.clone();
         grown.targets.extend(vec![self.states() as u8; self.letters]);
-        grown.outputs.extend(vec![class; self.cells]);
+        grown.outputs.extend(vec![class; self.sign_patterns]);
         grown
     }
 
@@ -18,17 +18,20 @@ impl Control {
     pub(super) fn with_parity(&self, symbol: usize) -> Self {
         let mut grown = self.with_sink(0);
         for (targets, other) in grown.targets.chunks_mut(self.letters).zip([1, 0]) {
-            targets[symbol * self.cells..][..self.cells].fill(other);
+            targets[symbol * self.sign_patterns..][..self.sign_patterns].fill(other);
         }
         grown
     }
 
     /// The sets of transitions in use that share a target, and also a symbol, signs or a source.
-    pub(super) fn arrivals(&self, usage: &[u64]) -> Vec<Vec<usize>> {
-        let &Self { cells, letters, .. } = self;
-        // The keys of a transition are its symbol, its signs, its source, and its source and symbol.
+    pub(super) fn incoming_groups(&self, usage: &[u64]) -> Vec<Vec<usize>> {
+        let &Self { sign_patterns, letters, .. } = self;
+        let symbol_of = |at: usize| at % letters / sign_patterns;
+        let signs_of = |at: usize| at % sign_patterns;
+        let source_of = |at: usize| at / letters;
+        let source_and_symbol_of = |at: usize| at / sign_patterns;
         let keys: [&dyn Fn(usize) -> usize; 4] =
-            [&|at| at % letters / cells, &|at| at % cells, &|at| at / letters, &|at| at / cells];
+            [&symbol_of, &signs_of, &source_of, &source_and_symbol_of];
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for key in keys {
             let key = |at: usize| (self.targets[at], key(at));
@@ -54,13 +57,13 @@ impl Control {
         let looped = |&to: &u8| if keeps_loops && to == state { copy } else { to };
         let row: Vec<u8> = row[own * self.letters..][..self.letters].iter().map(looped).collect();
         split.targets.extend(row);
-        split.outputs.extend_from_within(own * self.cells..(own + 1) * self.cells);
+        split.outputs.extend_from_within(own * self.sign_patterns..(own + 1) * self.sign_patterns);
         split
     }
 
     /// With two states as one, which follows the busier of them on each letter.
     pub(super) fn merged(&self, usage: &[u64], (kept, gone): (usize, usize)) -> Self {
-        let &Self { cells, letters, .. } = self;
+        let &Self { sign_patterns, letters, .. } = self;
         let mut merged = self.clone();
         for (ours, theirs) in (kept * letters..).zip(gone * letters..).take(letters) {
             if usage[theirs] > usage[ours] {
@@ -68,7 +71,7 @@ impl Control {
             }
         }
         merged.targets.drain(gone * letters..(gone + 1) * letters);
-        merged.outputs.drain(gone * cells..(gone + 1) * cells);
+        merged.outputs.drain(gone * sign_patterns..(gone + 1) * sign_patterns);
         for target in &mut merged.targets {
             let old = usize::from(*target);
             *target = if old == gone { kept } else { old - usize::from(old > gone) } as u8;
@@ -76,23 +79,26 @@ impl Control {
         merged
     }
 
-    /// With the names of two states exchanged wherever the signs lie in `region`. Words stay long on
-    /// one side of zero, so each side may learn the right states under names of its own.
+    /// With two states swapped wherever the signs lie in `region`. Words stay on one side of zero for
+    /// long, so the search may number the same states differently on each side. `signs_after` has the
+    /// commonest signs after each letter.
     pub(super) fn renamed(
         &self,
         (p, q): (usize, usize),
         region: &[bool],
-        landings: &[usize],
+        signs_after: &[usize],
     ) -> Self {
         let mut renamed = self.clone();
-        for letter in (0..self.letters).filter(|letter| region[letter % self.cells]) {
+        for letter in (0..self.letters).filter(|letter| region[letter % self.sign_patterns]) {
             renamed.targets.swap(p * self.letters + letter, q * self.letters + letter);
         }
-        for cell in (0..self.cells).filter(|&cell| region[cell]) {
-            renamed.outputs.swap(p * self.cells + cell, q * self.cells + cell);
+        for pattern in (0..self.sign_patterns).filter(|&pattern| region[pattern]) {
+            renamed
+                .outputs
+                .swap(p * self.sign_patterns + pattern, q * self.sign_patterns + pattern);
         }
-        for (target, &landing) in renamed.targets.iter_mut().zip(landings.iter().cycle()) {
-            if region[landing] && [p, q].contains(&usize::from(*target)) {
+        for (target, &signs) in renamed.targets.iter_mut().zip(signs_after.iter().cycle()) {
+            if region[signs] && [p, q].contains(&usize::from(*target)) {
                 *target = (p + q) as u8 - *target;
             }
         }
@@ -102,7 +108,7 @@ impl Control {
     /// The sets of signs in which no, one or two counters are on a given side of zero.
     pub(super) fn regions(&self) -> Vec<Vec<bool>> {
         let counters =
-            (0..MAX_COUNTERS).take_while(|&count| Signs::count(count) < self.cells).count();
+            (0..MAX_COUNTERS).take_while(|&count| Signs::count(count) < self.sign_patterns).count();
         let given = |side: Signs| (0..counters).filter(move |&counter| side.of(counter) != 0);
         let region = |side: Signs| {
             Signs::all(counters)

@@ -13,7 +13,7 @@ const LONGEST_CLIMB: usize = 6;
 const MOST_CLASSES: usize = 8;
 /// A counter's sign now and before the last symbol, and whether it was ever positive or negative.
 const HISTORIES: usize = 3 * 3 * 4;
-/// The code length of a tally, for each nat of its weight's logarithm.
+/// Each tally in use costs this many times the logarithm of its weight, as parameters do in BIC.
 const TALLY_COST: f64 = 3.0;
 /// By this share, each unit of a counter's size lengthens its code.
 const SIZE_COST: f64 = 0.004;
@@ -42,16 +42,16 @@ impl<'a> Ranking<'a> {
         Self { tree, classes, offsets, tallies, scored: Vec::new() }
     }
 
-    /// Scores about so many of the simplest counters over `phases`, and climbs from the best.
+    /// Scores about `ranked_counters` of the simplest counters over `phases`, and climbs from the best.
     pub(super) fn explore(
         &mut self,
         phases: &Dfa,
-        enumerated: usize,
+        ranked_counters: usize,
         deadline: &Deadline,
     ) -> Result<(), ModelError> {
         let features = self.features(phases);
         let mut scored: Vec<(f64, Counter)> = Vec::new();
-        let mut open = Counter::simplest(phases, enumerated);
+        let mut open = Counter::simplest(phases, ranked_counters);
         for _ in 0..=LONGEST_CLIMB {
             for counter in open {
                 deadline.check()?;
@@ -99,19 +99,20 @@ impl<'a> Ranking<'a> {
             let (before, seen) = runs[node.parent as usize];
             let step = i32::from(counter.increments[features[at]]);
             let count = before + if counter.has_floor && before <= 0 { step.max(0) } else { step };
-            runs[at] = (count, seen | digit(count));
-            let history = (runs[at].1 * 3 + digit(before)) * 3 + digit(count);
+            let signs_seen = seen | digit(count);
+            runs[at] = (count, signs_seen);
+            let history = (signs_seen * 3 + digit(before)) * 3 + digit(count);
             self.tallies[self.offsets[at] + history * self.classes] += node.weight;
         }
-        let entropy = |weight: u32| f64::from(weight) * f64::from(weight.max(1)).ln();
-        let cell = |tally: &[u32]| match tally.iter().sum::<u32>() {
+        let x_ln_x = |weight: u32| f64::from(weight) * f64::from(weight.max(1)).ln();
+        let tally_length = |tally: &[u32]| match tally.iter().sum::<u32>() {
             0 => 0.0,
             all => {
-                entropy(all) - tally.iter().map(|&weight| entropy(weight)).sum::<f64>()
+                x_ln_x(all) - tally.iter().map(|&weight| x_ln_x(weight)).sum::<f64>()
                     + TALLY_COST * f64::from(all + 1).ln()
             }
         };
-        let length: f64 = self.tallies.chunks(self.classes).map(cell).sum();
+        let length: f64 = self.tallies.chunks(self.classes).map(tally_length).sum();
         length * (1.0 + SIZE_COST * counter.size() as f64)
     }
 }

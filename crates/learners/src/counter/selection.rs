@@ -11,6 +11,9 @@ use super::increments::{Counter, usual_phases};
 use super::ranking::Ranking;
 use super::tree::PrefixTree;
 
+/// Polishing lowers a candidate's cost, so one that costs up to this much more than the best gets it.
+const POLISHING_MARGIN: f64 = 1.0;
+
 /// Why a search ended before it was done.
 pub(super) enum Halt {
     OutOfWork,
@@ -26,15 +29,15 @@ impl From<ModelError> for Halt {
 /// One search. It keeps its candidates, so the best so far stands however it ends.
 pub(super) struct Selection<'a> {
     /// The small sample, on which controls are searched.
-    core: &'a PrefixTree,
+    small_sample: &'a PrefixTree,
     /// The large one, on which candidates are compared.
-    whole: &'a PrefixTree,
+    full_sample: &'a PrefixTree,
     config: &'a CounterLearnerConfig,
     deadline: &'a Deadline,
     work_left: &'a mut u64,
     rng: &'a mut Pcg64Mcg,
     /// For each size that a control may have, the fewest errors on the small sample so far.
-    records: Vec<u64>,
+    fewest_errors_by_size: Vec<u64>,
     /// Each set of counters that was fitted from scratch, with its best control.
     fitted: Vec<Candidate>,
     /// The last hypothesis, and controls that were made from others. A fresh fit may better each.
@@ -43,23 +46,23 @@ pub(super) struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub(super) fn new(
-        core: &'a PrefixTree,
-        whole: &'a PrefixTree,
+        small_sample: &'a PrefixTree,
+        full_sample: &'a PrefixTree,
         max_states: usize,
         config: &'a CounterLearnerConfig,
         deadline: &'a Deadline,
         work_left: &'a mut u64,
         rng: &'a mut Pcg64Mcg,
     ) -> Self {
-        let records = vec![u64::MAX; max_states];
+        let fewest_errors_by_size = vec![u64::MAX; max_states];
         Self {
-            core,
-            whole,
+            small_sample,
+            full_sample,
             config,
             deadline,
             work_left,
             rng,
-            records,
+            fewest_errors_by_size,
             fitted: Vec::new(),
             inherited: Vec::new(),
         }
@@ -68,9 +71,10 @@ impl<'a> Selection<'a> {
     /// The candidate of the least cost. One without counters must also have no more errors: where few
     /// words are accepted, the control that rejects all would otherwise win by its size.
     pub(super) fn best(&self) -> Option<&Candidate> {
-        let cheapest = |counts: bool| {
+        let cheapest = |wants_counters: bool| {
             let all = self.inherited.iter().chain(&self.fitted);
-            all.filter(|candidate| candidate.counters.is_empty() != counts)
+            let has_counters = |candidate: &Candidate| !candidate.counters.is_empty();
+            all.filter(|candidate| has_counters(candidate) == wants_counters)
                 .min_by(|a, b| a.cost.total_cmp(&b.cost))
         };
         match (cheapest(false), cheapest(true)) {
@@ -84,8 +88,8 @@ impl<'a> Selection<'a> {
 
     /// Enters `earlier` as it is, and returns its cost on the samples as they are now.
     pub(super) fn inherit(&mut self, earlier: &Candidate) -> f64 {
-        let whole = SignedTree::new(self.whole, &earlier.counters);
-        let unchanged = Candidate::new(&earlier.counters, earlier.control.clone(), &whole);
+        let full_sample = SignedTree::new(self.full_sample, &earlier.counters);
+        let unchanged = Candidate::new(&earlier.counters, earlier.control.clone(), &full_sample);
         let cost = unchanged.cost;
         self.inherited.push(unchanged);
         cost
@@ -128,7 +132,7 @@ impl<'a> Selection<'a> {
             let larger = self.exchange(larger, &plain)?;
 
             // The first counter always gets a second, since one of two may explain little alone.
-            let is_useless = larger.errors >= self.config.useless * base.errors;
+            let is_useless = larger.errors >= self.config.max_remaining_errors * base.errors;
             let is_enough = larger.errors < self.config.close && larger.control.sink().is_none();
             if (count > 1 && (is_useless || is_enough))
                 || self.best().is_some_and(Candidate::is_convincing)
@@ -143,7 +147,7 @@ impl<'a> Selection<'a> {
     /// Tries one counter with phases, and a second beside it if the first is under the `cost_to_beat`.
     fn add_counters_with_phases(&mut self, cost_to_beat: f64) -> Result<(), Halt> {
         let finite = self.fit(&[])?;
-        let mut phases = usual_phases(self.core.symbols);
+        let mut phases = usual_phases(self.small_sample.symbols);
         phases.extend(as_phases(&finite.control).filter(|learned| !phases.contains(learned)));
         let Some(first) = self.extend(&finite, &phases, 0)? else { return Ok(()) };
         if first.errors > self.config.nearly_exact && first.cost < cost_to_beat {
@@ -154,7 +158,7 @@ impl<'a> Selection<'a> {
     }
 
     fn one_phase(&self) -> Dfa {
-        Dfa::constant(self.core.symbols, false)
+        Dfa::constant(self.small_sample.symbols, false)
     }
 
     /// The best candidate that has one [promising](Self::promising) counter more than `base`.
@@ -162,10 +166,10 @@ impl<'a> Selection<'a> {
         &mut self,
         base: &Candidate,
         phases: &[Dfa],
-        simple: usize,
+        extra_simple_counters: usize,
     ) -> Result<Option<Candidate>, Halt> {
         let mut best: Option<Candidate> = None;
-        for counter in self.promising(base, phases, simple)? {
+        for counter in self.promising(base, phases, extra_simple_counters)? {
             let fitted = self.fit(&[&base.counters[..], &[counter]].concat())?;
             let cannot_be_bettered =
                 fitted.is_convincing() && fitted.counters.iter().all(Counter::is_simplest);
@@ -179,14 +183,14 @@ impl<'a> Selection<'a> {
 
     /// The two best pairs of small counters, for a model in which neither tells much without the other.
     fn promising_pairs(&self) -> Result<Vec<[Counter; 2]>, Halt> {
-        let mut small = Counter::simplest(&self.one_phase(), self.config.enumerated);
+        let mut small = Counter::simplest(&self.one_phase(), self.config.ranked_counters);
         small.sort_by_key(|counter| counter.increments.iter().map(|step| step.abs()).max());
-        small.truncate(self.config.paired);
+        small.truncate(self.config.paired_counters);
         let mut pairs = Vec::new();
         for (at, first) in small.iter().enumerate() {
             self.deadline.check()?;
-            let signed = SignedTree::new(self.core, std::slice::from_ref(first));
-            let mut ranking = Ranking::new(self.core, signed.contexts(&signed.one_state()));
+            let signed = SignedTree::new(self.small_sample, std::slice::from_ref(first));
+            let mut ranking = Ranking::new(self.small_sample, signed.contexts(&signed.one_state()));
             let lengths = ranking.code_lengths(&small[..at]);
             pairs.extend(
                 lengths.into_iter().zip(&small).map(|(length, second)| (length, [first, second])),
@@ -196,22 +200,23 @@ impl<'a> Selection<'a> {
         Ok(pairs.into_iter().take(2).map(|(_, pair)| pair.map(Counter::clone)).collect())
     }
 
-    /// The counters that are worth a control: by each of two rankings the best, and so many of the
-    /// `simple` ones too. Where words balance several symbols, a mix of their counts ranks above those.
+    /// The counters that are worth a control: by each of two rankings the best, and some
+    /// `extra_simple_counters`. Where words balance several symbols, a sum of several true counters can
+    /// outrank each of them, so simple ones are tried too.
     fn promising(
         &self,
         base: &Candidate,
         phases: &[Dfa],
-        simple: usize,
+        extra_simple_counters: usize,
     ) -> Result<Vec<Counter>, Halt> {
-        let signed = SignedTree::new(self.core, &base.counters);
+        let signed = SignedTree::new(self.small_sample, &base.counters);
         let mut chosen = Vec::new();
         // The control explains what is regular, but it may also hide a count by following it for a few
         // steps. So counters are ranked both without it and with it.
         for control in [&signed.one_state(), &base.control] {
-            let mut ranking = Ranking::new(self.core, signed.contexts(control));
+            let mut ranking = Ranking::new(self.small_sample, signed.contexts(control));
             for phases in phases {
-                ranking.explore(phases, self.config.enumerated, self.deadline)?;
+                ranking.explore(phases, self.config.ranked_counters, self.deadline)?;
             }
             let mut ranked = ranking.into_counters();
             ranked.retain(|counter| !base.counters.contains(counter) && !chosen.contains(counter));
@@ -219,7 +224,7 @@ impl<'a> Selection<'a> {
             let best = ranked.next();
             let others =
                 ranked.filter(|counter| counter.is_simplest() && Some(counter) != best.as_ref());
-            chosen.extend(others.take(simple));
+            chosen.extend(others.take(extra_simple_counters));
             chosen.extend(best);
         }
         chosen.sort_by_key(Counter::size);
@@ -256,8 +261,8 @@ impl<'a> Selection<'a> {
 
             // The cheapest try is the same control without the counter.
             if is_nearly_exact {
-                let whole = SignedTree::new(self.whole, &others);
-                let fewer = Candidate::polished(&others, best.control.without(at), &whole);
+                let full_sample = SignedTree::new(self.full_sample, &others);
+                let fewer = Candidate::polished(&others, best.control.without(at), &full_sample);
                 if fewer.cost < best.cost {
                     self.inherited.push(fewer.clone());
                     best = fewer;
@@ -269,9 +274,12 @@ impl<'a> Selection<'a> {
             let base = self.fit(&others)?;
             let needs_no_other = (base.is_convincing() && base.cost <= best.cost)
                 || (is_nearly_exact && counter.is_simplest());
-            let simple = if is_nearly_exact { 2 } else { 0 };
-            let alternative =
-                if needs_no_other { Some(base) } else { self.extend(&base, phases, simple)? };
+            let extra_simple_counters = if is_nearly_exact { 2 } else { 0 };
+            let alternative = if needs_no_other {
+                Some(base)
+            } else {
+                self.extend(&base, phases, extra_simple_counters)?
+            };
             if let Some(alternative) = alternative {
                 best = cheaper(best, alternative);
             }
@@ -291,8 +299,9 @@ impl<'a> Selection<'a> {
         if *self.work_left == 0 {
             return Err(Halt::OutOfWork);
         }
-        let affordable =
-            self.best().map_or(self.records.len(), |best| best.affordable_states(&counters));
+        let affordable = self
+            .best()
+            .map_or(self.fewest_errors_by_size.len(), |best| best.affordable_states(&counters));
         let fitted = self.fit_from(&counters, None, affordable + SLACK)?;
         self.fitted.push(fitted.clone());
         Ok(fitted)
@@ -305,13 +314,18 @@ impl<'a> Selection<'a> {
         start: Option<Control>,
         max_states: usize,
     ) -> Result<Candidate, Halt> {
-        let core = SignedTree::new(self.core, counters);
-        let whole = SignedTree::new(self.whole, counters);
-        let start = start.unwrap_or_else(|| core.one_state());
-        let sizes = max_states.min(self.records.len());
-        let fits = core.fit(start, &mut self.records[..sizes], self.deadline, self.rng)?;
+        let small_sample = SignedTree::new(self.small_sample, counters);
+        let full_sample = SignedTree::new(self.full_sample, counters);
+        let start = start.unwrap_or_else(|| small_sample.one_state());
+        let sizes = max_states.min(self.fewest_errors_by_size.len());
+        let fits = small_sample.fit(
+            start,
+            &mut self.fewest_errors_by_size[..sizes],
+            self.deadline,
+            self.rng,
+        )?;
         let mut front = Vec::from_iter(
-            fits.into_iter().map(|fit| Candidate::voted(counters, fit.control, &whole)),
+            fits.into_iter().map(|fit| Candidate::voted(counters, fit.control, &full_sample)),
         );
         front.sort_by(|a, b| a.cost.total_cmp(&b.cost));
 
@@ -325,42 +339,45 @@ impl<'a> Selection<'a> {
         let mut best = front[0].clone();
         for finalist in [&front[0]].into_iter().chain(most_faithful) {
             self.deadline.check()?;
-            if finalist.cost < cost_to_beat + 1.0 || finalist.errors < nearly_exact {
-                best =
-                    cheaper(Candidate::polished(counters, finalist.control.clone(), &whole), best);
+            if finalist.cost < cost_to_beat + POLISHING_MARGIN || finalist.errors < nearly_exact {
+                best = cheaper(
+                    Candidate::polished(counters, finalist.control.clone(), &full_sample),
+                    best,
+                );
             }
         }
-        if self.core.symbols + 2 <= self.records.len() {
-            best = self.try_last_symbol(best, &core, &whole)?;
+        if self.small_sample.symbols + 2 <= self.fewest_errors_by_size.len() {
+            best = self.try_last_symbol(best, &small_sample, &full_sample)?;
         }
-        *self.work_left = self.work_left.saturating_sub(core.work() + whole.work());
+        *self.work_left = self.work_left.saturating_sub(small_sample.work() + full_sample.work());
         Ok(best)
     }
 
     /// Where symbols come in a fixed order, a state for each last symbol says so more plainly than
-    /// tests of counters do. That control is shrunk for as long as it gets cheaper.
+    /// guards do. That control is shrunk for as long as it gets cheaper.
     fn try_last_symbol(
         &self,
         mut best: Candidate,
-        core: &SignedTree,
-        whole: &SignedTree,
+        small_sample: &SignedTree,
+        full_sample: &SignedTree,
     ) -> Result<Candidate, Halt> {
         let counters = best.counters.clone();
         let fewest_errors = self.best().map_or(best.errors, |known| known.errors.min(best.errors));
         let is_faithful = |control: &Control| {
-            Candidate::voted(&counters, control.clone(), whole).errors
+            Candidate::voted(&counters, control.clone(), full_sample).errors
                 <= fewest_errors + self.config.nearly_exact
         };
-        let mut control = core.last_symbol();
-        core.vote(&mut control);
-        let mut next = core.giving_up_early(&control).map(|eager| core.descend(eager));
+        let mut control = small_sample.last_symbol();
+        small_sample.vote(&mut control);
+        let mut next =
+            small_sample.giving_up_early(&control).map(|eager| small_sample.descend(eager));
         let mut last_cost = f64::INFINITY;
         while let Some(fit) = next.take().filter(|fit| is_faithful(&fit.control)) {
             self.deadline.check()?;
-            let ordered = Candidate::polished(&counters, fit.control, whole);
+            let ordered = Candidate::polished(&counters, fit.control, full_sample);
             if ordered.cost < last_cost {
                 last_cost = ordered.cost;
-                next = core.shrink(&ordered.control);
+                next = small_sample.shrink(&ordered.control);
             }
             best = cheaper(best, ordered);
         }

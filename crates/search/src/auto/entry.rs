@@ -102,19 +102,22 @@ pub(super) trait Entry {
 }
 
 /// A finished search under the name of its kind.
-pub(super) struct Named<K: MachineKind>(pub(super) &'static str, pub(super) Finished<K>);
+pub(super) struct Named<K: MachineKind> {
+    pub(super) name: &'static str,
+    pub(super) finished: Finished<K>,
+}
 
 impl<K: MachineKind<Label = Option<Class>, Machine: Comparable>> Entry for Named<K> {
     fn kind(&self) -> &'static str {
-        self.0
+        self.name
     }
 
     fn machine(&self) -> &dyn Comparable {
-        self.1.search.result()
+        self.finished.search.result()
     }
 
     fn own_fidelity(&self) -> f64 {
-        self.machine().fidelity(&self.1.search.validation)
+        self.machine().fidelity(&self.finished.search.validation)
     }
 
     fn measure(
@@ -123,7 +126,7 @@ impl<K: MachineKind<Label = Option<Class>, Machine: Comparable>> Entry for Named
         test: &Words,
         job: &mut Job<'_>,
     ) -> Result<Extraction, ExtractError> {
-        let Self(_, mut finished) = *self;
+        let mut finished = self.finished;
         if let Some(error) = error {
             finished.stop = cut_short(finished.stop, error);
         }

@@ -4,7 +4,7 @@
 //! grammar are tried once there is a sign that it will not do. No test word has a say in any of this.
 
 mod entry;
-mod ladder;
+mod witness;
 
 use std::ops::ControlFlow;
 
@@ -14,7 +14,7 @@ use autex_words::lengths::shares;
 use autex_words::{Counting, Sample, Sampler};
 
 use self::entry::{Comparable, Entry, Named};
-use self::ladder::find_ladder;
+use self::witness::find_pumping_witness;
 use crate::config::AutoConfig;
 use crate::counter::Counter;
 use crate::driver::{Finished, drive, drive_under};
@@ -27,11 +27,26 @@ use crate::kind::{MachineKind, Search};
 use crate::names::Kind;
 use crate::procedural::{Detection, Procedural};
 
+/// The share of the remaining time for reviewing the final result of the finite search.
+const LAST_REVIEW_SHARE: f64 = 0.5;
+/// The second search for counters gets this many times the work of the first.
+const SECOND_WORK_FACTOR: u64 = 8;
+
+/// When a review tries the other kinds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TryOthers {
+    /// Only if the model shows a sign of counting.
+    WithWitness,
+    /// Without such a sign too, since the finite machine keeps growing.
+    EvenWithoutWitness,
+}
+
 pub(crate) fn extract(test: &Words, job: &mut Job<'_>) -> Result<Extraction, ExtractError> {
     let config = &job.options.config.auto;
     let kind = if job.model.task() == Task::Classifier { Kind::Moore } else { Kind::Dfa };
     let sampler = Sampler::new(job.model.symbols(), job.options.seed);
-    let mut front = KindFront { config, others: None, comparison: None, wins_in_a_row: 0, sampler };
+    let mut choice =
+        KindChoice { config, others: None, comparison: None, wins_in_a_row: 0, sampler };
 
     // The finite search is reviewed after each epoch, and ends once another kind has clearly won.
     let mut is_decided = false;
@@ -42,10 +57,12 @@ pub(crate) fn extract(test: &Words, job: &mut Job<'_>) -> Result<Extraction, Ext
         let errors = 1.0 - search.front().choice().score;
         let keeps_growing =
             search.plan().training >= config.long_search && errors > config.negligible_error;
-        if let Err(error) = front.review(search, keeps_growing, job) {
+        let try_others =
+            if keeps_growing { TryOthers::EvenWithoutWitness } else { TryOthers::WithWitness };
+        if let Err(error) = choice.review(search, try_others, job) {
             return ControlFlow::Break(error.into());
         }
-        is_decided = front.is_decided();
+        is_decided = choice.is_decided();
         if is_decided { ControlFlow::Break(Stop::Stable) } else { ControlFlow::Continue(()) }
     });
 
@@ -57,18 +74,21 @@ pub(crate) fn extract(test: &Words, job: &mut Job<'_>) -> Result<Extraction, Ext
     };
     if !is_decided && error.is_none() {
         job.model.set_end(job.closing_deadline());
-        let reviewed = job.within(0.5, |job| front.review(&finite.search, false, job));
-        // A model that the time limit has broken off fails too, and that is no news.
+        let reviewed = job.within(LAST_REVIEW_SHARE, |job| {
+            choice.review(&finite.search, TryOthers::WithWitness, job)
+        });
+        // A model that was cut off at the time limit may fail as a result, which is not reported.
         error = reviewed
             .err()
             .filter(|error| *error != ModelError::TimeLimit && finite.stop != Stop::TimeLimit);
     }
 
-    let mut entries: Vec<Box<dyn Entry>> = vec![Box::new(Named(kind.name(), finite))];
-    let Some(comparison) = front.comparison else {
+    let mut entries: Vec<Box<dyn Entry>> =
+        vec![Box::new(Named { name: kind.name(), finished: finite })];
+    let Some(comparison) = choice.comparison else {
         return entries.remove(0).measure(error, test, job);
     };
-    entries.extend(front.others.into_iter().flatten());
+    entries.extend(choice.others.into_iter().flatten());
     let fidelities =
         entries.iter().map(|entry| entry.kind()).zip(comparison.deep_fidelities).collect();
     let kinds_tried = Some(KindsTried { fidelities, max_length: deep_length(job) });
@@ -79,7 +99,7 @@ pub(crate) fn extract(test: &Words, job: &mut Job<'_>) -> Result<Extraction, Ext
 }
 
 /// The results of the kinds beside the finite one, and how they compare with it.
-struct KindFront<'c> {
+struct KindChoice<'c> {
     config: &'c AutoConfig,
     /// The simplest kind first. It is `None` until they have been tried.
     others: Option<Vec<Box<dyn Entry>>>,
@@ -95,12 +115,12 @@ struct Comparison {
     winner: usize,
 }
 
-impl KindFront<'_> {
+impl KindChoice<'_> {
     /// Tries the other kinds if there is a reason to, and compares them with the finite choice.
     fn review(
         &mut self,
         search: &Search<Finite>,
-        keeps_growing: bool,
+        try_others: TryOthers,
         job: &mut Job<'_>,
     ) -> Result<(), ModelError> {
         let machine = search.result();
@@ -116,8 +136,8 @@ impl KindFront<'_> {
             if is_perfect && is_shallow() {
                 return Ok(());
             }
-            let ladder = self.seek_ladder(search, job)?;
-            if ladder.is_none() && !keeps_growing {
+            let witness = self.seek_witness(search, job)?;
+            if witness.is_none() && try_others == TryOthers::WithWitness {
                 return Ok(());
             }
             log::info!("a finite machine may not do, so other kinds are tried");
@@ -127,7 +147,7 @@ impl KindFront<'_> {
                 job.options.max_length,
                 &mut self.sampler,
             )?;
-            hints.extend(ladder);
+            hints.extend(witness);
             // They get one try, even if it is cut short.
             self.others = Some(Vec::new());
             self.others = Some(self.try_others(machine, &hints, job)?);
@@ -154,7 +174,7 @@ impl KindFront<'_> {
     }
 
     /// Pumps the finite choice's short words, the hints, and the shortest words on which it is wrong.
-    fn seek_ladder(
+    fn seek_witness(
         &mut self,
         search: &Search<Finite>,
         job: &mut Job<'_>,
@@ -171,11 +191,11 @@ impl KindFront<'_> {
         words.extend(
             others.filter(|word| word.len() <= job.options.max_length).cycle().take(count / 4),
         );
-        job.model.ask(|teacher| find_ladder(&words, &errors, &mut self.sampler, teacher))
+        job.model.ask(|teacher| find_pumping_witness(&words, &errors, &mut self.sampler, teacher))
     }
 
-    /// Counters come first: one is simpler than a stack, and nothing is clearly better than them where
-    /// they are all but perfect.
+    /// Counters are tried first, since they are simpler than a stack. A grammar is tried only if they
+    /// leave errors or run out of work.
     fn try_others(
         &mut self,
         finite: &dyn Comparable,
@@ -198,19 +218,18 @@ impl KindFront<'_> {
             })?;
         }
         if needs_more_work {
-            counting =
-                match self.reaches(finite, grammar.as_ref(), config.sufficient_fidelity, job)? {
-                    true => None,
-                    false => search_counters(config.first_counter_work.saturating_mul(8), job)?,
-                };
+            let grammar_suffices =
+                self.reaches(finite, grammar.as_ref(), config.sufficient_fidelity, job)?;
+            let more_work = config.first_counter_work.saturating_mul(SECOND_WORK_FACTOR);
+            counting = if grammar_suffices { None } else { search_counters(more_work, job)? };
         }
 
         let mut others: Vec<Box<dyn Entry>> = Vec::new();
         if let Some(found) = counting.filter(|found| found.search.result().counters() > 0) {
-            others.push(Box::new(Named(Kind::Counter.name(), found)));
+            others.push(Box::new(Named { name: Kind::Counter.name(), finished: found }));
         }
         if let Some(found) = grammar {
-            others.push(Box::new(Named(Kind::Spa.name(), found)));
+            others.push(Box::new(Named { name: Kind::Spa.name(), finished: found }));
         }
         Ok(others)
     }

@@ -19,13 +19,13 @@ settings! {
         /// The first stage learns from words of up to this length. A network is right on short words
         /// if it is right anywhere, while the long ones that it accepts by mistake may outnumber those
         /// of its language.
-        short_length: usize = 8,
-        /// It gets only so many hints, since those may come from a machine that has learned the
+        first_stage_length: usize = 8,
+        /// The most hints that the first stage gets, since those may come from a machine that has learned the
         /// model's slips.
         short_hints: usize = 30,
-        /// Its result stands if it errs on at most this share of its own long words.
+        /// The result of the first stage stands if it errs on at most this share of its own long words.
         max_slips: f64 = 0.04,
-        /// No word for learning is longer.
+        /// The longest word to learn from.
         max_length: usize = 64,
         /// How many of a language model's own words, and of the user's, seed the search.
         seeds: usize = 300,
@@ -34,14 +34,14 @@ settings! {
         short_words: usize = 1024,
         /// The words drawn in an epoch.
         words_per_epoch: usize = 900,
-        /// A hypothesis without errors gets up to so many times as many, since a larger automaton has
-        /// more transitions that few words take.
+        /// A hypothesis without errors is tested on up to this many times `words_per_epoch`, since a
+        /// larger automaton has more transitions that few words take.
         max_test_factor: usize = 24,
         /// The most epochs of a stage.
         max_epochs: usize = 16,
         /// The number of epochs without a better hypothesis after which a stage ends.
         patience: usize = 2,
-        /// The same while the hypothesis errs on short words, which are seldom a network's noise.
+        /// The patience while the hypothesis errs on short words. Such errors are seldom a network's noise.
         patience_with_short_errors: usize = 5,
         /// The words that measure the result.
         test_words: usize = 4000,

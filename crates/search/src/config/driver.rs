@@ -34,7 +34,7 @@ settings! {
     /// When other kinds are tried beside a finite machine, and how one is chosen.
     AutoConfig {
         /// The finite search is first reviewed once it trains on so many symbols. Most exact
-        /// networks are done by then.
+        /// networks are learned by then.
         first_review: usize = 1 << 14,
         /// A finite search that still errs at this size keeps growing, so other kinds are tried even
         /// without a sign of counting.
@@ -61,15 +61,16 @@ settings! {
         /// kinds. Their own words may flatter them: a grammar never draws the crossed brackets that
         /// it lacks.
         min_fidelity: f64 = 0.9,
-        /// If they are less faithful there than the finite machine, they need this on their own
-        /// validation words. With it, two wins in a row also end the finite search.
+        /// The fidelity that counters or a grammar need on their own validation words, if they are
+        /// less faithful than the finite machine on ordinary ones. With it, two wins in a row also
+        /// end the finite search.
         good_fidelity: f64 = 0.96,
-        /// With this on the longer words, a kind leaves too little for another to gain.
+        /// The fidelity on deeper words above which a winning kind ends the finite search at once.
         decisive_fidelity: f64 = 0.98,
         /// With this share of errors, a long finite search is no reason to try other kinds, and
         /// counters make a grammar needless.
         negligible_error: f64 = 0.01,
-        /// With this on the longer words, a grammar makes a longer search for counters needless.
+        /// The fidelity on deeper words with which a grammar makes a longer search for counters needless.
         sufficient_fidelity: f64 = 0.97,
     }
 }

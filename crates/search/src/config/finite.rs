@@ -7,20 +7,20 @@ settings! {
     FiniteConfig {
         /// The symbols in a black box's first samples, which are small since it may be slow.
         first_size: usize = 1 << 8,
-        /// No search converges on fewer ordinary words.
+        /// The fewest ordinary words on which a search may converge.
         min_words: usize = 1 << 12,
-        /// No search ends for lack of gain on fewer.
+        /// The fewest words after which a search may stop for lack of gain.
         stable_words: usize = 1 << 18,
         /// The most symbols in a validation set, which tells fidelities apart to a tenth of a point.
         /// A test set has at most half as many.
         max_validation: usize = 1 << 19,
         /// With fewer symbols of training to a transition, a fit learns the sample's accidents.
         symbols_per_transition: usize = 100,
-        /// With so many times that, a larger sample adds nothing.
+        /// With this many times `symbols_per_transition`, a larger sample adds nothing.
         ample: usize = 32,
         /// The least gain in fidelity that is worth a further epoch.
         min_gain: f64 = 0.0003,
-        /// The number of epochs without such a gain after which the search stops.
+        /// The number of epochs without a gain of `min_gain` after which the search stops.
         patience: usize = 3,
         /// The share of plain accuracy in the score, for the most faithful machine on the user's
         /// words. The rest is balanced accuracy, which keeps a rare class from being given up.
@@ -53,7 +53,7 @@ settings! {
 settings! {
     /// The search for a second class, among the shortest words and up the model's own score.
     ClimbConfig {
-        /// It runs if one class has this share of random words, which leaves too few to learn from.
+        /// The climb runs if one class has this share of random words, which leaves too few to learn from.
         usual_share: f64 = 0.98,
         /// How many of the shortest words are tried. A black box, which may be slow, gets a sixteenth.
         short_words: usize = 1 << 14,
@@ -75,7 +75,7 @@ settings! {
 }
 
 settings! {
-    /// Words like the user's, whose own are too few to learn from or to tell half a point.
+    /// Words like the user's, for when those are too few to learn from or to measure fidelity to 0.5%.
     OwnWordsConfig {
         /// The share of splices that have edits too.
         edited_share: f64 = 0.125,
@@ -99,10 +99,10 @@ settings! {
         tests_per_named_oracle: usize = 10_000,
         /// From this size of alphabet on, a state for each last symbol is worth a try.
         min_symbols_for_pairs: usize = 12,
-        /// Up to this size, those states fit in memory.
+        /// The largest alphabet for which a state for each last symbol fits in memory.
         max_symbols_for_pairs: usize = 1000,
-        /// How many unknown pairs of symbols such a machine may forgive. The given words lack some
-        /// that occur, and a network overlooks a few wrong ones.
+        /// How many unknown pairs of symbols a machine with a state for each last symbol may forgive.
+        /// The given words lack some that occur, and a network overlooks a few wrong ones.
         max_forgiven: usize = 2,
         /// The most symbols after which a language model's allowed ones are counted.
         max_context: usize = 3,
@@ -110,14 +110,14 @@ settings! {
         min_context_visits: u64 = 10,
         /// The model is asked for contexts no more often than this.
         max_context_visits: u64 = 1 << 17,
-        /// Over a larger alphabet, contexts are too many.
+        /// The largest alphabet over which a language model's contexts are counted.
         max_symbols_for_contexts: usize = 256,
         /// The shares of a context's visits on which a symbol must have been allowed. A word is
         /// accepted only if all its symbols are, so less than a half can be best.
         context_shares: Vec<f64> = vec![0.05, 0.15, 0.3, 0.5],
         /// The size from which machines are fitted to a sample, however small that is.
         min_fitted_states: usize = 16,
-        /// Clustering starts at so many symbols of training. Most networks are done with by then.
+        /// Clustering starts at so many symbols of training. Most networks are learned by then.
         min_clustering_size: usize = 1 << 18,
         /// Clustering ends at this lag. It starts behind, since it gains more from size than local
         /// search does.
@@ -126,9 +126,9 @@ settings! {
         level_lag: f64 = 1.25,
         /// The product of a bidirectional network's two directions is given up at this lag.
         max_product_lag: f64 = 1.5,
-        /// The smallest product that is worth a try.
+        /// The fewest states with which the product of a network's two directions is worth a try.
         min_product_states: usize = 256,
-        /// The largest.
+        /// The most states of the product of a network's two directions.
         max_product_states: usize = 1 << 15,
         /// How often local search grows a machine and shrinks it again in an epoch.
         cycles: usize = 4,

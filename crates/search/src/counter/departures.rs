@@ -13,16 +13,16 @@ const MOST_VISITS: usize = 8;
 
 /// How high the model follows the counters. It is filled in place, so a deadline loses nothing.
 #[derive(Default)]
-pub(super) struct Climb {
+pub(super) struct CountLimit {
     /// The count up to which it agrees on the plainest words.
     pub(super) holds_to: Option<u64>,
     /// One that goes higher and on which it differs, with its class.
     pub(super) failing: Option<(Word, Class)>,
 }
 
-impl Climb {
+impl CountLimit {
     /// Tries the plainest words that reach each count in turn, up to `max_count` and `max_length`.
-    pub(super) fn run(
+    pub(super) fn find(
         &mut self,
         automaton: &CounterAutomaton,
         max_count: u64,

@@ -63,8 +63,21 @@ impl Departure {
 
 impl Details for CounterDetails {
     fn to_json(&self, alphabet: &Alphabet) -> Vec<(&'static str, Value)> {
-        let unit = |&CounterUnit { counter, unit, r_squared, slope }: &CounterUnit| json!({ "counter": counter, "unit": unit, "r2": r_squared, "slope": slope });
-        let departure = |Departure { word, count, network }: &Departure| json!({ "word": alphabet.format(word), "count": count, "network": network });
+        let unit = |found: &CounterUnit| {
+            json!({
+                "counter": found.counter,
+                "unit": found.unit,
+                "r2": found.r_squared,
+                "slope": found.slope,
+            })
+        };
+        let departure = |found: &Departure| {
+            json!({
+                "word": alphabet.format(&found.word),
+                "count": found.count,
+                "network": found.network,
+            })
+        };
         let mut entries = vec![("counters", self.text.as_str().into())];
         entries.extend(
             self.units.as_ref().map(|units| ("counter_units", units.iter().map(unit).collect())),

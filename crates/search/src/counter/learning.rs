@@ -9,6 +9,11 @@ use super::state::Counter;
 use crate::job::Job;
 use crate::kind::{Proposer, Search, Status};
 
+/// How many ninths of `words_per_epoch` the first epoch keeps out of the learner's small sample.
+const NINTHS_LEFT_OUT_AT_FIRST: usize = 4;
+/// Each later epoch adds `words_per_epoch` divided by this to the small sample.
+const LATER_WORDS_DIVISOR: usize = 10;
+
 pub(super) struct CounterLearning;
 
 impl Proposer<Counter> for CounterLearning {
@@ -18,39 +23,44 @@ impl Proposer<Counter> for CounterLearning {
 
     fn propose(&mut self, search: &mut Search<Counter>, job: &mut Job<'_>) -> Result<Status, Stop> {
         let is_first = search.epoch() == 0;
-        let was_idle = search.idle_epochs > 0;
+        let follows_idle_epoch = search.idle_epochs > 0;
         let training = search.training();
         let kind = &mut search.kind;
 
-        // Controls are searched on a small sample: all but four ninths of an epoch's words at first,
-        // and a tenth of them later.
+        // The search for a control makes many passes, so it gets a small sample. The first epoch
+        // fills that, and later ones add few words beside their counterexamples.
         let new = kind.source.generalised(&training, kind.words_read);
         kind.words_read = training.words().len();
-        let usual = job.options.config.counter.words_per_epoch;
-        let core_words =
-            if is_first { kind.words_read.saturating_sub(usual * 4 / 9) } else { usual / 10 };
-        let errors = kind.learner.read(&new, core_words)?;
+        let words_per_epoch = job.options.config.counter.words_per_epoch;
+        let small_sample_words = if is_first {
+            kind.words_read.saturating_sub(words_per_epoch * NINTHS_LEFT_OUT_AT_FIRST / 9)
+        } else {
+            words_per_epoch / LATER_WORDS_DIVISOR
+        };
+        let errors = kind.learner.read(&new, small_sample_words)?;
         kind.errors = if is_first { Errors::None } else { errors };
 
-        let has_passed = !is_first && kind.learner.is_exact() && errors == Errors::None;
-        if has_passed && (was_idle || kind.learner.is_convincing()) {
+        let made_no_error = !is_first && kind.learner.is_exact() && errors == Errors::None;
+        if made_no_error && (follows_idle_epoch || kind.learner.is_convincing()) {
             return Ok(Status::Exhausted(Stop::Converged));
         }
 
-        // Counters that have stood for an epoch stay. What a search chose that ran out of work is
-        // tested and mended once more.
-        let is_last = !kind.learner.has_work_left();
-        let scope = if was_idle { Scope::Control } else { Scope::Counters };
+        // After an epoch without gain, only the control is refitted. Once the work limit is spent,
+        // the hypothesis is tested and refitted one last time.
+        let is_out_of_work = !kind.learner.has_work_left();
+        let scope = if follows_idle_epoch { Scope::Control } else { Scope::Counters };
         let improved = kind.learner.improve(scope, job.model.deadline());
         if let Some(hypothesis) = kind.learner.hypothesis().cloned() {
             offer(hypothesis, search, job)?;
         }
-        match improved? {
-            _ if is_last && !has_passed => Err(Stop::Budget),
-            true => Ok(Status::Gaining),
-            false if has_passed => Ok(Status::Exhausted(Stop::Converged)),
-            false => Ok(Status::Offered),
+        let has_improved = improved?;
+        if is_out_of_work && !made_no_error {
+            return Err(Stop::Budget);
         }
+        if has_improved {
+            return Ok(Status::Gaining);
+        }
+        Ok(if made_no_error { Status::Exhausted(Stop::Converged) } else { Status::Offered })
     }
 }
 

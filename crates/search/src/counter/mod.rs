@@ -1,7 +1,11 @@
 //! Counter automata: the one that a model follows, how far it follows it, and the units that count.
 //!
-//! In each epoch, words through the hypothesis test it and join the learner's sample. A first stage
-//! learns from short words, and a second from words of the full length. A third may start afresh.
+//! In each epoch, words through the hypothesis test it and join the learner's sample. There are up to
+//! three stages:
+//!
+//! 1. The first learns from short words.
+//! 2. The second learns from words of the full length.
+//! 3. The third starts afresh, if the second seems to be stuck near an exact automaton.
 
 mod departures;
 mod details;
@@ -33,6 +37,9 @@ use crate::kind::{
 };
 use crate::measure::cut_short;
 use crate::options::ExtractOptions;
+
+/// An exact hypothesis is tested on this many times `words_per_epoch`, for each state and counter.
+const TEST_FACTOR_PER_STATE: usize = 3;
 
 impl MachineKind for Counter {
     type Machine = CounterAutomaton;
@@ -77,25 +84,25 @@ impl MachineKind for Counter {
     ) -> Result<(), ModelError> {
         let count = request.count();
         let length = request.max_length;
-        let (words, counting) = match request.purpose {
+        let counting = match request.purpose {
+            Purpose::Training => Counting::WholeWithPrefixes(1),
+            Purpose::Validation | Purpose::Test => Counting::Whole(1),
+        };
+        let words = match request.purpose {
             Purpose::Training => {
                 // The first words of a stage owe nothing to the hypothesis of an earlier one.
                 let hypothesis = self.learner.hypothesis().filter(|_| self.words_read > 0);
                 let is_first = sample.words().is_empty();
-                (
-                    self.source.training_words(hypothesis, is_first, count, length, job)?,
-                    Counting::WholeWithPrefixes(1),
-                )
+                self.source.training_words(hypothesis, is_first, count, length, job)?
             }
-            Purpose::Validation => (
-                self.source.validation_words(self.offered.as_ref(), count, length, job)?,
-                Counting::Whole(1),
-            ),
+            Purpose::Validation => {
+                self.source.validation_words(self.offered.as_ref(), count, length, job)?
+            }
             Purpose::Test => {
                 let mut sampler = Sampler::new(job.model.symbols(), self.source.seed());
                 let mut words = walks(request.machine, count - count / 4, length, sampler.seed())?;
                 words.extend(sampler.random(count / 4, 1..=length).iter());
-                (sampler.shuffled(&words), Counting::Whole(1))
+                sampler.shuffled(&words)
             }
         };
         job.model.ask(|teacher| sample.ask(&words, counting, teacher))
@@ -127,17 +134,24 @@ impl MachineKind for Counter {
         let config = &job.options.config.counter;
         let kind = &search.kind;
         let max_length = kind.stage.max_length(job.options);
-        // Tests of the hypothesis come with a quarter as many other words as an epoch usually has.
-        let quarters = match kind.learner.hypothesis().filter(|_| search.epoch() > 0) {
-            None => 4,
+        let hypothesis = kind.learner.hypothesis().filter(|_| search.epoch() > 0);
+        // The words that test the hypothesis. An exact one gets more, in proportion to its size.
+        let tests = match hypothesis {
+            None => 0,
             Some(exact) if kind.learner.is_exact() => {
-                1 + 4 * (3 * exact.states() * exact.counters().max(1)).min(config.max_test_factor)
+                let factor = TEST_FACTOR_PER_STATE * exact.states() * exact.counters().max(1);
+                factor.min(config.max_test_factor) * config.words_per_epoch
             }
-            Some(_) => 5,
+            Some(_) => config.words_per_epoch,
+        };
+        // The words that are drawn without regard to it.
+        let unguided = match hypothesis {
+            None => config.words_per_epoch,
+            Some(_) => config.words_per_epoch / 4,
         };
         let size = |words: usize| EpochPlan::size_of(words, max_length);
         (search.epoch() < config.max_epochs).then(|| EpochPlan {
-            training: search.training().size() + size(quarters * config.words_per_epoch / 4).max(1),
+            training: search.training().size() + size(tests + unguided).max(1),
             // The learner weighs its own candidates, so a few words do until the stage ends.
             validation: if search.validation.words().is_empty() {
                 size(config.words_per_epoch / 4).max(1)
@@ -189,20 +203,23 @@ impl MachineKind for Counter {
         let options = job.options;
         let kind = &mut search.kind;
         let is_classifier = kind.is_classifier;
-        let output = |class: Class| match is_classifier {
-            true => Output::Class(class.to_string()),
-            false => Output::Verdict(class == 1),
+        let output = |class: Class| {
+            if is_classifier {
+                Output::Class(class.to_string())
+            } else {
+                Output::Verdict(class == 1)
+            }
         };
         let seed = kind.source.seed();
         let budget = search.plan().test;
         let limit = job.model.length_limit();
         let mut exceptions = Exceptions::new(result, options.config.driver.max_exceptions, &[test]);
-        let mut climb = departures::Climb::default();
+        let mut count_limit = departures::CountLimit::default();
         let mut units = None;
         let studied = job.model.ask(|teacher| {
             units = units::find(result, options.max_length, seed, teacher)?;
-            climb.run(result, options.config.counter.max_count, limit, teacher)?;
-            exceptions.extend(climb.failing.clone());
+            count_limit.find(result, options.config.counter.max_count, limit, teacher)?;
+            exceptions.extend(count_limit.failing.clone());
             exceptions.shrink(budget, teacher)
         });
 
@@ -211,15 +228,19 @@ impl MachineKind for Counter {
             count: departures::height(result, word),
             network: output(class),
         };
-        let text = match is_classifier {
-            true => result.clone().into_classifier().text(&job.alphabet),
-            false => result.text(&job.alphabet),
+        let text = if is_classifier {
+            result.clone().into_classifier().text(&job.alphabet)
+        } else {
+            result.text(&job.alphabet)
         };
         let details = CounterDetails {
             text,
             units,
-            holds_to_count: climb.holds_to,
-            failing_count: climb.failing.as_ref().map(|(word, class)| departure((word, *class))),
+            holds_to_count: count_limit.holds_to,
+            failing_count: count_limit
+                .failing
+                .as_ref()
+                .map(|(word, class)| departure((word, *class))),
             shortest_departure: exceptions.iter().next().map(departure),
         };
         let note = if result.counters() == 0 {
@@ -250,31 +271,32 @@ fn next_stage(
     let config = &job.options.config.counter;
     let max_length = Stage::Long.max_length(job.options);
     search.validate(EpochPlan::size_of(config.words_per_epoch, max_length), max_length, job)?;
-    let slips = 1.0 - search.validation.agreement(search.result()).accuracy();
+    let error_share = 1.0 - search.validation.agreement(search.result()).accuracy();
 
     let kind = &mut search.kind;
     Ok(match kind.stage {
         Stage::Short => {
             let learner = &kind.learner;
             let counting = learner.hypothesis().filter(|automaton| automaton.counters() > 0);
-            let holds = counting.filter(|_| slips <= config.max_slips && *stop != Stop::Budget);
-            let is_convincing = learner.is_convincing();
-            // Longer words would only add to the noise that a plain automaton already meets.
-            if holds.is_some() && is_convincing && !learner.is_exact() {
+            let validated =
+                counting.filter(|_| error_share <= config.max_slips && *stop != Stop::Budget);
+            let is_small_and_accurate = learner.is_convincing();
+            // A small automaton that holds on long words is kept: training on those would only add
+            // the network's noise.
+            if validated.is_some() && is_small_and_accurate && !learner.is_exact() {
                 return Ok(None);
             }
-            kind.from_short_words = holds.map(|automaton| state::ShortResult {
+            kind.from_short_words = validated.map(|automaton| state::ShortResult {
                 automaton: automaton.clone(),
-                is_convincing,
+                is_convincing: is_small_and_accurate,
             });
             Some(Stage::Long)
         }
-        // An intricate automaton that holds so well is no network's noise. The search may have been
-        // stuck near an exact one.
+        // A large automaton that errs so seldom is probably near an exact one, so the search
+        // restarts once.
         Stage::Long => {
-            let is_intricate =
-                kind.from_short_words.as_ref().is_some_and(|short| !short.is_convincing);
-            (is_intricate && *stop == Stop::Stable).then_some(Stage::Afresh)
+            let is_large = kind.from_short_words.as_ref().is_some_and(|short| !short.is_convincing);
+            (is_large && *stop == Stop::Stable).then_some(Stage::Afresh)
         }
         Stage::Afresh => None,
     })

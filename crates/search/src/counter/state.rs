@@ -46,7 +46,7 @@ impl Stage {
     pub(super) fn max_length(self, options: &ExtractOptions) -> usize {
         let config = &options.config.counter;
         let longest = options.max_length.min(config.max_length);
-        if self == Self::Short { longest.min(config.short_length) } else { longest }
+        if self == Self::Short { longest.min(config.first_stage_length) } else { longest }
     }
 }
 

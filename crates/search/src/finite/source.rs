@@ -231,9 +231,10 @@ fn add_whole(
     sample: &mut Sample,
     model: &mut ModelAccess<'_>,
 ) -> Result<(), ModelError> {
-    let counting = match model.has_states() || model.is_language_model() {
-        true => Counting::WholeWithPrefixes(count),
-        false => Counting::Whole(count),
+    let counting = if model.has_states() || model.is_language_model() {
+        Counting::WholeWithPrefixes(count)
+    } else {
+        Counting::Whole(count)
     };
     let lengths = 1..=model.length_limit();
     let words = words.iter().filter(|word| lengths.contains(&word.len())).collect();

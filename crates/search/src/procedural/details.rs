@@ -88,9 +88,10 @@ impl Details for ProceduralDetails {
             return facts;
         };
 
-        let tried = match complete_to < holds_to {
-            true => format!("a sample of plain nests (all were tried to depth {complete_to})"),
-            false => "every plain nest".into(),
+        let tried = if complete_to < holds_to {
+            format!("a sample of plain nests (all were tried to depth {complete_to})")
+        } else {
+            "every plain nest".into()
         };
         let further = match failing_nest {
             Some(nest) => format!("one deeper, {}", nest.text(alphabet)),

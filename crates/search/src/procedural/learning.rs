@@ -14,6 +14,9 @@ use crate::job::Job;
 use crate::kind::{Proposer, Search, Status};
 use crate::names::LearnerKind;
 
+/// The share of the remaining time for all epochs together.
+const LEARNING_SHARE: f64 = 0.7;
+
 /// Learns until the oracle finds nothing that a system could mend, or the hypotheses grow and get no
 /// better.
 pub(super) struct ProcedureLearning {
@@ -37,7 +40,7 @@ impl ProcedureLearning {
             },
             hints,
             answers: Answers::within(job.options.memory / 8),
-            end: job.model.deadline().share(0.7),
+            end: job.model.deadline().share(LEARNING_SHARE),
         }
     }
 }
@@ -66,9 +69,10 @@ impl Proposer<Procedural> for ProcedureLearning {
                 search.offer(round.hypothesis);
                 let word = round.counterexample.map(|example| &example.word[..]);
                 search.record(word, round.hypothesis, &mut job.observer);
-                match round.hypothesis.states() > max_hypothesis(search, good_score) {
-                    true => ControlFlow::Break(()),
-                    false => ControlFlow::Continue(()),
+                if round.hypothesis.states() > max_hypothesis(search, good_score) {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
                 }
             };
             let learning = Learning::new().deadline(self.end.clone()).observe(observe);
@@ -96,9 +100,10 @@ impl Proposer<Procedural> for ProcedureLearning {
 fn max_hypothesis(search: &Search<Procedural>, good_score: f64) -> usize {
     let front = search.front();
     let needed = front.choice().states;
-    match front.tolerance() > 0.0 && front.best().score >= good_score {
-        true => 2 * needed + 12 * search.kind.signature.procedures().len(),
-        false => 4 * needed + 200,
+    if front.tolerance() > 0.0 && front.best().score >= good_score {
+        2 * needed + 12 * search.kind.signature.procedures().len()
+    } else {
+        4 * needed + 200
     }
 }
 

@@ -127,9 +127,12 @@ impl<'a> Limits<'a> {
                 let is_bracket =
                     |&at: &usize| self.system.signature().role(nest[at]) != Role::Internal;
                 // One bracket stands for its whole run. A deep nest loses only its outermost ones.
-                let is_tried = |&at: &usize| match is_shallow || is_complete {
-                    true => at == 0 || nest[at - 1] != nest[at],
-                    false => at == 0 || at + 1 == nest.len(),
+                let is_tried = |&at: &usize| {
+                    if is_shallow || is_complete {
+                        at == 0 || nest[at - 1] != nest[at]
+                    } else {
+                        at == 0 || at + 1 == nest.len()
+                    }
                 };
                 for at in (0..nest.len()).filter(is_bracket).filter(is_tried) {
                     words.push_joined(&[&nest[..at], &nest[at + 1..]]);

@@ -37,6 +37,13 @@ use crate::measure::{cut_short, measure};
 use crate::names::Kind;
 use crate::options::ExtractOptions;
 
+/// The share of the remaining time for drawing validation words.
+const DRAWING_SHARE: f64 = 0.2;
+/// The share of the remaining time for taking the noise out of the chosen system.
+const DENOISING_SHARE: f64 = 0.5;
+/// The share of the remaining time for shrinking it to the limit on states.
+const SHRINKING_SHARE: f64 = 0.5;
+
 /// The grammar. A model in which nothing nests gets its DFA, as a system of one procedure.
 pub(crate) fn extract(test: &Words, job: &mut Job<'_>) -> Result<Extraction, ExtractError> {
     let cut = match Procedural::detect(job)? {
@@ -115,7 +122,9 @@ impl MachineKind for Procedural {
             return self.draw_around(&own, request, sample, job);
         }
         let accepted = self.survey.examples().collect();
-        self.phase(0.2, job, |kind, job| kind.draw_around(&accepted, request, sample, job))
+        self.phase(DRAWING_SHARE, job, |kind, job| {
+            kind.draw_around(&accepted, request, sample, job)
+        })
     }
 
     fn label(
@@ -163,7 +172,7 @@ impl MachineKind for Procedural {
     fn conclude(search: &mut Search<Self>, job: &mut Job<'_>, mut stop: Stop) -> Option<Stop> {
         let mut system = search.result().clone();
         if !matches!(stop, Stop::Failed(_))
-            && let Err(error) = job.within(0.5, |job| denoise(&mut system, search, job))
+            && let Err(error) = job.within(DENOISING_SHARE, |job| denoise(&mut system, search, job))
         {
             stop = cut_short(stop, error);
         }
@@ -172,7 +181,7 @@ impl MachineKind for Procedural {
                 stop = Stop::MaxStates;
             }
             let trials = job.options.config.procedural.max_trials;
-            let deadline = job.model.deadline().share(0.5);
+            let deadline = job.model.deadline().share(SHRINKING_SHARE);
             if let Err(error) =
                 simplify::shrink(&mut system, &search.validation, most, trials, &deadline)
             {

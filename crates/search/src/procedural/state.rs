@@ -12,6 +12,12 @@ use crate::plan::Request;
 
 /// An alphabet of up to this size has all its words of two symbols tried.
 const MOST_PAIRED: usize = 400;
+/// The share of the remaining time for sampling a language model's own words.
+const SEEDING_SHARE: f64 = 0.05;
+/// The share of the remaining time for gathering accepted words.
+const SURVEY_SHARE: f64 = 0.2;
+/// The share of the remaining time for detecting the bracket pairs.
+const DETECTION_SHARE: f64 = 0.3;
 
 /// The kind of systems of procedural automata, over fixed pairs of brackets.
 pub struct Procedural {
@@ -47,7 +53,7 @@ impl Procedural {
         let seeds = seeds(&mut sampler, job);
         let mut survey =
             Survey::new(job.model.symbols(), 0, survey_length(&seeds, job), sampler.seed());
-        let mut cut = job.within(0.2, |job| explore(&mut survey, &seeds, job)).err();
+        let mut cut = job.within(SURVEY_SHARE, |job| explore(&mut survey, &seeds, job)).err();
         if options.brackets.is_none() && !matches!(cut, Some(ModelError::Failed(_))) {
             let config = &options.config.procedural.brackets;
             let find = |job: &mut Job<'_>| {
@@ -55,7 +61,7 @@ impl Procedural {
                     detect::find_pairs(survey.sample(), config, sampler.seed(), &mut pairs, teacher)
                 })
             };
-            cut = job.within(0.3, find).err().or(cut);
+            cut = job.within(DETECTION_SHARE, find).err().or(cut);
         }
         if pairs.is_empty() {
             return Ok(Detection::NoBrackets(cut));
@@ -108,8 +114,8 @@ impl Procedural {
         let typical: Words = typical.iter().filter(fits).collect();
         let typical = self.sampler.shuffled(&typical);
         let mut typical = typical.iter();
-        // The sorts share 4½ parts. They come in growing passes, as a slow model may get through only
-        // the first.
+        // Of 4½ parts, typical words get 1, random well-matched ones 1, near misses 2, and words of any
+        // symbols ½. They come in growing passes, as a slow model may get through only the first.
         let part = request.count() * 2 / 9;
         job.model.ask(|teacher| {
             for twentieths in [1, 3, 8, 8] {
@@ -161,7 +167,7 @@ fn seeds(sampler: &mut Sampler, job: &mut Job<'_>) -> Words {
     let given = job.given;
     let mut seeds: Words =
         given.hints.iter().chain(given.training.iter().take(config.max_given_words)).collect();
-    job.within(0.05, |job| {
+    job.within(SEEDING_SHARE, |job| {
         for _ in 0..BATCHES {
             // A model that cannot be sampled fails again on the first query, and that is reported.
             let count = config.model_samples.div_ceil(BATCHES);

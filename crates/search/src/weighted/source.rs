@@ -43,9 +43,10 @@ impl TraceSource {
         }
 
         let may_breed = target == Target::Number && job.given.training.is_empty() && symbols > 0;
-        let unusual = match may_breed && options.config.uses(Heuristic::Breeding) {
-            true => Unusual::discover(sampler.seed(), job)?,
-            false => None,
+        let unusual = if may_breed && options.config.uses(Heuristic::Breeding) {
+            Unusual::discover(sampler.seed(), job)?
+        } else {
+            None
         };
         // A black box pays for each prefix of a long word anew.
         let stretch = if job.model.has_states() { 10 } else { 3 };
@@ -111,9 +112,10 @@ impl TraceSource {
         )?;
         let left = request.size.saturating_sub(sample.size() - earlier_size).max(request.size / 4);
         let length = request.max_length;
-        let plain = match is_regressor {
-            true => self.sampler.random(left.div_ceil(length), length..=length),
-            false => self.model_samples(left, model)?,
+        let plain = if is_regressor {
+            self.sampler.random(left.div_ceil(length), length..=length)
+        } else {
+            self.model_samples(left, model)?
         };
         add_traces(&plain, &Tracing::default(), sample, model)?;
         if !is_regressor {

@@ -8,12 +8,13 @@ use super::Sampler;
 
 /// The most symbols before two places that are compared.
 const LONGEST_CONTEXT: usize = 16;
-/// Each splice jumps among its 2ⁿ likest places on either side, with n from this on.
+/// A splice jumps among the places whose preceding symbols are most alike: the 2ⁿ nearest on either
+/// side in their order. This is the least n.
 const LEAST_DOUBLINGS: usize = 2;
 
 impl Sampler {
     /// New words with the habits of `words`: each follows one of them, and now and then goes on in
-    /// another, from one of the places that have the most like symbols before them. It stays about
+    /// another, from one of the places whose preceding symbols are most alike. It stays about
     /// as long as the word in which it began.
     pub fn splices(&mut self, words: &Words, count: usize) -> Words {
         /// Sorting the places takes long, and so many of them stand for any number.
@@ -33,16 +34,18 @@ impl Sampler {
             let mut word = Word::new();
             let reach = 1 << self.among(doublings.clone());
             let length = words[number].len();
-            let lengths = (length * 2 / 3).max(shortest)..=(length * 3 / 2 + 1).min(longest);
+            let allowed_lengths =
+                (length * 2 / 3).max(shortest)..=(length * 3 / 2 + 1).min(longest);
             while let Some(&symbol) = words[number].get(at) {
                 word.push(symbol);
                 at += 1;
                 let rank = places.ranks[number][at - 1];
                 let other =
                     places.sorted.get(self.among(rank.saturating_sub(reach)..=rank + reach));
-                let fits = |&&(number, at): &&(usize, usize)| {
-                    let (before, after) = words[number].split_at(at);
-                    before.last() == Some(&symbol) && lengths.contains(&(word.len() + after.len()))
+                let fits = |&&(other_number, other_at): &&(usize, usize)| {
+                    let (before, after) = words[other_number].split_at(other_at);
+                    before.last() == Some(&symbol)
+                        && allowed_lengths.contains(&(word.len() + after.len()))
                 };
                 if let Some(&place) = other.filter(fits).filter(|_| self.one_in(4)) {
                     (number, at) = place;

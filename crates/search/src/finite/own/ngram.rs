@@ -17,9 +17,9 @@ pub(super) fn are_predictable(words: &Words, symbols: usize) -> Vec<bool> {
     words.iter().zip(judges.iter().cycle()).map(|(word, judge)| judge.gain(word) > 0.0).collect()
 }
 
-/// How often each short stretch of symbols occurs.
+/// How often each short substring of symbols occurs.
 struct NgramModel<'w> {
-    /// How often a stretch ends at a symbol, and how often it comes before one.
+    /// How often a substring ends at a symbol, and how often it comes before one.
     counts: FxHashMap<&'w [Symbol], [f64; 2]>,
     symbols: f64,
 }
@@ -28,9 +28,9 @@ impl<'w> NgramModel<'w> {
     fn new(words: impl Iterator<Item = &'w [Symbol]>, symbols: usize) -> Self {
         let mut counts: FxHashMap<_, [f64; 2]> = FxHashMap::default();
         for word in words {
-            for stretch in (0..word.len()).flat_map(|at| stretches(word, at)) {
-                counts.entry(stretch).or_default()[0] += 1.0;
-                counts.entry(&stretch[..stretch.len() - 1]).or_default()[1] += 1.0;
+            for substring in (0..word.len()).flat_map(|at| substrings(word, at)) {
+                counts.entry(substring).or_default()[0] += 1.0;
+                counts.entry(&substring[..substring.len() - 1]).or_default()[1] += 1.0;
             }
         }
         Self { counts, symbols: symbols as f64 }
@@ -38,22 +38,22 @@ impl<'w> NgramModel<'w> {
 
     /// The log-likelihood of `word` with contexts, less that without them.
     fn gain(&self, word: &[Symbol]) -> f64 {
-        let count = |stretch: &[Symbol]| self.counts.get(stretch).copied().unwrap_or_default();
+        let count = |substring: &[Symbol]| self.counts.get(substring).copied().unwrap_or_default();
         // The chance after a shorter context is the prior for a longer one.
-        let refine = |prior: f64, stretch: &[Symbol]| {
-            let [hits, _] = count(stretch);
-            let [_, trials] = count(&stretch[..stretch.len() - 1]);
+        let refine = |prior: f64, substring: &[Symbol]| {
+            let [hits, _] = count(substring);
+            let [_, trials] = count(&substring[..substring.len() - 1]);
             (hits + self.symbols * prior) / (trials + self.symbols)
         };
         let uniform = self.symbols.recip();
         let ratio =
-            |at| stretches(word, at).fold(uniform, refine) / refine(uniform, &word[at..=at]);
+            |at| substrings(word, at).fold(uniform, refine) / refine(uniform, &word[at..=at]);
         (0..word.len()).map(|at| ratio(at).ln()).sum()
     }
 }
 
-/// The stretches that end with the symbol `at`, from the shortest on.
-fn stretches(word: &[Symbol], at: usize) -> impl Iterator<Item = &[Symbol]> {
+/// The substrings that end with the symbol `at`, from the shortest on.
+fn substrings(word: &[Symbol], at: usize) -> impl Iterator<Item = &[Symbol]> {
     (0..=at.min(LONGEST_CONTEXT)).map(move |context| &word[at - context..=at])
 }
 

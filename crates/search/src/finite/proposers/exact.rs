@@ -1,4 +1,4 @@
-//! The exact learner, which runs for a stretch in each epoch.
+//! The exact learner, which takes a turn in each epoch.
 
 use std::ops::ControlFlow;
 
@@ -14,6 +14,15 @@ use crate::job::Job;
 use crate::kind::{Proposer, Search, Status};
 use crate::names::LearnerKind;
 use crate::options::ExtractOptions;
+
+/// While the learner leads, it may ask this many queries in a turn for each symbol of training.
+const QUERIES_PER_SYMBOL_IF_LEADING: usize = 2;
+/// Otherwise it may ask one query for this many symbols.
+const SYMBOLS_PER_QUERY_IF_BEHIND: usize = 16;
+/// A hypothesis is scored once it has grown by the size of the last scored one divided by this.
+const SCORING_DIVISOR: usize = 16;
+/// A hypothesis within the tolerance may still grow by half, and by this many states more.
+const SPARE_STATES: usize = 4;
 
 pub(super) struct ExactLearning {
     learner: Box<dyn Learner<Output = Class, Hypothesis = Moore>>,
@@ -72,7 +81,7 @@ impl ExactLearning {
         }
     }
 
-    /// Offers hypotheses until the oracles find nothing, or the stretch is spent.
+    /// Offers hypotheses until the oracles find nothing, or this turn's queries are spent.
     fn learn(
         &mut self,
         search: &mut Search<Finite>,
@@ -85,7 +94,11 @@ impl ExactLearning {
         // The learner may ask much while it leads, and little once a fitted machine does.
         let is_leading = search.offer(self.learner.hypothesis()) >= search.front().best().score;
         let is_favoured = is_exhaustive || is_leading || self.oracles.are_named;
-        let max_queries = if is_favoured { 2 * size } else { size / 16 } as u64;
+        let max_queries = if is_favoured {
+            QUERIES_PER_SYMBOL_IF_LEADING * size
+        } else {
+            size / SYMBOLS_PER_QUERY_IF_BEHIND
+        } as u64;
 
         // Words whose classes are known come first, since they cost no query.
         let training = search.training();
@@ -108,12 +121,12 @@ impl ExactLearning {
             }
             // Scoring every hypothesis of a large machine would take longer than learning it.
             if states >= next_offer {
-                next_offer = states + states / 16;
+                next_offer = states + states / SCORING_DIVISOR;
                 let is_within_tolerance =
                     search.offer(round.hypothesis) >= 1.0 - search.front().tolerance();
                 // The learner then goes on only for a while, since what is left is mostly slips.
                 if is_within_tolerance && !is_exhaustive {
-                    max_states = max_states.min(states + states / 2 + 4);
+                    max_states = max_states.min(states + states / 2 + SPARE_STATES);
                 }
             }
             let counterexamples = &mut search.kind.counterexamples;
@@ -123,10 +136,9 @@ impl ExactLearning {
             let queries = self.queries + round.queries;
             self.is_out_of_memory =
                 !fits_in_memory(options, round.hypothesis, counterexamples, queries);
-            match self.is_out_of_memory || states > max_states || round.queries > max_queries {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            }
+            let is_over =
+                self.is_out_of_memory || states > max_states || round.queries > max_queries;
+            if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let learning = Learning::new().deadline(job.model.deadline().clone()).observe(observe);
         let outcome = job
@@ -147,10 +159,18 @@ pub(super) fn fits_in_memory(
 ) -> bool {
     /// The learner gets this much under any cap, so that a tiny one only slows the search.
     const LEAST_MEMORY: usize = 16 << 20;
-    let states = hypothesis.states() as u64 * (600 + 150 * hypothesis.symbols() as u64);
-    let cells = if options.learner == Some(LearnerKind::LStar) { 10 * queries } else { 0 };
+    const BYTES_PER_STATE: u64 = 600;
+    const BYTES_PER_TRANSITION: u64 = 150;
+    const BYTES_PER_TABLE_CELL: u64 = 10;
+    const BYTES_PER_COUNTEREXAMPLE_SYMBOL: u64 = 48;
+
+    let state_bytes = BYTES_PER_STATE + BYTES_PER_TRANSITION * hypothesis.symbols() as u64;
+    let machine_bytes = hypothesis.states() as u64 * state_bytes;
+    let has_table = options.learner == Some(LearnerKind::LStar);
+    let table_bytes = if has_table { BYTES_PER_TABLE_CELL * queries } else { 0 };
+    let word_bytes = BYTES_PER_COUNTEREXAMPLE_SYMBOL * counterexamples.size() as u64;
     let allowance = (options.memory / 3 * 2).max(LEAST_MEMORY);
-    states + cells + 48 * counterexamples.size() as u64 <= allowance as u64
+    machine_bytes + table_bytes + word_bytes <= allowance as u64
 }
 
 #[cfg(test)]

@@ -12,6 +12,16 @@ use crate::names::{Heuristic, OracleKind};
 
 /// How many words are made by pumping the hints.
 const DEEPENED_HINTS: usize = 200;
+/// About how many symbols a test of the W-method costs.
+const W_METHOD_TEST_COST: usize = 64;
+/// About how many symbols a test of the search for novel states costs.
+const NOVELTY_TEST_COST: usize = 200;
+/// The bytes that the abstraction keeps for each visit, beside the network's state.
+const VISIT_OVERHEAD_BYTES: usize = 100;
+/// An oracle may always give this many counterexamples at once.
+const MIN_COUNTEREXAMPLES: usize = 2;
+/// It may give one more for each so many states of the hypothesis.
+const STATES_PER_COUNTEREXAMPLE: usize = 16;
 
 pub(super) struct Oracles {
     kinds: Vec<OracleKind>,
@@ -40,7 +50,7 @@ impl Oracles {
         Self { kinds, are_named, abstraction: Abstraction::new(options.split_depth) }
     }
 
-    /// The oracles of one stretch, each of which may spend about `effort` symbols on a hypothesis.
+    /// The oracles of one of the learner's turns, each of which may spend about `effort` symbols on a hypothesis.
     pub(super) fn in_turns<'o>(
         &'o mut self,
         source: &mut WordSource,
@@ -54,15 +64,18 @@ impl Oracles {
         let length = options.max_length;
         let pumped = pumped_length(job).max(1);
         // The number of tests, if each costs about so many symbols.
-        let tests = |cost: usize| match are_named {
-            true => options.config.finite.proposers.tests_per_named_oracle,
-            false => effort.div_ceil(cost),
+        let tests = |cost: usize| {
+            if are_named {
+                options.config.finite.proposers.tests_per_named_oracle
+            } else {
+                effort.div_ceil(cost)
+            }
         };
 
         let width = job
             .model
             .ask(|teacher| Ok(teacher.white_box().map_or(0, |white| white.start().len())))?;
-        let bytes_per_visit = 100 + width * size_of::<f32>();
+        let bytes_per_visit = VISIT_OVERHEAD_BYTES + width * size_of::<f32>();
         let visits = effort.min(options.memory / bytes_per_visit) / 4;
         self.abstraction.set_max_visits(if are_named { usize::MAX } else { visits });
 
@@ -81,7 +94,7 @@ impl Oracles {
                 }
                 OracleKind::Random => turns.with(training),
                 OracleKind::WMethod => {
-                    let oracle = Testing::w_method(symbols, seed).words(tests(64));
+                    let oracle = Testing::w_method(symbols, seed).words(tests(W_METHOD_TEST_COST));
                     turns.with(oracle.words_per_state(2 * symbols))
                 }
                 OracleKind::Pumping => {
@@ -94,7 +107,7 @@ impl Oracles {
                         Testing::pumping(symbols, pumped, seed).words(tests(pumped.div_ceil(4)));
                     turns.with(KnownWords::new(deepened)).with(pumping)
                 }
-                OracleKind::Novelty => turns.with(Novelty::new(tests(200))),
+                OracleKind::Novelty => turns.with(Novelty::new(tests(NOVELTY_TEST_COST))),
                 OracleKind::Sampling => {
                     let samples = job.model.samples(tests(length), pumped, source.seed())?;
                     let count = 2 * samples.len();
@@ -109,7 +122,7 @@ impl Oracles {
     }
 }
 
-/// Ends an oracle's turn once its counterexamples could have added about a quarter more states. The
+/// Passes on only a few of an oracle's counterexamples, and more for a larger hypothesis. The
 /// plainest go first: a word of few runs, such as aⁿbⁿ, shows structure where others show noise.
 pub(super) struct Rationed<T> {
     oracle: T,
@@ -128,7 +141,7 @@ impl<T: Oracle<Moore>> Oracle<Moore> for Rationed<T> {
         found.sort_by_cached_key(|Counterexample { word, .. }| {
             (word.chunk_by(Symbol::eq).count(), word.len())
         });
-        found.truncate(2 + hypothesis.states() / 16);
+        found.truncate(MIN_COUNTEREXAMPLES + hypothesis.states() / STATES_PER_COUNTEREXAMPLE);
         Ok(found)
     }
 }

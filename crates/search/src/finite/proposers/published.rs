@@ -37,9 +37,10 @@ impl Proposer<Finite> for WeissGoldbergYahav {
             if let Some(example) = round.counterexample {
                 used.push_word(&example.word, example.output);
             }
-            match fits_in_memory(options, round.hypothesis, used, round.queries) {
-                true => ControlFlow::Continue(()),
-                false => ControlFlow::Break(()),
+            if fits_in_memory(options, round.hypothesis, used, round.queries) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
             }
         };
         let learning = Learning::new()

@@ -1,4 +1,4 @@
-//! A sign that no small finite automaton will do.
+//! A witness, in the manner of the pumping lemma, that no small finite automaton will do.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,10 +7,11 @@ use autex_words::{Pump, Sampler};
 
 /// Factors are repeated up to so many times. More than a few are seldom a finite automaton's.
 const MOST_REPEATS: usize = 5;
-/// So many of the shortest words of each class are tried with each two factors of up to this length.
+/// How many of the shortest words of each class, and of the shortest errors, are pumped in every way.
 const EXHAUSTED_WORDS: usize = 4;
+/// The longest factor of a word that is pumped in every way.
 const LONGEST_FACTOR: usize = 3;
-/// So are as many errors, up to the length at which each makes some hundred families.
+/// The longest error that is pumped in every way. A longer one has too many pairs of factors.
 const LONGEST_ERROR: usize = 12;
 
 /// A word with factors that may have to be repeated together.
@@ -24,7 +25,7 @@ struct Family {
 /// Looks among `words` for one with factors that can all be repeated together without changing its
 /// class, while repeating one of them further changes it, as in aⁿbⁿ. A DFA for such a family is a
 /// ladder, with a rung for each n. `errors` are those of such a DFA, shortest first.
-pub(super) fn find_ladder(
+pub(super) fn find_pumping_witness(
     words: &Words,
     errors: &Words,
     sampler: &mut Sampler,
@@ -55,19 +56,23 @@ pub(super) fn find_ladder(
         families.push(Family { leader: sampler.seed() as usize % pump.factors(), pump, class });
     }
 
-    // Every lead up to that of the repeats is tried, so that counting modulo a few is no ladder.
+    // With no extra copy, a family must keep its class. Then one factor gets 1 to 6 extra copies, and
+    // each must change the class. That rules out counting modulo a small number.
     for repeats in 1..=MOST_REPEATS {
-        for lead in 0..=MOST_REPEATS + 1 {
+        for extra_copies in 0..=MOST_REPEATS + 1 {
             if families.is_empty() {
                 return Ok(None);
             }
             let word = |family: &Family| {
-                family
-                    .pump
-                    .word(|factor| 1 + repeats + if factor == family.leader { lead } else { 0 })
+                let extra = |factor| if factor == family.leader { extra_copies } else { 0 };
+                family.pump.word(|factor| 1 + repeats + extra(factor))
             };
             let mut classes = model.answer(&families.iter().map(word).collect())?.into_iter();
-            families.retain(|family| (classes.next() == Some(family.class)) == (lead == 0));
+            let should_keep_class = extra_copies == 0;
+            families.retain(|family| {
+                let keeps_class = classes.next() == Some(family.class);
+                keeps_class == should_keep_class
+            });
         }
     }
     Ok(families.first().map(|family| family.pump.word(|_| 1)))
@@ -91,14 +96,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn equal_counts_are_a_ladder_and_a_parity_is_none() -> Result<(), ModelError> {
+    fn equal_counts_have_a_witness_and_a_parity_has_none() -> Result<(), ModelError> {
         let words = Words::from_iter([[Symbol(0), Symbol(1)]; 30]);
         let sampler = &mut Sampler::new(2, 0);
         let ones = |word: &[Symbol]| word.iter().filter(|symbol| symbol.0 == 1).count();
         let mut half = |word: &[Symbol]| u32::from(2 * ones(word) == word.len());
         let mut odd = |word: &[Symbol]| ones(word) as u32 % 2;
-        assert!(find_ladder(&words, &Words::new(), sampler, &mut half)?.is_some());
-        assert!(find_ladder(&words, &Words::new(), sampler, &mut odd)?.is_none());
+        assert!(find_pumping_witness(&words, &Words::new(), sampler, &mut half)?.is_some());
+        assert!(find_pumping_witness(&words, &Words::new(), sampler, &mut odd)?.is_none());
         Ok(())
     }
 }
