@@ -110,7 +110,7 @@ impl<O: Label> Oracle<Moore<O>> for Testing<'_, O> {
     ) -> Result<Vec<Counterexample<O>>, ModelError> {
         // Tests that lack a symbol would pass a hypothesis that is wrong on it.
         if let Some(symbols) = self.symbols.filter(|&symbols| symbols != hypothesis.symbols()) {
-            return Err(ModelError::Failed(format!(
+            return Err(ModelError::BadInput(format!(
                 "the oracle draws from {symbols} symbols, but the hypothesis reads {}",
                 hypothesis.symbols()
             )));

@@ -64,7 +64,7 @@ impl WordModel for Closure<'_> {
 
     fn classifier(&mut self) -> Result<View<'_, Class>, ModelError> {
         if self.task == Task::Regressor {
-            return Err(ModelError::Failed("a regressor gives no classes".into()));
+            return Err(ModelError::WrongTask("a regressor gives no classes".into()));
         }
         Ok(Box::new(Reading { closure: self, read: |value| value as Class }))
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use autex_automata::{Class, Deadline, ModelError, Symbol, WordModel, Words};
 use autex_words::Sampler;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::DriverConfig;
 
@@ -34,18 +35,34 @@ impl Split {
         let mut given =
             GivenWords { hints: hints.clone(), has_empty_word, ..GivenWords::default() };
         let words: Words = words.iter().filter(|word| !word.is_empty()).collect();
-        if words.len() < config.min_given_words {
+        let distinct = FxHashSet::from_iter(words.iter()).len();
+        if distinct < config.min_given_words {
             given.hints.extend(words.iter());
             return Self { given, test: Words::new() };
         }
 
+        // All copies of a word go where its first goes, and a hint teaches. Otherwise a word that is
+        // called held out would have been seen.
         let words = Sampler::new(0, seed).shuffled(&words);
         let share_of = |count: usize| (count as f64 * config.held_out_share) as usize;
-        let mut rest = words.iter();
-        let test = rest.by_ref().take(share_of(words.len())).collect();
-        let spared = if rest.len() < config.min_words_to_spare { 0 } else { share_of(rest.len()) };
-        given.validation = rest.by_ref().take(spared).collect();
-        given.training = rest.collect();
+        let tested = share_of(distinct);
+        let rest = distinct - tested;
+        let spared = if rest < config.min_words_to_spare { 0 } else { share_of(rest) };
+        let hints = FxHashSet::from_iter(hints.iter());
+        let mut ranks = FxHashMap::default();
+        let mut test = Words::new();
+        for word in words.iter() {
+            if hints.contains(word) {
+                given.training.push(word);
+                continue;
+            }
+            let next = ranks.len();
+            match *ranks.entry(word).or_insert(next) {
+                rank if rank < tested => test.push(word),
+                rank if rank < tested + spared => given.validation.push(word),
+                _ => given.training.push(word),
+            }
+        }
         Self { given, test }
     }
 
@@ -108,6 +125,18 @@ fn rare_words(
 mod tests {
     use super::*;
     use crate::Closure;
+
+    #[test]
+    fn neither_a_copy_of_a_seen_word_nor_a_hint_is_held_out() {
+        // There are only 254 words of these lengths.
+        let words = Sampler::new(2, 0).random(3000, 1..=7);
+        let hints: Words = words.iter().take(50).collect();
+        let Split { given, test } = Split::new(&words, &hints, &DriverConfig::default(), 0);
+        let seen = [&given.training, &given.validation, &hints];
+        let seen = FxHashSet::from_iter(seen.into_iter().flat_map(Words::iter));
+        assert!(!test.is_empty() && test.iter().all(|word| !seen.contains(word)));
+        assert_eq!(given.training.len() + given.validation.len() + test.len(), words.len());
+    }
 
     #[test]
     fn of_too_many_words_those_of_a_rare_class_become_hints()

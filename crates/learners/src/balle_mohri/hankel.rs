@@ -67,7 +67,7 @@ impl Hankel {
         let weights = model.answer(&words)?;
         ModelError::check_answers(weights.len(), words.len())?;
         if let Some(weight) = weights.iter().find(|weight| !weight.is_finite()) {
-            return Err(ModelError::Failed(format!("the model gave {weight} for a word")));
+            return Err(ModelError::BadOutput(format!("the model gave {weight} for a word")));
         }
         let stride = 1 + self.shifted.len();
         for (offset, matrix) in [&mut self.block].into_iter().chain(&mut self.shifted).enumerate() {
@@ -97,7 +97,9 @@ impl Factors {
             let (u, v) = (svd.u?, svd.v_t?.transpose());
             Some(Self { u, singular_values: svd.singular_values, v, threshold })
         })
-        .ok_or_else(|| ModelError::Failed("the model's outputs are too large to factorise".into()))
+        .ok_or_else(|| {
+            ModelError::BadOutput("the model's outputs are too large to factorise".into())
+        })
     }
 
     /// (U·D)⁺ and V cut to the rank, unless that is zero.

@@ -129,7 +129,7 @@ impl CounterLearner {
     pub fn read(&mut self, sample: &Sample, core_words: usize) -> Result<Errors, ModelError> {
         let symbols = self.core.symbols;
         if symbols > MOST_SYMBOLS {
-            return Err(ModelError::Failed(format!(
+            return Err(ModelError::BadInput(format!(
                 "counters are learned over at most {MOST_SYMBOLS} symbols, and not {symbols}; group them first"
             )));
         }

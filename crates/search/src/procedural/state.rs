@@ -54,7 +54,9 @@ impl Procedural {
         let mut survey =
             Survey::new(job.model.symbols(), 0, survey_length(&seeds, job), sampler.seed());
         let mut cut = job.within(SURVEY_SHARE, |job| explore(&mut survey, &seeds, job)).err();
-        if options.brackets.is_none() && !matches!(cut, Some(ModelError::Failed(_))) {
+        if options.brackets.is_none()
+            && matches!(cut, None | Some(ModelError::TimeLimit | ModelError::Interrupted))
+        {
             let config = &options.config.procedural.brackets;
             let find = |job: &mut Job<'_>| {
                 job.model.ask(|teacher| {

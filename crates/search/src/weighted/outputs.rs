@@ -89,7 +89,7 @@ pub(super) fn add_traces(
 ) -> Result<(), ModelError> {
     let first = outputs(&Words::from_iter([[]]), model)?;
     if let Some(output) = first.iter().find(|output| !output.is_finite()) {
-        return Err(ModelError::Failed(format!("the model gave {output} for the empty word")));
+        return Err(ModelError::BadOutput(format!("the model gave {output} for the empty word")));
     }
     let width = first.len().max(1);
     let words: Words = words.iter().filter(|word| word.len() <= model.length_limit()).collect();

@@ -18,8 +18,18 @@ pub(super) fn all(job: &Job<'_>) -> Vec<Box<dyn Proposer<Weighted>>> {
 
 #[cfg(test)]
 mod tests {
-    use autex_automata::Symbol;
+    use autex_automata::{Deadline, Symbol};
+    use autex_learners::Stop;
+    use autex_learners::weighted::Spectral;
+    use autex_words::Trace;
 
+    use super::gradient::Descent;
+    use super::*;
+    use crate::driver::one_turn;
+    use crate::journal::Observer;
+    use crate::kind::{Search, Status};
+    use crate::split::GivenWords;
+    use crate::weighted::hankel;
     use crate::{Closure, Config, ExtractOptions, Heuristic, extract};
 
     /// The size and the score of the result of two epochs.
@@ -52,11 +62,48 @@ mod tests {
         assert!(states == 2 && score > 0.9999, "{score} at {states}");
     }
 
+    /// Offers the table of the right model beside outputs that are a twentieth too large, and then
+    /// lets descent have its turn. It keeps the loss before that turn and after it.
+    struct Miscalibrated([f64; 2]);
+
+    impl Proposer<Weighted> for Miscalibrated {
+        fn name(&self) -> &'static str {
+            "a draft that is a little off"
+        }
+
+        fn propose(
+            &mut self,
+            search: &mut Search<Weighted>,
+            job: &mut Job<'_>,
+        ) -> Result<Status, Stop> {
+            let training = search.training();
+            let scale = |trace: Trace<'_, f32>| {
+                Vec::from_iter(trace.labels.iter().map(|output| 1.05 * output))
+            };
+            let scaled = Vec::from_iter(training.traces().map(scale));
+            let traces =
+                training.traces().zip(&scaled).map(|(trace, labels)| Trace { labels, ..trace });
+            let table =
+                hankel::fill(&Vec::from_iter(traces), &search.kind.effort, 0, &mut job.model)?;
+            let draft = Spectral::new(&table, 2, 2, true, &Deadline::default())?.draft(2);
+            let before = 1.0 - search.offer(&draft.expect("the table has rank 2"));
+            let status = Descent.propose(search, job);
+            self.0 = [before, 1.0 - search.front().best().score];
+            status
+        }
+    }
+
     #[test]
-    fn descent_improves_a_draft_of_too_low_a_rank() {
-        let wave = |word: &[Symbol]| (9.0 * fraction(word)).sin();
-        let (_, before) = fitted(wave, 3, Config::default().without(Heuristic::GradientFit));
-        let (_, after) = fitted(wave, 3, Config::default());
-        assert!(after > before, "{before} before, {after} after");
+    fn a_draft_that_is_a_little_off_is_mended() {
+        let mut model = Closure::regressor("01".parse().expect("two symbols"), fraction);
+        let mut options = ExtractOptions::default();
+        options.config.weighted.epochs.remove(0);
+        let given = GivenWords::default();
+        let mut job = Job::new(&mut model, &options, &given, Observer::new(Box::new(|_| {})));
+        let kind = Weighted::new(&mut job).expect("the model answers");
+        let mut proposer = Miscalibrated([0.0; 2]);
+        one_turn(kind, &mut proposer, 16_000, &mut job);
+        let [before, after] = proposer.0;
+        assert!(before > 0.005 && after < before / 10.0, "{before} before, {after} after");
     }
 }
