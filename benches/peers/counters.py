@@ -251,7 +251,9 @@ def regular(bench: Bench, des_lab: Path | None) -> None:
     for line in (des_lab / "index.tsv").read_text().splitlines()[1:] if des_lab else []:
         name, _, alphabet, *_ = line.split("\t")
         activation = [f"--activation={it}" for it in ["tanh", "relu"] if f"_{it}_" in name]
-        networks.append((Path(des_lab or "", name), [f"--alphabet={alphabet}", *activation]))
+        networks.append(
+            (Path(des_lab or "", name), [f"--alphabet={alphabet}", "--assume=usual", *activation])
+        )
     for path, flags in networks:
         report = bench.extract(path, *flags)
         print(f"| {path.name} | {report['kind']} | {report['states']} |", end=" ")

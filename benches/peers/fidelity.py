@@ -44,6 +44,7 @@ class Bench:
             f"--threads={self.threads}",
             *[f"--without={self.without}"] * bool(self.without),
         ]
+        command += ["--assume=usual"]
         command += [f"--seed={self.seed}", *flags.split(), *(["--words", given] if words else [])]
         report = json.loads(subprocess.check_output(command))
         shown = flags + " --words FILE" * bool(words)
@@ -165,7 +166,7 @@ def contacts(bench: Bench) -> None:
     folder = bench.third_party / "contacts"
     lines = (folder / "words.txt").read_text().splitlines()
     flags = f"--vocabulary {folder / 'vocabulary.txt'}"
-    command = [bench.autex, "run", folder / "model.pt", *flags.split()]
+    command = [bench.autex, "run", folder / "model.pt", "--assume=usual", *flags.split()]
     rows = subprocess.check_output(command, input="\n".join(lines[1::2]), text=True).splitlines()
     verdicts = np.array([float(row.split()[-1]) > 0 for row in rows])
     dfa = bench.extract(folder / "model.pt", flags, lines[::2])
