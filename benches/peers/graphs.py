@@ -17,6 +17,8 @@ import onnxruntime
 from recurrent import Timer, race, timer
 
 BATCH = 128
+#: rten's tensors count against a model's memory. For our own kernels, that would be a cache.
+RTEN_MEMORY = 2**30
 
 
 @contextmanager
@@ -44,7 +46,9 @@ def compare(model: str, length: int, programs: Path, rounds: int, folder: Path) 
     session = onnxruntime.InferenceSession(theirs or ours, options)
     [port] = session.get_inputs()
     inspected = subprocess.check_output([programs / "autex", "inspect", ours, "--json"])
-    alphabet = json.loads(inspected)["alphabet"]
+    network = json.loads(inspected)
+    alphabet = network["alphabet"]
+    memory = RTEN_MEMORY if "run by rten" in network["layers"][0] else 0
 
     words = np.random.default_rng(0).integers(len(alphabet), size=(BATCH, length))
     path = folder / "words.txt"
@@ -57,7 +61,7 @@ def compare(model: str, length: int, programs: Path, rounds: int, folder: Path) 
     if not np.allclose(found.ravel(), session.run(None, feed)[0].ravel(), atol=1e-4, rtol=1e-4):
         raise SystemExit(f"autex and ONNX Runtime disagree on {model}")
 
-    with autex_timers(programs, ours, path) as timers:
+    with autex_timers(programs, ours, path, memory) as timers:
         one, two, peer = race([*timers, timer(lambda: session.run(None, feed))], rounds)
     cells = [Path(ours).name, str(length), f"{BATCH / one:,.0f}", f"{peer / one:.2f}×"]
     print("|", " | ".join([*cells, f"{one / two:.2f}×"]), "|", flush=True)
