@@ -19,6 +19,7 @@ from typing import Any
 
 import reference
 
+NETWORKS = Path(__file__).parents[2] / "fixtures" / "networks"
 Word = tuple[str, ...]
 
 
@@ -31,7 +32,7 @@ class Case:
 
 
 def cases(shared: Path) -> Iterator[Case]:
-    for target in sorted(shared.glob("networks/*.target.*")):
+    for target in sorted(NETWORKS.glob("*.target.*")):
         path = target.with_name(target.name.split(".")[0] + ".safetensors")
         flags = ["--spec", str(target)]
         if target.suffix == ".dot":
