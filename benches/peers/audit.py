@@ -19,7 +19,6 @@ from typing import Any
 
 import reference
 
-NETWORKS = Path(__file__).parents[2] / "fixtures" / "networks"
 Word = tuple[str, ...]
 
 
@@ -32,7 +31,7 @@ class Case:
 
 
 def cases(shared: Path) -> Iterator[Case]:
-    for target in sorted(NETWORKS.glob("*.target.*")):
+    for target in sorted(reference.NETWORKS.glob("*.target.*")):
         path = target.with_name(target.name.split(".")[0] + ".safetensors")
         flags = ["--spec", str(target)]
         if target.suffix == ".dot":

@@ -15,7 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-NETWORKS = Path(__file__).parents[2] / "fixtures" / "networks"
+from reference import NETWORKS
+
 TRAINED_LENGTH = 24
 #: The accuracies on test words from which a network counts as right.
 ACCURACIES = [1.0, 0.995]

@@ -16,8 +16,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Read when NumPy is imported.
 
 import aalpy
 import aalpy_peer
-from fidelity import NETWORKS, test_words
-from reference import Dfa, Network, random_words
+from fidelity import test_words
+from reference import NETWORKS, Dfa, Network, random_words
 
 EXACT = [f"tomita{number}-gru" for number in range(1, 8)] + ["random-5x5-gru", "random-3x10-lstm"]
 NOISY = {"imperfect-10x10-gru": [], "email-lstm": ["a@b.com", "a"], "bp-gru": ["()", ")"]}

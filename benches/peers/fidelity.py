@@ -15,9 +15,8 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from reference import Dfa, Network, bracket_depth, random_words
+from reference import NETWORKS, Dfa, Network, bracket_depth, random_words
 
-NETWORKS = Path(__file__).parents[2] / "fixtures" / "networks"
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # The size of the winner's automaton on each of TAYSIR's acceptors.
 TAYSIR_STATES = {"1.2": 8, "1.9": 200, "1.10": 1500}

@@ -17,6 +17,8 @@ Floats = NDArray[np.float32]
 Verdicts = NDArray[np.bool_]
 Word = Sequence[str]
 
+NETWORKS = Path(__file__).parents[2] / "fixtures" / "networks"
+
 
 def sigmoid(x: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * x)

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from reference import NETWORKS
 from safetensors.numpy import load_file, save_file
 
-NETWORKS = Path(__file__).parents[2] / "fixtures" / "networks"
 EXACT = NETWORKS / "random-5x5-gru.safetensors"
 IMPERFECT = NETWORKS / "imperfect-10x10-gru.safetensors"
 

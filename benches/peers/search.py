@@ -27,8 +27,8 @@ from statistics import fmean, geometric_mean, median, pvariance
 from typing import Any
 
 import counters
+from reference import NETWORKS
 
-NETWORKS = counters.NETWORKS
 SEEDS = range(5)
 JUDGED_WORDS = 2000
 #: The cases of `ablation.py` that are trained here, by their positions.

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from reference import NETWORKS
 from safetensors import safe_open
 
-NETWORKS = Path("fixtures/networks")
 MARGIN = 0.05
 METHODS = {
     "default": [],
