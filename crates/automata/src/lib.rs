@@ -22,6 +22,7 @@ mod deadline;
 pub mod formats;
 mod model;
 mod moore;
+mod pdfa;
 #[cfg(feature = "picture")]
 pub mod picture;
 mod repetition;
@@ -40,6 +41,7 @@ pub use model::{BlackBox, ModelError, WhiteBox};
 pub use moore::{Class, Dfa, Label, Moore, NamedMoore, State, TableError};
 #[cfg(feature = "weighted")]
 pub use nalgebra;
+pub use pdfa::{Move, Pdfa, Probability};
 pub use repetition::{Repetition, abbreviate};
 pub use task::{Task, UnknownTask};
 #[cfg(feature = "weighted")]

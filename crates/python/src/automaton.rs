@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use autex::{Comparison, HtmlReport, Output, OutputFormat};
+use autex::{Comparison, HtmlReport, Machine, Output, OutputFormat};
 use autex_automata::{Alphabet, Words};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -31,6 +31,7 @@ fn value(py: Python<'_>, output: Output) -> PyResult<Py<PyAny>> {
     match output {
         Output::Verdict(is_accepted) => is_accepted.into_py_any(py),
         Output::Weight(weight) => weight.into_py_any(py),
+        Output::Probability(probability) => probability.value().into_py_any(py),
         class => class.to_string().into_py_any(py),
     }
 }
@@ -87,6 +88,16 @@ impl Automaton {
             words.iter().map(|word| self.0.run(word).map_err(refused)).collect()
         });
         outputs?.into_iter().map(|output| value(py, output)).collect()
+    }
+
+    fn log_probabilities(&self, py: Python<'_>, spelled: Vec<Spelled>) -> PyResult<Vec<f64>> {
+        let Machine::Pdfa(pdfa) = self.0.machine() else {
+            return Err(refused(format!("this {} gives no probabilities", self.0.noun())));
+        };
+        py.detach(|| {
+            let words = words(&spelled, self.0.alphabet())?;
+            Ok(words.iter().map(|word| pdfa.probability(word).ln()).collect())
+        })
     }
 
     fn difference(&self, py: Python<'_>, other: &Self) -> PyResult<Option<Difference>> {

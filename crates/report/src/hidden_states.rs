@@ -62,6 +62,7 @@ fn sample(automaton: &Automaton) -> Words {
             sampler.walks(&unfolded, WALKS, lengths.clone())
         }
         Machine::Wfa(_) => sampler.random(WALKS, lengths.clone()),
+        Machine::Pdfa(pdfa) => pdfa.sample(WALKS, LONGEST_SAMPLED, SEED),
         _ => Words::new(),
     };
     words.extend(sampler.random(RANDOM_WORDS, lengths).iter());

@@ -33,6 +33,9 @@ pub(crate) struct View<'a> {
 enum Tables<'a> {
     /// One table for each panel of the picture.
     Deterministic { panels: Vec<Table<'a>> },
+    /// A row for each state has the probability of each symbol, and then that of the end. A move
+    /// with less than its state's `least` is negligible.
+    Probabilistic { panels: [Table<'a>; 1], probabilities: Vec<&'a [f64]>, least: Vec<f64> },
     /// Its one panel is the control.
     Counting { panels: [Control; 1] },
     /// A matrix is its columns end to end.
@@ -102,6 +105,17 @@ impl<'a> Tables<'a> {
                 spa.signature().procedures().map(table).collect()
             }
             Machine::Counter(counter) => return Self::Counting { panels: [Control::of(counter)] },
+            Machine::Pdfa(pdfa) => {
+                let states = State::all(pdfa.states());
+                let least = |state| pdfa.likely_moves(state).last().map(|last| last.probability);
+                let least = Vec::from_iter(states.clone().filter_map(least));
+                let mut ending = pdfa.transitions().map(|()| false);
+                for state in states.clone() {
+                    ending.set_output(state, pdfa.end_probability(state) >= least[state.index()]);
+                }
+                let probabilities = states.map(|state| pdfa.probabilities(state)).collect();
+                return Self::Probabilistic { panels: [Table::of(&ending)], probabilities, least };
+            }
             Machine::Wfa(wfa) => {
                 return Self::Weighted {
                     initial: wfa.initial().as_slice(),

@@ -74,6 +74,7 @@ pub(super) fn verdict(output: &Output) -> String {
             format!("gives {weight:.4}")
         }
         Output::Weight(weight) => format!("gives {weight:.3e}"),
+        Output::Probability(probability) => format!("gives {probability:.3}"),
         class => format!("gives {}", class.to_string().escape_debug()),
     }
 }

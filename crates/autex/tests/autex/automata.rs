@@ -11,6 +11,7 @@ fn each_stored_format_opens() {
     let verdicts = "ab\t0\n\t1\naab\t1\n";
     let classes = "ab\todd\n\teven\naab\teven\n";
     let (weights, balanced) = ("ab\t0.25\n\t1.0\naab\t0.125\n", "ab\t1\n\t1\naab\t0\n");
+    let probabilities = "ab\t1.562500e-2\n\t2.500000e-1\naab\t1.953125e-2\n";
     for (automaton, words, expected) in [
         ("dfa.dot", "words.txt", verdicts),
         ("dfa.json", "words.abbadingo", verdicts),
@@ -20,6 +21,8 @@ fn each_stored_format_opens() {
         ("aalpy-moore.dot", "words.txt", classes),
         ("wfa.json", "words.txt", weights),
         ("wfa.dot", "words.txt", weights),
+        ("pdfa.json", "words.txt", probabilities),
+        ("pdfa.dot", "words.txt", probabilities),
         ("spa.json", "words.txt", balanced),
         ("spa.dot", "words.txt", balanced),
     ] {

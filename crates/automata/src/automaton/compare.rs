@@ -9,10 +9,9 @@ use crate::counter::{Comparison, CounterAutomaton};
 #[cfg(feature = "weighted")]
 use crate::nalgebra::DMatrix;
 use crate::spa::Spa;
-use crate::{Alphabet, Class, Moore, NamedMoore, State, Symbol, Word};
+use crate::{Alphabet, Class, Moore, NamedMoore, Pdfa, Probability, State, Symbol, Word};
 
 /// Weights that agree to this share are equal but for rounding.
-#[cfg(feature = "weighted")]
 const WEIGHT_TOLERANCE: f64 = 1e-9;
 
 /// The number of the class without a name, which a classifier gives for a symbol that it lacks.
@@ -65,6 +64,14 @@ impl Automaton {
                 let (left, right) = (self.wfa_over(left, &both)?, other.wfa_over(right, &both)?);
                 left.difference(&right, WEIGHT_TOLERANCE).map_err(fault)?
             }
+            (Machine::Pdfa(left), Machine::Pdfa(right)) => {
+                let left = self.pdfa_over(left, &both);
+                left.difference(&other.pdfa_over(right, &both), WEIGHT_TOLERANCE).map_err(fault)?
+            }
+            #[cfg(feature = "weighted")]
+            (Machine::Pdfa(pdfa), Machine::Wfa(_)) => return self.weighted(pdfa)?.compare(other),
+            #[cfg(feature = "weighted")]
+            (Machine::Wfa(_), Machine::Pdfa(pdfa)) => return self.compare(&other.weighted(pdfa)?),
             (Machine::Spa(_), Machine::Spa(_) | Machine::Dfa(_))
             | (Machine::Dfa(_), Machine::Spa(_)) => {
                 self.spa_over(&both)?.difference(&other.spa_over(&both)?).map_err(fault)?
@@ -140,7 +147,7 @@ impl Automaton {
         let (machine, mut classes) = match &self.machine {
             Machine::Dfa(dfa) => (dfa.map(Class::from), vec!["0".into(), "1".into()]),
             Machine::Moore(moore) => (moore.machine().clone(), moore.classes().to_vec()),
-            Machine::Spa(_) | Machine::Counter(_) => return None,
+            Machine::Spa(_) | Machine::Counter(_) | Machine::Pdfa(_) => return None,
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => return None,
         };
@@ -166,7 +173,7 @@ impl Automaton {
         match &self.machine {
             Machine::Spa(spa) => spa.renamed(&self.alphabet, alphabet).map_err(fault),
             Machine::Dfa(dfa) => Spa::from(dfa).renamed(&self.alphabet, alphabet).map_err(fault),
-            Machine::Moore(_) | Machine::Counter(_) => Err(no_language()),
+            Machine::Moore(_) | Machine::Counter(_) | Machine::Pdfa(_) => Err(no_language()),
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => Err(no_language()),
         }
@@ -183,6 +190,17 @@ impl Automaton {
         Wfa::new(wfa.initial().clone(), transitions, wfa.final_weights().clone()).map_err(fault)
     }
 
+    /// Its own `pdfa` as one over `alphabet`, which has all of its symbols.
+    fn pdfa_over(&self, pdfa: &Pdfa, alphabet: &Alphabet) -> Pdfa {
+        pdfa.relabelled(&Vec::from_iter(alphabet.names().iter().map(|a| self.alphabet.symbol(a))))
+    }
+
+    /// Its own `pdfa` as a weighted automaton.
+    #[cfg(feature = "weighted")]
+    fn weighted(&self, pdfa: &Pdfa) -> Result<Self, AutomatonError> {
+        Self::new(self.alphabet.clone(), Machine::Wfa(pdfa.to_wfa().map_err(fault)?))
+    }
+
     /// The output for a word over `alphabet`, whose symbols it matches by name.
     pub fn run_over(&self, alphabet: &Alphabet, word: &[Symbol]) -> Output {
         let own = self.alphabet.word(word.iter().map(|&symbol| alphabet.name(symbol)));
@@ -197,6 +215,7 @@ impl Automaton {
             Machine::Moore(_) => Output::Class(String::new()),
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => Output::Weight(0.0),
+            Machine::Pdfa(_) => Output::Probability(Probability::ONE.times(0.0)),
         }
     }
 }

@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::Wfa;
 use crate::counter::CounterAutomaton;
 use crate::spa::{Procedure, Spa};
-use crate::{Alphabet, Dfa, ModelError, NamedMoore, State, Symbol};
+use crate::{Alphabet, Dfa, ModelError, NamedMoore, Pdfa, Probability, State, Symbol};
 
 pub use compare::Difference;
 pub use storage::FileFormat;
@@ -36,6 +36,8 @@ pub enum Machine {
     /// Gives a word a number.
     #[cfg(feature = "weighted")]
     Wfa(Wfa),
+    /// Gives a word its probability.
+    Pdfa(Pdfa),
     /// Accepts or rejects a word that nests.
     Spa(Spa),
     /// Accepts or rejects a word, or puts it in a class, by counting.
@@ -53,6 +55,8 @@ pub enum Output {
     Class(String),
     /// The word's weight.
     Weight(f64),
+    /// The word's probability.
+    Probability(Probability),
 }
 
 impl Output {
@@ -72,6 +76,7 @@ impl Display for Output {
             Self::Verdict(accepted) => write!(out, "{}", u8::from(*accepted)),
             Self::Class(name) => out.write_str(name),
             Self::Weight(weight) => write!(out, "{weight:?}"),
+            Self::Probability(probability) => probability.fmt(out),
         }
     }
 }
@@ -99,6 +104,7 @@ impl Automaton {
             Machine::Moore(moore) => moore.machine().symbols(),
             #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => wfa.symbols(),
+            Machine::Pdfa(pdfa) => pdfa.symbols(),
             Machine::Spa(spa) => spa.signature().symbols(),
             Machine::Counter(counter) => counter.symbols(),
         };
@@ -128,6 +134,7 @@ impl Automaton {
             Machine::Moore(_) => "moore",
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => "wfa",
+            Machine::Pdfa(_) => "pdfa",
             Machine::Spa(_) => "spa",
             Machine::Counter(_) => "counter",
         }
@@ -140,6 +147,7 @@ impl Automaton {
             Machine::Moore(_) => "Moore machine",
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => "WFA",
+            Machine::Pdfa(_) => "probabilistic automaton",
             Machine::Spa(_) => "SPA",
             Machine::Counter(_) => "counter automaton",
         }
@@ -152,6 +160,7 @@ impl Automaton {
             Machine::Moore(moore) => moore.machine().states(),
             #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => wfa.states(),
+            Machine::Pdfa(pdfa) => pdfa.states(),
             Machine::Spa(spa) => spa.states(),
             Machine::Counter(counter) => counter.states(),
         }
@@ -165,6 +174,7 @@ impl Automaton {
             Machine::Moore(moore) => Output::Class(moore.run(word).to_owned()),
             #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => Output::Weight(wfa.weight(word)),
+            Machine::Pdfa(pdfa) => Output::Probability(pdfa.probability(word)),
             Machine::Spa(spa) => Output::Verdict(spa.accepts(word)),
             Machine::Counter(counter) => Output::of_counter(counter, counter.run(word)),
         })
@@ -192,6 +202,7 @@ impl Automaton {
                 ("minimal states", wfa.minimise().states().to_string()),
                 ("empty word", Output::Weight(wfa.weight(&[])).to_string()),
             ],
+            Machine::Pdfa(pdfa) => vec![("empty word", pdfa.probability(&[]).to_string())],
             Machine::Counter(counter) => vec![("counters", counter.text(&self.alphabet))],
             Machine::Spa(spa) => {
                 let pairs =

@@ -10,7 +10,7 @@ use crate::formats::dot::Graph;
 use crate::formats::files::{FileError, read_text, write_atomically};
 use crate::formats::{FormatError, json};
 use crate::spa::Spa;
-use crate::{Alphabet, Dfa, Moore, NamedMoore};
+use crate::{Alphabet, Dfa, Moore, NamedMoore, Pdfa};
 
 #[cfg(not(feature = "weighted"))]
 const NOT_WEIGHTED: &str =
@@ -89,6 +89,8 @@ impl Automaton {
             (Machine::Wfa(wfa), FileFormat::Dot) => Ok(wfa.to_dot(alphabet)),
             #[cfg(feature = "weighted")]
             (Machine::Wfa(wfa), FileFormat::Json) => wfa.to_json(alphabet),
+            (Machine::Pdfa(pdfa), FileFormat::Dot) => Ok(pdfa.to_dot(alphabet)),
+            (Machine::Pdfa(pdfa), FileFormat::Json) => pdfa.to_json(alphabet),
             (Machine::Counter(counter), FileFormat::Dot) => Ok(counter.to_dot(alphabet)),
             (Machine::Counter(counter), FileFormat::Json) => counter.to_json(alphabet),
             (Machine::Spa(spa), FileFormat::Dot) => Ok(spa.to_dot(alphabet)),
@@ -111,6 +113,7 @@ impl Automaton {
             Some("wfa") => wrap(Wfa::from_dot(&graph), Machine::Wfa),
             #[cfg(not(feature = "weighted"))]
             Some("wfa") => Err(FormatError::new(NOT_WEIGHTED)),
+            Some("pdfa") => wrap(Pdfa::from_dot(&graph), Machine::Pdfa),
             Some("counter") => wrap(CounterAutomaton::from_dot(&graph), Machine::Counter),
             Some("spa") => wrap(Spa::from_dot(&graph), Machine::Spa),
             None | Some("dfa" | "moore") => match NamedMoore::is_in(&graph) {
@@ -131,6 +134,7 @@ impl Automaton {
             }
             #[cfg(feature = "weighted")]
             Some(name) if name == Wfa::JSON.name => wrap(Wfa::from_json(text), Machine::Wfa),
+            Some(name) if name == Pdfa::JSON.name => wrap(Pdfa::from_json(text), Machine::Pdfa),
             Some(name) if name == CounterAutomaton::JSON.name => {
                 wrap(CounterAutomaton::from_json(text), Machine::Counter)
             }
@@ -173,6 +177,7 @@ savable!(Dfa, Machine::Dfa);
 savable!(Moore, |machine| Machine::Moore(NamedMoore::numbered(machine)));
 savable!(NamedMoore, Machine::Moore);
 savable!(CounterAutomaton, Machine::Counter);
+savable!(Pdfa, Machine::Pdfa);
 savable!(Spa, Machine::Spa);
 #[cfg(feature = "weighted")]
 savable!(Wfa, Machine::Wfa);

@@ -69,7 +69,9 @@ pub(super) fn check_labels(edges: &[Edge<'_>], has_outputs: bool) -> Result<(), 
     let Some(first) = edges.first() else { return Ok(()) };
     if are_probabilities(edges) {
         let fault = "has a probability, so this is a probabilistic automaton";
-        return refuse(first, fault, "give a deterministic one, or a WFA in JSON");
+        let way_out = "label each edge `symbol / probability` and add `kind=\"pdfa\"` if a symbol \
+                       decides the next state, or else give a WFA in JSON";
+        return refuse(first, fault, way_out);
     }
     if let Some(edge) = edges.iter().find(|edge| has_stack_action(edge.label, has_outputs)) {
         let fault = "has a stack action, so this is a pushdown automaton";

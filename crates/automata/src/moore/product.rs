@@ -56,7 +56,7 @@ impl<O: Label> Moore<O> {
         ))
     }
 
-    pub(super) fn check_same_symbols<P>(&self, other: &Moore<P>) -> Result<(), TableError> {
+    pub(crate) fn check_same_symbols<P>(&self, other: &Moore<P>) -> Result<(), TableError> {
         if self.symbols == other.symbols {
             return Ok(());
         }

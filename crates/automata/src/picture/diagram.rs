@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::labels::{self, Labeller};
-use super::weighted;
+use super::{probabilistic, weighted};
 use crate::counter::{CounterAutomaton, Guard, Signs};
 use crate::spa::{Procedure, Role, Spa};
 use crate::{Alphabet, Automaton, Class, Dfa, Label, Machine, Moore, NamedMoore, State, Symbol};
@@ -57,6 +57,7 @@ impl Diagram {
             Machine::Dfa(dfa) => vec![diagram.acceptor(dfa, labeller.sorted(), MOST_STATES, items)],
             Machine::Moore(moore) => vec![diagram.classifier(moore, &labeller)],
             Machine::Wfa(wfa) => vec![weighted::panel(wfa, &labeller, &mut diagram.notes)],
+            Machine::Pdfa(pdfa) => vec![probabilistic::panel(pdfa, &labeller, &mut diagram.notes)],
             Machine::Spa(spa) => diagram.procedures(spa, &labeller),
             Machine::Counter(counter) => {
                 vec![diagram.control(counter, automaton.alphabet(), &labeller)]

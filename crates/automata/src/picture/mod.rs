@@ -4,6 +4,7 @@ mod diagram;
 mod geometry;
 mod labels;
 mod layout;
+mod probabilistic;
 mod svg;
 mod weighted;
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Wfa;
 use crate::Alphabet;
-use crate::formats::dot::{Graph, quote, unescape};
+use crate::formats::dot::{Graph, name_and_weight, quote, weight};
 use crate::formats::{FormatError, check_transitions};
 
 const START: &str = "__start0";
@@ -70,16 +70,4 @@ impl Wfa {
         let wfa = Self::new(initial, transitions, final_weights.into());
         Ok((Alphabet::new(names).map_err(FormatError::new)?, wfa.map_err(FormatError::new)?))
     }
-}
-
-fn name_and_weight(label: &str, line: usize) -> Result<(String, f64), FormatError> {
-    let (name, number) = label.rsplit_once(" / ").ok_or_else(|| {
-        FormatError::at(line, format!("the label {label:?} has no weight; write \"name / 0.5\""))
-    })?;
-    Ok((unescape(name), weight(number, line)?))
-}
-
-fn weight(text: &str, line: usize) -> Result<f64, FormatError> {
-    let weight = text.trim().parse().ok().filter(|weight: &f64| weight.is_finite());
-    weight.ok_or_else(|| FormatError::at(line, format!("the weight {text:?} is no finite number")))
 }

@@ -10,6 +10,7 @@ mod formats;
 mod grammar;
 mod model;
 mod moore;
+mod pdfa;
 mod sequences;
 mod spa;
 mod spa_formats;

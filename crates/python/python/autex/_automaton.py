@@ -12,7 +12,7 @@ from ._native import Error
 from ._storage import AnyPath
 from ._words import Alphabet, Word, spelled, symbol_names
 
-#: A verdict, the name of a class, or a weight.
+#: A verdict, the name of a class, a weight, or a probability.
 Output: TypeAlias = bool | str | float
 
 
@@ -41,7 +41,7 @@ class Comparison(NamedTuple):
 
 
 class Automaton:
-    """A DFA, a Moore machine, a weighted or counter automaton, or a system of procedures.
+    """A DFA, a Moore machine, a weighted, probabilistic or counter automaton, or a grammar.
 
     >>> door = Automaton.from_regex("(open close)*", ["open", "close"])
     >>> door("open close"), door(["open", "open"])
@@ -89,7 +89,7 @@ class Automaton:
 
     @property
     def kind(self) -> str:
-        """`dfa`, `moore`, `wfa`, `spa` or `counter`."""
+        """`dfa`, `moore`, `wfa`, `pdfa`, `spa` or `counter`."""
         return self._native.kind()
 
     @property
@@ -109,6 +109,13 @@ class Automaton:
     def run(self, words: Iterable[Word]) -> list[Output]:
         """The output for each word."""
         return self._native.run(spelled(words, "run"))
+
+    def log_probabilities(self, words: Iterable[Word]) -> list[float]:
+        """The natural logarithm of each word's probability, under a probabilistic automaton.
+
+        For a word of some hundred symbols, the probability itself is too small for a float.
+        """
+        return self._native.log_probabilities(spelled(words, "log_probabilities"))
 
     def difference(self, other: Automaton) -> Difference | None:
         """A shortest word on which the two differ, or `None` if they are equivalent.

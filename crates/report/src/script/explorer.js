@@ -62,11 +62,12 @@ class Explorer {
     for (const symbol of origin.weights ? [] : this.spelling.names.keys()) {
       const step = this.machine.next(origin, symbol);
       if (step.frame ? this.machine.isSink(step.frame) && this.machine.isSink(origin.frame ?? step.frame) : !step.output) continue;
-      const key = `${step.frame?.panel} ${step.frame?.state} ${step.frame?.counts} ${step.edge?.to}`;
+      if (step.isNegligible) continue;
+      const key = `${step.frame?.panel} ${step.frame?.state} ${step.frame?.counts} ${step.edge?.to} ${step.chance}`;
       if (!exits.has(key)) exits.set(key, { step, symbols: [] });
       exits.get(key).symbols.push(symbol);
     }
-    return [...exits.values()];
+    return [...exits.values()].sort((a, b) => (b.step.chance ?? 0) - (a.step.chance ?? 0));
   }
 }
 

@@ -32,6 +32,7 @@ function waysOut(explorer, frame) {
   const exit = ({ symbols, step }) =>
     html("li", {},
       symbolKeys(explorer, symbols),
+      step.chance !== undefined && html("span", { class: "caption" }, rounded(step.chance, 3)),
       step.frame ? stage.chip(step.frame) : chip("var(--faint)", "end"));
   let advice = exits.length ? "Choose a symbol to read it next." : "No symbol can follow.";
   if (frame && explorer.machine.isSink(frame)) advice = "No word is accepted from here on.";

@@ -2,6 +2,7 @@
 
 function machineOf(view, symbols) {
   if (view.kind === "counter") return new Counting(view.panels, symbols);
+  if (view.kind === "pdfa") return new Probabilistic(view, symbols);
   return view.panels ? new Deterministic(view.panels, symbols) : new Weighted(view);
 }
 
@@ -72,7 +73,7 @@ class Deterministic {
       }
       for (let symbol = 0; symbol < this.symbols && seen.size < Deterministic.MOST_SEARCHED; symbol++) {
         const step = this.next(visit.step, symbol);
-        if (!step.frame || !isAllowed(step.frame.caller ?? step.frame) || !isAllowed(step.frame)) continue;
+        if (!step.frame || step.isNegligible || !isAllowed(step.frame.caller ?? step.frame) || !isAllowed(step.frame)) continue;
         if (seen.size < seen.add(stack(step.frame)).size) queue.push({ step, symbol, before: visit });
       }
     }
@@ -111,6 +112,32 @@ class Counting extends Deterministic {
   /** A digit for each counter: 0 for zero, 1 for positive and 2 for negative. */
   static #signs(counts) {
     return counts.reduceRight((signs, count) => 3 * signs + (count < 0 ? 2 : Math.sign(count)), 0);
+  }
+}
+
+/** A probabilistic automaton. A step has the `chance` of its last symbol, and the `product` of all. */
+class Probabilistic extends Deterministic {
+  constructor({ panels, probabilities, least }, symbols) {
+    super(panels, symbols);
+    Object.assign(this, { probabilities, least });
+  }
+
+  isSink() {
+    return false;
+  }
+
+  start() {
+    return this.#at(0, 1);
+  }
+
+  next({ frame: { state }, product = 1 }, symbol) {
+    const to = this.panels[0].next[state * this.symbols + symbol];
+    const chance = this.probabilities[state][symbol];
+    return { ...this.#at(to, product * chance), chance, isNegligible: chance < this.least[state], edge: { panel: 0, from: state, to } };
+  }
+
+  #at(state, product) {
+    return { frame: { panel: 0, state, caller: null }, product, output: product * this.probabilities[state][this.symbols] };
   }
 }
 

@@ -1,9 +1,9 @@
-//! A small DFA or Moore machine as text.
+//! The states of a small automaton as text.
 
 use std::collections::BTreeMap;
 
 use crate::{Automaton, Machine};
-use autex_automata::{Alphabet, Label, Moore, State, Symbol};
+use autex_automata::{Alphabet, Label, Moore, Move, Pdfa, State, Symbol};
 
 use crate::cli::output::table;
 
@@ -22,6 +22,7 @@ pub(super) fn transitions(automaton: &Automaton) -> Option<String> {
             rows(dfa, alphabet, |state| if dfa.output(state) { "accepts" } else { "rejects" })
         }
         Machine::Moore(moore) => rows(moore.machine(), alphabet, |state| moore.output(state)),
+        Machine::Pdfa(pdfa) => moves(pdfa, alphabet),
         Machine::Wfa(_) | Machine::Spa(_) | Machine::Counter(_) => return None,
         _ => return None,
     };
@@ -51,5 +52,33 @@ fn rows<'a, O: Label>(
         let start = if state == State::START { "→" } else { " " };
         let head = [format!("{start} s{}", state.0), output(state).escape_debug().to_string()];
         head.into_iter().chain(edges.into_iter().map(edge)).collect::<Vec<_>>()
+    }))
+}
+
+/// Each state's likeliest moves, with their probabilities.
+fn moves(pdfa: &Pdfa, alphabet: &Alphabet) -> String {
+    const MOST_MOVES: usize = 5;
+    let cell = |&Move { step, probability, .. }: &Move| match step {
+        Some((symbol, target)) => {
+            let name = match alphabet.name(symbol) {
+                name if alphabet.len() == 1 || name == "end" => format!("{name:?}"),
+                _ => alphabet.format_set(&[symbol]),
+            };
+            format!("{probability:.3} {name} → s{}", target.0)
+        }
+        None => format!("{probability:.3} end"),
+    };
+    table(State::all(pdfa.states()).map(|state| {
+        let start = if state == State::START { "→" } else { " " };
+        let mut shown = pdfa.likely_moves(state);
+        let rest =
+            shown.split_off(if shown.len() > MOST_MOVES + 1 { MOST_MOVES } else { shown.len() });
+        let mut row = vec![format!("{start} s{}", state.0)];
+        row.extend(shown.iter().map(cell));
+        if !rest.is_empty() {
+            let share: f64 = rest.iter().map(|next| next.probability).sum();
+            row.push(format!("{share:.3} for {} more", rest.len()));
+        }
+        row
     }))
 }

@@ -97,3 +97,16 @@ pub fn unescape(label: &str) -> String {
     }
     text
 }
+
+/// The two parts of a label `name / weight`.
+pub(crate) fn name_and_weight(label: &str, line: usize) -> Result<(String, f64), FormatError> {
+    let (name, number) = label.rsplit_once(" / ").ok_or_else(|| {
+        FormatError::at(line, format!("the label {label:?} has no weight; write \"name / 0.5\""))
+    })?;
+    Ok((unescape(name), weight(number, line)?))
+}
+
+pub(crate) fn weight(text: &str, line: usize) -> Result<f64, FormatError> {
+    let weight = text.trim().parse().ok().filter(|weight: &f64| weight.is_finite());
+    weight.ok_or_else(|| FormatError::at(line, format!("the weight {text:?} is no finite number")))
+}
