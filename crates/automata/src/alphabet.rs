@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::repetition::quoted;
 use crate::{Symbol, Word};
 
 /// Why an alphabet or a word could not be read.
@@ -20,7 +21,7 @@ pub enum AlphabetError {
     #[error("the alphabet has more than {} symbols, which is the limit", Alphabet::MAX_SYMBOLS)]
     TooLarge,
     /// A word holds a symbol that the alphabet lacks.
-    #[error("unknown symbol {symbol:?} at position {position}; the alphabet is {alphabet}")]
+    #[error("unknown symbol {} at position {position}; the alphabet is {alphabet}", quoted(symbol))]
     #[non_exhaustive]
     UnknownSymbol {
         /// The text that was found.

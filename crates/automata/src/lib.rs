@@ -26,7 +26,9 @@ mod pdfa;
 #[cfg(feature = "picture")]
 pub mod picture;
 mod repetition;
+pub mod scorecard;
 pub mod spa;
+mod symbol_set;
 mod task;
 #[cfg(feature = "weighted")]
 mod wfa;
@@ -43,6 +45,7 @@ pub use moore::{Class, Dfa, Label, Moore, NamedMoore, State, TableError};
 pub use nalgebra;
 pub use pdfa::{Move, Pdfa, Probability};
 pub use repetition::{Repetition, abbreviate};
+pub use symbol_set::SymbolSet;
 pub use task::{Task, UnknownTask};
 #[cfg(feature = "weighted")]
 pub use wfa::Wfa;

@@ -63,10 +63,17 @@ fn fold(alphabet: &Alphabet, word: &[Symbol], depth: usize, parts: &mut Vec<Stri
     match Repetition::longest(word).filter(|_| depth > 0) {
         Some(found @ Repetition { start, piece, times }) => {
             fold(alphabet, &word[..start], depth - 1, parts);
-            parts.push(format!("{:?}×{times}", alphabet.format(&word[start..][..piece])));
+            parts.push(format!("{}×{times}", quoted(&alphabet.format(&word[start..][..piece]))));
             fold(alphabet, &word[start + found.span()..], depth - 1, parts);
         }
         None if word.is_empty() => {}
-        None => parts.push(format!("{:?}", alphabet.format(word))),
+        None => parts.push(quoted(&alphabet.format(word))),
     }
+}
+
+/// `text` in quotes, with escapes for what cannot be seen. `{:?}` would also escape the combining
+/// marks that are the vowels of Thai or Hindi, which `escape_debug` does only at the start.
+pub(crate) fn quoted(text: &str) -> String {
+    let escaped = format!(" {text}").escape_debug().to_string().replace("\\'", "'");
+    format!("\"{}\"", &escaped[1..])
 }

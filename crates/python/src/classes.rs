@@ -44,6 +44,13 @@ impl Classes {
 }
 
 fn renamed(automaton: &Automaton, rename: impl Fn(&str) -> String) -> PyResult<Automaton> {
+    if let Machine::Scorecard(card) = automaton.machine()
+        && let Some(classes) = card.classes()
+    {
+        let card = card.clone().with_classes(classes.iter().map(|class| rename(class)).collect());
+        let machine = Machine::Scorecard(card.map_err(refused)?);
+        return Automaton::new(automaton.alphabet().clone(), machine).map_err(refused);
+    }
     let Machine::Moore(moore) = automaton.machine() else { return Ok(automaton.clone()) };
     let classes = moore.classes().iter().map(|class| rename(class)).collect();
     let moore = NamedMoore::new(moore.machine().clone(), classes).map_err(refused)?;

@@ -23,6 +23,10 @@ pub(crate) fn gather(
     findings: &[&Word],
     deadline: &Deadline,
 ) -> Option<Value> {
+    // The map is coloured by states, and a scorecard has none.
+    if matches!(automaton.machine(), Machine::Scorecard(_)) {
+        return None;
+    }
     let alphabet = model.alphabet().clone();
     let for_model = |word: &[Symbol]| {
         alphabet.word(word.iter().map(|&symbol| automaton.alphabet().name(symbol))).ok()
@@ -61,7 +65,7 @@ fn sample(automaton: &Automaton) -> Words {
             let unfolded = counter.unfold(LONGEST_SAMPLED as u64, MOST_CONFIGURATIONS).machine;
             sampler.walks(&unfolded, WALKS, lengths.clone())
         }
-        Machine::Wfa(_) => sampler.random(WALKS, lengths.clone()),
+        Machine::Wfa(_) | Machine::Scorecard(_) => sampler.random(WALKS, lengths.clone()),
         Machine::Pdfa(pdfa) => pdfa.sample(WALKS, LONGEST_SAMPLED, SEED),
         _ => Words::new(),
     };

@@ -30,6 +30,7 @@ const SCRIPTS: &[&str] = &[
     include_str!("script/findings.js"),
     include_str!("script/hypotheses.js"),
     include_str!("script/explorer.js"),
+    include_str!("script/scorecard.js"),
     include_str!("script/charts.js"),
     include_str!("script/hidden-states.js"),
     include_str!("script/matrices.js"),

@@ -1,10 +1,13 @@
 //! An automaton as the page needs it: a picture to show, and tables to run.
 
 use autex_automata::counter::{CounterAutomaton, Signs};
-use autex_automata::{Automaton, Deadline, Label, Machine, Moore, State, Symbol, picture};
+use autex_automata::scorecard::{Tally, Term};
+use autex_automata::{
+    Alphabet, Automaton, Deadline, Label, Machine, Moore, State, Symbol, picture,
+};
 use autex_search::Round;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::results::word;
 
@@ -18,6 +21,7 @@ pub(crate) struct View<'a> {
     kind: &'static str,
     noun: &'static str,
     states: usize,
+    unit: &'static str,
     svg: String,
     size: [f64; 2],
     is_crowded: bool,
@@ -38,6 +42,8 @@ enum Tables<'a> {
     Probabilistic { panels: [Table<'a>; 1], probabilities: Vec<&'a [f64]>, least: Vec<f64> },
     /// Its one panel is the control.
     Counting { panels: [Control; 1] },
+    /// A scorecard.
+    Scoring { base: &'a [i32], classes: Option<&'a [String]>, terms: Vec<Value>, decision: String },
     /// A matrix is its columns end to end.
     Weighted { initial: &'a [f64], r#final: &'a [f64], matrices: Vec<&'a [f64]> },
 }
@@ -69,8 +75,20 @@ impl<'a> View<'a> {
     pub(crate) fn of(automaton: &'a Automaton) -> Self {
         let picture::Inline { svg, size, is_crowded, notes, .. } = picture::inline(automaton);
         let (kind, noun, states) = (automaton.kind(), automaton.noun(), automaton.states());
-        let tables = Tables::of(automaton.machine());
-        Self { kind, noun, states, svg, size, is_crowded, notes, tables, counterexample: None }
+        let tables = Tables::of(automaton);
+        let unit = automaton.unit();
+        Self {
+            kind,
+            noun,
+            states,
+            unit,
+            svg,
+            size,
+            is_crowded,
+            notes,
+            tables,
+            counterexample: None,
+        }
     }
 
     pub(crate) fn of_hypotheses(rounds: &'a [Round], deadline: &Deadline) -> Vec<Self> {
@@ -88,8 +106,8 @@ impl<'a> View<'a> {
 
 impl<'a> Tables<'a> {
     #[warn(clippy::wildcard_enum_match_arm)]
-    fn of(machine: &'a Machine) -> Self {
-        let panels = match machine {
+    fn of(automaton: &'a Automaton) -> Self {
+        let panels = match automaton.machine() {
             Machine::Dfa(dfa) => vec![Table::of(dfa)],
             Machine::Moore(moore) => {
                 vec![Table { classes: Some(moore.classes()), ..Table::of(moore.machine()) }]
@@ -116,6 +134,15 @@ impl<'a> Tables<'a> {
                 let probabilities = states.map(|state| pdfa.probabilities(state)).collect();
                 return Self::Probabilistic { panels: [Table::of(&ending)], probabilities, least };
             }
+            Machine::Scorecard(card) => {
+                let terms = card.terms().iter().map(|one| term(one, automaton.alphabet()));
+                return Self::Scoring {
+                    base: card.base(),
+                    classes: card.classes(),
+                    terms: terms.collect(),
+                    decision: card.decision(),
+                };
+            }
             Machine::Wfa(wfa) => {
                 return Self::Weighted {
                     initial: wfa.initial().as_slice(),
@@ -127,6 +154,20 @@ impl<'a> Tables<'a> {
         };
         Self::Deterministic { panels }
     }
+}
+
+fn term(term: &Term, alphabet: &Alphabet) -> Value {
+    let (tally, least) = match term.tally {
+        Tally::Each => ("anywhere", None),
+        Tally::AtLeast(least) => ("anywhere", Some(least)),
+        Tally::AtStart => ("start", None),
+        Tally::AtEnd => ("end", None),
+    };
+    let pattern = Vec::from_iter(term.pattern.iter().map(|set| {
+        (!set.is_any()).then(|| Vec::from_iter(set.members().iter().map(|symbol| symbol.0)))
+    }));
+    let text = term.text(alphabet);
+    json!({ "text": text, "points": term.points, "pattern": pattern, "tally": tally, "least": least })
 }
 
 impl Control {

@@ -53,7 +53,11 @@ pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 
 /// The first line about an automaton.
 pub(super) fn headline(automaton: &Automaton) -> String {
-    format!("{} with {}", capitalised(automaton.noun()), counted(automaton.states(), "state"))
+    format!(
+        "{} with {}",
+        capitalised(automaton.noun()),
+        counted(automaton.states(), automaton.unit())
+    )
 }
 
 pub(super) fn capitalised(text: &str) -> String {

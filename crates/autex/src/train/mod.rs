@@ -98,7 +98,9 @@ impl TrainingSet {
                 let values: Vec<f64> = words.iter().map(|word| wfa.weight(word)).collect();
                 Examples::values(alphabet.len(), words, &values)
             }
-            Machine::Spa(_) | Machine::Counter(_) | Machine::Pdfa(_) => Err(unsampled()),
+            Machine::Spa(_) | Machine::Counter(_) | Machine::Pdfa(_) | Machine::Scorecard(_) => {
+                Err(unsampled())
+            }
             _ => Err(unsampled()),
         };
         let training = examples(sampling.words, sampling.seed)?;

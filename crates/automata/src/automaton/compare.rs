@@ -76,6 +76,7 @@ impl Automaton {
             | (Machine::Dfa(_), Machine::Spa(_)) => {
                 self.spa_over(&both)?.difference(&other.spa_over(&both)?).map_err(fault)?
             }
+            (Machine::Scorecard(_), _) if self == other => None,
             (Machine::Counter(_), _) | (_, Machine::Counter(_)) => {
                 match self.compare_counting(other, &both)? {
                     Comparison::Equal => None,
@@ -147,7 +148,9 @@ impl Automaton {
         let (machine, mut classes) = match &self.machine {
             Machine::Dfa(dfa) => (dfa.map(Class::from), vec!["0".into(), "1".into()]),
             Machine::Moore(moore) => (moore.machine().clone(), moore.classes().to_vec()),
-            Machine::Spa(_) | Machine::Counter(_) | Machine::Pdfa(_) => return None,
+            Machine::Spa(_) | Machine::Counter(_) | Machine::Pdfa(_) | Machine::Scorecard(_) => {
+                return None;
+            }
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => return None,
         };
@@ -174,6 +177,7 @@ impl Automaton {
             Machine::Spa(spa) => spa.renamed(&self.alphabet, alphabet).map_err(fault),
             Machine::Dfa(dfa) => Spa::from(dfa).renamed(&self.alphabet, alphabet).map_err(fault),
             Machine::Moore(_) | Machine::Counter(_) | Machine::Pdfa(_) => Err(no_language()),
+            Machine::Scorecard(_) => Err(fault("a scorecard has no grammar")),
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => Err(no_language()),
         }
@@ -212,6 +216,7 @@ impl Automaton {
         match &self.machine {
             Machine::Counter(counter) if counter.is_classifier() => Output::Class(String::new()),
             Machine::Dfa(_) | Machine::Spa(_) | Machine::Counter(_) => Output::Verdict(false),
+            Machine::Scorecard(card) => card.output(UNDEFINED),
             Machine::Moore(_) => Output::Class(String::new()),
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => Output::Weight(0.0),

@@ -12,6 +12,8 @@ use serde::Serialize;
 #[cfg(feature = "weighted")]
 use crate::Wfa;
 use crate::counter::CounterAutomaton;
+use crate::repetition::quoted;
+use crate::scorecard::Scorecard;
 use crate::spa::{Procedure, Spa};
 use crate::{Alphabet, Dfa, ModelError, NamedMoore, Pdfa, Probability, State, Symbol};
 
@@ -42,6 +44,8 @@ pub enum Machine {
     Spa(Spa),
     /// Accepts or rejects a word, or puts it in a class, by counting.
     Counter(CounterAutomaton),
+    /// Accepts or rejects a word, or puts it in a class, by adding up points.
+    Scorecard(Scorecard),
 }
 
 /// What an automaton gives for a word. It is displayed as `autex run` prints it.
@@ -107,6 +111,7 @@ impl Automaton {
             Machine::Pdfa(pdfa) => pdfa.symbols(),
             Machine::Spa(spa) => spa.signature().symbols(),
             Machine::Counter(counter) => counter.symbols(),
+            Machine::Scorecard(card) => card.symbols(),
         };
         if symbols != alphabet.len() {
             return Err(AutomatonError(format!(
@@ -137,6 +142,7 @@ impl Automaton {
             Machine::Pdfa(_) => "pdfa",
             Machine::Spa(_) => "spa",
             Machine::Counter(_) => "counter",
+            Machine::Scorecard(_) => "scorecard",
         }
     }
 
@@ -150,10 +156,16 @@ impl Automaton {
             Machine::Pdfa(_) => "probabilistic automaton",
             Machine::Spa(_) => "SPA",
             Machine::Counter(_) => "counter automaton",
+            Machine::Scorecard(_) => "scorecard",
         }
     }
 
-    /// The number of states.
+    /// What [`states`](Self::states) counts: a `state`, or a scorecard's `term`.
+    pub fn unit(&self) -> &'static str {
+        if matches!(self.machine, Machine::Scorecard(_)) { "term" } else { "state" }
+    }
+
+    /// The number of states, or of a scorecard's terms.
     pub fn states(&self) -> usize {
         match &self.machine {
             Machine::Dfa(dfa) => dfa.states(),
@@ -163,6 +175,7 @@ impl Automaton {
             Machine::Pdfa(pdfa) => pdfa.states(),
             Machine::Spa(spa) => spa.states(),
             Machine::Counter(counter) => counter.states(),
+            Machine::Scorecard(card) => card.terms().len(),
         }
     }
 
@@ -177,6 +190,7 @@ impl Automaton {
             Machine::Pdfa(pdfa) => Output::Probability(pdfa.probability(word)),
             Machine::Spa(spa) => Output::Verdict(spa.accepts(word)),
             Machine::Counter(counter) => Output::of_counter(counter, counter.run(word)),
+            Machine::Scorecard(card) => card.output(card.run(word)),
         })
     }
 
@@ -186,7 +200,7 @@ impl Automaton {
             Machine::Dfa(dfa) => {
                 let accepting = State::all(dfa.states()).filter(|&state| dfa.output(state)).count();
                 let shortest = dfa.difference(&Dfa::constant(dfa.symbols(), false)).ok().flatten();
-                let shortest = shortest.map(|word| format!("{:?}", self.alphabet.format(&word)));
+                let shortest = shortest.map(|word| quoted(&self.alphabet.format(&word)));
                 vec![
                     ("accepting states", accepting.to_string()),
                     ("minimal states", dfa.minimise().states().to_string()),
@@ -204,11 +218,14 @@ impl Automaton {
             ],
             Machine::Pdfa(pdfa) => vec![("empty word", pdfa.probability(&[]).to_string())],
             Machine::Counter(counter) => vec![("counters", counter.text(&self.alphabet))],
+            Machine::Scorecard(card) => {
+                vec![("scorecard", card.text(&self.alphabet).trim_end().to_owned())]
+            }
             Machine::Spa(spa) => {
                 let pairs =
                     spa.signature().pairs().map(|pair| self.alphabet.format(&<[_; 2]>::from(pair)));
                 let shortest = match spa.sequences().map(|found| found.witness(Procedure::START)) {
-                    Ok(Some(word)) => format!("{:?}", self.alphabet.format(&word)),
+                    Ok(Some(word)) => quoted(&self.alphabet.format(&word)),
                     Ok(None) => "none is accepted".into(),
                     Err(error) => error.to_string(),
                 };

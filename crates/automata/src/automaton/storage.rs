@@ -9,6 +9,7 @@ use crate::counter::CounterAutomaton;
 use crate::formats::dot::Graph;
 use crate::formats::files::{FileError, read_text, write_atomically};
 use crate::formats::{FormatError, json};
+use crate::scorecard::Scorecard;
 use crate::spa::Spa;
 use crate::{Alphabet, Dfa, Moore, NamedMoore, Pdfa};
 
@@ -93,6 +94,10 @@ impl Automaton {
             (Machine::Pdfa(pdfa), FileFormat::Json) => pdfa.to_json(alphabet),
             (Machine::Counter(counter), FileFormat::Dot) => Ok(counter.to_dot(alphabet)),
             (Machine::Counter(counter), FileFormat::Json) => counter.to_json(alphabet),
+            (Machine::Scorecard(card), FileFormat::Json) => card.to_json(alphabet),
+            (Machine::Scorecard(_), FileFormat::Dot | FileFormat::Ebnf) => {
+                Err(FormatError::new("a scorecard has no states and no grammar; save it as .json"))
+            }
             (Machine::Spa(spa), FileFormat::Dot) => Ok(spa.to_dot(alphabet)),
             (Machine::Spa(spa), FileFormat::Json) => spa.to_json(alphabet),
             (Machine::Spa(spa), FileFormat::Ebnf) => Ok(spa.grammar(alphabet)),
@@ -138,6 +143,9 @@ impl Automaton {
             Some(name) if name == CounterAutomaton::JSON.name => {
                 wrap(CounterAutomaton::from_json(text), Machine::Counter)
             }
+            Some(name) if name == Scorecard::JSON.name => {
+                wrap(Scorecard::from_json(text), Machine::Scorecard)
+            }
             Some(name) if name == Spa::JSON.name => wrap(Spa::from_json(text), Machine::Spa),
             #[cfg(not(feature = "weighted"))]
             Some("autex-wfa") | None => Err(FormatError::new(NOT_WEIGHTED)),
@@ -178,6 +186,7 @@ savable!(Moore, |machine| Machine::Moore(NamedMoore::numbered(machine)));
 savable!(NamedMoore, Machine::Moore);
 savable!(CounterAutomaton, Machine::Counter);
 savable!(Pdfa, Machine::Pdfa);
+savable!(Scorecard, Machine::Scorecard);
 savable!(Spa, Machine::Spa);
 #[cfg(feature = "weighted")]
 savable!(Wfa, Machine::Wfa);

@@ -16,6 +16,7 @@
 
 mod atomic;
 pub mod dot;
+mod fasta;
 pub mod files;
 mod finite_dot;
 mod finite_json;

@@ -1,6 +1,6 @@
-//! Files of words: plain, Abbadingo and TAYSIR.
+//! Files of words: plain, Abbadingo, TAYSIR and FASTA.
 
-use super::FormatError;
+use super::{FormatError, fasta};
 use crate::{Alphabet, Words};
 
 /// With fewer rows, plain words of numbers can have the shape of a counted file by chance.
@@ -14,6 +14,7 @@ const ROWS_THAT_PROVE_A_SHAPE: usize = 4;
 ///   FlexFringe's attributes, after a `:` or a `/` in any field, are passed over.
 /// - **TAYSIR:** the same header, then `length symbol…`. The last two symbols, which start and end
 ///   every word, are dropped unless the alphabet has them.
+/// - **FASTA:** a line that begins with `>`, then the lines of a word.
 ///
 /// ```
 /// use autex_automata::{Alphabet, formats::read_words};
@@ -25,6 +26,9 @@ const ROWS_THAT_PROVE_A_SHAPE: usize = 4;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_words(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError> {
+    if fasta::is_in(text, alphabet) {
+        return fasta::read(text, alphabet);
+    }
     let Some(file) = Counted::new(text) else { return read_plain(text, alphabet) };
     let rows = file.rows().count();
     let has_shape = [Dialect::Abbadingo, Dialect::Taysir].iter().any(|&d| file.fitting(d) == rows);

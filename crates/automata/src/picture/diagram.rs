@@ -14,9 +14,12 @@ const MOST_STATES: usize = 2500;
 const MOST_EDGES: usize = 2000;
 const LONGEST_CAPTION: usize = 10;
 
+#[derive(Default)]
 pub(super) struct Diagram {
     pub(super) title: String,
     pub(super) panels: Vec<Panel>,
+    /// The lines of a machine that has no states to draw.
+    pub(super) listing: String,
     /// How to read it, and what was left out.
     pub(super) notes: Vec<String>,
 }
@@ -49,8 +52,8 @@ pub(super) struct Edge {
 
 impl Diagram {
     pub(super) fn of(automaton: &Automaton) -> Self {
-        let title = format!("{}, states: {}", automaton.noun(), automaton.states());
-        let mut diagram = Self { title, panels: Vec::new(), notes: Vec::new() };
+        let title = format!("{}, {}s: {}", automaton.noun(), automaton.unit(), automaton.states());
+        let mut diagram = Self { title, ..Self::default() };
         let labeller = Labeller::new(automaton.alphabet());
         let items = |symbols: &[Symbol]| labeller.items(symbols);
         let panels = match automaton.machine() {
@@ -59,6 +62,10 @@ impl Diagram {
             Machine::Wfa(wfa) => vec![weighted::panel(wfa, &labeller, &mut diagram.notes)],
             Machine::Pdfa(pdfa) => vec![probabilistic::panel(pdfa, &labeller, &mut diagram.notes)],
             Machine::Spa(spa) => diagram.procedures(spa, &labeller),
+            Machine::Scorecard(card) => {
+                diagram.listing = card.text(automaton.alphabet());
+                Vec::new()
+            }
             Machine::Counter(counter) => {
                 vec![diagram.control(counter, automaton.alphabet(), &labeller)]
             }

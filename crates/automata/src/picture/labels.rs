@@ -1,5 +1,6 @@
 //! The text in a picture: sets of symbols, weights, and the room that they take.
 
+use crate::symbol_set::{follows, stem_and_number};
 use crate::{Alphabet, Symbol};
 
 /// The height of a line of text.
@@ -55,20 +56,6 @@ impl<'a> Labeller<'a> {
             _ => run.iter().map(|&symbol| self.name(symbol)).collect(),
         });
         items.collect()
-    }
-}
-
-/// `i12` as `i` and 12, so that it sorts after `i2`.
-fn stem_and_number(name: &str) -> (&str, Option<u64>) {
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    name[stem.len()..].parse().map_or((name, None), |number| (stem, Some(number)))
-}
-
-fn follows(name: &str, next: &str) -> bool {
-    let letter = |name: &str| name.parse::<char>().ok().filter(|c| c.is_alphabetic());
-    match (stem_and_number(name), stem_and_number(next)) {
-        ((stem, Some(a)), (other, Some(b))) => stem == other && a.checked_add(1) == Some(b),
-        _ => letter(name).zip(letter(next)).is_some_and(|(a, b)| u32::from(a) + 1 == u32::from(b)),
     }
 }
 

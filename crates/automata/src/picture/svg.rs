@@ -42,6 +42,15 @@ impl Drawing {
             corner.x += extent.x + MARGIN;
             size = Point::new(size.x.max(corner.x), size.y.max(corner.y + extent.y + MARGIN));
         }
+        for (row, line) in (1..).zip(diagram.listing.lines()) {
+            let y = MARGIN + f64::from(row) * LINE_HEIGHT;
+            let text = escaped(&labels::visible(line));
+            markup += &format!(
+                "<text x=\"{MARGIN}\" y=\"{y}\" xml:space=\"preserve\" \
+                 style=\"text-anchor:start\">{text}</text>\n"
+            );
+            size = Point::new(size.x.max(labels::width(line) + 2.0 * MARGIN), y + MARGIN);
+        }
         Self { title: diagram.title.clone(), markup, size, is_crowded }
     }
 

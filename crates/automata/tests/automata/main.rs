@@ -11,6 +11,7 @@ mod grammar;
 mod model;
 mod moore;
 mod pdfa;
+mod scorecard;
 mod sequences;
 mod spa;
 mod spa_formats;

@@ -89,12 +89,12 @@ class Automaton:
 
     @property
     def kind(self) -> str:
-        """`dfa`, `moore`, `wfa`, `pdfa`, `spa` or `counter`."""
+        """`dfa`, `moore`, `wfa`, `pdfa`, `spa`, `counter` or `scorecard`."""
         return self._native.kind()
 
     @property
     def states(self) -> int:
-        """How many states it has."""
+        """How many states it has, or a scorecard's terms."""
         return self._native.states()
 
     @property
@@ -182,7 +182,8 @@ class Automaton:
         return Automaton.parse, (self._native.text_for("_.json"),)
 
     def __str__(self) -> str:
-        return f"{self._native.noun()} with {counted(self.states, 'state')}"
+        unit = "term" if self.kind == "scorecard" else "state"
+        return f"{self._native.noun()} with {counted(self.states, unit)}"
 
     def __repr__(self) -> str:
         return f"<{self}>"

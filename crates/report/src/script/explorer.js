@@ -11,7 +11,8 @@ class Explorer {
   constructor({ alphabet, spellings, automaton, hidden }, role, findings) {
     Object.assign(this, { role, findings, result: automaton, isColoured: hidden !== null });
     this.spelling = new Spelling(alphabet, spellings ?? alphabet);
-    this.stage = new Stage(this.spelling, (place) => this.goTo(place));
+    // A scorecard has no picture, and so no position in it.
+    this.stage = automaton.terms ? null : new Stage(this.spelling, (place) => this.goTo(place));
   }
 
   /** Calls `listener` when the "view", the "word" or the "position" changes. Each implies the next. */
@@ -22,7 +23,7 @@ class Explorer {
   show(view, symbols) {
     this.view = view;
     this.machine = machineOf(view, this.spelling.names.length);
-    this.stage.show(view, this.machine, this.isColoured);
+    this.stage?.show(view, this.machine, this.isColoured);
     this.#events.dispatchEvent(new Event("view"));
     this.trace(symbols);
   }
@@ -32,7 +33,7 @@ class Explorer {
     this.steps = run(this.machine, this.spelling.known(symbols));
     this.finding = this.findings.find(({ word }) => isSameWord(word.symbols, symbols));
     this.#events.dispatchEvent(new Event("word"));
-    this.moveTo(Infinity);
+    if (this.stage) this.moveTo(Infinity);
   }
 
   traceOnResult(symbols) {
@@ -73,6 +74,7 @@ class Explorer {
 
 function explorerCard(explorer, { stepper, list }) {
   const { stage } = explorer;
+  if (!stage) return scorecardCard(explorer, list);
   const drawNearby = () => fill(stage.nearby, stage.isNearby && nearbyPicture(explorer, stage.element.clientWidth));
   explorer.on("position", drawNearby);
   stage.on("look", drawNearby);

@@ -1,6 +1,7 @@
 // Runs automata. `run` gives a step for each prefix of a word, and each step has that prefix's output.
 
 function machineOf(view, symbols) {
+  if (view.kind === "scorecard") return new Scoring(view);
   if (view.kind === "counter") return new Counting(view.panels, symbols);
   if (view.kind === "pdfa") return new Probabilistic(view, symbols);
   return view.panels ? new Deterministic(view.panels, symbols) : new Weighted(view);

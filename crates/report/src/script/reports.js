@@ -4,6 +4,7 @@
 const NATURES = {
   dfa: "A deterministic finite automaton reads a word symbol by symbol, and accepts or rejects it.",
   moore: "A Moore machine reads a word symbol by symbol, and gives the class of the state in which it ends.",
+  scorecard: "A scorecard adds up points for the patterns that a word has.",
   spa: "A system of procedural automata reads nested words, with one automaton for each kind of bracket.",
   pdfa: "A probabilistic automaton gives each next symbol, and the end, a probability that depends on its state. A word's is their product.",
   wfa: "A weighted finite automaton gives each word a number, by multiplying a matrix for each symbol.",
@@ -11,10 +12,10 @@ const NATURES = {
 
 const REPORTS = {
   automaton(data) {
-    const { noun, states } = data.automaton;
+    const { noun, states, unit } = data.automaton;
     const explorer = new Explorer(data, "automaton", []);
     return {
-      heading: `${noun} with ${counted(states, "state")}`,
+      heading: `${noun} with ${counted(states, unit)}`,
       lead: [NATURES[data.automaton.kind], " Type a word to follow it through this one."],
       explorer,
       main: explorerCard(explorer, {}),
@@ -30,7 +31,7 @@ const REPORTS = {
       title: "Exceptions", caption: "Words on which the network differs.", groups: [{ findings: result.exceptions }],
     });
     return {
-      heading: `${automaton.noun} with ${counted(automaton.states, "state")}`,
+      heading: `${automaton.noun} with ${counted(automaton.states, automaton.unit)}`,
       lead: result.answer,
       tiles: [
         fidelityTiles(result),
@@ -171,7 +172,7 @@ function fidelityTiles({ fidelity, measuredOn, figures }) {
 
 function automatonCards(explorer, { result, automaton, regex, alphabet, model, hidden }) {
   const isListing = ([label, text]) => ["grammar", "counters", "regular expression"].includes(label) || text.includes("\n");
-  const facts = [...(regex ? [["regular expression", regex]] : []), ...(result.facts ?? [])];
+  const facts = [...(regex ? [["regular expression", regex]] : []), ...(result.facts ?? [])].filter(([label]) => label !== "scorecard");
   const lines = [
     ...facts.filter((fact) => !isListing(fact)),
     ["alphabet", alphabet.slice(0, 100).map(visible).join(" ") + (alphabet.length > 100 ? ` … (${grouped(alphabet.length)})` : "")],
@@ -198,9 +199,9 @@ function selectionMeasure({ margin, loss_per_symbol }) {
   return [axis("Divergence removed"), "The share of a unigram's divergence from the network that is removed, on the words that chose the result."];
 }
 
-function extractionCharts({ byLength, bySize, growth, figures }, { states }) {
+function extractionCharts({ byLength, bySize, growth, figures }, { states, unit }) {
   const fidelity = { title: "fidelity", format: percent, includes: [0.95, 1] };
-  const size = { title: "states", format: grouped, isWhole: true, includes: [0] };
+  const size = { title: `${unit}s`, format: grouped, isWhole: true, includes: [0] };
   const [score, meaning] = selectionMeasure(figures);
   const agreement = figures.margin === undefined ? "on which the two agree" : `whose ${figures.compared} are within ${figures.margin}`;
   const charts = [

@@ -23,6 +23,9 @@ pub(super) fn transitions(automaton: &Automaton) -> Option<String> {
         }
         Machine::Moore(moore) => rows(moore.machine(), alphabet, |state| moore.output(state)),
         Machine::Pdfa(pdfa) => moves(pdfa, alphabet),
+        Machine::Scorecard(card) => {
+            return Some(table(card.text(alphabet).lines().map(|line| [line.to_owned()])));
+        }
         Machine::Wfa(_) | Machine::Spa(_) | Machine::Counter(_) => return None,
         _ => return None,
     };
