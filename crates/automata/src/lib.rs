@@ -20,6 +20,7 @@ mod automaton;
 pub mod counter;
 mod deadline;
 pub mod formats;
+mod meter;
 mod model;
 mod moore;
 mod pdfa;
@@ -39,6 +40,7 @@ pub use alphabet::{Alphabet, AlphabetError};
 pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};
 pub use counter::Comparison;
 pub use deadline::Deadline;
+pub use meter::{Allowance, Meter};
 pub use model::{BlackBox, ModelError, WhiteBox};
 pub use moore::{Class, Dfa, Label, Moore, NamedMoore, State, TableError};
 #[cfg(feature = "weighted")]

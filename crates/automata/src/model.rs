@@ -9,6 +9,9 @@ pub enum ModelError {
     /// The [`Deadline`] passed.
     #[error("the time limit was reached")]
     TimeLimit,
+    /// The model's [`Meter`](crate::Meter) does not allow so many more words.
+    #[error("the limit of `max_queries` was reached")]
+    Budget,
     /// The [`Deadline`] was interrupted.
     #[error("interrupted")]
     Interrupted,
@@ -54,6 +57,11 @@ pub enum ModelError {
 }
 
 impl ModelError {
+    /// Whether the time or the queries were spent, which is no fault of the model.
+    pub fn is_limit(&self) -> bool {
+        matches!(self, Self::TimeLimit | Self::Budget)
+    }
+
     /// Fails if one of `symbols` lies outside an alphabet of `count`.
     pub fn check_symbols(symbols: &[Symbol], count: usize) -> Result<(), Self> {
         match symbols.iter().max() {

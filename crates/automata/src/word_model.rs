@@ -1,6 +1,6 @@
 //! A model as an extraction meets it: with its alphabet, its task, and a view for each question.
 
-use crate::{Alphabet, BlackBox, Class, Deadline, ModelError, Task, Words};
+use crate::{Alphabet, BlackBox, Class, Deadline, Meter, ModelError, Task, Words};
 
 /// A model that gives one output of type `O` for a word.
 pub type View<'m, O> = Box<dyn BlackBox<Output = O> + 'm>;
@@ -24,6 +24,16 @@ pub trait WordModel {
     /// Whether its views are [white boxes](crate::WhiteBox).
     fn has_states(&self) -> bool {
         false
+    }
+
+    /// Whether it answers all prefixes of a word at the price of the word alone.
+    fn answers_prefixes(&self) -> bool {
+        self.has_states()
+    }
+
+    /// The count of the words that reach it, if it keeps one. Only then can they be limited.
+    fn meter(&self) -> Option<Meter> {
+        None
     }
 
     /// The length of the longest word that it can read.

@@ -20,6 +20,7 @@ pub struct Cache<'m, O> {
     answers: Answers<O>,
     queries: u64,
     symbols: u64,
+    stores_prefixes: bool,
 }
 
 /// What a [`Cache`] has stored. It can outlive the cache's loan of the model.
@@ -52,7 +53,7 @@ impl<'m, O> Cache<'m, O> {
 
     /// A cache that begins with the `answers` of an earlier one for the same model.
     pub fn resume(model: &'m mut dyn BlackBox<Output = O>, answers: Answers<O>) -> Self {
-        Self { model, answers, queries: 0, symbols: 0 }
+        Self { model, answers, queries: 0, symbols: 0, stores_prefixes: false }
     }
 
     /// Stores no more answers once they take about `bytes`.
@@ -60,6 +61,12 @@ impl<'m, O> Cache<'m, O> {
     pub fn memory(mut self, bytes: usize) -> Self {
         self.answers.free_bytes = bytes;
         self
+    }
+
+    /// Treats each prefix as a word, for a model that would run each anew.
+    #[must_use]
+    pub fn with_prefixes(self) -> Self {
+        Self { stores_prefixes: true, ..self }
     }
 
     /// Gives the model back, and keeps what it said.
@@ -75,6 +82,17 @@ impl<'m, O> Cache<'m, O> {
     /// The total length of those words.
     pub fn symbols(&self) -> u64 {
         self.symbols
+    }
+}
+
+/// A model without its own way to answer prefixes.
+struct WordByWord<'m, O>(&'m mut dyn BlackBox<Output = O>);
+
+impl<O> BlackBox for WordByWord<'_, O> {
+    type Output = O;
+
+    fn answer(&mut self, words: &Words) -> Result<Vec<O>, ModelError> {
+        self.0.answer(words)
     }
 }
 
@@ -103,8 +121,11 @@ impl<O: Clone> BlackBox for Cache<'_, O> {
         Ok(found.into_iter().map(|known| known.unwrap_or_else(|at| fresh[at].clone())).collect())
     }
 
-    /// Prefixes come in bulk and rarely come back, so they are not stored.
+    /// Prefixes come in bulk and rarely come back, so by default they are not stored.
     fn answer_prefixes(&mut self, words: &Words) -> Result<Vec<O>, ModelError> {
+        if self.stores_prefixes {
+            return WordByWord(self).answer_prefixes(words);
+        }
         self.model.answer_prefixes(words)
     }
 

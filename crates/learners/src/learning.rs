@@ -21,7 +21,7 @@ pub enum Stop {
     MaxStates,
     /// The observer ended the run, as a larger hypothesis would take too much memory.
     Memory,
-    /// The search did all the work that it is allowed, and was still gaining.
+    /// The search did all the work that it is allowed, or asked all the queries.
     Budget,
     /// The time was spent.
     TimeLimit,
@@ -51,6 +51,7 @@ impl From<ModelError> for Stop {
     fn from(error: ModelError) -> Self {
         match error {
             ModelError::TimeLimit => Self::TimeLimit,
+            ModelError::Budget => Self::Budget,
             ModelError::Interrupted => Self::Interrupted,
             other => Self::Failed(other.to_string()),
         }

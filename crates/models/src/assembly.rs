@@ -1,18 +1,23 @@
 //! Puts a [`Model`] together from one reading of a network: its symbols, its feeding and its task.
 
-use autex_automata::Alphabet;
+use autex_automata::{Alphabet, Meter};
 use autex_checkpoints::{Conventions, Feeding, LoadError, Reading, Tokenizer};
+use autex_neural::RawModel;
 use autex_neural::weights::{Activation, Vocabulary};
 
 use crate::description::Description;
 use crate::feeding::{Feed, Spelling};
 use crate::language_model::{Among, Choices};
+use crate::metered::{Counted, Recall, Remembering};
 use crate::model::{Layers, Source};
 use crate::replay::Replay;
 use crate::runnable::Runnable;
 use crate::selection::{self, Selection};
 use crate::symbols::{Inputs, Symbols, all_inputs, usual_markers};
 use crate::{Model, ModelOptions, OpenError, Scores, Task, metadata, outputs, padding, task};
+
+/// The memory for a black box, where the options name no limit.
+const ANSWERS: usize = 1 << 30;
 
 /// Where a model's symbols come from, beside its options.
 #[derive(Clone, Copy, Default)]
@@ -30,6 +35,7 @@ pub(crate) fn assemble(
     naming: Naming<'_>,
     conventions: &mut Conventions,
 ) -> Result<Model, OpenError> {
+    options.check_budget()?;
     let (count, width, facts) = match &reading {
         Reading::Recurrent { weights, feeding } => (weights.inputs(), weights.outputs(), *feeding),
         Reading::Transformer { weights, feeding } => {
@@ -95,8 +101,20 @@ pub(crate) fn assemble(
     let feed = unpadded.padded(padding);
     feed.check_room()?;
     description.feeding = Some(feed.to_string()).filter(|text| !text.is_empty());
+    let meter = Meter::new(options.max_queries);
+    let recall = Recall::default();
+    // Whoever wants only outputs asks each word once anyway.
+    let remembers = is_black_box && !options.outputs_only;
+    let remembering = |model: Box<dyn RawModel + Send>| -> Result<Box<dyn RawModel + Send>, _> {
+        meter.charge(model.first_queries())?;
+        let bytes = options.memory.unwrap_or(ANSWERS) / 2;
+        Ok(match remembers {
+            true => Box::new(Remembering::new(model, meter.clone(), recall.clone(), bytes)),
+            false => model,
+        })
+    };
     let Runnable { mut raw, mut weights, gives_probabilities, ends_in_sigmoid } =
-        Runnable::new(reading, feed, options, &mut description)?;
+        Runnable::new(reading, feed, options, &mut description, remembering)?;
     // A vector of zeros for padding belongs to the feeding, and is no weight to keep.
     if let Some(weights) = weights.as_mut().filter(|_| is_one_hot) {
         weights.embedding = None;
@@ -106,8 +124,10 @@ pub(crate) fn assemble(
     let is_cut = width == 1 && matches!(task, Task::Acceptor | Task::Classifier);
     let is_cut = is_cut && options.threshold.is_none();
     let needs_sample = is_black_box || (is_cut && gives_probabilities != Some(true));
-    let sample = needs_sample.then(|| outputs::sample(raw.as_mut(), &description.alphabet));
+    let sample = needs_sample
+        .then(|| outputs::sample(raw.as_mut(), &description.alphabet, options.max_queries));
     let sample = sample.transpose()?.unwrap_or_default();
+    recall.switch_on();
     let is_probability =
         gives_probabilities.unwrap_or_else(|| outputs::are_probabilities(&sample, width));
     let scores = match task {
@@ -133,6 +153,9 @@ pub(crate) fn assemble(
     if can_replay {
         raw = Box::new(Replay::new(raw)?);
     }
+    if !remembers {
+        raw = Box::new(Counted::new(raw, meter.clone()));
+    }
 
     description.outputs = raw.width();
     description.longest_word = raw.longest_word();
@@ -145,6 +168,7 @@ pub(crate) fn assemble(
     let is_sampled = gives_probabilities.is_none() && conventions.given("score").is_none();
     Ok(Model {
         raw,
+        meter,
         source: weights.map(Layers::Recurrent).or(transformer).map(|layers| Source {
             layers,
             facts,

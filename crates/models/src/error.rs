@@ -109,7 +109,7 @@ pub enum OpenError {
     /// The model is random.
     #[error(
         "the model gave the word {word:?} two answers, {:?} and {:?}; switch off its dropout and \
-         its sampling", answers[0], answers[1]
+         its sampling, and let no answer for a prefix depend on later symbols", answers[0], answers[1]
     )]
     #[non_exhaustive]
     TwoAnswers { word: String, answers: [Vec<f32>; 2] },

@@ -109,6 +109,11 @@ impl Feed {
         Ok(())
     }
 
+    /// Whether the inputs of a word's prefix are a prefix of the word's inputs.
+    fn keeps_prefixes(&self) -> bool {
+        self.window.is_none() && self.padding.is_none() && self.spelling.end.is_none()
+    }
+
     /// The vocabulary, if a network that has it needs nothing else.
     pub(crate) fn as_vocabulary(&self) -> Option<Vocabulary> {
         let Spelling { start, prompt, symbols, end } = &self.spelling;
@@ -244,13 +249,10 @@ impl RawModel for Fed {
 
     fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         ModelError::check_symbols(words.symbols(), self.symbols())?;
-        let Feed { spelling, window: None, padding: None, .. } = &self.feed else {
-            return run_each_prefix(self, words);
-        };
-        if spelling.end.is_some() {
+        if !self.feed.keeps_prefixes() {
             return run_each_prefix(self, words);
         }
-        // A prefix of the word is then a prefix of its inputs.
+        let spelling = &self.feed.spelling;
         let mut wanted = Vec::with_capacity(words.symbols().len());
         let mut count = 0;
         for word in words.iter() {
@@ -263,6 +265,10 @@ impl RawModel for Fed {
         let width = self.width();
         let rows = self.run_all(words.iter(), |_, model, batch, _| model.run_prefixes(batch))?;
         Ok(wanted.iter().flat_map(|row| &rows[row * width..][..width]).copied().collect())
+    }
+
+    fn answers_prefixes(&self) -> bool {
+        self.feed.keeps_prefixes() && self.inner.answers_prefixes()
     }
 
     fn vectors(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {

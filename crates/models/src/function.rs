@@ -46,6 +46,10 @@ impl<F: FnMut(&[Symbol]) -> Vec<f32>> RawModel for Function<F> {
         Ok(rows)
     }
 
+    fn first_queries(&self) -> usize {
+        1
+    }
+
     fn set_deadline(&mut self, deadline: &Deadline) {
         self.deadline = deadline.clone();
     }

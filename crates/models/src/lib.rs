@@ -23,6 +23,7 @@ mod forward_half;
 mod function;
 mod language_model;
 mod metadata;
+mod metered;
 mod model;
 mod open;
 mod options;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use autex_automata::formats::files::{FileError, write_atomically};
-use autex_automata::{Alphabet, Class, Deadline, ModelError, Words};
+use autex_automata::{Alphabet, Class, Deadline, Meter, ModelError, Words};
 use autex_checkpoints::{Feeding, write_settled, write_settled_transformer};
 use autex_neural::weights::{Transformer, Vocabulary, Weights};
 use autex_neural::{Classifier, RawModel, Regressor};
@@ -15,6 +15,7 @@ use crate::{Description, LanguageModel, Scores, Task, are_probabilities, task};
 /// [`regressor`](Self::regressor) or [`language_model`](Self::language_model).
 pub struct Model {
     pub(crate) raw: Box<dyn RawModel + Send>,
+    pub(crate) meter: Meter,
     pub(crate) source: Option<Source>,
     pub(crate) accepting: Option<Class>,
     pub(crate) threshold: Option<f64>,

@@ -116,6 +116,7 @@ impl Model {
 
     /// A program that speaks the protocol of `docs/command-protocol.md`. It needs an alphabet.
     pub fn from_command(command: &str, options: &ModelOptions) -> Result<Self, OpenError> {
+        options.check_budget()?;
         let program = Program::start(command, all_inputs(options)?, &options.deadline)?;
         if options.task == Some(Task::Classifier) && program.width() == 1 {
             return Err(OpenError::WrongOutputs { task: Task::Classifier, outputs: 1 });
@@ -139,6 +140,7 @@ impl Model {
         function: impl FnMut(&[Symbol]) -> Vec<f32> + Send + 'static,
         options: &ModelOptions,
     ) -> Result<Self, OpenError> {
+        options.check_budget()?;
         Self::from_raw(Function::new(function, all_inputs(options)?.len()), options)
     }
 

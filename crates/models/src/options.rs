@@ -8,7 +8,7 @@ use autex_automata::{Alphabet, Deadline};
 use autex_checkpoints::Conventions;
 
 use crate::vocabulary::{self, Listing};
-use crate::{Check, Side, Task, Vectors};
+use crate::{Check, OpenError, Side, Task, Vectors};
 
 /// What a checkpoint cannot say, and the means for running it. The default leaves all to the file.
 #[derive(Clone, Debug, Default)]
@@ -62,11 +62,27 @@ pub struct ModelOptions {
     pub threads: Option<usize>,
     /// A cap in bytes on all caches, of which that of states takes a quarter at most.
     pub memory: Option<usize>,
+    /// The most words that may ever reach the model, the checks at the start included. It is at
+    /// least [`FEWEST_QUERIES`](Self::FEWEST_QUERIES).
+    pub max_queries: Option<u64>,
     /// When to give up.
     pub deadline: Deadline,
 }
 
 impl ModelOptions {
+    /// Fewer queries than this would not last for the checks, a search and its measuring.
+    pub const FEWEST_QUERIES: u64 = 20;
+
+    pub(crate) fn check_budget(&self) -> Result<(), OpenError> {
+        let least = Self::FEWEST_QUERIES;
+        match self.max_queries.filter(|&most| most < least) {
+            Some(most) => {
+                Err(OpenError::Feeding(format!("`max_queries` is {most}; give {least} or more")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Takes the alphabet from a [vocabulary](crate::parse_vocabulary) file. If that gives each
     /// symbol's index, it may have more or fewer of them than the network has inputs.
     pub fn read_vocabulary(&mut self, path: &Path) -> Result<(), FileError> {

@@ -1,6 +1,6 @@
 //! What a model's outputs are: probabilities or logits, and the same each time.
 
-use autex_automata::Alphabet;
+use autex_automata::{Alphabet, Words};
 use autex_neural::RawModel;
 
 use crate::check::{TOLERANCE, distance};
@@ -22,17 +22,42 @@ pub(crate) fn may_lie_from_zero_to_one(outputs: &[f32]) -> bool {
     outputs.iter().all(|&output| -1.0 < output && output < 2.0)
 }
 
-/// The outputs for a few short words. Fails if asking again gives others.
-pub(crate) fn sample(model: &mut dyn RawModel, alphabet: &Alphabet) -> Result<Vec<f32>, OpenError> {
+/// The outputs for a few short words. Fails if asking again gives others. Under a limit of
+/// `max_queries`, the words take about a twelfth of those.
+pub(crate) fn sample(
+    model: &mut dyn RawModel,
+    alphabet: &Alphabet,
+    max_queries: Option<u64>,
+) -> Result<Vec<f32>, OpenError> {
+    let share = |divisor: u64| max_queries.map_or(usize::MAX, |most| (most / divisor) as usize);
     let words = probes::short(alphabet.len(), model.longest_word());
-    let first = model.run(&words)?;
-    let second = model.run(&words)?;
-    let pairs = first.chunks(model.width()).zip(second.chunks(model.width()));
-    for (word, (first, second)) in words.iter().zip(pairs) {
+    let words: Words = words.iter().rev().take(share(20).max(3)).rev().collect();
+    let width = model.width();
+
+    // Each word is asked again. A model that answers prefixes is asked about half of it instead,
+    // and must give what it gave there before.
+    let along = model.answers_prefixes();
+    let rows = if along { model.run_prefixes(&words)? } else { model.run(&words)? };
+    let mut rest = rows.as_slice();
+    let mut last_rows = Vec::new();
+    let mut again = Words::new();
+    let mut expected = Vec::new();
+    for word in words.iter() {
+        let count = if along { word.len() } else { 1 };
+        let own = rest.split_off(..count * width).unwrap_or_default();
+        last_rows.extend(own.rchunks(width).take(1).flatten());
+        if again.len() < share(32).max(1) {
+            again.push(&word[..word.len() - count / 2]);
+            expected.extend(own.rchunks(width).nth(count / 2));
+        }
+    }
+    let second = model.run(&again)?;
+    for (word, (first, second)) in again.iter().zip(expected.into_iter().zip(second.chunks(width)))
+    {
         if distance(first, second) > TOLERANCE {
             let answers = [first.to_vec(), second.to_vec()];
             return Err(OpenError::TwoAnswers { word: alphabet.format(word), answers });
         }
     }
-    Ok(first)
+    Ok(last_rows)
 }

@@ -12,8 +12,10 @@ use crate::{ModelOptions, OpenError, forward};
 /// The memory for a transformer's keys and values, where the options name no limit.
 const KEYS_AND_VALUES: usize = 256 << 20;
 
+type Raw = Box<dyn RawModel + Send>;
+
 pub(crate) struct Runnable {
-    pub(crate) raw: Box<dyn RawModel + Send>,
+    pub(crate) raw: Raw,
     pub(crate) weights: Option<Box<Weights>>,
     /// Whether its outputs are probabilities, if its last layer is in view.
     pub(crate) gives_probabilities: Option<bool>,
@@ -21,12 +23,13 @@ pub(crate) struct Runnable {
 }
 
 impl Runnable {
-    /// Writes the layers into `description`.
+    /// Writes the layers into `description`. A black box runs as `remembering` gives it.
     pub(crate) fn new(
         reading: Reading,
         feed: Feed,
         options: &ModelOptions,
         description: &mut Description,
+        remembering: impl FnOnce(Raw) -> Result<Raw, ModelError>,
     ) -> Result<Self, OpenError> {
         let mut runnable = match reading {
             Reading::Recurrent { mut weights, .. } => {
@@ -54,6 +57,7 @@ impl Runnable {
                 description.layers = vec![reason];
                 options.memory.inspect(|&bytes| model.set_memory(bytes));
                 model.set_threads(options.threads.unwrap_or(0));
+                let model = remembering(model)?;
                 Self { gives_probabilities, ..Self::ending_in(feed.around(model), None) }
             }
         };
@@ -61,7 +65,7 @@ impl Runnable {
         Ok(runnable)
     }
 
-    fn ending_in(raw: Box<dyn RawModel + Send>, last: Option<Activation>) -> Self {
+    fn ending_in(raw: Raw, last: Option<Activation>) -> Self {
         let ends_in_sigmoid =
             matches!(last, Some(Activation::Sigmoid | Activation::HardSigmoid(_)));
         let is_probability =

@@ -42,7 +42,11 @@ impl Model {
             return Ok(None);
         }
         let longest = self.length_limit().min(LONGEST_SAMPLE);
-        let threshold = Census::take(&mut self.language_model()?, longest)?.threshold();
+        // A sample takes a query for each symbol, and all may take a quarter of those that are left.
+        let affordable =
+            self.meter.left().map_or(SAMPLES, |left| left as usize / (4 * longest.max(1)));
+        let count = affordable.clamp(1, SAMPLES);
+        let threshold = Census::take(&mut self.language_model()?, count, longest)?.threshold();
         self.set_threshold(threshold);
         Ok(self.threshold)
     }
@@ -58,11 +62,15 @@ struct Census {
 }
 
 impl Census {
-    fn take(model: &mut LanguageModel<'_>, longest: usize) -> Result<Self, ModelError> {
+    fn take(
+        model: &mut LanguageModel<'_>,
+        count: usize,
+        longest: usize,
+    ) -> Result<Self, ModelError> {
         let mut census = Self::default();
         let end = model.symbols();
         let first = model.next_probabilities(&Words::from_iter([[]]))?;
-        let samples = model.sample(SAMPLES, longest, 0)?;
+        let samples = model.sample(count, longest, 0)?;
         let later = model.prefix_probabilities(&samples)?;
         let mut later = later.chunks_exact(end + 1);
         for word in samples.iter() {

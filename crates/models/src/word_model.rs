@@ -1,7 +1,8 @@
 //! A [`Model`] as the searches see it, which know nothing of networks.
 
 use autex_automata::{
-    Alphabet, Class, Deadline, ModelError, ModelReading, Predictor, Task, View, WordModel, Words,
+    Alphabet, Class, Deadline, Meter, ModelError, ModelReading, Predictor, Task, View, WordModel,
+    Words,
 };
 
 use crate::{LanguageModel, Model};
@@ -25,6 +26,14 @@ impl WordModel for Model {
 
     fn has_states(&self) -> bool {
         self.has_states()
+    }
+
+    fn answers_prefixes(&self) -> bool {
+        self.has_states() || self.raw.answers_prefixes()
+    }
+
+    fn meter(&self) -> Option<Meter> {
+        Some(self.meter.clone())
     }
 
     fn length_limit(&self) -> usize {

@@ -25,6 +25,17 @@ pub trait RawModel {
         run_each_prefix(self, words)
     }
 
+    /// Whether [`run_prefixes`](Self::run_prefixes) costs no more than [`run`](Self::run). A model
+    /// that can be [stepped](Self::stepper) need not say so.
+    fn answers_prefixes(&self) -> bool {
+        false
+    }
+
+    /// How many words it was asked about while it was made, as to learn its width.
+    fn first_queries(&self) -> usize {
+        0
+    }
+
     /// The row of each word at a position of it, counted from 0, for a model that has outputs at
     /// every position. A model in which those depend on later symbols must implement this itself.
     fn run_at(&mut self, words: &Words, positions: &[usize]) -> Result<Vec<f32>, ModelError> {
@@ -139,6 +150,14 @@ impl<M: RawModel + ?Sized> RawModel for &mut M {
 
     fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         (**self).run_prefixes(words)
+    }
+
+    fn answers_prefixes(&self) -> bool {
+        (**self).answers_prefixes()
+    }
+
+    fn first_queries(&self) -> usize {
+        (**self).first_queries()
     }
 
     fn run_at(&mut self, words: &Words, positions: &[usize]) -> Result<Vec<f32>, ModelError> {

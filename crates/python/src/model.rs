@@ -31,6 +31,7 @@ pub(crate) struct Options {
     assume: Vec<String>,
     check: Option<Outputs>,
     threads: Option<usize>,
+    max_queries: Option<u64>,
 }
 
 #[derive(FromPyObject)]
@@ -77,6 +78,7 @@ impl Options {
             None => None,
         };
         options.threads = self.threads;
+        options.max_queries = self.max_queries;
         Ok(options)
     }
 }

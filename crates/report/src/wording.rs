@@ -52,7 +52,7 @@ pub fn reason(stop: &Stop) -> &'static str {
         Stop::Stalled => "the learner could use none of the last counterexamples",
         Stop::MaxStates => "a higher limit on states may give a more faithful result",
         Stop::Memory => "more memory may give a more faithful result",
-        Stop::Budget => "the search was still gaining when its last round ended",
+        Stop::Budget => "the search did all the work, or asked all the words, that it may",
         Stop::TimeLimit => "this is the best so far; more time may better it",
         _ => "this is the best so far",
     }

@@ -1,9 +1,10 @@
 //! The model behind the one stack of wrappers that every search asks through.
 
 use autex_automata::{
-    BlackBox, Class, Deadline, ModelError, Predictor, Task, View, WhiteBox, WordModel, Words,
+    BlackBox, Class, Deadline, Meter, ModelError, Predictor, Task, View, WhiteBox, WordModel, Words,
 };
 use autex_learners::{Answers, Cache, Teacher, Truncating};
+use autex_words::Pace;
 
 /// A model under a deadline, with its queries counted and a black box's answers kept.
 pub struct ModelAccess<'m> {
@@ -13,17 +14,31 @@ pub struct ModelAccess<'m> {
     /// The earlier end of the present phase, if there is one. It is checked between batches only,
     /// since a child process that is cut off within a batch cannot be asked again.
     phase_end: Option<Deadline>,
+    /// The words that were put to the views, repeats and prefixes included.
     queries: u64,
+    /// The model's own count, or else one that stays at 0.
+    meter: Meter,
+    used_before: u64,
     steps_before: u64,
-    /// A white box has a cache of its own, of the states after prefixes.
+    /// A model that answers prefixes has a cache of its own.
     answers: Option<Answers<Class>>,
 }
 
 impl<'m> ModelAccess<'m> {
     pub(crate) fn new(model: &'m mut dyn WordModel, end: Deadline, cache_bytes: usize) -> Self {
         model.set_deadline(&end);
-        let answers = (!model.has_states()).then(|| Answers::within(cache_bytes));
-        Self { steps_before: model.steps(), model, end, phase_end: None, queries: 0, answers }
+        let answers = (!model.answers_prefixes()).then(|| Answers::within(cache_bytes));
+        let meter = model.meter().unwrap_or_default();
+        Self {
+            used_before: meter.used(),
+            steps_before: model.steps(),
+            model,
+            end,
+            phase_end: None,
+            queries: 0,
+            meter,
+            answers,
+        }
     }
 
     /// The size of the alphabet.
@@ -44,6 +59,16 @@ impl<'m> ModelAccess<'m> {
     /// Whether it is a white box.
     pub fn has_states(&self) -> bool {
         self.model.has_states()
+    }
+
+    /// Whether it answers all prefixes of a word at the price of the word alone.
+    pub fn answers_prefixes(&self) -> bool {
+        self.model.answers_prefixes()
+    }
+
+    /// How many more words may reach it in the present phase, if those are limited.
+    pub fn queries_left(&self) -> Option<usize> {
+        self.meter.left().map(|left| usize::try_from(left).unwrap_or(usize::MAX))
     }
 
     /// The length of the longest word that it can read.
@@ -69,15 +94,14 @@ impl<'m> ModelAccess<'m> {
         let deadline = self.deadline().clone();
         let mut classifier = self.model.classifier()?;
         classifier.set_deadline(&self.end);
-        let mut phased = Phased { model: classifier.as_mut(), end: self.phase_end.as_ref() };
-        let mut truncating = Truncating::new(&mut phased, limit);
+        let mut truncating = Truncating::new(classifier.as_mut(), limit);
         let mut cache = None;
-        let mut teacher = match self.answers.take() {
-            Some(answers) => {
-                Teacher::new(cache.insert(Cache::resume(&mut truncating, answers)), deadline)
-            }
-            None => Teacher::new(&mut truncating, deadline),
+        let model: &mut dyn BlackBox<Output = Class> = match self.answers.take() {
+            Some(answers) => cache.insert(Cache::resume(&mut truncating, answers).with_prefixes()),
+            None => &mut truncating,
         };
+        let mut phased = Phased { model, end: self.phase_end.as_ref() };
+        let mut teacher = Teacher::new(&mut phased, deadline);
         let result = work(&mut teacher);
         self.queries += teacher.queries();
         self.answers = cache.map(Cache::into_answers);
@@ -152,8 +176,18 @@ impl<'m> ModelAccess<'m> {
         self.model.choose_threshold()
     }
 
+    pub(crate) fn meter(&self) -> &Meter {
+        &self.meter
+    }
+
+    /// The words that have reached the model. A white box's prefixes count too, unless it is under
+    /// a limit, which the figure must then be comparable with.
     pub(crate) fn queries(&self) -> u64 {
-        self.queries
+        let is_by_meter = !self.has_states() || self.meter.left().is_some();
+        match self.model.meter().filter(|_| is_by_meter) {
+            Some(meter) => meter.used() - self.used_before,
+            None => self.queries,
+        }
     }
 
     pub(crate) fn steps(&self) -> u64 {
@@ -191,15 +225,14 @@ impl BlackBox for Phased<'_> {
     type Output = Class;
 
     fn answer(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
-        /// A slow black box overruns a phase by no more than this many words.
-        const BATCH: usize = 256;
+        /// The symbols in the first batch of a black box, which may be slow.
+        const FIRST_BATCH: usize = 1 << 10;
         let is_black_box = self.model.white_box().is_none();
         let Some(end) = self.end.filter(|_| is_black_box) else { return self.model.answer(words) };
         let mut classes = Vec::with_capacity(words.len());
-        for batch in Vec::from_iter(words.iter()).chunks(BATCH) {
-            end.check()?;
-            classes.append(&mut self.model.answer(&batch.iter().collect())?);
-        }
+        Pace::starting_at(FIRST_BATCH).in_batches(words.iter(), end, |batch| {
+            self.model.answer(batch).map(|answers| classes.extend(answers))
+        })?;
         Ok(classes)
     }
 
@@ -226,7 +259,7 @@ mod tests {
         for _ in 0..2 {
             assert_eq!(model.ask(|teacher| teacher.answer_one(&[Symbol(0); 3]))?, 1);
         }
-        assert_eq!((model.queries(), model.steps()), (2, 3));
+        assert_eq!((model.queries(), model.steps()), (1, 3));
         Ok(())
     }
 }

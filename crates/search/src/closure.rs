@@ -1,7 +1,7 @@
 //! A closure as a model.
 
 use autex_automata::{
-    Alphabet, BlackBox, Class, Deadline, ModelError, Symbol, Task, View, WordModel, Words,
+    Alphabet, BlackBox, Class, Deadline, Meter, ModelError, Symbol, Task, View, WordModel, Words,
 };
 
 type Function<'f> = Box<dyn FnMut(&[Symbol]) -> f64 + 'f>;
@@ -13,6 +13,7 @@ pub struct Closure<'f> {
     classes: usize,
     function: Function<'f>,
     steps: u64,
+    meter: Meter,
     deadline: Deadline,
 }
 
@@ -36,8 +37,9 @@ impl<'f> Closure<'f> {
     /// The model that gives a number for each word.
     pub fn regressor(alphabet: Alphabet, value: impl FnMut(&[Symbol]) -> f64 + 'f) -> Self {
         let function = Box::new(value);
+        let meter = Meter::default();
         let deadline = Deadline::default();
-        Self { alphabet, task: Task::Regressor, classes: 2, function, steps: 0, deadline }
+        Self { alphabet, task: Task::Regressor, classes: 2, function, steps: 0, meter, deadline }
     }
 }
 
@@ -56,6 +58,10 @@ impl WordModel for Closure<'_> {
 
     fn classes(&self) -> usize {
         self.classes
+    }
+
+    fn meter(&self) -> Option<Meter> {
+        Some(self.meter.clone())
     }
 
     fn set_deadline(&mut self, deadline: &Deadline) {
@@ -83,6 +89,7 @@ impl<O> BlackBox for Reading<'_, '_, O> {
     type Output = O;
 
     fn answer(&mut self, words: &Words) -> Result<Vec<O>, ModelError> {
+        self.closure.meter.charge(words.len())?;
         let Closure { function, steps, deadline, .. } = &mut *self.closure;
         let answer = |word: &[Symbol]| {
             *steps += word.len() as u64;

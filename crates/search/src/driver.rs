@@ -79,14 +79,20 @@ fn run_stage<K: MachineKind>(
         }
 
         let score_before = search.front.best().score;
-        draw_training(search, job)?;
+        let mut is_last = match draw_training(search, job) {
+            Err(ModelError::Budget) => true,
+            drawn => drawn.map(|()| false)?,
+        };
         let mut is_gaining = false;
         let mut exhausted = None;
         for proposer in proposers.iter_mut() {
-            match proposer.propose(search, job)? {
-                Status::Offered => {}
-                Status::Gaining => is_gaining = true,
-                Status::Exhausted(why) => exhausted = exhausted.or(Some(why)),
+            match proposer.propose(search, job) {
+                Ok(Status::Offered) => {}
+                Ok(Status::Gaining) => is_gaining = true,
+                Ok(Status::Exhausted(why)) => exhausted = exhausted.or(Some(why)),
+                // The later proposers may need no query.
+                Err(Stop::Budget) => is_last = true,
+                Err(stop) => return Err(stop),
             }
             let best = search.front.best();
             log::info!(
@@ -109,6 +115,9 @@ fn run_stage<K: MachineKind>(
         search.idle_epochs = if is_gaining { 0 } else { search.idle_epochs + 1 };
         if rule.ends_search(search.idle_epochs, exhausted.is_some()) {
             return Ok(exhausted.unwrap_or(Stop::Stable));
+        }
+        if is_last {
+            return Err(Stop::Budget);
         }
         search.epoch += 1;
     }
@@ -145,7 +154,11 @@ fn draw_training<K: MachineKind>(
         training = Sample::default();
     }
     let missing = plan.training - training.size();
+    let _allowance = job.model.meter().allow_share(job.options.config.driver.training_share);
     let drawn = search.draw(Purpose::Training, missing, plan.max_length, &mut training, job);
+    if drawn.is_err() {
+        search.plan.training = training.size();
+    }
     search.training = Rc::new(training);
     drawn
 }

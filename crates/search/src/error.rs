@@ -55,6 +55,14 @@ pub enum ExtractError {
     /// The time ran out before any automaton could be measured.
     #[error("no result: the time ran out before an automaton could be measured; raise `time`")]
     Unmeasured,
+    /// The queries ran out before any automaton could be measured.
+    #[error(
+        "no result: the queries ran out before an automaton could be measured; raise `max_queries`"
+    )]
+    TooFewQueries,
+    /// Queries were limited for a model that has no [`Meter`](autex_automata::Meter).
+    #[error("`max_queries` needs a model that counts its queries; implement `WordModel::meter`")]
+    NoMeter,
     /// The model cannot be asked, or a word is not over its alphabet.
     #[error(transparent)]
     Model(ModelError),
@@ -66,11 +74,12 @@ pub enum ExtractError {
     Table(#[from] TableError),
 }
 
-/// A spent time limit is no fault of the model.
+/// A spent limit is no fault of the model.
 impl From<ModelError> for ExtractError {
     fn from(error: ModelError) -> Self {
         match error {
             ModelError::TimeLimit => Self::Unmeasured,
+            ModelError::Budget => Self::TooFewQueries,
             error => Self::Model(error),
         }
     }

@@ -19,7 +19,7 @@ use crate::split::Split;
 use crate::weighted::{Published, Weighted};
 use crate::{auto, procedural};
 
-/// The share of the time that may go into looking through very many given words.
+/// The share of the time and the queries that may go into looking through very many given words.
 const THINNING_SHARE: f64 = 0.1;
 
 /// The automaton that `model` has learned. See the [crate's example](crate).
@@ -140,10 +140,16 @@ impl<'e> Extractor<'e> {
             deadline: self.options.deadline.within(self.options.time),
             ..self.options.clone()
         };
+        let _allowance = match (options.max_queries, model.meter()) {
+            (Some(_), None) => return Err(ExtractError::NoMeter),
+            (most, meter) => most.zip(meter).map(|(most, meter)| meter.allow(most)),
+        };
         let observer = Observer::new(self.observer);
         model.set_deadline(&options.deadline);
+        let thinning = model.meter().and_then(|meter| meter.allow_share(THINNING_SHARE));
         let thinned =
             split.thin(model, &options.config.driver, &options.deadline.share(THINNING_SHARE));
+        drop(thinning);
         let result = thinned.map_err(ExtractError::from).and_then(|()| {
             let mut job = Job::new(model, &options, &split.given, observer);
             job.added_proposers = self.proposers;

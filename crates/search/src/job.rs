@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::time::Duration;
 
-use autex_automata::{Alphabet, Deadline, WordModel};
+use autex_automata::{Allowance, Alphabet, Deadline, WordModel};
 
 use crate::access::ModelAccess;
 use crate::journal::Observer;
@@ -24,6 +24,8 @@ pub struct Job<'j> {
     pub(crate) observer: Observer<'j>,
     /// The caller's own proposers. Each is a `Box<dyn Proposer<K>>` for some kind `K`.
     pub(crate) added_proposers: Vec<Box<dyn Any>>,
+    /// Holds some queries back for measuring the result, if they are limited.
+    pub(crate) search_allowance: Option<Allowance>,
     /// When the result is due.
     end: Deadline,
 }
@@ -39,12 +41,18 @@ impl<'j> Job<'j> {
         let alphabet = model.alphabet().clone();
         let search_end = end.share(options.config.driver.search_share);
         let model = ModelAccess::new(model, search_end, options.memory / 4);
-        Self { options, given, alphabet, model, observer, added_proposers: Vec::new(), end }
+        // An interval narrows with the root of its words, so a larger budget spares a smaller share.
+        let meter = model.meter();
+        let reserve = |left: u64| (options.config.driver.test_queries * left.isqrt()).min(left / 3);
+        let search_allowance = meter.left().map(|left| meter.allow(left - reserve(left)));
+        let added_proposers = Vec::new();
+        Self { options, given, alphabet, model, observer, added_proposers, search_allowance, end }
     }
 
-    /// Runs `work` as a phase that has a `share` of the time that is left. The model can still be
-    /// asked after the phase has run out of time.
+    /// Runs `work` as a phase that has a `share` of the time and the queries that are left. The
+    /// model can still be asked after the phase has run out of either.
     pub fn within<T>(&mut self, share: f64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let _allowance = self.model.meter().allow_share(share);
         self.until(self.model.deadline().share(share), work)
     }
 

@@ -21,6 +21,9 @@ use crate::options::ExtractOptions;
 pub use crate::plan::{EpochPlan, Purpose, Request, StopRule};
 pub use crate::split::GivenWords;
 
+/// The fewest symbols that a kind is asked to draw at once.
+const SMALLEST_PIECE: usize = 64;
+
 /// A kind of automaton, as a parameter of the one search.
 ///
 /// A kind says what its machines are, how its words are drawn, and who proposes machines. The driver
@@ -217,6 +220,8 @@ pub struct Search<K: MachineKind> {
     pub kind: K,
     pub(crate) training: Rc<Sample<K::Label>>,
     pub(crate) validation: Sample<K::Label>,
+    /// The queries that the validation set took.
+    validation_cost: u64,
     pub(crate) front: Front<K::Machine>,
     /// A result that takes the place of the front's choice.
     settled: Option<K::Machine>,
@@ -238,6 +243,7 @@ impl<K: MachineKind> Search<K> {
             kind,
             training: Rc::default(),
             validation,
+            validation_cost: 0,
             settled: None,
             journal: Journal::new(job.alphabet.clone()),
             plan: EpochPlan::default(),
@@ -331,8 +337,16 @@ impl<K: MachineKind> Search<K> {
         // Each part of a test is as large as a whole one, so that long words cost it no precision.
         let size = if purpose == Purpose::Test { size } else { size.div_ceil(scales.len()) };
         let machine = self.settled.as_ref().unwrap_or_else(|| &self.front.choice().machine);
-        for max_length in scales {
-            self.kind.draw(&Request { purpose, size, max_length, machine }, sample, job)?;
+        // Only the kind knows what its words cost. So under a limit on queries they come in pieces,
+        // and little is lost with the one that does not fit.
+        let piece = job.model.queries_left().map_or(size, |left| (left / 4).max(SMALLEST_PIECE));
+        let mut missing = size;
+        while missing > 0 {
+            let size = missing.min(piece);
+            missing -= size;
+            for &max_length in &scales {
+                self.kind.draw(&Request { purpose, size, max_length, machine }, sample, job)?;
+            }
         }
         Ok(())
     }
@@ -345,9 +359,27 @@ impl<K: MachineKind> Search<K> {
         max_length: usize,
         job: &mut Job<'_>,
     ) -> Result<(), ModelError> {
+        // A fresh set is worth its queries only if it can be as large as the present one.
+        let meter = job.model.meter().clone();
+        let share = job.options.config.driver.validation_share;
+        let is_first = self.validation.words().is_empty();
+        let allowance = meter.allow_share(if is_first { 2.0 * share } else { share });
+        if meter.left().is_some_and(|left| left < self.validation_cost) {
+            return Ok(());
+        }
+        let used_before = meter.used();
         let mut fresh = Sample::default();
-        let drawn = self.draw(Purpose::Validation, size, max_length, &mut fresh, job);
+        let mut drawn = self.draw(Purpose::Validation, size, max_length, &mut fresh, job);
+        drop(allowance);
+        if drawn == Err(ModelError::Budget) {
+            drawn = Ok(());
+            if fresh.count() < self.validation.count() {
+                self.validation_cost = u64::MAX;
+                return drawn;
+            }
+        }
         if drawn.is_ok() || self.validation.words().is_empty() {
+            self.validation_cost = meter.used() - used_before;
             let constant = self.kind.constant(&fresh);
             let deadline = job.closing_deadline();
             let score = |machine: &_| deadline.check().map(|()| self.kind.score(machine, &fresh));

@@ -13,8 +13,9 @@ use crate::job::Job;
 use crate::kind::{MachineKind, Search};
 use crate::plan::Purpose;
 
-/// The share of the closing time for the test words. The rest is for details and exceptions.
-const TEST_SHARE: f64 = 0.6;
+/// The share of the closing time and queries for the test words. The rest is for details and
+/// exceptions.
+const TEST_SHARE: f64 = 0.7;
 
 /// Measures the result on the user's `held_out` words, or on fresh ones if there are none.
 pub(crate) fn measure<K: MachineKind>(
@@ -30,6 +31,7 @@ pub(crate) fn measure<K: MachineKind>(
     let has_failed = matches!(stop, Stop::Failed(_));
     let end = if has_failed { Deadline::after(Duration::ZERO) } else { job.closing_deadline() };
     job.model.set_end(end);
+    job.search_allowance = None;
     let mut test = Sample::default();
     let drawn = job.within(TEST_SHARE, |job| match held_out.is_empty() {
         true => {
@@ -52,6 +54,7 @@ pub(crate) fn measure<K: MachineKind>(
         return Err(match stop {
             Stop::Failed(cause) => ModelError::Failed(cause).into(),
             Stop::Interrupted => ModelError::Interrupted.into(),
+            Stop::Budget => ExtractError::TooFewQueries,
             _ => ExtractError::Unmeasured,
         });
     }
@@ -108,7 +111,7 @@ pub(crate) fn cut_short(stop: Stop, error: ModelError) -> Stop {
     match (&stop, error) {
         (Stop::TimeLimit | Stop::Interrupted | Stop::Failed(_), _) => stop,
         (Stop::Converged | Stop::Stable, error) => error.into(),
-        (_, ModelError::TimeLimit) => stop,
+        (_, error) if error.is_limit() => stop,
         (_, error) => error.into(),
     }
 }

@@ -40,6 +40,9 @@ pub struct ExtractOptions {
     pub seed: u64,
     /// The time limit; 30 s by default.
     pub time: Duration,
+    /// The most words that may reach the model in this extraction, the measuring included. A limit
+    /// that the model was opened with holds too.
+    pub max_queries: Option<u64>,
     /// A further limit, and the means to interrupt the work.
     pub deadline: Deadline,
     /// About the most bytes for samples, stored answers and the learner; 1 GiB by default.
@@ -63,6 +66,7 @@ impl Default for ExtractOptions {
             split_depth: 10,
             seed: 0,
             time: Duration::from_secs(30),
+            max_queries: None,
             deadline: Deadline::default(),
             memory: 1 << 30,
             config: Config::default(),

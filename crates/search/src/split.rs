@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use autex_automata::{Class, Deadline, ModelError, Symbol, WordModel, Words};
-use autex_words::Sampler;
+use autex_words::{Pace, Sampler};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::DriverConfig;
@@ -104,20 +104,19 @@ fn rare_words(
     most: usize,
     deadline: &Deadline,
 ) -> Result<Words, ModelError> {
-    const BATCH: usize = 4096;
     // A regressor has no classes.
     let Ok(mut classifier) = model.classifier() else { return Ok(Words::new()) };
     let mut by_class = BTreeMap::<Class, Words>::new();
-    for batch in words.chunks(BATCH).take_while(|_| deadline.check().is_ok()) {
-        let classes = match classifier.answer(&batch.iter().collect()) {
-            Err(ModelError::TimeLimit) => break,
-            classes => classes?,
-        };
-        for (word, class) in batch.iter().zip(classes) {
+    let asked = Pace::default().in_batches(words, deadline, |batch| {
+        for (word, class) in batch.iter().zip(classifier.answer(batch)?) {
             let alike = by_class.entry(class).or_default();
             alike.extend((alike.len() <= most).then_some(word));
         }
-    }
+        Ok(())
+    });
+    asked.or_else(|error| {
+        if error.is_limit() || deadline.is_interrupted() { Ok(()) } else { Err(error) }
+    })?;
     Ok(by_class.values().filter(|alike| alike.len() <= most).flat_map(Words::iter).collect())
 }
 

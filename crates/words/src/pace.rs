@@ -6,6 +6,7 @@ use autex_automata::{Deadline, ModelError, Symbol, Words};
 
 /// How long a batch may take, and so how much work a deadline can lose.
 const BATCH_TIME: Duration = Duration::from_millis(40);
+const SMALLEST_BATCH: usize = 16;
 const LARGEST_BATCH: usize = 1 << 18;
 
 /// Cuts a list of words into batches whose size follows the model's speed. No answer depends on its
@@ -31,12 +32,18 @@ pub struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { size: 16 }
+        Self::starting_at(SMALLEST_BATCH)
     }
 }
 
 impl Pace {
-    /// Gives `words` to `ask` in order, batch by batch.
+    /// The pace whose first batch has about `size` words and symbols.
+    pub fn starting_at(size: usize) -> Self {
+        Self { size: size.clamp(SMALLEST_BATCH, LARGEST_BATCH) }
+    }
+
+    /// Gives `words` to `ask` in order, batch by batch. A batch that is refused for the budget is
+    /// tried in halves, so that as many words are answered as fit.
     ///
     /// # Errors
     /// The first of `ask`, or of `deadline` between two batches.
@@ -46,6 +53,7 @@ impl Pace {
         deadline: &Deadline,
         mut ask: impl FnMut(&Words) -> Result<(), ModelError>,
     ) -> Result<(), ModelError> {
+        let start = Instant::now();
         let mut words = words.into_iter().peekable();
         let mut batch = Words::new();
         while words.peek().is_some() {
@@ -56,12 +64,30 @@ impl Pace {
                 batch.push(word.as_ref());
             }
             let began = Instant::now();
-            ask(&batch)?;
-            let speed_up = BATCH_TIME.div_duration_f64(began.elapsed()).min(8.0);
+            ask_what_fits(&batch, &mut ask)?;
+
+            // Batches may take longer as the list goes on. A model whose every call is slow, as
+            // over a network, would otherwise get one word at a time.
+            let room = deadline.remaining().map_or(Duration::MAX, |left| left / 8);
+            let time = (start.elapsed() / 2).min(room).max(BATCH_TIME);
+            let speed_up = time.div_duration_f64(began.elapsed()).min(8.0);
             let fitting = (size(&batch) as f64 * speed_up) as usize;
-            let next = if speed_up < 0.5 { fitting } else { fitting.max(self.size) };
-            self.size = next.clamp(Self::default().size, LARGEST_BATCH);
+            *self =
+                Self::starting_at(if speed_up < 0.5 { fitting } else { fitting.max(self.size) });
         }
         Ok(())
+    }
+}
+
+fn ask_what_fits(
+    batch: &Words,
+    ask: &mut impl FnMut(&Words) -> Result<(), ModelError>,
+) -> Result<(), ModelError> {
+    match ask(batch) {
+        Err(ModelError::Budget) if batch.len() > 1 => {
+            ask_what_fits(&batch.iter().take(batch.len() / 2).collect(), ask)?;
+            ask_what_fits(&batch.iter().skip(batch.len() / 2).collect(), ask)
+        }
+        result => result,
     }
 }

@@ -1,14 +1,13 @@
 //! Words with a model's answers along them.
 
-use autex_automata::{BlackBox, Class, ModelError, Symbol, Word, Words};
+use autex_automata::{BlackBox, Class, Deadline, ModelError, Symbol, Word, Words};
 use rustc_hash::FxHashSet;
 
-use crate::{Agreement, ClassMachine};
+use crate::{Agreement, ClassMachine, Pace};
 
-/// The symbols in the first batch of a black box, which may be slow. Batches double from there, so
-/// a run that is cut short loses no more than half of what it has asked.
+/// The symbols in the first batch of a black box, which may be slow, and of a white box.
 const FIRST_BATCH: usize = 1 << 8;
-const LARGEST_BATCH: usize = 1 << 16;
+const FIRST_WHITE_BATCH: usize = 1 << 16;
 
 /// Words, with labels for each of their prefixes. See the [crate's example](crate).
 ///
@@ -191,17 +190,9 @@ impl Sample {
         counting: Counting,
         model: &mut dyn BlackBox<Output = Class>,
     ) -> Result<(), ModelError> {
-        let mut batch_size = if model.white_box().is_some() { LARGEST_BATCH } else { FIRST_BATCH };
-        let mut unasked = words.iter().peekable();
-        while unasked.peek().is_some() {
-            let mut batch = Words::new();
-            while let Some(word) = unasked.next_if(|_| batch.symbols().len() < batch_size) {
-                batch.push(word);
-            }
-            self.ask_batch(&batch, counting, model)?;
-            batch_size = (2 * batch_size).min(LARGEST_BATCH);
-        }
-        Ok(())
+        let size = if model.white_box().is_some() { FIRST_WHITE_BATCH } else { FIRST_BATCH };
+        let ask = |batch: &Words| self.ask_batch(batch, counting, model);
+        Pace::starting_at(size).in_batches(words.iter(), &Deadline::default(), ask)
     }
 
     fn ask_batch(

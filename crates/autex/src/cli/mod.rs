@@ -103,7 +103,9 @@ fn report(failure: Failure) -> Status {
     let _ = writeln!(std::io::stderr(), "error: {}", flags::in_flags(&failure));
     let opening = failure.downcast_ref().map(OpenError::kind);
     match (failure.downcast_ref(), opening) {
-        (Some(crate::ExtractError::Unmeasured), _) => Status::Undecided,
+        (Some(crate::ExtractError::Unmeasured | crate::ExtractError::TooFewQueries), _) => {
+            Status::Undecided
+        }
         (_, Some(OpenError::Model(ModelError::TimeLimit))) => Status::Undecided,
         _ => Status::Failed,
     }

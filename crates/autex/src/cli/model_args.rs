@@ -68,6 +68,9 @@ pub(super) struct ModelArgs {
     /// Ask this program in place of a checkpoint, such as "python model.py"
     #[arg(long, value_name = "PROGRAM")]
     pub(super) command: Option<String>,
+    /// The most words that may reach the model, the checks at the start and the measuring included
+    #[arg(long, value_name = "N")]
+    max_queries: Option<u64>,
 }
 
 impl ModelArgs {
@@ -126,6 +129,7 @@ impl ModelArgs {
         let activation = self.activation.as_ref().map(|name| name.to_lowercase());
         options.conventions.extend(activation.map(|name| ("activation".into(), name)));
         options.check = self.check.as_deref().map(Check::read).transpose()?;
+        options.max_queries = self.max_queries;
         options.threads = session.threads;
         options.memory = Some(session.memory_for_states());
         options.deadline = session.deadline.clone();

@@ -7,6 +7,7 @@ mod audit;
 mod audit_scope;
 mod automata;
 mod bad_networks;
+mod budget;
 mod claims;
 mod command;
 mod comparisons;

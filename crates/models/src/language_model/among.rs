@@ -128,6 +128,10 @@ impl RawModel for Among {
         Ok(self.select(&rows))
     }
 
+    fn answers_prefixes(&self) -> bool {
+        self.choices.are_tokens() && self.inner.answers_prefixes()
+    }
+
     fn vectors(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         self.inner.vectors(words)
     }

@@ -5,7 +5,7 @@ mod process;
 use std::time::{Duration, Instant};
 
 use autex_automata::{Alphabet, Deadline, ModelError, Symbol, Words};
-use autex_neural::RawModel;
+use autex_neural::{RawModel, run_each_prefix};
 
 pub use self::process::end_programs;
 use self::process::{Heard, Process};
@@ -23,6 +23,8 @@ pub(crate) struct Program {
     process: Process,
     alphabet: Alphabet,
     width: usize,
+    /// Whether its answers have a row for each prefix.
+    answers_prefixes: bool,
     deadline: Deadline,
     steps: u64,
     /// Answers to a batch that was given up, which are still to come.
@@ -51,6 +53,7 @@ impl Program {
             process: Process::start(command)?,
             alphabet,
             width: 0,
+            answers_prefixes: false,
             deadline: deadline.clone(),
             steps: 0,
             owed: 0,
@@ -63,7 +66,27 @@ impl Program {
         Ok(model)
     }
 
-    fn ask(&mut self, words: &[&[Symbol]], rows: &mut Vec<f32>) -> Result<(), ModelError> {
+    /// The row of each word or, with `along`, of each of its non-empty prefixes.
+    fn rows(&mut self, words: &Words, along: bool) -> Result<Vec<f32>, ModelError> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        ModelError::check_symbols(words.symbols(), self.symbols())?;
+        let mut rows = Vec::with_capacity(words.len() * self.width);
+        for batch in words.iter().collect::<Vec<_>>().chunks(WORDS_PER_BATCH) {
+            // After a fault, answers can no longer be matched with their words.
+            self.ask(batch, along, &mut rows).inspect_err(|error| {
+                let is_stop = matches!(error, ModelError::TimeLimit | ModelError::Interrupted);
+                self.failure = (!is_stop).then(|| error.clone());
+            })?;
+        }
+        Ok(rows)
+    }
+
+    fn ask(
+        &mut self,
+        words: &[&[Symbol]],
+        along: bool,
+        rows: &mut Vec<f32>,
+    ) -> Result<(), ModelError> {
         while self.owed > 0 {
             self.next_line()?;
         }
@@ -77,14 +100,12 @@ impl Program {
         let began = Instant::now();
         self.process.tell(format!("{}\n{}\n", words.len(), texts.join("\n")));
         (self.owed, self.turn) = (words.len(), (began, self.pace * words.len() as u32));
-        for text in &texts {
+        for (word, text) in words.iter().zip(&texts) {
             let line = self.next_line()?;
-            let row = self.read_row(&line).map_err(|expected| {
+            self.read_answer(&line, word.len(), along, rows).map_err(|expected| {
                 let (line, word) = (excerpt(&line), excerpt(text));
                 self.process.fault(&format!("answered the word {word} with {line}, not {expected}"))
             })?;
-            self.width = row.len();
-            rows.extend(row);
         }
         self.pace = self.pace.max(began.elapsed() / words.len() as u32);
         self.steps += words.iter().map(|word| word.len() as u64).sum::<u64>();
@@ -126,7 +147,31 @@ impl Program {
         }
     }
 
-    /// The numbers of an answer, or what was expected in its place.
+    /// Adds the rows of the answer to a word of `length`, or says what was expected in its place.
+    fn read_answer(
+        &mut self,
+        line: &str,
+        length: usize,
+        along: bool,
+        rows: &mut Vec<f32>,
+    ) -> Result<(), String> {
+        if self.width == 0 {
+            self.answers_prefixes = line.contains(';');
+        }
+        let fields = if self.answers_prefixes { line.split(';').collect() } else { vec![line] };
+        if self.answers_prefixes && fields.len() != length + 1 {
+            let count = length + 1;
+            return Err(format!("a row for each of its {count} prefixes, between semicolons"));
+        }
+        for field in &fields[if along { 1 } else { fields.len() - 1 }..] {
+            let row = self.read_row(field)?;
+            self.width = row.len();
+            rows.extend(row);
+        }
+        Ok(())
+    }
+
+    /// The numbers of a row, or what was expected in its place.
     fn read_row(&self, line: &str) -> Result<Vec<f32>, String> {
         let number = |field: &str| match field.to_ascii_lowercase().as_str() {
             "true" => Some(1.0),
@@ -152,17 +197,19 @@ impl RawModel for Program {
     }
 
     fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
-        self.failure.clone().map_or(Ok(()), Err)?;
-        ModelError::check_symbols(words.symbols(), self.symbols())?;
-        let mut rows = Vec::with_capacity(words.len() * self.width);
-        for batch in words.iter().collect::<Vec<_>>().chunks(WORDS_PER_BATCH) {
-            // After a fault, answers can no longer be matched with their words.
-            self.ask(batch, &mut rows).inspect_err(|error| {
-                let is_stop = matches!(error, ModelError::TimeLimit | ModelError::Interrupted);
-                self.failure = (!is_stop).then(|| error.clone());
-            })?;
-        }
-        Ok(rows)
+        self.rows(words, false)
+    }
+
+    fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        if self.answers_prefixes { self.rows(words, true) } else { run_each_prefix(self, words) }
+    }
+
+    fn answers_prefixes(&self) -> bool {
+        self.answers_prefixes
+    }
+
+    fn first_queries(&self) -> usize {
+        1
     }
 
     fn set_deadline(&mut self, deadline: &Deadline) {

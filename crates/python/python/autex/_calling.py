@@ -84,24 +84,35 @@ class Call:
             "words to the module's outputs"
         ) from next(iter(faults), None)
 
-    def __call__(self, words: Sequence[Sequence[int]]) -> list[list[float]]:
+    def __call__(self, words: Sequence[Sequence[int]], along: bool = False) -> list[Any]:
+        """The row of each word or, with `along`, its rows at all positions."""
         groups = defaultdict(list)
         for at, word in enumerate(words):
             groups[len(word) if "batch" in self.layout else at].append(at)
-        rows: dict[int, list[float]] = {}
+        rows: dict[int, Any] = {}
         with evaluating(self.module):
             for places in groups.values():
-                rows.update(zip(places, self._run([words[at] for at in places]), strict=True))
+                batch = [words[at] for at in places]
+                rows.update(zip(places, self._run(batch, along), strict=True))
         return [rows[at] for at in range(len(words))]
 
     def __str__(self) -> str:
         words = f"{'one-hot' if self.is_one_hot else 'indices'} {self.layout}"
         return f"forward({', '.join(filter(None, [words, self.second]))})"
 
+    def is_causal(self, word: Sequence[int]) -> bool:
+        """Whether the rows along `word` are those of its prefixes."""
+        if not self.takes_last or len(word) < 3:
+            return False
+        prefixes = [word[: end + 1] for end in range(len(word))]
+        return self._are_alike(self([word], along=True)[0], self(prefixes))
+
     def _is_sound(self, batches: list[list[list[int]]]) -> bool:
         words = [word for batch in batches for word in batch]
-        together = torch.tensor(self(words))
-        alone = torch.tensor([self([word])[0] for word in words])
+        return self._are_alike(self(words), [self([word])[0] for word in words])
+
+    def _are_alike(self, some: list[Any], others: list[Any]) -> bool:
+        together, alone = torch.tensor(some), torch.tensor(others)
         slack = max(1e-4, 8 * torch.finfo(self._weight().dtype).eps)
         is_alike = torch.allclose(together, alone, rtol=slack, atol=slack, equal_nan=True)
         return together.shape == alone.shape and bool(is_alike)
@@ -110,7 +121,7 @@ class Call:
         weights = (it for it in self.module.parameters() if it.is_floating_point())
         return next(weights, torch.zeros(0))
 
-    def _run(self, words: list[Sequence[int]]) -> list[list[float]]:
+    def _run(self, words: list[Sequence[int]], along: bool) -> list[Any]:
         weight, count, length = self._weight(), len(words), len(words[0])
         is_time_first = self.layout.startswith("[length,") or self.second == "state"
         batch = torch.tensor(words, dtype=torch.long, device=weight.device)
@@ -123,10 +134,10 @@ class Call:
         second = {"": [], "lengths": [torch.full((count,), length)], "None": [None]}[self.second]
         output = _first_tensor(self.module(batch, *second))
         if self.takes_last and is_time_first:
-            output = output.reshape(length, count, -1)[-1]
-        elif self.takes_last:
-            output = output.reshape(count, length, -1)[:, -1]
-        rows: list[list[float]] = output.reshape(count, -1).tolist()
+            output = output.reshape(length, count, -1).transpose(0, 1)
+        else:
+            output = output.reshape(count, length if self.takes_last else 1, -1)
+        rows: list[Any] = (output if along else output[:, -1]).tolist()
         return rows
 
     def _step_through(self, batch: Any) -> list[list[float]]:

@@ -37,7 +37,7 @@ class Extraction(Reported):
     #: The share of fresh words on which it agrees with the model, and which words those were.
     fidelity: float | None
     measured_on: str
-    #: `converged`, which proves nothing; `time-limit`, `max-states` or `interrupted`.
+    #: `converged`, which proves nothing; `time-limit`, `budget`, `max-states` or `interrupted`.
     stop: str
     #: Short words, confirmed on the model, on which the automaton differs from it.
     exceptions: list[Disagreement]
@@ -136,6 +136,10 @@ def extract(
             `["pooling=mean", "usual"]`, or a dict such as `{"pooling": "mean"}`.
         check: A few words with your own outputs for them, as a dict or a file. They answer
             those questions.
+        prefixes: Whether the function, or `forward`, gives each word a list of outputs: one for
+            each prefix, from the empty one on. That saves most queries. A module needs no flag.
+        max_queries: The most words that may reach the model, the checks at the start and the
+            measuring included.
         threads: The most threads to use; by default one for each core.
     """
     settings = {

@@ -19,6 +19,11 @@ from ._words import Inputs, plain
 #: A model over words that are lists of input numbers, without their markers.
 Batched: TypeAlias = Callable[[list[list[int]]], Any]
 
+#: So many words show what a function's outputs are, unless they are labels.
+FEW_SAMPLES = 8
+#: Under `max_queries`, one query in so many may go to those words.
+QUERIES_PER_SAMPLE = 32
+
 
 class ModelWarning(UserWarning):
     """autex has had to decide something about a model, and its owner should know."""
@@ -35,11 +40,22 @@ def warn(message: str) -> None:
 class Answers:
     """Turns whatever a function returns into rows of numbers, having tried it on sample words."""
 
-    def __init__(self, function: Batched, inputs: Inputs, options: Options) -> None:
+    def __init__(
+        self, function: Batched, inputs: Inputs, options: Options, is_copied: bool = False
+    ) -> None:
+        """A function that `is_copied` to autex's kernels is tried on enough words to check that."""
         self._function, self._inputs, self._longest_answered = function, inputs, 0
         self.input_count, self.longest_word = len(inputs.names), options.longest_word
-        words = inputs.samples(options.longest_word)
-        outputs = self._call(words)
+        self.answers_prefixes, self.asked = options.prefixes, 0
+        samples = inputs.samples(options.longest_word)
+        if options.max_queries is not None and not is_copied:
+            samples = _some(samples, max(options.max_queries // QUERIES_PER_SAMPLE, 2))
+        words = samples if is_copied else _some(samples, FEW_SAMPLES)
+        outputs = self._last_outputs(words)
+        # It takes more words to meet all of a function's labels.
+        if not options.classes and all(map(_may_be_label, outputs)):
+            if others := [word for word in samples if word not in words]:
+                words, outputs = words + others, [*outputs, *self._last_outputs(others)]
         #: The function's labels, or none if it gives numbers.
         self._labels = _labels(outputs, options)
         self.width = len(self._row(outputs[0]))
@@ -47,7 +63,7 @@ class Answers:
         self.examples = list(zip(words, self._rows(words, outputs), strict=True))
         self.notes: list[str] = []
         try:
-            self._empty_row = self._rows([[]], self._call([[]]))[0]
+            self._empty_row = self._rows([[]], self._last_outputs([[]]))[0]
             self.examples.append(([], self._empty_row))
         except Exception as error:  # noqa: BLE001
             # PyTorch's recurrent layers refuse a sequence of length 0, each in its own way.
@@ -60,17 +76,49 @@ class Answers:
         if self._labels:
             self.options = replace(self.options, task="classifier", classes=list(self._labels))
 
-    def answer(self, words: list[list[int]]) -> list[float]:
-        """The rows end to end. The words come with their markers, which are the function's job."""
-        if len(self._inputs.symbols) < self.input_count:
-            symbols = set(self._inputs.symbols)
-            words = [[at for at in word if at in symbols] for word in words]
-        asked = [word for word in words if word]
-        rows = iter(self._rows(asked, self._call(asked)) if asked else [])
-        return list(chain.from_iterable(next(rows) if word else self._empty_row for word in words))
+    def answer(self, words: list[list[int]], along: bool = False) -> list[float]:
+        """The rows end to end: of each word or, with `along`, of each of its non-empty prefixes.
+
+        The words come with their markers, which are the function's job.
+        """
+        bare = words
+        symbols = set(self._inputs.symbols)
+        if len(symbols) < self.input_count:
+            bare = [[at for at in word if at in symbols] for word in words]
+        asked = [word for word in bare if word]
+        if not along:
+            rows = iter(self._rows(asked, self._last_outputs(asked)) if asked else [])
+            return list(chain.from_iterable(next(rows) if it else self._empty_row for it in bare))
+        outputs = list(chain.from_iterable(self._all_outputs(asked))) if asked else []
+        rows = iter(self._rows([word for word in asked for _ in word], outputs))
+        numbers: list[float] = []
+        for word in words:
+            row = self._empty_row
+            for at in word:
+                row = next(rows) if at in symbols else row
+                numbers += row
+        return numbers
+
+    def _last_outputs(self, words: list[list[int]]) -> Sequence[Any]:
+        if self.answers_prefixes:
+            return [outputs[-1] for outputs in self._all_outputs(words)]
+        return self._call(words)
+
+    def _all_outputs(self, words: list[list[int]]) -> list[list[Any]]:
+        """For each word, the outputs along it. The empty prefix's may be left out."""
+        answers = []
+        for word, outputs in zip(words, self._call(words), strict=True):
+            if not isinstance(outputs, list | tuple) or len(outputs) - len(word) not in (0, 1):
+                raise Error(
+                    f"with `prefixes`, the word {self._inputs.text(word)!r} needs a list of "
+                    f"{len(word) + 1} outputs, and not {outputs!r:.80}"
+                )
+            answers.append(list(map(plain, outputs[-len(word) :])))
+        return answers
 
     def _call(self, words: list[list[int]]) -> Sequence[Any]:
         longest = max(map(len, words))
+        self.asked += len(words)
         try:
             outputs = plain(self._function(words))
         except Exception as error:
@@ -116,6 +164,15 @@ class Answers:
                 "a word's output is a verdict, a label, a number or a row of scores, "
                 f"and not {output!r:.80}"
             ) from None
+
+
+def _some(words: list[list[int]], count: int) -> list[list[int]]:
+    """At most `count` of `words`, spread evenly."""
+    return words[:: math.ceil(len(words) / count)]
+
+
+def _may_be_label(output: Any) -> bool:
+    return isinstance(output, str | Integral) and not isinstance(output, bool)
 
 
 def _labels(outputs: Sequence[Any], options: Options) -> dict[str, list[float]]:

@@ -42,6 +42,8 @@ class Subject:
         if options.forward is not None:
             raise TypeError("`forward` goes with a torch.nn.Module")
         if isinstance(model, str | os.PathLike):
+            if options.prefixes:
+                raise TypeError("`prefixes` goes with a function")
             opened = _native.Model.of_file(existing(model), options)
             return Subject(opened, name_of(model), options.classes, [])
         if not callable(model):

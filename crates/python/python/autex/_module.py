@@ -68,7 +68,7 @@ def _through_function(module: Any, options: Options) -> Answers:
         with evaluating(module):
             return forward([inputs.text(word) for word in words])
 
-    return Answers(answer, inputs, options)
+    return Answers(answer, inputs, options, is_copied=True)
 
 
 def _through_module(module: Any, options: Options) -> tuple[Answers, str]:
@@ -91,11 +91,14 @@ def _through_module(module: Any, options: Options) -> tuple[Answers, str]:
         room = padding.length - len(start) - len(end)
         options = replace(options, longest_word=min(options.longest_word or room, room))
 
-    def answer(words: list[list[int]]) -> list[list[float]]:
-        framed = [start + word + end for word in words]
-        return padding.call(call, framed) if padding else call(framed)
+    probe = (inputs.symbols * 5)[: min(options.longest_word or 5, 5)]
+    along = not padding and not end and call.is_causal(start + probe)
 
-    return Answers(answer, inputs, options), str(call)
+    def answer(words: list[list[int]]) -> list[Any]:
+        framed = [start + word + end for word in words]
+        return padding.call(call, framed) if padding else call(framed, along)
+
+    return Answers(answer, inputs, replace(options, prefixes=along), is_copied=True), str(call)
 
 
 def _embeddings(module: Any) -> list[Any]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from ._native import Error
 from ._words import Alphabet, plain, symbol_names
 
 Task: TypeAlias = Literal["acceptor", "classifier", "regressor", "language-model"]
@@ -14,6 +15,9 @@ Side: TypeAlias = Literal["left", "right"]
 #: `"usual"`, `"pooling=mean"`, a list of such answers, or a dict from each name to its answer.
 Assume: TypeAlias = str | Iterable[str] | Mapping[str, Any]
 Function: TypeAlias = Callable[[list[str]], Any]
+
+#: `ModelOptions::FEWEST_QUERIES`, which a function must be held to before Rust sees it.
+FEWEST_QUERIES = 20
 
 
 class ModelOptions(TypedDict, total=False):
@@ -38,6 +42,8 @@ class ModelOptions(TypedDict, total=False):
     assume: Assume
     check: Mapping[str, Any] | str | os.PathLike[str]
     threads: int
+    max_queries: int
+    prefixes: bool
 
 
 @dataclass(frozen=True)
@@ -64,12 +70,16 @@ class Options:
     assume: Sequence[str] = ()
     check: list[tuple[str, list[float]]] | str | os.PathLike[str] | None = None
     threads: int | None = None
+    max_queries: int | None = None
+    prefixes: bool = False
 
     @staticmethod
     def of(alphabet: list[str] | None, given: ModelOptions) -> Options:
         for keyword in given.keys() - {known.name for known in fields(Options)}:
             raise TypeError(f"unexpected keyword argument {keyword!r}; see help(autex.extract)")
         settings: dict[str, Any] = {key: it for key, it in given.items() if it is not None}
+        if (most := settings.get("max_queries", FEWEST_QUERIES)) < FEWEST_QUERIES:
+            raise Error(f"`max_queries` is {most}; give {FEWEST_QUERIES} or more")
         if "symbols" in settings:
             settings["symbols"] = symbol_names(settings["symbols"])
         if "classes" in settings:

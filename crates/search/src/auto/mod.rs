@@ -78,9 +78,7 @@ pub(crate) fn extract(test: &Words, job: &mut Job<'_>) -> Result<Extraction, Ext
             choice.review(&finite.search, TryOthers::WithWitness, job)
         });
         // A model that was cut off at the time limit may fail as a result, which is not reported.
-        error = reviewed
-            .err()
-            .filter(|error| *error != ModelError::TimeLimit && finite.stop != Stop::TimeLimit);
+        error = reviewed.err().filter(|error| !error.is_limit() && finite.stop != Stop::TimeLimit);
     }
 
     let mut entries: Vec<Box<dyn Entry>> =

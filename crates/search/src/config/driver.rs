@@ -19,6 +19,13 @@ settings! {
         max_rare_words: usize = 64,
         /// The share of the time for the search. The rest is for measuring its result.
         search_share: f64 = 0.95,
+        /// Under a limit on queries, so many times its square root are kept for measuring.
+        test_queries: u64 = 2,
+        /// Under such a limit, the share of the queries left that a validation set may take. The first
+        /// may take twice that.
+        validation_share: f64 = 0.15,
+        /// The same for the growth of a training set. The epoch in which that is too little is the last.
+        training_share: f64 = 0.5,
         /// How many seconds the measuring may take after an interrupt or at the time limit.
         grace_seconds: f64 = 0.25,
         /// How many exceptions are listed.

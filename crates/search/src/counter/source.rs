@@ -4,7 +4,7 @@
 use autex_automata::counter::CounterAutomaton;
 use autex_automata::{BlackBox, Class, ModelError, Symbol, Words};
 use autex_words::{
-    BreederConfig, CounterWalks, Sample, Sampler, Survey, SymbolClasses, shortest_words,
+    BreederConfig, CounterWalks, Counting, Sample, Sampler, Survey, SymbolClasses, shortest_words,
 };
 
 use crate::config::CounterConfig;
@@ -12,6 +12,8 @@ use crate::job::Job;
 
 /// So many random words tell a model's usual class.
 const RANDOM_WORDS: usize = 200;
+/// The share of the queries left that a survey may take, if they are limited.
+const SURVEY_SHARE: f64 = 0.4;
 /// A stage's training words begin with about so many of the shortest.
 const SHORTEST_WORDS: usize = 400;
 
@@ -35,13 +37,17 @@ impl WordSource {
         let config = &job.options.config.counter;
         let symbols = job.model.symbols();
         let mut sampler = Sampler::new(symbols, job.options.seed);
-        let mut seeds = job.model.samples(config.seeds, max_length, sampler.seed())?;
+        let _allowance = job.model.meter().allow_share(SURVEY_SHARE);
+        let affordable =
+            job.model.queries_left().map_or(usize::MAX, |left| left / max_length.max(1));
+        let count = config.seeds.min(affordable);
+        let mut seeds = job.model.samples(count, max_length, sampler.seed())?;
         seeds.extend(job.given.hints.iter().chain(job.given.training.iter().take(config.seeds)));
         seeds.extend(hints.iter());
 
         let mut classes = SymbolClasses::singletons(symbols);
         if symbols > config.max_ungrouped {
-            (classes, seeds) = job.model.ask(|teacher| {
+            let grouped = job.model.ask(|teacher| {
                 let survey = survey(symbols, &seeds, max_length, config, sampler.seed(), teacher)?;
                 let classes = SymbolClasses::find(
                     symbols,
@@ -51,7 +57,8 @@ impl WordSource {
                     teacher,
                 )?;
                 Ok((classes, survey.examples().collect()))
-            })?;
+            });
+            within_budget(grouped.map(|found| (classes, seeds) = found))?;
         }
         let mut hints = Vec::from_iter(seeds.iter().map(|word| classes.generalise(word)));
         hints.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
@@ -161,6 +168,7 @@ impl WordSource {
                 };
                 let groups = self.classes.members().len();
                 let seed = self.sampler.seed();
+                let _allowance = job.model.meter().allow_share(SURVEY_SHARE);
                 none.insert(job.model.ask(|teacher| {
                     survey(
                         groups,
@@ -208,7 +216,9 @@ fn survey(
 ) -> Result<Survey, ModelError> {
     let mut sampler = Sampler::new(symbols, seed);
     let random = sampler.random(RANDOM_WORDS, 1..=max_length);
-    let mut classes = model.answer(&random)?;
+    let mut first = Sample::default();
+    within_budget(first.ask(&random, Counting::Whole(1), model))?;
+    let mut classes = Vec::from_iter(first.classified().map(|(_, class)| class));
     classes.sort_unstable();
     let usual = classes.chunk_by(Class::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0]);
 
@@ -219,12 +229,18 @@ fn survey(
     breeding.edited = 0;
     breeding.pumped = 2;
     let mut survey = Survey::breeding(symbols, usual, breeding, sampler.seed());
-    survey.ask(hints, model)?;
-    survey.ask(&random, model)?;
-    survey.ask(&shortest_words(symbols, config.short_words, max_length), model)?;
-    if survey.examples().count() < 2 {
-        survey.ask(&shortest_words(symbols, 16 * config.short_words, max_length), model)?;
+    let short = |count| shortest_words(symbols, count, max_length);
+    for words in [hints, &random, &short(config.short_words)] {
+        within_budget(survey.ask(words, model))?;
     }
-    survey.breed(2 * config.short_words, model)?;
+    if survey.examples().count() < 2 {
+        within_budget(survey.ask(&short(16 * config.short_words), model))?;
+    }
+    within_budget(survey.breed(2 * config.short_words, model))?;
     Ok(survey)
+}
+
+/// A survey that runs out of its queries still has the words so far.
+fn within_budget(result: Result<(), ModelError>) -> Result<(), ModelError> {
+    if result == Err(ModelError::Budget) { Ok(()) } else { result }
 }

@@ -11,6 +11,7 @@ use crate::job::Job;
 pub(super) fn short_words(usual: Class, job: &mut Job<'_>) -> Result<Words, ModelError> {
     let config = &job.options.config.finite.climb;
     let count = if job.model.has_states() { config.short_words } else { config.short_words / 16 };
+    let count = count.min(job.model.queries_left().map_or(count, |left| left / 4));
     let words = shortest_words(job.model.symbols(), count, job.options.max_length);
     let words: Words = words.iter().skip(1).collect();
     let classes = job.model.answer(&words)?;
@@ -41,7 +42,7 @@ pub(super) fn climb(usual: Class, seed: u64, job: &mut Job<'_>) -> Result<Words,
     for generation in 1..=config.max_generations {
         let margins = match job.model.margins(&words, usual) {
             Ok(Some(margins)) => margins,
-            Ok(None) | Err(ModelError::TimeLimit) => break,
+            Ok(None) | Err(ModelError::TimeLimit | ModelError::Budget) => break,
             Err(error) => return Err(error),
         };
         for (word, margin) in words.iter().zip(margins).filter(|(word, _)| !word.is_empty()) {

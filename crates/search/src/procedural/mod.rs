@@ -191,7 +191,7 @@ impl MachineKind for Procedural {
             system = search.front().best_within(most).machine.clone();
         }
         search.settle(system);
-        Some(if search.kind.was_cut_short { cut_short(stop, ModelError::TimeLimit) } else { stop })
+        Some(search.kind.cut_short_by.take().into_iter().fold(stop, cut_short))
     }
 
     fn measure(&self, system: &Spa, sample: &Sample) -> Measurement {

@@ -25,8 +25,8 @@ pub struct Procedural {
     /// Short words with the model's answers, bred so that many are accepted however rare those are.
     pub(super) survey: Survey,
     pub(super) sampler: Sampler,
-    /// Whether a phase ran out of its time.
-    pub(super) was_cut_short: bool,
+    /// The limit that a phase ran into, if one did.
+    pub(super) cut_short_by: Option<ModelError>,
 }
 
 /// What the search for brackets ends with.
@@ -54,9 +54,9 @@ impl Procedural {
         let mut survey =
             Survey::new(job.model.symbols(), 0, survey_length(&seeds, job), sampler.seed());
         let mut cut = job.within(SURVEY_SHARE, |job| explore(&mut survey, &seeds, job)).err();
-        if options.brackets.is_none()
-            && matches!(cut, None | Some(ModelError::TimeLimit | ModelError::Interrupted))
-        {
+        let is_failure =
+            |error: &ModelError| !error.is_limit() && *error != ModelError::Interrupted;
+        if options.brackets.is_none() && !cut.as_ref().is_some_and(is_failure) {
             let config = &options.config.procedural.brackets;
             let find = |job: &mut Job<'_>| {
                 job.model.ask(|teacher| {
@@ -75,16 +75,10 @@ impl Procedural {
         if let Some(max_states) = options.max_states.filter(|&most| most < procedures) {
             return Err(ExtractError::TooFewStates { max_states, procedures });
         }
-        match cut {
-            None | Some(ModelError::TimeLimit | ModelError::Interrupted) => {}
-            Some(failure) => return Err(failure.into()),
+        if let Some(failure) = cut.take_if(|error| is_failure(error)) {
+            return Err(failure.into());
         }
-        Ok(Detection::Found(Box::new(Self {
-            signature,
-            survey,
-            sampler,
-            was_cut_short: cut.is_some(),
-        })))
+        Ok(Detection::Found(Box::new(Self { signature, survey, sampler, cut_short_by: cut })))
     }
 
     /// Gives `work` a `share` of the time that is left. Running out of that ends only the phase.
@@ -95,7 +89,7 @@ impl Procedural {
         work: impl FnOnce(&mut Self, &mut Job<'_>) -> Result<(), ModelError>,
     ) -> Result<(), ModelError> {
         match job.within(share, |job| work(self, job)) {
-            Err(ModelError::TimeLimit) => self.was_cut_short = true,
+            Err(error) if error.is_limit() => self.cut_short_by = Some(error),
             other => other?,
         }
         Ok(())

@@ -4,9 +4,12 @@ use std::ops::RangeInclusive;
 
 use autex_automata::{ModelError, Words};
 use autex_learners::weighted::Target;
-use autex_words::{Sample, Trace};
+use autex_words::{Pace, Sample, Trace};
 
 use crate::access::ModelAccess;
+
+/// The symbols in the first batch of a test, or of a black box.
+const FIRST_BATCH: usize = 256;
 
 pub(super) fn target(model: &ModelAccess<'_>) -> Target {
     if model.is_language_model() { Target::Distribution } else { Target::Number }
@@ -47,20 +50,20 @@ pub(super) fn add_values(
     sample: &mut Sample<f32>,
     model: &mut ModelAccess<'_>,
 ) -> Result<(), ModelError> {
-    let mut unasked = words.iter();
-    while unasked.len() > 0 {
-        let batch: Words = unasked.by_ref().take(next_batch(sample)).collect();
-        for (word, value) in batch.iter().zip(values(&batch, model)?) {
+    let deadline = model.deadline().clone();
+    Pace::starting_at(FIRST_BATCH).in_batches(words.iter(), &deadline, |batch| {
+        for (word, value) in batch.iter().zip(values(batch, model)?) {
             if (value as f32).is_finite() {
                 let labels = std::iter::repeat_n(f32::NAN, word.len()).chain([value as f32]);
                 sample.push(word, labels, |length| u8::from(length == word.len()));
             }
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
-/// How many words to ask about next, for a test `sample` that doubles until its batches are large.
+/// How many words to draw next, for a test `sample` that doubles. Sampling and breeding ask the
+/// model too, and what they draw depends on this number, so it cannot follow the clock.
 pub(super) fn next_batch(sample: &Sample<f32>) -> usize {
     sample.words().len().clamp(32, 2048)
 }
@@ -91,12 +94,27 @@ pub(super) fn add_traces(
     if let Some(output) = first.iter().find(|output| !output.is_finite()) {
         return Err(ModelError::BadOutput(format!("the model gave {output} for the empty word")));
     }
+    let limit = model.length_limit();
+    let readable = words.iter().filter(|word| word.len() <= limit);
+    let deadline = model.deadline().clone();
+    let size = if model.has_states() { usize::MAX } else { FIRST_BATCH };
+    let add = |batch: &Words| add_batch(batch, &first, tracing, sample, model);
+    Pace::starting_at(size).in_batches(readable, &deadline, add)
+}
+
+/// `first` has the outputs of the empty word.
+fn add_batch(
+    words: &Words,
+    first: &[f32],
+    tracing: &Tracing,
+    sample: &mut Sample<f32>,
+    model: &mut ModelAccess<'_>,
+) -> Result<(), ModelError> {
     let width = first.len().max(1);
-    let words: Words = words.iter().filter(|word| word.len() <= model.length_limit()).collect();
     let prefixes = words.symbols().len();
     let later = match target(model) {
-        Target::Number => model.regressor(prefixes)?.answer_prefixes(&words),
-        Target::Distribution => model.predictor(prefixes)?.prefix_probabilities(&words),
+        Target::Number => model.regressor(prefixes)?.answer_prefixes(words),
+        Target::Distribution => model.predictor(prefixes)?.prefix_probabilities(words),
     }?;
     let later = narrowed(&later, model);
     ModelError::check_answers(later.len() / width, prefixes)?;

@@ -36,6 +36,7 @@ impl Unusual {
         let max_length = job.options.max_length.min(config.max_length);
         let short = scales(max_length)[0];
         let count = if job.model.has_states() { 512 } else { 64 };
+        let count = job.model.queries_left().map_or(count, |left| (left / 16).clamp(1, count));
         let mut sampler = Sampler::new(job.model.symbols(), seed);
         let mut words = sampler.random(count, 1..=short);
         for few in sampler.random(count, 1..=3).iter() {

@@ -1,6 +1,8 @@
 //! What the axes of a graph's output mean. Their sizes do not tell: there may be as many classes as
 //! positions. So each is found by changing what it would depend on.
 
+use std::ops::RangeInclusive;
+
 use autex_automata::Symbol;
 
 use super::caller::Caller;
@@ -132,16 +134,42 @@ impl Axes {
         words: &[impl AsRef<[Symbol]>],
         position: impl Fn(usize) -> usize,
     ) -> Result<Vec<f32>, String> {
+        self.rows_at(runner, caller, words, |word| position(word)..=position(word))
+    }
+
+    /// Whether the scores at a position are those of the word that ends there.
+    pub(super) fn are_causal(&self, prober: &Prober<'_>, length: usize) -> bool {
+        let Prober { runner, caller, .. } = *prober;
+        let words = prober.words(TRIAL, length);
+        let agrees_at = |position: usize| {
+            let prefixes = Vec::from_iter(words.iter().map(|word| &word[..=position]));
+            let within = self.rows(runner, caller, &words, |_| position).ok();
+            let alone = self.rows(runner, caller, &prefixes, |_| usize::MAX).ok();
+            within.zip(alone).is_some_and(|(within, alone)| agree(&within, &alone, ROUNDING))
+        };
+        self.tags && length > 2 && [0, length / 2, length - 2].into_iter().all(agrees_at)
+    }
+
+    /// As [`rows`](Self::rows), at each of several `positions`.
+    pub(super) fn rows_at(
+        &self,
+        runner: Runner<'_>,
+        caller: &Caller,
+        words: &[impl AsRef<[Symbol]>],
+        positions: impl Fn(usize) -> RangeInclusive<usize>,
+    ) -> Result<Vec<f32>, String> {
         let mut rows = Vec::new();
         let size = self.most_words(caller);
         for (number, batch) in words.chunks(size).enumerate() {
             let output = caller.run(runner, batch)?;
             let count = caller.inputs.fixed_batch.unwrap_or(batch.len());
             for word in 0..batch.len() {
-                let row = self.row(&output, count, word, position(number * size + word));
-                rows.extend(
-                    row.ok_or_else(|| format!("its output has the shape {:?}", output.shape))?,
-                );
+                for position in positions(number * size + word) {
+                    let row = self.row(&output, count, word, position);
+                    rows.extend(
+                        row.ok_or_else(|| format!("its output has the shape {:?}", output.shape))?,
+                    );
+                }
             }
         }
         Ok(rows)

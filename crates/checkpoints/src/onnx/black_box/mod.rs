@@ -18,7 +18,7 @@ pub(super) use self::probing::{Lengths, Prober};
 use super::runtime::{Runner, Runtime};
 use super::trace::Trace;
 use super::{Graph, flow};
-use autex_neural::{PADDING, RawModel};
+use autex_neural::{PADDING, RawModel, run_each_prefix};
 
 /// About how many symbols go through the graph together. It does not depend on the number of
 /// threads, and so neither does the rounding.
@@ -37,6 +37,8 @@ pub(super) struct BlackBox {
     longest: Option<usize>,
     /// Whether a word's outputs would depend on the others in its batch.
     runs_alone: bool,
+    /// Whether one run gives the outputs of all prefixes.
+    is_causal: bool,
     memory: usize,
     /// The most work that a batch has had so far, and the seconds that it took.
     pace: Mutex<(f64, f64)>,
@@ -64,7 +66,9 @@ impl BlackBox {
         let longest =
             lengths.fixed().or(trace.positions).or_else(|| prober.longest(lengths.shortest, fits));
         let nodes = flow::all_nodes(&graph.proto);
+        let has_short_words = !lengths.is_fixed && lengths.shortest <= 1;
         Self {
+            is_causal: has_short_words && axes.are_causal(&prober, lengths.usual()),
             symbols: caller.symbols().or(trace.symbols).unwrap_or(PADDING.index()),
             shortest: if lengths.is_fixed { 1 } else { lengths.shortest },
             runs_alone: nodes.iter().any(|node| node.operator == "DynamicQuantizeLinear"),
@@ -106,23 +110,25 @@ impl BlackBox {
         }
     }
 
-    /// The row of each word at its `position`.
+    /// The row of each word at its `position` or, without one, at each of its positions.
     fn rows(
         &mut self,
         words: &Words,
-        position: impl Fn(usize) -> usize + Sync,
+        position: Option<&(dyn Fn(usize) -> usize + Sync)>,
     ) -> Result<Vec<f32>, ModelError> {
         for symbols in words.symbols().split(|&symbol| symbol == PADDING) {
             ModelError::check_symbols(symbols, self.symbols)?;
         }
         // A graph has no outputs for the empty word, nor for one that is shorter than its windows.
-        let mut order: Vec<_> =
-            (0..words.len()).filter(|&at| words[at].len() >= self.shortest).collect();
+        let mut order: Vec<_> = (0..words.len())
+            .filter(|&at| words[at].len() >= self.shortest.max(position.is_none().into()))
+            .collect();
         order.sort_by_key(|&at| Reverse(words[at].len()));
         order.first().map_or(Ok(()), |&at| self.check_length(words[at].len()))?;
 
         let width = self.width();
-        let mut sorted = vec![0.0; order.len() * width];
+        let size_of = |at: usize| width * if position.is_some() { 1 } else { words[at].len() };
+        let mut sorted = vec![0.0; order.iter().map(|&at| size_of(at)).sum()];
         let mut rest = &mut sorted[..];
         let mut jobs = Vec::new();
         let mut largest = 1;
@@ -130,7 +136,7 @@ impl BlackBox {
             let length = words[alike[0]].len();
             let size = self.batch_size(length).min(alike.len());
             largest = largest.max(self.cost.bytes(length).saturating_mul(size));
-            let with_rows = |batch: &[usize]| rest.split_off_mut(..batch.len() * width);
+            let with_rows = |batch: &[usize]| rest.split_off_mut(..batch.len() * size_of(alike[0]));
             jobs.extend(alike.chunks(size).zip(alike.chunks(size).filter_map(with_rows)));
         }
 
@@ -148,7 +154,10 @@ impl BlackBox {
             }
 
             let start = Instant::now();
-            let rows = axes.rows(runner, caller, &batch, |word| position(indices[word]));
+            let rows = match position {
+                Some(position) => axes.rows(runner, caller, &batch, |word| position(indices[word])),
+                None => axes.rows_at(runner, caller, &batch, |_| 0..=length.saturating_sub(1)),
+            };
             let fault = |cause| format!("the graph failed on a word of length {length}: {cause}");
             out.copy_from_slice(&rows.map_err(|cause| ModelError::Failed(fault(cause)))?);
             if work >= most_work {
@@ -158,11 +167,12 @@ impl BlackBox {
         })?;
 
         self.steps += words.symbols().len() as u64;
-        let mut rows = vec![0.0; words.len() * width];
-        for (&at, row) in order.iter().zip(sorted.chunks(width.max(1))) {
-            rows[at * width..][..width].copy_from_slice(row);
+        let mut rows = Vec::from_iter((0..words.len()).map(|at| vec![0.0; size_of(at)]));
+        let mut sorted = sorted.into_iter();
+        for at in order {
+            rows[at].iter_mut().zip(&mut sorted).for_each(|(output, value)| *output = value);
         }
-        Ok(rows)
+        Ok(rows.concat())
     }
 }
 
@@ -176,11 +186,19 @@ impl RawModel for BlackBox {
     }
 
     fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
-        self.rows(words, |_| usize::MAX)
+        self.rows(words, Some(&|_| usize::MAX))
+    }
+
+    fn run_prefixes(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        if self.is_causal { self.rows(words, None) } else { run_each_prefix(self, words) }
+    }
+
+    fn answers_prefixes(&self) -> bool {
+        self.is_causal
     }
 
     fn run_at(&mut self, words: &Words, positions: &[usize]) -> Result<Vec<f32>, ModelError> {
-        self.rows(words, |word| positions.get(word).copied().unwrap_or(usize::MAX))
+        self.rows(words, Some(&|word| positions.get(word).copied().unwrap_or(usize::MAX)))
     }
 
     fn set_padding(&mut self, input: usize) {

@@ -10,6 +10,9 @@ use crate::kind::{Proposer, Search, Status};
 use crate::weighted::hankel;
 use crate::weighted::state::Weighted;
 
+/// A table of fewer rows has hardly any prefix but the empty one.
+const SMALLEST_TABLE: usize = 16;
+
 pub(super) struct TableFit;
 
 impl Proposer<Weighted> for TableFit {
@@ -22,8 +25,20 @@ impl Proposer<Weighted> for TableFit {
         search: &mut Search<Weighted>,
         job: &mut Job<'_>,
     ) -> Result<Status, Stop> {
-        let effort = search.kind.effort.clone();
+        let mut effort = search.kind.effort.clone();
+        // Under a limit on queries, the table is as large as fits, with the trial of its suffixes.
+        let left = job.model.queries_left().unwrap_or(usize::MAX);
+        while effort.suffixes * (effort.rows + 4 * effort.suffixes) > left {
+            if effort.rows <= SMALLEST_TABLE {
+                return Err(Stop::Budget);
+            }
+            effort.rows = effort.rows * 7 / 8;
+            effort.suffixes = effort.suffixes.min(effort.rows / 8).max(2);
+        }
         let training = search.training();
+        if training.words().is_empty() {
+            return Err(Stop::Budget);
+        }
         let traces = search.kind.source.shuffled(&training);
         let traces = counterexamples_first(&traces, search.result(), effort.rows);
         search.kind.counterexample = traces.first().map(|trace| trace.word.to_vec());

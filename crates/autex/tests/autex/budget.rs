@@ -1,0 +1,98 @@
+//! What reaches a black box: no word twice, and no more words than are allowed.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use autex::model::{Model, ModelOptions, Task};
+use autex::{ExtractOptions, Extraction, Kind, extract};
+use autex_automata::{Symbol, Word};
+use autex_search::Stop;
+
+/// The words that a model was asked about, in order.
+type Log = Arc<Mutex<Vec<Word>>>;
+
+fn logged(
+    task: Task,
+    max_queries: Option<u64>,
+    outputs: impl Fn(&[Symbol]) -> Vec<f32> + Send + 'static,
+) -> (Model, Log) {
+    let mut options = ModelOptions::default();
+    options.alphabet = "()x".parse().ok();
+    options.task = Some(task);
+    options.max_queries = max_queries;
+    let log = Log::default();
+    let own = Arc::clone(&log);
+    let function = move |word: &[Symbol]| {
+        own.lock().unwrap().push(word.to_vec());
+        outputs(word)
+    };
+    (Model::from_fn(function, &options).unwrap(), log)
+}
+
+fn depth(word: &[Symbol]) -> Option<u32> {
+    word.iter()
+        .try_fold(0_u32, |depth, symbol| depth.checked_add_signed([1, -1, 0][symbol.index()]))
+}
+
+/// A model of brackets that suits `kind`.
+fn brackets(kind: Kind, task: Task, max_queries: Option<u64>) -> (Model, Log) {
+    logged(task, max_queries, move |word| match (task, depth(word)) {
+        (Task::LanguageModel, Some(1..)) => vec![0.2, 0.5, 0.3, 0.0],
+        (Task::LanguageModel, _) => vec![0.4, 0.0, 0.3, 0.3],
+        (_, depth) if kind == Kind::Wfa => vec![0.5_f32.powi(depth.unwrap_or(9) as i32)],
+        (_, depth) => vec![f32::from(depth == Some(0))],
+    })
+}
+
+fn run(model: &mut Model, kind: Kind) -> Extraction {
+    let mut options = ExtractOptions::default();
+    options.kind = Some(kind);
+    options.time = Duration::from_secs(600);
+    options.brackets = (kind == Kind::Spa).then(|| "()".into());
+    extract(model, &options).unwrap_or_else(|error| panic!("{kind}: {error}"))
+}
+
+const CASES: [(Kind, Task); 7] = [
+    (Kind::Auto, Task::Acceptor),
+    (Kind::Dfa, Task::Acceptor),
+    (Kind::Counter, Task::Acceptor),
+    (Kind::Spa, Task::Acceptor),
+    (Kind::Wfa, Task::Regressor),
+    (Kind::Wfa, Task::LanguageModel),
+    (Kind::Dfa, Task::LanguageModel),
+];
+
+#[test]
+fn every_kind_keeps_to_its_budget_and_asks_no_word_twice() {
+    for (kind, task) in CASES {
+        for budget in [200, 1000, 5000] {
+            let (mut model, log) = brackets(kind, task, Some(budget));
+            let checks = log.lock().unwrap().len();
+            let extraction = run(&mut model, kind);
+            let asked = log.lock().unwrap().clone();
+            assert!(asked.len() as u64 <= budget, "{kind}, {budget}");
+            assert_eq!(extraction.membership_queries as usize, asked.len() - checks);
+            assert_eq!(BTreeSet::from_iter(&asked[checks..]).len(), asked.len() - checks);
+            assert!(matches!(extraction.stop, Stop::Budget | Stop::Converged | Stop::Stable));
+
+            let again = run(&mut brackets(kind, task, Some(budget)).0, kind);
+            assert_eq!(again.automaton, extraction.automaton, "{kind}, {budget}");
+        }
+    }
+}
+
+#[test]
+fn the_smallest_budget_gives_a_measured_result_and_a_smaller_one_is_refused() {
+    let fewest = ModelOptions::FEWEST_QUERIES;
+    let (mut model, log) = brackets(Kind::Dfa, Task::Acceptor, Some(fewest));
+    let extraction = run(&mut model, Kind::Auto);
+    assert_eq!(extraction.stop, Stop::Budget);
+    assert!(log.lock().unwrap().len() as u64 <= fewest);
+
+    let mut options = ModelOptions::default();
+    options.alphabet = "ab".parse().ok();
+    options.max_queries = Some(fewest - 1);
+    let error = Model::from_fn(|_| unreachable!(), &options).unwrap_err();
+    assert!(error.to_string().contains("`max_queries`"), "{error}");
+}
