@@ -21,31 +21,39 @@ mod cache;
 pub mod cluster;
 pub mod counter;
 mod exhaustive;
+mod finite_machine;
 pub mod fit;
 pub mod k_testable;
 mod kearns_vazirani;
+mod last_output;
 mod learning;
 mod lstar;
+pub mod merging;
 mod roles;
 pub mod spa;
 mod teacher;
+mod transducer;
 mod truncating;
 mod ttt;
 #[cfg(feature = "weighted")]
 pub mod weighted;
 
 pub use autex_automata::{
-    self as automata, Alphabet, BlackBox, Deadline, Dfa, ModelError, Moore, Symbol, Word, Words,
+    self as automata, Alphabet, BlackBox, Deadline, Dfa, Mealy, ModelError, Moore, Symbol, Word,
+    Words,
 };
 #[cfg(feature = "weighted")]
 pub use balle_mohri::BalleMohri;
 pub use cache::{Answers, Cache};
 pub use exhaustive::Exhaustive;
+pub use finite_machine::FiniteMachine;
 pub use kearns_vazirani::KearnsVazirani;
+pub use last_output::LastOutput;
 pub use learning::{Learning, Outcome, Round, Stop};
 pub use lstar::{LStar, RivestSchapire};
 pub use roles::{Hypothesis, Learner, MooreLearner, Oracle};
 pub use teacher::{Counterexample, Teacher};
+pub use transducer::Transducer;
 pub use truncating::Truncating;
 pub use ttt::Ttt;
 

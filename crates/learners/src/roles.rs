@@ -1,6 +1,6 @@
 //! The three parts that plug into the learning loop.
 
-use autex_automata::{BlackBox, Class, Label, ModelError, Moore, Symbol};
+use autex_automata::{BlackBox, Class, Label, Mealy, ModelError, Moore, Symbol};
 use autex_words::Sample;
 
 use crate::teacher::{Counterexample, Teacher};
@@ -15,6 +15,15 @@ pub trait Hypothesis: Clone {
 }
 
 impl<O: Label> Hypothesis for Moore<O> {
+    type Output = O;
+
+    fn size(&self) -> usize {
+        self.states()
+    }
+}
+
+/// Its output for a word is that of the last symbol.
+impl<O: Label> Hypothesis for Mealy<O> {
     type Output = O;
 
     fn size(&self) -> usize {
@@ -88,6 +97,19 @@ impl<O: Label> Oracle<Moore<O>> for Moore<O> {
     ) -> Result<Vec<Counterexample<O>>, ModelError> {
         let word = self.difference(hypothesis).map_err(|e| ModelError::Failed(e.to_string()))?;
         Ok(word.map(|word| Counterexample { output: self.run(&word), word }).into_iter().collect())
+    }
+}
+
+/// So is a known Mealy machine.
+impl<O: Label> Oracle<Mealy<O>> for Mealy<O> {
+    fn counterexamples(
+        &mut self,
+        hypothesis: &Mealy<O>,
+        _: &mut Teacher<'_, O>,
+    ) -> Result<Vec<Counterexample<O>>, ModelError> {
+        let word = self.difference(hypothesis).map_err(|e| ModelError::Failed(e.to_string()))?;
+        let example = |word: Vec<_>| Some(Counterexample { output: self.run(&word)?, word });
+        Ok(word.and_then(example).into_iter().collect())
     }
 }
 

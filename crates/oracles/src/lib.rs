@@ -23,6 +23,7 @@ pub mod baselines;
 mod combined;
 mod conformance;
 mod known;
+mod mealy;
 mod novelty;
 pub mod procedural;
 mod testing;
@@ -36,6 +37,7 @@ pub use autex_learners::{self as learners, automata};
 pub use combined::Combined;
 pub use conformance::{WMethod, WpMethod};
 pub use known::KnownWords;
+pub use mealy::MealyTesting;
 pub use novelty::Novelty;
 pub use testing::Testing;
 

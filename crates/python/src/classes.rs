@@ -2,7 +2,7 @@
 
 use autex::model::Model;
 use autex::{Automaton, Machine, Output};
-use autex_automata::NamedMoore;
+use autex_automata::{NamedMealy, NamedMoore};
 use pyo3::prelude::*;
 
 use crate::error::refused;
@@ -44,15 +44,18 @@ impl Classes {
 }
 
 fn renamed(automaton: &Automaton, rename: impl Fn(&str) -> String) -> PyResult<Automaton> {
-    if let Machine::Scorecard(card) = automaton.machine()
-        && let Some(classes) = card.classes()
-    {
-        let card = card.clone().with_classes(classes.iter().map(|class| rename(class)).collect());
-        let machine = Machine::Scorecard(card.map_err(refused)?);
-        return Automaton::new(automaton.alphabet().clone(), machine).map_err(refused);
-    }
-    let Machine::Moore(moore) = automaton.machine() else { return Ok(automaton.clone()) };
-    let classes = moore.classes().iter().map(|class| rename(class)).collect();
-    let moore = NamedMoore::new(moore.machine().clone(), classes).map_err(refused)?;
-    Automaton::new(automaton.alphabet().clone(), Machine::Moore(moore)).map_err(refused)
+    let names = |classes: &[String]| classes.iter().map(|class| rename(class)).collect();
+    let machine = match automaton.machine() {
+        Machine::Moore(moore) => {
+            NamedMoore::new(moore.machine().clone(), names(moore.classes())).map(Machine::Moore)
+        }
+        Machine::Mealy(mealy) => {
+            NamedMealy::new(mealy.machine().clone(), names(mealy.classes())).map(Machine::Mealy)
+        }
+        Machine::Scorecard(card) if let Some(classes) = card.classes() => {
+            card.clone().with_classes(names(classes)).map(Machine::Scorecard)
+        }
+        _ => return Ok(automaton.clone()),
+    };
+    Automaton::new(automaton.alphabet().clone(), machine.map_err(refused)?).map_err(refused)
 }

@@ -60,6 +60,7 @@ fn sample(automaton: &Automaton) -> Words {
     let mut words = match automaton.machine() {
         Machine::Dfa(dfa) => sampler.walks(dfa, WALKS, lengths.clone()),
         Machine::Moore(moore) => sampler.walks(moore.machine(), WALKS, lengths.clone()),
+        Machine::Mealy(mealy) => sampler.walks(mealy.machine().control(), WALKS, lengths.clone()),
         Machine::Spa(spa) => spa.random_words(WALKS, LONGEST_SAMPLED, SEED).unwrap_or_default(),
         Machine::Counter(counter) => {
             let unfolded = counter.unfold(LONGEST_SAMPLED as u64, MOST_CONFIGURATIONS).machine;

@@ -55,6 +55,8 @@ struct Table<'a> {
     outputs: Vec<u32>,
     /// The names of the outputs. Without them, 1 accepts.
     classes: Option<&'a [String]>,
+    /// For a Mealy machine, the output of each transition.
+    emitted: Option<Vec<u32>>,
     /// The symbols that call and close a procedure.
     brackets: Option<[u32; 2]>,
 }
@@ -111,6 +113,15 @@ impl<'a> Tables<'a> {
             Machine::Dfa(dfa) => vec![Table::of(dfa)],
             Machine::Moore(moore) => {
                 vec![Table { classes: Some(moore.classes()), ..Table::of(moore.machine()) }]
+            }
+            Machine::Mealy(mealy) => {
+                let machine = mealy.machine();
+                let rows = State::all(machine.states()).flat_map(|state| machine.row(state));
+                vec![Table {
+                    classes: Some(mealy.classes()),
+                    emitted: Some(rows.copied().collect()),
+                    ..Table::of(&machine.control().map(|()| false))
+                }]
             }
             Machine::Spa(spa) => {
                 let table = |procedure| {
@@ -199,6 +210,12 @@ impl Table<'_> {
         let states = State::all(machine.states());
         let next = states.clone().flat_map(|state| machine.successors(state)).map(|to| to.0);
         let outputs = states.map(|state| machine.output(state).into());
-        Self { next: next.collect(), outputs: outputs.collect(), classes: None, brackets: None }
+        Self {
+            next: next.collect(),
+            outputs: outputs.collect(),
+            classes: None,
+            emitted: None,
+            brackets: None,
+        }
     }
 }

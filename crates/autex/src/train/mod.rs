@@ -92,6 +92,12 @@ impl TrainingSet {
                 let words = representative_words(moore.machine(), count, lengths(100), seed)?;
                 Examples::prefix_classes(moore.machine(), words, classes.len())
             }
+            Machine::Mealy(mealy) => {
+                classes = mealy.classes().to_vec();
+                let moore = mealy.machine().to_moore(0);
+                let words = representative_words(&moore, count, lengths(100), seed)?;
+                Examples::prefix_classes(&moore, words, classes.len())
+            }
             Machine::Wfa(wfa) => {
                 let anything = Dfa::constant(alphabet.len(), true);
                 let words = representative_words(&anything, count, lengths(20), seed)?;

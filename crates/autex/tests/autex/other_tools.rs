@@ -16,7 +16,6 @@ fn parse(body: &str) -> Result<Automaton, String> {
 fn files_that_are_not_understood_are_refused_and_never_equal() {
     let folder = Folder::new();
     for (a, b, cause) in [
-        ("mealy-a.dot", "mealy-b.dot", "Mealy machine"),
         ("flexfringe-a.dot", "flexfringe-b.dot", "FlexFringe"),
         ("mdp.dot", "mdp.dot", "probabilistic"),
         ("merged.dot", "merged.dot", "line 4: the label \"3, 7\" lists several symbols"),

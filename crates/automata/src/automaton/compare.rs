@@ -9,7 +9,7 @@ use crate::counter::{Comparison, CounterAutomaton};
 #[cfg(feature = "weighted")]
 use crate::nalgebra::DMatrix;
 use crate::spa::Spa;
-use crate::{Alphabet, Class, Moore, NamedMoore, Pdfa, Probability, State, Symbol, Word};
+use crate::{Alphabet, Class, Mealy, Moore, NamedMoore, Pdfa, Probability, State, Symbol, Word};
 
 /// Weights that agree to this share are equal but for rounding.
 const WEIGHT_TOLERANCE: f64 = 1e-9;
@@ -50,7 +50,7 @@ impl Automaton {
     ///
     /// Symbols and classes are matched by name. A symbol that only one automaton has makes the
     /// other reject, give the empty class, or weigh 0. A DFA is a Moore machine with the classes 0
-    /// and 1. Weights are equal if they agree to nine digits.
+    /// and 1. Beside a Mealy machine, the empty word does not count. Weights are equal if they agree to nine digits.
     ///
     /// # Errors
     /// If the two kinds cannot be compared, as a weight and a verdict cannot.
@@ -119,7 +119,7 @@ impl Automaton {
             let otherwise = if counter.is_classifier() { UNDEFINED } else { 0 };
             return counter.relabelled(&meanings, otherwise).map_err(fault);
         }
-        let finite = self.finite_over(alphabet);
+        let finite = self.finite_over(alphabet).filter(|_| !self.is_mealy());
         let finite = finite.ok_or_else(|| {
             fault(format!("cannot compare a {} with a counter automaton", self.noun()))
         })?;
@@ -140,14 +140,29 @@ impl Automaton {
             let (left, right) = (self.noun(), other.noun());
             return Err(fault(format!("cannot compare these kinds: {left} and {right}")));
         };
+        if self.is_mealy() || other.is_mealy() {
+            let [left, right] = [&left, &right].map(|moore| Mealy::from_moore(&names(moore)));
+            return left.difference(&right).map_err(fault);
+        }
         names(&left).difference(&names(&right)).map_err(fault)
     }
 
-    /// A DFA or Moore machine as one over `alphabet`, whose symbols it matches by name.
+    fn is_mealy(&self) -> bool {
+        matches!(self.machine, Machine::Mealy(_))
+    }
+
+    /// A DFA or Moore machine as one over `alphabet`, whose symbols it matches by name. A Mealy
+    /// machine becomes the Moore machine of its last outputs, with the empty class for the empty word.
     pub fn finite_over(&self, alphabet: &Alphabet) -> Option<NamedMoore> {
         let (machine, mut classes) = match &self.machine {
             Machine::Dfa(dfa) => (dfa.map(Class::from), vec!["0".into(), "1".into()]),
             Machine::Moore(moore) => (moore.machine().clone(), moore.classes().to_vec()),
+            Machine::Mealy(mealy) => {
+                let mut classes = mealy.classes().to_vec();
+                let empty = classes.iter().position(String::is_empty).unwrap_or(classes.len());
+                classes.resize(classes.len().max(empty + 1), String::new());
+                (mealy.machine().to_moore(empty as Class), classes)
+            }
             Machine::Spa(_) | Machine::Counter(_) | Machine::Pdfa(_) | Machine::Scorecard(_) => {
                 return None;
             }
@@ -176,7 +191,9 @@ impl Automaton {
         match &self.machine {
             Machine::Spa(spa) => spa.renamed(&self.alphabet, alphabet).map_err(fault),
             Machine::Dfa(dfa) => Spa::from(dfa).renamed(&self.alphabet, alphabet).map_err(fault),
-            Machine::Moore(_) | Machine::Counter(_) | Machine::Pdfa(_) => Err(no_language()),
+            Machine::Moore(_) | Machine::Mealy(_) | Machine::Counter(_) | Machine::Pdfa(_) => {
+                Err(no_language())
+            }
             Machine::Scorecard(_) => Err(fault("a scorecard has no grammar")),
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => Err(no_language()),
@@ -217,7 +234,7 @@ impl Automaton {
             Machine::Counter(counter) if counter.is_classifier() => Output::Class(String::new()),
             Machine::Dfa(_) | Machine::Spa(_) | Machine::Counter(_) => Output::Verdict(false),
             Machine::Scorecard(card) => card.output(UNDEFINED),
-            Machine::Moore(_) => Output::Class(String::new()),
+            Machine::Moore(_) | Machine::Mealy(_) => Output::Class(String::new()),
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => Output::Weight(0.0),
             Machine::Pdfa(_) => Output::Probability(Probability::ONE.times(0.0)),

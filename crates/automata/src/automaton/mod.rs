@@ -15,7 +15,7 @@ use crate::counter::CounterAutomaton;
 use crate::repetition::quoted;
 use crate::scorecard::Scorecard;
 use crate::spa::{Procedure, Spa};
-use crate::{Alphabet, Dfa, ModelError, NamedMoore, Pdfa, Probability, State, Symbol};
+use crate::{Alphabet, Dfa, ModelError, NamedMealy, NamedMoore, Pdfa, Probability, State, Symbol};
 
 pub use compare::Difference;
 pub use storage::FileFormat;
@@ -35,6 +35,8 @@ pub enum Machine {
     Dfa(Dfa),
     /// Puts a word in a class.
     Moore(NamedMoore),
+    /// Gives an output for each symbol. That of a word is its last symbol's.
+    Mealy(NamedMealy),
     /// Gives a word a number.
     #[cfg(feature = "weighted")]
     Wfa(Wfa),
@@ -106,6 +108,7 @@ impl Automaton {
         let symbols = match &machine {
             Machine::Dfa(dfa) => dfa.symbols(),
             Machine::Moore(moore) => moore.machine().symbols(),
+            Machine::Mealy(mealy) => mealy.machine().symbols(),
             #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => wfa.symbols(),
             Machine::Pdfa(pdfa) => pdfa.symbols(),
@@ -137,6 +140,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(_) => "dfa",
             Machine::Moore(_) => "moore",
+            Machine::Mealy(_) => "mealy",
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => "wfa",
             Machine::Pdfa(_) => "pdfa",
@@ -151,6 +155,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(_) => "DFA",
             Machine::Moore(_) => "Moore machine",
+            Machine::Mealy(_) => "Mealy machine",
             #[cfg(feature = "weighted")]
             Machine::Wfa(_) => "WFA",
             Machine::Pdfa(_) => "probabilistic automaton",
@@ -170,6 +175,7 @@ impl Automaton {
         match &self.machine {
             Machine::Dfa(dfa) => dfa.states(),
             Machine::Moore(moore) => moore.machine().states(),
+            Machine::Mealy(mealy) => mealy.machine().states(),
             #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => wfa.states(),
             Machine::Pdfa(pdfa) => pdfa.states(),
@@ -185,6 +191,7 @@ impl Automaton {
         Ok(match &self.machine {
             Machine::Dfa(dfa) => Output::Verdict(dfa.accepts(word)),
             Machine::Moore(moore) => Output::Class(moore.run(word).to_owned()),
+            Machine::Mealy(mealy) => Output::Class(mealy.run(word).to_owned()),
             #[cfg(feature = "weighted")]
             Machine::Wfa(wfa) => Output::Weight(wfa.weight(word)),
             Machine::Pdfa(pdfa) => Output::Probability(pdfa.probability(word)),
@@ -207,6 +214,10 @@ impl Automaton {
                     ("shortest word", shortest.unwrap_or_else(|| "none is accepted".into())),
                 ]
             }
+            Machine::Mealy(mealy) => vec![
+                ("outputs", mealy.classes().join(", ")),
+                ("minimal states", mealy.machine().minimise().states().to_string()),
+            ],
             Machine::Moore(moore) => vec![
                 ("classes", moore.classes().join(", ")),
                 ("minimal states", moore.machine().minimise().states().to_string()),

@@ -11,7 +11,7 @@ use crate::formats::files::{FileError, read_text, write_atomically};
 use crate::formats::{FormatError, json};
 use crate::scorecard::Scorecard;
 use crate::spa::Spa;
-use crate::{Alphabet, Dfa, Moore, NamedMoore, Pdfa};
+use crate::{Alphabet, Dfa, Mealy, Moore, NamedMealy, NamedMoore, Pdfa};
 
 #[cfg(not(feature = "weighted"))]
 const NOT_WEIGHTED: &str =
@@ -86,6 +86,8 @@ impl Automaton {
             (Machine::Dfa(dfa), FileFormat::Json) => dfa.to_json(alphabet),
             (Machine::Moore(moore), FileFormat::Dot) => Ok(moore.to_dot(alphabet)),
             (Machine::Moore(moore), FileFormat::Json) => moore.to_json(alphabet),
+            (Machine::Mealy(mealy), FileFormat::Dot) => Ok(mealy.to_dot(alphabet)),
+            (Machine::Mealy(mealy), FileFormat::Json) => mealy.to_json(alphabet),
             #[cfg(feature = "weighted")]
             (Machine::Wfa(wfa), FileFormat::Dot) => Ok(wfa.to_dot(alphabet)),
             #[cfg(feature = "weighted")]
@@ -121,6 +123,7 @@ impl Automaton {
             Some("pdfa") => wrap(Pdfa::from_dot(&graph), Machine::Pdfa),
             Some("counter") => wrap(CounterAutomaton::from_dot(&graph), Machine::Counter),
             Some("spa") => wrap(Spa::from_dot(&graph), Machine::Spa),
+            _ if NamedMealy::is_in(&graph) => wrap(NamedMealy::from_dot(&graph), Machine::Mealy),
             None | Some("dfa" | "moore") => match NamedMoore::is_in(&graph) {
                 true => wrap(NamedMoore::from_dot(&graph), Machine::Moore),
                 false => wrap(Dfa::from_dot(&graph), Machine::Dfa),
@@ -134,6 +137,9 @@ impl Automaton {
     fn from_json(text: &str) -> Result<Self, FormatError> {
         match json::format_of(text)?.as_deref() {
             Some(name) if name == Dfa::JSON.name => wrap(Dfa::from_json(text), Machine::Dfa),
+            Some(name) if name == NamedMealy::JSON.name => {
+                wrap(NamedMealy::from_json(text), Machine::Mealy)
+            }
             Some(name) if name == NamedMoore::JSON.name => {
                 wrap(NamedMoore::from_json(text), Machine::Moore)
             }
@@ -184,6 +190,8 @@ macro_rules! savable {
 savable!(Dfa, Machine::Dfa);
 savable!(Moore, |machine| Machine::Moore(NamedMoore::numbered(machine)));
 savable!(NamedMoore, Machine::Moore);
+savable!(Mealy, |machine| Machine::Mealy(NamedMealy::numbered(machine)));
+savable!(NamedMealy, Machine::Mealy);
 savable!(CounterAutomaton, Machine::Counter);
 savable!(Pdfa, Machine::Pdfa);
 savable!(Scorecard, Machine::Scorecard);

@@ -9,10 +9,15 @@ use crate::{Alphabet, Class, Dfa, Label, Moore, NamedMoore, State, Symbol};
 impl Dfa {
     /// The DFA in DOT, with one edge for each state and symbol.
     pub fn to_dot(&self, alphabet: &Alphabet) -> String {
-        write("dfa", self, alphabet, |state| {
-            let shape = if self.output(state) { "doublecircle" } else { "circle" };
-            format!("label=\"s{}\", shape={shape}", state.0)
-        })
+        write(
+            "dfa",
+            self,
+            |_, symbol| quote(alphabet.name(symbol)),
+            |state| {
+                let shape = if self.output(state) { "doublecircle" } else { "circle" };
+                format!("label=\"s{}\", shape={shape}", state.0)
+            },
+        )
     }
 
     /// Reads a DFA whose accepting states have a double outline. A missing edge rejects, and the
@@ -28,13 +33,18 @@ impl Dfa {
 impl NamedMoore {
     /// The machine in DOT, with each state labelled `name|output`.
     pub fn to_dot(&self, alphabet: &Alphabet) -> String {
-        write("moore", self.machine(), alphabet, |state| {
-            let mut output = escape(self.output(state), "|{}<>");
-            if output.starts_with(' ') || output.ends_with(' ') {
-                output = output.replace(' ', "\\ ");
-            }
-            format!("label=\"s{}|{output}\", shape=record, style=rounded", state.0)
-        })
+        write(
+            "moore",
+            self.machine(),
+            |_, symbol| quote(alphabet.name(symbol)),
+            |state| {
+                let mut output = escape(self.output(state), "|{}<>");
+                if output.starts_with(' ') || output.ends_with(' ') {
+                    output = output.replace(' ', "\\ ");
+                }
+                format!("label=\"s{}|{output}\", shape=record, style=rounded", state.0)
+            },
+        )
     }
 
     /// Whether `graph` is a Moore machine: its labels hold outputs, or they repeat, as names would
@@ -86,23 +96,33 @@ impl NamedMoore {
 }
 
 /// AALpy reads line by line, so each statement has its own, in the shape that it expects.
-fn write<O: Label>(
+pub(super) fn write<O: Label>(
     name: &str,
     machine: &Moore<O>,
-    alphabet: &Alphabet,
+    label: impl Fn(State, Symbol) -> String,
     attributes: impl Fn(State) -> String,
 ) -> String {
-    let labels: Vec<_> = Symbol::all(machine.symbols()).map(|a| quote(alphabet.name(a))).collect();
     let mut text = format!("digraph {name} {{\n");
     for state in State::all(machine.states()) {
         text += &format!("s{} [{}];\n", state.0, attributes(state));
     }
     for state in State::all(machine.states()) {
-        for (target, label) in machine.successors(state).iter().zip(&labels) {
+        for (symbol, target) in Symbol::all(machine.symbols()).zip(machine.successors(state)) {
+            let label = label(state, symbol);
             text += &format!("s{} -> s{} [label={label}];\n", state.0, target.0);
         }
     }
     text + "__start0 [label=\"\", shape=none];\n__start0 -> s0 [label=\"\"];\n}\n"
+}
+
+/// Whether any state accepts or has an output.
+pub(super) fn has_state_outputs(graph: &Graph<'_>) -> bool {
+    has_named_outputs(graph) || graph.nodes.iter().any(|node| node.accepting)
+}
+
+/// Whether `edge` only points to the start state.
+pub(super) fn is_arrow(graph: &Graph<'_>, edge: &Edge<'_>) -> bool {
+    edge.label.is_empty() || graph.nodes[edge.from].name.starts_with("__start")
 }
 
 fn has_named_outputs(graph: &Graph<'_>) -> bool {
@@ -124,14 +144,12 @@ fn output_of(node: &Node<'_>) -> Option<String> {
 }
 
 /// The node that only points to the start state, and the other nodes, start state first.
-fn states(graph: &Graph<'_>) -> Result<(usize, Vec<usize>), FormatError> {
+pub(super) fn states(graph: &Graph<'_>) -> Result<(usize, Vec<usize>), FormatError> {
     if !is_literal(graph) {
         other_machines::check_state_labels(graph)?;
     }
     other_machines::check_one_start(graph)?;
-    let is_arrow = |edge: &&Edge<'_>| {
-        edge.label.is_empty() || graph.nodes[edge.from].name.starts_with("__start")
-    };
+    let is_arrow = |edge: &&Edge<'_>| is_arrow(graph, edge);
     let mut arrows = graph.edges.iter().filter(is_arrow);
     let arrow = arrows.next().ok_or_else(|| {
         FormatError::new("no start state is marked; add an edge such as `__start0 -> s0`")
@@ -158,37 +176,69 @@ fn read<O: Label>(
     mut outputs: Vec<O>,
     undefined: impl FnOnce() -> O,
 ) -> Result<(Alphabet, Moore<O>), FormatError> {
-    let edges = || graph.edges.iter().filter(|edge| edge.from != start_marker);
+    let edges = graph.edges.iter().copied().filter(|edge| edge.from != start_marker);
+    let edges = Vec::from_iter(edges);
     if !is_literal(graph) {
-        let has_outputs = has_named_outputs(graph) || graph.nodes.iter().any(|node| node.accepting);
-        other_machines::check_labels(&edges().copied().collect::<Vec<_>>(), has_outputs)?;
+        other_machines::check_labels(&edges, has_state_outputs(graph))?;
     }
-    let mut seen = FxHashSet::default();
-    let names = edges().map(|edge| unescape(edge.label)).filter(|name| seen.insert(name.clone()));
-    let alphabet = Alphabet::new(names).map_err(FormatError::new)?;
-    let symbols = alphabet.len();
-    check_transitions(states.len(), symbols)?;
-    let sink = State::new(states.len());
-    let mut rows = vec![sink; graph.nodes.len()];
-    State::all(states.len()).zip(states).for_each(|(state, &node)| rows[node] = state);
-    let mut table = vec![sink; states.len() * symbols];
-    for edge in edges() {
-        let name = unescape(edge.label);
-        let column = alphabet.symbol(&name).unwrap_or_default().index();
-        let target = &mut table[rows[edge.from].index() * symbols + column];
-        if *target != sink && *target != rows[edge.to] {
-            let from = graph.nodes[edge.from].name;
-            let message = format!("{from} has a second edge for {name:?}; make it deterministic");
-            return Err(FormatError::at(edge.line, message));
-        }
-        *target = rows[edge.to];
-    }
-    if table.contains(&sink) {
-        table.resize(table.len() + symbols, sink);
+    let Table { alphabet, targets, .. } = Table::of(graph, states, &edges, unescape)?;
+    if targets.len() > states.len() * alphabet.len() {
         outputs.push(undefined());
     }
-    let machine = Moore::from_table(symbols, table, outputs).map_err(FormatError::new)?;
+    let machine = Moore::from_table(alphabet.len(), targets, outputs).map_err(FormatError::new)?;
     Ok((alphabet, machine))
+}
+
+/// The transitions that some edges draw.
+pub(super) struct Table {
+    /// The symbols, in the order of their first edges.
+    pub(super) alphabet: Alphabet,
+    /// A row for each state, and if an edge is missing, one for the sink to which that leads.
+    pub(super) targets: Vec<State>,
+    /// The position of each edge among the targets.
+    pub(super) cells: Vec<usize>,
+}
+
+impl Table {
+    /// Of `edges` between the nodes `states`. `name` gives the symbol of a label.
+    pub(super) fn of(
+        graph: &Graph<'_>,
+        states: &[usize],
+        edges: &[Edge<'_>],
+        name: fn(&str) -> String,
+    ) -> Result<Self, FormatError> {
+        let mut seen = FxHashSet::default();
+        let names = edges.iter().map(|edge| name(edge.label));
+        let names = names.filter(|name| seen.insert(name.clone()));
+        let alphabet = Alphabet::new(names).map_err(FormatError::new)?;
+        let symbols = alphabet.len();
+        check_transitions(states.len(), symbols)?;
+        let sink = State::new(states.len());
+        let mut rows = vec![sink; graph.nodes.len()];
+        State::all(states.len()).zip(states).for_each(|(state, &node)| rows[node] = state);
+        let mut targets = vec![sink; states.len() * symbols];
+        let mut cells = Vec::with_capacity(edges.len());
+        for edge in edges {
+            let column = alphabet.symbol(&name(edge.label)).unwrap_or_default().index();
+            let cell = rows[edge.from].index() * symbols + column;
+            if targets[cell] != sink && targets[cell] != rows[edge.to] {
+                return Err(second_edge(graph, edge));
+            }
+            targets[cell] = rows[edge.to];
+            cells.push(cell);
+        }
+        if targets.contains(&sink) {
+            targets.resize(targets.len() + symbols, sink);
+        }
+        Ok(Self { alphabet, targets, cells })
+    }
+}
+
+pub(super) fn second_edge(graph: &Graph<'_>, edge: &Edge<'_>) -> FormatError {
+    let from = graph.nodes[edge.from].name;
+    let name = unescape(edge.label);
+    let message = format!("{from} has a second edge for {name:?}; make it deterministic");
+    FormatError::at(edge.line, message)
 }
 
 /// Whether each label is one symbol whatever it looks like: the file says so, or autex wrote it.
@@ -206,7 +256,7 @@ fn is_literal(graph: &Graph<'_>) -> bool {
         && states.iter().enumerate().all(is_numbered)
         && states.iter().all(|node| node.label.is_some_and(|label| label.starts_with(node.name)))
         && graph.edges.iter().enumerate().all(is_in_its_row);
-    is_ours || matches!(graph.kind, Some("dfa" | "moore"))
+    is_ours || matches!(graph.kind, Some("dfa" | "moore" | "mealy"))
 }
 
 /// Verdicts that are marked in some other way, as by colour, would read as a DFA that accepts

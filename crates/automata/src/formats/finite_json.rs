@@ -1,10 +1,10 @@
-//! DFAs and Moore machines in JSON: the transition table, a row for each state.
+//! DFAs, Moore and Mealy machines in JSON: the transition table, a row for each state.
 
 use serde::{Deserialize, Serialize};
 
 use super::FormatError;
 use super::json::Format;
-use crate::{Alphabet, Class, Dfa, Label, Moore, NamedMoore, State};
+use crate::{Alphabet, Class, Dfa, Label, Mealy, Moore, NamedMealy, NamedMoore, State};
 
 #[derive(Serialize, Deserialize)]
 struct StoredDfa {
@@ -20,6 +20,15 @@ struct StoredMoore {
     classes: Vec<String>,
     start: u32,
     outputs: Vec<Class>,
+    transitions: Vec<Vec<u32>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredMealy {
+    alphabet: Vec<String>,
+    classes: Vec<String>,
+    start: u32,
+    outputs: Vec<Vec<Class>>,
     transitions: Vec<Vec<u32>>,
 }
 
@@ -71,6 +80,40 @@ impl NamedMoore {
             Self::JSON.read(text)?;
         let (alphabet, machine) = from_rows(alphabet, start, &transitions, outputs)?;
         Ok((alphabet, Self::new(machine, classes).map_err(FormatError::new)?))
+    }
+}
+
+impl NamedMealy {
+    /// The format of a Mealy machine in JSON.
+    pub const JSON: Format = Format { name: "autex-mealy", version: 1 };
+
+    /// The machine in JSON.
+    pub fn to_json(&self, alphabet: &Alphabet) -> Result<String, FormatError> {
+        let machine = self.machine();
+        Self::JSON.write(&StoredMealy {
+            alphabet: alphabet.names().to_vec(),
+            classes: self.classes().to_vec(),
+            start: State::START.0,
+            outputs: State::all(machine.states()).map(|state| machine.row(state).into()).collect(),
+            transitions: rows(machine.control()),
+        })
+    }
+
+    /// Reads what [`to_json`](Self::to_json) writes.
+    pub fn from_json(text: &str) -> Result<(Alphabet, Self), FormatError> {
+        let StoredMealy { alphabet, classes, start, outputs, transitions } =
+            Self::JSON.read(text)?;
+        if !outputs.iter().map(Vec::len).eq(transitions.iter().map(Vec::len)) {
+            return Err(FormatError::new("\"outputs\" must have the shape of \"transitions\""));
+        }
+        let outputs = outputs.iter().map(Vec::as_slice).collect();
+        let (alphabet, by_rows) = from_rows(alphabet, start, &transitions, outputs)?;
+        let states = State::all(by_rows.states());
+        let targets = states.clone().flat_map(|state| by_rows.successors(state)).copied().collect();
+        let outputs = states.flat_map(|state| by_rows.output(state)).copied().collect();
+        let machine = Mealy::from_table(alphabet.len(), targets, outputs);
+        let named = machine.and_then(|machine| Self::new(machine, classes));
+        Ok((alphabet, named.map_err(FormatError::new)?))
     }
 }
 

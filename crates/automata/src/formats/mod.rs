@@ -21,6 +21,7 @@ pub mod files;
 mod finite_dot;
 mod finite_json;
 pub mod json;
+mod mealy_dot;
 mod other_machines;
 mod text;
 mod words;

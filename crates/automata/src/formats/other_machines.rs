@@ -8,7 +8,8 @@ use super::dot::{Edge, Graph, unescape};
 /// Probabilities are printed with few digits, so their sums are this far off.
 const ROUNDING: f64 = 0.02;
 
-const LITERALLY: &str = "or add `kind=\"dfa\"` or `kind=\"moore\"` if each label is one symbol";
+const LITERALLY: &str = "or add `kind=\"dfa\"` or `kind=\"moore\"` if each label is one symbol, or \
+                         `kind=\"mealy\"` if each is an input and an output";
 
 /// Refuses the text format of AT&T, which OpenFst, foma and HFST write: a line for each arc, with
 /// its two states and then its labels, and one for each final state.
@@ -59,13 +60,40 @@ pub(super) fn check_one_start(graph: &Graph<'_>) -> Result<(), FormatError> {
 /// Refuses `edges` whose labels say more than one symbol. `has_outputs` tells whether any state
 /// accepts or has an output.
 pub(super) fn check_labels(edges: &[Edge<'_>], has_outputs: bool) -> Result<(), FormatError> {
-    let refuse = |edge: &Edge<'_>, fault: &str, way_out: &str| {
+    check_weights_and_stacks(edges, has_outputs)?;
+    let has_output = |edge: &Edge<'_>| edge.label.find('/').is_some_and(|at| at > 0);
+    let all_have_outputs = edges.first().filter(|_| !has_outputs && edges.iter().all(has_output));
+    if let Some(edge) = edges.iter().find(|edge| edge.label.contains(" / ")).or(all_have_outputs) {
+        let fault = "has an output, as in a Mealy machine";
+        return refuse(edge, fault, "give every edge one, and no state an output or a ring");
+    }
+    check_symbols(edges)
+}
+
+/// Refuses `edges` whose labels say more than an input and an output. `inputs` are the same edges
+/// without their outputs.
+pub(super) fn check_mealy_labels(
+    edges: &[Edge<'_>],
+    inputs: &[Edge<'_>],
+) -> Result<(), FormatError> {
+    let is_list = |edge: &&Edge<'_>| {
         let label = unescape(edge.label);
-        Err(FormatError::at(
-            edge.line,
-            format!("the label {label:?} {fault}; {way_out}, {LITERALLY}"),
-        ))
+        let is_parted = has_bare_comma(&label) || label.contains([';', '\n']);
+        label.contains("<br") || (is_parted && label.matches('/').count() > 1)
     };
+    if let Some(edge) = edges.iter().find(is_list) {
+        return refuse(edge, "lists several transitions", "give each its own edge");
+    }
+    check_weights_and_stacks(edges, false)?;
+    check_symbols(inputs)
+}
+
+fn refuse(edge: &Edge<'_>, fault: &str, way_out: &str) -> Result<(), FormatError> {
+    let label = unescape(edge.label);
+    Err(FormatError::at(edge.line, format!("the label {label:?} {fault}; {way_out}, {LITERALLY}")))
+}
+
+fn check_weights_and_stacks(edges: &[Edge<'_>], has_outputs: bool) -> Result<(), FormatError> {
     let Some(first) = edges.first() else { return Ok(()) };
     if are_probabilities(edges) {
         let fault = "has a probability, so this is a probabilistic automaton";
@@ -77,12 +105,11 @@ pub(super) fn check_labels(edges: &[Edge<'_>], has_outputs: bool) -> Result<(), 
         let fault = "has a stack action, so this is a pushdown automaton";
         return refuse(edge, fault, "give an SPA in autex's JSON or DOT");
     }
-    let has_output = |edge: &Edge<'_>| edge.label.find('/').is_some_and(|at| at > 0);
-    let all_have_outputs = (!has_outputs && edges.iter().all(has_output)).then_some(first);
-    if let Some(edge) = edges.iter().find(|edge| edge.label.contains(" / ")).or(all_have_outputs) {
-        let fault = "has an output, so this is a Mealy machine";
-        return refuse(edge, fault, "convert it to a Moore machine");
-    }
+    Ok(())
+}
+
+/// Refuses labels that stand for several symbols, or for none.
+fn check_symbols(edges: &[Edge<'_>]) -> Result<(), FormatError> {
     if let Some(edge) = edges.iter().find(|edge| is_set(&unescape(edge.label))) {
         return refuse(edge, "lists several symbols", "give each its own edge");
     }

@@ -10,6 +10,7 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 pub use named::NamedMoore;
+pub(crate) use named::check_names;
 
 use crate::{BlackBox, ModelError, Symbol, Words};
 

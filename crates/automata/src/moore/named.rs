@@ -24,15 +24,7 @@ pub struct NamedMoore {
 impl NamedMoore {
     /// `machine`, whose class `n` is called `classes[n]`.
     pub fn new(machine: Moore, classes: Vec<String>) -> Result<Self, TableError> {
-        let named = classes.len();
-        if let Some(class) = machine.outputs.iter().find(|&&class| class as usize >= named) {
-            return Err(TableError(format!("a state has class {class}, but {named} are named")));
-        }
-        let mut seen = FxHashSet::default();
-        if let Some(name) = classes.iter().find(|&name| !seen.insert(name)) {
-            return Err(TableError(format!("two classes are called {name:?}")));
-        }
-        Ok(Self { machine, classes })
+        check_names(&machine.outputs, &classes, "state").map(|()| Self { machine, classes })
     }
 
     /// `machine`, with its classes called `0`, `1`, ….
@@ -59,5 +51,22 @@ impl NamedMoore {
     /// The name of the output for `word`.
     pub fn run(&self, word: &[Symbol]) -> &str {
         self.output(self.machine.walk(State::START, word))
+    }
+}
+
+/// Fails unless each of `outputs`, which belongs to a `holder`, has a name of its own in `classes`.
+pub(crate) fn check_names(
+    outputs: &[Class],
+    classes: &[String],
+    holder: &str,
+) -> Result<(), TableError> {
+    let named = classes.len();
+    if let Some(class) = outputs.iter().find(|&&class| class as usize >= named) {
+        return Err(TableError(format!("a {holder} has class {class}, but {named} are named")));
+    }
+    let mut seen = FxHashSet::default();
+    match classes.iter().find(|&name| !seen.insert(name)) {
+        Some(name) => Err(TableError(format!("two classes are called {name:?}"))),
+        None => Ok(()),
     }
 }

@@ -6,7 +6,9 @@ use super::labels::{self, Labeller};
 use super::{probabilistic, weighted};
 use crate::counter::{CounterAutomaton, Guard, Signs};
 use crate::spa::{Procedure, Role, Spa};
-use crate::{Alphabet, Automaton, Class, Dfa, Label, Machine, Moore, NamedMoore, State, Symbol};
+use crate::{
+    Alphabet, Automaton, Class, Dfa, Label, Machine, Moore, NamedMealy, NamedMoore, State, Symbol,
+};
 
 /// A picture shows this many states at most: those nearest to the start.
 const MOST_STATES: usize = 2500;
@@ -59,6 +61,7 @@ impl Diagram {
         let panels = match automaton.machine() {
             Machine::Dfa(dfa) => vec![diagram.acceptor(dfa, labeller.sorted(), MOST_STATES, items)],
             Machine::Moore(moore) => vec![diagram.classifier(moore, &labeller)],
+            Machine::Mealy(mealy) => vec![diagram.transducer(mealy, &labeller)],
             Machine::Wfa(wfa) => vec![weighted::panel(wfa, &labeller, &mut diagram.notes)],
             Machine::Pdfa(pdfa) => vec![probabilistic::panel(pdfa, &labeller, &mut diagram.notes)],
             Machine::Spa(spa) => diagram.procedures(spa, &labeller),
@@ -82,6 +85,37 @@ impl Diagram {
             node.caption = Some(labels::shortened(&name, LONGEST_CAPTION));
             node.class = Some(machine.output(state));
         }
+        panel
+    }
+
+    /// An edge has a line for each of its outputs, with the symbols that give it.
+    fn transducer(&mut self, mealy: &NamedMealy, labeller: &Labeller<'_>) -> Panel {
+        const MOST_OUTPUTS: usize = 4;
+        const LONGEST_OUTPUT: usize = 24;
+        let machine = mealy.names();
+        let symbols = labeller.sorted();
+        let mut panel =
+            self.explore(machine.control(), symbols, MOST_STATES, &|_| true, &|_| Vec::new());
+        for edge in &mut panel.edges {
+            let [from, to] = [edge.from, edge.to].map(|node| State::new(panel.nodes[node].state));
+            let mut by_output: BTreeMap<&str, Vec<Symbol>> = BTreeMap::new();
+            for &symbol in symbols {
+                let (target, output) = machine.step(from, symbol);
+                if target == to {
+                    by_output.entry(output).or_default().push(symbol);
+                }
+            }
+            for (output, symbols) in by_output.iter().take(MOST_OUTPUTS) {
+                let output = labels::shortened(&labels::visible(output), LONGEST_OUTPUT);
+                edge.lines.append(&mut labels::wrapped(&labeller.items(symbols)));
+                if let Some(last) = edge.lines.last_mut() {
+                    *last += &format!(" / {output}");
+                }
+            }
+            let more = by_output.len().saturating_sub(MOST_OUTPUTS);
+            edge.lines.extend((more > 0).then(|| format!("and {more} more")));
+        }
+        self.note("An arrow has its symbols, and after a slash their output.".into());
         panel
     }
 

@@ -8,6 +8,7 @@ mod counter;
 mod dot;
 mod formats;
 mod grammar;
+mod mealy;
 mod model;
 mod moore;
 mod pdfa;

@@ -2,17 +2,18 @@
 
 mod rivest_schapire;
 
-use autex_automata::{BlackBox, Label, ModelError, Moore, Symbol, Word, Words};
+use autex_automata::{BlackBox, Label, Mealy, ModelError, Moore, State, Symbol, Word, Words};
 use rustc_hash::FxHashMap;
 
 pub use self::rivest_schapire::RivestSchapire;
-use crate::{Counterexample, Learner, MooreLearner};
+use crate::{Counterexample, FiniteMachine, Learner, MooreLearner};
 
 /// The most cells asked for in one batch, so that a large table needs no large buffer.
 const CELLS_PER_BATCH: usize = 1 << 16;
 
 /// Angluin's learner. It fills an observation table until it is closed and consistent, and adds
 /// every prefix of a counterexample to it. Each hypothesis is minimal and fits the whole table.
+/// [`mealy`](Self::mealy) makes it learn a Mealy machine, as Niese (2003) does.
 ///
 /// ```
 /// use autex_learners::{Dfa, LStar, Learning, MooreLearner};
@@ -23,17 +24,17 @@ const CELLS_PER_BATCH: usize = 1 << 16;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct LStar<O> {
+pub struct LStar<O, M = Moore<O>> {
     symbols: usize,
     /// S and S·Σ. The first row is the empty word's.
     rows: Vec<Row<O>>,
     /// Which rows are in S, in the order in which they joined.
     short_rows: Vec<usize>,
-    /// E. The first suffix is the empty word.
+    /// E. The first suffixes show a state's own outputs: the empty word, or each symbol.
     suffixes: Vec<Word>,
     /// A trie of the rows' contents, so that rows are compared by one number.
     contents: FxHashMap<(usize, O), usize>,
-    hypothesis: Moore<O>,
+    hypothesis: M,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,7 +48,26 @@ struct Row<O> {
     successors: Vec<usize>,
 }
 
-impl<O: Label> LStar<O> {
+impl<O: Label> LStar<O, Mealy<O>> {
+    /// A learner of a Mealy machine over `symbols`. A word's answer must be its last symbol's output.
+    pub fn mealy(symbols: usize) -> Self {
+        let suffixes = Symbol::all(symbols).map(|symbol| vec![symbol]).collect();
+        Self::with(Mealy::constant(symbols, O::default()), suffixes)
+    }
+}
+
+impl<O: Label, M: FiniteMachine<O>> LStar<O, M> {
+    fn with(hypothesis: M, suffixes: Vec<Word>) -> Self {
+        Self {
+            symbols: hypothesis.symbols(),
+            rows: vec![Row::default()],
+            short_rows: Vec::new(),
+            suffixes,
+            contents: FxHashMap::default(),
+            hypothesis,
+        }
+    }
+
     /// Makes the table closed and consistent, and reads the hypothesis off it.
     fn complete(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<(), ModelError> {
         loop {
@@ -70,12 +90,12 @@ impl<O: Label> LStar<O> {
             match short_rows.find_map(|&row| self.inconsistency(row, representative(row))) {
                 Some(suffix) => self.suffixes.push(suffix),
                 None => {
-                    self.hypothesis = Moore::explore(
+                    self.hypothesis = M::from_rows(&Moore::explore(
                         self.symbols,
                         0,
                         |&row, symbol| representative(self.rows[row].successors[symbol.index()]),
-                        |&row| self.rows[row].cells[0],
-                    );
+                        |&row| &self.rows[row].cells[..],
+                    ));
                     return Ok(());
                 }
             }
@@ -133,9 +153,9 @@ impl<O: Label> LStar<O> {
     }
 }
 
-impl<O: Label> Learner for LStar<O> {
+impl<O: Label, M: FiniteMachine<O>> Learner for LStar<O, M> {
     type Output = O;
-    type Hypothesis = Moore<O>;
+    type Hypothesis = M;
 
     fn start(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<(), ModelError> {
         if !self.short_rows.is_empty() {
@@ -152,34 +172,27 @@ impl<O: Label> Learner for LStar<O> {
     ) -> Result<bool, ModelError> {
         ModelError::check_symbols(word, self.symbols)?;
         self.start(model)?;
-        if self.hypothesis.run(word) == *output {
+        if self.hypothesis.output_after(State::START, word).is_none_or(|ours| ours == *output) {
             return Ok(false);
         }
-        let states_before = self.hypothesis.states();
+        let states_before = self.hypothesis.size();
         word.iter().fold(0, |row, symbol| {
             let next = self.rows[row].successors[symbol.index()];
             self.make_short(next);
             next
         });
         self.complete(model)?;
-        Ok(self.hypothesis.states() > states_before)
+        Ok(self.hypothesis.size() > states_before)
     }
 
-    fn hypothesis(&self) -> &Moore<O> {
+    fn hypothesis(&self) -> &M {
         &self.hypothesis
     }
 }
 
 impl<O: Label> MooreLearner<O> for LStar<O> {
     fn new(symbols: usize) -> Self {
-        Self {
-            symbols,
-            rows: vec![Row::default()],
-            short_rows: Vec::new(),
-            suffixes: vec![Word::new()],
-            contents: FxHashMap::default(),
-            hypothesis: Moore::constant(symbols, O::default()),
-        }
+        Self::with(Moore::constant(symbols, O::default()), vec![Word::new()])
     }
 
     fn add_symbol(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<Symbol, ModelError> {

@@ -4,13 +4,13 @@ mod block;
 mod sift;
 mod tree;
 
-use autex_automata::{BlackBox, Label, ModelError, Moore, State, Symbol, Word, Words};
+use autex_automata::{BlackBox, Label, Mealy, ModelError, Moore, State, Symbol, Word, Words};
 use rustc_hash::FxHashMap;
 
 use self::block::Block;
 use self::tree::{NodeId, ROOT, Tree};
 use crate::breakpoint::breakpoint;
-use crate::{Counterexample, Learner, MooreLearner};
+use crate::{Counterexample, FiniteMachine, Learner, MooreLearner};
 
 type Transition = (State, Symbol);
 type Model<'a, O> = &'a mut dyn BlackBox<Output = O>;
@@ -20,13 +20,16 @@ type Model<'a, O> = &'a mut dyn BlackBox<Output = O>;
 /// States are the words of a spanning tree, told apart by the suffixes of a discrimination tree. A
 /// counterexample splits one state by a temporary suffix, which is then replaced by a final one:
 /// a symbol followed by another final suffix. See the [crate's example](crate).
+/// [`mealy`](Self::mealy) makes it learn a Mealy machine.
 #[derive(Clone, Debug)]
-pub struct Ttt<O> {
-    hypothesis: Moore<O>,
+pub struct Ttt<O, M = Moore<O>> {
+    hypothesis: M,
     states: Vec<Access>,
     tree: Tree<O>,
     /// Transitions that have yet to be sifted down from a node.
     open: Vec<(Transition, NodeId)>,
+    /// The transitions of a Mealy machine whose outputs are yet to be asked for.
+    unasked: Vec<Transition>,
     /// The leaves that hold several states.
     blocks: Vec<NodeId>,
     /// The outputs that led a transition down its block, since the blocks last changed.
@@ -42,7 +45,42 @@ struct Access {
     leaf: NodeId,
 }
 
-impl<O: Label> Ttt<O> {
+/// What tells the states of a block apart: a symbol, and then the discriminator of a node. In a Mealy
+/// machine, the symbol's own output may be enough.
+type Splitter = (Symbol, Option<NodeId>);
+
+impl<O: Label> Ttt<O, Mealy<O>> {
+    /// A learner of a Mealy machine over `symbols`. A word's answer must be its last symbol's output.
+    ///
+    /// ```
+    /// use autex_learners::{Learning, Mealy, Ttt};
+    ///
+    /// let target = Mealy::random(50, 4, 3, 0)?;
+    /// let outcome = Learning::new().run(&mut Ttt::mealy(4), &mut target.clone(), &mut target.clone());
+    /// assert_eq!(outcome.hypothesis.minimise(), target);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn mealy(symbols: usize) -> Self {
+        Self::with(Mealy::constant(symbols, O::default()))
+    }
+}
+
+impl<O: Label, M: FiniteMachine<O>> Ttt<O, M> {
+    /// Whether outputs are on transitions. The empty suffix then tells nothing.
+    const IS_MEALY: bool = M::OWN_LENGTH > 0;
+
+    fn with(hypothesis: M) -> Self {
+        Self {
+            hypothesis,
+            states: Vec::new(),
+            tree: Tree::new(),
+            open: Vec::new(),
+            unasked: Vec::new(),
+            blocks: Vec::new(),
+            descents: FxHashMap::default(),
+        }
+    }
+
     /// Finds where the hypothesis goes astray on `suffix` from `start`, for which the model gives
     /// `output`, and splits a state there. Says whether the hypothesis was wrong, and has grown.
     fn split(
@@ -53,15 +91,17 @@ impl<O: Label> Ttt<O> {
         output: O,
     ) -> Result<bool, ModelError> {
         let states_before = self.states.len();
+        let end = suffix.len().saturating_sub(M::OWN_LENGTH);
         let mut path = vec![start];
-        for (at, &symbol) in suffix.iter().enumerate() {
+        for (at, &symbol) in suffix[..end].iter().enumerate() {
             path.push(self.resolve(model, (path[at], symbol))?);
         }
-        let mut predicted = self.hypothesis.output(path[suffix.len()]);
-        if self.states.len() > states_before || predicted == output || suffix.is_empty() {
+        let mut predicted =
+            self.hypothesis.output_after(path[end], &suffix[end..]).unwrap_or(output);
+        if self.states.len() > states_before || predicted == output || end == 0 {
             return Ok(self.states.len() > states_before);
         }
-        let at = breakpoint(suffix.len(), |at| {
+        let at = breakpoint(end, |at| {
             let sequence = &self.states[path[at].index()].sequence;
             let answer = model.answer_one(&[sequence, &suffix[at..]].concat())?;
             predicted = if answer == output { predicted } else { answer };
@@ -75,7 +115,7 @@ impl<O: Label> Ttt<O> {
             return Ok(false);
         }
         let leaf = self.states[old.index()].leaf;
-        let new = self.add_state(transition, self.hypothesis.output(old), leaf);
+        let new = self.add_state(transition, leaf);
         let descent = self.descents.remove(&transition).unwrap_or_default();
         if let Some(block) = &mut self.tree[leaf].block {
             if matches!(block, Block::State(_)) {
@@ -95,10 +135,9 @@ impl<O: Label> Ttt<O> {
         while let Some(&newest) = self.blocks.last() {
             let splitters =
                 self.blocks.iter().filter_map(|&leaf| Some((leaf, self.splitter(leaf)?)));
-            let shortest =
-                splitters.min_by_key(|&(_, (_, node))| self.tree[node].discriminator.len());
-            if let Some((leaf, (symbol, node))) = shortest {
-                self.finalise(leaf, symbol, node);
+            let shortest = splitters.min_by_key(|&(_, (_, node))| self.discriminator(node).len());
+            if let Some((leaf, splitter)) = shortest {
+                self.finalise(leaf, splitter);
                 self.sift(model)?;
             } else if !self.split_within(model, newest)? {
                 break;
@@ -124,30 +163,40 @@ impl<O: Label> Ttt<O> {
 
     /// The symbol that takes a block's states to different leaves, with the node that separates
     /// those; of several, the one with the shortest discriminator.
-    fn splitter(&self, leaf: NodeId) -> Option<(Symbol, NodeId)> {
+    fn splitter(&self, leaf: NodeId) -> Option<Splitter> {
         let states = self.tree[leaf].block.as_ref()?.states();
         let separator = |symbol| {
+            let output = |&state: &State| self.hypothesis.output_after(state, &[symbol]);
+            if Self::IS_MEALY && states.iter().any(|state| output(state) != output(&states[0])) {
+                return Some((symbol, None));
+            }
             let leaves = states.iter().map(|&state| self.target_leaf((state, symbol)));
             let node = leaves.reduce(|left, right| self.tree.common_ancestor(left, right))?;
-            self.tree[node].block.is_none().then_some((symbol, node))
+            self.tree[node].block.is_none().then_some((symbol, Some(node)))
         };
         let separators = Symbol::all(self.hypothesis.symbols()).filter_map(separator);
-        separators.min_by_key(|&(_, node)| self.tree[node].discriminator.len())
+        separators.min_by_key(|&(_, node)| self.discriminator(node).len())
+    }
+
+    fn discriminator(&self, node: Option<NodeId>) -> &[Symbol] {
+        node.map_or(&[], |node| &self.tree[node].discriminator)
     }
 
     /// Splits a block by `symbol` and the discriminator of `separator`. The states' outputs for
     /// that are known from their successors, so only the incoming transitions need queries.
-    fn finalise(&mut self, leaf: NodeId, symbol: Symbol, separator: NodeId) {
+    fn finalise(&mut self, leaf: NodeId, (symbol, separator): Splitter) {
         let Some(block) = self.tree[leaf].block.take() else { return };
-        let output_of = |state| self.tree.output_at(separator, self.target_leaf((state, symbol)));
+        let output_of = |state| match separator {
+            Some(node) => self.tree.output_at(node, self.target_leaf((state, symbol))),
+            None => self.hypothesis.output_after(state, &[symbol]).unwrap_or_default(),
+        };
         let outputs: FxHashMap<State, O> =
             block.states().into_iter().map(|state| (state, output_of(state))).collect();
         let mut distinct: Vec<O> = outputs.values().copied().collect();
         distinct.sort_unstable();
         distinct.dedup();
 
-        self.tree[leaf].discriminator =
-            [&[symbol], &self.tree[separator].discriminator[..]].concat();
+        self.tree[leaf].discriminator = [&[symbol], self.discriminator(separator)].concat();
         self.blocks.retain(|&other| other != leaf);
         self.descents.clear();
         for output in distinct {
@@ -165,9 +214,10 @@ impl<O: Label> Ttt<O> {
     }
 
     /// Makes `entry` part of the spanning tree, and its target a new state in `leaf`.
-    fn add_state(&mut self, entry: Transition, output: O, leaf: NodeId) -> State {
+    fn add_state(&mut self, entry: Transition, leaf: NodeId) -> State {
         let (source, symbol) = entry;
-        let state = self.hypothesis.add_state(output);
+        // The root's discriminator is empty, unless outputs are on transitions and asked for later.
+        let state = self.hypothesis.add_state(self.tree.output_at(ROOT, leaf));
         self.hypothesis.set_transition(source, symbol, state);
         let sequence = [&self.states[source.index()].sequence, &[symbol][..]].concat();
         self.states.push(Access { sequence, entry: Some(entry), leaf });
@@ -177,7 +227,10 @@ impl<O: Label> Ttt<O> {
 
     fn open_transitions(&mut self, state: State) {
         let symbols = Symbol::all(self.hypothesis.symbols());
-        self.open.extend(symbols.map(|symbol| ((state, symbol), ROOT)));
+        self.open.extend(symbols.clone().map(|symbol| ((state, symbol), ROOT)));
+        if Self::IS_MEALY {
+            self.unasked.extend(symbols.map(|symbol| (state, symbol)));
+        }
     }
 
     fn target(&self, (source, symbol): Transition) -> &Access {
@@ -197,16 +250,22 @@ impl<O: Label> Ttt<O> {
     }
 }
 
-impl<O: Label> Learner for Ttt<O> {
+impl<O: Label, M: FiniteMachine<O>> Learner for Ttt<O, M> {
     type Output = O;
-    type Hypothesis = Moore<O>;
+    type Hypothesis = M;
 
     fn start(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<(), ModelError> {
         if self.states.is_empty() {
-            let output = model.answer_one(&[])?;
-            let leaf = self.tree.add_leaf(ROOT, output, Block::State(State::START));
+            let block = Block::State(State::START);
+            let leaf = if Self::IS_MEALY {
+                self.tree[ROOT].block = Some(block);
+                ROOT
+            } else {
+                let output = model.answer_one(&[])?;
+                self.hypothesis.set_own_output(State::START, 0, output);
+                self.tree.add_leaf(ROOT, output, block)
+            };
             self.states.push(Access { sequence: Word::new(), entry: None, leaf });
-            self.hypothesis.set_output(State::START, output);
             self.open_transitions(State::START);
         }
         self.sift(model)
@@ -220,7 +279,7 @@ impl<O: Label> Learner for Ttt<O> {
         ModelError::check_symbols(word, self.hypothesis.symbols())?;
         self.start(model)?;
         let states_before = self.states.len();
-        while self.hypothesis.run(word) != *output
+        while self.hypothesis.output_after(State::START, word) != Some(*output)
             && self.split(model, State::START, word, *output)?
         {
             self.stabilise(model)?;
@@ -228,16 +287,14 @@ impl<O: Label> Learner for Ttt<O> {
         Ok(self.states.len() > states_before)
     }
 
-    fn hypothesis(&self) -> &Moore<O> {
+    fn hypothesis(&self) -> &M {
         &self.hypothesis
     }
 }
 
 impl<O: Label> MooreLearner<O> for Ttt<O> {
     fn new(symbols: usize) -> Self {
-        let (states, open, blocks, descents) = Default::default();
-        let hypothesis = Moore::constant(symbols, O::default());
-        Self { hypothesis, states, tree: Tree::new(), open, blocks, descents }
+        Self::with(Moore::constant(symbols, O::default()))
     }
 
     fn add_symbol(&mut self, model: &mut dyn BlackBox<Output = O>) -> Result<Symbol, ModelError> {

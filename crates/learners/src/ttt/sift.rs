@@ -3,13 +3,20 @@
 use autex_automata::{Label, ModelError, State, Words};
 
 use super::block::Block;
-use super::tree::ROOT;
+use super::tree::{NodeId, ROOT};
 use super::{Model, Transition, Ttt};
+use crate::FiniteMachine;
 
-impl<O: Label> Ttt<O> {
+impl<O: Label, M: FiniteMachine<O>> Ttt<O, M> {
     /// Takes all open transitions down to their leaves, one level of the tree for each batch.
     /// A transition that finds no child for its output has found a new state.
     pub(super) fn sift(&mut self, model: Model<'_, O>) -> Result<(), ModelError> {
+        // A Mealy machine's tree begins as one leaf.
+        if self.tree[ROOT].block.is_some() {
+            for (transition, _) in std::mem::take(&mut self.open) {
+                self.descend(transition, ROOT);
+            }
+        }
         let mut words = Words::new();
         while !self.open.is_empty() {
             words.clear();
@@ -24,16 +31,37 @@ impl<O: Label> Ttt<O> {
                 let Some(child) = self.tree[node].child(output) else {
                     let block = Block::State(State::new(self.states.len()));
                     let leaf = self.tree.add_leaf(node, output, block);
-                    self.add_state(transition, self.tree.output_at(ROOT, leaf), leaf);
+                    self.add_state(transition, leaf);
                     continue;
                 };
-                if let Some(block) = &self.tree[child].block {
-                    self.hypothesis.set_transition(transition.0, transition.1, block.first());
-                    self.tree[child].incoming.push(transition);
-                } else {
-                    self.open.push((transition, child));
-                }
+                self.descend(transition, child);
             }
+        }
+        self.ask_outputs(model)
+    }
+
+    /// Takes `transition` to `node`. It stays open unless that is a leaf.
+    fn descend(&mut self, transition: Transition, node: NodeId) {
+        if let Some(block) = &self.tree[node].block {
+            self.hypothesis.set_transition(transition.0, transition.1, block.first());
+            self.tree[node].incoming.push(transition);
+        } else {
+            self.open.push((transition, node));
+        }
+    }
+
+    /// Asks for the outputs of new transitions. They are prefixes of the words that were just sifted,
+    /// so a model that remembers its steps knows them.
+    fn ask_outputs(&mut self, model: Model<'_, O>) -> Result<(), ModelError> {
+        if self.unasked.is_empty() {
+            return Ok(());
+        }
+        let mut words = Words::new();
+        self.unasked.iter().for_each(|&transition| self.push_query(&mut words, transition, &[]));
+        let outputs = model.answer(&words)?;
+        ModelError::check_answers(outputs.len(), words.len())?;
+        for ((state, symbol), output) in self.unasked.drain(..).zip(outputs) {
+            self.hypothesis.set_own_output(state, symbol.index(), output);
         }
         Ok(())
     }
@@ -56,7 +84,7 @@ impl<O: Label> Ttt<O> {
             let output = model.answer_one(&[sequence, &[symbol][..], discriminator].concat())?;
             let Some(at) = children.iter().position(|(known, _)| *known == output) else {
                 children.push((output, Block::State(State::new(self.states.len()))));
-                let new = self.add_state(transition, self.tree.output_at(ROOT, leaf), leaf);
+                let new = self.add_state(transition, leaf);
                 return self.sift(model).map(|()| new);
             };
             descent.push(output);

@@ -6,6 +6,7 @@
 mod balle_mohri;
 mod finite;
 mod learning;
+mod mealy;
 mod query_counts;
 mod spa;
 mod wrappers;

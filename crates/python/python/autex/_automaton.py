@@ -41,7 +41,7 @@ class Comparison(NamedTuple):
 
 
 class Automaton:
-    """A DFA, a Moore machine, a weighted, probabilistic or counter automaton, or a grammar.
+    """A DFA, a Moore or Mealy machine, a weighted, probabilistic or counter automaton, or a grammar.
 
     >>> door = Automaton.from_regex("(open close)*", ["open", "close"])
     >>> door("open close"), door(["open", "open"])
@@ -63,11 +63,11 @@ class Automaton:
 
     @staticmethod
     def from_aalpy(machine: Any) -> Automaton:
-        """A copy of AALpy's `Dfa` or `MooreMachine`. Symbols and classes become text."""
-        from aalpy.automata import Dfa, MooreMachine
+        """A copy of AALpy's `Dfa`, `MooreMachine` or `MealyMachine`, with all names as text."""
+        from aalpy.automata import Dfa, MealyMachine, MooreMachine
 
-        if not isinstance(machine, Dfa | MooreMachine):
-            raise TypeError(f"a {type(machine).__name__} is no Dfa and no MooreMachine")
+        if not isinstance(machine, Dfa | MooreMachine | MealyMachine):
+            raise TypeError(f"a {type(machine).__name__} is no Dfa, MooreMachine or MealyMachine")
         states, symbols = list(machine.states), machine.get_input_alphabet()
         if not machine.is_input_complete():
             raise Error("some states lack transitions; call make_input_complete() first")
@@ -81,6 +81,11 @@ class Automaton:
         if isinstance(machine, Dfa):
             accepting = [number for number, it in enumerate(states) if it.is_accepting]
             table |= {"format": "autex-dfa", "accepting": accepting}
+        elif isinstance(machine, MealyMachine):
+            rows = [[str(state.output_fun[symbol]) for symbol in symbols] for state in states]
+            classes = sorted({output for row in rows for output in row})
+            numbered = [[classes.index(output) for output in row] for row in rows]
+            table |= {"format": "autex-mealy", "classes": classes, "outputs": numbered}
         else:
             classes = sorted({str(state.output) for state in states})
             outputs = [classes.index(str(state.output)) for state in states]
@@ -89,7 +94,7 @@ class Automaton:
 
     @property
     def kind(self) -> str:
-        """`dfa`, `moore`, `wfa`, `pdfa`, `spa`, `counter` or `scorecard`."""
+        """`dfa`, `moore`, `mealy`, `wfa`, `pdfa`, `spa`, `counter` or `scorecard`."""
         return self._native.kind()
 
     @property
@@ -151,12 +156,21 @@ class Automaton:
         return self._native.text_for("_.svg")
 
     def to_aalpy(self) -> Any:
-        """AALpy's `Dfa` or `MooreMachine`."""
-        from aalpy.automata import Dfa, MooreMachine
+        """AALpy's `Dfa`, `MooreMachine` or `MealyMachine`."""
+        from aalpy.automata import Dfa, MealyMachine, MooreMachine
 
-        if self.kind not in ("dfa", "moore"):
+        if self.kind not in ("dfa", "moore", "mealy"):
             raise Error(f"AALpy has no type for this {self._native.noun()}; use to_dict()")
         table = self.to_dict()
+        if self.kind == "mealy":
+            moves = {
+                f"s{state}": {
+                    symbol: (table["classes"][table["outputs"][state][at]], f"s{row[at]}")
+                    for at, symbol in enumerate(self.alphabet)
+                }
+                for state, row in enumerate(table["transitions"])
+            }
+            return MealyMachine.from_state_setup(moves)
         if self.kind == "dfa":
             accepting = set(table["accepting"])
             outputs = [state in accepting for state in range(self.states)]

@@ -64,7 +64,7 @@ class Explorer {
       const step = this.machine.next(origin, symbol);
       if (step.frame ? this.machine.isSink(step.frame) && this.machine.isSink(origin.frame ?? step.frame) : !step.output) continue;
       if (step.isNegligible) continue;
-      const key = `${step.frame?.panel} ${step.frame?.state} ${step.frame?.counts} ${step.edge?.to} ${step.chance}`;
+      const key = `${step.frame?.panel} ${step.frame?.state} ${step.frame?.counts} ${step.edge?.to} ${step.chance} ${step.emitted}`;
       if (!exits.has(key)) exits.set(key, { step, symbols: [] });
       exits.get(key).symbols.push(symbol);
     }
@@ -131,5 +131,5 @@ function stateFinder(explorer) {
     onchange: go, onkeydown: ({ key }) => key === "Enter" && go(),
   });
   explorer.on("word", () => report(""));
-  return ["dfa", "moore"].includes(explorer.result.kind) && explorer.result.states > 20 && [input, fault];
+  return ["dfa", "moore", "mealy"].includes(explorer.result.kind) && explorer.result.states > 20 && [input, fault];
 }

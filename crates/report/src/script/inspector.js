@@ -33,6 +33,7 @@ function waysOut(explorer, frame) {
     html("li", {},
       symbolKeys(explorer, symbols),
       step.chance !== undefined && html("span", { class: "caption" }, rounded(step.chance, 3)),
+      step.emitted !== undefined && html("code", {}, `/ ${visible(step.emitted)}`),
       step.frame ? stage.chip(step.frame) : chip("var(--faint)", "end"));
   let advice = exits.length ? "Choose a symbol to read it next." : "No symbol can follow.";
   if (frame && explorer.machine.isSink(frame)) advice = "No word is accepted from here on.";

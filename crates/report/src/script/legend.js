@@ -14,6 +14,7 @@ function legend(explorer) {
   const entries = ({ kind, matrices }) => {
     if (matrices) return [entry(state("", `fill:${colourOfSigned(1)}`), "positive weight so far"), entry(state("", `fill:${colourOfSigned(-1)}`), "negative")];
     if (kind === "pdfa") return [entry(arrow(""), "from nowhere: the start"), entry(state("", null, true), "a word may end here"), entry(arrow("on-path"), "the word's path")];
+    if (kind === "mealy") return [entry(arrow(""), "from nowhere: the start"), entry(arrow("on-path"), "the word's path")];
     return [
       entry(arrow(""), "from nowhere: the start"),
       kind === "moore" ? entry(state(""), "a state, with the class that it gives") : entry(state("", null, true), kind === "spa" ? "accepts, or lets its call close" : "accepts"),

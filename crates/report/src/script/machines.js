@@ -4,6 +4,7 @@ function machineOf(view, symbols) {
   if (view.kind === "scorecard") return new Scoring(view);
   if (view.kind === "counter") return new Counting(view.panels, symbols);
   if (view.kind === "pdfa") return new Probabilistic(view, symbols);
+  if (view.kind === "mealy") return new Transducing(view.panels, symbols);
   return view.panels ? new Deterministic(view.panels, symbols) : new Weighted(view);
 }
 
@@ -79,6 +80,19 @@ class Deterministic {
       }
     }
     return null;
+  }
+}
+
+/** A Mealy machine. A step has the output of the transition that was taken, and the start has none. */
+class Transducing extends Deterministic {
+  start() {
+    return { ...super.start(), output: undefined };
+  }
+
+  next(step, symbol) {
+    const [{ emitted, classes }] = this.panels;
+    const output = classes[emitted[step.frame.state * this.symbols + symbol]];
+    return { ...super.next(step, symbol), output, emitted: output };
   }
 }
 

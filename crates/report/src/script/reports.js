@@ -5,6 +5,7 @@ const NATURES = {
   dfa: "A deterministic finite automaton reads a word symbol by symbol, and accepts or rejects it.",
   moore: "A Moore machine reads a word symbol by symbol, and gives the class of the state in which it ends.",
   scorecard: "A scorecard adds up points for the patterns that a word has.",
+  mealy: "A Mealy machine reads a word symbol by symbol, and gives an output for each.",
   spa: "A system of procedural automata reads nested words, with one automaton for each kind of bracket.",
   pdfa: "A probabilistic automaton gives each next symbol, and the end, a probability that depends on its state. A word's is their product.",
   wfa: "A weighted finite automaton gives each word a number, by multiplying a matrix for each symbol.",

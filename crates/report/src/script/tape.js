@@ -27,7 +27,7 @@ function tape(explorer) {
   };
   const cell = (step, position) =>
     html("span", { class: "cell", onclick: () => explorer.moveTo(position) },
-      position > 0 && html("span", { class: "read" }, visible(explorer.symbols[position - 1])),
+      position > 0 && html("span", { class: "read" }, visible(explorer.symbols[position - 1]), step.emitted !== undefined && ` / ${visible(step.emitted)}`),
       html("span", { class: "place" }, place(step), networks(step, position)));
 
   let [first, end] = [0, 0];

@@ -31,6 +31,7 @@ function visible(name) {
 
 /** An output as the verb of a sentence. JSON has `null` for a weight that is not finite. */
 function verb(output) {
+  if (output === undefined) return "gives nothing yet";
   if (typeof output === "boolean") return output ? "accepts" : "rejects";
   return `gives ${typeof output === "number" ? rounded(output) : (output ?? "no number")}`;
 }

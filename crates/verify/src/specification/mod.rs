@@ -75,7 +75,9 @@ impl Specification {
                 Self::of(&outline, Memory::Stack(system), verdicts())
             }
             Machine::Counter(_) => Self::of_counters(automaton.counter_over(alphabet)?, classes)?,
-            Machine::Wfa(_) | Machine::Pdfa(_) | Machine::Scorecard(_) => return Err(unsuited()),
+            Machine::Mealy(_) | Machine::Wfa(_) | Machine::Pdfa(_) | Machine::Scorecard(_) => {
+                return Err(unsuited());
+            }
             _ => return Err(unsuited()),
         };
         if specification.outputs.len() != classes {

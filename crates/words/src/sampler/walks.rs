@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use autex_automata::{Label, Moore, State, Symbol, Word, Words};
+use autex_automata::{Label, Mealy, Moore, State, Symbol, Word, Words};
 
 use super::Sampler;
 
@@ -40,6 +40,32 @@ impl Sampler {
             self.with_separator(machine, word)
         };
         accesses.iter().cycle().take(count).map(test).collect()
+    }
+
+    /// As [`w_method`](Self::w_method) for a Mealy machine, where each test begins with a random one
+    /// of `accesses`.
+    pub fn mealy_tests<O: Label>(
+        &mut self,
+        machine: &Mealy<O>,
+        accesses: &Words,
+        count: usize,
+        middle: usize,
+    ) -> Words {
+        let rows = machine.by_rows();
+        let test = |_| {
+            let access = self.pick(accesses).unwrap_or_default();
+            let length = 1 + self.geometric(middle.saturating_sub(1));
+            let mut word = [access, &self.random_word(length..=length)].concat();
+            let reached = rows.walk(State::START, &word);
+            let other = State::new(self.below(machine.states()));
+            let suffix = rows.separating_suffix(reached, other).unwrap_or_default();
+            let [ours, theirs] =
+                [reached, other].map(|state| rows.output(rows.walk(state, &suffix)));
+            word.extend(suffix);
+            word.extend(ours.iter().zip(theirs).position(|(a, b)| a != b).map(Symbol::new));
+            word
+        };
+        (0..count).map(test).collect()
     }
 
     pub(super) fn with_separator<O: Label>(&mut self, machine: &Moore<O>, mut word: Word) -> Word {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{Automaton, Machine};
-use autex_automata::{Alphabet, Label, Moore, Move, Pdfa, State, Symbol};
+use autex_automata::{Alphabet, Label, Mealy, Moore, Move, Pdfa, State, Symbol};
 
 use crate::cli::output::table;
 
@@ -22,6 +22,7 @@ pub(super) fn transitions(automaton: &Automaton) -> Option<String> {
             rows(dfa, alphabet, |state| if dfa.output(state) { "accepts" } else { "rejects" })
         }
         Machine::Moore(moore) => rows(moore.machine(), alphabet, |state| moore.output(state)),
+        Machine::Mealy(mealy) => steps(&mealy.names(), alphabet),
         Machine::Pdfa(pdfa) => moves(pdfa, alphabet),
         Machine::Scorecard(card) => {
             return Some(table(card.text(alphabet).lines().map(|line| [line.to_owned()])));
@@ -30,6 +31,23 @@ pub(super) fn transitions(automaton: &Automaton) -> Option<String> {
         _ => return None,
     };
     text.lines().all(|row| row.chars().count() <= LONGEST_ROW).then_some(text)
+}
+
+/// A row for each state of a Mealy machine, with its moves as `symbols / output → target`.
+fn steps(machine: &Mealy<&str>, alphabet: &Alphabet) -> String {
+    table(State::all(machine.states()).map(|state| {
+        let mut moves: BTreeMap<(State, &str), Vec<Symbol>> = BTreeMap::new();
+        for symbol in Symbol::all(alphabet.len()) {
+            moves.entry(machine.step(state, symbol)).or_default().push(symbol);
+        }
+        let mut moves = Vec::from_iter(moves);
+        moves.sort_by_key(|(_, symbols)| symbols[0]);
+        let cells = moves.into_iter().map(|((target, output), symbols)| {
+            format!("{} / {} → s{}", alphabet.format_set(&symbols), output.escape_debug(), target.0)
+        });
+        let start = if state == State::START { "→" } else { " " };
+        [format!("{start} s{}", state.0)].into_iter().chain(cells).collect::<Vec<_>>()
+    }))
 }
 
 fn rows<'a, O: Label>(
