@@ -275,6 +275,7 @@ fn check_some_accept(graph: &Graph<'_>, states: &[usize]) -> Result<(), FormatEr
     }
     Err(FormatError::new(
         "no state accepts or has an output; give accepting states `shape=doublecircle`, or label \
-         each state \"NAME|OUTPUT\", or add `kind=\"dfa\"` if it really accepts nothing",
+         each state \"NAME|OUTPUT\", or add the graph attribute kind=\"dfa\" if it really \
+         accepts nothing",
     ))
 }

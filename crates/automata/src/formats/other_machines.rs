@@ -8,8 +8,8 @@ use super::dot::{Edge, Graph, unescape};
 /// Probabilities are printed with few digits, so their sums are this far off.
 const ROUNDING: f64 = 0.02;
 
-const LITERALLY: &str = "or add `kind=\"dfa\"` or `kind=\"moore\"` if each label is one symbol, or \
-                         `kind=\"mealy\"` if each is an input and an output";
+const LITERALLY: &str = "or add the graph attribute kind=\"dfa\" or kind=\"moore\" if each label is \
+                         one symbol, or kind=\"mealy\" if each is an input and an output";
 
 /// Refuses the text format of AT&T, which OpenFst, foma and HFST write: a line for each arc, with
 /// its two states and then its labels, and one for each final state.
@@ -97,8 +97,8 @@ fn check_weights_and_stacks(edges: &[Edge<'_>], has_outputs: bool) -> Result<(),
     let Some(first) = edges.first() else { return Ok(()) };
     if are_probabilities(edges) {
         let fault = "has a probability, so this is a probabilistic automaton";
-        let way_out = "label each edge `symbol / probability` and add `kind=\"pdfa\"` if a symbol \
-                       decides the next state, or else give a WFA in JSON";
+        let way_out = "label each edge `symbol / probability` and add the graph attribute \
+                       kind=\"pdfa\" if a symbol decides the next state, or else give a WFA in JSON";
         return refuse(first, fault, way_out);
     }
     if let Some(edge) = edges.iter().find(|edge| has_stack_action(edge.label, has_outputs)) {
