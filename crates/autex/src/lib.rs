@@ -42,7 +42,7 @@ pub use autex_verify as verify;
 pub use autex_verify::{
     Audit, AuditConfig, AuditError, AuditOptions, CertificateCheck, Edit, Mistake, Nearest,
     Neighbour, Pattern, Proof, ProofVerdict, ProveError, ProveOptions, Provisos, Verdict,
-    Violation, ViolationKind, audit, audit_near, check_certificate, prove,
+    Violation, ViolationKind, audit, audit_against, audit_near, check_certificate, prove,
 };
 pub use extract::{extract, extract_with_progress};
 

@@ -92,6 +92,12 @@ pub trait WordModel {
         0.0
     }
 
+    /// Copies that answer as it does, each on one thread: one for each thread that it may use, up
+    /// to `most`. There are none if it cannot be copied, or would gain nothing by that.
+    fn forks(&self, _most: usize) -> Vec<Box<dyn WordModel + Send>> {
+        Vec::new()
+    }
+
     /// The forward direction of a bidirectional network, as a white box. The backward direction
     /// stays at its mean over `words`.
     fn forward_half(&self, _words: &Words) -> Option<Box<dyn WordModel>> {
@@ -113,6 +119,8 @@ pub struct ModelReading {
     pub assumed: Vec<(String, String)>,
     /// Whether nothing named its symbols, so that they are the numbers of its inputs.
     pub is_numbered: bool,
+    /// What a language model calls the end of a word, unless it predicts none.
+    pub end: Option<String>,
 }
 
 impl Default for ModelReading {
@@ -123,6 +131,7 @@ impl Default for ModelReading {
             threshold: None,
             assumed: Vec::new(),
             is_numbered: false,
+            end: Some("<end>".into()),
         }
     }
 }

@@ -7,6 +7,7 @@ use autex_neural::weights::{Activation, Vocabulary};
 
 use crate::description::Description;
 use crate::feeding::{Feed, Spelling};
+use crate::forks::Blueprint;
 use crate::language_model::{Among, Choices};
 use crate::metered::{Counted, Recall, Remembering};
 use crate::model::{Layers, Source};
@@ -101,6 +102,7 @@ pub(crate) fn assemble(
     let feed = unpadded.padded(padding);
     feed.check_room()?;
     description.feeding = Some(feed.to_string()).filter(|text| !text.is_empty());
+    let blueprint = choices.is_none().then(|| Blueprint::of(&reading, &feed, can_replay, options));
     let meter = Meter::new(options.max_queries);
     let recall = Recall::default();
     // Whoever wants only outputs asks each word once anyway.
@@ -174,6 +176,8 @@ pub(crate) fn assemble(
             facts,
             metadata,
         }),
+        blueprint: blueprint.flatten().map(Box::new),
+        threads: options.threads,
         accepting: options.accepting_class,
         threshold,
         seems_probability: is_cut && is_probability && is_sampled,

@@ -50,6 +50,7 @@ impl Model {
             }),
             predictions: self.predictions.clone(),
             description: Description { has_states: true, ..self.description.clone() },
+            blueprint: None,
             meter: self.meter.clone(),
             ..*self
         })

@@ -9,6 +9,7 @@ use autex_checkpoints::{Feeding, write_settled, write_settled_transformer};
 use autex_neural::weights::{Transformer, Vocabulary, Weights};
 use autex_neural::{Classifier, RawModel, Regressor};
 
+use crate::forks::Blueprint;
 use crate::{Description, LanguageModel, Scores, Task, are_probabilities, task};
 
 /// A model over words. Learners see it through [`classifier`](Self::classifier),
@@ -17,6 +18,8 @@ pub struct Model {
     pub(crate) raw: Box<dyn RawModel + Send>,
     pub(crate) meter: Meter,
     pub(crate) source: Option<Source>,
+    pub(crate) blueprint: Option<Box<Blueprint>>,
+    pub(crate) threads: Option<usize>,
     pub(crate) accepting: Option<Class>,
     pub(crate) threshold: Option<f64>,
     /// Whether only a few outputs suggest that the threshold is a probability's.

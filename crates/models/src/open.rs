@@ -35,18 +35,20 @@ impl Description {
     /// What a file holds, and what it leaves [open](Self::unsettled). Unlike [`Model::open`], this
     /// needs no question answered.
     pub fn of_file(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self, OpenError> {
-        in_file(path.as_ref(), |checkpoint| Ok(Model::unsettled(checkpoint, options)?.description))
+        in_file(path.as_ref(), |checkpoint| Ok(Model::unsettled(&checkpoint, options)?.description))
     }
 }
 
-fn in_file<T>(
+/// What `read` makes of the checkpoint at `path`. Any fault names the file.
+pub(crate) fn in_file<T>(
     path: &Path,
-    read: impl FnOnce(&Checkpoint) -> Result<T, OpenError>,
+    read: impl FnOnce(Checkpoint) -> Result<T, OpenError>,
 ) -> Result<T, OpenError> {
     let fault =
         |cause, export| OpenError::InFile { path: path.into(), cause: Box::new(cause), export };
     let checkpoint = Checkpoint::open(path).map_err(|cause| fault(cause.into(), None))?;
-    read(&checkpoint).map_err(|cause| fault(cause, checkpoint.export()))
+    let export = checkpoint.export();
+    read(checkpoint).map_err(|cause| fault(cause, export))
 }
 
 impl Model {
@@ -55,7 +57,7 @@ impl Model {
     /// # Errors
     /// [`OpenError::Unsettled`], while the file leaves a question open that `options` do not answer.
     pub fn open(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self, OpenError> {
-        in_file(path.as_ref(), |checkpoint| Self::from_checkpoint(checkpoint, options))
+        in_file(path.as_ref(), |checkpoint| Self::from_checkpoint(&checkpoint, options))
     }
 
     /// The network of a checkpoint that is already read.

@@ -53,6 +53,8 @@ impl WordModel for Model {
         reading.threshold = self.threshold;
         reading.assumed = unchecked.map(|open| (open.name.clone(), open.value.clone())).collect();
         reading.is_numbered = description.is_numbered;
+        let predicts_end = self.predictions.as_ref().is_some_and(|outputs| outputs.end.is_some());
+        reading.end = description.end_symbol.clone().or(reading.end).filter(|_| predicts_end);
         reading
     }
 
@@ -92,6 +94,11 @@ impl WordModel for Model {
             Some(k) => *next.to_vec().select_nth_unstable_by(k - 1, |a, b| b.total_cmp(a)).1,
             None => self.threshold.unwrap_or(0.0),
         }
+    }
+
+    fn forks(&self, most: usize) -> Vec<Box<dyn WordModel + Send>> {
+        let count = Some(self.threads().min(most)).filter(|&count| count > 1).unwrap_or(0);
+        (0..count).map_while(|_| Some(Box::new(self.fork(count)?) as _)).collect()
     }
 
     fn forward_half(&self, words: &Words) -> Option<Box<dyn WordModel>> {

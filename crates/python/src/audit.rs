@@ -1,8 +1,10 @@
 //! `autex.audit`
 
+use autex::verify::Example;
 use autex::{AuditOptions, HtmlReport, Mistake};
 use autex_automata::Deadline;
 use pyo3::prelude::*;
+use serde_json::{Value, json};
 
 use crate::automaton::{Automaton, Spelled, words};
 use crate::caller_thread::Outcome;
@@ -21,6 +23,7 @@ pub(crate) struct Options {
     max_edits: Option<usize>,
     max_length: Option<usize>,
     rounds: Option<usize>,
+    examples: usize,
     seed: u64,
     time: f64,
 }
@@ -34,14 +37,17 @@ pub(crate) fn mistake(name: Option<&str>) -> PyResult<Option<Mistake>> {
     name.map(named).transpose()
 }
 
-/// The findings as JSON, and the report.
+/// The findings as JSON, the examples with their right labels as JSON, those as a file, and the report.
+type Found = (String, String, String, Page);
+
 #[pyfunction]
 pub(crate) fn audit(
     py: Python<'_>,
     subject: Subject,
     specification: Option<&Automaton>,
+    reference: Option<Subject>,
     given: Options,
-) -> PyResult<Outcome<(String, Page)>> {
+) -> PyResult<Outcome<Found>> {
     let Subject { model, name, classes, .. } = subject;
     let (shown, model) = (model.clone_ref(py), model.get());
     classes.check(&model.lock())?;
@@ -53,14 +59,19 @@ pub(crate) fn audit(
     options.max_edits = given.max_edits.unwrap_or(options.max_edits);
     options.max_length = given.max_length.unwrap_or(options.max_length);
     options.rounds = given.rounds.unwrap_or(options.rounds);
+    options.examples = given.examples;
     (options.seed, options.deadline) = (given.seed, Deadline::after(time_limit(given.time)?));
     let specification = specification.map(|it| it.0.clone());
     let numbered = specification.as_ref().map(|it| classes.numbered(it)).transpose()?;
 
     model.thread.serve(py, &options.deadline, || {
-        let audit = match &numbered {
-            Some(numbered) => autex::audit(&mut *model.lock(), numbered, &options),
-            None => autex::audit_near(&mut *model.lock(), &options),
+        let audit = match (&numbered, reference.as_ref().map(|other| other.model.get())) {
+            (Some(numbered), _) => autex::audit(&mut *model.lock(), numbered, &options),
+            (None, Some(other)) => other.thread.relayed(&model.thread, || {
+                model.lock().take_threshold_from(&mut other.lock())?;
+                autex::audit_against(&mut *model.lock(), &mut *other.lock(), &options)
+            }),
+            (None, None) => autex::audit_near(&mut *model.lock(), &options),
         };
         let mut audit = audit.map_err(refused)?;
         audit.provisos.within = given.within_pattern.or(audit.provisos.within);
@@ -71,15 +82,21 @@ pub(crate) fn audit(
             classes.name_output(&mut violation.spec);
             violation.prefixes.iter_mut().for_each(|output| classes.name_output(output));
         }
+        audit.examples.iter_mut().for_each(|example| classes.name_output(&mut example.label));
         let findings = audit.to_json().to_string();
+        let row = |example: &Example| json!([audit.alphabet.format(&example.word), example.label]);
+        let examples = Value::from_iter(audit.examples.iter().map(row)).to_string();
+        let file = audit.to_tsv();
+        let other = reference.map(|other| other.name);
         let page = Page::later(move || {
             let mut model = shown.get().lock();
             let report = match &specification {
                 Some(specification) => HtmlReport::of_audit(&audit, specification),
+                None if other.is_some() => HtmlReport::of_comparison(&audit).against(other),
                 None => HtmlReport::of_edits(&audit),
             };
             report.named(name).with_model(&mut model).into_html()
         });
-        Ok((findings, page))
+        Ok((findings, examples, file, page))
     })
 }

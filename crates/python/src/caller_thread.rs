@@ -65,6 +65,20 @@ impl CallerThread {
         self.caller.clone()
     }
 
+    /// Does `work`, which `server` serves, and hands this model's calls on to that thread meanwhile.
+    pub(crate) fn relayed<T>(&self, server: &Self, work: impl FnOnce() -> T) -> T {
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                let inbox = self.inbox.lock().unwrap_or_else(PoisonError::into_inner);
+                while let Ok(call @ Message::Call(_)) = inbox.recv() {
+                    let _ = server.caller.0.send(call);
+                }
+            });
+            let _farewell = Farewell(self.caller());
+            work()
+        })
+    }
+
     /// Does `work`. The first exception, be it a call's or Ctrl-C's, interrupts `deadline`.
     pub(crate) fn serve<T: Send>(
         &self,

@@ -107,6 +107,22 @@ impl Model {
         Self::new(py.detach(|| model::Model::open(path, &options)), CallerThread::new())
     }
 
+    /// The files that are to be compared. Each takes the options that it leaves open.
+    #[staticmethod]
+    fn of_files(py: Python<'_>, paths: Vec<PathBuf>, options: Options) -> PyResult<Vec<Self>> {
+        let options = options.checked()?;
+        let paths = Vec::from_iter(paths.iter().map(PathBuf::as_path));
+        let models = py.detach(|| model::Model::open_together(&paths, &options));
+        let models = models.map_err(with_way_out)?.into_iter();
+        models.map(|model| Self::new(Ok(model), CallerThread::new())).collect()
+    }
+
+    /// Whether `path` is a network, and not an automaton.
+    #[staticmethod]
+    fn is_checkpoint(path: PathBuf) -> bool {
+        model::is_checkpoint(&path)
+    }
+
     /// What the checkpoint at `path` holds, in JSON and as text, be it settled or not.
     #[staticmethod]
     fn describe(py: Python<'_>, path: PathBuf, options: Options) -> PyResult<(String, String)> {

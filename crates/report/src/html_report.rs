@@ -85,6 +85,12 @@ impl<'a> HtmlReport<'a> {
         }
     }
 
+    /// A report of the words on which [`audit_against`](autex_verify::audit_against) found two
+    /// networks to differ.
+    pub fn of_comparison(audit: &Audit) -> Self {
+        Self::new(results::comparison(audit), None)
+    }
+
     /// A report of the edits that [`audit_near`](autex_verify::audit_near) found.
     pub fn of_edits(audit: &Audit) -> Self {
         Self::new(results::edits(audit), None)

@@ -32,6 +32,7 @@ const SCRIPTS: &[&str] = &[
     include_str!("script/explorer.js"),
     include_str!("script/scorecard.js"),
     include_str!("script/charts.js"),
+    include_str!("script/errors.js"),
     include_str!("script/hidden-states.js"),
     include_str!("script/matrices.js"),
     include_str!("script/conditions.js"),

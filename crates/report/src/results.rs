@@ -1,8 +1,9 @@
 //! What the page says of an automaton, an extraction, an audit and a proof.
 
-use autex_automata::{Alphabet, Automaton, Symbol, abbreviate};
+use autex_automata::{Alphabet, Automaton, Class, Machine, Moore, State, Symbol, Word, abbreviate};
 use autex_search::{Exception, Extraction};
-use autex_verify::{Audit, Mistake, Nearest, Proof, Violation, ViolationKind};
+use autex_verify::{Audit, Mistake, Nearest, Proof, Violation, ViolationKind, WrongMove};
+use autex_words::Sampler;
 use serde_json::{Value, json};
 
 use crate::wording::{answer, reason};
@@ -46,6 +47,15 @@ pub(crate) fn audit(audit: &Audit) -> Value {
             "pattern": pattern,
         })
     };
+    let wrong_move = |wrong: &WrongMove| {
+        json!({
+            "prefix": word(&audit.alphabet, &wrong.prefix),
+            "state": wrong.state,
+            "symbol": wrong.name,
+            "probability": wrong.probability,
+            "error": wrong.error(),
+        })
+    };
     json!({
         "kind": "audit",
         "verdict": audit.verdict.name(),
@@ -53,7 +63,12 @@ pub(crate) fn audit(audit: &Audit) -> Value {
         "groups": list(&audit.kinds, group),
         "only": audit.provisos.only.map(Mistake::name),
         "within": audit.provisos.within,
+        "scope": audit.provisos.scope.as_ref().and_then(scope),
         "provisos": audit.provisos.sentences(),
+        "moves": list(&audit.moves, wrong_move),
+        "errorByLength": audit.error_by_length,
+        "errorOnWords": audit.error_on_words,
+        "exactError": audit.exact_error,
         "near": list(&audit.near, |it| nearest(audit, it)),
         "nearCounts": audit.near_counts.map(|counts| counts.to_string()),
         "doubtful": audit.doubtful.as_ref().map(violation),
@@ -63,6 +78,14 @@ pub(crate) fn audit(audit: &Audit) -> Value {
         "steps": audit.network_steps,
         "seconds": audit.elapsed.as_secs_f64(),
     })
+}
+
+/// An audit whose specification is a network.
+pub(crate) fn comparison(found: &Audit) -> Value {
+    let mut result = audit(found);
+    result["kind"] = "comparison".into();
+    result["texts"] = list(found.violations(), |one| found.alphabet.format(&one.word).into());
+    result
 }
 
 /// An audit without a specification.
@@ -90,10 +113,46 @@ pub(crate) fn proof(proof: &Proof) -> Value {
         "obstacle": obstacle,
         "overflow": proof.overflow.as_ref().map(|it| abbreviate(&proof.alphabet, it)),
         "isExtracted": proof.is_extracted,
+        "only": proof.provisos.only.map(Mistake::name),
+        "within": proof.provisos.within,
+        "scope": proof.provisos.scope.as_ref().and_then(scope),
+        "notCovered": proof.provisos.not_covered(),
+        "opening": covered_word(proof).map(|covered| word(&proof.alphabet, &covered)),
         "provisos": proof.provisos.sentences(),
         "stop": proof.stop.name(),
         "seconds": proof.elapsed.as_secs_f64(),
     })
+}
+
+/// The table of the words that count, for the page to mark the others, unless it is very large.
+fn scope(words: &Automaton) -> Option<Value> {
+    const MOST_TRANSITIONS: usize = 100_000;
+    let Machine::Dfa(dfa) = words.machine() else { return None };
+    let states = State::all(dfa.states());
+    let row = |state| list(dfa.successors(state), |target| target.0.into());
+    (dfa.states() * dfa.symbols() <= MOST_TRANSITIONS).then(|| {
+        json!({
+            "symbols": words.alphabet().names(),
+            "next": list(states.clone(), row),
+            "counts": list(states, |state| dfa.output(state).into()),
+        })
+    })
+}
+
+/// A short word that a proof speaks of, and an accepted one if it speaks of any.
+fn covered_word(proof: &Proof) -> Option<Word> {
+    const WALKS: usize = 16;
+    let Proof { alphabet, specification, provisos, .. } = proof;
+    let machine = specification.finite_over(alphabet)?;
+    let within = provisos.scope.as_ref().and_then(|scope| scope.finite_over(alphabet));
+    let everything = Moore::constant(alphabet.len(), 1);
+    let within = within.as_ref().map_or(&everything, |within| within.machine());
+    let ruled_out = provisos.only.map(|only| Class::from(only == Mistake::FalseAccept));
+    let covered = |class, is_within| (is_within == 1 && Some(class) != ruled_out).then_some(class);
+    let claim = machine.machine().product(within, covered).ok()?;
+    let words = Sampler::new(alphabet.len(), 0).walks(&claim, WALKS, 6..=8);
+    let words = words.iter().filter(|word| !word.is_empty() && claim.run(word).is_some());
+    words.max_by_key(|word| claim.run(word)).map(<[_]>::to_vec)
 }
 
 fn violation(alphabet: &Alphabet, it: &Violation) -> Value {

@@ -6,13 +6,15 @@ use serde_json::{Value, json};
 use crate::mistake::Mistake;
 
 /// What a verdict rests on, and what it leaves out. Audits, proofs and checks all have these.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Provisos {
     /// On whose word the model is run as it is. It completes "The reading rests on".
     pub basis: String,
     /// How the model's outputs become a verdict or a class, such as `accepts above 0`.
     pub decision: Option<String>,
+    /// Where the specification is a network, the same two for that: its basis, and its decision.
+    pub reference: Option<(String, Option<String>)>,
     /// What the network's file left open, and what was taken for it.
     pub assumed: Vec<(String, String)>,
     /// Whether nothing named the network's symbols, so that the verdict holds only if its inputs
@@ -23,6 +25,8 @@ pub struct Provisos {
     /// The words that counted, if not all did: a regular expression, or the size of their DFA if
     /// that has no short one. A caller who has the user's own pattern may put that here.
     pub within: Option<String>,
+    /// The same words as an automaton.
+    pub scope: Option<Automaton>,
     /// What the method cannot cover, each as a noun phrase.
     pub(crate) gaps: Vec<String>,
 }
@@ -40,12 +44,21 @@ impl Provisos {
         Self {
             basis,
             decision,
+            reference: None,
             assumed,
             is_numbered,
             only,
             within: within.map(pattern),
+            scope: within.cloned(),
             gaps: Vec::new(),
         }
+    }
+
+    /// Adds how the network is read that serves as the specification.
+    pub(crate) fn add_reference(&mut self, model: &dyn WordModel) {
+        let ModelReading { basis, decision, is_numbered, .. } = model.reading();
+        self.reference = Some((basis, decision));
+        self.is_numbered |= is_numbered;
     }
 
     /// All that the verdict says nothing of, each as a noun phrase.
@@ -63,7 +76,14 @@ impl Provisos {
         let decision = self.decision.as_ref().map(|decision| format!("Decision: {decision}."));
         let basis = format!("The reading rests on {}.", self.basis);
         let not_covered = format!("Not covered: {}.", self.not_covered().join("; "));
-        decision.into_iter().chain([basis, not_covered]).collect()
+        let mut sentences = Vec::from_iter(decision.into_iter().chain([basis]));
+        if let Some((basis, decision)) = &self.reference {
+            let other = decision.as_ref().filter(|_| *decision != self.decision);
+            sentences.extend(other.map(|other| format!("The specification's decision: {other}.")));
+            sentences.push(format!("The specification's reading rests on {basis}."));
+        }
+        sentences.push(not_covered);
+        sentences
     }
 
     /// Adds its keys to the JSON `object` of a result.

@@ -14,6 +14,8 @@ const EXAMPLES: &str = "\
 Example:
   autex compare net.dot target.dot
 
+For two networks: autex audit new.onnx --spec old.pt
+
 Exit status:
   0 equal; 1 different; 2 bad input; 3 undecided, as counter automata can be";
 
@@ -27,8 +29,14 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
-    if let Some(network) = [&args.a, &args.b].into_iter().find(|path| is_checkpoint(path)) {
-        let advice = "this is a network; extract its automaton first, or use `autex audit --spec`";
+    let files = [[&args.a, &args.b], [&args.b, &args.a]];
+    if let Some([network, other]) = files.into_iter().find(|[path, _]| is_checkpoint(path)) {
+        let advice = format!(
+            "this is a network, and compare takes automata; to find words on which the two \
+             differ, run: autex audit {} --spec {}",
+            network.display(),
+            other.display()
+        );
         return Err(FileError::new(network, advice).into());
     }
     let first = Automaton::load(&args.a)?;

@@ -79,6 +79,36 @@ impl ModelArgs {
         self.open_with(path, self.options(session)?)
     }
 
+    /// The same, and the network at `reference` to compare it with.
+    pub(super) fn open_with_reference(
+        &self,
+        path: Option<&Path>,
+        reference: &Path,
+        session: &Session,
+    ) -> Result<[Model; 2], Failure> {
+        let mut options = self.options(session)?;
+        let mut models = match path.filter(|_| self.command.is_none()) {
+            Some(path) => {
+                Model::open_together(&[path, reference], &options).map_err(with_way_out)?
+            }
+            // The limit is for the program, and the answers are for the file.
+            None => {
+                let max_queries = options.max_queries.take();
+                let mut models =
+                    Model::open_together(&[reference], &options).map_err(with_way_out)?;
+                options.max_queries = max_queries;
+                options.conventions.clear();
+                options.head = None;
+                models.insert(0, self.open_with(path, options)?);
+                models
+            }
+        };
+        if let [model, reference] = &mut models[..] {
+            model.take_threshold_from(reference)?;
+        }
+        models.try_into().map_err(|_| "two networks are needed".into())
+    }
+
     /// As [`open`](Self::open), but nobody need say what the outputs mean.
     pub(super) fn open_for_outputs(
         &self,

@@ -1,10 +1,12 @@
 //! The flags that say what a network should do, and on which words.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use autex_automata::Alphabet;
 
 use crate::cli::session::{Failure, one_of};
+use crate::files::FileError;
+use crate::model::is_checkpoint;
 use crate::{Automaton, Mistake, Output};
 
 #[derive(clap::Args)]
@@ -13,7 +15,7 @@ pub(super) struct SpecificationArgs {
     /// The network should accept just the words that this matches from end to end
     #[arg(long, value_name = "R", group = "specification", allow_hyphen_values = true)]
     regex: Option<String>,
-    /// The network should behave as this automaton, or as a .regex file
+    /// The network should behave as this automaton or .regex file, or in an audit as this network
     #[arg(long, value_name = "FILE", group = "specification")]
     spec: Option<PathBuf>,
     /// Count only this mistake
@@ -35,12 +37,22 @@ impl SpecificationArgs {
         file.map(|name| name.to_string_lossy().into_owned()).or_else(|| self.regex.clone())
     }
 
+    /// The specification's file, if that is a network.
+    pub(super) fn network(&self) -> Option<&Path> {
+        self.spec.as_deref().filter(|path| is_checkpoint(path))
+    }
+
     pub(super) fn is_limited(&self) -> bool {
         self.only.is_some() || self.within.is_some()
     }
 
     pub(super) fn specification(&self, alphabet: &Alphabet) -> Result<Option<Automaton>, Failure> {
         match &self.spec {
+            Some(path) if is_checkpoint(path) => {
+                let advice = "this is a network, and a proof needs an automaton; extract one from \
+                              it, or compare the two with `autex audit`";
+                Err(FileError::new(path, advice).into())
+            }
             Some(path) => Ok(Some(Automaton::load_over(path, alphabet)?)),
             None => self.regex.as_ref().map(|pattern| regex(pattern, alphabet)).transpose(),
         }
@@ -54,7 +66,7 @@ impl SpecificationArgs {
 
 /// A pattern that matches nothing is nearly always written for another alphabet.
 pub(super) fn regex(pattern: &str, alphabet: &Alphabet) -> Result<Automaton, Failure> {
-    if pattern.ends_with(".regex") && std::path::Path::new(pattern).is_file() {
+    if pattern.ends_with(".regex") && Path::new(pattern).is_file() {
         return Err(format!("--regex takes the pattern itself; give --spec {pattern}").into());
     }
     let automaton = Automaton::from_regex(pattern, alphabet)?;

@@ -126,8 +126,10 @@ fn a_pattern_holds_the_words_that_fail_and_the_first_wrong_prefix_is_marked() {
         assert_eq!(judge.is_match(word), fails(word));
     }
 
-    let found = run(acceptor("ab", |word| word.len() < 3), Some(".*"), Some(".{5}"), &[], None);
-    let first = found.violations().next().unwrap();
+    // A black box is asked about no prefix outside the pattern, so the first wrong one has 3 symbols.
+    let short = acceptor("ab", |word| word.len() < 4);
+    let found = run(short, Some("bbbaa"), Some("bbb|bbbaa"), &[], None);
+    let first = found.violations().last().unwrap();
     assert_eq!(
         (first.word.len(), first.leaves_at, &first.network),
         (5, Some(3), &Output::Verdict(false))

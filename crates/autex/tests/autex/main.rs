@@ -4,6 +4,9 @@
 #![cfg(test)]
 
 mod audit;
+mod audit_figures;
+mod audit_networks;
+mod audit_queries;
 mod audit_scope;
 mod automata;
 mod bad_networks;

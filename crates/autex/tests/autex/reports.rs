@@ -35,7 +35,7 @@ fn an_audit_saves_the_violations_that_it_prints() {
     assert_eq!((&first["word"]["symbols"], &first["network"]), (&json!(["0"]), &json!(true)));
     assert_eq!(first["prefixes"], json!([true]));
     assert_eq!(data(&folder.read("a.html"))["specification"], "1*");
-    folder.autex(&[&audit[..], &["-oa.dot"]].concat()).assert_refused(".html or .json");
+    folder.autex(&[&audit[..], &["-oa.dot"]].concat()).assert_refused(".html, .json or .tsv");
 }
 
 #[test]

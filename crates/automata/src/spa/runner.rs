@@ -4,6 +4,8 @@ use super::paths::Paths;
 use super::{Procedure, Spa, SpaError, Stack};
 use crate::{Dfa, State, Symbol};
 
+type Moves = ((usize, State), Vec<bool>);
+
 impl Spa {
     /// The DFA of the accepted words that nest no deeper than some depth within the start
     /// procedure: the greatest, up to `max_depth`, that takes no more than `max_states` states, or
@@ -19,6 +21,25 @@ impl Spa {
             unfolded = deeper;
         }
         Ok(unfolded)
+    }
+
+    /// For each prefix of `word` that begins an accepted word, from the empty one on: the position
+    /// of its innermost open procedure with that one's state, and whether an accepted word goes on
+    /// with each symbol and then with the end. Outside the start procedure, the state is its first.
+    pub fn moves_along(&self, word: &[Symbol]) -> Result<Vec<Moves>, SpaError> {
+        let runner = Runner::new(self)?;
+        let mut symbols = word.iter();
+        let next = |run: &Run| Some(runner.next(run, *symbols.next()?));
+        let runs = std::iter::successors(Some(runner.start()), next);
+        let moves = |run: Run| {
+            let symbols = Symbol::all(self.signature.symbols());
+            let goes_on = symbols.map(|symbol| runner.next(&run, symbol) != Run::Hopeless);
+            let innermost =
+                if let Run::Inside(stack) = &run { stack.last().copied() } else { None };
+            let (procedure, state) = innermost.unwrap_or((Procedure::START, State::START));
+            ((procedure.index(), state), goes_on.chain([runner.accepts(&run)]).collect())
+        };
+        Ok(runs.take_while(|run| *run != Run::Hopeless).map(moves).collect())
     }
 }
 

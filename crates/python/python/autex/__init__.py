@@ -6,7 +6,7 @@
 (3, True)
 """
 
-from ._audit import Audit, Violation, audit
+from ._audit import Audit, Violation, WrongMove, audit
 from ._automaton import Automaton, Comparison, Difference
 from ._explanation import Explanation, RuleSet, rules
 from ._extraction import Disagreement, Extraction, extract
@@ -36,6 +36,7 @@ __all__ = [
     "Sweep",
     "SweepRow",
     "Violation",
+    "WrongMove",
     "audit",
     "check_certificate",
     "extract",

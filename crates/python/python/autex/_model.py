@@ -21,6 +21,9 @@ from ._words import Alphabet, Inputs, symbol_names
 #: A checkpoint's path, a `torch.nn.Module`, or a function over a batch of words.
 Model: TypeAlias = str | os.PathLike[str] | Function
 
+#: The keywords that say nothing of a function that is compared with a file.
+_FOR_FILES = ("assume", "check", "head", "inputs", "pad_side", "pad_to")
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -60,6 +63,31 @@ class Subject:
         answers = Answers(lambda words: function(list(map(inputs.text, words))), inputs, options)
         opened = _native.Model.of_function(answers, answers.options)
         return Subject(opened, name_of(model), answers.options.classes, answers.notes)
+
+    @staticmethod
+    def open_two(
+        model: Model, reference: Model, alphabet: Alphabet | None, given: ModelOptions
+    ) -> tuple[Subject, Subject]:
+        """Two models to compare. A keyword of a reading goes to each file that leaves it open."""
+        names = None if alphabet is None else symbol_names(alphabet)
+        models = [model, reference]
+        unlimited: Any = {key: value for key, value in given.items() if key != "max_queries"}
+        paths = {at: path for at, path in enumerate(models) if isinstance(path, str | os.PathLike)}
+        subjects = {}
+        if paths:
+            options = Options.of(names, given if 0 in paths else unlimited)
+            files = _native.Model.of_files([existing(path) for path in paths.values()], options)
+            for (at, path), opened in zip(paths.items(), files, strict=True):
+                subjects[at] = Subject(opened, name_of(path), options.classes, [])
+                names = names or subjects[at].description()["alphabet"]
+        for at in {0, 1} - paths.keys():
+            own: Any = dict(unlimited if at else given)
+            if paths and not is_module(models[at]):
+                own = {key: value for key, value in own.items() if key not in _FOR_FILES}
+            # A module's alphabet is the order of its inputs, which no other file can tell.
+            is_unnamed = alphabet is None and is_module(models[at])
+            subjects[at] = Subject.open(models[at], None if is_unnamed else names, own)
+        return subjects[0], subjects[1]
 
     def description(self) -> dict[str, Any]:
         return dict(json.loads(self.model.description()[0]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -41,22 +42,35 @@ class Question:
         """The model, its specification, and the settings that say which violations count."""
         subject = Subject.open(model, alphabet, options)
         symbols = subject.description()["alphabet"]
+        return subject, self._over(symbols) if self.is_specified else None, self.limits(subject)
+
+    def limits(self, subject: Subject) -> dict[str, Any]:
+        """The settings that say which violations count."""
+        symbols = subject.description()["alphabet"]
         within = self.within
         if isinstance(within, str):
             within = Automaton.from_regex(within, symbols)
-        limits = {
+        return {
             "only": self.only,
             "within": None if within is None else within._native,
             "within_pattern": self.within if isinstance(self.within, str) else None,
         }
-        return subject, self._over(symbols) if self.is_specified else None, limits
 
     def _over(self, symbols: list[str]) -> _native.Automaton:
         if self.spec is None:
             return _matching(self.regex or "", symbols)._native
         if isinstance(self.spec, Automaton):
             return self.spec._native
+        if is_network(self.spec):
+            raise Error("`spec` is a network, and a proof needs an automaton; use `audit` for that")
         return _native.Automaton.load(existing(self.spec), symbols)
+
+
+def is_network(spec: object) -> bool:
+    """Whether a specification is a checkpoint, a module or a function, and not an automaton."""
+    if isinstance(spec, str | os.PathLike):
+        return _native.Model.is_checkpoint(spec)
+    return callable(spec) and not isinstance(spec, Automaton)
 
 
 def _matching(regex: str, symbols: list[str]) -> Automaton:

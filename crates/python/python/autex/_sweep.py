@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+from ._audit import audit
 from ._automaton import Difference
 from ._display import html_table, percent, text_table, verb
 from ._extraction import Extraction, extract
 from ._model import Model, name_of
 from ._native import Error
+from ._options import ModelOptions
 from ._words import Alphabet, spelled, symbol_names
 
 #: A network's extraction, or why it has none.
@@ -29,6 +31,8 @@ class SweepRow:
     same_as: str | None
     #: Where the automaton of the row before (`left`) differs from this one (`right`).
     difference: Difference | None
+    #: Where the network of that row itself differs from this one, if a quick audit finds a word.
+    network_difference: Difference | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,13 +60,20 @@ class Sweep:
             return "one class" if share is None else percent(share)
 
         header = ["network", "states", "fidelity", "stopped", "same automaton as"]
-        header += ["unlike the automaton before"]
+        header += ["unlike the automaton before", "unlike the network before"]
         rows = [
             [it.network, str(it.result.automaton.states), fidelity(it.result.fidelity)]
-            + [it.result.stop, it.same_as or "", change(it.difference)]
+            + [
+                it.result.stop,
+                it.same_as or "",
+                change(it.difference),
+                change(it.network_difference),
+            ]
             for it in self.rows
         ]
-        failures = [[name, "", "", "failed", "", cause] for name, cause in self.failures.items()]
+        failures = [
+            [name, "", "", "failed", "", cause, ""] for name, cause in self.failures.items()
+        ]
         return header, rows + failures
 
     def __repr__(self) -> str:
@@ -101,11 +112,15 @@ def sweep(
         attempts = [attempt(model, options) for model in models]
 
     result = Sweep([], {})
-    for name, outcome in zip(names, attempts, strict=True):
+    before = None
+    for name, model, outcome in zip(names, models, attempts, strict=True):
         if isinstance(outcome, str):
             result.failures[name] = outcome
         else:
-            result.rows.append(_row_after(result.rows, name, outcome))
+            change = None if before is None else _network_difference(model, before, options)
+            row = _row_after(result.rows, name, outcome)
+            result.rows.append(replace(row, network_difference=change))
+            before = model
     return result
 
 
@@ -116,6 +131,24 @@ def attempt(model: Model, options: Mapping[str, Any]) -> Attempt:
         return str(error)
     result.to_html()  # With its report written, a result lets go of the model and its caches.
     return result
+
+
+def _network_difference(
+    model: Model, before: Model, options: Mapping[str, Any]
+) -> Difference | None:
+    """Neighbours with one automaton may still differ. A limit on queries is spent already."""
+    if options.get("max_queries") is not None:
+        return None
+    keywords = {*ModelOptions.__annotations__, "alphabet", "seed"}
+    shared = {key: value for key, value in options.items() if key in keywords}
+    words = [*options.get("hints", ()), *options.get("words", ())]
+    time = options.get("time", 30.0) / 5
+    try:
+        found = audit(model, spec=before, words=words, rounds=1, time=time, **shared)
+    except Error:
+        return None  # They give no classes, or read other symbols.
+    shortest = min(found.violations, key=lambda violation: len(violation.word), default=None)
+    return shortest and Difference(shortest.word, shortest.spec, shortest.network)
 
 
 def _named(models: Iterable[Model]) -> list[tuple[str, Model]]:

@@ -4,13 +4,14 @@ const PLOT = { width: 360, height: 230, left: 48, right: 348, top: 12, bottom: 1
 
 /**
  * `points` are [x, y], in order of x. An axis has a `title`, a `format` for its values, values that
- * it `includes`, and `isWhole`. The point at `markedX` stands out.
+ * it `includes`, and `isWhole`. The point at `markedX` stands out. Each point may have one of
+ * `intervals`, and `numbers` may take the place of the plain table.
  */
-function lineChart({ points, x, y, markedX }) {
+function lineChart({ points, x, y, markedX, intervals = [], numbers }) {
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
   const isLogarithmic = xs[0] >= 1 && xs.at(-1) > 100 * xs[0];
   const across = isLogarithmic ? logarithmicScale(xs, PLOT.left, PLOT.right) : linearScale([...xs, ...(x.includes ?? [])], PLOT.left, PLOT.right, x.isWhole);
-  const up = linearScale([...ys, ...y.includes], PLOT.bottom, PLOT.top, y.isWhole);
+  const up = linearScale([...ys, ...intervals.flat(), ...y.includes], PLOT.bottom, PLOT.top, y.isWhole);
   const line = points.map(([a, b]) => `${across.at(a)},${up.at(b)}`).join(" ");
   const dot = ([a, b]) =>
     svg("circle", { class: a === markedX ? "dot marked" : "dot", cx: across.at(a), cy: up.at(b), r: a === markedX ? 5.5 : points.length > 40 ? 1.5 : 3 },
@@ -25,10 +26,11 @@ function lineChart({ points, x, y, markedX }) {
       svg("text", { x: (PLOT.left + PLOT.right) / 2, y: PLOT.height - 4, "text-anchor": "middle" }, x.title),
       svg("polygon", { class: "area", points: `${across.at(xs[0])},${PLOT.bottom} ${line} ${across.at(xs.at(-1))},${PLOT.bottom}` }),
       svg("polyline", { class: "line", points: line }),
+      intervals.map(([low, high], at) => svg("line", { class: "interval", x1: across.at(xs[at]), x2: across.at(xs[at]), y1: up.at(low), y2: up.at(high) })),
       points.map(dot)),
     html("details", {},
       html("summary", {}, "Numbers"),
-      html("div", { class: "scrolling", tabindex: 0 }, table([x.title, y.title], points.map(([a, b]) => [x.format(a), y.format(b)])))),
+      html("div", { class: "scrolling", tabindex: 0 }, numbers ?? table([x.title, y.title], points.map(([a, b]) => [x.format(a), y.format(b)])))),
   ];
 }
 

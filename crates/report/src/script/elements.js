@@ -45,6 +45,13 @@ function table(headings, rows) {
     html("tbody", {}, rows.map((row) => html("tr", {}, row.map((it) => html("td", {}, it))))));
 }
 
+/** A table that scrolls. On a phone each row becomes a block, with a heading before each cell. */
+function records(headings, rows) {
+  const element = table(headings, rows);
+  for (const cell of element.querySelectorAll("td")) cell.dataset.heading = headings[cell.cellIndex];
+  return html("div", { class: "scrolling records", tabindex: 0 }, element);
+}
+
 /** A bar that is filled to `share`, beside its figure. */
 function meter(share, text) {
   return html("span", { class: "meter" },

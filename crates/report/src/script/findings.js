@@ -19,7 +19,7 @@ function findingsList(explorer, { title, caption, groups }) {
   };
   const group = ({ error, description, findings, pattern }) => [
     error && html("h3", {}, html("b", {}, error), ` ${description}`),
-    pattern && html("p", { class: "caption pattern" }, html("code", {}, pattern[0]), `: ${pattern[1]} of ${pattern[2]} distinct words drawn from it fail`),
+    pattern && patternLine(pattern),
     html("ul", {}, findings.map(item)),
   ];
   explorer.on("word", () => {
@@ -29,6 +29,20 @@ function findingsList(explorer, { title, caption, groups }) {
     html("h2", {}, title),
     html("p", { class: "caption" }, caption),
     groups.map(group));
+}
+
+function patternLine([regex, failed, sampled]) {
+  return html("p", { class: "caption pattern" }, html("code", {}, regex), `: ${failed} of ${sampled} distinct words drawn from it fail`);
+}
+
+/** Why the verdict of an audit or a proof says nothing of a word, if it does not. */
+function uncovered({ kind, scope, within, only }, symbols, output) {
+  if (kind !== "audit" && kind !== "proof") return false;
+  const next = (state, name) => scope.next[state]?.[scope.symbols.indexOf(name)];
+  const reason = symbols.length === 0 ? "the empty word"
+    : scope && !scope.counts[symbols.reduce(next, 0)] ? ["outside ", html("code", {}, within)]
+    : only && output === (only === "false-accept") ? `only ${only.replace("-", " ")}s count` : null;
+  return reason && html("span", { class: "verdict uncovered" }, html("b", {}, "not covered"), ": ", reason);
 }
 
 /** Words that are shown beside the violations, but are none. */
@@ -44,7 +58,7 @@ function editsCard(near, counts) {
   const row = ({ original, network, edited, editedText, edits }) =>
     [html("code", {}, original), verb(network), edited ? found(edited, editedText) : "none found", edits?.join(", ") ?? ""];
   return card("Near your words", `${counts} These are the fewest edits that were found to make each word go wrong. Positions count from 0.`,
-    html("div", { class: "scrolling", tabindex: 0 }, table(["your word", "the network", "goes wrong on", "edits"], near.map(row))));
+    records(["your word", "the network", "goes wrong on", "edits"], near.map(row)));
 }
 
 function scopeTile({ only, within }) {

@@ -16,8 +16,9 @@ document.body.append(
     main),
   html("footer", { class: "caption" }, `Made by autex ${data.version}`));
 
-// The page opens on a word worth seeing: a finding, or else the last counterexample.
-const opening = explorer?.findings[0]?.word ?? data.hypotheses.at(-1)?.counterexample;
+// The page opens on a word worth seeing: a finding, one that a proof covers, or the last counterexample.
+const finding = explorer?.findings.find(({ word }) => word.symbols.length > 0 || data.result.kind === "extraction");
+const opening = finding?.word ?? data.result.moves?.[0]?.prefix ?? data.result.opening ?? data.hypotheses.at(-1)?.counterexample;
 explorer?.show(data.automaton, opening?.symbols ?? []);
 
 // The cards lie below the picture, so they wait until it is painted.

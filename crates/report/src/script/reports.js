@@ -48,28 +48,24 @@ const REPORTS = {
   },
 
   audit(data) {
-    const { verdict, groups, near, nearCounts, stop, words, longestWord, steps, seconds } = data.result;
-    const violations = groups.flatMap((group) => group.findings);
-    const aside = asideGroups(data.result);
-    const explorer = new Explorer(data, "specification", [...violations, ...aside.flatMap((it) => it.findings)]);
-    const specification = specificationName(data);
-    const shortest = violations.toSorted((a, b) => a.word.symbols.length - b.word.symbols.length)[0];
-    const caption = violations.length ? "These are examples. Each is confirmed on the network." : "None was found, which proves nothing.";
+    const { groups, moves, near, nearCounts } = data.result;
+    const all = [...groups, ...asideGroups(data.result)];
+    const explorer = new Explorer(data, "specification", all.flatMap((group) => group.findings));
+    const caption = groups.length ? "These are examples. Each is confirmed on the network." : data.result.exactError ? "There is none." : "None was found, which proves nothing.";
+    const size = tile("Specification", data.automaton.noun, `with ${counted(data.automaton.states, "state")}`);
     return {
-      heading: { violated: "The network breaks its specification", "none-found": "No violation found", undecided: "No verdict: the audit could not finish its first round" }[verdict],
-      lead: shortest
-        ? ["The network differs from ", specification, ` on ${counted(violations.length, "word")} found, and perhaps on many more. `, example(shortest)]
-        : [`None of the ${counted(words, "word")} that were tried showed for certain that the network differs from `, specification, ". That is no proof."],
-      tiles: [
-        tile("Violations", grouped(violations.length), violations.length ? `of ${counted(groups.length, "kind")}` : "were found", { violated: "bad", "none-found": "good" }[verdict]),
-        tile("Specification", data.automaton.noun, `with ${counted(data.automaton.states, "state")}`),
-        scopeTile(data.result),
-        tile("Words checked", grouped(words), `of up to ${counted(longestWord, "symbol")}, in ${counted(steps, "network step")}`),
-        tile("Time", duration(seconds), ending(stop)),
-      ],
+      ...auditHeader(data.result, specificationName(data), size),
       explorer,
-      main: explorerCard(explorer, { list: findingsList(explorer, { title: "Violations", caption, groups: [...groups, ...aside] }) }),
-      cards: [nearCounts && editsCard(near, nearCounts), ...automatonCards(explorer, data)],
+      main: [explorerCard(explorer, { list: findingsList(explorer, { title: "Violations", caption, groups: all }) }), movesCard(explorer, moves)],
+      cards: [nearCounts && editsCard(near, nearCounts), errorByLengthCard(data.result), ...automatonCards(explorer, data)],
+    };
+  },
+
+  comparison({ result, specification }) {
+    return {
+      ...auditHeader(result, specification ? html("code", { class: "specification" }, specification) : "the other network"),
+      main: [result.nearCounts && editsCard(result.near, result.nearCounts), differencesCard(result)],
+      cards: [errorByLengthCard(result)],
     };
   },
 
@@ -90,14 +86,14 @@ const REPORTS = {
   },
 
   proof(data) {
-    const { verdict, statement, regions, violation, verifiedLength, boundedLength, obstacle, overflow, isExtracted, stop, seconds } = data.result;
+    const { verdict, statement, regions, violation, verifiedLength, boundedLength, obstacle, overflow, isExtracted, only, within, notCovered, stop, seconds } = data.result;
     const groups = [...(violation ? [{ findings: [violation] }] : []), ...asideGroups(data.result)];
     const explorer = new Explorer(data, "specification", groups.flatMap((it) => it.findings));
     const list = groups.length > 0 && findingsList(explorer, {
       title: violation ? "Counterexample" : "Set apart", caption: violation ? "It is confirmed on the network." : "The verdict does not rest on these.", groups,
     });
     return {
-      heading: { proved: "Proved for words of every length", refuted: "The network breaks its specification", undecided: "Neither proved nor refuted" }[verdict],
+      heading: { proved: `Proved for ${within === null ? "" : "matching "}words of every length${only ? `: no ${only.replace("-", " ")}` : ""}`, refuted: "The network breaks its specification", undecided: "Neither proved nor refuted" }[verdict],
       lead: [
         `${statement}. `,
         !isExtracted && ["The specification is ", specificationName(data), ". "],
@@ -107,13 +103,17 @@ const REPORTS = {
       tiles: [
         tile("Verdict", verdict, regions ? `by ${counted(regions, "region")}, with 32-bit rounding` : violation ? "by a counterexample" : "with no certificate", { refuted: "bad", proved: "good" }[verdict]),
         tile("Specification", data.automaton.noun, `with ${counted(data.automaton.states, "state")}`),
+        scopeTile(data.result),
         verdict === "undecided" && tile("Verified length", grouped(verifiedLength), `on this machine; ${grouped(boundedLength)} under any rounding`),
         obstacle && tile("Resisted", obstacle[1], `in the state after ${obstacle[0]}`),
         tile("Time", duration(seconds), verdict === "undecided" ? ending(stop) : "until the verdict"),
       ],
       explorer,
       main: explorerCard(explorer, { list }),
-      cards: automatonCards(explorer, data),
+      cards: [
+        verdict === "proved" && card("Not covered", "The proof says nothing of these.", html("ul", { class: "gaps" }, notCovered.map((gap) => html("li", {}, gap)))),
+        ...automatonCards(explorer, data),
+      ],
     };
   },
 
@@ -148,6 +148,31 @@ const REPORTS = {
     };
   },
 };
+
+function auditHeader(result, specification, specificationTile) {
+  const { verdict, groups, moves, exactError, stop, words, longestWord, steps, seconds } = result;
+  const violations = groups.flatMap((group) => group.findings);
+  const shortest = violations.toSorted((a, b) => a.word.symbols.length - b.word.symbols.length)[0];
+  const isClean = exactError?.wrong === 0;
+  const found = exactError ? ` on ${grouped(exactError.wrong)} of the ${counted(exactError.words, "word")} that count. ` : ` on ${counted(violations.length, "word")} found, and perhaps on many more. `;
+  const lead = shortest ? ["The network differs from ", specification, found, example(shortest)]
+    : moves.length ? ["No whole word was found that breaks ", specification, ", but single moves do."]
+    : isClean ? [`All ${counted(exactError.words, "word")} that count were tried, and on each the network agrees with `, specification, "."]
+    : [`None of the ${counted(words, "word")} that were tried showed for certain that the network differs from `, specification, ". That is no proof."];
+  return {
+    heading: { violated: "The network breaks its specification", "none-found": isClean ? "There is no violation" : "No violation found", undecided: "No verdict: the audit could not finish its first round" }[verdict],
+    lead,
+    tiles: [
+      tile("Violations", grouped(violations.length), violations.length ? `of ${counted(groups.length, "kind")}` : "were found", { violated: "bad", "none-found": "good" }[verdict]),
+      moves.length > 0 && tile("Wrong moves", grouped(moves.length), "pairs of a state and a symbol", "bad"),
+      errorTiles(result),
+      specificationTile,
+      scopeTile(result),
+      tile("Words checked", grouped(words), `of up to ${counted(longestWord, "symbol")}, in ${counted(steps, "network step")}`),
+      tile("Time", duration(seconds), ending(stop)),
+    ],
+  };
+}
 
 function specificationName({ specification, regex, automaton }) {
   const name = specification ?? regex;

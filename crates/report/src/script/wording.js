@@ -43,7 +43,7 @@ function verdict(subject, output) {
 
 /** Why an audit or a proof ended. */
 function ending(stop) {
-  return { converged: "until the search had done all its work", "time-limit": "until the time limit" }[stop] ?? `until ${stop}`;
+  return { converged: "until the search had done all its work", "time-limit": "until the time limit", budget: "until the limit on queries" }[stop] ?? `until ${stop}`;
 }
 
 /** Words are written as their characters if each symbol is one, and else with spaces. */

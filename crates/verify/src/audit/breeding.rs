@@ -38,7 +38,11 @@ impl<'a> Breeding<'a> {
         let mean_length = max_length.div_ceil(2).max(1);
         let generation_size = effort.div_ceil(mean_length);
         // A white box resumes from the state after a known prefix, so an extension costs one step.
-        let extensions = if monitor.model.has_states() { effort } else { generation_size };
+        let extensions = if monitor.model.has_states() && monitor.queries_left().is_none() {
+            effort
+        } else {
+            generation_size
+        };
         Self {
             config,
             breeder: Breeder::new(monitor.specification.symbols(), breeder_config, seed),
@@ -119,13 +123,14 @@ impl<'a> Breeding<'a> {
         words: &Words,
     ) -> Result<(Words, Vec<Scored>), ModelError> {
         let specification = monitor.specification;
+        let candidates = words.iter().map(|word| specification.steer(word, self.max_length));
+        let candidates: Words =
+            candidates.filter(|word| !word.is_empty() && monitor.may_ask(word)).collect();
         let mut steered = Words::new();
         let mut expected = Vec::new();
-        for word in words.iter() {
-            let word = specification.steer(word, self.max_length);
-            let class = specification.class(&word);
-            if !word.is_empty() && specification.counts(&word, class) {
-                steered.push(&word);
+        for (word, class) in candidates.iter().zip(monitor.expected(&candidates)?) {
+            if specification.matters(class) {
+                steered.push(word);
                 expected.push(class);
             }
         }

@@ -8,6 +8,9 @@ const LEAST_EFFORT: usize = 500;
 const MOST_EFFORT: usize = 10_000;
 const EFFORT_AT_UNKNOWN_SIZE: usize = 4000;
 
+/// The first round asks about four times the effort in words, and should leave half of a limit.
+const QUERIES_PER_EFFORT: u64 = 8;
+
 /// How an audit searches, and how it sums up what it finds. The defaults suit most models.
 ///
 /// Effort is counted in symbols and not in time, so that one seed gives one result.
@@ -22,20 +25,21 @@ const EFFORT_AT_UNKNOWN_SIZE: usize = 4000;
 pub struct AuditConfig {
     /// The symbols that each source of words gets at each length in each round. By default a model
     /// gets as many as 150 million multiplications allow, from 500 to 10,000, so that a round takes
-    /// about as long whatever its size. One of unknown size gets 4,000.
+    /// about as long whatever its size. One of unknown size gets 4,000. Under a limit on queries, it is
+    /// at most an eighth of those.
     pub effort: Option<usize>,
     /// Each round draws words of about these lengths, and of [`max_length`](super::AuditOptions::max_length).
     /// The default is 10, 30 and 100: from usual training lengths to those at which hidden states drift.
     pub lengths: Vec<usize>,
     /// How the model's scores are followed.
     pub breeding: BreedingConfig,
-    /// The share of the time for the search; 0.8 by default. The rest is kept for shrinking.
+    /// The share of the time and of the queries for the search; 0.8 by default. The rest is kept for shrinking.
     pub search_share: f64,
     /// How long findings may still be confirmed after the time limit or an interrupt; 200 ms by
     /// default. Without it, a run that is cut short would report nothing.
     pub grace: Duration,
-    /// The most wrong words that a round keeps; 4,096 by default. Only a few are reported, and the
-    /// limit bounds the memory where a model is wrong on most words.
+    /// The most wrong words that each part of a round keeps; 4,096 by default. Only a few are
+    /// reported, and the limit bounds the memory where a model is wrong on most words.
     pub max_findings: usize,
     /// The most violations that are confirmed, shrunk and reported; 40 by default, which leaves
     /// several for each kind.
@@ -49,6 +53,10 @@ pub struct AuditConfig {
     /// How many states of the specification get a kind of their own, for each mistake; 3 by
     /// default, so that the kinds fit on a screen.
     pub named_states: usize,
+    /// The most words on which the error is measured for each power of two of the length; 200 by
+    /// default, which gives about 2 points either way for an error of 2%. Long words are fewer. With
+    /// 0, no error is measured, on the user's words either.
+    pub measured_words: usize,
     /// How violations are widened to patterns.
     pub patterns: PatternConfig,
     /// The passes of the search near given words. The default begins with a width of 1 and 48 edits,
@@ -118,6 +126,7 @@ impl Default for AuditConfig {
             shrinking_effort: 100_000,
             long_word: 20,
             named_states: 3,
+            measured_words: 200,
             patterns: PatternConfig::default(),
             near_passes: passes.map(|(width, edits)| Beam { width, edits }).to_vec(),
         }
@@ -143,14 +152,15 @@ impl Default for PatternConfig {
 }
 
 impl AuditConfig {
-    /// The [`effort`](Self::effort) for a model with so many `parameters`.
-    pub(super) fn effort_for(&self, parameters: Option<usize>) -> usize {
-        match (self.effort, parameters) {
+    /// The [`effort`](Self::effort) for a model with so many `parameters`, and so many `queries` left.
+    pub(super) fn effort_for(&self, parameters: Option<usize>, queries: Option<u64>) -> usize {
+        let effort = match (self.effort, parameters) {
             (Some(effort), _) => effort,
             (None, Some(parameters)) => {
                 (MULTIPLICATIONS / parameters.max(1)).clamp(LEAST_EFFORT, MOST_EFFORT)
             }
             (None, None) => EFFORT_AT_UNKNOWN_SIZE,
-        }
+        };
+        queries.map_or(effort, |left| left.div_ceil(QUERIES_PER_EFFORT).min(effort as u64) as usize)
     }
 }

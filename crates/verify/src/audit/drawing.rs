@@ -4,7 +4,7 @@ use autex_automata::{ModelError, Task, Words};
 use autex_words::{CounterWalks, Sampler, near_misses};
 
 use super::monitor::Monitor;
-use crate::specification::Memory;
+use crate::specification::{Memory, Specification};
 
 /// Words of about `length` symbols, steered to where mistakes count. Each source gives `count`
 /// words, except that pumping gives three times as many. `given` are the user's words.
@@ -52,20 +52,29 @@ pub(super) fn typical_words(
     count: usize,
     length: usize,
 ) -> Result<Words, ModelError> {
-    let specification = monitor.specification;
+    let mut words = specified_words(monitor.specification, sampler, count, length);
+    // Each symbol of a sample is a query of its own.
+    if monitor.model.task() == Task::LanguageModel && monitor.queries_left().is_none() {
+        words.extend(monitor.model.predictor()?.sample(count, length, sampler.seed())?.iter());
+    }
+    Ok(words)
+}
+
+/// Words of up to about `length` symbols, of each of the specification's classes.
+pub(super) fn specified_words(
+    specification: &Specification,
+    sampler: &mut Sampler,
+    count: usize,
+    length: usize,
+) -> Words {
     let exact = match &specification.memory {
-        Memory::Finite => None,
+        Memory::Finite | Memory::Network => None,
         Memory::Stack(system) => system.random_words(count, length, sampler.seed()).ok(),
         Memory::Counters(counter) => {
             let walks = CounterWalks::new(counter, length, sampler.seed());
             walks.ok().map(|mut walks| walks.draw(count))
         }
     };
-    // Walks through the outline serve for a finite specification, and where the above failed.
-    let mut words =
-        exact.unwrap_or_else(|| sampler.walks(&specification.outline, count, length / 4..=length));
-    if monitor.model.task() == Task::LanguageModel {
-        words.extend(monitor.model.predictor()?.sample(count, length, sampler.seed())?.iter());
-    }
-    Ok(words)
+    // Walks through the outline serve for the other specifications, and where the above failed.
+    exact.unwrap_or_else(|| sampler.walks(&specification.outline, count, length / 4..=length))
 }

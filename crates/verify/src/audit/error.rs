@@ -22,6 +22,9 @@ pub enum AuditError {
         "word {number} of those to edit has {length} symbols, but the limit is {longest}; leave it out"
     )]
     WordTooLong { number: usize, length: usize, longest: usize },
+    /// No word of up to so many symbols counts.
+    #[error("no word of up to {0} symbols counts; check `within`, `only` and `max_length`")]
+    NothingCounts(usize),
     /// No words were given to edit.
     #[error("there are no words to edit")]
     NothingToEdit,

@@ -3,7 +3,7 @@
 
 use std::ops::ControlFlow;
 
-use autex_automata::{BlackBox, Class, Deadline, ModelError, Moore, State, Word, Words};
+use autex_automata::{BlackBox, Class, ModelError, Moore, State, Word, Words};
 use autex_learners::{Counterexample, Learning, MooreLearner, Oracle, Stop, Teacher, Ttt};
 use autex_oracles::Novelty;
 
@@ -23,9 +23,9 @@ const LONGEST_KNOWN: usize = 30;
 pub(super) fn visit_novel_states(
     monitor: &mut Monitor<'_>,
     effort: usize,
-    deadline: &Deadline,
 ) -> Result<(), ModelError> {
-    if !monitor.model.has_states() {
+    // Under a limit on queries, each state would cost one, and a word with all its prefixes no more.
+    if !monitor.model.has_states() || monitor.queries_left().is_some() {
         return Ok(());
     }
     /// The search runs only once, so it may spend this many times the effort.
@@ -35,9 +35,10 @@ pub(super) fn visit_novel_states(
     let outline = &monitor.specification.outline;
     let steps_per_state = STEPS_PER_TRANSITION * outline.symbols().max(1);
     let states = effort.saturating_mul(EFFORT_FACTOR) / steps_per_state;
+    let deadline = monitor.deadline.clone();
     let found = {
         let mut classifier = monitor.model.classifier()?;
-        let mut teacher = Teacher::new(classifier.as_mut(), deadline.clone());
+        let mut teacher = Teacher::new(classifier.as_mut(), deadline);
         Novelty::new(states.max(1)).counterexamples(outline, &mut teacher)?
     };
 
@@ -51,11 +52,8 @@ pub(super) fn visit_novel_states(
 /// Learns an automaton from the model in about `effort` queries. Where that differs from the
 /// specification, the model probably does too: each such word is a violation, or else a
 /// counterexample for the learner. Weiss, Goldberg and Yahav (§7.9.1) read such words off by eye.
-pub(super) fn test_difference(
-    monitor: &mut Monitor<'_>,
-    effort: usize,
-    deadline: &Deadline,
-) -> Result<(), ModelError> {
+pub(super) fn test_difference(monitor: &mut Monitor<'_>, effort: usize) -> Result<(), ModelError> {
+    let deadline = monitor.deadline.clone();
     let outline = &monitor.specification.outline;
     let short = monitor.findings().filter(|finding| finding.word.len() <= LONGEST_KNOWN);
     let known = shortest(short.map(|finding| finding.word.clone()), KNOWN_VIOLATIONS);
@@ -72,6 +70,7 @@ pub(super) fn test_difference(
         .run(&mut learner, &mut oracle, monitor);
     match outcome.stop {
         Stop::Failed(cause) => Err(ModelError::Failed(cause)),
+        Stop::Budget => Err(ModelError::Budget),
         _ => deadline.check(),
     }
 }

@@ -5,7 +5,7 @@ use autex_automata::{Repetition, State, Word};
 use super::config::AuditConfig;
 use super::report::{Cause, Fault, ViolationKind};
 use super::violation::Finding;
-use crate::specification::Specification;
+use crate::specification::{Memory, Specification};
 
 /// Findings that are alike, shortest first. There is at least one.
 pub(super) struct Group {
@@ -75,9 +75,11 @@ impl<'a> Grouping<'a> {
     }
 
     /// A few findings of each group. The groups take turns, and each gives its shortest first.
-    pub(super) fn representatives(&self, findings: Vec<Finding>) -> Vec<Finding> {
+    pub(super) fn representatives(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         /// The most findings that one group gives.
         const TURNS: usize = 8;
+        findings.sort_by(|a, b| a.shortlex().cmp(&b.shortlex()));
+        findings.truncate(self.config.max_findings);
         let groups = self.group(findings);
         let mut chosen = Vec::new();
         for turn in 0..TURNS {
@@ -102,6 +104,10 @@ impl<'a> Grouping<'a> {
         // A repetition is to blame if it makes up a third of the word.
         if Repetition::longest(word).is_some_and(|repetition| 3 * repetition.span() >= word.len()) {
             return Cause::Repetition;
+        }
+        // The states of a network's outline are only a guess, and so explain nothing.
+        if matches!(self.specification.memory, Memory::Network) {
+            return if word.len() > self.config.long_word { Cause::Length } else { Cause::Short };
         }
         let end = outline.walk(State::START, word);
         if word.len() > self.accesses[end.index()].len().saturating_add(self.config.long_word) {

@@ -2,12 +2,15 @@
 //!
 //! | step | modules |
 //! |---|---|
-//! | search in rounds | `rounds`, with the words of `drawing`, `breeding` and `exploring` |
+//! | search in rounds | `rounds`, with the words of `drawing`, `breeding` and `exploring`, on the threads of a `crew` |
+//! | look at a language model's single moves | `moves` |
+//! | say how often it is wrong | `measuring` |
 //! | or search around given words | `near` |
 //! | make what was found short, group it and widen it | `shrinking`, `kinds`, `pattern` |
+//! | gather more of it, for training | `examples` |
 //!
 //! `run` takes these steps in order. They share a `monitor`, which holds the model and records its
-//! mistakes.
+//! mistakes. Where the specification is a network, the monitor holds that `reference` too.
 //!
 //! | term | meaning |
 //! |---|---|
@@ -15,19 +18,24 @@
 //! | violation | a finding as it is reported, once it is confirmed that rounding did not decide it |
 //! | a word that counts | one on which `only`, `within` and `max_length` allow a mistake to be reported |
 //! | steering | changing a word into a similar one that is likely to count |
-//! | outline | a finite machine for the specification. With a stack or counters it is right only to some depth |
+//! | outline | a finite machine for the specification. With a stack or counters it is right only to some depth, and for a network it is learned |
 //! | effort | a budget of symbols to send to the model |
 
 mod breeding;
 mod config;
+mod crew;
 mod drawing;
 mod error;
+mod examples;
 mod exploring;
 mod kinds;
+mod measuring;
 mod monitor;
+mod moves;
 mod near;
 mod options;
 mod pattern;
+mod reference;
 mod report;
 mod rounds;
 mod run;
@@ -38,16 +46,21 @@ use autex_automata::{Automaton, WordModel};
 
 pub use config::{AuditConfig, Beam, BreedingConfig, PatternConfig};
 pub use error::AuditError;
+pub use examples::Example;
+pub use measuring::{ErrorRate, LengthError};
 pub(crate) use monitor::Monitor;
+pub use moves::WrongMove;
 pub use options::AuditOptions;
 pub use report::{
     Audit, Cause, Fault, NearCounts, Nearest, Neighbour, Pattern, Verdict, ViolationKind,
 };
+use run::Standard;
 pub(crate) use shrinking::shrink_all;
 pub(crate) use violation::Finding;
 pub use violation::Violation;
 
-/// Looks for words on which `model` differs from `specification`, which is of any kind but a WFA.
+/// Looks for words on which `model` differs from `specification`, which is of any kind but a WFA
+/// or a scorecard. A probabilistic automaton stands for the words whose moves are not negligible.
 /// A language model without a threshold [is given one](WordModel::choose_threshold).
 ///
 /// Any [`WordModel`] with a [classifier](WordModel::classifier) will do. With
@@ -93,7 +106,34 @@ pub fn audit(
     specification: &Automaton,
     options: &AuditOptions,
 ) -> Result<Audit, AuditError> {
-    run::run(model, Some(specification), options)
+    run::run(model, Standard::Automaton(specification), options)
+}
+
+/// Looks for words on which `model` differs from `reference`, such as a quantised copy from its
+/// original. Symbols are matched by name, and classes by number. The search follows the scores of
+/// both, and a word is confirmed on both.
+///
+/// ```
+/// use autex_models::{Model, ModelOptions};
+/// use autex_verify::{AuditOptions, audit_against};
+///
+/// let open = |name| Model::open(format!("../../fixtures/networks/{name}"), &ModelOptions::default());
+/// let mut original = open("vending-gru.safetensors")?;
+/// let mut rounded = open("vending-gru-4bit.safetensors")?;
+/// let found = audit_against(&mut rounded, &mut original, &AuditOptions::default())?;
+/// assert_eq!(found.shortest().map(|violation| violation.word.len()), Some(4));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`audit`].
+pub fn audit_against(
+    model: &mut dyn WordModel,
+    reference: &mut dyn WordModel,
+    options: &AuditOptions,
+) -> Result<Audit, AuditError> {
+    run::run(model, Standard::Network(reference), options)
 }
 
 /// Looks for the fewest edits that change the model's verdict on each word of
@@ -120,5 +160,5 @@ pub fn audit_near(model: &mut dyn WordModel, options: &AuditOptions) -> Result<A
     if options.near.is_empty() {
         return Err(AuditError::NothingToEdit);
     }
-    run::run(model, None, options)
+    run::run(model, Standard::Originals, options)
 }

@@ -143,17 +143,29 @@ impl<'a> NearSearch<'a> {
         original_class: Class,
     ) -> Result<Vec<Candidate>, ModelError> {
         let specification = monitor.specification;
-        let expected_of =
-            |word| if self.is_specified { specification.class(word) } else { original_class };
-        let expected = Vec::from_iter(words.iter().map(expected_of));
-        let scored = monitor.scores(words, &expected)?;
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            words.iter().partition(|word| monitor.may_ask(word));
+        let inside = Words::from_iter(inside);
+        let expected = match self.is_specified {
+            true => monitor.expected(&inside)?,
+            false => vec![original_class; inside.len()],
+        };
+        let scored = monitor.scores(&inside, &expected)?;
         let mut candidates = Vec::new();
         for (at, Scored { class, score }) in scored.into_iter().enumerate() {
             let finding =
-                Finding { word: words[at].to_vec(), network: class, expected: expected[at] };
-            let counts =
-                !finding.word.is_empty() && specification.counts(&finding.word, finding.expected);
+                Finding { word: inside[at].to_vec(), network: class, expected: expected[at] };
+            let counts = !finding.word.is_empty() && specification.matters(finding.expected);
             candidates.push(Candidate { finding, score, counts });
+        }
+        // The model is not asked about a word outside the pattern. Such a word is the better, the
+        // less must be changed to bring it within.
+        for word in outside {
+            let steered = specification.steer_within(word, monitor.max_length);
+            let replaced = word.iter().zip(&steered).filter(|(old, new)| old != new).count();
+            let score = -((replaced + word.len().abs_diff(steered.len())) as f32);
+            let finding = Finding { word: word.to_vec(), network: 0, expected: 0 };
+            candidates.push(Candidate { finding, score, counts: false });
         }
         candidates.sort_by(|a, b| b.counts.cmp(&a.counts).then(b.score.total_cmp(&a.score)));
         Ok(candidates)

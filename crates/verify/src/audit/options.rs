@@ -29,6 +29,8 @@ pub struct AuditOptions {
     pub max_length: usize,
     /// How many rounds of fresh words are tried, unless one finds a violation; 16 by default.
     pub rounds: usize,
+    /// How many [examples](super::Audit::examples) to gather for training; none by default.
+    pub examples: usize,
     /// The seed of all random choices.
     pub seed: u64,
     /// When to stop, if the search has not ended by itself.
@@ -47,6 +49,7 @@ impl Default for AuditOptions {
             max_edits: 5,
             max_length: 1000,
             rounds: 16,
+            examples: 0,
             seed: 0,
             deadline: Deadline::default(),
             config: AuditConfig::default(),
@@ -55,8 +58,21 @@ impl Default for AuditOptions {
 }
 
 impl AuditOptions {
-    /// Fails unless the options are in range, and their words suit `model`.
-    pub(super) fn check(&self, model: &dyn WordModel) -> Result<(), AuditError> {
+    /// The number of [`examples`](Self::examples) that the command writes to a file.
+    pub const EXAMPLES_IN_A_FILE: usize = 1000;
+
+    /// The options for one round that measures nothing, where a single violation is wanted.
+    pub fn quick() -> Self {
+        let config = AuditConfig { measured_words: 0, ..AuditConfig::default() };
+        Self { rounds: 1, config, ..Self::default() }
+    }
+
+    /// Fails unless the options are in range, and their words suit `model` and a `length_limit`.
+    pub(super) fn check(
+        &self,
+        model: &dyn WordModel,
+        length_limit: usize,
+    ) -> Result<(), AuditError> {
         let ranges = [
             ("max_length", self.max_length, ExtractOptions::LONGEST_WORDS),
             ("max_edits", self.max_edits, MOST_EDITS),
@@ -69,7 +85,7 @@ impl AuditOptions {
         if self.rounds == 0 {
             return Err(AuditError::NoRounds);
         }
-        let longest = self.max_length.min(model.length_limit()).min(LONGEST_EDITED);
+        let longest = self.max_length.min(length_limit).min(LONGEST_EDITED);
         for (number, word) in (1..).zip(self.near.iter()) {
             if word.len() > longest {
                 return Err(AuditError::WordTooLong { number, length: word.len(), longest });

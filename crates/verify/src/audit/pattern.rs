@@ -112,13 +112,8 @@ impl Widening<'_, '_> {
                 distinct.insert(self.draw(pieces));
             }
         }
-        let specification = self.monitor.specification;
-        let could_fail = |word: &&Word| {
-            specification.class(word) == self.finding.expected && specification.is_within(word)
-        };
-        let classes =
-            self.monitor.classes(&Words::from_iter(distinct.iter().filter(could_fail)))?;
-        let failed = classes.into_iter().filter(|&class| class == self.finding.network).count();
+        let are_alike = self.monitor.fail_like(&Words::from_iter(&distinct), self.finding)?;
+        let failed = are_alike.into_iter().filter(|&is_alike| is_alike).count();
         Ok((failed, distinct.len()))
     }
 

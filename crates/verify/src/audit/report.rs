@@ -9,6 +9,9 @@ use autex_words::Edit;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::examples::Example;
+use super::measuring::{ErrorRate, LengthError};
+use super::moves::WrongMove;
 use super::violation::Violation;
 use crate::provisos::Provisos;
 
@@ -122,6 +125,8 @@ pub enum Cause {
     Repetition,
     /// They are long.
     Length,
+    /// They are short, and the specification is a network, which has no states to blame.
+    Short,
     /// They are a few edits from the user's words.
     Edits,
     /// [`DecidedAfter`](Self::DecidedAfter) or [`EndsLike`](Self::EndsLike), for a state beyond the
@@ -145,6 +150,7 @@ impl Cause {
             }
             Self::Repetition => "words that repeat a short piece many times".into(),
             Self::Length => "long words".into(),
+            Self::Short => "short words".into(),
             Self::Edits => "words a few edits from yours".into(),
             Self::Other => "other words".into(),
         }
@@ -172,7 +178,7 @@ pub struct ViolationKind {
 /// What an audit concludes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// A violation was confirmed.
+    /// A violation was confirmed, or a language model has a wrong move.
     Violated,
     /// At least one whole round of words showed none.
     NoneFound,
@@ -191,7 +197,8 @@ impl Verdict {
     }
 }
 
-/// The result of [`audit`](fn@crate::audit). Finding no violation does not prove that there is none.
+/// The result of [`audit`](fn@crate::audit). Finding no violation does not prove that there is
+/// none, unless there is an [`exact_error`](Self::exact_error).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Audit {
@@ -201,6 +208,18 @@ pub struct Audit {
     pub alphabet: Alphabet,
     /// The violations by kind, shrunk where there was time. The empty word is never among them.
     pub kinds: Vec<ViolationKind>,
+    /// For a language model against an automaton, one wrong move for each state and symbol that
+    /// has any. Those with the shortest prefixes are first.
+    pub moves: Vec<WrongMove>,
+    /// As many distinct violations as [were wanted](crate::AuditOptions::examples) and found, spread
+    /// over the kinds and lengths. The shortest are first.
+    pub examples: Vec<Example>,
+    /// The error at each power of two of the length, unless the first round was cut short.
+    pub error_by_length: Vec<LengthError>,
+    /// The error on those of the [user's words](crate::AuditOptions::words) that count.
+    pub error_on_words: Option<ErrorRate>,
+    /// The error on all words that count, if those are few enough that all were tried.
+    pub exact_error: Option<ErrorRate>,
     /// For each word of [`near`](crate::AuditOptions::near) that was tried, what was found.
     pub near: Vec<Nearest>,
     /// How many of those words were tried, skipped and never reached, if any were given.
@@ -218,6 +237,8 @@ pub struct Audit {
     pub stop: Stop,
     /// How many words the network answered, prefixes and repeats included.
     pub words: u64,
+    /// How many words reached the model during the audit, if it keeps count.
+    pub queries: Option<u64>,
     /// The length of the longest word that it answered.
     pub longest_word: usize,
     /// How many symbols the network read.
@@ -232,6 +253,17 @@ impl Audit {
         self.kinds.iter().flat_map(|kind| &kind.violations)
     }
 
+    /// The shortest of them.
+    pub fn shortest(&self) -> Option<&Violation> {
+        self.violations().min_by_key(|violation| violation.word.len())
+    }
+
+    /// The [`examples`](Self::examples) as `train` and `learn` read them: a line for each word, with a
+    /// tab and its right label. A word that has a tab or a line break is left out.
+    pub fn to_tsv(&self) -> String {
+        self.examples.iter().filter_map(|example| example.line(&self.alphabet)).collect()
+    }
+
     /// The object that the command prints as JSON.
     pub fn to_json(&self) -> Value {
         let alphabet = &self.alphabet;
@@ -242,6 +274,12 @@ impl Audit {
             "verdict": self.verdict.name(),
             "violations": Value::from_iter(self.violations().map(violation)),
             "kinds": Value::from_iter(self.kinds.iter().map(|kind| kind.to_json(alphabet))),
+            "moves": Value::from_iter(self.moves.iter().map(|wrong| wrong.to_json(alphabet))),
+            "shortest_violation": self.shortest().map(|shortest| shortest.word.len()),
+            "error_by_length": self.error_by_length,
+            "error_on_words": self.error_on_words,
+            "is_exact": self.exact_error.is_some(),
+            "exact_error": self.exact_error,
             "near": Value::from_iter(self.near.iter().map(|near| near.to_json(alphabet))),
             "near_counts": self.near_counts,
             "doubtful": self.doubtful.as_ref().map(violation),
@@ -250,6 +288,7 @@ impl Audit {
             "empty_word": self.empty_word.as_ref().map(violation),
             "stop": self.stop.name(),
             "words": self.words,
+            "queries": self.queries,
             "longest_word": self.longest_word,
             "network_steps": self.network_steps,
             "seconds": self.elapsed.as_secs_f64(),

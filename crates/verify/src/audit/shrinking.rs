@@ -36,20 +36,14 @@ fn shrink(
 ) -> Result<Finding, ModelError> {
     let specification = monitor.specification;
     let first_failing = |candidates: &Words| {
-        let chosen = |places: &[usize]| Words::from_iter(places.iter().map(|&at| &candidates[at]));
-        // Three tests narrow the candidates down, the cheapest first: the specification gives the
-        // same class, the network gives the same wrong one, and its outputs are not near a tie.
+        let mut are_alike = monitor.fail_like(candidates, finding)?.into_iter();
         let mut places = Vec::from_iter(0..candidates.len());
-        places.retain(|&at| {
-            specification.class(&candidates[at]) == finding.expected
-                && specification.is_within(&candidates[at])
-        });
-        let mut classes = monitor.classes(&chosen(&places))?.into_iter();
-        places.retain(|_| classes.next() == Some(finding.network));
+        places.retain(|_| are_alike.next() == Some(true));
         if places.is_empty() {
             return Ok(None);
         }
-        let mut are_clear = monitor.model.are_clear(&chosen(&places))?.into_iter();
+        let failing = places.iter().map(|&at| &candidates[at]).collect();
+        let mut are_clear = monitor.are_clear(&failing)?.into_iter();
         Ok::<_, ModelError>(places.into_iter().find(|_| are_clear.next() == Some(true)))
     };
     let mut shrunk = finding.clone();

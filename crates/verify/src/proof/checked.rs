@@ -6,7 +6,7 @@ use crate::Provisos;
 use crate::bounds::Runtimes;
 
 /// The result of [`check_certificate`](crate::check_certificate): the certificate holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CertificateCheck {
     /// The size of the automaton that it claims the network follows.

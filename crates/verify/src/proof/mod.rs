@@ -44,7 +44,7 @@ pub struct ProveOptions {
 #[non_exhaustive]
 pub enum ProveError {
     /// The specification has a stack or weights.
-    #[error("a proof needs a DFA, a Moore machine or a regular expression; found: {0}")]
+    #[error("a proof needs a DFA, a Moore or Mealy machine, or a regular expression; found: {0}")]
     NotFinite(&'static str),
     /// The specification does not fit the model.
     #[error(transparent)]
@@ -99,11 +99,10 @@ pub fn prove(
 
     let ProveOptions { only, within, seed, deadline } = options.clone();
     let quick = deadline.share(AUDIT_SHARE);
-    let quick =
-        AuditOptions { only, within, rounds: 1, seed, deadline: quick, ..Default::default() };
+    let quick = AuditOptions { only, within, seed, deadline: quick, ..AuditOptions::quick() };
     proof.violation = match crate::audit(model, &proof.specification, &quick) {
-        Ok(found) => found.violations().min_by_key(|violation| violation.word.len()).cloned(),
-        Err(AuditError::NoVerdict(_)) => None,
+        Ok(found) => found.shortest().cloned(),
+        Err(AuditError::NoVerdict(_) | AuditError::NothingCounts(_)) => None,
         Err(fault) => return Err(fault.into()),
     };
     if proof.violation.is_none() {
@@ -224,7 +223,10 @@ fn claim(
     specification: &Automaton,
     options: &ProveOptions,
 ) -> Result<(Specification, Claim), ProveError> {
-    if !matches!(specification.machine(), Machine::Dfa(_) | Machine::Moore(_)) {
+    if !matches!(
+        specification.machine(),
+        Machine::Dfa(_) | Machine::Moore(_) | Machine::Mealy(_) | Machine::Pdfa(_)
+    ) {
         return Err(ProveError::NotFinite(specification.noun()));
     }
     let target = Specification::new(specification, model.alphabet(), model.classes())?;

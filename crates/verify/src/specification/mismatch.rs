@@ -13,17 +13,27 @@ pub enum Mismatch {
          symbols with `alphabet`"
     )]
     UnknownSymbol { symbol: String, alphabet: String },
+    #[error(
+        "the network reads {network}, but the one that is its specification reads {reference}; name \
+         the symbols of both alike with `alphabet`"
+    )]
+    OtherSymbols { network: String, reference: String },
+    #[error(
+        "the network has {network} classes, but the one that is its specification has {reference}; \
+         compare one class of each with `accepting_class`"
+    )]
+    OtherClasses { network: usize, reference: usize },
     #[error("a specification gives verdicts or classes, and this {0} does not")]
     Kind(&'static str),
     #[error(
         "the network has {0} classes, but the specification only accepts or rejects; give a Moore \
-         machine, or the accepting class"
+         or Mealy machine, or the accepting class"
     )]
     VerdictsForClasses(usize),
-    #[error("the Moore machine lacks an edge or an output; complete it")]
+    #[error("the specification lacks an edge or an output; complete it")]
     IncompleteMoore,
     #[error(
-        "the network has {classes} classes, but the Moore machine's outputs are {}; number them as \
+        "the network has {classes} classes, but the specification's outputs are {}; number them as \
          the network does, from 0",
         .outputs.join(", ")
     )]

@@ -1,16 +1,20 @@
 //! A specification in the terms of the model that it judges: its symbols, and its classes.
 
+mod census;
+mod legal;
 mod mismatch;
 mod scope;
 
 use autex_automata::counter::{CounterAutomaton, Signs};
 use autex_automata::spa::Spa;
 use autex_automata::{
-    Alphabet, Automaton, Class, Dfa, Label, Machine, Moore, Output, State, Symbol,
+    Alphabet, Automaton, Class, Dfa, Label, Machine, Moore, Output, Pdfa, State, Symbol,
 };
 use rustc_hash::FxHashMap;
 
 use crate::mistake::Mistake;
+pub(crate) use census::Census;
+pub(crate) use legal::{LegalMoves, Place, Position};
 pub use mismatch::Mismatch;
 use scope::Scope;
 
@@ -26,12 +30,14 @@ pub(crate) struct Specification {
     pub(crate) memory: Memory,
     /// Where to look, if not everywhere.
     pub(crate) scope: Option<Scope>,
+    /// Whether it has a class for the empty word, as a Mealy machine has not.
+    pub(crate) judges_empty_word: bool,
     /// What each of the model's classes is called in a report.
     outputs: Vec<Output>,
     /// For each symbol, the first that the specification cannot tell from it.
     plainest: Vec<Symbol>,
     only: Option<Mistake>,
-    within: Option<Dfa>,
+    within: Option<Scope>,
 }
 
 /// What a specification has beside its outline.
@@ -40,6 +46,8 @@ pub(crate) enum Memory {
     Finite,
     Stack(Spa),
     Counters(CounterAutomaton),
+    /// A network, which an audit's monitor holds. The outline was learned from it.
+    Network,
 }
 
 impl Specification {
@@ -61,23 +69,29 @@ impl Specification {
             Machine::Dfa(_) => Self::of(finite()?.machine(), Memory::Finite, verdicts()),
             Machine::Moore(_) => {
                 let moore = finite()?;
-                let numbers = class_numbers(moore.classes(), classes)?;
-                let mut outputs = numbered(classes);
-                for (name, &number) in moore.classes().iter().zip(&numbers) {
-                    outputs[number as usize] = Output::Class(name.clone());
-                }
-                let outline = moore.machine().map(|class| numbers[class as usize]);
-                Self::of(&outline, Memory::Finite, outputs)
+                Self::of_classes(moore.machine(), moore.classes(), classes)?
             }
+            // A word's class is the output of its last symbol, so the empty word has none.
+            Machine::Mealy(mealy) if names.len() == alphabet.len() => {
+                let named = Self::of_classes(finite()?.machine(), mealy.classes(), classes)?;
+                Self { judges_empty_word: false, ..named }
+            }
+            Machine::Mealy(_) => return Err(Mismatch::IncompleteMoore),
             Machine::Spa(_) => {
                 let system = automaton.spa_over(alphabet)?;
                 let outline = system.unfold(OUTLINE_DEPTH, OUTLINE_STATES)?.map(Class::from);
                 Self::of(&outline, Memory::Stack(system), verdicts())
             }
             Machine::Counter(_) => Self::of_counters(automaton.counter_over(alphabet)?, classes)?,
-            Machine::Mealy(_) | Machine::Wfa(_) | Machine::Pdfa(_) | Machine::Scorecard(_) => {
-                return Err(unsuited());
+            Machine::Pdfa(pdfa) => {
+                let support = Machine::Dfa(pdfa.support(Pdfa::NEGLIGIBLE));
+                Self::new(
+                    &Automaton::new(automaton.alphabet().clone(), support)?,
+                    alphabet,
+                    classes,
+                )?
             }
+            Machine::Wfa(_) | Machine::Scorecard(_) => return Err(unsuited()),
             _ => return Err(unsuited()),
         };
         if specification.outputs.len() != classes {
@@ -88,8 +102,23 @@ impl Specification {
 
     /// A stand-in where there is no specification. It names classes, and its own mean nothing.
     pub(crate) fn absent(symbols: usize, classes: usize) -> Self {
-        let outputs = if classes == 2 { verdicts() } else { numbered(classes) };
-        Self::of(&Moore::constant(symbols, 0), Memory::Finite, outputs)
+        Self::of(&Moore::constant(symbols, 0), Memory::Finite, unnamed(classes))
+    }
+
+    /// What can be known of a network with so many `classes` without asking it.
+    pub(crate) fn of_network(outline: &Moore, classes: usize) -> Self {
+        Self::of(outline, Memory::Network, unnamed(classes))
+    }
+
+    /// `machine`, whose outputs have these `names`, for a model with so many `classes`.
+    fn of_classes(machine: &Moore, names: &[String], classes: usize) -> Result<Self, Mismatch> {
+        let numbers = class_numbers(names, classes)?;
+        let mut outputs = numbered(classes);
+        for (name, &number) in names.iter().zip(&numbers) {
+            outputs[number as usize] = Output::Class(name.clone());
+        }
+        let outline = machine.map(|class| numbers.get(class as usize).copied().unwrap_or(0));
+        Ok(Self::of(&outline, Memory::Finite, outputs))
     }
 
     fn of_counters(counter: CounterAutomaton, classes: usize) -> Result<Self, Mismatch> {
@@ -108,7 +137,16 @@ impl Specification {
     fn of(outline: &Moore, memory: Memory, outputs: Vec<Output>) -> Self {
         let outline = outline.minimise();
         let plainest = plainest_symbols(&outline);
-        Self { outline, memory, scope: None, outputs, plainest, only: None, within: None }
+        Self {
+            outline,
+            memory,
+            scope: None,
+            judges_empty_word: true,
+            outputs,
+            plainest,
+            only: None,
+            within: None,
+        }
     }
 
     /// Counts `only` one mistake, and only words `within` a DFA.
@@ -134,7 +172,7 @@ impl Specification {
             }
             let both = self.outline.product(&dfa, |class, is_within| (class, is_within))?;
             self.plainest = plainest_symbols(&both);
-            self.within = Some(dfa);
+            self.within = Some(scope.clone());
             self.scope = Some(scope);
         }
         // Only an exact outline can tell on which words the one mistake can happen.
@@ -148,7 +186,9 @@ impl Specification {
     pub(crate) fn required(&self) -> Result<Moore<Option<Class>>, Mismatch> {
         let everything = Dfa::constant(self.outline.symbols(), true);
         let required = |class, is_within| (is_within && self.matters(class)).then_some(class);
-        Ok(self.outline.product(self.within.as_ref().unwrap_or(&everything), required)?)
+        Ok(self
+            .outline
+            .product(self.within.as_ref().map_or(&everything, |within| &within.words), required)?)
     }
 
     pub(crate) fn symbols(&self) -> usize {
@@ -161,7 +201,7 @@ impl Specification {
     }
 
     pub(crate) fn is_within(&self, word: &[Symbol]) -> bool {
-        self.within.as_ref().is_none_or(|within| within.accepts(word))
+        self.within.as_ref().is_none_or(|within| within.words.accepts(word))
     }
 
     /// Whether a mistake counts on `word`, which should have class `expected`.
@@ -171,15 +211,31 @@ impl Specification {
 
     /// A word like `word` on which a mistake is likely to count, of at most `max_length` symbols.
     pub(crate) fn steer(&self, word: &[Symbol], max_length: usize) -> Vec<Symbol> {
-        match &self.scope {
-            Some(scope) => scope.steer(word, max_length),
-            None => word[..word.len().min(max_length)].to_vec(),
-        }
+        steer(self.scope.as_ref(), word, max_length)
     }
 
+    /// The same, but by the pattern alone, whichever mistake counts.
+    pub(crate) fn steer_within(&self, word: &[Symbol], max_length: usize) -> Vec<Symbol> {
+        steer(self.within.as_ref(), word, max_length)
+    }
+
+    /// Whether some word within the pattern, of up to `max_length` symbols, begins with `prefix`.
+    pub(crate) fn begins_within(&self, prefix: &[Symbol], max_length: usize) -> bool {
+        let missing = self.within.as_ref().map_or(0, |within| within.distance_after(prefix));
+        prefix.len().saturating_add(missing) <= max_length
+    }
+
+    /// Counts the words of up to `max_length` symbols that may count, up to `most_symbols` in all.
+    pub(crate) fn census(&self, max_length: usize, most_symbols: u64) -> Census {
+        let everything = Dfa::constant(self.symbols(), true);
+        let words = self.scope.as_ref().map_or(&everything, |scope| &scope.words);
+        Census::new(words, max_length, most_symbols)
+    }
+
+    /// The right class of `word`. For a network it is only the outline's guess.
     pub(crate) fn class(&self, word: &[Symbol]) -> Class {
         match &self.memory {
-            Memory::Finite => self.outline.run(word),
+            Memory::Finite | Memory::Network => self.outline.run(word),
             Memory::Stack(system) => Class::from(system.accepts(word)),
             Memory::Counters(counter) => counter.run(word),
         }
@@ -188,7 +244,7 @@ impl Specification {
     /// The class of each non-empty prefix of `word`.
     pub(crate) fn prefix_classes(&self, word: &[Symbol]) -> Vec<Class> {
         match &self.memory {
-            Memory::Finite => prefix_outputs(&self.outline, word).collect(),
+            Memory::Finite | Memory::Network => prefix_outputs(&self.outline, word).collect(),
             Memory::Stack(system) => system.accepts_prefixes(word).map(Class::from).collect(),
             Memory::Counters(counter) => {
                 counter.trace(word).map(|configuration| counter.class(&configuration)).collect()
@@ -196,14 +252,12 @@ impl Specification {
         }
     }
 
-    /// The same, but `None` for each prefix on which no mistake counts.
-    pub(crate) fn required_of_prefixes(&self, word: &[Symbol]) -> Vec<Option<Class>> {
-        let mut are_within = self.within.iter().flat_map(|within| prefix_outputs(within, word));
-        let required = |class| {
-            let is_within = are_within.next().unwrap_or(true);
-            (is_within && self.matters(class)).then_some(class)
-        };
-        self.prefix_classes(word).into_iter().map(required).collect()
+    /// Whether each non-empty prefix of `word` is within the pattern.
+    pub(crate) fn prefixes_within(&self, word: &[Symbol]) -> Vec<bool> {
+        match &self.within {
+            Some(within) => prefix_outputs(&within.words, word).collect(),
+            None => vec![true; word.len()],
+        }
     }
 
     /// What `class` is called in a report.
@@ -216,6 +270,18 @@ impl Specification {
     pub(crate) fn plainest(&self, symbol: Symbol) -> Symbol {
         self.plainest[symbol.index()]
     }
+}
+
+fn steer(scope: Option<&Scope>, word: &[Symbol], max_length: usize) -> Vec<Symbol> {
+    match scope {
+        Some(scope) => scope.steer(word, max_length),
+        None => word[..word.len().min(max_length)].to_vec(),
+    }
+}
+
+/// The outputs of a model whose classes nothing names.
+fn unnamed(classes: usize) -> Vec<Output> {
+    if classes == 2 { verdicts() } else { numbered(classes) }
 }
 
 fn verdicts() -> Vec<Output> {

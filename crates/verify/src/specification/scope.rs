@@ -3,6 +3,7 @@
 use autex_automata::{Dfa, State, Symbol, Word};
 
 /// The words that are worth asking about.
+#[derive(Clone)]
 pub(crate) struct Scope {
     pub(crate) words: Dfa,
     /// For each state, how many symbols it takes to reach such a word.
@@ -20,6 +21,11 @@ impl Scope {
     pub(crate) fn shortest(&self) -> Option<usize> {
         let firsts = self.words.successors(State::START).iter();
         firsts.filter_map(|first| self.distances[first.index()]).min().map(|rest| rest + 1)
+    }
+
+    /// How many more symbols `prefix` needs to be a word of the scope.
+    pub(super) fn distance_after(&self, prefix: &[Symbol]) -> usize {
+        self.distance(self.words.walk(State::START, prefix))
     }
 
     /// A word of the scope that is much like `word`, and has at most `max_length` symbols if any

@@ -1,138 +1,17 @@
-//! `autex audit`
-
-use std::path::PathBuf;
+//! What `autex audit` prints.
 
 use autex_automata::Alphabet;
 use autex_search::Stop;
 
-use crate::cli::model_args::ModelArgs;
-use crate::cli::output::{counted, print, print_json, spinner, subject};
-use crate::cli::session::{Failure, Session, Status};
-use crate::cli::specification_args::SpecificationArgs;
-use crate::cli::word_args::WordArgs;
-use crate::files::{FileError, read_words, write_atomically};
-use crate::{
-    Audit, AuditError, AuditOptions, FileFormat, HtmlReport, Output, OutputFormat, Provisos,
-    Verdict, Violation, ViolationKind, abbreviate,
-};
-
-const EXAMPLES: &str = "\
-Examples:
-  autex audit net.pt --alphabet 01 --regex '(10)*'
-  autex audit net.safetensors --spec target.dot --max-length 50 --json
-  autex audit net.safetensors --spec target.dot -o audit.html    each violation with its path
-  autex audit net.safetensors --regex '.*@.*' --only false-accept
-  autex audit net.safetensors --near flagged.txt --within '.*\\.com'";
+use crate::cli::output::{counted, percent, quoted, table};
+use crate::verify::{ErrorRate, LengthError, WrongMove};
+use crate::{Audit, Output, Provisos, Verdict, Violation, ViolationKind, abbreviate};
 
 const EDITED_WORDS_SHOWN: usize = 10;
-
 const WORDS_SHOWN_FOR_A_KIND: usize = 3;
+const MOVES_SHOWN: usize = 30;
 
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
-#[command(group = clap::ArgGroup::new("question").args(["regex", "spec", "near"]).required(true).multiple(true))]
-pub(super) struct Args {
-    /// A checkpoint
-    #[arg(required_unless_present = "command")]
-    network: Option<PathBuf>,
-    #[command(flatten)]
-    specification: SpecificationArgs,
-    /// Find the fewest edits that flip the verdict on each of these words, or that break the
-    /// specification if there is one
-    #[arg(long, value_name = "FILE")]
-    near: Option<PathBuf>,
-    /// The most edits of a word of --near
-    #[arg(long, value_name = "N", requires = "near", default_value_t = AuditOptions::default().max_edits)]
-    max_edits: usize,
-    /// Write a report in .html, or the violations in .json (repeatable)
-    #[arg(short, long, value_name = "FILE")]
-    output: Vec<PathBuf>,
-    /// The longest word that counts
-    #[arg(long, value_name = "N", default_value_t = AuditOptions::default().max_length)]
-    max_length: usize,
-    /// How many rounds of fresh words to try, unless one finds a violation
-    #[arg(long, value_name = "N", default_value_t = AuditOptions::default().rounds)]
-    rounds: usize,
-    #[command(flatten)]
-    words: WordArgs,
-    #[command(flatten)]
-    model: ModelArgs,
-}
-
-pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
-    for path in &args.output {
-        if !matches!(
-            OutputFormat::of(path),
-            Ok(OutputFormat::Html | OutputFormat::Automaton(FileFormat::Json))
-        ) {
-            return Err(FileError::new(path, "an audit is saved as .html or .json").into());
-        }
-        session.inputs.check_output(path)?;
-    }
-    let mut model = args.model.open(args.network.as_deref(), session)?;
-    let alphabet = model.alphabet();
-    let specification = args.specification.specification(alphabet)?;
-    let mut options = AuditOptions::default();
-    options.only = args.specification.only;
-    options.within = args.specification.within(alphabet)?;
-    if let Some(path) = &args.near {
-        options.near = read_words(path, alphabet)?;
-        if options.near.is_empty() {
-            return Err(FileError::new(path, "the file holds no word").into());
-        }
-    }
-    options.max_edits = args.max_edits;
-    options.words = args.words.hints(alphabet)?;
-    options.words.extend(args.words.words(alphabet)?.iter());
-    options.max_length = args.max_length;
-    options.rounds = args.rounds;
-    options.seed = session.seed;
-    options.deadline = session.search();
-
-    let progress = spinner("searching for violations".into());
-    let audit = match &specification {
-        Some(specification) => crate::audit(&mut model, specification, &options),
-        None => crate::audit_near(&mut model, &options),
-    };
-    progress.finish_and_clear();
-    let mut audit = match audit {
-        Err(AuditError::NoVerdict(unfinished)) => *unfinished,
-        audit => audit?,
-    };
-    audit.provisos.within.clone_from(&args.specification.within);
-
-    // Neither the files nor the summary may be lost because the other could not be written.
-    let subject = args.network.as_deref().map(subject).unwrap_or_default();
-    let save = |path: &PathBuf| match OutputFormat::of(path)? {
-        OutputFormat::Html => specification
-            .as_ref()
-            .map_or_else(
-                || HtmlReport::of_edits(&audit),
-                |given| HtmlReport::of_audit(&audit, given),
-            )
-            .named(&subject)
-            .against(args.specification.name())
-            .with_model(&mut model)
-            .within(session.closing())
-            .save(path),
-        _ => write_atomically(path, format!("{:#}\n", audit.to_json())),
-    };
-    let saved = args.output.iter().map(save).fold(Ok(()), Result::and);
-    if session.json {
-        print_json(&audit.to_json())?
-    } else {
-        print(summary(&audit))?
-    }
-    saved?;
-    match (audit.stop, audit.verdict) {
-        (Stop::Failed(cause), _) => Err(cause.into()),
-        (_, Verdict::Violated) => Ok(Status::Found),
-        (_, Verdict::NoneFound) => Ok(Status::Done),
-        (_, Verdict::Undecided) => Ok(Status::Undecided),
-    }
-}
-
-fn summary(audit: &Audit) -> String {
+pub(super) fn summary(audit: &Audit) -> String {
     let proviso = match audit.provisos.is_numbered {
         true => {
             ", if the network's inputs are the specification's symbols in the order of their \
@@ -149,12 +28,25 @@ fn summary(audit: &Audit) -> String {
     };
     let mut text = match audit.violations().count() {
         0 if audit.verdict == Verdict::Undecided => {
-            let advice = if audit.stop == Stop::TimeLimit { "; raise --time" } else { "" };
+            let advice = match audit.stop {
+                Stop::TimeLimit => "; raise --time",
+                Stop::Budget => "; raise --max-queries",
+                _ => "",
+            };
             let task = match audit.near_counts {
                 Some(_) => "try every word",
                 None => "finish its first round",
             };
             format!("No verdict: the audit could not {task}{advice}\n")
+        }
+        0 if !audit.moves.is_empty() => {
+            format!(
+                "No whole word was found to be a {noun}{place}, but single moves are wrong{proviso}\n"
+            )
+        }
+        0 if audit.exact_error.is_some_and(|all| all.wrong == 0) => {
+            let longest = counted(audit.longest_word, "symbol");
+            format!("There is no {noun} of up to {longest}{place}{proviso}\n")
         }
         0 => format!("No {noun} found{place}{proviso}\n"),
         _ if audit.near_counts.is_some() => edited_words(audit, proviso),
@@ -169,6 +61,8 @@ fn summary(audit: &Audit) -> String {
             )
         }
     };
+    text += &moves(&audit.alphabet, &audit.moves);
+    text += &errors(audit);
     if let Some(counts) = audit.near_counts {
         text += &format!("\n{counts}\n");
     }
@@ -186,6 +80,7 @@ fn summary(audit: &Audit) -> String {
     }
     let ending = match audit.stop {
         Stop::TimeLimit => ", until the time limit",
+        Stop::Budget => ", until the limit on queries",
         Stop::Interrupted => ", until interrupted",
         Stop::Failed(_) => ", until the model failed",
         _ => "",
@@ -198,6 +93,77 @@ fn summary(audit: &Audit) -> String {
     text +=
         &format!("\nChecked {words} of up to {longest}{threshold} in {seconds:.2} s{ending}.\n");
     text + &provisos(&audit.provisos)
+}
+
+fn moves(alphabet: &Alphabet, moves: &[WrongMove]) -> String {
+    if moves.is_empty() {
+        return String::new();
+    }
+    let header = ["state", "symbol", "", "probability", "after"].map(String::from);
+    let row = |wrong: &WrongMove| {
+        let probability = match wrong.probability {
+            small @ ..1e-3 => format!("{small:.1e}"),
+            probability => format!("{probability:.3}"),
+        };
+        let [state, symbol] =
+            [&wrong.state, &wrong.name].map(|name| name.escape_debug().to_string());
+        [state, symbol, wrong.error().into(), probability, quoted(alphabet, &wrong.prefix)]
+    };
+    let rows = table([header].into_iter().chain(moves.iter().take(MOVES_SHOWN).map(row)));
+    let rest = match moves.len().saturating_sub(MOVES_SHOWN) {
+        0 => String::new(),
+        more => format!("  and {more} more, in --json\n"),
+    };
+    let count = counted(moves.len(), "wrong move");
+    format!("\n{count}, by the specification's state and the symbol\n{rows}{rest}")
+}
+
+/// How often the network is wrong: on all words, on the user's, and by length.
+fn errors(audit: &Audit) -> String {
+    let interval = |rate: &ErrorRate| match (rate.is_exact, rate.interval.map(percent)) {
+        (true, _) => "exact".into(),
+        (false, [low, high]) => format!("{low} to {high}"),
+    };
+    let mut text = String::new();
+    if let Some(ErrorRate { words, wrong, .. }) = audit.exact_error {
+        let words = counted(words, "word");
+        text += &format!(
+            "Every word that counts was tried, so this is exact: {wrong} wrong of {words}.\n"
+        );
+    }
+    if let Some(rate) = &audit.error_on_words {
+        let words = rate.words;
+        let share = percent(rate.error);
+        let wrong = rate.wrong;
+        text += &format!(
+            "Of your words, it is wrong on {wrong} of {words}: {share} ({}).\n",
+            interval(rate)
+        );
+    }
+    let measured = &audit.error_by_length;
+    if let Some(shortest) = audit.shortest().filter(|_| !measured.is_empty()) {
+        let length = counted(shortest.word.len(), "symbol");
+        text += &format!("The shortest violation found has {length}.\n");
+        if measured.iter().all(|row| row.rate.wrong == 0) {
+            let words =
+                counted(measured.iter().map(|row| row.rate.words).sum::<usize>(), "typical word");
+            text += &format!(
+                "Violations are rare: it is right on all {words} that were drawn to measure it.\n"
+            );
+        } else {
+            let header = ["length", "words", "error", "95% interval"].map(String::from);
+            let row = |&LengthError { min_length, length, ref rate, .. }| {
+                let lengths = match min_length < length {
+                    true => format!("{min_length} to {length}"),
+                    false => length.to_string(),
+                };
+                [lengths, rate.words.to_string(), percent(rate.error), interval(rate)]
+            };
+            text += "\nError by length, on about as many words of each class\n";
+            text += &table([header].into_iter().chain(measured.iter().map(row)));
+        }
+    }
+    if text.is_empty() { text } else { format!("\n{text}") }
 }
 
 fn kind(alphabet: &Alphabet, kind: &ViolationKind) -> String {
@@ -251,18 +217,18 @@ fn edited_words(audit: &Audit, proviso: &str) -> String {
 }
 
 /// Where the network first goes wrong, if that is before the end.
-pub(super) fn departure(violation: &Violation) -> String {
+pub(in crate::cli) fn departure(violation: &Violation) -> String {
     let early = violation.leaves_at.filter(|&length| length < violation.word.len());
     early
         .map(|length| format!("  (first wrong after {})", counted(length, "symbol")))
         .unwrap_or_default()
 }
 
-pub(super) fn provisos(provisos: &Provisos) -> String {
+pub(in crate::cli) fn provisos(provisos: &Provisos) -> String {
     provisos.sentences().join("\n") + "\n"
 }
 
-pub(super) fn verdicts(violation: &Violation) -> String {
+pub(in crate::cli) fn verdicts(violation: &Violation) -> String {
     match &violation.network {
         Output::Verdict(true) => "is wrongly accepted".into(),
         Output::Verdict(false) => "is wrongly rejected".into(),
