@@ -9,6 +9,7 @@ use autex_automata::{Moore, State, Symbol, TableError};
 
 use super::control::{Control, SignedTree};
 use super::increments::Counter;
+use crate::fit::Fit;
 
 /// The penalty for each state of the control.
 const STATE_COST: f64 = 0.3;
@@ -39,9 +40,14 @@ pub(super) struct Candidate {
 
 impl Candidate {
     pub(super) fn new(counters: &[Counter], control: Control, sample: &SignedTree) -> Self {
-        let errors = sample.errors(&control) as f64 / sample.weight() as f64;
-        let guards = guards(&control.targets, control.sign_patterns, counters.len())
-            + guards(&control.outputs, control.sign_patterns, counters.len());
+        Self::from_fit(counters, sample.corpus.judged(control), sample)
+    }
+
+    fn from_fit(counters: &[Counter], fit: Fit, sample: &SignedTree) -> Self {
+        let control = fit.table;
+        let errors = fit.errors as f64 / sample.weight() as f64;
+        let guards = guards(&control.targets, control.contexts, counters.len())
+            + guards(&control.outputs, control.contexts, counters.len());
         let charged_guards = (guards as f64).min(GUARD_ROOT_FACTOR * (guards as f64).sqrt());
         let guard_cost = GUARD_COST * charged_guards;
         let error_cost = (errors + NOISE).ln() - exactness_bonus(errors) + ERROR_COST * errors;
@@ -50,9 +56,8 @@ impl Candidate {
     }
 
     /// As [`new`](Self::new), with the outputs that `sample` votes for.
-    pub(super) fn voted(counters: &[Counter], mut control: Control, sample: &SignedTree) -> Self {
-        sample.vote(&mut control);
-        Self::new(counters, control, sample)
+    pub(super) fn voted(counters: &[Counter], control: Control, sample: &SignedTree) -> Self {
+        Self::from_fit(counters, sample.corpus.voted(control), sample)
     }
 
     /// Whether it is so plain and so faithful that other counters are not worth a search. With many
@@ -78,7 +83,7 @@ impl Candidate {
     /// `control`, fitted to `sample` and made as simple as it is worth.
     pub(super) fn polished(counters: &[Counter], control: Control, sample: &SignedTree) -> Self {
         let simplified = |control| Self::new(counters, control, sample).simplified(sample);
-        let plain = simplified(sample.descend(control).control);
+        let plain = simplified(sample.descend(control).table);
         let eager = sample.giving_up_early(&plain.control).map(simplified);
         eager.filter(|eager| eager.cost <= plain.cost).unwrap_or(plain)
     }
@@ -86,14 +91,15 @@ impl Candidate {
     /// Makes each transition and output test as few counters as are worth their cost. That also
     /// settles the entries which the sample never reaches.
     fn simplified(mut self, sample: &SignedTree) -> Self {
-        let sign_patterns = self.control.sign_patterns;
+        let sign_patterns = self.control.contexts;
         let count = self.counters.len();
         // A subset of the counters is a mask, and the smallest are tried first.
         let mut subsets: Vec<usize> = (0..1 << count).collect();
         subsets.sort_by_key(|subset| subset.count_ones());
 
         // A row has the targets of one state and symbol. Each votes for itself as often as it is used.
-        for (row, usage) in sample.usage(&self.control).chunks(sign_patterns).enumerate() {
+        let usage = sample.corpus.usage(&sample.corpus.judged(self.control.clone()));
+        for (row, usage) in usage.chunks(sign_patterns).enumerate() {
             let mut votes = vec![vec![0; self.control.states()]; sign_patterns];
             for (pattern, &target) in
                 self.control.targets[row * sign_patterns..][..sign_patterns].iter().enumerate()
@@ -105,7 +111,7 @@ impl Candidate {
                 let winners = winners(&votes, subset, count)
                     .unwrap_or(vec![targets[0].into(); sign_patterns]);
                 for (target, winner) in targets.iter_mut().zip(winners) {
-                    *target = winner as u8;
+                    *target = winner as u16;
                 }
             });
         }
@@ -147,8 +153,8 @@ impl Candidate {
 
     /// The control, run beside the phases of each counter.
     pub(super) fn automaton(&self) -> Result<CounterAutomaton, TableError> {
-        let Control { sign_patterns, letters, targets, outputs } = &self.control;
-        let next = |&(state, mut phases): &(u8, [State; MAX_COUNTERS]), letter: Symbol| {
+        let Control { contexts: sign_patterns, letters, targets, outputs } = &self.control;
+        let next = |&(state, mut phases): &(u16, [State; MAX_COUNTERS]), letter: Symbol| {
             for (phase, counter) in phases.iter_mut().zip(&self.counters) {
                 *phase = counter.phases.next(*phase, Symbol::new(letter.index() / sign_patterns));
             }

@@ -1,12 +1,12 @@
-//! A local search for the control: transitions move to better targets, and states split and merge.
-
-use std::cmp::Reverse;
+//! The order in which a control takes the [steps of local search](crate::fit). It has few states, so
+//! it grows and shrinks by one at a time, and tries several ways to do so.
 
 use autex_automata::{Deadline, ModelError};
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
 use super::control::{Control, SignedTree};
+use crate::fit::{Costs, Fit};
 
 /// A further state that keeps more than this percentage of the errors is a stall. The control stops
 /// growing after two stalls in a row.
@@ -27,15 +27,6 @@ const RESTARTS: usize = 2;
 const LONGEST_DESCENT: usize = 40;
 /// How many moves a step tries one by one, if they fail together.
 const SINGLE_MOVES: usize = 12;
-/// Shares are multiplied by this, so that they can be sorted as whole numbers.
-const FIXED_POINT: u64 = 256;
-
-/// A control, with the weight of its errors.
-#[derive(Clone)]
-pub(super) struct Fit {
-    pub(super) control: Control,
-    pub(super) errors: u64,
-}
 
 impl SignedTree {
     /// The best control found of each size that `start` leads to. `fewest_errors` has the fewest errors so
@@ -50,14 +41,14 @@ impl SignedTree {
         let mut front = vec![self.descend(start)];
         let mut stalls = 0;
         while let Some(last) = front.last() {
-            let states = last.control.states();
+            let states = last.table.states();
             let Some([fewest, _, ..]) = fewest_errors.get_mut(states - 1..) else { break };
             *fewest = last.errors.min(*fewest);
             if last.errors == 0 || (states >= MIN_STATES_TO_ABANDON && last.errors > 2 * *fewest) {
                 break;
             }
             deadline.check()?;
-            let larger = self.grow(&last.control, rng);
+            let larger = self.grow(last, rng);
             stalls = if 100 * larger.errors > STALL_PERCENT * last.errors { stalls + 1 } else { 0 };
             front.push(larger);
             if stalls == 2 {
@@ -66,7 +57,7 @@ impl SignedTree {
         }
         // A split that was no help at first is often undone by a merge later.
         let mut at = front.len() - 1;
-        while let Some(smaller) = self.shrink(&front[at].control) {
+        while let Some(smaller) = self.shrink(&front[at]) {
             deadline.check()?;
             if at > 0 {
                 at -= 1;
@@ -84,7 +75,7 @@ impl SignedTree {
 
     /// Redirects transitions until no move saves an error.
     pub(super) fn descend(&self, control: Control) -> Fit {
-        let mut fit = self.with_voted_outputs(control);
+        let mut fit = self.corpus.voted(control);
         for _ in 0..LONGEST_DESCENT {
             if !self.improve(&mut fit, SINGLE_MOVES) {
                 break;
@@ -97,122 +88,114 @@ impl SignedTree {
     /// word then fails at the symbol that is at fault, which reads better than failing later.
     pub(super) fn giving_up_early(&self, control: &Control) -> Option<Control> {
         let sink = control.sink()?;
-        let gains = self.gains(control);
+        let fit = self.corpus.judged(control.clone());
+        let costs = self.costs(&fit);
         let mut eager = control.clone();
-        for (target, gains) in eager.targets.iter_mut().zip(gains.chunks(control.states())) {
-            *target = if gains[usize::from(sink)] >= 0 { sink } else { *target };
+        for (transition, target) in eager.targets.iter_mut().enumerate() {
+            if costs.of_targets(transition).any(|(cost, state)| state == sink && cost <= 0) {
+                *target = sink;
+            }
         }
         Some(eager)
     }
 
-    /// `control` with the outputs that most of the sample has, and the errors that remain.
-    fn with_voted_outputs(&self, mut control: Control) -> Fit {
-        Fit { errors: self.vote(&mut control), control }
+    fn costs<'a>(&'a self, fit: &'a Fit) -> Costs<'a> {
+        let mut costs = Costs::new(&self.corpus, fit);
+        costs.add(1..self.corpus.places.len());
+        costs
     }
 
-    /// Tries the promising moves together, then fewer of them, then `singles` of them alone.
+    /// Tries the promising moves together, and then up to `singles` of them alone.
     fn improve(&self, fit: &mut Fit, singles: usize) -> bool {
         if fit.errors == 0 {
             return false;
         }
-        let gains = self.gains(&fit.control);
-        let best = |(transition, gains): (usize, &[i64])| {
-            let (gain, target) = gains.iter().copied().zip(0_u8..).max()?;
-            (gain > 0).then_some((Reverse(gain), transition, target))
+        let costs = self.costs(fit);
+        let best_move = |transition: usize| {
+            let (cost, target) = costs.of_targets(transition).min()?;
+            (cost < 0).then_some((cost, (transition, target)))
         };
-        let mut moves: Vec<_> =
-            gains.chunks(fit.control.states()).enumerate().filter_map(best).collect();
-        moves.sort_unstable();
-        let mut attempt = |moves: &[(Reverse<i64>, usize, u8)]| {
-            let mut control = fit.control.clone();
-            moves.iter().for_each(|&(_, transition, target)| control.targets[transition] = target);
-            let moved = self.with_voted_outputs(control);
-            let is_better = moved.errors < fit.errors;
-            if is_better {
-                *fit = moved;
-            }
-            is_better
-        };
-        let counts = std::iter::successors(Some(moves.len()), |count| Some(count / 3));
-        if counts.take_while(|&count| count > 1).any(|count| attempt(&moves[..count])) {
+        let mut ranked = Vec::from_iter((0..fit.table.targets.len()).filter_map(best_move));
+        ranked.sort_unstable();
+        let moves = Vec::from_iter(ranked.into_iter().map(|(_, gainful)| gainful));
+        if self.corpus.try_moves(fit, &moves) {
             return true;
         }
+        // The first has been tried alone already.
         let mut has_improved = false;
-        for single in moves.chunks(1).take(singles) {
-            has_improved |= attempt(single);
+        for single in moves.chunks(1).take(singles).skip(1) {
+            has_improved |= self.corpus.try_moves(fit, single);
         }
         has_improved
     }
 
     /// The best control found that has one state more.
-    fn grow(&self, control: &Control, rng: &mut impl Rng) -> Fit {
+    fn grow(&self, smaller: &Fit, rng: &mut impl Rng) -> Fit {
+        let control = &smaller.table;
         // Each way to add a state gets one step of descent, which shows the promising ones.
         let mut screened = Vec::new();
-        for larger in self.ways_to_grow(control, rng) {
-            let mut fit = self.with_voted_outputs(larger);
+        for larger in self.ways_to_grow(smaller, rng) {
+            let mut fit = self.corpus.voted(larger);
             self.improve(&mut fit, 1);
             screened.push(fit);
         }
         screened.sort_by_key(|fit| fit.errors);
         let mut starts =
-            Vec::from_iter(screened.into_iter().take(FULL_DESCENTS).map(|fit| fit.control));
+            Vec::from_iter(screened.into_iter().take(FULL_DESCENTS).map(|fit| fit.table));
 
         let states = control.states();
         if states < LARGEST_RESTART {
             for _ in 0..RESTARTS {
                 let mut fresh = control.with_sink(0);
-                for row in fresh.targets.chunks_mut(control.sign_patterns) {
-                    row.fill(rng.random_range(0..=states as u8));
+                for row in fresh.targets.chunks_mut(control.contexts) {
+                    row.fill(rng.random_range(0..=states as u16));
                 }
                 starts.push(fresh);
             }
         }
         let best = starts.into_iter().map(|start| self.descend(start)).min_by_key(|fit| fit.errors);
-        self.aligned(best.unwrap_or_else(|| self.with_voted_outputs(control.with_sink(0))))
+        self.aligned(best.unwrap_or_else(|| self.corpus.voted(control.with_sink(0))))
     }
 
     /// Controls with one state more: splits where errors follow, random splits, sinks and parities.
-    fn ways_to_grow(&self, control: &Control, rng: &mut impl Rng) -> Vec<Control> {
-        let usage = self.usage(control);
-        let errors = self.errors_after(control);
-        // A transition is suspect if errors follow it often, and on a large share of its uses.
-        let mut suspects = Vec::from_iter((0..usage.len()).filter(|&at| errors[at] > 0));
-        suspects.sort_by_cached_key(|&at| {
-            Reverse(errors[at] * errors[at] * FIXED_POINT / (errors[at] + usage[at]))
-        });
+    fn ways_to_grow(&self, fit: &Fit, rng: &mut impl Rng) -> Vec<Control> {
+        let control = &fit.table;
+        let usage = self.corpus.usage(fit);
+        let mut suspects = self.corpus.suspects(fit, &usage);
+        suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
         let aimed = suspects.into_iter().take(AIMED_SPLITS);
-        let mut ways = Vec::from_iter(aimed.map(|at| control.split(&[at], false)));
+        let mut ways = Vec::from_iter(aimed.map(|(_, at)| control.with_split(&[at], false)));
 
         let incoming_groups = control.incoming_groups(&usage);
         let splits = Vec::from_iter(
             incoming_groups.iter().flat_map(|group| [(group, false), (group, true)]),
         );
         let random = splits.sample(rng, RANDOM_SPLITS);
-        ways.extend(random.map(|&(group, keeps_loops)| control.split(group, keeps_loops)));
+        ways.extend(random.map(|&(group, keeps_loops)| control.with_split(group, keeps_loops)));
 
         ways.extend((0..2).map(|class| control.with_sink(class)));
         if control.states() == 1 {
             ways.extend(
-                (0..control.letters / control.sign_patterns)
-                    .map(|symbol| control.with_parity(symbol)),
+                (0..control.letters / control.contexts).map(|symbol| control.with_parity(symbol)),
             );
         }
         ways
     }
 
     /// The best control with two of its states merged.
-    pub(super) fn shrink(&self, control: &Control) -> Option<Fit> {
-        let usage = self.usage(control);
-        self.best_of(control.pairs().map(|pair| control.merged(&usage, pair)))
+    pub(super) fn shrink(&self, fit: &Fit) -> Option<Fit> {
+        let control = &fit.table;
+        let usage = self.corpus.usage(fit);
+        self.best_of(control.pairs().map(|pair| control.with_merge(&usage, pair)))
             .map(|merged| self.aligned(merged))
     }
 
     /// Renames states on one side of zero, while that saves a twentieth of the errors.
     fn aligned(&self, mut fit: Fit) -> Fit {
-        let regions = fit.control.regions();
+        let regions = fit.table.regions();
         let signs_after = &self.commonest_signs_after();
         while fit.errors > 0 {
-            let control = &fit.control;
+            let control = &fit.table;
             let renamings = regions.iter().flat_map(|region| {
                 control.pairs().map(move |pair| control.renamed(pair, region, signs_after))
             });
@@ -226,11 +209,11 @@ impl SignedTree {
 
     /// The best of `controls`, after the few most promising have had a descent.
     fn best_of(&self, controls: impl Iterator<Item = Control>) -> Option<Fit> {
-        let mut fits: Vec<Fit> = controls.map(|control| self.with_voted_outputs(control)).collect();
+        let mut fits: Vec<Fit> = controls.map(|control| self.corpus.voted(control)).collect();
         fits.sort_by_key(|fit| fit.errors);
         fits.into_iter()
             .take(FULL_DESCENTS)
-            .map(|fit| self.descend(fit.control))
+            .map(|fit| self.descend(fit.table))
             .min_by_key(|fit| fit.errors)
     }
 }

@@ -61,9 +61,9 @@ pub enum Scope {
 pub struct CounterLearner {
     config: CounterLearnerConfig,
     /// A small sample with every counterexample so far, on which controls are searched.
-    core: PrefixTree,
+    small_sample: PrefixTree,
     /// All the words, which were not chosen for their errors. Candidates are weighed on these.
-    whole: PrefixTree,
+    full_sample: PrefixTree,
     best: Option<(Candidate, CounterAutomaton)>,
     work_left: u64,
     rng: Pcg64Mcg,
@@ -79,8 +79,8 @@ impl CounterLearner {
     ) -> Self {
         let tree = PrefixTree::new(symbols, empty_class, config.short_length);
         Self {
-            core: tree.clone(),
-            whole: tree,
+            small_sample: tree.clone(),
+            full_sample: tree,
             best: None,
             work_left: config.max_work.max(1),
             rng: Pcg64Mcg::seed_from_u64(seed),
@@ -111,8 +111,8 @@ impl CounterLearner {
 
     /// Drops the words that it has read.
     pub fn forget_words(&mut self) {
-        self.core.clear();
-        self.whole.clear();
+        self.small_sample.clear();
+        self.full_sample.clear();
     }
 
     /// Drops the hypothesis, so that the next search starts afresh.
@@ -120,14 +120,14 @@ impl CounterLearner {
         self.best = None;
     }
 
-    /// Reads new words, whose prefixes are labelled too. The first `core_words` of them join the
+    /// Reads new words, whose prefixes are labelled too. The first `small_words` of them join the
     /// small sample on which controls are searched, and so do the shortest errors of the hypothesis.
     /// Returns whether it erred, and if so whether on a short word.
     ///
     /// # Errors
     /// If a word is not over the alphabet, or that has more than 64 symbols.
-    pub fn read(&mut self, sample: &Sample, core_words: usize) -> Result<Errors, ModelError> {
-        let symbols = self.core.symbols;
+    pub fn read(&mut self, sample: &Sample, small_words: usize) -> Result<Errors, ModelError> {
+        let symbols = self.small_sample.symbols;
         if symbols > MOST_SYMBOLS {
             return Err(ModelError::BadInput(format!(
                 "counters are learned over at most {MOST_SYMBOLS} symbols, and not {symbols}; group them first"
@@ -136,9 +136,9 @@ impl CounterLearner {
         ModelError::check_symbols(sample.words().symbols(), symbols)?;
         let mut errors = Vec::new();
         for (number, trace) in sample.traces().enumerate() {
-            self.whole.add(trace.word, trace.labels);
-            if number < core_words {
-                self.core.add(trace.word, trace.labels);
+            self.full_sample.add(trace.word, trace.labels);
+            if number < small_words {
+                self.small_sample.add(trace.word, trace.labels);
             }
             let Some(hypothesis) = self.hypothesis() else { continue };
             let mut first_error = None;
@@ -151,7 +151,7 @@ impl CounterLearner {
         errors.sort_by_key(|&(word, _)| (word.len(), word));
         errors.dedup_by_key(|&mut (word, _)| word);
         for (word, labels) in errors.iter().take(self.config.max_counterexamples) {
-            self.core.add(word, labels);
+            self.small_sample.add(word, labels);
         }
         Ok(match errors.first() {
             None => Errors::None,
@@ -171,8 +171,8 @@ impl CounterLearner {
         let may_search = scope == Scope::Counters && self.work_left > 0;
         let max_states = config.max_states.clamp(1, MOST_STATES);
         let mut selection = Selection::new(
-            &self.core,
-            &self.whole,
+            &self.small_sample,
+            &self.full_sample,
             max_states,
             config,
             deadline,
@@ -197,7 +197,7 @@ impl CounterLearner {
         let has_gained = best.as_ref().is_some_and(is_clear_gain);
         if let Some(best) = best {
             let automaton =
-                best.automaton().map_err(|error| ModelError::Failed(error.to_string()))?;
+                best.automaton().map_err(|error| ModelError::BadInput(error.to_string()))?;
             self.best = Some((best, automaton));
         }
         match result {

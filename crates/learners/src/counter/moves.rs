@@ -9,8 +9,8 @@ impl Control {
     /// With a further state, which is never left and not yet entered.
     pub(super) fn with_sink(&self, class: Class) -> Self {
         let mut grown = self.clone();
-        grown.targets.extend(vec![self.states() as u8; self.letters]);
-        grown.outputs.extend(vec![class; self.sign_patterns]);
+        grown.targets.extend(vec![self.states() as u16; self.letters]);
+        grown.outputs.extend(vec![class; self.contexts]);
         grown
     }
 
@@ -18,18 +18,18 @@ impl Control {
     pub(super) fn with_parity(&self, symbol: usize) -> Self {
         let mut grown = self.with_sink(0);
         for (targets, other) in grown.targets.chunks_mut(self.letters).zip([1, 0]) {
-            targets[symbol * self.sign_patterns..][..self.sign_patterns].fill(other);
+            targets[symbol * self.contexts..][..self.contexts].fill(other);
         }
         grown
     }
 
     /// The sets of transitions in use that share a target, and also a symbol, signs or a source.
     pub(super) fn incoming_groups(&self, usage: &[u64]) -> Vec<Vec<usize>> {
-        let &Self { sign_patterns, letters, .. } = self;
-        let symbol_of = |at: usize| at % letters / sign_patterns;
-        let signs_of = |at: usize| at % sign_patterns;
+        let &Self { contexts, letters, .. } = self;
+        let symbol_of = |at: usize| at % letters / contexts;
+        let signs_of = |at: usize| at % contexts;
         let source_of = |at: usize| at / letters;
-        let source_and_symbol_of = |at: usize| at / sign_patterns;
+        let source_and_symbol_of = |at: usize| at / contexts;
         let keys: [&dyn Fn(usize) -> usize; 4] =
             [&symbol_of, &signs_of, &source_of, &source_and_symbol_of];
         let mut groups: Vec<Vec<usize>> = Vec::new();
@@ -45,38 +45,25 @@ impl Control {
         groups
     }
 
-    /// With a copy of the state that the transitions of `group` lead to, for them alone. The copy
-    /// either goes back to the original at once, or keeps its loops to itself.
-    pub(super) fn split(&self, group: &[usize], keeps_loops: bool) -> Self {
-        let state = self.targets[group[0]];
-        let copy = self.states() as u8;
-        let mut split = self.clone();
-        let own = usize::from(state);
-        group.iter().for_each(|&at| split.targets[at] = copy);
-        let row = if keeps_loops { &self.targets } else { &split.targets };
-        let looped = |&to: &u8| if keeps_loops && to == state { copy } else { to };
-        let row: Vec<u8> = row[own * self.letters..][..self.letters].iter().map(looped).collect();
-        split.targets.extend(row);
-        split.outputs.extend_from_within(own * self.sign_patterns..(own + 1) * self.sign_patterns);
-        split
+    /// With the transitions of `group` [split](Self::split) off.
+    pub(super) fn with_split(&self, group: &[usize], keeps_loops: bool) -> Self {
+        let mut grown = self.clone();
+        grown.split(group, keeps_loops);
+        grown
     }
 
     /// With two states as one, which follows the busier of them on each letter.
-    pub(super) fn merged(&self, usage: &[u64], (kept, gone): (usize, usize)) -> Self {
-        let &Self { sign_patterns, letters, .. } = self;
+    pub(super) fn with_merge(&self, usage: &[u64], (kept, gone): (usize, usize)) -> Self {
+        let letters = self.letters;
         let mut merged = self.clone();
         for (ours, theirs) in (kept * letters..).zip(gone * letters..).take(letters) {
             if usage[theirs] > usage[ours] {
                 merged.targets[ours] = self.targets[theirs];
             }
         }
-        merged.targets.drain(gone * letters..(gone + 1) * letters);
-        merged.outputs.drain(gone * sign_patterns..(gone + 1) * sign_patterns);
-        for target in &mut merged.targets {
-            let old = usize::from(*target);
-            *target = if old == gone { kept } else { old - usize::from(old > gone) } as u8;
-        }
-        merged
+        let mut heirs = Vec::from_iter(0..self.states() as u16);
+        heirs[gone] = kept as u16;
+        merged.merged(&heirs)
     }
 
     /// With two states swapped wherever the signs lie in `region`. Words stay on one side of zero for
@@ -89,17 +76,15 @@ impl Control {
         signs_after: &[usize],
     ) -> Self {
         let mut renamed = self.clone();
-        for letter in (0..self.letters).filter(|letter| region[letter % self.sign_patterns]) {
+        for letter in (0..self.letters).filter(|letter| region[letter % self.contexts]) {
             renamed.targets.swap(p * self.letters + letter, q * self.letters + letter);
         }
-        for pattern in (0..self.sign_patterns).filter(|&pattern| region[pattern]) {
-            renamed
-                .outputs
-                .swap(p * self.sign_patterns + pattern, q * self.sign_patterns + pattern);
+        for pattern in (0..self.contexts).filter(|&pattern| region[pattern]) {
+            renamed.outputs.swap(p * self.contexts + pattern, q * self.contexts + pattern);
         }
         for (target, &signs) in renamed.targets.iter_mut().zip(signs_after.iter().cycle()) {
             if region[signs] && [p, q].contains(&usize::from(*target)) {
-                *target = (p + q) as u8 - *target;
+                *target = (p + q) as u16 - *target;
             }
         }
         renamed
@@ -108,7 +93,7 @@ impl Control {
     /// The sets of signs in which no, one or two counters are on a given side of zero.
     pub(super) fn regions(&self) -> Vec<Vec<bool>> {
         let counters =
-            (0..MAX_COUNTERS).take_while(|&count| Signs::count(count) < self.sign_patterns).count();
+            (0..MAX_COUNTERS).take_while(|&count| Signs::count(count) < self.contexts).count();
         let given = |side: Signs| (0..counters).filter(move |&counter| side.of(counter) != 0);
         let region = |side: Signs| {
             Signs::all(counters)

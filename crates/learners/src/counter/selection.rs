@@ -325,7 +325,7 @@ impl<'a> Selection<'a> {
             self.rng,
         )?;
         let mut front = Vec::from_iter(
-            fits.into_iter().map(|fit| Candidate::voted(counters, fit.control, &full_sample)),
+            fits.into_iter().map(|fit| Candidate::voted(counters, fit.table, &full_sample)),
         );
         front.sort_by(|a, b| a.cost.total_cmp(&b.cost));
 
@@ -349,7 +349,8 @@ impl<'a> Selection<'a> {
         if self.small_sample.symbols + 2 <= self.fewest_errors_by_size.len() {
             best = self.try_last_symbol(best, &small_sample, &full_sample)?;
         }
-        *self.work_left = self.work_left.saturating_sub(small_sample.work() + full_sample.work());
+        *self.work_left =
+            self.work_left.saturating_sub(small_sample.corpus.work() + full_sample.corpus.work());
         Ok(best)
     }
 
@@ -367,17 +368,16 @@ impl<'a> Selection<'a> {
             Candidate::voted(&counters, control.clone(), full_sample).errors
                 <= fewest_errors + self.config.nearly_exact
         };
-        let mut control = small_sample.last_symbol();
-        small_sample.vote(&mut control);
+        let control = small_sample.corpus.voted(small_sample.last_symbol()).table;
         let mut next =
             small_sample.giving_up_early(&control).map(|eager| small_sample.descend(eager));
         let mut last_cost = f64::INFINITY;
-        while let Some(fit) = next.take().filter(|fit| is_faithful(&fit.control)) {
+        while let Some(fit) = next.take().filter(|fit| is_faithful(&fit.table)) {
             self.deadline.check()?;
-            let ordered = Candidate::polished(&counters, fit.control, full_sample);
+            let ordered = Candidate::polished(&counters, fit.table, full_sample);
             if ordered.cost < last_cost {
                 last_cost = ordered.cost;
-                next = small_sample.shrink(&ordered.control);
+                next = small_sample.shrink(&small_sample.corpus.judged(ordered.control.clone()));
             }
             best = cheaper(best, ordered);
         }

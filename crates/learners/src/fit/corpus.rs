@@ -1,26 +1,32 @@
-//! A sample laid out for fitting, and a machine's run through it.
+//! A sample laid out for fitting.
 
-use autex_automata::{Class, Moore, State, Symbol};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use autex_automata::Class;
 use autex_words::Sample;
+
+use super::table::Table;
 
 /// The weight of an ordinary word where all classes are as common.
 const UNIT: f64 = 64.0;
 /// The weight of all prefixes that are no ordinary words, as a share of that of the words.
 const PREFIXES: f64 = 0.5;
 
-/// A symbol of a word, and the cost of a wrong class after it.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub(super) symbol: Symbol,
-    pub(super) class: Class,
-    pub(super) weight: u16,
-    pub(super) is_first: bool,
+/// A prefix of a word, and the cost of a wrong class after it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place {
+    /// The place of the prefix that is one letter shorter.
+    pub(crate) parent: u32,
+    pub(crate) letter: u32,
+    pub(crate) class: Class,
+    pub(crate) weight: u32,
+    pub(crate) context: u8,
 }
 
 impl Place {
     #[inline]
-    pub(super) fn loss(self, machine: &Moore, state: State) -> i64 {
-        i64::from(self.weight) * i64::from(machine.output(state) != self.class)
+    pub(super) fn loss(&self, table: &Table, state: u16) -> u32 {
+        self.weight * u32::from(table.output(state, self.context) != self.class)
     }
 }
 
@@ -35,21 +41,15 @@ pub struct Weighting {
     pub accuracy_share: f64,
 }
 
-/// Words end to end. The weights are whole numbers, so that sums do not depend on their order.
+/// The prefixes of some words. The weights are whole numbers, so that sums do not depend on their order.
 pub struct Corpus {
-    pub(super) places: Vec<Place>,
-    pub(super) classes: usize,
-    /// The class and the weight of the empty word.
-    empty_word: (Class, i64),
-}
-
-/// A machine's run through a corpus.
-pub(super) struct Trace {
-    /// The state after each place.
-    pub(super) states: Vec<State>,
-    /// The transition taken at each place: its source times the alphabet's size, plus its symbol.
-    pub(super) transitions: Vec<u32>,
-    pub(super) loss: i64,
+    /// The empty word comes first, and each other prefix after its parent.
+    pub(crate) places: Vec<Place>,
+    pub(crate) classes: usize,
+    /// Whether words share their prefixes. Otherwise they lie end to end.
+    pub(super) is_branching: bool,
+    /// How many steps all passes over it have taken.
+    work: AtomicU64,
 }
 
 impl Corpus {
@@ -70,55 +70,38 @@ impl Corpus {
             let weight =
                 UNIT * (share / ordinary.max(1.0)).min(32.0).powf(1.0 - weighting.accuracy_share);
             [weight, (PREFIXES * UNIT * share / other.max(1.0)).min(weight)]
-                .map(|weight| weight.ceil() as u16)
+                .map(|weight| weight.ceil() as u32)
         };
-        let weights: Vec<[u16; 2]> = counts.iter().map(weigh).collect();
-        let mut places = Vec::with_capacity(sample.size());
+        let weights: Vec<[u32; 2]> = counts.iter().map(weigh).collect();
+        let mut places = Vec::with_capacity(1 + sample.size());
+        places.push(Place { class: empty, ..Place::default() });
         for trace in sample.traces() {
             let prefixes = trace.labels.iter().zip(trace.counts).skip(1);
             for (at, (&symbol, (label, &count))) in trace.word.iter().zip(prefixes).enumerate() {
                 let weight =
                     label.map_or(0, |class| weights[class as usize][usize::from(count == 0)]);
-                places.push(Place { symbol, class: label.unwrap_or(0), weight, is_first: at == 0 });
+                let parent = if at == 0 { 0 } else { places.len() as u32 - 1 };
+                let class = label.unwrap_or(0);
+                places.push(Place { parent, letter: symbol.0, class, weight, context: 0 });
             }
         }
         let total: f64 = places.iter().map(|place| f64::from(place.weight)).sum();
-        Self {
-            places,
-            classes: counts.len(),
-            empty_word: (empty, (total * weighting.empty_share) as i64),
-        }
+        places[0].weight = (total * weighting.empty_share) as u32;
+        Self::from_places(places)
     }
 
-    /// Gives each state of `machine` the class with the most weight among its visitors.
-    pub fn vote(&self, machine: &mut Moore) {
-        self.run(machine);
+    pub(crate) fn from_places(places: Vec<Place>) -> Self {
+        let classes = places.iter().map(|place| place.class as usize + 1).max().unwrap_or(1);
+        let branches = |(place, at): (&Place, u32)| place.parent > 0 && place.parent + 1 != at;
+        let is_branching = places.iter().zip(0..).any(branches);
+        Self { places, classes, is_branching, work: AtomicU64::new(0) }
     }
 
-    /// Lets the states [vote](Self::vote), and returns the run.
-    pub(super) fn run(&self, machine: &mut Moore) -> Trace {
-        let mut votes = vec![0; machine.states() * self.classes];
-        votes[self.empty_word.0 as usize] = self.empty_word.1;
-        let size = self.places.len();
-        let mut states = Vec::with_capacity(size);
-        let mut transitions = Vec::with_capacity(size);
-        let mut state = State::START;
-        for place in &self.places {
-            state = if place.is_first { State::START } else { state };
-            transitions.push(state.0 * machine.symbols() as u32 + place.symbol.0);
-            state = machine.next(state, place.symbol);
-            states.push(state);
-            votes[state.index() * self.classes + place.class as usize] += i64::from(place.weight);
-        }
-        let mut loss = 0;
-        for (state, votes) in State::all(machine.states()).zip(votes.chunks_exact(self.classes)) {
-            let tally = |class: &Class| (votes[*class as usize], *class == machine.output(state));
-            let winner = (0..self.classes as Class).max_by_key(tally).unwrap_or(0);
-            if votes[winner as usize] > 0 {
-                machine.set_output(state, winner);
-            }
-            loss += votes.iter().sum::<i64>() - votes[winner as usize];
-        }
-        Trace { states, transitions, loss }
+    pub(crate) fn work(&self) -> u64 {
+        self.work.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn add_work(&self, steps: usize) {
+        self.work.fetch_add(steps as u64, Ordering::Relaxed);
     }
 }

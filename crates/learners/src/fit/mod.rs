@@ -1,19 +1,29 @@
 //! The structure under the noise: a local search for the machine of a given size that agrees best
 //! with a sample. States vote on their classes, transitions move to better targets, states split
 //! where errors follow, and those that matter least are merged.
+//!
+//! [`LocalSearch`] takes those steps many at a time, for machines of up to thousands of states. The
+//! [counter learner](crate::counter) takes them one by one, for its few.
 
 mod corpus;
 mod costs;
 mod redirect;
 mod resize;
+mod steps;
+mod table;
 
-use autex_automata::{Deadline, ModelError, Moore, State, Symbol};
+use std::ops::Range;
+
+use autex_automata::{Deadline, ModelError, Moore};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use self::corpus::Trace;
+pub(crate) use self::corpus::Place;
 pub use self::corpus::{Corpus, Weighting};
-use self::costs::{Costs, MOST_STATES};
+pub(crate) use self::costs::Costs;
+use self::costs::MOST_STATES;
+pub(crate) use self::steps::Fit;
+pub(crate) use self::table::Table;
 
 /// A machine grows by so many tenths before it shrinks again.
 const OVERSHOOT_TENTHS: usize = 3;
@@ -26,9 +36,8 @@ const PLACES_PER_TRANSITION: usize = 60;
 /// A machine that is being fitted to a corpus. It must not have more than
 /// [`most_states`](Self::most_states).
 pub struct LocalSearch<'c> {
-    machine: Moore,
+    fit: Fit,
     corpus: &'c Corpus,
-    trace: Trace,
     rng: Pcg64Mcg,
     deadline: Deadline,
 }
@@ -40,25 +49,24 @@ impl<'c> LocalSearch<'c> {
     }
 
     /// Begins at `machine`.
-    pub fn new(mut machine: Moore, corpus: &'c Corpus, seed: u64, deadline: Deadline) -> Self {
-        let trace = corpus.run(&mut machine);
-        Self { machine, corpus, trace, rng: Pcg64Mcg::seed_from_u64(seed), deadline }
+    pub fn new(machine: &Moore, corpus: &'c Corpus, seed: u64, deadline: Deadline) -> Self {
+        let fit = corpus.voted(Table::new(machine));
+        Self { fit, corpus, rng: Pcg64Mcg::seed_from_u64(seed), deadline }
     }
 
     /// The machine so far.
-    pub fn machine(&self) -> &Moore {
-        &self.machine
+    pub fn machine(&self) -> Moore {
+        self.fit.table.to_moore()
     }
 
     /// Its size.
     pub fn states(&self) -> usize {
-        self.machine.states()
+        self.fit.table.states()
     }
 
     /// Goes on from `machine`.
-    pub fn restart(&mut self, mut machine: Moore) {
-        self.trace = self.corpus.run(&mut machine);
-        self.machine = machine;
+    pub fn restart(&mut self, machine: &Moore) {
+        self.fit = self.corpus.voted(Table::new(machine));
     }
 
     /// Grows past `states`, and shrinks back to it. Both machines go to `offer`.
@@ -78,10 +86,10 @@ impl<'c> LocalSearch<'c> {
                 break;
             }
         }
-        self.restart(self.machine.minimise());
-        offer(&self.machine);
+        self.restart(&self.machine().minimise());
+        offer(&self.machine());
         self.shrink_to(states)?;
-        offer(&self.machine);
+        offer(&self.machine());
         Ok(())
     }
 
@@ -94,29 +102,30 @@ impl<'c> LocalSearch<'c> {
         Ok(())
     }
 
-    /// The costs on a random stretch of the corpus that is long enough for this size.
-    fn costs(&mut self) -> Result<Costs, ModelError> {
-        let size = self.corpus.places.len();
-        let transitions = self.states() * self.machine.symbols();
+    /// A stretch of the corpus that is long enough to tell the costs for this size.
+    fn random_stretch(&mut self) -> Range<usize> {
+        let size = self.corpus.places.len() - 1;
+        let transitions = self.fit.table.targets.len();
         let length = (PLACES_PER_TRANSITION * transitions).max(size / 8).max(1 << 14).min(size);
-        let start = self.rng.random_range(0..=size - length);
-        Costs::new(&self.machine, self.corpus, &self.trace, start..start + length, &self.deadline)
+        let start = 1 + self.rng.random_range(0..=size - length);
+        start..start + length
     }
 
-    fn split_up(&self, transition: usize) -> (State, Symbol) {
-        let symbols = self.machine.symbols();
-        (State::new(transition / symbols), Symbol::new(transition % symbols))
-    }
-
-    fn target(&self, transition: usize) -> State {
-        let (source, symbol) = self.split_up(transition);
-        self.machine.next(source, symbol)
+    fn costs(&self, stretch: Range<usize>) -> Result<Costs<'_>, ModelError> {
+        /// How many places are taken in between two looks at the deadline.
+        const PIECE: usize = 4096;
+        let mut costs = Costs::new(self.corpus, &self.fit);
+        for start in stretch.clone().step_by(PIECE).rev() {
+            self.deadline.check()?;
+            costs.add(start..stretch.end.min(start + PIECE));
+        }
+        Ok(costs)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use autex_automata::Dfa;
+    use autex_automata::{Dfa, Symbol};
     use autex_words::{Counting, Sample, Sampler};
 
     use super::*;
@@ -132,7 +141,7 @@ mod tests {
             Weighting { empty_class: target.run(&[]), empty_share: 0.05, accuracy_share: 0.0 };
         let corpus = Corpus::new(&sample, weighting);
 
-        let mut search = LocalSearch::new(Moore::constant(3, 0), &corpus, 0, Deadline::default());
+        let mut search = LocalSearch::new(&Moore::constant(3, 0), &corpus, 0, Deadline::default());
         for states in [8, 16, 32, 32, 16, 6] {
             search.rebuild(states, |_| {})?;
         }

@@ -34,7 +34,7 @@ impl Proposer<Finite> for Fitting {
 
         let corpus = Corpus::new(&search.training(), search.kind.weighting);
         let seed = search.kind.source.seed();
-        let mut fit = LocalSearch::new(start, &corpus, seed, job.model.deadline().clone());
+        let mut fit = LocalSearch::new(&start, &corpus, seed, job.model.deadline().clone());
         let cycles = if improves { job.options.config.finite.proposers.cycles } else { 0 };
         let first = fit.states().min(sizes.target);
         for cycle in 1..=cycles {
@@ -55,11 +55,11 @@ impl Proposer<Finite> for Fitting {
 fn shrink(fit: &mut LocalSearch<'_>, search: &mut Search<Finite>) -> Result<(), ModelError> {
     let choice = search.front().choice();
     if choice.states <= fit.states() {
-        fit.restart(choice.machine.clone());
+        fit.restart(&choice.machine);
     }
     while fit.states() > 1 {
         fit.shrink_to(fit.states() - fit.states().div_ceil(SHRUNK_ONE_IN))?;
-        if search.offer(fit.machine()) < search.front().best().score - search.front().tolerance() {
+        if search.offer(&fit.machine()) < search.front().best().score - search.front().tolerance() {
             break;
         }
     }
