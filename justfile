@@ -41,8 +41,8 @@ peer script *arguments: peers-venv
 
 # Time a step of training beside PyTorch's.
 bench-training: peers-venv
-    scripts/with-libtorch cargo build --release --package autex-experiments --features train
-    scripts/with-libtorch {{ venv }}/bin/python benches/peers/training.py
+    cargo build --release --package autex-experiments
+    {{ venv }}/bin/python benches/peers/training.py
 
 # Build small models at random in PyTorch, ONNX and Keras, and check that none is misread.
 differential seed="0": peers-venv
@@ -66,7 +66,7 @@ peers-venv:
     test -x {{ venv }}/bin/python || python3 -m venv {{ venv }}
     {{ venv }}/bin/python -m pip install --quiet --requirement benches/peers/requirements.txt
 
-# Run `autex train` with these arguments. The first call installs libtorch.
+# Run `autex train` with libtorch built in. The first call installs it.
 [positional-arguments]
 train *arguments:
     scripts/with-libtorch cargo run --release --features train -- train "$@"
@@ -77,7 +77,7 @@ test-train:
 
 # Train on each Tomita language from nothing, and extract its true DFA.
 train-tomita:
-    scripts/with-libtorch cargo test --features train --test autex tomita -- --ignored --nocapture
+    cargo test --test autex tomita -- --ignored --nocapture
 
 # Run the papers' tables, or those named, and write their report. The profile is smoke, quick or paper.
 [positional-arguments]

@@ -24,7 +24,6 @@
 pub mod cli;
 mod extract;
 pub mod rules;
-#[cfg(feature = "train")]
 pub mod train;
 
 pub use autex_automata::formats::files;

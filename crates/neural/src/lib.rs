@@ -26,7 +26,6 @@ mod network;
 mod raw;
 mod sweep;
 mod tensor_file;
-#[cfg(feature = "train")]
 pub mod train;
 mod view;
 pub mod weights;

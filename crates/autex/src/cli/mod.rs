@@ -16,7 +16,6 @@ mod run;
 mod session;
 mod signals;
 mod specification_args;
-#[cfg_attr(not(feature = "train"), path = "train_absent.rs")]
 mod train;
 mod way_out;
 mod word_args;

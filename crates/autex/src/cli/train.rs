@@ -8,10 +8,10 @@ use autex_neural::weights::Cell;
 use serde_json::json;
 
 use super::output::{counted, percent, print, print_json, spinner, table};
-use super::session::{Failure, Session, Status};
+use super::session::{Failure, Session, Status, one_of};
 use crate::Automaton;
 use crate::model::Task;
-use crate::train::{Sampling, Schedule, Score, Shape, Stop, Trained, TrainingSet};
+use crate::train::{Backend, Sampling, Schedule, Score, Shape, Stop, Trained, TrainingSet};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -102,6 +102,9 @@ struct ScheduleArgs {
     /// What each epoch multiplies the learning rate by
     #[arg(long, value_name = "FACTOR", default_value_t = Schedule::default().decay)]
     decay: f64,
+    /// What computes the steps [default: libtorch if it is built in and finds CUDA, else kernels]
+    #[arg(long, value_parser = one_of(Backend::ALL, Backend::name), ignore_case = true)]
+    backend: Option<Backend>,
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
@@ -180,6 +183,7 @@ impl ScheduleArgs {
         (schedule.epochs, schedule.batch) = (self.epochs, self.batch);
         (schedule.learning_rate, schedule.decay) = (self.learning_rate, self.decay);
         (schedule.seed, schedule.deadline) = (session.seed, session.search());
+        schedule.backend = self.backend;
         schedule
     }
 }

@@ -1,5 +1,4 @@
-//! Trains a network on an automaton or on a file of words. It needs libtorch, and so is behind the
-//! feature `train`.
+//! Trains a network on an automaton or on a file of words.
 //!
 //! ```
 //! use autex::Automaton;
@@ -22,7 +21,7 @@ use std::path::Path;
 
 use autex_automata::{Alphabet, Dfa, Words};
 pub use autex_neural::train::{
-    Epoch, Examples, Outcome, Schedule, Score, Shape, Stop, TrainError, Trained,
+    Backend, Epoch, Examples, Outcome, Schedule, Score, Shape, Stop, TrainError, Trained,
 };
 use autex_neural::train::{recurrent, representative_words};
 use rand::SeedableRng;

@@ -29,7 +29,6 @@ mod reports;
 mod rules_command;
 mod rules_readings;
 mod tables;
-#[cfg(feature = "train")]
 mod train_command;
 mod usage;
 mod weighted;

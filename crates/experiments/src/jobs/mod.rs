@@ -125,7 +125,8 @@ impl Job {
     }
 
     pub(crate) fn needs_libtorch(&self) -> bool {
-        self.network().is_some_and(|network| !network.is_kept())
+        self.network()
+            .is_some_and(|network| !network.is_kept() && !matches!(network, Network::Recurrent(_)))
     }
 
     /// A rough guess at its seconds of one core, without those of its [`need`](Self::need).

@@ -98,7 +98,6 @@ impl Language {
     }
 
     /// Whether its networks are language models, trained on its words alone.
-    #[cfg(feature = "train")]
     pub(crate) fn is_learned_from_positives(&self) -> bool {
         matches!(self, Self::AnBn | Self::Dyck)
     }

@@ -3,7 +3,6 @@
 mod controller;
 mod perceptron;
 mod recurrent;
-#[cfg_attr(not(feature = "train"), path = "no_training.rs")]
 mod training;
 
 use serde::Serialize;

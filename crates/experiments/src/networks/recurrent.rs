@@ -6,7 +6,6 @@ use anyhow::Result;
 use autex_automata::Words;
 use serde::Serialize;
 
-use super::training::representative_words;
 use crate::languages::{Definition, Language};
 
 #[derive(Clone, Debug, Serialize)]
@@ -135,7 +134,7 @@ impl Recurrent {
         };
         let (count, seed) = ((size as f64 * share).ceil() as usize, set as u64);
         match definition.dfa().filter(|_| self.learns_prefixes()) {
-            Some(dfa) => representative_words(dfa, count, seed),
+            Some(dfa) => Ok(autex_neural::train::representative_words(dfa, count, 1..=100, seed)?),
             None => definition.words(count, seed),
         }
     }

@@ -3,12 +3,10 @@
 //! No sum runs across the lanes of a vector, and every sum is taken in one fixed order.
 //! So a row's result is the same, bit for bit, whatever rows are computed beside it.
 
-#[cfg(feature = "train")]
 mod adam;
 mod attention;
 mod columns;
 mod gates;
-#[cfg(feature = "train")]
 mod gradients;
 mod lanes;
 mod product;
@@ -18,12 +16,10 @@ use std::str::FromStr;
 
 use pulp::Simd;
 
-#[cfg(feature = "train")]
 pub(crate) use adam::{AdamStep, Parameter};
 pub(crate) use attention::{Attended, Attention};
 pub(crate) use columns::{ColumnMap, Columns, Operation, TILE};
 pub(crate) use gates::{Gates, Update};
-#[cfg(feature = "train")]
 pub(crate) use gradients::{Backward, Forward, Layout};
 pub(crate) use product::{Aligned, Packed, Rows};
 
@@ -95,7 +91,6 @@ impl Kernel {
     }
 
     /// `count`, rounded up to whole vectors.
-    #[cfg(feature = "train")]
     pub(crate) fn padded(self, count: usize) -> usize {
         count.next_multiple_of(self.lanes())
     }

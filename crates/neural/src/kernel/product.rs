@@ -103,7 +103,6 @@ impl Packed {
 }
 
 /// Maps that change at every step of a training. Their `stride` is a whole number of vectors.
-#[cfg(feature = "train")]
 impl Packed {
     pub(crate) fn empty(kernel: Kernel) -> Self {
         Self { kernel, inputs: 0, stride: 0, panels: Aligned::default(), bias: Aligned::default() }
@@ -127,13 +126,11 @@ impl Packed {
     }
 }
 
-#[cfg(feature = "train")]
 struct Repack<'a, const IS_TRANSPOSED: bool> {
     map: &'a mut Packed,
     rows: Rows<'a>,
 }
 
-#[cfg(feature = "train")]
 impl<const IS_TRANSPOSED: bool> Job for Repack<'_, IS_TRANSPOSED> {
     type Output = ();
 

@@ -75,6 +75,16 @@ impl Examples {
         &self.words
     }
 
+    /// Adds those of `more`, which must be of the same kind.
+    pub fn append(&mut self, more: &Self) -> Result<(), TrainError> {
+        require((more.symbols, more.objective) == (self.symbols, self.objective), || {
+            "the examples differ in their alphabets or kinds of label".into()
+        })?;
+        self.words.extend(more.words.iter());
+        self.targets.extend_from_slice(&more.targets);
+        Ok(())
+    }
+
     fn along(machine: &Moore, words: Words, objective: Objective) -> Result<Self, TrainError> {
         check_symbols(&words, machine.symbols())?;
         let outputs = |word: &[Symbol]| {
@@ -88,7 +98,7 @@ impl Examples {
         Self::new(machine.symbols(), words, objective, targets)
     }
 
-    fn new(
+    pub(super) fn new(
         symbols: usize,
         words: Words,
         objective: Objective,

@@ -1,17 +1,41 @@
 //! The loop over epochs that every supervised training shares.
 
 use autex_automata::{Deadline, ModelError};
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
-use super::objective::Objective;
-use super::stack::{Tensors, check_learning_rate};
-use super::{TrainError, require_within};
+use super::objective::{Objective, Tally};
+use super::tensors::Tensors;
+use super::{TrainError, require, require_within};
 
 /// The most positions in a batch, padding included; it bounds the memory for long words.
 const POSITIONS_PER_BATCH: usize = 1 << 15;
 /// Examples are sorted by length in pools of this many batches, so that little is padding.
 const BATCHES_PER_POOL: usize = 32;
+
+/// What computes the steps of training.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Our own kernels, on a CPU.
+    Kernels,
+    /// libtorch, on a CUDA device if there is one. It needs the feature `train`.
+    Libtorch,
+}
+
+impl Backend {
+    /// Both.
+    pub const ALL: &[Self] = &[Self::Kernels, Self::Libtorch];
+
+    /// `kernels` or `libtorch`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Kernels => "kernels",
+            Self::Libtorch => "libtorch",
+        }
+    }
+}
 
 /// How a network is trained, with Adam.
 #[derive(Clone, Debug)]
@@ -33,6 +57,9 @@ pub struct Schedule {
     pub checks_training_set: bool,
     /// Decides the first weights, the batches and the dropout; by default 0.
     pub seed: u64,
+    /// What computes the steps for a network over words; by default libtorch if it is built in and
+    /// finds a CUDA device, and otherwise our own kernels.
+    pub backend: Option<Backend>,
     /// When to stop and keep the best network so far; by default never.
     pub deadline: Deadline,
 }
@@ -63,6 +90,7 @@ impl Schedule {
             patience: 3,
             checks_training_set: false,
             seed: 0,
+            backend: None,
             deadline,
         }
     }
@@ -263,23 +291,21 @@ fn score<S: Set>(set: &S, network: &mut dyn Trainee<S>, deadline: &Deadline) -> 
     tally.score()
 }
 
-/// Sums over some targets.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
-    pub(super) targets: f64,
-    pub(super) loss: f64,
-    pub(super) right: Option<i64>,
-}
-
 impl Tally {
-    pub(super) fn add(&mut self, more: Self) {
-        self.targets += more.targets;
-        self.loss += more.loss;
-        self.right = more.right.map(|right| right + self.right.unwrap_or(0));
-    }
-
     fn score(&self) -> Score {
         let accuracy = self.right.map(|right| right as f64 / self.targets);
         Score { loss: self.loss / self.targets, accuracy }
     }
+}
+
+pub(super) fn check_learning_rate(rate: f64) -> Result<(), TrainError> {
+    require(rate > 0.0 && rate <= 10.0, || {
+        format!("the learning rate must be above 0 and at most 10, but is {rate}")
+    })
+}
+
+/// What to multiply `count` values by, so that a share of them is dropped and their mean stays.
+pub(super) fn dropout_mask(random: &mut Pcg64Mcg, count: usize, share: f64) -> Vec<f32> {
+    let (limit, gain) = ((share * f64::from(u32::MAX)) as u32, (1.0 - share).recip() as f32);
+    (0..count).map(|_| f32::from(random.random::<u32>() >= limit) * gain).collect()
 }

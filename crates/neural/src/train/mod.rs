@@ -1,7 +1,8 @@
-//! Training: acceptors, classifiers, regressors and language models over words
-//! ([`recurrent`]), and classifiers ([`mlp`]) and Q-networks ([`dqn`]) over rows of numbers.
+//! Training of acceptors, classifiers, regressors and language models over words, from nothing
+//! ([`recurrent`]) or from a network ([`Origin`]). It runs on our own kernels.
 //!
-//! On a CPU, networks over words train on our own kernels; libtorch does the rest.
+//! The feature `train` adds libtorch. That is a second [`Backend`], and it trains classifiers (`mlp`)
+//! and Q-networks (`dqn`) over rows of numbers.
 //!
 //! Every random choice is drawn from the seed, never from libtorch's global generator, and
 //! libtorch is kept to one thread. So on a CPU one seed gives one network, whatever trains beside it.
@@ -21,26 +22,28 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod autograd;
-mod dqn;
 mod examples;
 mod file;
 mod fit;
 mod fused;
+#[cfg(feature = "train")]
+mod libtorch;
 mod objective;
 mod recurrent;
-mod rows;
+mod resume;
 mod sample;
-mod stack;
+mod tensors;
+mod word_set;
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-pub use dqn::{DqnOptions, DqnProgress, Environment, dqn};
 pub use examples::Examples;
-pub use fit::{Epoch, Outcome, Schedule, Score, Stop};
+pub use fit::{Backend, Epoch, Outcome, Schedule, Score, Stop};
+#[cfg(feature = "train")]
+pub use libtorch::{DqnOptions, DqnProgress, Environment, TrainedRows, dqn, mlp};
 pub use recurrent::{Shape, Trained, recurrent};
-pub use rows::{TrainedRows, mlp};
+pub use resume::Origin;
 pub use sample::representative_words;
 
 use crate::weights::WeightsError;
@@ -58,12 +61,6 @@ pub enum TrainError {
     /// libtorch failed.
     #[error("libtorch failed: {0}")]
     Torch(String),
-}
-
-impl From<tch::TchError> for TrainError {
-    fn from(error: tch::TchError) -> Self {
-        Self::Torch(error.to_string())
-    }
 }
 
 impl From<WeightsError> for TrainError {

@@ -1,9 +1,5 @@
 //! What a network's outputs are trained towards.
 
-use tch::{Kind, Reduction, Tensor};
-
-use super::fit::Tally;
-
 /// The meaning of the outputs, and so the loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Objective {
@@ -36,22 +32,6 @@ impl Objective {
         }
     }
 
-    /// The mean loss of a row of `outputs` for each of `targets`.
-    pub(super) fn loss(self, outputs: &Tensor, targets: &Tensor) -> Tensor {
-        match self {
-            Self::Acceptance => outputs.squeeze_dim(1).binary_cross_entropy_with_logits::<Tensor>(
-                targets,
-                None,
-                None,
-                Reduction::Mean,
-            ),
-            Self::Classes(_) | Self::NextSymbol(_) => {
-                outputs.cross_entropy_for_logits(&targets.to_kind(Kind::Int64))
-            }
-            Self::Value => outputs.squeeze_dim(1).mse_loss(targets, Reduction::Mean),
-        }
-    }
-
     /// Scores one row of `outputs`, and replaces each by the loss's derivative by it.
     pub(super) fn differentiate(self, outputs: &mut [f32], target: f32) -> Tally {
         let first = outputs[0];
@@ -70,7 +50,7 @@ impl Objective {
                 let (class, most) =
                     (target as usize, outputs.iter().copied().fold(first, f32::max));
                 let (lag, chosen) =
-                    (most - outputs[class], outputs.iter().position(|&it| it == most));
+                    (most - outputs[class], outputs.iter().position(|&output| output == most));
                 outputs.iter_mut().for_each(|output| *output = libm::expf(*output - most));
                 let total: f32 = outputs.iter().sum();
                 outputs.iter_mut().for_each(|output| *output /= total);
@@ -81,14 +61,20 @@ impl Objective {
         };
         Tally { targets: 1.0, loss: loss.into(), right: is_right.map(i64::from) }
     }
+}
 
-    /// How many of `targets` the outputs get right, where there is a right answer.
-    pub(super) fn right(self, outputs: &Tensor, targets: &Tensor) -> Option<i64> {
-        let chosen = match self {
-            Self::Acceptance => outputs.squeeze_dim(1).gt(0.0),
-            Self::Classes(_) => outputs.argmax(1, false),
-            Self::NextSymbol(_) | Self::Value => return None,
-        };
-        Some(chosen.to_kind(Kind::Float).eq_tensor(targets).sum(Kind::Int64).int64_value(&[]))
+/// Sums over some targets.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    pub(super) targets: f64,
+    pub(super) loss: f64,
+    pub(super) right: Option<i64>,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, more: Self) {
+        self.targets += more.targets;
+        self.loss += more.loss;
+        self.right = more.right.map(|right| right + self.right.unwrap_or(0));
     }
 }

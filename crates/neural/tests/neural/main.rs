@@ -4,5 +4,6 @@
 #![cfg(test)]
 
 mod inference;
-#[cfg(feature = "train")]
 mod train;
+#[cfg(feature = "train")]
+mod train_rows;

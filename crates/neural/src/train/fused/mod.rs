@@ -8,14 +8,15 @@ use rand_pcg::Pcg64Mcg;
 
 use self::dense::{Dense, Scratch};
 use self::layer::{Layer, Timeline};
-use super::fit::{Descent, Set, Tally, Trainee};
-use super::recurrent::WordSet;
-use super::stack::{Tensors, dropout_mask};
+use super::fit::{Descent, Set, Trainee, dropout_mask};
+use super::objective::Tally;
+use super::tensors::Tensors;
+use super::word_set::WordSet;
 use crate::kernel::{AdamStep, Aligned, Kernel, Parameter, Rows};
-use crate::weights::Cell;
 
 pub(super) struct Fused {
     kernel: Kernel,
+    inputs: usize,
     /// The length of a symbol's vector.
     size: usize,
     /// The table and its gradient. Without one, input is one-hot.
@@ -42,15 +43,20 @@ struct Pass {
 }
 
 impl Fused {
-    pub(super) fn new(kernel: Kernel, cell: Cell, tensors: &Tensors, random: Pcg64Mcg) -> Self {
+    pub(super) fn new(kernel: Kernel, tensors: &Tensors, random: Pcg64Mcg) -> Self {
         let ([first, _, first_bias, _], [weight, bias]) = (&tensors.layers[0], &tensors.head[0]);
         let with_gradient =
             |table: &Vec<f32>| (Parameter::new(table.clone()), vec![0.0; table.len()]);
         Self {
             kernel,
+            inputs: tensors.inputs,
             size: first.len() / first_bias.len(),
             embedding: tensors.embedding.as_ref().map(with_gradient),
-            layers: tensors.layers.iter().map(|layer| Layer::new(kernel, cell, layer)).collect(),
+            layers: tensors
+                .layers
+                .iter()
+                .map(|layer| Layer::new(kernel, tensors.cell, layer))
+                .collect(),
             head: Dense::new(kernel, weight, bias, 1),
             outputs: Aligned::default(),
             scratch: Scratch::new(kernel),
@@ -136,7 +142,8 @@ impl Fused {
     }
 
     fn maps(&mut self) -> impl Iterator<Item = &mut Dense> {
-        let layers = self.layers.iter_mut().flat_map(|it| [&mut it.input, &mut it.recurrent]);
+        let layers =
+            self.layers.iter_mut().flat_map(|layer| [&mut layer.input, &mut layer.recurrent]);
         layers.chain([&mut self.head])
     }
 
@@ -144,7 +151,7 @@ impl Fused {
         let square = |slope: f32| f64::from(slope).powi(2);
         let of_table = self.embedding.iter().flat_map(|(_, gradient)| gradient);
         let of_table: f64 = of_table.copied().map(square).sum();
-        (of_table + self.maps().map(|it| it.gradient().map(square).sum::<f64>()).sum::<f64>())
+        (of_table + self.maps().map(|map| map.gradient().map(square).sum::<f64>()).sum::<f64>())
             .sqrt()
     }
 }
@@ -174,6 +181,8 @@ impl Trainee<WordSet<'_>> for Fused {
 
     fn snapshot(&self) -> Tensors {
         Tensors {
+            inputs: self.inputs,
+            cell: self.layers[0].layout.cell,
             embedding: self.embedding.as_ref().map(|(table, _)| table.values.clone()),
             layers: self.layers.iter().map(Layer::tensors).collect(),
             head: vec![self.head.tensors()],
@@ -181,6 +190,6 @@ impl Trainee<WordSet<'_>> for Fused {
     }
 
     fn restore(&mut self, snapshot: &Tensors) {
-        *self = Self::new(self.kernel, self.layers[0].layout.cell, snapshot, self.random.clone());
+        *self = Self::new(self.kernel, snapshot, self.random.clone());
     }
 }

@@ -1,12 +1,14 @@
 //! Training by libtorch's own gradients.
 
 use rand_pcg::Pcg64Mcg;
-use tch::Tensor;
 use tch::nn::Optimizer;
+use tch::{Kind, Reduction, Tensor};
 
-use super::TrainError;
-use super::fit::{Descent, Set, Tally, Trainee};
-use super::stack::{Stack, Tensors};
+use super::stack::Stack;
+use crate::train::TrainError;
+use crate::train::fit::{Descent, Set, Trainee};
+use crate::train::objective::{Objective, Tally};
+use crate::train::tensors::Tensors;
 
 /// Examples that a [`Stack`] can be run on.
 pub(super) trait StackSet: Set {
@@ -58,5 +60,33 @@ impl<S: StackSet> Trainee<S> for Autograd<'_> {
 
     fn restore(&mut self, snapshot: &Tensors) {
         self.stack.set_tensors(snapshot);
+    }
+}
+
+impl Objective {
+    /// The mean loss of a row of `outputs` for each of `targets`.
+    fn loss(self, outputs: &Tensor, targets: &Tensor) -> Tensor {
+        match self {
+            Self::Acceptance => outputs.squeeze_dim(1).binary_cross_entropy_with_logits::<Tensor>(
+                targets,
+                None,
+                None,
+                Reduction::Mean,
+            ),
+            Self::Classes(_) | Self::NextSymbol(_) => {
+                outputs.cross_entropy_for_logits(&targets.to_kind(Kind::Int64))
+            }
+            Self::Value => outputs.squeeze_dim(1).mse_loss(targets, Reduction::Mean),
+        }
+    }
+
+    /// How many of `targets` the outputs get right, where there is a right answer.
+    fn right(self, outputs: &Tensor, targets: &Tensor) -> Option<i64> {
+        let chosen = match self {
+            Self::Acceptance => outputs.squeeze_dim(1).gt(0.0),
+            Self::Classes(_) => outputs.argmax(1, false),
+            Self::NextSymbol(_) | Self::Value => return None,
+        };
+        Some(chosen.to_kind(Kind::Float).eq_tensor(targets).sum(Kind::Int64).int64_value(&[]))
     }
 }

@@ -1,15 +1,16 @@
 //! Training of networks over rows of real numbers.
 
 use autex_automata::Class;
-use tch::{Device, Kind, Tensor};
+use tch::{Kind, Tensor};
 
 use super::autograd::{Autograd, StackSet};
-use super::fit::{Set, fit};
-use super::objective::Objective;
-use super::stack::{Plan, Stack};
-use super::{Epoch, Examples, Outcome, Schedule, TrainError, file, require, require_within};
+use super::stack::Stack;
 use crate::RowNetwork;
-use crate::weights::{Cell, Layer, Stage, WeightsError};
+use crate::train::fit::{Set, fit};
+use crate::train::objective::Objective;
+use crate::train::tensors::Plan;
+use crate::train::{Epoch, Examples, Outcome, Schedule, TrainError, file, require, require_within};
+use crate::weights::{Cell, Layer, Stage, Weights, WeightsError};
 
 /// A trained network over rows. It reads them in their own units: their scaling is part of its
 /// first layer.
@@ -51,7 +52,7 @@ pub fn mlp(
     require_within("a class", last, 0..=Examples::MAX_CLASSES - 1)?;
     let outputs = last.max(1) + 1;
     let plan = Plan { inputs, embedding: None, cell: Cell::Relu, recurrent: &[], hidden, outputs };
-    let mut stack = Stack::new(&plan, Device::Cpu, schedule.seed)?;
+    let mut stack = Stack::random(&plan, schedule.seed)?;
 
     let scale = Scale::of(rows, inputs)?;
     let classes = Tensor::from_slice(&Vec::from_iter(classes.iter().map(|&class| class as f32)));
@@ -87,7 +88,8 @@ impl Scale {
     /// The network that does to plain rows what `stack` does to scaled ones.
     pub(super) fn fold_into(&self, stack: &Stack) -> Result<TrainedRows, TrainError> {
         stack.fold_input_scale(&self.mean, &self.deviation);
-        Ok(TrainedRows { layers: stack.layers()?, head: stack.head()? })
+        let Weights { layers, head, .. } = stack.tensors().weights()?;
+        Ok(TrainedRows { layers, head })
     }
 }
 

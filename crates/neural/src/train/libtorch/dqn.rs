@@ -2,11 +2,12 @@
 
 use autex_automata::Deadline;
 use rand::RngExt;
-use tch::{Device, Reduction, Tensor};
+use tch::{Reduction, Tensor};
 
-use super::rows::Scale;
-use super::stack::{Plan, Stack, values};
-use super::{TrainError, TrainedRows, require, require_within};
+use super::rows::{Scale, TrainedRows};
+use super::stack::{Stack, values};
+use crate::train::tensors::Plan;
+use crate::train::{TrainError, require, require_within};
 use crate::weights::Cell;
 
 /// The random steps before learning starts. They also show the inputs' scale.
@@ -90,7 +91,7 @@ pub fn dqn(
     let (inputs, outputs) = (memory.inputs, memory.actuators.iter().sum());
     let (recurrent, hidden) = (&options.lstm, &options.hidden);
     let plan = Plan { inputs, embedding: None, cell: Cell::Lstm, recurrent, hidden, outputs };
-    let mut stack = Stack::new(&plan, Device::Cpu, options.seed)?;
+    let mut stack = Stack::random(&plan, options.seed)?;
     let mut adam = stack.adam(options.learning_rate)?;
 
     for _ in 0..WARM_UP {
