@@ -240,9 +240,21 @@ impl ColumnMap {
     }
 
     pub(crate) fn apply(&self, kernel: Kernel, input: &Columns, output: &mut Columns) {
+        self.apply_part(kernel, 0..self.bias.len() * PANEL, input, output);
+    }
+
+    /// Computes the outputs in `part`, and leaves the others undefined.
+    pub(crate) fn apply_part(
+        &self,
+        kernel: Kernel,
+        part: Range<usize>,
+        input: &Columns,
+        output: &mut Columns,
+    ) {
         output.reshape(kernel, input.positions(), self.bias.len() * PANEL);
         for depth in even_pieces(self.inputs, DEPTH) {
-            kernel.run(Product { map: self, input, output, depth });
+            let panels = part.start / PANEL..part.end.div_ceil(PANEL);
+            kernel.run(Product { map: self, input, output, panels, depth });
         }
     }
 }
@@ -251,6 +263,7 @@ struct Product<'a> {
     map: &'a ColumnMap,
     input: &'a Columns,
     output: &'a mut Columns,
+    panels: Range<usize>,
     /// The inputs to add in.
     depth: Range<usize>,
 }
@@ -262,7 +275,7 @@ impl Job for Product<'_> {
     fn run<S: InstructionSet>(mut self, simd: S) {
         const HALF: usize = PANEL / 2;
         let vectors = self.input.vectors;
-        for panel in 0..self.map.bias.len() {
+        for panel in self.panels.clone() {
             for first in (0..vectors).step_by(TILE) {
                 match (vectors - first, S::REGISTER_COUNT >= 32) {
                     (1, _) => self.tile::<S, PANEL, 0, 1>(simd, panel, first),

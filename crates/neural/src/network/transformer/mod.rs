@@ -1,5 +1,6 @@
 //! Runs a [`Transformer`] on the vector kernels. A causal one keeps a trie of keys and values, so
-//! that each distinct prefix costs one position.
+//! that each distinct prefix costs one position. Of the last block, a position needs only its keys
+//! and values until the head reads it, which for a whole word is most often at one position alone.
 
 mod plan;
 mod stack;
@@ -7,7 +8,7 @@ mod stack;
 use autex_automata::{Deadline, ModelError, Words};
 
 use self::plan::{Plan, Trie};
-use self::stack::Stack;
+use self::stack::{PlanRows, Stack};
 use super::NetworkOptions;
 use super::head::Head;
 use super::workers::Workers;
@@ -21,8 +22,8 @@ pub(super) use self::stack::Buffers;
 const CHUNKS_PER_PLAN: usize = 4;
 /// The most rows that are planned before any is computed.
 const ROWS_PER_WAVE: usize = 1 << 13;
-/// What a row's edge takes in the hash table, at its emptiest.
-const BYTES_PER_EDGE: usize = 32;
+/// What a row takes in the trie, when its tables are at their emptiest.
+const BYTES_PER_EDGE: usize = 56;
 
 /// A transformer, ready to run. Its symbols are its inputs, and its outputs for the empty word are
 /// zeros.
@@ -114,10 +115,10 @@ impl TransformerNetwork {
         states: &mut [f32],
     ) -> Result<usize, ModelError> {
         let is_causal = self.stack.is_causal;
-        if !is_causal || self.trie.rows + words[order[0].0].len() > self.capacity {
+        if !is_causal || self.trie.rows() + words[order[0].0].len() > self.capacity {
             self.trie.clear();
         }
-        let known = self.trie.rows;
+        let known = self.trie.rows();
         let plan_size = CHUNKS_PER_PLAN * self.stack.chunk();
         let mut plans = Vec::<Plan>::new();
         // Each row that the head reads, with the place of the state that it goes into.
@@ -125,25 +126,26 @@ impl TransformerNetwork {
         let mut done = 0;
         for &(index, place) in order {
             let word = &words[index];
-            if self.trie.rows + word.len() > self.capacity
-                || self.trie.rows >= known + ROWS_PER_WAVE
+            if self.trie.rows() + word.len() > self.capacity
+                || self.trie.rows() >= known + ROWS_PER_WAVE
             {
                 break;
             }
-            let open = plans.pop_if(|plan| plan.tokens.len() < plan_size);
+            let open = plans.pop_if(|plan| plan.tokens.len().max(plan.reads.len()) < plan_size);
             let mut plan = open.unwrap_or_else(|| Plan::new(known, &self.trie));
-            {
-                let mut rows = plan.add(word, &mut self.trie, is_causal);
-                let mut read_one = |position: usize| {
-                    reads.extend(rows.nth(position.min(word.len() - 1)).map(|row| (row, place)));
-                };
-                match (wanted, self.readout) {
-                    (Wanted::At(positions), _) => read_one(positions[index]),
-                    (Wanted::Readout, Readout::First) => read_one(0),
-                    (Wanted::Readout, Readout::Last) => read_one(usize::MAX),
-                    (Wanted::Readout, _) => reads.extend(rows.map(|row| (row, place))),
-                    (Wanted::Each, _) => reads.extend(rows.zip(place..)),
+            plan.add(word, &mut self.trie, is_causal);
+            let last = word.len() - 1;
+            let positions = match (wanted, self.readout) {
+                (Wanted::At(positions), _) => {
+                    positions[index].min(last)..=positions[index].min(last)
                 }
+                (Wanted::Readout, Readout::First) => 0..=0,
+                (Wanted::Readout, Readout::Last) => last..=last,
+                (Wanted::Readout, Readout::Mean | Readout::Max) | (Wanted::Each, _) => 0..=last,
+            };
+            for position in positions {
+                let offset = if matches!(wanted, Wanted::Each) { position } else { 0 };
+                reads.push((plan.read(position, &mut self.trie, is_causal), place + offset));
             }
             plans.push(plan);
             done += 1;
@@ -155,7 +157,7 @@ impl TransformerNetwork {
         let pooling = if self.readout == Readout::Max { Pooling::Max } else { Pooling::Mean };
         let mut total = vec![0.0; width + 1];
         for group in reads.chunk_by(|a, b| a.1 == b.1) {
-            let state = |&(row, _): &(u32, usize)| &self.rows[row as usize * row_length..][..width];
+            let state = |&(row, _): &(usize, usize)| &self.rows[row * row_length..][..width];
             let place = &mut states[group[0].1 * width..][..width];
             if let [only] = group {
                 place.copy_from_slice(state(only));
@@ -168,28 +170,40 @@ impl TransformerNetwork {
         Ok(done)
     }
 
-    /// Fills the rows from `known` on.
+    /// Fills the rows from `known` on, and finishes those that are read.
     fn compute(&mut self, plans: &[Plan], known: usize) -> Result<(), ModelError> {
         let row_length = self.stack.row_length();
-        if self.rows.len() < self.trie.rows * row_length {
+        if self.rows.len() < self.trie.rows() * row_length {
             // Doubling must not pass the limit on memory.
-            let room = self.trie.rows.next_power_of_two().min(self.capacity) * row_length;
+            let room = self.trie.rows().next_power_of_two().min(self.capacity) * row_length;
             self.rows.reserve_exact(room - self.rows.len());
-            self.rows.resize(self.trie.rows * row_length, 0.0);
+            self.rows.resize(self.trie.rows() * row_length, 0.0);
         }
         let (known_rows, mut free) = self.rows.split_at_mut(known * row_length);
+        let width = self.stack.width();
+        let reads: usize = plans.iter().map(|plan| plan.reads.len()).sum();
+        let mut finished = vec![0.0; reads * width];
+        let mut unclaimed = finished.as_mut_slice();
         let mut jobs = Vec::new();
-        for plan in plans.iter().filter(|plan| !plan.tokens.is_empty()) {
-            jobs.extend(
-                free.split_off_mut(..plan.tokens.len() * row_length).map(|rows| (plan, rows)),
-            );
+        for plan in plans.iter().filter(|plan| !plan.tokens.is_empty() || !plan.reads.is_empty()) {
+            let rows = free.split_off_mut(..plan.tokens.len() * row_length);
+            let states = unclaimed.split_off_mut(..plan.reads.len() * width);
+            jobs.extend(rows.zip(states).map(|(own, states)| (plan, own, states)));
         }
-        let tokens = self.trie.rows - known;
+        let tokens = self.trie.rows() - known;
         let stack = &self.stack;
         let deadline = self.workers.deadline.clone();
-        self.workers.run(jobs.into_iter(), tokens * stack.cost(), |(plan, rows), scratch| {
-            stack.run(plan, known_rows, rows, &mut scratch.transformer, &deadline)
+        let work = tokens.max(reads) * stack.cost();
+        self.workers.run(jobs.into_iter(), work, |(plan, own, states), scratch| {
+            let rows = PlanRows { known: known_rows, own };
+            stack.run(plan, rows, states, &mut scratch.transformer, &deadline)
         })?;
+
+        // A known row is shared while the plans run, so it can change only now.
+        let rows = plans.iter().flat_map(|plan| plan.reads.iter().map(|token| plan.row(token)));
+        for (row, state) in rows.zip(finished.chunks_exact(width)) {
+            self.rows[row * row_length..][..width].copy_from_slice(state);
+        }
         self.steps += tokens as u64;
         Ok(())
     }

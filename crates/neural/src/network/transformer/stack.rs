@@ -1,5 +1,6 @@
 //! The blocks of a transformer, applied to the positions of one plan.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use autex_automata::{Deadline, ModelError};
@@ -68,6 +69,14 @@ struct Chunk {
     angles: Columns,
 }
 
+/// The rows that a plan can see.
+pub(super) struct PlanRows<'a> {
+    /// Those of earlier words.
+    pub(super) known: &'a [f32],
+    /// One for each of its tokens.
+    pub(super) own: &'a mut [f32],
+}
+
 impl Block {
     fn new(block: &TransformerBlock) -> Self {
         let mlp = block.mlp.as_ref().map(|mlp| Mlp {
@@ -131,7 +140,8 @@ impl Stack {
         self.kernel.lanes() * TILE * if is_large { 2 } else { 1 }
     }
 
-    /// How many values a position's row has: its last state, then the keys and values of each block.
+    /// How many values a position's row has: its state, then the keys and values of each block. Until
+    /// the row is finished, that is the state before the last block.
     pub(super) fn row_length(&self) -> usize {
         self.keys_of(self.blocks.len() - 1) + self.keys_and_values() + Attention::SLACK
     }
@@ -156,54 +166,70 @@ impl Stack {
         }
     }
 
-    /// Fills `rows`, one for each token of `plan`. `known` has the rows of earlier words.
+    /// Fills the plan's own `rows`, and `states` with the last state of each of its reads.
     pub(super) fn run(
         &self,
         plan: &Plan,
-        known: &[f32],
-        rows: &mut [f32],
+        rows: PlanRows<'_>,
+        states: &mut [f32],
         buffers: &mut Buffers,
         deadline: &Deadline,
     ) -> Result<(), ModelError> {
         let size = self.chunk();
+        let width = self.width();
         let row_length = self.row_length();
+        let queries = self.heads.queries * self.heads.width;
+        let projections = queries + self.keys_and_values();
         let mut chunks = std::mem::take(&mut buffers.chunks);
-        let count = plan.tokens.len().div_ceil(size);
+        let count = plan.tokens.len().max(plan.reads.len()).div_ceil(size);
         chunks.resize_with(chunks.len().max(count), Chunk::default);
         for (chunk, tokens) in chunks.iter_mut().zip(plan.tokens.chunks(size)) {
             self.embed(tokens, chunk);
         }
-        buffers.seen.clear();
-        buffers.ends.clear();
-        buffers.ends.push(0);
-        for tokens in plan.tokens.chunks(self.kernel.lanes()) {
-            plan.attended(tokens, &mut buffers.marks, &mut buffers.seen);
-            buffers.ends.push(buffers.seen.len());
-        }
+        let mut tokens = &plan.tokens;
+        self.find_attended(plan, tokens, buffers);
 
         for (height, block) in self.blocks.iter().enumerate() {
+            let narrows = height + 1 == self.blocks.len() && plan.reads != plan.tokens;
+
             // All keys come first, because a position may attend to those of another chunk.
             let keys = self.keys_of(height);
-            for (chunk, rows) in chunks.iter_mut().zip(rows.chunks_mut(size * row_length)) {
-                self.project(block, chunk, &mut buffers.normed);
+            for (chunk, rows) in chunks.iter_mut().zip(rows.own.chunks_mut(size * row_length)) {
+                let first = if narrows { queries } else { 0 };
+                self.project(block, first..projections, chunk, &mut buffers.normed);
                 for (position, row) in rows.chunks_exact_mut(row_length).enumerate() {
-                    let queries = self.heads.queries * self.heads.width;
                     chunk.projected.read(
                         position,
                         queries,
                         &mut row[keys..][..self.keys_and_values()],
                     );
+                    if narrows {
+                        chunk.stream.read(position, 0, &mut row[..width]);
+                    }
                 }
             }
-            let locate = |&(row, lanes): &(u32, u32)| {
-                let row = match (row as usize).checked_sub(plan.first_row) {
-                    Some(own) => &rows[own * row_length..],
-                    None => &known[row as usize * row_length..],
-                };
-                Attended { row: &row[keys..], lanes }
+            let row = |row: usize| match row.checked_sub(plan.first_row) {
+                Some(own) => &rows.own[own * row_length..],
+                None => &rows.known[row * row_length..],
             };
+
+            // Only the positions that are read go on through the last block.
+            if narrows {
+                tokens = &plan.reads;
+                self.find_attended(plan, tokens, buffers);
+                for (chunk, tokens) in chunks.iter_mut().zip(tokens.chunks(size)) {
+                    self.begin(tokens, chunk);
+                    for (place, token) in tokens.iter().enumerate() {
+                        chunk.stream.write(place, row(plan.row(token))[..width].iter().copied());
+                    }
+                    self.project(block, 0..queries, chunk, &mut buffers.normed);
+                }
+            }
+
+            let locate =
+                |&(seen, lanes): &(u32, u32)| Attended { row: &row(seen as usize)[keys..], lanes };
             let attended = Vec::from_iter(buffers.seen.iter().map(locate));
-            for (index, chunk) in chunks[..count].iter_mut().enumerate() {
+            for (index, chunk) in chunks[..tokens.len().div_ceil(size)].iter_mut().enumerate() {
                 if block.cost() > LARGE_BLOCK {
                     deadline.check()?;
                 }
@@ -215,20 +241,43 @@ impl Stack {
             }
         }
 
-        for (chunk, rows) in chunks.iter_mut().zip(rows.chunks_mut(size * row_length)) {
+        for (chunk, states) in chunks.iter_mut().zip(states.chunks_mut(size * width)) {
             self.normalise(&mut chunk.stream, &self.final_norm);
-            for (position, row) in rows.chunks_exact_mut(row_length).enumerate() {
-                chunk.stream.read(position, 0, &mut row[..self.width()]);
+            for (position, state) in states.chunks_exact_mut(width).enumerate() {
+                chunk.stream.read(position, 0, state);
             }
         }
         buffers.chunks = chunks;
         Ok(())
     }
 
+    /// Notes in `buffers` which rows each vector of `tokens` attends to.
+    fn find_attended(&self, plan: &Plan, tokens: &[Token], buffers: &mut Buffers) {
+        buffers.seen.clear();
+        buffers.ends.clear();
+        buffers.ends.push(0);
+        for tokens in tokens.chunks(self.kernel.lanes()) {
+            plan.attended(tokens, &mut buffers.marks, &mut buffers.seen);
+            buffers.ends.push(buffers.seen.len());
+        }
+    }
+
+    /// Makes `chunk` hold `tokens`, with their angles and a stream of zeros.
+    fn begin(&self, tokens: &[Token], chunk: &mut Chunk) {
+        chunk.stream.reshape(self.kernel, tokens.len(), self.width());
+        chunk.stream.clear();
+        if !self.frequencies.is_empty() {
+            chunk.angles.reshape(self.kernel, tokens.len(), self.heads.width);
+            for (place, token) in tokens.iter().enumerate() {
+                let angles = &self.angles[token.position * self.heads.width..][..self.heads.width];
+                chunk.angles.write(place, angles.iter().copied());
+            }
+        }
+    }
+
     fn embed(&self, tokens: &[Token], chunk: &mut Chunk) {
         let width = self.width();
-        chunk.stream.reshape(self.kernel, tokens.len(), width);
-        chunk.stream.clear();
+        self.begin(tokens, chunk);
         for (place, token) in tokens.iter().enumerate() {
             let row = &self.embedding.values()[token.input.index() * width..][..width];
             let row = row.iter().map(|value| value * self.embedding_scale);
@@ -243,18 +292,12 @@ impl Stack {
             }
         }
         self.normalise(&mut chunk.stream, &self.embedding_norm);
-        if !self.frequencies.is_empty() {
-            chunk.angles.reshape(self.kernel, tokens.len(), self.heads.width);
-            for (place, token) in tokens.iter().enumerate() {
-                let angles = &self.angles[token.position * self.heads.width..][..self.heads.width];
-                chunk.angles.write(place, angles.iter().copied());
-            }
-        }
     }
 
-    fn project(&self, block: &Block, chunk: &mut Chunk, normed: &mut Columns) {
+    /// Computes a `part` of the queries, keys and values, and leaves the rest undefined.
+    fn project(&self, block: &Block, part: Range<usize>, chunk: &mut Chunk, normed: &mut Columns) {
         let input = self.branch(&chunk.stream, &block.attention_norm, normed);
-        block.attention_input.apply(self.kernel, input, &mut chunk.projected);
+        block.attention_input.apply_part(self.kernel, part, input, &mut chunk.projected);
         if !self.frequencies.is_empty() {
             let heads = self.heads.queries + self.heads.keys;
             let rotation =
