@@ -134,6 +134,8 @@ pub struct Feeding {
     pub is_example_length: bool,
     /// Whether there are outputs at each position, so that a word's are those at its last symbol.
     pub tags: bool,
+    /// Whether the tag of an end symbol is no part of the word, as that of BERT's `[SEP]` is not.
+    pub skips_end: bool,
     /// Whether it reads a vector at each position, which may be one-hot or hold real numbers.
     pub reads_vectors: bool,
     /// Whether it takes a mask or a length, so that words must be padded with [`PADDING`](autex_neural::PADDING).

@@ -87,9 +87,7 @@ pub(crate) fn assemble(
 
     // How a word reaches the inputs.
     let mut unpadded = Feed::new(spelling, options.window, &facts)?;
-    unpadded.skips_end = facts.tags
-        && unpadded.spelling.end.is_some()
-        && matches!(reading, Reading::Transformer { .. });
+    unpadded.skips_end = facts.tags && facts.skips_end && unpadded.spelling.end.is_some();
     let is_one_hot =
         matches!(&reading, Reading::Recurrent { weights, .. } if weights.embedding.is_none());
     let is_black_box = matches!(reading, Reading::BlackBox { .. });

@@ -153,6 +153,7 @@ impl Folder {
         let feeding = Feeding {
             padding: self.padding.map(|input| Padding { input, is_masked: true }),
             tags: self.head != Head::Sequence && weights.readout == Readout::Last,
+            skips_end: true,
             skips_padding: true,
             ..Feeding::default()
         };

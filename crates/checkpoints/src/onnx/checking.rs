@@ -48,12 +48,23 @@ impl Reference<'_> {
             Some(length) => vec![length],
             None => (self.lengths.shortest..=traced).chain(LONG).collect(),
         };
-        lengths.into_iter().find(|&length| {
-            let words = self.prober.words(if length > traced { 1 } else { 3 }, length);
-            let own = ours.run(&words.iter().collect::<Words>()).ok();
-            let both = own.zip(self.rows(&words, |_| usize::MAX).ok());
-            !both.is_some_and(|(ours, theirs)| agree(&ours, &theirs, TOLERANCE))
-        })
+        lengths
+            .into_iter()
+            .find(|&length| !self.agrees(ours, if length > traced { 1 } else { 3 }, length))
+    }
+
+    /// Whether `ours` agrees on a graph that reads at most `longest` symbols. All short lengths are tried.
+    pub(super) fn agrees_up_to(&self, ours: &mut dyn RawModel, longest: usize) -> bool {
+        let shorter = self.lengths.shortest..longest.min(LONG[0]);
+        self.agrees(ours, 3, longest)
+            && shorter.into_iter().all(|length| self.agrees(ours, 1, length))
+    }
+
+    fn agrees(&self, ours: &mut dyn RawModel, count: usize, length: usize) -> bool {
+        let words = self.prober.words(count, length);
+        let own = ours.run(&words.iter().collect::<Words>()).ok();
+        let both = own.zip(self.rows(&words, |_| usize::MAX).ok());
+        both.is_some_and(|(ours, theirs)| agree(&ours, &theirs, TOLERANCE))
     }
 
     /// The effect of padding on each of the [`SIDES`]. Words without any are run by `ours` or else

@@ -1,17 +1,21 @@
 //! A graph as a network over symbols: ours if a trace finds one and the general runtime confirms it,
 //! and else a black box.
 
+use super::array::require;
 use super::black_box::{Axes, BlackBox, Caller, Lengths, Prober};
 use super::checking::{Effect, Reference, SIDES};
 use super::inputs::Inputs;
 use super::runtime::Runtime;
-use super::trace::{Found, Trace, trace};
+use super::trace::{self, Found, Trace, trace};
 use super::{Graph, Signature, flow, refusal};
 use crate::architecture::check_vectors;
 use crate::discovery::Input;
 use crate::{Conventions, Feeding, LoadError, Padding, Reading};
-use autex_neural::weights::Matrix;
-use autex_neural::{Network, NetworkOptions};
+use autex_neural::weights::{Matrix, Transformer};
+use autex_neural::{Network, NetworkOptions, TransformerNetwork};
+
+/// The most positions of a transformer that is traced. The work grows with their square.
+const MOST_POSITIONS: usize = 512;
 
 /// One way of calling a graph, and what a trace of it shows.
 struct Candidate {
@@ -42,6 +46,10 @@ impl Graph {
         }
 
         let reference = Reference { prober, axes: &axes, lengths };
+        if let Some(weights) = self.transformer(output, &reference) {
+            let feeding = black_box_feeding(&reference, conventions)?;
+            return Ok(Reading::Transformer { weights: Box::new(weights), feeding });
+        }
         let obstacle = match &trace.found {
             Ok(found) => match self.confirmed(found, &reference, conventions)? {
                 Ok(reading) => return Ok(reading),
@@ -134,6 +142,28 @@ impl Graph {
             feeding.is_example_length = self.declares_example && weights.blocks.is_empty();
         }
         Ok(Ok(reading))
+    }
+
+    /// The transformer that a trace finds and the general runtime confirms. The trace says nothing of
+    /// padding, so a graph that tells padding apart stays with that runtime.
+    fn transformer(&self, output: &str, reference: &Reference<'_>) -> Option<Transformer> {
+        let Prober { caller, trace, .. } = reference.prober;
+        let has_softmax = self.proto.nodes.iter().any(|node| node.operator == "Softmax");
+        require(has_softmax && trace.found.is_err() && !trace.is_past_recurrence)?;
+        require(trace.compared.is_none() && !caller.inputs.takes_mask())?;
+        let Lengths { shortest, is_fixed } = reference.lengths;
+        require(is_fixed || shortest == 1)?;
+        let probed = || reference.prober.longest(shortest, |length| length <= MOST_POSITIONS + 1);
+        let longest = reference.lengths.fixed().or(trace.positions).or_else(probed)?;
+        require(longest <= MOST_POSITIONS)?;
+        let signature = Signature { inputs: &caller.inputs, output };
+        let (weights, time_axis) = trace::transformer(self, &signature, longest)?;
+        require(time_axis.is_some() == reference.axes.tags)?;
+
+        let mut options = NetworkOptions::default();
+        options.threads = 1;
+        let mut ours = TransformerNetwork::new(&weights, &options).ok()?;
+        reference.agrees_up_to(&mut ours, longest).then_some(weights)
     }
 
     /// What the last operator that changes values says of `output`.

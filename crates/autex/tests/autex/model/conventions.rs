@@ -75,7 +75,7 @@ fn weights_alone_are_refused_until_they_are_settled() {
 }
 
 #[test]
-fn recurrent_graphs_run_on_our_kernels() {
+fn traced_graphs_run_on_our_kernels() {
     for case in cases().filter(|case| case.file.ends_with(".onnx") && !case.is_black_box()) {
         let (path, inputs) = (checkpoint(&case.file), checkpoint("inputs.tsv"));
         let numbers = ["--inputs", &inputs].into_iter().filter(|_| case.flags[0] == "--inputs");
@@ -163,9 +163,10 @@ fn other_graphs_are_refused_with_the_way_out() {
 #[cfg(feature = "onnx")]
 #[test]
 fn a_transformer_reads_as_many_symbols_as_it_has_positions() {
-    let (folder, path) = (Folder::new(), checkpoint("black-box-transformer.onnx"));
-    folder.autex_reading(&["run", &path, "--assume=usual"], &"0".repeat(16)).text(0);
-    folder
-        .autex_reading(&["run", &path, "--assume=usual"], &"0".repeat(17))
-        .assert_refused("at most 16 symbols");
+    for file in ["transformer.onnx", "decoder.onnx", "black-box-window.onnx"] {
+        let folder = Folder::new();
+        let args = ["run", &checkpoint(file), "--assume=usual"];
+        folder.autex_reading(&args, &"0".repeat(16)).text(0);
+        folder.autex_reading(&args, &"0".repeat(17)).assert_refused("at most 16 symbols");
+    }
 }

@@ -83,7 +83,11 @@ impl Prober<'_> {
     }
 
     /// A transformer reads only as many symbols as it has positions. Only words that `fit` are tried.
-    pub(super) fn longest(&self, shortest: usize, fits: impl Fn(usize) -> bool) -> Option<usize> {
+    pub(in super::super) fn longest(
+        &self,
+        shortest: usize,
+        fits: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
         let mut reads = shortest + 1;
         let mut fails = reads.next_power_of_two() + 1;
         while !fits(fails) || self.reads(fails) {

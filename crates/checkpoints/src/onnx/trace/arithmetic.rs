@@ -53,6 +53,19 @@ pub(super) fn evaluate(call: &Call, allowance: &mut Allowance) -> Option<Array> 
     }
 }
 
+/// `Trilu` of numbers, with which a causal mask is made.
+pub(super) fn triangle(call: &Call, allowance: &mut Allowance) -> Option<Array> {
+    let data = call.input(0).filter(|data| !data.is_traced())?;
+    let &[rows, columns] = data.shape.last_chunk()?;
+    let diagonal = call.input(1).map_or(Some(0.0), Array::uniform)?;
+    let is_upper = call.integer("upper", 1) != 0;
+    Array::generate(data.kind, data.shape.clone(), allowance, |at| {
+        let offset = (at % columns) as f64 - (at / columns % rows) as f64;
+        let is_kept = if is_upper { offset >= diagonal } else { offset <= diagonal };
+        Some(if is_kept { data.values[at] } else { 0.0 })
+    })
+}
+
 fn multiply(left: &Array, right: &Array, allowance: &mut Allowance) -> Option<Array> {
     let (&[rows, inner], &[also, columns]) = (&left.shape[..], &right.shape[..]) else {
         return None;
@@ -74,6 +87,7 @@ fn combine(call: &Call, allowance: &mut Allowance) -> Option<Array> {
         "Mul" | "And" => (left.kind, |a, b| a * b),
         "Div" if left.kind == Kind::Integer => (left.kind, |a, b| (a / b).trunc()),
         "Div" => (left.kind, |a, b| a / b),
+        "Mod" if call.integer("fmod", 0) == 0 => (left.kind, |a, b| a - b * (a / b).floor()),
         "Max" | "Or" => (left.kind, f64::max),
         "Min" => (left.kind, f64::min),
         "Equal" => (Kind::Integer, |a, b| (a == b).into()),

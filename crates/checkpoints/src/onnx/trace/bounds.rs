@@ -90,10 +90,17 @@ pub(super) fn of(call: &Call) -> Option<Vec<Bound>> {
         "Div" if call.input(0)?.kind == Kind::Integer => {
             constant(paired(call.input(0)?, call.input(1)?, |left, right| left % right)?)
         }
+        "Mod" => {
+            constant([outline(&call.input(0)?.values), outline(&call.input(1)?.values)].concat())
+        }
         "Mul" | "MatMul" => {
             let factors = call.inputs.iter().flatten().map(|factor| outline(&factor.values));
             vec![Bound::OneConstant(factors.collect())]
         }
+        "Trilu" => margins(outline(&call.input(1).map_or(Vec::new(), |diagonal| {
+            let side = call.input(0).and_then(|data| data.shape.last().copied()).unwrap_or(0);
+            diagonal.values.iter().map(|offset| side as f64 - offset.abs()).collect()
+        }))),
         "Sqrt" | "Tanh" | "Sigmoid" | "ReduceSum" | "ReduceProd" => {
             constant(outline(&call.input(0)?.values))
         }

@@ -12,7 +12,12 @@ use autex_neural::weights::{Activation, Affine, Linear, Pooling, Stage};
 impl Tracer<'_> {
     pub(super) fn layer(&mut self, call: &Call) -> Option<Array> {
         let mut traced = call.inputs.iter().flatten().filter(|input| input.is_traced());
-        let (Some(data), None) = (traced.next(), traced.next()) else { return None };
+        let (Some(data), None) = (traced.next(), traced.next()) else {
+            return self.attention(call);
+        };
+        if self.scores_of(data).is_some() && call.operator() != "Cast" {
+            return self.attention(call);
+        }
         if let Step::Symbols = self.signals.first(data)?.step {
             return self.read_symbols(call, data);
         }
@@ -24,7 +29,9 @@ impl Tracer<'_> {
                 (is_one_hot || !matches!(element, Element::Integer(_))).then(|| data.clone())
             }
             "MatMul" | "Gemm" => self.linear(call, data),
-            "Add" | "Sub" | "Mul" | "Div" => self.with_constant(call, data),
+            "Add" | "Sub" | "Mul" | "Div" => {
+                self.with_constant(call, data).or_else(|| self.attention(call))
+            }
             "Scaler" | "BatchNormalization" => self.standardise(call, data),
             "Conv" | "MaxPool" | "AveragePool" => self.windowed(call, data),
             "ReduceMean" => self.pool(call, Pooling::Mean),

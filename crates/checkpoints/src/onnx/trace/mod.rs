@@ -6,6 +6,7 @@
 //! reach it show exactly what it reads.
 
 mod arithmetic;
+mod attention;
 mod bounds;
 mod call;
 mod census;
@@ -14,6 +15,7 @@ mod looped;
 mod movement;
 mod recurrent;
 mod signals;
+mod transformer;
 mod windows;
 
 use rustc_hash::FxHashMap;
@@ -27,6 +29,7 @@ use super::inputs::{Inputs, Place};
 use super::{Graph, Signature, constants, flow, proto};
 use crate::architecture::Architecture;
 use crate::tensor::Allowance;
+use autex_neural::weights::Transformer;
 
 /// Two lengths of word, and the [`bounds`] at each, show whether a graph treats all longer ones alike.
 const LENGTHS: [usize; 2] = [7, 11];
@@ -100,6 +103,20 @@ pub(super) fn trace(graph: &Graph, signature: &Signature<'_>) -> Trace {
     }
 }
 
+/// The transformer of a graph that reads at most `longest` symbols, and the axis of its output that
+/// has a row for each position. Such a word shows every position, and all that a mask hides.
+pub(super) fn transformer(
+    graph: &Graph,
+    signature: &Signature<'_>,
+    longest: usize,
+) -> Option<(Transformer, Option<usize>)> {
+    let mut tracer = Tracer::new(graph, longest);
+    let output = tracer.output(signature).ok()?;
+    require(tracer.compared.is_none())?;
+    let time_axis = tracer.signals.time_axis(&output)?;
+    Some((tracer.signals.transformer(&output)?, time_axis))
+}
+
 /// A value that could not be followed.
 #[derive(Clone)]
 struct Lost<'g> {
@@ -140,12 +157,17 @@ impl<'g> Tracer<'g> {
         }
     }
 
-    fn network(&mut self, signature: &Signature<'g>) -> Result<Found, String> {
-        const OTHER: &str = "it is not an embedding, recurrent layers and a head";
+    /// Runs the graph.
+    fn output(&mut self, signature: &Signature<'g>) -> Result<Array, String> {
         self.feed(signature.inputs).ok_or("its inputs are too large")?;
         self.run(flow::needed(&self.graph.proto, signature.output).0);
         let output = self.values.get(signature.output).ok_or("no node makes its output")?;
-        let output = output.as_ref().map_err(|lost| format!("they lack {}", lost.cause.title()))?;
+        output.clone().map_err(|lost| format!("they lack {}", lost.cause.title()))
+    }
+
+    fn network(&mut self, signature: &Signature<'g>) -> Result<Found, String> {
+        const OTHER: &str = "it is neither a recurrent network nor a transformer that they know";
+        let output = &self.output(signature)?;
         let time_axis = self.signals.time_axis(output).ok_or(OTHER)?;
         let mut network = self.signals.network(output).ok_or(OTHER)?;
         let length = self.signals.length;
@@ -256,7 +278,8 @@ impl<'g> Tracer<'g> {
         let allowance = &mut self.allowance;
         Some(vec![match call.operator() {
             "Concat" => movement::concatenate(call, allowance)?,
-            "Where" => movement::select(call, allowance)?,
+            "Where" => movement::select(call, allowance).or_else(|| self.attention(call))?,
+            "MatMul" if !has_constant_options => self.attention(call)?,
             "Gather" | "Add" | "Sub" | "Mul" | "Equal" if !has_constant_options => {
                 self.layer(call)?
             }
@@ -271,6 +294,7 @@ impl<'g> Tracer<'g> {
             "Transpose" => movement::transpose(call, allowance)?,
             "Slice" => movement::slice(call, allowance)?,
             "Gather" | "GatherElements" | "GatherND" => movement::gather(call, allowance)?,
+            "Trilu" => arithmetic::triangle(call, allowance)?,
             "Expand" | "Tile" | "ReverseSequence" => movement::repeat(call, allowance)?,
             _ if traced().any(|is_traced| is_traced) => self.layer(call)?,
             _ => arithmetic::evaluate(call, allowance)?,

@@ -21,6 +21,42 @@ pub(super) enum Step {
     Pool(Pooling),
     Stage(Stage),
     Affine(Affine),
+    /// Adds a row of this table at each position.
+    Positions(Matrix),
+    /// Adds its two sources.
+    Sum,
+    /// Multiplies by one number.
+    Scale(f32),
+    /// At each position, a value for each head and then each key.
+    Scores(Scores),
+    /// The result of each head.
+    Attention {
+        scores: Scores,
+        values: Part,
+    },
+    /// Reads the first position alone.
+    First,
+}
+
+/// The units of a signal from its `first` on.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub(super) signal: usize,
+    pub(super) first: usize,
+}
+
+/// The products of queries and keys, and what has been done to them.
+#[derive(Clone, Copy)]
+pub(super) struct Scores {
+    pub(super) queries: Part,
+    pub(super) keys: Part,
+    pub(super) heads: usize,
+    /// How many values a head has.
+    pub(super) width: usize,
+    pub(super) scale: f32,
+    pub(super) is_causal: bool,
+    /// Whether the softmax has been taken.
+    pub(super) are_weights: bool,
 }
 
 /// A vector at each position of the word or, once pooled, at position 0 alone.
@@ -95,7 +131,7 @@ impl Signals {
         require(fits(length, POSITIONS))?;
         require(fits(width, UNITS))?;
         let was_pooled = source.iter().any(|&signal| self[signal].is_pooled);
-        let is_pooled = was_pooled || matches!(step, Step::Pool(_));
+        let is_pooled = was_pooled || matches!(step, Step::Pool(_) | Step::First);
         self.all.push(Signal { step, source, width, length, is_pooled });
         Some(self.all.len() - 1)
     }
@@ -151,8 +187,14 @@ impl Signals {
         Some(pieces)
     }
 
-    /// The signal of `pieces`, if they are the last position, or the final states.
+    /// The signal of `pieces`, if they are the last position, the final states, or a transformer's
+    /// first position.
     fn pool_end(&mut self, pieces: &[Tag]) -> Option<usize> {
+        if let [Tag { signal, position: 0, .. }] = *pieces
+            && self.have_attention()
+        {
+            return self.add(Step::First, vec![signal], self[signal].width);
+        }
         let last = self[pieces.first()?.signal].length - 1;
         let is_final = |piece: &Tag| match self.layer(piece.signal) {
             Some((_, is_backward)) => piece.position == if is_backward { 0 } else { last },
@@ -175,6 +217,10 @@ impl Signals {
 
     pub(super) fn have_recurrence(&self) -> bool {
         (0..self.all.len()).any(|signal| self.layer(signal).is_some())
+    }
+
+    fn have_attention(&self) -> bool {
+        self.all.iter().any(|signal| matches!(signal.step, Step::Attention { .. }))
     }
 
     /// How many symbols the first embedding tells apart.
@@ -285,7 +331,10 @@ impl Signals {
     }
 
     /// The feed-forward steps that end in `source`, in order, and what the first of them reads.
-    fn feed_forward<'a>(&'a self, mut source: &'a [usize]) -> (Vec<&'a Step>, &'a [usize]) {
+    pub(super) fn feed_forward<'a>(
+        &'a self,
+        mut source: &'a [usize],
+    ) -> (Vec<&'a Step>, &'a [usize]) {
         let mut steps = Vec::new();
         while let &[signal] = source
             && let step @ (Step::Stage(_) | Step::Affine(_)) = &self[signal].step
@@ -298,7 +347,7 @@ impl Signals {
     }
 }
 
-fn stages<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Option<Vec<Stage>> {
+pub(super) fn stages<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Option<Vec<Stage>> {
     let mut stages = Vec::new();
     for step in steps {
         match step {
