@@ -27,11 +27,11 @@ Numbers = NDArray[np.float64]
 
 
 class Regressor(torch.nn.Module):
-    """One of the two regressors among the fixtures."""
+    """A regressor with an embedding and two LSTM layers."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, path: Path) -> None:
         super().__init__()
-        self.path = NETWORKS / f"{name}.safetensors"
+        self.path = path
         with safe_open(self.path, "pt") as file:
             self.alphabet: list[str] = json.loads(file.metadata()["alphabet"])
             tensors = {key: file.get_tensor(key) for key in list(file.keys())}
@@ -149,7 +149,8 @@ def main() -> None:
 
     random.seed(0)
     torch.set_num_threads(1)
-    network = Regressor("wparen-lstm" if options.table == "parentheses" else "wfa-10x10-lstm")
+    name = "wparen-lstm" if options.table == "parentheses" else "wfa-10x10-lstm"
+    network = Regressor(NETWORKS / f"{name}.safetensors")
     with torch.no_grad(), tempfile.TemporaryDirectory() as folder:
         options.wfa = Path(folder) / "wfa.json"
         if options.table == "random":

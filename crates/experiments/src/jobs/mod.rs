@@ -5,6 +5,7 @@ mod clock;
 mod context;
 pub(crate) mod dfa;
 mod meter;
+mod peer;
 pub(crate) mod rules;
 pub(crate) mod spa;
 pub(crate) mod wfa;
@@ -122,6 +123,7 @@ impl Job {
     /// Whether it only tries what a paper leaves open, so that a trial counts without it.
     pub(crate) fn is_variation(&self) -> bool {
         matches!(self, Self::Dfa { method, .. } if method.is_variation())
+            || matches!(self, Self::Wfa { method: wfa::Method::BesidePytorch, .. })
     }
 
     pub(crate) fn needs_libtorch(&self) -> bool {

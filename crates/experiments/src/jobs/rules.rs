@@ -3,12 +3,12 @@
 use std::fmt::{self, Display};
 
 use anyhow::{Context as _, Result};
-use autex::rules::{self, Dataset, Options, extract_and_test, paper};
+use autex::rules::{self, Dataset, Options, RuleSet, extract_and_test, paper};
 use serde::Serialize;
 
 use super::{Context, Figures, clock, figures};
 use crate::networks::{Controller, Perceptron};
-use crate::smart_home::{STEPS_PER_DAY, Situation};
+use crate::smart_home::{STEPS_PER_DAY, Setting, Situation};
 
 /// The days that rules are made from, and the days after them that they are tested on.
 const DAYS: usize = 100;
@@ -46,7 +46,7 @@ pub(crate) fn classes(
         .with_truth(seen.truth()?)?;
     let unseen = Dataset::new(unseen.columns, decided)?.with_truth(truth)?;
     let mut figures = figures!({ "network_accuracy": right as f64 / rows as f64 });
-    figures.extend(extract(&seen, &unseen, method)?);
+    figures.extend(extract(&seen, &unseen, method)?.1);
     Ok(figures)
 }
 
@@ -70,11 +70,26 @@ pub(crate) fn lights(
     });
     let seen = service.dataset(&days[..steps], &settings[..steps])?;
     let unseen = service.dataset(&days[steps..], &settings[steps..])?;
-    figures.extend(extract(&seen, &unseen, method)?);
+    let (rules, of_rules) = extract(&seen, &unseen, method)?;
+    figures.extend(of_rules);
+
+    // A step that no rule answers gets no wanted light.
+    let conclusions = rules.decide(unseen.columns())?;
+    let satisfies = |at: usize| {
+        let is_concluded = |setting: &Setting| {
+            conclusions[at - steps].is_some_and(|states| {
+                states == [&*setting.lamp.to_string(), setting.curtain.name()]
+            })
+        };
+        Setting::all()
+            .filter(|&setting| days[at].is_satisfied_by(setting))
+            .any(|setting| is_concluded(&setting))
+    };
+    figures.extend(figures!({ "rule_satisfaction": share(&satisfies) }));
     Ok(figures)
 }
 
-fn extract(seen: &Dataset, unseen: &Dataset, method: Method) -> Result<Figures> {
+fn extract(seen: &Dataset, unseen: &Dataset, method: Method) -> Result<(RuleSet, Figures)> {
     let mut options = Options::default();
     if let Method::Paper { epsilon, refines_on_unseen } = method {
         let mut settings = paper::Settings::default();
@@ -84,7 +99,7 @@ fn extract(seen: &Dataset, unseen: &Dataset, method: Method) -> Result<Figures> 
     let (report, seconds) = clock::timed(|| extract_and_test(seen, unseen, &options));
     let report = report?;
     let (seen, unseen) = (&report.seen, report.unseen.as_ref().context("no row is unseen")?);
-    Ok(figures!({
+    let figures = figures!({
         "seconds": seconds,
         "rules": seen.rules,
         "seen_similarity": seen.fidelity,
@@ -94,5 +109,6 @@ fn extract(seen: &Dataset, unseen: &Dataset, method: Method) -> Result<Figures> 
         "unseen_inference": unseen.coverage,
         "unseen_accuracy": unseen.accuracy,
         "text": report.rules.to_string(),
-    }))
+    });
+    Ok((report.rules, figures))
 }

@@ -10,10 +10,13 @@ use autex_learners::{
     Teacher, Ttt,
 };
 use serde::Serialize;
+use serde_json::Value;
 
-use super::{Context, Figures, figures};
+use super::{Context, Figures, figures, peer};
 
 const TEST_WORDS: usize = 10_000;
+/// How many words of the language follow them, where there is no exact check.
+const ACCEPTED_WORDS: usize = 1000;
 /// The paper does not say how long its test words are.
 const LONGEST_TEST: usize = 30;
 
@@ -25,11 +28,13 @@ pub(crate) enum Learner {
     RivestSchapire,
     KearnsVazirani,
     Ttt,
+    /// AALpy's learner of one visibly pushdown automaton for the whole system.
+    Pushdown,
 }
 
 impl Learner {
     pub(super) fn name(self) -> &'static str {
-        ["lstar", "rivest-schapire", "kearns-vazirani", "ttt"][self as usize]
+        ["lstar", "rivest-schapire", "kearns-vazirani", "ttt", "pushdown"][self as usize]
     }
 }
 
@@ -57,32 +62,45 @@ impl Oracle<Spa> for RandomThenExact<'_> {
 }
 
 pub(crate) fn run(learner: Learner, seed: u64, context: &Context<'_>) -> Result<Figures> {
-    let (_, target) =
-        Spa::from_json(&read_text(&context.fixtures.join("systems/palindromes.json"))?)?;
-    match learner {
-        Learner::LStar => learn::<LStar<bool>>(&target, seed),
-        Learner::RivestSchapire => learn::<RivestSchapire<bool>>(&target, seed),
-        Learner::KearnsVazirani => learn::<KearnsVazirani<bool>>(&target, seed),
-        Learner::Ttt => learn::<Ttt<bool>>(&target, seed),
+    let path = context.fixtures.join("systems/palindromes.json");
+    let (alphabet, target) = Spa::from_json(&read_text(&path)?)?;
+    let mut tests = Spa::well_matched(target.signature().clone()).random_words(
+        TEST_WORDS,
+        LONGEST_TEST,
+        seed,
+    )?;
+    let (learned, mut figures) = match learner {
+        Learner::LStar => learn::<LStar<bool>>(&target, tests),
+        Learner::RivestSchapire => learn::<RivestSchapire<bool>>(&target, tests),
+        Learner::KearnsVazirani => learn::<KearnsVazirani<bool>>(&target, tests),
+        Learner::Ttt => learn::<Ttt<bool>>(&target, tests),
+        Learner::Pushdown => {
+            tests.extend(target.random_words(ACCEPTED_WORDS, LONGEST_TEST, seed)?.iter());
+            return peer::ask(context, "pushdown", &path, &alphabet, &tests);
+        }
+    }?;
+    if learner == Learner::Ttt && seed == 0 {
+        let automaton: Value = serde_json::from_str(&learned.to_json(&alphabet)?)?;
+        figures.extend(figures!({ "drawn": [{ "number": 6, "automaton": automaton }] }));
     }
+    Ok(figures)
 }
 
-fn learn<L: MooreLearner<bool>>(target: &Spa, seed: u64) -> Result<Figures> {
+fn learn<L: MooreLearner<bool>>(target: &Spa, tests: Words) -> Result<(Spa, Figures)> {
     let signature = target.signature();
-    let tests =
-        Spa::well_matched(signature.clone()).random_words(TEST_WORDS, LONGEST_TEST, seed)?;
     let mut model = target.clone();
     let mut cache = Cache::new(&mut model);
     let mut learner = SpaLearner::<L>::new(signature.clone());
     let outcome =
         Learning::new().run(&mut learner, &mut RandomThenExact { target, tests }, &mut cache);
     ensure!(outcome.hypothesis.difference(target)?.is_none(), "another system was learned");
-    Ok(figures!({
+    let figures = figures!({
         "states": outcome.hypothesis.states(),
         "counterexamples": outcome.counterexamples,
         "queries": outcome.queries,
         "symbols": outcome.symbols,
         "distinct_queries": cache.queries(),
         "distinct_symbols": cache.symbols(),
-    }))
+    });
+    Ok((outcome.hypothesis, figures))
 }

@@ -12,7 +12,7 @@ use autex_oracles::weighted::{BreadthFirst, PAPER_MARGIN, Regression};
 use serde::Serialize;
 
 use super::meter::{Meter, Metered, Prices};
-use super::{Budget, CACHE_BYTES, Context, Figures, by_default, clock, figures, stop_name};
+use super::{Budget, CACHE_BYTES, Context, Figures, by_default, clock, figures, peer, stop_name};
 use crate::networks::{Recurrent, Set};
 
 /// Slide 37: a weight this close to the network's output is right.
@@ -35,11 +35,13 @@ pub(crate) enum Method {
     BreadthFirst,
     /// What `autex extract` does.
     Default,
+    /// [`Regression`](Self::Regression), with the network timed in PyTorch too.
+    BesidePytorch,
 }
 
 impl Method {
     pub(super) fn name(self) -> &'static str {
-        ["regression", "breadth-first", "default"][self as usize]
+        ["regression", "breadth-first", "default", "beside-pytorch"][self as usize]
     }
 }
 
@@ -102,6 +104,22 @@ pub(crate) fn run(
         "wfa_milliseconds": 1e3 * wfa_seconds,
         "speed_up": network_seconds / wfa_seconds,
     }));
+    if method == Method::BesidePytorch {
+        figures.extend(peer::ask(
+            context,
+            "inference",
+            &context.network,
+            definition.alphabet(),
+            &test.words,
+        )?);
+        for way in ["single", "batched"] {
+            let milliseconds = figures[&format!("{way}_milliseconds")].as_f64();
+            figures.insert(
+                format!("{way}_speed_up"),
+                milliseconds.map(|theirs| theirs / (1e3 * wfa_seconds)).into(),
+            );
+        }
+    }
     Ok(figures)
 }
 
@@ -118,7 +136,7 @@ fn learn(
     meter.allow(budget.work());
     let mut regression =
         PaidRegression { oracle: Regression::new().margin(PAPER_MARGIN), meter: &meter };
-    let oracle: &mut dyn Oracle<Wfa> = if method == Method::Regression {
+    let oracle: &mut dyn Oracle<Wfa> = if method != Method::BreadthFirst {
         &mut regression
     } else {
         &mut BreadthFirst::new().margin(PAPER_MARGIN)

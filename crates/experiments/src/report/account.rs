@@ -6,24 +6,32 @@ use std::fmt::Write;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::details::folded;
 use super::grid::rounded;
-use super::{markdown_table, texts};
+use super::markdown::{self, folded, texts};
 use crate::jobs::Limit;
 use crate::run::Record;
 use crate::tables::{Profile, Protocol, Results, RowResults};
 
 pub(super) fn introduction(profile: Profile) -> String {
     format!(
-        "# Results\n\nWhat four papers claim, and what the `{profile}` profile has found so far. \
-         `just reproduce {profile}` goes on with the run and writes these pages; \
-         `docs/experiments.md` explains the commands.\n\n\
-         - `±` and the ranges in brackets are 95% intervals, over networks or repetitions.\n\
-         - A claim is open if the verdict would rest on one network or on a run that was cut short, or if its interval allows either.\n\
-         - Where a claim does not hold, we try what the paper leaves open, and the figures name each \
-         setting. A claim that a paper makes of one network is tried on several.\n"
+        "# Results\n\nWhat four papers claim, and whether it holds in the `{profile}` profile. \
+         `just reproduce {profile}` writes these pages, and `docs/experiments.md` explains it.\n"
     )
 }
+
+pub(super) const RULE: &str = "\
+## How a claim is judged
+
+The code applies one rule. [claims.csv](results/claims.csv) has each interval beside its bar.
+
+- A claim is read in the paper's sense. Where that leaves a figure open, the bar is ours, and is marked so.
+- It **agrees** if its whole 95% interval clears the bar, and **differs** if none of it does. Otherwise it is
+  **open**, as it is on fewer than three networks. `±` and the ranges in brackets are such intervals.
+- What a paper says of each of its networks is counted, and one exception refutes it. What it says of a single
+  network is tried on several of ours, and **depends** on the network if it holds on some.
+- What a paper leaves open is tried in several ways. A claim that holds under one and not under another **depends** on the settings.
+- What was **not run** has no verdict.
+";
 
 /// How to read a paper's tables.
 pub(super) fn notes(protocol: Protocol) -> String {
@@ -41,6 +49,7 @@ pub(super) fn notes(protocol: Protocol) -> String {
 }
 
 const NOTES: &str = "\
+    - Every figure is from our own runs, unless it is called published. A whisker in a plot is a 95% interval.\n\
     - A cell is the mean of the repetitions that were run; `runs` says how many of the planned ones \
     those are. `±` in a cell is the standard deviation.\n\
     - † marks a run that a cap ended before the paper's limit.\n\
@@ -53,7 +62,7 @@ const NOTES: &str = "\
 pub(super) fn what_was_run(all: &[Results<'_>]) -> Result<String> {
     let mut text = format!("\n## What was run\n\n{}\n", conditions(all)?);
     let headings = texts(["table", "rows complete", "begun", "not run", "the rest would take"]);
-    text += &markdown_table([headings].into_iter().chain(all.iter().map(summary)));
+    text += &markdown::table([headings].into_iter().chain(all.iter().map(summary)));
     let rest = cost(all.iter().flat_map(|results| &results.rows));
     if rest > 0.0 {
         writeln!(
@@ -69,10 +78,11 @@ pub(super) fn what_was_run(all: &[Results<'_>]) -> Result<String> {
 fn conditions(all: &[Results<'_>]) -> Result<String> {
     let trials = all.iter().flat_map(Results::trials);
     let records: BTreeMap<_, _> =
-        trials.flat_map(|trial| trial.all_records()).map(|it| (&it.key, it)).collect();
+        trials.flat_map(|trial| trial.all_records()).map(|record| (&record.key, record)).collect();
     let records = || records.values().copied();
     let end = |record: &Record| record.began + record.wall_seconds.ceil() as i64;
-    let (Some(first), Some(last)) = (records().map(|it| it.began).min(), records().map(end).max())
+    let (Some(first), Some(last)) =
+        (records().map(|record| record.began).min(), records().map(end).max())
     else {
         return Ok("Nothing has been run yet.\n".into());
     };
@@ -96,8 +106,8 @@ fn conditions(all: &[Results<'_>]) -> Result<String> {
         duration(total(|record| record.wall_seconds)),
     );
     if let Some(highest) = records().filter_map(|record| record.load).reduce(f64::max) {
-        let mean = total(|it| it.load.unwrap_or(0.0) * it.wall_seconds)
-            / total(|it| it.load.map_or(0.0, |_| it.wall_seconds));
+        let mean = total(|record| record.load.unwrap_or(0.0) * record.wall_seconds)
+            / total(|record| record.load.map_or(0.0, |_| record.wall_seconds));
         write!(text, " The load average was {mean:.1} over that time, and at most {highest:.1}.")?;
     }
     Ok(text + " Each job's seeds are in its stored settings.\n")
@@ -111,7 +121,7 @@ fn summary(results: &Results<'_>) -> Vec<String> {
         rows(|row| row.trials.is_empty()),
     ];
     let counts = counts.into_iter().map(|count| count.to_string());
-    [results.table.title.into()]
+    [format!("{}, {}", results.table.paper.authors, results.table.number)]
         .into_iter()
         .chain(counts)
         .chain([duration(cost(&results.rows))])
@@ -129,7 +139,7 @@ pub(super) fn what_is_left(results: &Results<'_>) -> Result<String> {
         vec![row.row.labels.join(", "), missing.to_string(), cut.to_string(), duration(cost([row]))]
     };
     let headings = texts(["row", "repetitions not run", "cut short", "estimated cost"]);
-    let table = markdown_table([headings].into_iter().chain(open.iter().map(line)));
+    let table = markdown::table([headings].into_iter().chain(open.iter().map(line)));
     Ok(folded(&format!("Rows not run in full: {} of {}", open.len(), results.rows.len()), &table))
 }
 

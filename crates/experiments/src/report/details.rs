@@ -7,7 +7,8 @@ use autex::Automaton;
 use serde_json::Value;
 
 use super::grid::rounded;
-use super::{Page, markdown_table, texts};
+use super::markdown::{self, folded, texts};
+use super::page::Page;
 use crate::run::Record;
 use crate::tables::{Results, Source};
 
@@ -31,7 +32,7 @@ pub(super) fn of(results: &Results<'_>, page: &mut Page) -> Result<String> {
             let list =
                 |figure| trial.value(source, figure).as_array().map_or(&[][..], Vec::as_slice);
             let mut body = counterexamples(list("listed"));
-            if results.table.columns.iter().any(|it| it.figure == "wrong_below_pruned") {
+            if results.table.columns.iter().any(|column| column.figure == "wrong_below_pruned") {
                 body += &wrongly_pruned(list("wrongly_pruned"));
             }
             for drawn in list("drawn") {
@@ -50,10 +51,6 @@ pub(super) fn of(results: &Results<'_>, page: &mut Page) -> Result<String> {
     Ok(text)
 }
 
-pub(super) fn folded(summary: &str, body: &str) -> String {
-    format!("\n<details><summary>{summary}</summary>\n\n{body}\n</details>\n")
-}
-
 fn counterexamples(listed: &[Value]) -> String {
     let row = |entry: &Value| {
         let word = match entry["word"].as_str().unwrap_or_default() {
@@ -70,7 +67,7 @@ fn counterexamples(listed: &[Value]) -> String {
         texts(["first counterexamples", "the network", "states after it", "seconds so far"]);
     match listed {
         [] => String::new(),
-        _ => markdown_table([headings].into_iter().chain(listed.iter().map(row))),
+        _ => markdown::table([headings].into_iter().chain(listed.iter().map(row))),
     }
 }
 
@@ -80,14 +77,18 @@ fn wrongly_pruned(listed: &[Value]) -> String {
     let rows = listed.iter().map(|pair| vec![word(&pair[0]), word(&pair[1])]);
     match listed {
         [] => String::new(),
-        _ => markdown_table([headings].into_iter().chain(rows)),
+        _ => markdown::table([headings].into_iter().chain(rows)),
     }
 }
 
 fn picture(drawn: &Value, key: &str, page: &mut Page) -> Result<String> {
     let automaton = Automaton::parse(&drawn["automaton"].to_string())?;
-    let (number, depth, states) = (&drawn["number"], &drawn["depth"], automaton.states());
+    let number = &drawn["number"];
+    let states = automaton.states();
     let link = page.attach(&format!("{key}_{number}.svg"), automaton.to_svg());
-    let caption = format!("Hypothesis {number}: {states} states, right to depth {depth}");
+    let caption = match drawn.get("depth") {
+        Some(depth) => format!("Hypothesis {number}: {states} states, right to depth {depth}"),
+        None => format!("Figure {number}: the learned procedures, without their sinks"),
+    };
     Ok(format!("\n{caption}.\n\n![{caption}]({link})\n"))
 }

@@ -2,8 +2,11 @@
 
 use anyhow::Result;
 
-use super::markdown_table;
+use super::markdown;
 use crate::tables::{Column, Results, RowResults, Source, Style, Table};
+
+/// The most figures in a line of a table.
+const WIDEST: usize = 10;
 
 /// The rows that have results, and the columns that have a figure in any of them.
 pub(super) struct Grid<'r> {
@@ -33,21 +36,29 @@ impl<'r> Grid<'r> {
         Self { table: results.table, rows, columns }
     }
 
-    /// The name of the job that a column's figure comes from.
-    pub(super) fn group(&self, column: &Column) -> &'static str {
-        match column.source {
-            Source::Training => "training",
-            Source::Network => "network",
-            Source::Method(method) => self.table.methods[method],
+    /// As many tables as keep each narrow. The columns of one job stay together.
+    pub(super) fn to_markdown(&self) -> String {
+        let mut parts: Vec<Vec<&Column>> = Vec::new();
+        for group in self.columns.chunk_by(|a, b| a.source == b.source) {
+            match parts.last_mut().filter(|part| part.len() + group.len() <= WIDEST) {
+                Some(part) => part.extend(group),
+                None => parts.push(group.to_vec()),
+            }
         }
+        Vec::from_iter(parts.iter().map(|columns| self.part(columns))).join("\n")
     }
 
-    pub(super) fn to_markdown(&self) -> String {
-        let mut headings: Vec<String> = self.table.labels.iter().map(|&it| it.into()).collect();
+    fn part(&self, columns: &[&Column]) -> String {
+        let mut headings: Vec<String> =
+            self.table.labels.iter().map(|&label| label.into()).collect();
         headings.push("runs".into());
-        headings.extend(self.columns.iter().enumerate().map(|(at, column)| {
-            let goes_on = at > 0 && self.columns[at - 1].source == column.source;
-            let group = if goes_on { String::new() } else { format!("*{}*: ", self.group(column)) };
+        headings.extend(columns.iter().enumerate().map(|(at, column)| {
+            let goes_on = at > 0 && columns[at - 1].source == column.source;
+            let group = if goes_on {
+                String::new()
+            } else {
+                format!("*{}*: ", self.table.group(column.source))
+            };
             group + column.heading
         }));
         let line = |row: &&RowResults<'_>| {
@@ -55,17 +66,20 @@ impl<'r> Grid<'r> {
             if failures(row) > 0 {
                 runs += &format!(", {} failed", failures(row));
             }
-            let cells = self.columns.iter().map(|column| Cell::of(row, column).marked_text());
+            let cells = columns.iter().map(|column| Cell::of(row, column).marked_text());
             row.row.labels.iter().cloned().chain([runs]).chain(cells).collect()
         };
-        markdown_table([headings].into_iter().chain(self.rows.iter().map(line)))
+        markdown::table([headings].into_iter().chain(self.rows.iter().map(line)))
     }
 
     /// With shares from 0 to 1, and no rounding.
     pub(super) fn to_csv(&self) -> Result<String> {
         let mut csv = csv::Writer::from_writer(Vec::new());
         let fixed = self.table.labels.iter().chain(&["runs", "planned", "failed", "cut short"]);
-        let figures = self.columns.iter().map(|it| format!("{}: {}", self.group(it), it.figure));
+        let figures = self
+            .columns
+            .iter()
+            .map(|column| format!("{}: {}", self.table.group(column.source), column.figure));
         csv.write_record(fixed.map(|&heading| heading.to_owned()).chain(figures))?;
         for row in &self.rows {
             let cut = row.trials.iter().filter(|it| it.is_cut_short()).count();

@@ -13,6 +13,8 @@ pub struct Folders {
     pub fixtures: PathBuf,
     /// The results, in its folders `jobs` and `tables`.
     pub store: PathBuf,
+    /// The results of the published run.
+    pub published: PathBuf,
     /// Trained networks, and other files that can be made again.
     pub networks: PathBuf,
 }
@@ -22,11 +24,17 @@ impl Folders {
     /// outside `target`.
     pub fn within(root: &Path, profile: Profile) -> Self {
         let scratch = root.join("target/experiments");
+        let published = root.join("results");
         let store = match profile {
-            Profile::Paper => root.join("results"),
+            Profile::Paper => published.clone(),
             _ => scratch.join(profile.to_string()),
         };
-        Self { fixtures: root.join("fixtures"), store, networks: scratch.join("networks") }
+        Self {
+            fixtures: root.join("fixtures"),
+            store,
+            published,
+            networks: scratch.join("networks"),
+        }
     }
 
     pub(super) fn network(&self, network: &Network) -> PathBuf {

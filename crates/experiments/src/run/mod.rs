@@ -18,7 +18,7 @@ use self::store::Store;
 use crate::jobs::{Job, Limit};
 use crate::networks::DataFile;
 use crate::report::{self, Page};
-use crate::tables::{self, Protocol, Table};
+use crate::tables::{self, Protocol, Results, Table};
 
 /// The tables of a profile, and where their results lie.
 pub struct Plan {
@@ -118,7 +118,20 @@ impl Plan {
 
     /// The tables, from the results that are stored.
     pub fn report(&self) -> Result<Page> {
-        report::page(self.protocol, &self.tables, &|job| self.record(&job.key()))
+        report::page(self.protocol, &self.results()?)
+    }
+
+    /// One screen with the tally of verdicts, and the rows that equal those of the published run.
+    pub fn summary(&self) -> Result<String> {
+        let published = Store::open(&self.folders.published)?;
+        report::screen(&self.results()?, &|key| published.get(key))
+    }
+
+    fn results(&self) -> Result<Vec<Results<'_>>> {
+        self.tables
+            .iter()
+            .map(|table| Results::gather(table, &|job| self.record(&job.key())))
+            .collect()
     }
 
     fn job(&self, key: &str) -> Result<Job> {

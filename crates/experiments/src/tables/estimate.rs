@@ -2,12 +2,14 @@
 
 use std::fmt::{self, Display};
 
-/// Prints as `mean ± radius`, or as the mean alone if there is one number.
+use super::verdict::{Bar, Test};
+
+/// Prints as `mean ± radius`, or as the mean alone if there are fewer than three numbers.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Estimate {
-    pub(super) mean: f64,
+pub(crate) struct Estimate {
+    pub(crate) mean: f64,
     /// Half the width of Student's 95% interval.
-    pub(super) radius: f64,
+    pub(crate) radius: f64,
 }
 
 impl Estimate {
@@ -17,10 +19,22 @@ impl Estimate {
         let mean = numbers.iter().sum::<f64>() / count;
         let squares: f64 = numbers.iter().map(|number| (number - mean).powi(2)).sum();
         let radius = match numbers.len() {
-            ..2 => f64::INFINITY,
+            ..3 => f64::INFINITY,
             _ => student(numbers.len() - 1) * (squares / (count - 1.0) / count).sqrt(),
         };
         Self { mean, radius }
+    }
+
+    pub(super) fn exact(value: f64) -> Self {
+        Self { mean: value, radius: 0.0 }
+    }
+
+    pub(crate) fn interval(self) -> [f64; 2] {
+        [self.mean - self.radius, self.mean + self.radius]
+    }
+
+    pub(super) fn against(self, bar: Bar) -> Test {
+        Test { interval: self.interval(), bar }
     }
 
     /// A share, in percent.

@@ -1,18 +1,28 @@
 //! The tables of the papers. Each module says which jobs make its rows, which figures make its
 //! columns, and what the paper claims of them.
 
+mod by_row;
 mod estimate;
-mod finding;
 mod frohme;
 mod okudono;
 mod pbre;
+mod plot;
 mod protocol;
 mod results;
+mod trial;
+mod trials;
+mod verdict;
 mod weiss;
 
-pub(crate) use self::finding::{Finding, Verdict};
+use self::by_row::by_row;
+pub(crate) use self::estimate::Estimate;
+pub(crate) use self::plot::{Axis, Plot, Series};
 pub use self::protocol::{Profile, Protocol};
-pub(crate) use self::results::{Results, RowResults, Trial};
+pub(crate) use self::results::{Results, RowResults};
+pub(crate) use self::trial::{Source, Trial};
+use self::trials::{Trials, counted, under};
+use self::verdict::Bar;
+pub(crate) use self::verdict::{Finding, Verdict};
 use crate::jobs::Job;
 use crate::networks::{DataFile, Recurrent};
 
@@ -41,13 +51,18 @@ pub(crate) fn all(protocol: Protocol, data_files: &[DataFile]) -> Vec<Table> {
 pub(crate) struct Paper {
     /// The name of the page with its tables.
     pub(crate) page: &'static str,
+    pub(crate) authors: &'static str,
     pub(crate) title: &'static str,
+    /// Its tables and figures that are not reproduced, each with the reason.
+    pub(crate) left_out: &'static [[&'static str; 2]],
 }
 
 pub(crate) struct Table {
     pub(crate) paper: &'static Paper,
     /// Its name on the command line.
     pub(crate) name: &'static str,
+    /// What the paper calls it, such as `Table 1`.
+    pub(crate) number: &'static str,
     pub(crate) title: &'static str,
     /// The method and the settings, and where they differ from the paper's.
     pub(crate) about: &'static str,
@@ -56,9 +71,9 @@ pub(crate) struct Table {
     /// The names of the jobs of a trial, in order.
     pub(crate) methods: &'static [&'static str],
     pub(crate) columns: Vec<Column>,
-    /// The figure whose columns are drawn as bars.
-    pub(crate) charted: &'static str,
+    pub(crate) plots: fn(&Results<'_>) -> Vec<Plot>,
     pub(crate) rows: Vec<Row>,
+    pub(crate) published: Vec<Published>,
     pub(crate) claims: Vec<Claim>,
 }
 
@@ -73,16 +88,6 @@ pub(crate) struct Column {
     pub(crate) figure: &'static str,
     pub(crate) heading: &'static str,
     pub(crate) style: Style,
-}
-
-/// Which job of a trial has a figure.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Source {
-    /// The one that trained the network.
-    Training,
-    /// Any of them, since the figure is the network's own.
-    Network,
-    Method(usize),
 }
 
 /// How the repetitions become one cell.
@@ -101,8 +106,29 @@ pub(crate) enum Style {
 /// What a paper says, and how to tell whether our results say the same.
 pub(crate) struct Claim {
     pub(crate) says: &'static str,
-    /// It gives nothing if no trial that was run bears on the claim.
-    pub(crate) check: fn(&Results<'_>) -> Option<Finding>,
+    /// What we take it to mean, where the paper gives no figure.
+    pub(crate) our_bar: &'static str,
+    /// A finding for each setting. It gives none if no trial that was run bears on the claim.
+    pub(crate) check: fn(&Results<'_>) -> Option<Vec<Finding>>,
+}
+
+/// A figure that the paper gives, and ours.
+pub(crate) struct Published {
+    pub(crate) what: &'static str,
+    /// With its place in the paper.
+    pub(crate) theirs: &'static str,
+    pub(crate) ours: fn(&Results<'_>) -> Option<String>,
+}
+
+impl Table {
+    /// The name of the job that figures come from.
+    pub(crate) fn group(&self, source: Source) -> &'static str {
+        match source {
+            Source::Training => "training",
+            Source::Network => "network",
+            Source::Method(method) => self.methods[method],
+        }
+    }
 }
 
 impl Row {

@@ -46,7 +46,7 @@ impl From<Profile> for Protocol {
 pub enum Profile {
     /// One small job for each method of each table, as a test.
     Smoke,
-    /// The kept networks, and at most 10 s for what is limited in time. It needs no libtorch.
+    /// The kept networks, and at most 10 s for what is limited in time. It trains nothing, and needs no Python.
     Quick,
     /// The published networks, repetitions and time limits, and the kept networks too.
     Paper,

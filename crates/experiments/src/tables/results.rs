@@ -1,10 +1,10 @@
 //! The stored results of one table, as its cells and its claims read them.
 
 use anyhow::Result;
-use serde_json::Value;
 
-use super::finding::Trials;
-use super::{Row, Source, Table};
+use super::trial::{Source, Trial};
+use super::trials::Trials;
+use super::{Row, Table};
 use crate::jobs::Job;
 use crate::run::Record;
 
@@ -28,14 +28,6 @@ pub(crate) struct Left {
     pub(crate) seconds: f64,
 }
 
-/// One repetition of a row.
-pub(crate) struct Trial<'t> {
-    pub(crate) labels: &'t [String],
-    pub(crate) training: Option<Record>,
-    /// One for each method. A variation may be missing, and after a failure any.
-    pub(crate) records: Vec<Option<Record>>,
-}
-
 impl<'t> Results<'t> {
     pub(crate) fn gather(
         table: &'t Table,
@@ -48,14 +40,14 @@ impl<'t> Results<'t> {
             for jobs in &row.trials {
                 let mut load = |(place, job): (usize, &Job)| {
                     let found = record(job)?;
-                    match found.as_ref().filter(|it| it.cap.is_none()) {
+                    match found.as_ref().filter(|record| record.cap.is_none()) {
                         Some(record) => costs[place].push(record.cpu_seconds),
                         None => open.push((place, job.clone())),
                     }
                     anyhow::Ok(found)
                 };
                 let need = jobs.first().and_then(Job::need);
-                let training = need.map_or(Ok(None), |job| load((jobs.len(), &job)))?;
+                let training = need.map_or(Ok(None), |job| load((table.methods.len(), &job)))?;
                 let records = jobs.iter().enumerate().map(load).collect::<Result<_>>()?;
                 let trial = Trial { labels: &row.labels, training, records };
                 let is_met =
@@ -95,48 +87,15 @@ impl<'t> Results<'t> {
         self.among(|trial| trial.record(method).is_some() && holds(trial))
     }
 
+    /// The trials of each row that has any.
+    pub(super) fn by_row(&self) -> impl Iterator<Item = Trials<'_>> {
+        self.rows
+            .iter()
+            .filter(|row| !row.trials.is_empty())
+            .map(|row| Trials(row.trials.iter().collect()))
+    }
+
     pub(super) fn all(&self) -> Option<Trials<'_>> {
         self.among(|_| true)
-    }
-}
-
-impl Trial<'_> {
-    pub(crate) fn record(&self, source: Source) -> Option<&Record> {
-        match source {
-            Source::Training => self.training.as_ref(),
-            Source::Network => self.records.iter().flatten().next(),
-            Source::Method(method) => self.records[method].as_ref(),
-        }
-    }
-
-    pub(crate) fn all_records(&self) -> impl Iterator<Item = &Record> {
-        self.training.iter().chain(self.records.iter().flatten())
-    }
-
-    pub(crate) fn has_failed(&self) -> bool {
-        self.all_records().any(|record| record.error.is_some())
-    }
-
-    pub(crate) fn is_cut_short(&self) -> bool {
-        self.all_records().any(|record| record.cap.is_some())
-    }
-
-    pub(crate) fn value(&self, source: Source, figure: &str) -> &Value {
-        self.record(source).and_then(|record| record.figures.get(figure)).unwrap_or(&Value::Null)
-    }
-
-    /// A figure, with 1 for true and 0 for false. It is NaN if there is none.
-    pub(crate) fn number(&self, source: Source, figure: &str) -> f64 {
-        let value = self.value(source, figure);
-        value.as_f64().or(value.as_bool().map(f64::from)).unwrap_or(f64::NAN)
-    }
-
-    pub(super) fn is(&self, source: Source, figure: &str) -> bool {
-        self.number(source, figure) == 1.0
-    }
-
-    /// Whether its first label has `text` in it.
-    pub(super) fn names(&self, text: &str) -> bool {
-        self.labels[0].contains(text)
     }
 }

@@ -1,6 +1,6 @@
 //! The command: its jobs, their stored results, and the report.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -39,6 +39,17 @@ impl Run {
         (printed, errors)
     }
 
+    /// The report's pages, after an exit with `status`.
+    #[track_caller]
+    fn pages(&self, line: &str, status: i32) -> String {
+        self.command(line, status);
+        let pages =
+            ["results/weiss", "results/okudono", "results/frohme", "results/pbre", "results"];
+        pages
+            .map(|page| fs::read_to_string(self.path(format!("{page}.md"))).expect("a page"))
+            .concat()
+    }
+
     fn jobs(&self, line: &str) -> Vec<Value> {
         let list: Value = serde_json::from_str(&self.command(line, 0).0).expect("JSON");
         list["jobs"].as_array().expect("a list").clone()
@@ -60,7 +71,7 @@ fn text(value: &Value) -> &str {
 #[test]
 fn a_small_job_of_every_table_runs() {
     let run = Run::of("smoke");
-    let (report, _) = run.command("run", 0);
+    let report = run.pages("run", 0);
     let jobs = run.jobs("jobs");
     assert!(jobs.iter().all(|job| job["status"] == "done"), "{jobs:?}");
     let tables: BTreeSet<_> =
@@ -68,7 +79,8 @@ fn a_small_job_of_every_table_runs() {
     assert_eq!(tables.len(), report.matches("\n<a id=").count());
     for table in tables {
         let csv = fs::read_to_string(run.path(format!("results/{table}.csv"))).unwrap();
-        assert!(csv.lines().count() > 1 && run.path(format!("results/{table}.svg")).exists());
+        assert!(csv.lines().count() > 1);
+        assert!(report.contains(&format!("]({table}_")), "{table} has no plot");
     }
 }
 
@@ -99,10 +111,10 @@ fn packing_keeps_every_result() {
     let run = Run::of("smoke");
     let first = run.job("spa_palindromes_ttt_0");
     run.command("pack", 0);
-    let (report, _) = run.command("run palindromes", 0);
+    let report = run.pages("run palindromes", 0);
     assert!(run.command("pack", 0).1.starts_with("3 results"));
     assert_eq!(fs::read_dir(run.path("jobs")).unwrap().count(), 0);
-    assert_eq!(run.command("run palindromes", 0).0, report);
+    assert_eq!(run.pages("run palindromes", 0), report);
     assert_eq!(run.job("spa_palindromes_ttt_0")["began"], first["began"]);
 
     let file = run.path("tables/palindromes.jsonl");
@@ -112,17 +124,70 @@ fn packing_keeps_every_result() {
 
 #[test]
 fn one_network_settles_no_claim() {
-    let (report, _) = Run::of("smoke").command("run no-heuristics", 0);
-    let verdicts = Vec::from_iter(report.lines().filter(|it| it.starts_with("| [no-heuristics]")));
+    let report = Run::of("smoke").pages("run no-heuristics", 0);
+    let verdicts = Vec::from_iter(report.lines().filter(|line| line.starts_with("| [Table 6]")));
     assert_eq!(verdicts.len(), 2);
-    assert!(verdicts.iter().all(|it| it.contains("open: it rests on one network")), "{report}");
+    assert!(
+        verdicts.iter().all(|line| line.contains("open: it rests on fewer than three")),
+        "{report}"
+    );
+}
+
+/// Judges the published run again, from the intervals and the bars that its report lists.
+#[test]
+fn no_verdict_contradicts_its_interval() {
+    let run = Run::of("paper");
+    fs::create_dir_all(run.path("tables")).unwrap();
+    for file in fs::read_dir(fixtures().join("../results/tables")).unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), run.path("tables").join(file.file_name())).unwrap();
+    }
+    run.command("report", 0);
+    let mut claims = BTreeMap::<_, Vec<_>>::new();
+    for line in csv::Reader::from_path(run.path("results/claims.csv")).unwrap().records() {
+        let line = line.unwrap();
+        let (relation, bar) = line[6].split_once(' ').unwrap();
+        let bar: f64 = bar.parse().unwrap();
+        let clears =
+            [4, 5].map(|end| line[end].parse::<f64>().unwrap()).map(|end| match relation {
+                ">" => end > bar,
+                ">=" => end >= bar,
+                _ => end <= bar,
+            });
+        claims.entry([1, 2].map(|field| line[field].to_owned())).or_default().push(clears);
+    }
+    assert!(claims.len() > 30, "{claims:?}");
+    for ([claim, verdict], tests) in claims {
+        let is_borne_out = match verdict.as_str() {
+            "agrees" => tests.iter().all(|&ends| ends == [true; 2]),
+            "differs" => tests.contains(&[false; 2]),
+            "depends" => tests.contains(&[true; 2]) && tests.contains(&[false; 2]),
+            _ => verdict == "open",
+        };
+        assert!(is_borne_out, "{claim} {verdict}: {tests:?}");
+    }
+}
+
+#[test]
+fn a_run_ends_with_one_screen_and_is_set_beside_the_published_one() {
+    let run = Run::of("quick");
+    let published = run.folder.path().join("results/tables");
+    fs::create_dir_all(&published).unwrap();
+    let jobs = fs::read_to_string(fixtures().join("../results/tables/palindromes.jsonl")).unwrap();
+    for (jobs, equal) in
+        [(jobs.clone(), "4 of 4"), (jobs.replacen("\"queries\":", "\"queries\":1", 1), "3 of 4")]
+    {
+        fs::write(published.join("palindromes.jsonl"), jobs).unwrap();
+        let (screen, _) = run.command("run palindromes", 0);
+        assert!(screen.lines().count() < 30 && screen.contains(equal), "{screen}");
+        assert!(screen.trim_end().ends_with("results.md"), "{screen}");
+    }
 }
 
 #[test]
 fn a_capped_job_is_marked_and_runs_again_under_a_higher_cap() {
     // Random sampling accepts no hypothesis, so it always meets its limit.
     let (run, key) = (Run::of("smoke"), "dfa_tomita1-gru_random-sampling_0.2s_20w");
-    let (report, _) = run.command("run tomita --limit seconds --cap 0.05", 0);
+    let report = run.pages("run tomita --limit seconds --cap 0.05", 0);
     assert!(report.contains("† |"), "{report}");
     assert_eq!(run.job(&format!("{key} --cap 0.01"))["cap"], 0.05);
     assert_eq!(run.job(key)["status"], "done");
@@ -196,13 +261,13 @@ fn a_failed_job_leaves_its_row_without_an_average() {
     let mut run = Run::of("quick");
     run.job("spa_palindromes_ttt_0");
     run.fixtures = run.folder.path().into();
-    let (report, _) = run.command("run palindromes --matching ttt_2", 1);
+    let report = run.pages("run palindromes --matching ttt_2", 1);
     assert!(report.contains("| 2 of 15, 1 failed | failed |"), "{report}");
     assert!(report.contains("`spa_palindromes_ttt_2` has failed: "), "{report}");
 
     run.fixtures = fixtures();
     run.command("run palindromes --matching ttt_2", 1);
-    let (report, _) = run.command("run palindromes --matching ttt_2 --retry", 0);
+    let report = run.pages("run palindromes --matching ttt_2 --retry", 0);
     assert!(report.contains("| 2 of 15 |"), "{report}");
 }
 

@@ -113,7 +113,7 @@ impl Place {
                 _ => self.folders().store.join("results.md"),
             });
         self.plan(&[])?.report()?.save(&page)?;
-        eprintln!("The report is {}", page.display());
+        writeln!(io::stdout(), "The report is {}", page.display())?;
         Ok(())
     }
 
@@ -160,7 +160,7 @@ fn run(Cli { command, place }: Cli) -> Result<bool> {
             let arguments = Vec::from_iter(place.arguments().into_iter().chain(effort.arguments()));
             let workers = workers.map_or_else(std::thread::available_parallelism, Ok)?;
             let failures = workers::run_all(&plan, &jobs, effort.attempt(), &arguments, workers)?;
-            io::stdout().write_all(plan.report()?.in_one_text().as_bytes())?;
+            writeln!(io::stdout(), "\n{}", plan.summary()?)?;
             place.write_report()?;
             Ok(failures == 0)
         }

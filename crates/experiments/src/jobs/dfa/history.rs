@@ -19,6 +19,8 @@ pub(super) struct Step {
     pub(super) counterexample: Option<Word>,
     /// The time since the extraction began, if known.
     pub(super) seconds: Option<f64>,
+    /// The work since then, if it is counted.
+    pub(super) work: Option<f64>,
     pub(super) states: usize,
     /// The hypothesis itself, unless it is too large to keep.
     pub(super) dfa: Option<Dfa>,
@@ -58,7 +60,15 @@ pub(super) fn figures_of(steps: &[Step], result: &Dfa, subject: &Subject<'_>) ->
         let hypotheses: Vec<&Dfa> =
             steps.iter().flat_map(|step| &step.dfa).chain([result]).collect();
         let depths: Vec<usize> = hypotheses.iter().map(|dfa| nesting.right_to_depth(dfa)).collect();
+        let kept = steps.iter().filter(|step| step.dfa.is_some());
+        let mut gains: Vec<(f64, usize)> = Vec::new();
+        for (work, &depth) in kept.filter_map(|step| step.work).zip(&depths) {
+            if gains.last().is_none_or(|&(_, deepest)| depth > deepest) {
+                gains.push((work, depth));
+            }
+        }
         figures.extend(figures!({
+            "depth_by_work": gains,
             "depth": depths.iter().max(),
             "last_depth": depths.last(),
             "deepest_nest": hypotheses.iter().map(|dfa| nesting.deepest_nest(dfa)).max(),

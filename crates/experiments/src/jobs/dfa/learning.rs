@@ -149,6 +149,7 @@ impl<'a> Run<'a> {
                     self.steps.push(Step {
                         counterexample: round.counterexample.map(|it| it.word.clone()),
                         seconds: Some(before + began.elapsed().as_secs_f64()),
+                        work: Some(meter.spent()),
                         states,
                         dfa: (states <= LARGEST_KEPT).then(|| as_dfa(round.hypothesis)),
                     });
@@ -188,6 +189,7 @@ pub(super) fn by_default(subject: &Subject<'_>) -> Result<Figures> {
     let step = |round: &autex::Round| Step {
         counterexample: round.counterexample.clone(),
         seconds: None,
+        work: None,
         states: round.states,
         dfa: round.hypothesis.as_ref().and_then(dfa_of),
     };

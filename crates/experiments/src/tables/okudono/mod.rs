@@ -10,8 +10,12 @@ use crate::jobs::wfa::Method;
 use crate::languages::Language;
 use crate::networks::{Cell, Recipe, Recurrent};
 
-const SOURCE: Paper =
-    Paper { page: "okudono", title: "Okudono, Waga, Sekiyama and Hasuo: weighted automata" };
+const SOURCE: Paper = Paper {
+    page: "okudono",
+    authors: "Okudono and others",
+    title: "Okudono, Waga, Sekiyama and Hasuo: weighted automata",
+    left_out: &[["The conference paper's tables", "We have only the authors' slides."]],
+};
 const REPETITIONS: u64 = 5;
 
 /// The 90 networks of slide 36, and one of weighted parentheses.

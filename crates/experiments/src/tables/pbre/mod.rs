@@ -11,4 +11,18 @@ const SEEN: Shown = ("seen_similarity", "similarity, seen", Style::Percent);
 const UNSEEN: Shown = ("unseen_similarity", "similarity, unseen", Style::Percent);
 const INFERENCE: Shown = ("unseen_inference", "inference, unseen", Style::Percent);
 
-const SOURCE: super::Paper = super::Paper { page: "pbre", title: "Qiu and others: PBRE's rules" };
+const SOURCE: super::Paper = super::Paper {
+    page: "pbre",
+    authors: "Qiu and others",
+    title: "Qiu and others: PBRE's rules",
+    left_out: &[
+        [
+            "The comparison with other extractors of rules",
+            "Our copy of the paper has neither its figures nor the baseline's settings. `docs/performance.md` sets autex's rules beside a decision tree and RIPPER.",
+        ],
+        [
+            "The cells of Table 2 and Figures 7 and 8",
+            "Our copy lacks them. The published rules and similarities here are what the authors' own weights give.",
+        ],
+    ],
+};

@@ -4,9 +4,12 @@ use super::{INFERENCE, RULES, SEEN, UNSEEN};
 use crate::jobs::Job;
 use crate::jobs::rules::Method;
 use crate::networks::{DataFile, Perceptron};
-use crate::tables::{Claim, Profile, Row, Source, Style, Table, columns};
+use crate::tables::{
+    Axis, Bar, Claim, Finding, Profile, Results, Row, Source, Style, Table, by_row, columns,
+    counted, under,
+};
 
-const PAPER: Source = Source::Method(0);
+const PBRE: Source = Source::Method(0);
 const FAIR: Source = Source::Method(1);
 const SPLITS: u64 = 10;
 
@@ -30,34 +33,51 @@ pub(in crate::tables) fn table(profile: Profile, data_files: &[DataFile]) -> Tab
     Table {
         paper: &super::SOURCE,
         name: "uci",
-        title: "PBRE: tables of the UCI Machine Learning Repository",
+        number: "The first experiment",
+        title: "tables of the UCI Machine Learning Repository",
         about: "An MLP with 16 hidden units is trained on four fifths of each class, and the other \
                 rows are unseen. Similarity is against the network, accuracy against the truth, and \
                 inference is the share of rows that get an answer. The authors refine their rules \
                 on the unseen rows; the second group refines on the seen ones. ε is 1 for iris, and \
                 else a tenth of each column's range. The paper's text gives no figures for this table.",
         labels: &["data"],
-        methods: &["paper", "refined on seen", "default"],
+        methods: &["PBRE", "refined on seen", "default"],
         columns: columns(&[
             (Source::Network, &[("network_accuracy", "accuracy, unseen", Style::Percent)]),
-            (PAPER, &[RULES, SEEN, UNSEEN, accuracy, INFERENCE]),
+            (PBRE, &[RULES, SEEN, UNSEEN, accuracy, INFERENCE]),
             (FAIR, &[RULES, SEEN, UNSEEN, accuracy]),
             (Source::Method(2), &[RULES, SEEN, UNSEEN, accuracy]),
         ]),
-        charted: "unseen_similarity",
+        plots: |results| {
+            vec![by_row(
+                results,
+                "unseen_similarity",
+                "Refining on the scored rows flatters PBRE",
+                Axis::Percent("% of unseen rows on which rules and network agree".into()),
+            )]
+        },
         rows: fixtures.chain(data_files.iter().map(|data| row(data, false))).collect(),
+        published: vec![],
         claims: vec![Claim {
-            says: "A few rules stand in for the network on unseen rows (read here as at most 10 rules, and 90% similarity).",
-            check: |results| {
-                let trials = results.all()?;
-                let [paper, fair] =
-                    [PAPER, FAIR].map(|it| trials.estimate(it, "unseen_similarity").percent());
-                let most = trials.most(PAPER, "rules");
-                let figures = format!(
-                    "At most {most} rules, and {paper:.1}% on average; {fair:.1}% if the scored rows take no part in refining."
-                );
-                trials.finding(most <= 10.0 && paper.mean >= 90.0, figures)
-            },
+            says: "A few rules stand in for the network on unseen rows.",
+            our_bar: "at most 10 rules, and 90% similarity",
+            check: few_rules_suffice,
         }],
     }
+}
+
+fn few_rules_suffice(results: &Results<'_>) -> Option<Vec<Finding>> {
+    let trials = results.all()?;
+    under(
+        &[("Refined on the scored rows, as published", PBRE), ("Refined on the seen rows", FAIR)],
+        |by| {
+            let most = trials.most(by, "rules");
+            let similarity = trials.estimate(by, "unseen_similarity").percent();
+            let tests = [counted(most, Bar::AtMost(10.0)), similarity.against(Bar::AtLeast(90.0))];
+            trials.finding(
+                tests,
+                format!("There are at most {most} rules, and they have {similarity}%."),
+            )
+        },
+    )
 }

@@ -12,13 +12,27 @@ pub(super) mod quantisation;
 pub(super) mod random_dfas;
 pub(super) mod tomita;
 
-use super::{Paper, Protocol, Row, Shown, Source, Style, Trial};
+use super::{Paper, Protocol, Row, Shown, Source, Style, Trial, Trials};
 use crate::jobs::Job;
 use crate::jobs::dfa::Method;
 use crate::languages::Language;
 use crate::networks::{Cell, Recipe, Recurrent};
 
-const SOURCE: Paper = Paper { page: "weiss", title: "Weiss, Goldberg and Yahav: finite automata" };
+const SOURCE: Paper = Paper {
+    page: "weiss",
+    authors: "Weiss and others",
+    title: "Weiss, Goldberg and Yahav: finite automata",
+    left_out: &[
+        [
+            "The cells of Tables 1 to 8",
+            "Our copy of the paper has the captions and the text, but not the tables. So only figures from the text stand beside ours.",
+        ],
+        [
+            "The seconds in every table",
+            "They are those of the authors' framework and machine. We count the same work instead.",
+        ],
+    ],
+};
 
 /// The time limit of Table 1, which is also that of `autex extract`.
 const USUAL_SECONDS: f64 = 30.0;
@@ -97,14 +111,16 @@ fn kept_and_trained(
     protocol.networks(networks, kept.iter().map(twin))
 }
 
-/// The lowest of a method's accuracies against the network, over all samples.
-fn worst_accuracy(trial: &Trial<'_>, method: Source) -> f64 {
-    let accuracy = |sample| trial.number(method, &format!("accuracy_{sample}"));
-    ["training", "10", "50", "100", "1000"].into_iter().map(accuracy).fold(1.0, f64::min)
-}
+/// The figures of a DFA's accuracy against its network, on each sample of Table 1.
+const ACCURACIES: [&str; 5] =
+    ["accuracy_training", "accuracy_10", "accuracy_50", "accuracy_100", "accuracy_1000"];
 
-/// The first counterexample on which the network breaks its language, in words.
-fn first_adversarial(trial: &Trial<'_>, method: Source) -> String {
-    let word = trial.value(method, "first_adversarial")["word"].as_str();
-    word.map_or("none".into(), |word| format!("`{word}`"))
+/// A sentence on the first counterexamples of `method` on which the networks break their language.
+fn adversarial_words(trials: &Trials<'_>, method: Source) -> String {
+    let word = |trial: &Trial<'_>| {
+        Some(format!("`{}`", trial.value(method, "first_adversarial")["word"].as_str()?))
+    };
+    trials
+        .each(word)
+        .map_or("It finds no adversarial word.".into(), |words| format!("It finds {words}."))
 }

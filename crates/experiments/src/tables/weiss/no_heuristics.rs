@@ -2,10 +2,12 @@
 
 use super::{AT_1000, COUNTEREXAMPLES, DEFAULT, ON_TRAINING, USUAL_SECONDS, rows, small_regular};
 use crate::jobs::dfa::Method;
-use crate::tables::{Claim, Protocol, SECONDS, STATES, Source, Table, columns};
+use crate::tables::{
+    Axis, Bar, Claim, Finding, Protocol, Results, SECONDS, STATES, Source, Table, by_row, columns,
+};
 
 const BARE: Source = Source::Method(0);
-const PAPER: Source = Source::Method(1);
+const ABSTRACTION: Source = Source::Method(1);
 
 pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     let methods =
@@ -13,40 +15,53 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     Table {
         paper: &super::SOURCE,
         name: "no-heuristics",
-        title: "Weiss Table 6: without the heuristics",
+        number: "Table 6",
+        title: "without the heuristics",
         about: "The networks of Table 1, with a first split of depth 1 and no random words.",
         labels: &["network"],
-        methods: &["bare", "paper", "default"],
+        methods: &["bare", "abstraction", "default"],
         columns: columns(&[
             (BARE, &[SECONDS, STATES, COUNTEREXAMPLES, AT_1000, ON_TRAINING]),
-            (PAPER, &[STATES, COUNTEREXAMPLES, AT_1000]),
+            (ABSTRACTION, &[STATES, COUNTEREXAMPLES, AT_1000]),
             (Source::Method(2), &[STATES, AT_1000]),
         ]),
-        charted: "accuracy_1000",
+        plots: |results| {
+            vec![by_row(
+                results,
+                "accuracy_1000",
+                "Without its first split and random words, the method stops too early",
+                Axis::Percent("% of words of 1,000 symbols on which DFA and network agree".into()),
+            )]
+        },
         rows: rows(protocol, &small_regular(protocol), &methods),
+        published: vec![],
         claims: vec![
             Claim {
-                says: "Most first hypotheses are then accepted, with no counterexample.",
-                check: |results| {
-                    let trials = results.all()?;
-                    let count = trials.count(|it| it.number(BARE, "counterexamples") == 0.0);
-                    trials.finding(
-                        2 * count > trials.len(),
-                        format!("So in {}.", trials.tally(count)),
-                    )
-                },
+                says: "The majority of first hypotheses are then accepted, with no counterexample.",
+                our_bar: "",
+                check: accepts_at_once,
             },
             Claim {
                 says: "The accuracy drops significantly.",
-                check: |results| {
-                    let trials = results.all()?;
-                    let [with, bare] = [PAPER, BARE].map(|it| trials.percent(it, "accuracy_1000"));
-                    let drop = trials.lead([PAPER, BARE], "accuracy_1000").percent();
-                    let figures =
-                        format!("From {with:.1}% to {bare:.1}% at length 1000, by {drop} points.");
-                    trials.at_least(drop, 5.0, figures)
-                },
+                our_bar: "by 5 points at length 1000",
+                check: loses_accuracy,
             },
         ],
     }
+}
+
+fn accepts_at_once(results: &Results<'_>) -> Option<Vec<Finding>> {
+    let trials = results.all()?;
+    let share = trials.share(|trial| trial.number(BARE, "counterexamples") == 0.0);
+    trials.finding([share.against(Bar::Above(50.0))], format!("{share} are."))
+}
+
+fn loses_accuracy(results: &Results<'_>) -> Option<Vec<Finding>> {
+    let trials = results.all()?;
+    let [with, bare] = [ABSTRACTION, BARE].map(|by| trials.percent(by, "accuracy_1000"));
+    let drop = trials.lead([ABSTRACTION, BARE], "accuracy_1000").percent();
+    trials.finding(
+        [drop.against(Bar::AtLeast(5.0))],
+        format!("It drops from {with:.1}% to {bare:.1}%, by {drop} points."),
+    )
 }

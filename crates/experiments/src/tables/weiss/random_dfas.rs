@@ -1,16 +1,18 @@
 //! Table 1: random small regular languages.
 
 use super::{
-    AT_100, AT_1000, COUNTEREXAMPLES, DEFAULT, IN_ORDER, NETWORK_ACCURACY, ON_TRAINING, REVERSED,
-    USUAL_SECONDS, rows, small_regular, worst_accuracy,
+    ACCURACIES, AT_100, AT_1000, COUNTEREXAMPLES, DEFAULT, IN_ORDER, NETWORK_ACCURACY, ON_TRAINING,
+    REVERSED, USUAL_SECONDS, rows, small_regular,
 };
 use crate::jobs::dfa::Method;
-use crate::tables::finding::under;
-use crate::tables::{Claim, Protocol, SECONDS, STATES, Source, Style, Table, WORK, columns};
+use crate::tables::{
+    Axis, Bar, Claim, Estimate, Finding, Protocol, Published, Results, SECONDS, STATES, Source,
+    Style, Table, Trials, WORK, by_row, columns, under,
+};
 
-const PAPER: Source = Source::Method(0);
+const ABSTRACTION: Source = Source::Method(0);
 const SETTINGS: [(&str, Source); 3] = [
-    (IN_ORDER, PAPER),
+    (IN_ORDER, ABSTRACTION),
     (REVERSED, Source::Method(2)),
     ("Random words of up to 100 symbols", Source::Method(3)),
 ];
@@ -22,22 +24,30 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     Table {
         paper: &super::SOURCE,
         name: "random-dfas",
-        title: "Weiss Table 1: random regular languages",
+        number: "Table 1",
+        title: "random regular languages",
         about: "Two-layer networks, trained by the recipe of §7.2 on random minimal DFAs, and the \
                 paper's method for 30 s. Accuracy is against the network, on its training words and \
                 on 1,000 uniform words of each length.",
         labels: &["network"],
-        methods: &["paper", "default", "reversed", "longer words"],
+        methods: &["abstraction", "default", "reversed", "longer words"],
         columns: columns(&[
             (Source::Training, &[("epochs", "epochs", Style::Mean)]),
             (Source::Network, &[NETWORK_ACCURACY]),
-            (PAPER, &[WORK, STATES, COUNTEREXAMPLES, longest]),
-            (PAPER, &[at_10, at_50, AT_100, AT_1000, ON_TRAINING]),
+            (ABSTRACTION, &[WORK, STATES, COUNTEREXAMPLES, longest]),
+            (ABSTRACTION, &[at_10, at_50, AT_100, AT_1000, ON_TRAINING]),
             (Source::Method(1), &[SECONDS, STATES, AT_1000, ON_TRAINING]),
             (Source::Method(2), &[AT_1000]),
             (Source::Method(3), &[AT_1000]),
         ]),
-        charted: "accuracy_1000",
+        plots: |results| {
+            vec![by_row(
+                results,
+                "accuracy_1000",
+                "Extracted DFAs follow their networks on long words",
+                Axis::Percent("% of words of 1,000 symbols on which DFA and network agree".into()),
+            )]
+        },
         rows: rows(
             protocol,
             &small_regular(protocol),
@@ -48,44 +58,70 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 (Method::LongAbstraction, USUAL_SECONDS),
             ],
         ),
+        published: vec![Published {
+            what: "accuracy on the worst sample, for imperfect networks",
+            theirs: "at least 88% (§7.4.2)",
+            ours: |results| Some(format!("{}%", worst_sample(&imperfect(results)?, ABSTRACTION)?)),
+        }],
         claims: vec![
             Claim {
                 says: "Most extractions reach equivalence within 30 s.",
-                check: |results| {
-                    let trials = results.all()?;
-                    let (count, all) =
-                        (trials.count(|it| it.is(PAPER, "has_converged")), trials.len());
-                    trials.finding(2 * count > all, format!("So in {}.", trials.tally(count)))
-                },
+                our_bar: "",
+                check: most_converge,
             },
             Claim {
-                says: "Where a network has 100% test accuracy, its DFA agrees with it on every sample.",
-                check: |results| {
-                    under(&SETTINGS, |by| {
-                        let trials =
-                            results.run_by(by, |it| it.is(Source::Network, "network_accuracy"))?;
-                        let worst = trials.0.iter().map(|it| worst_accuracy(it, by));
-                        let least = 100.0 * worst.fold(1.0, f64::min);
-                        trials.in_all(
-                            |it| worst_accuracy(it, by) == 1.0,
-                            format!("The least agreement is {least:.1}%."),
-                        )
-                    })
-                },
+                says: "In each row whose networks have 100% test accuracy, the DFAs agree with them perfectly.",
+                our_bar: "a row's means round to 100%, as the paper speaks in whole percents",
+                check: perfect_rows_agree,
             },
             Claim {
                 says: "For the other networks, the mean accuracy on each sample is at least 88%.",
-                check: |results| {
-                    let trials = results.among(|it| !it.is(Source::Network, "network_accuracy"))?;
-                    let mean = |sample| trials.estimate(PAPER, &format!("accuracy_{sample}"));
-                    let means = ["training", "10", "50", "100", "1000"].map(mean);
-                    let least = means.into_iter().min_by(|a, b| a.mean.total_cmp(&b.mean))?;
-                    let (least, all) = (least.percent(), trials.len());
-                    let figures =
-                        format!("On the worst sample it is {least}%, over {all} networks.");
-                    trials.at_least(least, 88.0, figures)
-                },
+                our_bar: "",
+                check: imperfect_ones_are_followed,
             },
         ],
     }
+}
+
+fn most_converge(results: &Results<'_>) -> Option<Vec<Finding>> {
+    let trials = results.all()?;
+    let share = trials.share(|trial| trial.is(ABSTRACTION, "has_converged"));
+    trials.finding([share.against(Bar::Above(50.0))], format!("{share} do."))
+}
+
+fn perfect_rows_agree(results: &Results<'_>) -> Option<Vec<Finding>> {
+    const ROUNDS_UP: f64 = 99.5;
+    // A row of one or two networks has no interval.
+    let is_perfect = |row: &Trials<'_>| {
+        row.len() >= 3 && row.percent(Source::Network, "network_accuracy") >= ROUNDS_UP
+    };
+    let rows = Vec::from_iter(results.by_row().filter(is_perfect));
+    under(&SETTINGS, |by| {
+        let worst = Vec::from_iter(rows.iter().filter_map(|row| worst_sample(row, by)));
+        let lowest = worst.iter().min_by(|a, b| a.mean.total_cmp(&b.mean))?;
+        let tests = Vec::from_iter(worst.iter().map(|mean| mean.against(Bar::AtLeast(ROUNDS_UP))));
+        let text = format!(
+            "Of {} such rows, the worst has {lowest:.2}% on its worst sample.",
+            worst.len()
+        );
+        Trials(rows.iter().flat_map(|row| row.0.clone()).collect()).finding(tests, text)
+    })
+}
+
+fn imperfect_ones_are_followed(results: &Results<'_>) -> Option<Vec<Finding>> {
+    let trials = imperfect(results)?;
+    let worst = worst_sample(&trials, ABSTRACTION)?;
+    let text = format!("On the worst sample it is {worst}%, over {} networks.", trials.len());
+    trials.finding([worst.against(Bar::AtLeast(88.0))], text)
+}
+
+fn imperfect<'r>(results: &'r Results<'_>) -> Option<Trials<'r>> {
+    results.among(|trial| !trial.is(Source::Network, "network_accuracy"))
+}
+
+/// In percent, the mean accuracy of `method` on the sample whose interval reaches lowest.
+fn worst_sample(trials: &Trials<'_>, method: Source) -> Option<Estimate> {
+    let means = ACCURACIES.map(|figure| trials.estimate(method, figure).percent());
+    let known = means.into_iter().filter(|mean| !mean.mean.is_nan());
+    known.min_by(|a, b| a.interval()[0].total_cmp(&b.interval()[0]).then(a.mean.total_cmp(&b.mean)))
 }

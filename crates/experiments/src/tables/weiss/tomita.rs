@@ -4,12 +4,12 @@ use super::{AT_1000, COUNTEREXAMPLES, DEFAULT, USUAL_SECONDS, rows};
 use crate::jobs::dfa::Method;
 use crate::languages::Language;
 use crate::networks::{Cell, Recipe, Recurrent};
-use crate::tables::finding::under;
 use crate::tables::{
-    Claim, Protocol, SECONDS, STATES, Shown, Source, Style, Table, Trial, WORK, columns,
+    Axis, Claim, Finding, Protocol, Published, Results, SECONDS, STATES, Shown, Source, Style,
+    Table, Trials, WORK, by_row, columns, under,
 };
 
-const PAPER: Source = Source::Method(0);
+const ABSTRACTION: Source = Source::Method(0);
 const ENDLESS: Source = Source::Method(1);
 const SHORT: Source = Source::Method(3);
 const LONG: Source = Source::Method(4);
@@ -40,7 +40,8 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     Table {
         paper: &super::SOURCE,
         name: "tomita",
-        title: "Weiss §7.4.1: the Tomita languages",
+        number: "§7.4.1",
+        title: "the Tomita languages",
         about: "One-layer GRUs of 50 units, trained by the recipe of §7.2 or, where a rate is named, \
                 with the schedule of `autex train`. A batch has 32 words unless the name says otherwise. \
                 The paper's method is L* with the abstraction, a first \
@@ -48,62 +49,102 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 sampling accepts after 1,000 words of up to 10 or up to 100 symbols; the endless \
                 kind tries 1,000 of each length from 1 up, for 2 s.",
         labels: &["network"],
-        methods: &["paper", "endless sampling", "default", "short words", "long words"],
+        methods: &["abstraction", "endless sampling", "default", "short words", "long words"],
         columns: columns(&[
             (Source::Training, &[("epochs", "epochs", Style::Mean), accuracy]),
-            (PAPER, &[STATES, IS_TARGET, COUNTEREXAMPLES, AT_1000, WORK]),
-            (SHORT, &[IS_TARGET]),
-            (LONG, &[IS_TARGET]),
+            (ABSTRACTION, &[STATES, IS_TARGET, COUNTEREXAMPLES, AT_1000, WORK]),
+            (SHORT, &[IS_TARGET, WORK]),
+            (LONG, &[IS_TARGET, WORK]),
             (ENDLESS, &[IS_TARGET]),
             (Source::Method(2), &[STATES, IS_TARGET, SECONDS]),
         ]),
-        charted: "states",
+        plots: |results| {
+            vec![by_row(
+                results,
+                "work",
+                "The abstraction needs less work than random sampling",
+                Axis::Logarithmic("seconds of the authors' work".into()),
+            )]
+        },
         rows: rows(protocol, &networks, &methods),
-        claims: vec![
-            Claim {
-                says: "By the recipe of §7.2, each language but the sixth is learned perfectly within 10 epochs.",
-                check: |results| {
-                    under(&BATCHES, |batch| {
-                        let trials = results.among(|it| {
-                            let recipe =
-                                it.training.as_ref().map(|it| &it.settings["network"]["trained"]);
-                            let has_batch = recipe.is_some_and(|it| {
-                                it["batch"].as_u64().unwrap_or(32) == batch as u64
-                            });
-                            has_batch && !it.names("tomita6") && !it.names("rate")
-                        })?;
-                        let epochs = |it: &Trial<'_>| it.number(Source::Training, "epochs");
-                        trials.in_all(
-                            |it| {
-                                it.is(Source::Training, "validation_accuracy") && epochs(it) <= 10.0
-                            },
-                            format!("The epochs are {}.", trials.list(Source::Training, "epochs")),
-                        )
-                    })
+        published: vec![
+            Published {
+                what: "the most work for an extraction",
+                theirs: "under 1 s (§7.4.1)",
+                ours: |results| {
+                    Some(format!(
+                        "{:.2} s",
+                        perfect(results, ABSTRACTION)?.most(ABSTRACTION, "work")
+                    ))
                 },
             },
-            Claim {
-                says: "From each perfectly trained network, the true DFA is extracted in under 1 s.",
-                check: |results| {
-                    let trials = results.among(|it| it.is(Source::Network, "network_accuracy"))?;
-                    trials.in_all(
-                        |it| it.is(PAPER, "is_target") && it.number(PAPER, "work") < 1.0,
-                        format!("The most work is {:.2} s.", trials.most(PAPER, "work")),
-                    )
-                },
-            },
-            Claim {
-                says: "Random sampling alone extracts each of them too (§7.7).",
-                check: |results| {
-                    let settings =
-                        [("Up to 10 symbols", SHORT), ("Up to 100", LONG), ("Endless", ENDLESS)];
-                    under(&settings, |by| {
-                        let trials =
-                            results.run_by(by, |it| it.is(Source::Network, "network_accuracy"))?;
-                        trials.in_all(|it| it.is(by, "is_target"), String::new())
-                    })
+            Published {
+                what: "the work of random sampling",
+                theirs: "about 10 s (§7.7)",
+                ours: |results| {
+                    Some(format!(
+                        "{} s, with words of up to 100 symbols",
+                        perfect(results, LONG)?.estimate(LONG, "work")
+                    ))
                 },
             },
         ],
+        claims: vec![
+            Claim {
+                says: "By the recipe of §7.2, each language but the sixth is learned perfectly within 10 epochs.",
+                our_bar: "",
+                check: is_learned_soon,
+            },
+            Claim {
+                says: "From each perfectly trained network, the true DFA is extracted in under 1 s.",
+                our_bar: "",
+                check: is_extracted_soon,
+            },
+            Claim {
+                says: "Random sampling alone extracts each of them too (§7.7).",
+                our_bar: "",
+                check: sampling_suffices,
+            },
+        ],
     }
+}
+
+fn is_learned_soon(results: &Results<'_>) -> Option<Vec<Finding>> {
+    under(&BATCHES, |batch| {
+        let trials = results.among(|trial| {
+            let recipe =
+                trial.training.as_ref().map(|record| &record.settings["network"]["trained"]);
+            let has_batch =
+                recipe.is_some_and(|recipe| recipe["batch"].as_u64().unwrap_or(32) == batch as u64);
+            has_batch && !trial.names("tomita6") && !trial.names("rate")
+        })?;
+        trials.in_all(
+            |trial| {
+                trial.is(Source::Training, "validation_accuracy")
+                    && trial.number(Source::Training, "epochs") <= 10.0
+            },
+            format!("They take {} epochs.", trials.list(Source::Training, "epochs")),
+        )
+    })
+}
+
+fn is_extracted_soon(results: &Results<'_>) -> Option<Vec<Finding>> {
+    let trials = perfect(results, ABSTRACTION)?;
+    trials.in_all(
+        |trial| trial.is(ABSTRACTION, "is_target") && trial.number(ABSTRACTION, "work") < 1.0,
+        format!("None takes more than {:.2} s of work.", trials.most(ABSTRACTION, "work")),
+    )
+}
+
+fn sampling_suffices(results: &Results<'_>) -> Option<Vec<Finding>> {
+    let settings =
+        [("Words of up to 10 symbols", SHORT), ("of up to 100", LONG), ("of any length", ENDLESS)];
+    under(&settings, |by| {
+        perfect(results, by)?.in_all(|trial| trial.is(by, "is_target"), String::new())
+    })
+}
+
+/// The trials of `method` on networks that make no mistake on their test words.
+fn perfect<'r>(results: &'r Results<'_>, method: Source) -> Option<Trials<'r>> {
+    results.run_by(method, |trial| trial.is(Source::Network, "network_accuracy"))
 }
