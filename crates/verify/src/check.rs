@@ -5,12 +5,13 @@
 //! ends in a region again, at least one symbol later.
 
 use autex_automata::{Deadline, State};
+use rayon::prelude::*;
 
 use crate::bounds::{Interval, LARGEST, NetworkBounds, Zonotope};
 use crate::{Claim, Flaw, Region, VerifyError};
 
 /// Succeeds only if the network of `bounds` gives every non-empty word the class that `claim`
-/// requires. The claim must be over the network's symbols.
+/// requires. The claim must be over the network's symbols. It runs on the caller's pool of threads.
 pub(crate) fn check_regions(
     bounds: &NetworkBounds,
     claim: &Claim,
@@ -31,7 +32,7 @@ pub(crate) fn check_regions(
         return Err(Flaw::Start.into());
     }
 
-    for (number, region) in regions.iter().enumerate() {
+    let check = |(number, region): (usize, &Region)| {
         let tree = region.tree.iter();
         let mut walk = Walk { bounds, claim, regions, deadline, number, tree };
         let root = bounds.states_in(&Vec::from_iter(region.bounds()));
@@ -39,8 +40,9 @@ pub(crate) fn check_regions(
         if walk.tree.next().is_some() {
             return Err(Flaw::Malformed(number).into());
         }
-    }
-    Ok(())
+        Ok(())
+    };
+    regions.par_iter().enumerate().map(check).find_first(Result::is_err).unwrap_or(Ok(()))
 }
 
 fn holds(region: &Region, state: State, hidden: &Zonotope) -> bool {

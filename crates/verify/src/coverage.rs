@@ -6,7 +6,7 @@ use autex_models::Model;
 use crate::bounds::{NetworkBounds, Runtimes};
 use crate::check::check_regions;
 use crate::digest::Digest;
-use crate::search::grown;
+use crate::search::{grown, threads};
 use crate::{Certificate, Flaw, VerifyError};
 
 /// The runtimes that any proof of `model` must cover. PyTorch and TensorFlow keep their activations
@@ -35,12 +35,15 @@ pub fn check(
     if Digest::of_network(model)? != certificate.network || !certificate.claim.fits(model) {
         return Err(Flaw::OtherNetwork.into());
     }
+    let threads = threads(model)?;
     // A proof stands without its checksum, but an altered file should not pass for the original.
     if certificate.checksum != certificate.digest() {
-        check_regions(&bounds, &certificate.claim, &certificate.regions, deadline)?;
+        threads.install(|| {
+            check_regions(&bounds, &certificate.claim, &certificate.regions, deadline)
+        })?;
         return Err(Flaw::Changed.into());
     }
-    check_with_room(&bounds, certificate, deadline)?;
+    threads.install(|| check_with_room(&bounds, certificate, deadline))?;
     Ok(widest_runtimes(model, certificate, deadline))
 }
 
@@ -51,9 +54,12 @@ pub(crate) fn widest_runtimes(
     certificate: &Certificate,
     deadline: &Deadline,
 ) -> Runtimes {
+    let holds = |bounds| {
+        let check = || check_with_room(&bounds, certificate, deadline).is_ok();
+        threads(model).is_ok_and(|threads| threads.install(check))
+    };
     let holds_for_all = required_runtimes(model) == Runtimes::All
-        || NetworkBounds::of(model, Runtimes::All)
-            .is_ok_and(|bounds| check_with_room(&bounds, certificate, deadline).is_ok());
+        || NetworkBounds::of(model, Runtimes::All).is_ok_and(holds);
     if holds_for_all { Runtimes::All } else { Runtimes::InRange }
 }
 

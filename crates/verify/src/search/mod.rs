@@ -13,6 +13,7 @@ mod unroll;
 
 use autex_automata::{BlackBox, Class, Deadline, ModelError, State, Symbol, Word};
 use autex_models::Model;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::bounds::{Interval, NetworkBounds, Runtimes};
 use crate::check::check_regions;
@@ -20,7 +21,7 @@ use crate::digest::Digest;
 use crate::{Certificate, Claim, Region, Unsupported, VerifyError};
 pub(crate) use growth::grown;
 use history::{Design, Histories, Progress};
-use partition::Partition;
+use partition::{CELLS_AT_ONCE, Partition};
 use pumping::Pumps;
 use samples::{Halt, Samples};
 use unroll::Unroller;
@@ -118,13 +119,15 @@ pub fn prove(
     let start = bounds.start().ok_or_else(|| Unsupported::Operation("start state".into()))?;
     let start = Vec::from_iter(start.hull());
     model.classifier()?.set_deadline(&config.deadline);
+    let threads = threads(model)?;
     let mut unroller = Unroller::new(&bounds, claim, config.deadline.share(SEARCH_SHARE));
     let mut partition = Partition::new(&unroller, &start);
     let mut samples = Samples::new(model, claim, config.refutes)?;
     let mut partial = Partial::default();
 
-    let mut found =
-        search(&mut unroller, &mut partition, &mut samples, &start, config, &mut partial);
+    let mut found = threads.install(|| {
+        search(&mut unroller, &mut partition, &mut samples, &start, config, &mut partial)
+    });
     if let Ok(None) | Err(Halt::Model(ModelError::TimeLimit)) = found {
         unroller.deadline = config.deadline.share(0.3);
         partial.bounded = lengths::bound(&mut unroller, &start);
@@ -141,7 +144,9 @@ pub fn prove(
     partial.stop = match found {
         Ok(Some(regions)) => {
             let certificate = Certificate::new(Digest::of_network(model)?, claim.clone(), regions);
-            match check_regions(&bounds, claim, &certificate.regions, &config.deadline) {
+            match threads
+                .install(|| check_regions(&bounds, claim, &certificate.regions, &config.deadline))
+            {
                 Ok(()) => return Ok(ClaimOutcome::Proved(certificate)),
                 Err(VerifyError::Model(stop)) => Some(stop),
                 Err(fault) => return Err(fault),
@@ -167,23 +172,35 @@ fn search(
     let designs = Design::ladder(unroller.claim.machine().symbols());
     let mut attempts = designs.into_iter().map(|design| Histories::new(design, start)).peekable();
     let mut pumps = Pumps::new(config.seed, samples);
+    let mut own_unroller = unroller.clone();
     let mut spent = 0;
     while spent < config.steps {
         let turn = (spent / 4).max(FIRST_TURN);
         spent += turn;
         let has_hope = samples.allow_a_proof();
-        let until = unroller.steps + turn / STEPS_PER_HISTORY_STEP;
-        while has_hope && let Some(attempt) = attempts.peek_mut() {
-            match attempt.run(unroller, until)? {
-                Progress::Closed(regions) => return Ok(Some(regions)),
-                Progress::Paused => break,
-                Progress::Failed => drop(attempts.next()),
+        // The boxes by history need no samples, so they are grown while the samples are.
+        let by_history = || {
+            let until = own_unroller.steps + turn / STEPS_PER_HISTORY_STEP;
+            while has_hope && let Some(attempt) = attempts.peek_mut() {
+                match attempt.run(&mut own_unroller, until)? {
+                    Progress::Closed(regions) => return Ok(Some(regions)),
+                    Progress::Paused => break,
+                    Progress::Failed => drop(attempts.next()),
+                }
             }
+            Ok::<_, Halt>(None)
+        };
+        let sampling = || {
+            if config.refutes {
+                pumps.run(samples, partition, turn * PUMPED_PER_STEP, &unroller.deadline)?;
+            }
+            partition.step_samples(unroller, samples)
+        };
+        let (sampled, closed) = rayon::join(sampling, by_history);
+        if let Some(regions) = closed? {
+            return Ok(Some(regions));
         }
-        if config.refutes {
-            pumps.run(samples, partition, turn * PUMPED_PER_STEP, &unroller.deadline)?;
-        }
-        partition.step_samples(unroller, samples)?;
+        sampled?;
         if has_hope
             && let Some(regions) = partition.run(unroller, samples, unroller.steps + turn)?
         {
@@ -194,6 +211,15 @@ fn search(
         }
     }
     Ok(None)
+}
+
+/// The threads on which regions are sought and checked.
+pub(crate) fn threads(model: &Model) -> Result<ThreadPool, ModelError> {
+    /// That of a main thread, since the checker follows a tree by recursion.
+    const STACK_BYTES: usize = 8 << 20;
+    let pool = ThreadPoolBuilder::new().num_threads(model.threads().min(CELLS_AT_ONCE));
+    let pool = pool.stack_size(STACK_BYTES).build();
+    pool.map_err(|cause| ModelError::Failed(format!("no thread could be started: {cause}")))
 }
 
 fn obstacle(claim: &Claim, failed_at: &[u64]) -> Option<Obstacle> {

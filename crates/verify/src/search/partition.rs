@@ -4,11 +4,12 @@
 //! another box. Where that fails, the box is halved, and the failing word is run from its samples:
 //! it may be a counterexample, or reach states that no box has yet.
 
-use autex_automata::{State, Symbol, Word};
+use autex_automata::{ModelError, State, Symbol, Word};
+use rayon::prelude::*;
 
 use super::cell::{Axis, Cell};
 use super::samples::{Batch, Halt, Origin, Samples, is_bounded};
-use super::unroll::{Choice, Unroller, encloses};
+use super::unroll::{Choice, Tree, Unroller, encloses};
 use crate::Region;
 use crate::bounds::Interval;
 
@@ -25,6 +26,21 @@ const MOST_PATIENCE: usize = 2048;
 
 /// How many runs are stepped at once.
 const BATCH: usize = 1024;
+
+/// How many cells' trees are grown side by side, against the boxes as they were before. It does not
+/// depend on the threads, and so neither does the result.
+pub(super) const CELLS_AT_ONCE: usize = 16;
+
+/// A tree from one cell, and what it asks of the others.
+struct Attempt {
+    cell: usize,
+    /// The cell's bounds at the time.
+    bounds: Vec<Interval>,
+    tree: Tree,
+    /// Each cell in which it lands, with the box that it must grow to hold, if any.
+    landings: Vec<(usize, Vec<Interval>)>,
+    steps: u64,
+}
 
 /// A node of a k-d tree over measures.
 enum Node {
@@ -82,8 +98,12 @@ impl Partition {
         until: u64,
     ) -> Result<Option<Vec<Region>>, Halt> {
         while unroller.steps < until {
-            if let Some(number) = self.pending.pop() {
-                self.try_cell(number, unroller)?;
+            if !self.pending.is_empty() {
+                let cells =
+                    self.pending.split_off(self.pending.len().saturating_sub(CELLS_AT_ONCE));
+                let attempt = |&number: &usize| self.attempt(number, unroller);
+                let attempts: Result<Vec<_>, _> = cells.par_iter().rev().map(attempt).collect();
+                attempts?.into_iter().for_each(|attempt| self.take_in(attempt, unroller));
                 continue;
             }
             for (number, word) in std::mem::take(&mut self.failures) {
@@ -172,39 +192,49 @@ impl Partition {
         }
     }
 
-    fn try_cell(&mut self, number: usize, unroller: &mut Unroller<'_>) -> Result<(), Halt> {
-        let machine = unroller.claim.machine();
-        let source = &mut self.cells[number];
-        let (from, bounds) = (source.state, source.bounds.clone());
-        let mut nodes_left = source.patience;
-        let tree = unroller.tree(from, &bounds, &mut |_, state, hull| {
+    /// Grows the tree of a cell, and changes nothing.
+    fn attempt(&self, cell: usize, unroller: &Unroller<'_>) -> Result<Attempt, ModelError> {
+        let Cell { state, ref bounds, patience, .. } = self.cells[cell];
+        let mut unroller = Unroller { steps: 0, ..unroller.clone() };
+        let mut nodes_left = patience;
+        let mut landings = Vec::new();
+        let tree = unroller.tree(state, bounds, &mut |_, state, hull| {
             let (_, landing) = self.locate(state, |axis| hull[axis].middle());
-            let target = &mut self.cells[landing];
-            let fits = |bounds| encloses(bounds, hull);
-            if !target.bounds.is_empty() && (fits(&target.bounds) || fits(&target.allowed)) {
-                target.grow(hull, &self.axes);
-                if !target.sources.contains(&number) {
-                    target.sources.push(number);
-                }
+            let target = &self.cells[landing];
+            let is_held = encloses(&target.bounds, hull);
+            if !target.bounds.is_empty() && (is_held || encloses(&target.allowed, hull)) {
+                landings.push((landing, if is_held { Vec::new() } else { hull.to_vec() }));
                 return Choice::Land(landing);
             }
             nodes_left -= 1;
             if nodes_left > 0 { Choice::Deeper } else { Choice::GiveUp }
         })?;
-        match tree {
-            // A cell that has made itself grow must be tried again.
-            Ok(tree) => {
-                self.cells[number].tree = (self.cells[number].bounds == bounds).then_some(tree)
-            }
-            Err(word) => {
-                if let [before @ .., last] = &word[..] {
-                    let state = machine.walk(from, before);
-                    self.failed_at[state.index() * machine.symbols() + last.index()] += 1;
-                }
-                self.failures.push((number, word));
+        Ok(Attempt { cell, bounds: bounds.clone(), tree, landings, steps: unroller.steps })
+    }
+
+    fn take_in(&mut self, attempt: Attempt, unroller: &mut Unroller<'_>) {
+        let Attempt { cell, bounds, tree, landings, steps } = attempt;
+        unroller.steps += steps;
+        for (landing, hull) in landings {
+            let target = &mut self.cells[landing];
+            target.grow(&hull, &self.axes);
+            if !target.sources.contains(&cell) {
+                target.sources.push(cell);
             }
         }
-        Ok(())
+        let source = &mut self.cells[cell];
+        match tree {
+            // A cell that has grown since must be tried again.
+            Ok(tree) => source.tree = (source.bounds == bounds).then_some(tree),
+            Err(word) => {
+                let machine = unroller.claim.machine();
+                if let [before @ .., last] = &word[..] {
+                    let state = machine.walk(source.state, before);
+                    self.failed_at[state.index() * machine.symbols() + last.index()] += 1;
+                }
+                self.failures.push((cell, word));
+            }
+        }
     }
 
     fn refine(

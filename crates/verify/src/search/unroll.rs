@@ -16,6 +16,7 @@ pub(super) enum Choice {
 /// A tree, or else the word at which it failed.
 pub(super) type Tree = Result<Vec<Option<u32>>, Word>;
 
+#[derive(Clone)]
 pub(super) struct Unroller<'a> {
     pub(super) bounds: &'a NetworkBounds,
     pub(super) claim: &'a Claim,

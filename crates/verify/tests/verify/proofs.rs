@@ -1,12 +1,12 @@
 //! Verdicts on networks whose truth is known.
 
 use autex_automata::{Automaton, BlackBox, Moore, Symbol};
-use autex_models::Model;
+use autex_models::{Model, ModelOptions};
 use autex_verify::{
     Claim, ClaimConfig, ClaimOutcome, Partial, ProveOptions, Runtimes, prove, prove_claim,
 };
 
-use crate::networks::{accepts_everything, fixture, one_unit, trailing_letters};
+use crate::networks::{accepts_everything, fixture, one_unit, path, trailing_letters};
 
 const A: Symbol = Symbol(0);
 
@@ -149,4 +149,16 @@ fn a_state_that_overflows_is_reported_only_where_a_class_is_claimed() {
     let without_a = Moore::explore(2, true, |&so_far, it| so_far && it != A, |&it| it.then_some(0));
     let found = outcome(&mut doubling, &Claim::new(&without_a), true, 1000);
     assert!(matches!(found, ClaimOutcome::Proved(_)), "{found:?}");
+}
+
+#[test]
+fn a_certificate_is_the_same_on_any_number_of_threads() {
+    let on = |threads| {
+        let mut options = ModelOptions::default();
+        options.threads = Some(threads);
+        let mut model = Model::open(path("networks/tomita4-gru.safetensors"), &options).unwrap();
+        let (_, claim) = fixture("tomita4-gru");
+        outcome(&mut model, &claim, true, 20_000)
+    };
+    assert_eq!(on(1), on(3));
 }
