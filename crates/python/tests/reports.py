@@ -13,6 +13,7 @@ from pathlib import Path
 import autex
 from conftest import FIXTURES, network
 
+PROTOCOL = FIXTURES / "networks/protocol-gpt2"
 AWKWARD = ["</script>", '"', "\\", "<b>&amp;", "<!--", "${x}"]
 
 
@@ -78,6 +79,19 @@ REPORTS = {
         "audit", network("email-lstm"), "--spec", FIXTURES / "networks/email-lstm.target.regex"
     ),
     "clean-audit": command("audit", network("tomita1-gru"), "--regex=1*", "--max-length=20"),
+    "exact-audit": command("audit", network("tomita1-gru"), "--regex=1*", "--max-length=8"),
+    "moves": command(
+        "audit",
+        PROTOCOL,
+        f"--vocabulary={PROTOCOL}/vocabulary.txt",
+        "--spec",
+        PROTOCOL / "target.dot",
+    ),
+    "comparison": command("audit", network("vending-gru-4bit"), "--spec", network("vending-gru")),
+    "mealy-audit": command(
+        "audit", network("vending-gru-4bit"), "--spec", FIXTURES / "networks/vending-gru.target.dot"
+    ),
+    "narrow-proof": command("prove", network("tomita2-gru"), "--regex=(10)*", "--within=1.*"),
     "proof": command("prove", network("tomita2-gru"), "--regex=(10)*"),
     "refutation": command("prove", network("tomita4-gru"), "--regex=1*"),
     "overflow": overflowing_proof,

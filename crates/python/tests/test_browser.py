@@ -328,6 +328,37 @@ def test_a_held_out_score_is_not_credited_to_rules_that_saw_those_rows(visit):
     assert visit("rules").locator(".lead").inner_text().startswith("Rules made the same way")
 
 
+def test_a_proof_opens_on_a_word_that_it_covers_and_marks_the_others(visit):
+    page = visit("narrow-proof")
+    assert re.fullmatch("(10)+", word_field(page).input_value())
+    assert page.locator(".uncovered").count() == 0
+    assert "words outside `1.*`" in page.get_by_label("Not covered").inner_text()
+    for word, reason in [("01", "outside 1.*"), ("", "the empty word")]:
+        word_field(page).fill(word)
+        assert page.locator(".uncovered").inner_text() == f"not covered: {reason}"
+
+
+def test_a_wrong_move_is_a_click_from_its_prefix(visit):
+    page = visit("moves")
+    prefix = page.get_by_label("Wrong moves").locator("button").first
+    prefix.click()
+    assert f'"{word_field(page).input_value()}"' == prefix.inner_text()
+
+
+@pytest.mark.parametrize("name", ["moves", "comparison"])
+def test_the_error_by_length_has_an_interval_for_each_point(visit, name):
+    card = visit(name).get_by_label("Error by length", exact=True)
+    card.scroll_into_view_if_needed()
+    card.locator(".dot").first.wait_for()
+    assert card.locator(".interval").count() == card.locator("tbody tr").count() > 5
+
+
+def test_the_edits_are_in_view_on_a_phone(visit):
+    edits = visit("edits", **PHONE).locator('td[data-heading="edits"]').first
+    box = edits.bounding_box()
+    assert edits.inner_text() and box["x"] + box["width"] <= PHONE["viewport"]["width"]
+
+
 def test_an_undecided_proof_says_what_rules_one_out(visit):
     assert "No proof can exist" in visit("overflow").locator(".lead").inner_text()
 

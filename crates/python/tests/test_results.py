@@ -87,7 +87,7 @@ def test_a_sweep_tells_equal_automata_from_different_ones():
     paths = [network(f"tomita{number}-gru") for number in (1, 4, 1)]
     found = autex.sweep(dict(zip("abcd", [*paths, "absent.pt"], strict=True)), time=AMPLE)
     assert [(row.network, row.same_as) for row in found] == [("a", None), ("b", None), ("c", "a")]
-    assert found[1].difference == ("0", False, True)
+    assert found[1].difference == found[1].network_difference == ("0", False, True)
     assert list(found.failures) == ["d"] and "accepts '0'" in repr(found)
 
 

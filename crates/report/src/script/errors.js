@@ -35,11 +35,11 @@ function movesCard(explorer, moves) {
     explorer.stage.element.parentNode.scrollIntoView();
   };
   const row = ({ prefix, state, symbol, probability, error }) => [
-    state, symbolCode(symbol), error, rounded(probability, 3),
+    state, symbolCode(symbol), error.replace("wrongly ", ""), rounded(probability, 3),
     html("button", { class: "link", onclick: () => show(prefix) }, html("code", {}, prefix.short)),
   ];
   return moves.length > 0 && card("Wrong moves", "For each state and symbol, the shortest legal prefix after which the network was found to allow or forbid it wrongly.",
-    records(["state", "symbol", "error", "probability", "after"], moves.map(row)));
+    records(["state", "symbol", "wrongly", "probability", "after"], moves.map(row)));
 }
 
 /** The violations of a specification that has no picture. `texts` are their words in full. */
@@ -47,7 +47,7 @@ function differencesCard({ groups, texts, doubtful, emptyWord }) {
   const unused = texts.values();
   const row = ({ word, network, ours, leavesAt }) => {
     const text = unused.next().value;
-    const early = leavesAt && leavesAt < word.symbols.length ? `after ${counted(leavesAt, "symbol")}` : "at its end";
+    const early = leavesAt && (leavesAt < word.symbols.length ? `after ${counted(leavesAt, "symbol")}` : "at its end");
     return [[html("code", {}, word.short), " ", text && copyButton("Copy the word", () => text)], verb(network), verb(ours), early];
   };
   const group = ({ error, description, findings, pattern }) => [
