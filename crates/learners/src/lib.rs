@@ -29,6 +29,7 @@ mod last_output;
 mod learning;
 mod lstar;
 pub mod merging;
+pub mod probabilistic;
 mod roles;
 pub mod spa;
 mod teacher;

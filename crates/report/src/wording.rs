@@ -2,12 +2,20 @@
 
 use autex_automata::Automaton;
 use autex_search::counter::CounterDetails;
+use autex_search::probabilistic::TraceLosses;
 use autex_search::weighted::WeightedDetails;
 use autex_search::{Extraction, Stop};
 
 /// How closely the automaton, "it", follows the network, as a sentence or two.
 pub fn answer(extraction: &Extraction) -> String {
     let share = format!("{} of {}", percent(extraction.fidelity), extraction.measured_on);
+    if let Some(losses) = extraction.details::<TraceLosses>() {
+        return format!(
+            "Its loss per symbol is {losses} on {}, of which {} have no negligible move.",
+            extraction.measured_on,
+            percent(extraction.fidelity)
+        );
+    }
     let first_line =
         extraction.details::<CounterDetails>().and_then(|found| found.text.lines().next());
     let counts = first_line.filter(|line| line.starts_with("c1"));

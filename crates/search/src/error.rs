@@ -1,6 +1,6 @@
 //! Why an extraction has no result.
 
-use autex_automata::{AutomatonError, ModelError, TableError};
+use autex_automata::{AutomatonError, ModelError, TableError, Task};
 
 use crate::names::{Kind, LearnerKind, OracleKind};
 
@@ -47,6 +47,12 @@ pub enum ExtractError {
         _ => "a grammar has two; give `accepting_class`",
     })]
     TooManyClasses { classes: usize, kind: Kind },
+    /// Only a language model has a probabilistic automaton.
+    #[error(
+        "`kind=\"pdfa\"` is for a language model, and this model's task is {0}; if that is wrong, \
+         give `task=\"language-model\"`"
+    )]
+    NoLanguageModel(Task),
     /// A language model that never ends a word gives no word a probability.
     #[error(
         "this language model never ends a word, so its words have no probabilities; give `kind=\"dfa\"`"

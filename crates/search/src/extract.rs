@@ -15,6 +15,7 @@ use crate::kind::{MachineKind, Proposer};
 use crate::measure::measure;
 use crate::names::Kind;
 use crate::options::ExtractOptions;
+use crate::probabilistic::Probabilistic;
 use crate::split::Split;
 use crate::weighted::{Published, Weighted};
 use crate::{auto, procedural};
@@ -110,13 +111,15 @@ impl<'e> Extractor<'e> {
         let kind = kind_for(model, self.options);
         self.options.check(kind)?;
         self.in_job(model, split, |job, test| {
-            let threshold = if kind == Kind::Wfa { None } else { job.model.choose_threshold()? };
+            let has_classes = !matches!(kind, Kind::Wfa | Kind::Pdfa);
+            let threshold = if has_classes { job.model.choose_threshold()? } else { None };
             let has_method = job.options.learner.is_some() || !job.options.oracles.is_empty();
             let extraction = match kind {
                 Kind::Auto => auto::extract(test, job),
                 Kind::Dfa | Kind::Moore => search(Finite::new(kind, job)?, test, job),
                 Kind::Wfa if has_method => search(Published::new(job)?, test, job),
                 Kind::Wfa => search(Weighted::new(job)?, test, job),
+                Kind::Pdfa => search(Probabilistic::new(job)?, test, job),
                 Kind::Counter => search(Counter::new(job)?, test, job),
                 Kind::Spa => procedural::extract(test, job),
             }?;

@@ -56,6 +56,7 @@ mod measurement;
 mod names;
 mod options;
 mod plan;
+pub mod probabilistic;
 pub mod procedural;
 mod split;
 pub mod weighted;

@@ -59,6 +59,8 @@ named! {
         Moore = "moore",
         /// A weighted automaton: the default for a regressor.
         Wfa = "wfa",
+        /// A probabilistic deterministic automaton, of a language model or of traces.
+        Pdfa = "pdfa",
         /// A system of procedural automata, which is a grammar.
         Spa = "spa",
         /// A counter automaton.
@@ -146,7 +148,8 @@ named! {
 
 impl LearnerKind {
     pub(crate) fn suits(self, kind: Kind) -> bool {
-        kind != Kind::Counter && (self == Self::BalleMohri) == (kind == Kind::Wfa)
+        !matches!(kind, Kind::Counter | Kind::Pdfa)
+            && (self == Self::BalleMohri) == (kind == Kind::Wfa)
     }
 }
 

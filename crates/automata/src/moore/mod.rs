@@ -137,6 +137,14 @@ impl<O: Label> Moore<O> {
         word.iter().fold(state, |state, &symbol| self.next(state, symbol))
     }
 
+    /// The state after each prefix of `word`, from the empty one on.
+    #[inline]
+    pub fn path(&self, word: &[Symbol]) -> impl Iterator<Item = State> {
+        let mut symbols = word.iter();
+        let step = move |&state: &State| Some(self.next(state, *symbols.next()?));
+        std::iter::successors(Some(State::START), step)
+    }
+
     /// The output of `state`.
     #[inline]
     pub fn output(&self, state: State) -> O {

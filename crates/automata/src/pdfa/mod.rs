@@ -13,6 +13,10 @@ use crate::{Dfa, Moore, State, Symbol, TableError};
 /// How far rounding may move the sum of a state's probabilities from 1.
 const ROUNDING: f64 = 1e-6;
 
+/// The bound on all of a state's negligible moves together. Over a large alphabet, every move may be
+/// below [`Pdfa::NEGLIGIBLE`].
+const ALL_NEGLIGIBLE: f64 = 0.02;
+
 /// A probabilistic deterministic finite automaton. Each state has a probability for each symbol and
 /// for the end of the word, and each symbol leads to one next state.
 ///
@@ -44,7 +48,7 @@ pub struct Move {
 }
 
 impl Pdfa {
-    /// The least likely moves of a state are negligible while together they have less than this.
+    /// A move that is at least so likely is never negligible.
     pub const NEGLIGIBLE: f64 = 0.005;
 
     /// The automaton with a row of `probabilities` for each state: one for each symbol, and then one
@@ -139,12 +143,15 @@ impl Pdfa {
         steps.zip(self.probabilities(state)).map(|(step, &probability)| Move { step, probability })
     }
 
-    /// The moves of `state` but for the [negligible](Self::NEGLIGIBLE) ones, the likeliest first.
+    /// The moves of `state` but for the negligible ones, the likeliest first. The least likely are
+    /// negligible while each has less than 0.005, and all of them less than 0.02.
     pub fn likely_moves(&self, state: State) -> Vec<Move> {
         let mut moves = Vec::from_iter(self.moves(state));
         moves.sort_by(|a, b| b.probability.total_cmp(&a.probability));
         let mut left_out = 0.0;
-        while let Some(last) = moves.pop_if(|last| left_out + last.probability < Self::NEGLIGIBLE) {
+        while let Some(last) =
+            moves.pop_if(|last| last.probability < Self::NEGLIGIBLE.min(ALL_NEGLIGIBLE - left_out))
+        {
             left_out += last.probability;
         }
         moves

@@ -81,7 +81,7 @@ def extract(
     model: Model,
     alphabet: Alphabet | None = None,
     *,
-    kind: Literal["auto", "dfa", "moore", "wfa", "spa", "counter"] | None = None,
+    kind: Literal["auto", "dfa", "moore", "wfa", "pdfa", "spa", "counter"] | None = None,
     hints: Iterable[Word] = (),
     words: Iterable[Word] = (),
     tolerance: float | None = None,

@@ -187,6 +187,10 @@ function example({ word, network, ours }) {
 function fidelityTiles({ fidelity, measuredOn, figures }) {
   const { margin, compared, r_squared, loss_per_symbol, network_loss_per_symbol } = figures;
   if (fidelity === null) return tile("Classes", "1", "no word of a second class was found");
+  if (figures.unigram_loss_per_symbol !== undefined) {
+    const [rival, loss] = figures.bigram_loss_per_symbol === null ? ["unigram", figures.unigram_loss_per_symbol] : ["bigram", figures.bigram_loss_per_symbol];
+    return [tile("Loss per symbol", rounded(loss_per_symbol), `nats; a ${rival}'s is ${rounded(loss)}`), tile("Ordinary traces", percent(fidelity), "of those held out have no negligible move")];
+  }
   if (margin === undefined) return tile("Fidelity", percent(fidelity), `on ${measuredOn}`);
   return [
     loss_per_symbol === undefined
@@ -218,8 +222,9 @@ function automatonCards(explorer, { result, automaton, regex, alphabet, model, h
 }
 
 /** The measure by which the search compared sizes. It is not the fidelity, so it has its own name. */
-function selectionMeasure({ margin, loss_per_symbol }) {
+function selectionMeasure({ margin, loss_per_symbol, unigram_loss_per_symbol }) {
   const axis = (title) => ({ title, format: (value) => rounded(value, 3), includes: [0.95, 1] });
+  if (unigram_loss_per_symbol !== undefined) return [{ ...axis("Description saved"), includes: [0] }, "The share of a unigram's description length that is saved, with the automaton counted."];
   if (margin === undefined) return [axis("Validation score"), "Agreement on the words that chose the result, where rare classes and counterexamples may weigh more."];
   if (loss_per_symbol === undefined) return [axis("Validation R²"), "On the words that chose the result, and on their prefixes."];
   return [axis("Divergence removed"), "The share of a unigram's divergence from the network that is removed, on the words that chose the result."];
@@ -229,7 +234,7 @@ function extractionCharts({ byLength, bySize, growth, figures }, { states, unit 
   const fidelity = { title: "fidelity", format: percent, includes: [0.95, 1] };
   const size = { title: `${unit}s`, format: grouped, isWhole: true, includes: [0] };
   const [score, meaning] = selectionMeasure(figures);
-  const agreement = figures.margin === undefined ? "on which the two agree" : `whose ${figures.compared} are within ${figures.margin}`;
+  const agreement = figures.unigram_loss_per_symbol !== undefined ? "that have no negligible move" : figures.margin === undefined ? "on which the two agree" : `whose ${figures.compared} are within ${figures.margin}`;
   const charts = [
     ["Fidelity by word length", `The share of fresh words ${agreement}.`, { points: byLength, x: { title: "length", format: grouped, isWhole: true }, y: fidelity }],
     [`${score.title} by size`, `${meaning} The ring is the result.`, { points: bySize, x: size, y: score, markedX: states }],

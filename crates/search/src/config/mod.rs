@@ -3,6 +3,7 @@
 mod counter;
 mod driver;
 mod finite;
+mod probabilistic;
 mod procedural;
 mod settings;
 mod weighted;
@@ -10,6 +11,7 @@ mod weighted;
 pub use self::counter::CounterConfig;
 pub use self::driver::{AutoConfig, DriverConfig};
 pub use self::finite::{ClimbConfig, FiniteConfig, OwnWordsConfig, ProposersConfig};
+pub use self::probabilistic::ProbabilisticConfig;
 pub use self::procedural::{BracketsConfig, CoverageEpoch, ProceduralConfig};
 use self::settings::{Fault, Setting};
 pub use self::weighted::{WeightedConfig, WeightedEpoch};
@@ -34,6 +36,8 @@ pub struct Config {
     pub finite: FiniteConfig,
     /// The search for weighted automata.
     pub weighted: WeightedConfig,
+    /// The search for probabilistic automata.
+    pub probabilistic: ProbabilisticConfig,
     /// The search for counter automata.
     pub counter: CounterConfig,
     /// The search for grammars.
@@ -61,6 +65,7 @@ impl Config {
             &self.auto,
             &self.finite,
             &self.weighted,
+            &self.probabilistic,
             &self.counter,
             &self.procedural,
         ];

@@ -10,7 +10,7 @@ mod proposers;
 mod published;
 mod source;
 mod state;
-mod study;
+pub(crate) mod study;
 mod unusual;
 
 use autex_automata::{Machine, ModelError, Words};
@@ -19,7 +19,9 @@ use autex_learners::weighted::{Draft, Tape, Target};
 use autex_words::Sample;
 
 pub use self::details::{Beside, LongWords, Losses, WeightedDetails};
+pub(crate) use self::outputs::add_values;
 pub(crate) use self::published::Published;
+pub(crate) use self::source::TraceSource;
 pub use self::state::Weighted;
 use crate::config::WeightedEpoch;
 use crate::error::ExtractError;
@@ -33,7 +35,7 @@ use crate::options::ExtractOptions;
 /// A loss for each prefix that rounding to `f32` can cause: beside outputs of size 1, and in a
 /// divergence.
 const ROUNDING: f64 = 1e-10;
-const ROUNDING_OF_DIVERGENCE: f64 = 1e-4;
+pub(crate) const ROUNDING_OF_DIVERGENCE: f64 = 1e-4;
 
 impl MachineKind for Weighted {
     type Machine = Draft;
@@ -149,7 +151,8 @@ impl MachineKind for Weighted {
     }
 
     fn measure(&self, draft: &Draft, sample: &Sample<f32>) -> Measurement {
-        draft.to_wfa().map(|wfa| study::measure(&wfa, sample, &self.source)).unwrap_or_default()
+        let Ok(wfa) = draft.to_wfa() else { return Measurement::default() };
+        study::measure(&study::guesses(&wfa, self.source.target), sample, &self.source)
     }
 
     fn study(
@@ -158,10 +161,9 @@ impl MachineKind for Weighted {
         test: &Sample<f32>,
         job: &mut Job<'_>,
     ) -> Study {
-        result
-            .to_wfa()
-            .map(|wfa| study::study(&wfa, test, &mut search.kind.source, job))
-            .unwrap_or_default()
+        let Ok(wfa) = result.to_wfa() else { return Study::default() };
+        let source = &mut search.kind.source;
+        study::study(&study::guesses(&wfa, source.target), test, source, job)
     }
 }
 

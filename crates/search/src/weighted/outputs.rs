@@ -45,7 +45,7 @@ pub(super) fn outputs(words: &Words, model: &mut ModelAccess<'_>) -> Result<Vec<
 
 /// Adds whole words with their [`values`], which is all that a test needs. Words on which the model
 /// overflows are left out. Batches grow, so that a slow model leaves some.
-pub(super) fn add_values(
+pub(crate) fn add_values(
     words: &Words,
     sample: &mut Sample<f32>,
     model: &mut ModelAccess<'_>,

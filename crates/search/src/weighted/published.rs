@@ -126,7 +126,7 @@ impl MachineKind for Published {
     }
 
     fn measure(&self, wfa: &Wfa, sample: &Sample<f32>) -> Measurement {
-        study::measure(wfa, sample, &self.source)
+        study::measure(&study::guesses(wfa, self.source.target), sample, &self.source)
     }
 
     fn study(
@@ -135,7 +135,8 @@ impl MachineKind for Published {
         test: &Sample<f32>,
         job: &mut Job<'_>,
     ) -> Study {
-        study::study(result, test, &mut search.kind.source, job)
+        let source = &mut search.kind.source;
+        study::study(&study::guesses(result, source.target), test, source, job)
     }
 }
 

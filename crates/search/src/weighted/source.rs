@@ -16,10 +16,10 @@ use crate::job::Job;
 use crate::names::Heuristic;
 use crate::plan::{Purpose, Request};
 
-pub(super) struct TraceSource {
+pub(crate) struct TraceSource {
     pub(super) target: Target,
-    pub(super) symbols: usize,
-    pub(super) config: WeightedConfig,
+    pub(crate) symbols: usize,
+    pub(crate) config: WeightedConfig,
     /// The length of the words that show whether an automaton diverges.
     pub(super) long_length: usize,
     unusual: Option<Unusual>,
@@ -27,7 +27,7 @@ pub(super) struct TraceSource {
 }
 
 impl TraceSource {
-    pub(super) fn new(job: &mut Job<'_>) -> Result<Self, ExtractError> {
+    pub(crate) fn new(job: &mut Job<'_>) -> Result<Self, ExtractError> {
         job.model.regressor(0)?;
         let options = job.options;
         let config = &options.config.weighted;
@@ -77,7 +77,7 @@ impl TraceSource {
     }
 
     /// What the test words are, after their number.
-    pub(super) fn description(&self, job: &Job<'_>) -> Option<String> {
+    pub(crate) fn description(&self, job: &Job<'_>) -> Option<String> {
         let length = job.options.max_length;
         job.given.training.is_empty().then(|| match (self.target, &self.unusual) {
             (Target::Distribution, _) => "fresh samples of the model".into(),
@@ -88,7 +88,7 @@ impl TraceSource {
         })
     }
 
-    pub(super) fn draw<M>(
+    pub(crate) fn draw<M>(
         &mut self,
         request: &Request<'_, M>,
         sample: &mut Sample<f32>,
@@ -180,13 +180,18 @@ impl TraceSource {
         Ok(words)
     }
 
+    /// The length at which a language model's own words are cut off.
+    pub(crate) fn longest_sample(&self) -> usize {
+        self.long_length.min(self.config.max_length)
+    }
+
     /// A language model's own words, with about `size` prefixes in all.
     fn model_samples(
         &mut self,
         size: usize,
         model: &mut ModelAccess<'_>,
     ) -> Result<Words, ModelError> {
-        let longest = self.long_length.min(self.config.max_length);
+        let longest = self.longest_sample();
         let mut words = Words::new();
         while let Some(left @ 1..) = size.checked_sub(words.len() + words.symbols().len()) {
             // The words so far tell how many more it takes.

@@ -1,4 +1,4 @@
-//! Measures a weighted automaton, each figure beside that of the best constant.
+//! Measures a weighted or probabilistic automaton, each figure beside that of the best constant.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,6 +17,21 @@ use crate::kind::{Measurement, Study};
 /// The symbols of the long words on which a regressor's automaton is tried.
 const LONG_WORDS_SIZE: usize = 1 << 14;
 
+/// An automaton's value for each word: a weight, or the logarithm of a probability.
+type Guesses<'a> = &'a dyn Fn(&Words) -> Vec<f64>;
+
+pub(super) fn guesses(wfa: &Wfa, target: Target) -> impl Fn(&Words) -> Vec<f64> {
+    move |words| {
+        let mut guesses = wfa.weights(words);
+        if target == Target::Distribution {
+            for (guess, word) in guesses.iter_mut().zip(words.iter()) {
+                *guess = if guess.is_normal() { guess.ln() } else { wfa.log_weight(word) };
+            }
+        }
+        guesses
+    }
+}
+
 /// For each word of a sample, the model's value and the automaton's guess at it.
 struct Comparison {
     values: Vec<f64>,
@@ -25,16 +40,10 @@ struct Comparison {
 }
 
 impl Comparison {
-    fn new(wfa: &Wfa, sample: &Sample<f32>, source: &TraceSource) -> Self {
-        let mut guesses = wfa.weights(sample.words());
-        if source.target == Target::Distribution {
-            for (guess, word) in guesses.iter_mut().zip(sample.words().iter()) {
-                *guess = if guess.is_normal() { guess.ln() } else { wfa.log_weight(word) };
-            }
-        }
+    fn new(guess: Guesses<'_>, sample: &Sample<f32>, source: &TraceSource) -> Self {
         Self {
             values: sample.traces().map(value_of).collect(),
-            guesses,
+            guesses: guess(sample.words()),
             margin: source.config.margin,
         }
     }
@@ -56,8 +65,12 @@ impl Comparison {
     }
 }
 
-pub(super) fn measure(wfa: &Wfa, sample: &Sample<f32>, source: &TraceSource) -> Measurement {
-    let comparison = Comparison::new(wfa, sample, source);
+pub(crate) fn measure(
+    guess: Guesses<'_>,
+    sample: &Sample<f32>,
+    source: &TraceSource,
+) -> Measurement {
+    let comparison = Comparison::new(guess, sample, source);
     let mut measurement = Measurement::default();
     for (at, word) in sample.words().iter().enumerate() {
         measurement.add(word.len(), None, comparison.agrees(at));
@@ -65,15 +78,15 @@ pub(super) fn measure(wfa: &Wfa, sample: &Sample<f32>, source: &TraceSource) -> 
     measurement
 }
 
-pub(super) fn study(
-    wfa: &Wfa,
+pub(crate) fn study(
+    guess: Guesses<'_>,
     test: &Sample<f32>,
     source: &mut TraceSource,
     job: &mut Job<'_>,
 ) -> Study {
     let is_language = source.target == Target::Distribution;
     let margin = source.config.margin;
-    let comparison = Comparison::new(wfa, test, source);
+    let comparison = Comparison::new(guess, test, source);
     let mean = comparison.values.iter().sum::<f64>() / comparison.values.len() as f64;
     let within_margin = comparison.mean(mean, |miss| f64::from(miss < margin));
     let mean_squared_error = comparison.mean(mean, |miss| miss * miss);
@@ -87,9 +100,9 @@ pub(super) fn study(
     let error = add_values(&words, &mut long, &mut job.model).err();
     let long_words = (!long.words().is_empty()).then(|| LongWords {
         length: source.long_length,
-        mean_squared_error: Comparison::new(wfa, &long, source).mean(mean, |miss| miss * miss),
+        mean_squared_error: Comparison::new(guess, &long, source).mean(mean, |miss| miss * miss),
     });
-    let losses = is_language.then(|| losses(&comparison, test.words(), wfa.symbols()));
+    let losses = is_language.then(|| losses(&comparison, test.words(), source.symbols));
     let details = WeightedDetails {
         margin,
         within_margin,
@@ -117,11 +130,11 @@ fn caution(details: &WeightedDetails, comparison: &Comparison, rough: f64) -> Op
     if is_language && impossible > 0 {
         Some(format!(
             "{impossible} of these words have no positive weight. Without `learner` and `oracles`, the \
-             result is a probabilistic automaton."
+             weights are probabilities."
         ))
     } else if details.r_squared < rough {
         let note = "The automaton leaves much unexplained. More `time` or `max_states` may help, or \
-                    the model is far from any small weighted automaton.";
+                    the model is far from any small automaton of this kind.";
         Some(note.into())
     } else {
         let note = "Every word tried got nearly the same output. If other words are rare, give one \
