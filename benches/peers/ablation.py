@@ -79,9 +79,9 @@ def edited(word: str, alphabet: str) -> str:
     return changed if changed and random.random() < 0.5 else word
 
 
-def random_dfa(name: str, flags: str) -> Case:
-    alphabet = LETTERS[:8]
-    table = [{symbol: random.randrange(12) for symbol in alphabet} for _ in range(12)]
+def random_dfa(name: str, flags: str, states: int = 12, symbols: int = 8) -> Case:
+    alphabet = LETTERS[:symbols]
+    table = [{symbol: random.randrange(states) for symbol in alphabet} for _ in range(states)]
 
     def accepts(word: str) -> bool:
         return list(itertools.accumulate(word, lambda at, it: table[at][it], initial=0))[-1] % 2 > 0

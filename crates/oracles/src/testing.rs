@@ -32,7 +32,9 @@ pub struct Testing<'a, O> {
     symbols: Option<usize>,
     words: usize,
     words_per_state: usize,
-    tests_prefixes: bool,
+    /// Without it, whether the model is a white box.
+    tests_prefixes: Option<bool>,
+    first_batch: Option<usize>,
 }
 
 impl<'a, O: Label> Testing<'a, O> {
@@ -44,7 +46,8 @@ impl<'a, O: Label> Testing<'a, O> {
             symbols: None,
             words: 1000,
             words_per_state: 0,
-            tests_prefixes: true,
+            tests_prefixes: None,
+            first_batch: None,
         }
     }
 
@@ -93,7 +96,17 @@ impl<'a, O: Label> Testing<'a, O> {
 
     /// Leaves the prefixes out, as the papers' samplers do.
     pub fn whole_words(self) -> Self {
-        Self { tests_prefixes: false, ..self }
+        self.prefixes(false)
+    }
+
+    /// Says whether prefixes are tested too, for a black box that answers them at no cost.
+    pub fn prefixes(self, are_tested: bool) -> Self {
+        Self { tests_prefixes: Some(are_tested), ..self }
+    }
+
+    /// Begins with so few `words`, and lets batches only double, for a model whose queries are costly.
+    pub fn first_batch(self, words: usize) -> Self {
+        Self { first_batch: Some(words.max(1)), ..self }
     }
 
     /// Adds `words` tests for each state of the hypothesis; none by default.
@@ -117,19 +130,21 @@ impl<O: Label> Oracle<Moore<O>> for Testing<'_, O> {
         }
         let states = hypothesis.states();
         let mut left = self.words.saturating_add(self.words_per_state.saturating_mul(states));
-        // A source may study the whole hypothesis, so a batch is no smaller than that.
-        let mut batch = FIRST_BATCH.max(states);
+        // A source may study the whole hypothesis, so by default a batch is no smaller than that.
+        let mut batch = self.first_batch.unwrap_or(FIRST_BATCH.max(states));
+        let growth = if self.first_batch.is_some() { 2 } else { 4 };
+        let tests_prefixes = self.tests_prefixes.unwrap_or(teacher.white_box().is_some());
         while left > 0 {
             let words = (self.source)(hypothesis, batch.min(left));
-            let found = match teacher.white_box().filter(|_| self.tests_prefixes) {
-                Some(_) => first_disagreements(hypothesis, &words, teacher)?,
-                None => teacher.disagreements(hypothesis, &words)?,
+            let found = match tests_prefixes {
+                true => first_disagreements(hypothesis, &words, teacher)?,
+                false => teacher.disagreements(hypothesis, &words)?,
             };
             if !found.is_empty() {
                 return Ok(found);
             }
             left = left.saturating_sub(batch);
-            batch = (4 * batch).min(LARGEST_BATCH.max(states));
+            batch = (growth * batch).min(LARGEST_BATCH.max(states));
         }
         Ok(Vec::new())
     }

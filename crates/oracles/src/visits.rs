@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use autex_automata::{BlackBox, Label, ModelError, Moore, State, Symbol, WhiteBox, Word};
 use autex_learners::{Counterexample, Teacher};
+pub(crate) use autex_words::squared_distance;
 
 /// A tree of words, with the model's and the hypothesis's state after each. A visit is a node's
 /// number, and visit 0 is the empty word's.
@@ -96,16 +97,4 @@ impl<'h, O: Label> Visits<'h, O> {
         let wrong = visits.zip(outputs).filter(is_wrong);
         Ok(wrong.map(|(visit, output)| Counterexample { word: self.word(visit), output }).collect())
     }
-}
-
-pub(crate) fn squared_distance(left: &[f32], right: &[f32]) -> f32 {
-    // Separate sums, so that the loop runs in vector registers.
-    let ((left, left_rest), (right, right_rest)) =
-        (left.as_chunks::<16>(), right.as_chunks::<16>());
-    let mut sums = [0.0; 16];
-    for (left, right) in left.iter().zip(right) {
-        sums = std::array::from_fn(|lane| sums[lane] + (left[lane] - right[lane]).powi(2));
-    }
-    let rest = left_rest.iter().zip(right_rest).map(|(a, b)| (a - b).powi(2));
-    rest.chain(sums).sum()
 }

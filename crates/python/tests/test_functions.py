@@ -152,3 +152,24 @@ def test_a_function_that_counts_gets_counters():
     assert automaton.run(["a" * 501 + "b" * 500, "a" * 500 + "b" * 500]) == [True, False]
     assert automaton == autex.Automaton.parse(automaton.to_dot())
     assert automaton.compare(autex.Automaton.from_regex("a+", "ab")).difference.word == "aab"
+
+
+@pytest.mark.parametrize("first", [None, 0, 1])
+def test_a_budget_is_kept_with_or_without_prefixes(first):
+    asked = []
+
+    def model(words):
+        asked.extend(words)
+        if first is None:
+            return verdicts(words)
+        return [verdicts(word[:end] for end in range(first, len(word) + 1)) for word in words]
+
+    result = autex.extract(model, "01", max_queries=300, prefixes=first is not None, time=AMPLE)
+    assert result.automaton.difference(NO_THREE_ZEROS) is None
+    assert len(asked) <= 300
+    assert result.measured_on.endswith("prefixes") == (first is not None)
+
+
+def test_prefixes_need_a_list_for_each_word():
+    with pytest.raises(autex.Error, match="needs a list of"):
+        autex.extract(verdicts, "01", prefixes=True)

@@ -66,6 +66,13 @@ impl<'m> ModelAccess<'m> {
         self.model.answers_prefixes()
     }
 
+    /// Whether queries are to be spared, even at the price of other work. Those of a black box are,
+    /// and those of a white box while too few are left to explore its hidden states.
+    pub fn is_costly(&self) -> bool {
+        const QUERIES_TO_EXPLORE: usize = 1 << 17;
+        !self.has_states() || self.queries_left().is_some_and(|left| left < QUERIES_TO_EXPLORE)
+    }
+
     /// How many more words may reach it in the present phase, if those are limited.
     pub fn queries_left(&self) -> Option<usize> {
         self.meter.left().map(|left| usize::try_from(left).unwrap_or(usize::MAX))

@@ -78,7 +78,7 @@ fn run_stage<K: MachineKind>(
             return Ok(Stop::Stable);
         }
 
-        let score_before = search.front.best().score;
+        let best_before = search.front.best().machine.clone();
         let mut is_last = match draw_training(search, job) {
             Err(ModelError::Budget) => true,
             drawn => drawn.map(|()| false)?,
@@ -109,6 +109,8 @@ fn run_stage<K: MachineKind>(
         }
 
         rule = K::stop_rule(search, job);
+        // The validation words may have changed meanwhile, and that is no gain.
+        let score_before = search.score(&best_before);
         let min_gain = rule.min_gain.max(rule.min_relative_gain * (1.0 - score_before));
         let has_risen = search.front.best().score - score_before > min_gain;
         is_gaining |= has_risen && !search.front.is_beyond_improvement();

@@ -147,7 +147,7 @@ impl<'e> Extractor<'e> {
             (Some(_), None) => return Err(ExtractError::NoMeter),
             (most, meter) => most.zip(meter).map(|(most, meter)| meter.allow(most)),
         };
-        let observer = Observer::new(self.observer);
+        let observer = Observer::new(self.observer).counting(model.meter());
         model.set_deadline(&options.deadline);
         let thinning = model.meter().and_then(|meter| meter.allow_share(THINNING_SHARE));
         let thinned =

@@ -30,6 +30,8 @@ pub struct Extraction {
     pub balanced_fidelity: Option<f64>,
     /// Whether every word that was tried got one class, so that the fidelity says nothing.
     pub has_one_class: bool,
+    /// The length up to which the automaton was compared with the model on every word, and agrees.
+    pub exact_up_to: Option<usize>,
     /// How many independent words those were. A repeat or a mere prefix of one does not count.
     pub measured_words: u64,
     /// Which words those were.
@@ -102,6 +104,9 @@ impl Extraction {
             let text = format!("{:.1}% to {:.1}%, at 95% confidence", 100.0 * low, 100.0 * high);
             facts.push(Fact::new("fidelity interval", text));
         }
+        if let Some(length) = self.exact_up_to {
+            facts.push(Fact::new("exact", format!("on every word of up to {length} symbols")));
+        }
         if let Some(share) = self.balanced_fidelity {
             let text = format!("{:.2}%, with each class counted equally", 100.0 * share);
             facts.push(Fact::new("balanced fidelity", text));
@@ -128,6 +133,7 @@ impl Extraction {
     pub fn figures(&self) -> Map<String, Value> {
         let mut entries: Vec<(&str, Value)> = Vec::new();
         entries.extend(self.fidelity_interval.map(|ends| ("fidelity_interval", json!(ends))));
+        entries.extend(self.exact_up_to.map(|length| ("exact_up_to", json!(length))));
         entries.extend(self.balanced_fidelity.map(|share| ("balanced_fidelity", json!(share))));
         if let Some(details) = &self.details {
             entries.extend(details.to_json(self.automaton.alphabet()));
@@ -155,7 +161,9 @@ impl Extraction {
         let round = |round: &Round| {
             let word = text(round.counterexample.as_ref()?);
             let seconds = round.elapsed.as_secs_f64();
-            Some(json!({ "word": word, "states": round.states, "seconds": seconds }))
+            Some(
+                json!({ "word": word, "states": round.states, "seconds": seconds, "queries": round.queries }),
+            )
         };
         let mut all = object([
             ("kind", self.automaton.kind().into()),

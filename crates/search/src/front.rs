@@ -114,6 +114,11 @@ impl<M> Front<M> {
         self.candidates.iter().find(is_near).unwrap_or(best)
     }
 
+    /// By how much chance alone may put the best score above `score`.
+    pub(crate) fn noise_below_best(&self, score: f64) -> f64 {
+        self.noise.between(self.best().score, score)
+    }
+
     /// Whether the choice is within the tolerance of any machine that could yet be found.
     pub fn is_beyond_improvement(&self) -> bool {
         self.choice().score >= 1.0 - self.rule.tolerance

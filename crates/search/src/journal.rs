@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use autex_automata::{Alphabet, Automaton, Machine, Symbol, Word};
+use autex_automata::{Alphabet, Automaton, Machine, Meter, Symbol, Word};
 
 /// Every round is listed up to this many, and after that each time that the size grows by 1%.
 const ROUNDS_LISTED: usize = 1000;
@@ -31,6 +31,8 @@ pub struct Round {
     pub states: usize,
     /// When it was made.
     pub elapsed: Duration,
+    /// How many words had reached the model by then, if it counts them.
+    pub queries: u64,
     /// The hypothesis itself, if it is among the first and small.
     pub hypothesis: Option<Automaton>,
 }
@@ -38,12 +40,20 @@ pub struct Round {
 /// Passes signs of life to whoever watches an extraction.
 pub(crate) struct Observer<'o> {
     began: Instant,
+    meter: Meter,
+    used_before: u64,
     call: Box<dyn FnMut(Progress) + 'o>,
 }
 
 impl<'o> Observer<'o> {
     pub(crate) fn new(call: Box<dyn FnMut(Progress) + 'o>) -> Self {
-        Self { began: Instant::now(), call }
+        Self { began: Instant::now(), meter: Meter::default(), used_before: 0, call }
+    }
+
+    /// Counts the queries of `meter` from now on.
+    pub(crate) fn counting(self, meter: Option<Meter>) -> Self {
+        let meter = meter.unwrap_or_default();
+        Self { used_before: meter.used(), meter, ..self }
     }
 
     pub(crate) fn elapsed(&self) -> Duration {
@@ -74,7 +84,7 @@ impl Journal {
         &mut self,
         counterexample: Option<&[Symbol]>,
         states: usize,
-        elapsed: Duration,
+        observer: &Observer<'_>,
         machine: impl FnOnce() -> Option<Machine>,
     ) {
         let has_grown = self.rounds.last().is_none_or(|last| states > last.states * 101 / 100);
@@ -86,6 +96,8 @@ impl Journal {
         let hypothesis =
             machine.and_then(|machine| Automaton::new(self.alphabet.clone(), machine).ok());
         let counterexample = counterexample.map(<[Symbol]>::to_vec);
-        self.rounds.push(Round { counterexample, states, elapsed, hypothesis });
+        let elapsed = observer.elapsed();
+        let queries = observer.meter.used() - observer.used_before;
+        self.rounds.push(Round { counterexample, states, elapsed, queries, hypothesis });
     }
 }

@@ -320,7 +320,7 @@ impl<K: MachineKind> Search<K> {
     ) {
         let states = self.kind.size(hypothesis);
         let published = || self.kind.publish(hypothesis).ok();
-        self.journal.record(counterexample, states, observer.elapsed(), published);
+        self.journal.record(counterexample, states, observer, published);
         observer.show(states, self.front.best().score);
     }
 
@@ -390,6 +390,31 @@ impl<K: MachineKind> Search<K> {
         drawn
     }
 
+    /// Adds about `size` symbols to the validation set. What was answered before an error stays.
+    pub(crate) fn validate_more(
+        &mut self,
+        size: usize,
+        job: &mut Job<'_>,
+    ) -> Result<(), ModelError> {
+        let used_before = job.model.meter().used();
+        let mut more = Sample::default();
+        let drawn = self.draw(Purpose::Validation, size, self.plan.max_length, &mut more, job);
+        self.validation_cost =
+            self.validation_cost.saturating_add(job.model.meter().used() - used_before);
+        self.amend(|_, validation| validation.extend(more.traces()));
+        drawn
+    }
+
+    /// The score of `machine` on the validation words.
+    pub(crate) fn score(&self, machine: &K::Machine) -> f64 {
+        self.kind.score(machine, &self.validation)
+    }
+
+    /// Whether a machine was put in the place of the front's choice.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.settled.is_some()
+    }
+
     /// Lets `change` amend the validation set or the kind's score, and scores the front again.
     pub(crate) fn amend<T>(
         &mut self,
@@ -402,7 +427,7 @@ impl<K: MachineKind> Search<K> {
     }
 
     fn candidate(&self, machine: K::Machine) -> Candidate<K::Machine> {
-        let score = self.kind.score(&machine, &self.validation);
+        let score = self.score(&machine);
         Candidate { states: self.kind.size(&machine), score, machine }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use autex_automata::{Automaton, Deadline, ModelError, Words};
 use autex_learners::Stop;
-use autex_words::{Sample, wilson_interval};
+use autex_words::{Sample, count_words, wilson_interval};
 
 use crate::driver::Finished;
 use crate::error::ExtractError;
@@ -80,7 +80,15 @@ pub(crate) fn measure<K: MachineKind>(
         notes.push(format!("The model failed, so this is the best so far: {failure}"));
     }
 
-    let has_interval = !has_one_class && !study.hides_interval;
+    // Where the test had every word, chance plays no part.
+    let max_length = job.options.max_length;
+    let is_complete = count_words(job.model.symbols(), max_length, words) == Some(words)
+        && test.words().iter().all(|word| (1..=max_length).contains(&word.len()));
+    let is_exact = is_complete
+        && fidelity == 1.0
+        && measurement.balanced().is_some()
+        && study.exceptions.iter().all(|exception| exception.word.len() > max_length);
+    let has_interval = !has_one_class && !study.hides_interval && !is_complete;
     Ok(Extraction {
         sketch: sketch(&search, automaton.states(), &test, job)?,
         automaton,
@@ -89,6 +97,7 @@ pub(crate) fn measure<K: MachineKind>(
         fidelity_interval: has_interval.then(|| wilson_interval(fidelity, words)),
         balanced_fidelity: measurement.balanced().filter(|_| !has_one_class),
         has_one_class,
+        exact_up_to: is_exact.then_some(max_length),
         measured_words: words as u64,
         measured_on: format!("{words} {description}"),
         details: study.details,

@@ -43,6 +43,17 @@ pub fn shortest_words(symbols: usize, count: usize, max_length: usize) -> Words 
     all_words(symbols).take(total).collect()
 }
 
+/// How many words have 1 to `max_length` symbols, if those are at most `limit`.
+///
+/// ```
+/// assert_eq!(autex_words::count_words(2, 3, 100), Some(2 + 4 + 8));
+/// assert_eq!(autex_words::count_words(2, 300, 100), None);
+/// ```
+pub fn count_words(symbols: usize, max_length: usize, limit: usize) -> Option<usize> {
+    let longer = |count: usize, _| (count + 1).checked_mul(symbols).filter(|&all| all <= limit);
+    (0..max_length).try_fold(0, longer)
+}
+
 /// A shortest word from `state` to a goal, where `distances` are those of
 /// [`Moore::distances_to`]. It is empty if no goal can be reached.
 pub fn completion<O: Label>(

@@ -18,7 +18,7 @@
 //! | enumerate | [`all_words`], [`shortest_words`] |
 //! | draw at random, or through an automaton | [`Sampler`], [`CounterWalks`], [`lengths`] |
 //! | edit, splice and pump | [`Sampler`], [`near_misses`], [`Edit`], [`Pump`] |
-//! | find rare words | [`Breeder`], or a [`Survey`] where the model gives verdicts alone |
+//! | find rare words | [`RareSearch`] on a [`Breeder`], or a [`Survey`] where the model gives verdicts alone |
 //! | shrink | [`Shrinker`] |
 //! | keep a model's answers | [`Sample`] |
 //! | group like symbols | [`SymbolClasses`] |
@@ -32,6 +32,7 @@ mod enumeration;
 pub mod lengths;
 mod pace;
 mod pump;
+mod rare;
 mod sample;
 mod sampler;
 mod shrinker;
@@ -44,9 +45,10 @@ pub use brackets::near_misses;
 pub use breeder::{Breeder, BreederConfig};
 pub use counter_walks::CounterWalks;
 pub use edit::Edit;
-pub use enumeration::{all_words, completion, shortest_words};
+pub use enumeration::{all_words, completion, count_words, shortest_words};
 pub use pace::Pace;
 pub use pump::Pump;
+pub use rare::{Landscape, RareSearch, squared_distance};
 pub use sample::{Counting, Sample, Trace};
 pub use sampler::Sampler;
 pub use shrinker::Shrinker;

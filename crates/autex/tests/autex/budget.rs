@@ -5,9 +5,12 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use autex::model::{Model, ModelOptions, Task};
-use autex::{ExtractOptions, Extraction, Kind, extract};
-use autex_automata::{Symbol, Word};
+use autex::{ExtractOptions, Extraction, Kind, Machine, extract};
+use autex_automata::{Alphabet, Dfa, ModelError, Symbol, Word, Words};
+use autex_neural::RawModel;
 use autex_search::Stop;
+
+use crate::command::network;
 
 /// The words that a model was asked about, in order.
 type Log = Arc<Mutex<Vec<Word>>>;
@@ -95,4 +98,92 @@ fn the_smallest_budget_gives_a_measured_result_and_a_smaller_one_is_refused() {
     options.max_queries = Some(fewest - 1);
     let error = Model::from_fn(|_| unreachable!(), &options).unwrap_err();
     assert!(error.to_string().contains("`max_queries`"), "{error}");
+}
+
+/// A DFA that answers one word at a time, or all its prefixes at once.
+struct Served {
+    dfa: Dfa,
+    answers_prefixes: bool,
+}
+
+impl RawModel for Served {
+    fn symbols(&self) -> usize {
+        self.dfa.symbols()
+    }
+
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        Ok(words.iter().map(|word| f32::from(self.dfa.accepts(word))).collect())
+    }
+
+    fn answers_prefixes(&self) -> bool {
+        self.answers_prefixes
+    }
+
+    fn steps(&self) -> u64 {
+        0
+    }
+}
+
+/// The extraction from `dfa`, and whether it is that DFA.
+fn learn(dfa: &Dfa, answers_prefixes: bool, max_queries: Option<u64>) -> (Extraction, bool) {
+    let mut options = ModelOptions::default();
+    options.alphabet = Alphabet::numbered(dfa.symbols()).ok();
+    options.max_queries = max_queries;
+    let served = Served { dfa: dfa.clone(), answers_prefixes };
+    let extraction = run(&mut Model::from_raw(served, &options).unwrap(), Kind::Dfa);
+    let is_true = matches!(extraction.automaton.machine(), Machine::Dfa(found) if found == dfa);
+    (extraction, is_true)
+}
+
+#[test]
+fn four_hundred_queries_give_a_small_dfa() {
+    for seed in 0..20 {
+        let dfa = Dfa::random(3 + seed as usize % 4, 2, seed).unwrap();
+        assert!(learn(&dfa, false, Some(400)).1, "{seed}");
+    }
+}
+
+#[test]
+fn prefixes_halve_the_queries_for_a_large_dfa() {
+    let dfa = Dfa::random(100, 3, 0).unwrap();
+    let [whole, along] = [false, true].map(|answers_prefixes| {
+        let (extraction, is_true) = learn(&dfa, answers_prefixes, None);
+        assert!(is_true);
+        extraction.rounds.last().unwrap().queries
+    });
+    assert!(2 * along < whole, "{along} and {whole}");
+}
+
+#[test]
+fn few_words_are_all_tried_and_the_result_is_exact_on_them() {
+    let run = |max_states| {
+        let (mut model, _) = brackets(Kind::Dfa, Task::Acceptor, None);
+        let mut options = ExtractOptions::default();
+        options.kind = Some(Kind::Dfa);
+        options.max_length = 6;
+        options.max_states = max_states;
+        extract(&mut model, &options).unwrap()
+    };
+    // Depths 0 to 3, and a state for words that cannot be completed.
+    let exact = run(None);
+    assert_eq!((exact.automaton.states(), exact.exact_up_to), (5, Some(6)));
+    assert_eq!((exact.measured_words, exact.fidelity_interval), (1092, None));
+    assert_eq!(run(Some(3)).exact_up_to, None);
+}
+
+#[test]
+fn a_network_keeps_to_a_budget_too() {
+    let mut model = Model::open(network("imperfect-10x10-gru"), &ModelOptions::default()).unwrap();
+    let mut options = ExtractOptions::default();
+    options.max_queries = Some(1000);
+    let extraction = extract(&mut model, &options).unwrap();
+    assert_eq!(extraction.stop, Stop::Budget);
+    assert!((500..=1000).contains(&extraction.membership_queries));
+    assert!(extraction.fidelity > 0.8, "{}", extraction.fidelity);
+    // The limit ends with the extraction.
+    assert!(model.outputs(&Words::from_iter([[]; 2000])).is_ok());
 }

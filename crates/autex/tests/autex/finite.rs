@@ -323,3 +323,28 @@ fn a_dfa_keeps_the_nests_that_ordinary_words_can_reach() {
         }
     }
 }
+
+#[test]
+fn a_glitch_is_an_exception_and_no_chain_of_states() {
+    let mut model =
+        Model::open(fixture("networks/flipflop-gpt2"), &ModelOptions::default()).unwrap();
+    let extraction = run(&mut model, &options());
+    assert_eq!(extraction.automaton.states(), 3);
+    let is_long_run = |word: &Word| word.len() > 16 && word.iter().all(|symbol| symbol.0 == 2);
+    assert!(extraction.exceptions.iter().any(|exception| is_long_run(&exception.word)));
+}
+
+#[test]
+fn a_language_that_no_slope_leads_to_is_found_through_hidden_states() {
+    let mut model = open("host-lstm");
+    let mut options = options();
+    options.config.finite.stable_words = 1 << 14;
+    options.tolerance = Some(2.0);
+    let extraction = run(&mut model, &options);
+    let text = std::fs::read_to_string(fixture("networks/host-lstm.test.tsv")).unwrap();
+    let tests =
+        words(&model, &Vec::from_iter(text.lines().flat_map(|line| line.split('\t').next())));
+    let verdicts = tests.iter().zip(model.classifier().unwrap().answer(&tests).unwrap());
+    let agreed = verdicts.filter(|&(word, class)| dfa(&extraction).accepts(word) == (class == 1));
+    assert!(agreed.count() as f64 >= 0.97 * tests.len() as f64);
+}

@@ -218,6 +218,12 @@ impl<O: Label, M: FiniteMachine<O>> Ttt<O, M> {
         let (source, symbol) = entry;
         // The root's discriminator is empty, unless outputs are on transitions and asked for later.
         let state = self.hypothesis.add_state(self.tree.output_at(ROOT, leaf));
+        // Until its transitions are sifted, it goes on as the old target does. A run that is cut
+        // short there then loses nothing.
+        let old = self.hypothesis.next(source, symbol);
+        for next in Symbol::all(self.hypothesis.symbols()) {
+            self.hypothesis.set_transition(state, next, self.hypothesis.next(old, next));
+        }
         self.hypothesis.set_transition(source, symbol, state);
         let sequence = [&self.states[source.index()].sequence, &[symbol][..]].concat();
         self.states.push(Access { sequence, entry: Some(entry), leaf });

@@ -53,9 +53,9 @@ class Answers:
         words = samples if is_copied else _some(samples, FEW_SAMPLES)
         outputs = self._last_outputs(words)
         # It takes more words to meet all of a function's labels.
-        if not options.classes and all(map(_may_be_label, outputs)):
-            if others := [word for word in samples if word not in words]:
-                words, outputs = words + others, [*outputs, *self._last_outputs(others)]
+        others = [word for word in samples if word not in words]
+        if others and not options.classes and all(map(_may_be_label, outputs)):
+            words, outputs = words + others, [*outputs, *self._last_outputs(others)]
         #: The function's labels, or none if it gives numbers.
         self._labels = _labels(outputs, options)
         self.width = len(self._row(outputs[0]))

@@ -5,10 +5,25 @@ use super::settings::settings;
 settings! {
     /// The samples and the stop rule of the search for DFAs and Moore machines.
     FiniteConfig {
-        /// The symbols in a black box's first samples, which are small since it may be slow.
-        first_size: usize = 1 << 8,
-        /// The fewest ordinary words on which a search may converge.
+        /// The size of the first samples of a model that answers one word at a time.
+        first_size: usize = 1 << 5,
+        /// That of a model that answers prefixes, which makes a symbol far cheaper.
+        first_prefix_size: usize = 1 << 9,
+        /// A hypothesis that has passed its oracles is the result once it is right on so many ordinary
+        /// words in a row. One that errs on 0.6% of them gets that far once in twenty times.
+        clean_words: usize = 1 << 9,
+        /// So many prefixes are worth about one word of its own, since their errors come together.
+        prefixes_per_word: usize = 4,
+        /// The fewest ordinary words on which a search may end without such a hypothesis.
         min_words: usize = 1 << 12,
+        /// The fewest symbols in a test set.
+        min_test: usize = 1 << 11,
+        /// Where there are at most so many words up to the longest length, all are asked about.
+        max_enumerated: usize = 1 << 12,
+        /// Such a hypothesis gives way only to a machine that saves this share of its states.
+        min_saving: f64 = 0.2,
+        /// Where so many states serve one word, that word is an exception instead.
+        states_per_exception: usize = 3,
         /// The fewest words after which a search may stop for lack of gain.
         stable_words: usize = 1 << 18,
         /// The most symbols in a validation set, which tells fidelities apart to a tenth of a point.
@@ -20,8 +35,11 @@ settings! {
         ample: usize = 32,
         /// The least gain in fidelity that is worth a further epoch.
         min_gain: f64 = 0.0003,
-        /// The number of epochs without a gain of `min_gain` after which the search stops.
-        patience: usize = 3,
+        /// The number of epochs without a gain of `min_gain` after which the search stops. Each
+        /// takes at least as long as all before it.
+        patience: usize = 1,
+        /// The same under a limit on states, where the most faithful machine is wanted.
+        patience_without_tolerance: usize = 3,
         /// The share of plain accuracy in the score, for the most faithful machine on the user's
         /// words. The rest is balanced accuracy, which keeps a rare class from being given up.
         accuracy_share: f64 = 0.9,
@@ -51,26 +69,27 @@ settings! {
 }
 
 settings! {
-    /// The search for a second class, among the shortest words and up the model's own score.
+    /// The search for a second class, among the shortest words, by hidden states and up the model's own score.
     ClimbConfig {
         /// The climb runs if one class has this share of random words, which leaves too few to learn from.
         usual_share: f64 = 0.98,
-        /// How many of the shortest words are tried. A black box, which may be slow, gets a sixteenth.
+        /// How many of the shortest words are tried. A costly model gets a sixteenth.
         short_words: usize = 1 << 14,
-        /// The share of the time that the climb may take.
-        time_share: f64 = 0.4,
-        /// The words in a generation.
+        /// The share of the time and the queries that it may take. It gets half of that if random
+        /// words have shown a second class.
+        share: f64 = 0.9,
+        /// The words in a generation of the first round. They double with each round.
         offspring: usize = 1024,
-        /// The most generations.
-        max_generations: usize = 600,
-        /// The number of generations without a better score after which the climb stops.
-        patience: usize = 150,
-        /// The first words found are often the model's mistakes, so the climb goes on for this long.
-        later_generations: usize = 60,
-        /// Of the words found, those are kept that have this share of the widest margin.
-        firm_share: f64 = 0.8,
+        /// The most words in a generation.
+        max_offspring: usize = 1 << 13,
+        /// A round that widens the best margin by this share earns another.
+        min_rise: f64 = 0.1,
+        /// The most rounds. They take minutes, so the time limit usually comes first.
+        max_rounds: usize = 24,
+        /// The most rounds for a model that gives verdicts alone: about half a million words.
+        max_blind_rounds: usize = 8,
         /// The most words that are kept.
-        max_examples: usize = 48,
+        max_examples: usize = 200,
     }
 }
 

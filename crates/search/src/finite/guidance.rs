@@ -3,8 +3,9 @@
 use autex_automata::{Class, ModelError, Moore};
 use autex_learners::Oracle;
 use autex_oracles::Novelty;
+use autex_words::Sample;
 
-use super::source::Origin;
+use super::source::{MOST_WHOLE_WORDS, Origin};
 use super::state::Finite;
 use super::{nests, rare};
 use crate::job::Job;
@@ -16,19 +17,25 @@ pub(super) fn seek_second_class(
     search: &mut Search<Finite>,
     job: &mut Job<'_>,
 ) -> Result<(), ModelError> {
-    let config = &job.options.config.finite.climb;
-    let counts = search.validation.class_counts();
-    let most = config.usual_share * counts.iter().sum::<u64>() as f64;
-    let usual = counts.iter().position(|&count| count as f64 >= most);
-    let (Origin::Random, Some(usual)) = (search.kind.source.origin, usual) else { return Ok(()) };
-
-    let mut found = rare::short_words(usual as Class, job)?;
-    log::info!("random words have one class, and {} short words another", found.len());
-    let seed = search.kind.source.seed();
-    found.extend(
-        job.within(config.time_share, |job| rare::climb(usual as Class, seed, job))?.iter(),
-    );
-    log::info!("after a climb of the model's score, {} words are examples", found.len());
+    let config = &job.options.config.finite;
+    let usual_class = |search: &Search<Finite>| {
+        let counts = search.validation.class_counts();
+        let all = counts.iter().sum::<u64>();
+        let usual = counts
+            .iter()
+            .position(|&count| count as f64 >= config.climb.usual_share * all as f64)?;
+        Some((usual as Class, counts[usual] < all))
+    };
+    if search.kind.source.origin != Origin::Random {
+        return Ok(());
+    }
+    // Under a small budget, random words of one class are not worth half of it.
+    let enough =
+        job.model.queries_left().map_or(usize::MAX, |left| left / 8).min(config.clean_words / 2);
+    validate_while(search, enough, job, |search| usual_class(search).is_some())?;
+    let Some((usual, has_seen_another)) = usual_class(search) else { return Ok(()) };
+    let found = rare::examples(usual, has_seen_another, search.kind.source.seed(), job)?;
+    log::info!("random words have one class, and {} examples of others were found", found.len());
     if found.is_empty() {
         return Ok(());
     }
@@ -37,18 +44,77 @@ pub(super) fn seek_second_class(
     revalidate(search, job)
 }
 
-/// Brings the ordinary words up to date with the exact learner's `last` hypothesis, and returns
-/// whether they showed nothing new.
+/// A sequential test: doubles the validation set while a claim `holds` on it, until it is worth
+/// `enough` independent words. A wrong claim is so refuted at about twice the least cost.
+fn validate_while(
+    search: &mut Search<Finite>,
+    enough: usize,
+    job: &mut Job<'_>,
+    holds: impl Fn(&Search<Finite>) -> bool,
+) -> Result<(), ModelError> {
+    let mut size = search.plan.validation;
+    let mut before = None;
+    // A set that no longer grows has all the words that there are.
+    while let words = worth(&search.validation, job)
+        && words < enough
+        && before.replace(words) != Some(words)
+        && holds(search)
+    {
+        search.validate_more(size, job)?;
+        size =
+            if job.model.answers_prefixes() { 2 * size } else { (2 * size).min(MOST_WHOLE_WORDS) };
+    }
+    Ok(())
+}
+
+/// About how many independent words `sample` is worth.
+fn worth(sample: &Sample, job: &Job<'_>) -> usize {
+    match job.model.answers_prefixes() {
+        true => sample.size() / job.options.config.finite.prefixes_per_word,
+        false => sample.count(),
+    }
+}
+
+/// Whether a hypothesis that is right on a few hundred words ends the search. Variations on the
+/// user's words are too much alike for that, and the other modes are asked to look further.
+pub(super) fn may_end_early(search: &Search<Finite>, job: &Job<'_>) -> bool {
+    let options = job.options;
+    search.kind.source.origin != Origin::Own
+        && !options.is_exhaustive()
+        && options.oracles.is_empty()
+}
+
+/// Puts a hypothesis that has passed its oracles to a sequential test on ordinary words. A larger
+/// one has more places to be wrong in, and needs more.
+fn confirm(search: &mut Search<Finite>, last: &Moore, job: &mut Job<'_>) -> Result<(), ModelError> {
+    if !may_end_early(search, job) {
+        return Ok(());
+    }
+    let enough = job.options.config.finite.clean_words.max(2 * last.states() * last.symbols());
+    validate_while(search, enough, job, |search| search.validation.errors(last, 1).is_empty())
+}
+
+/// Brings the ordinary words up to date with the exact learner's `last` hypothesis, and notes whether
+/// they showed anything new.
 pub(super) fn follow(
     search: &mut Search<Finite>,
     last: &Moore,
     has_converged: bool,
     job: &mut Job<'_>,
-) -> Result<bool, ModelError> {
+) -> Result<(), ModelError> {
     let options = job.options;
     let config = &options.config.finite;
-    search.kind.source.notice_rare_classes(last, &search.training, config.rare_share);
     let mut is_complete = true;
+
+    // A few random words may lack a class by chance.
+    if has_converged && search.kind.source.origin == Origin::Random {
+        confirm(search, last, job)?;
+    }
+    let random =
+        std::cmp::max_by_key(&search.validation, &*search.training, |sample| sample.count());
+    if worth(random, job) >= config.clean_words {
+        search.kind.source.notice_rare_classes(last, random, config.rare_share);
+    }
 
     // Guided words walk through a machine, so a better machine calls for new validation words.
     if search.kind.source.origin == Origin::Guided {
@@ -65,17 +131,21 @@ pub(super) fn follow(
 
     // A hypothesis that passes its oracles must pass the validation words too.
     if has_converged {
-        if search.kind.source.origin != Origin::Own && options.config.uses(Heuristic::StateCover) {
+        confirm(search, last, job)?;
+        let is_drawn = matches!(search.kind.source.origin, Origin::Random | Origin::Guided);
+        if is_drawn && options.config.uses(Heuristic::StateCover) {
             search.amend(|kind, validation| kind.source.cover(last, validation, job))?;
         }
         let errors = search.validation.errors(last, 8);
         for (word, class) in &errors {
             search.kind.counterexamples.push_word(word, *class);
         }
+        search.kind.learning.is_clean = errors.is_empty() && may_end_early(search, job);
         is_complete &= errors.is_empty() || is_good_enough(search, job);
     }
     search.offer(last);
-    Ok(!require_nests(search, job)? && is_complete)
+    search.kind.learning.is_complete = !require_nests(search, job)? && is_complete;
+    Ok(())
 }
 
 /// Whether the choice is within the tolerance of a perfect score, and that is all that is wanted.
@@ -115,7 +185,8 @@ fn require_nests(search: &mut Search<Finite>, job: &mut Job<'_>) -> Result<bool,
     let kind = &search.kind;
     let choice = &search.front.choice().machine;
     let is_wanted = job.options.uses(Heuristic::Nests) && search.front.tolerance() > 0.0;
-    let is_possible = !kind.is_moore && kind.source.origin != Origin::Own;
+    let is_possible =
+        !kind.is_moore && matches!(kind.source.origin, Origin::Random | Origin::Guided);
     // One family is learned before the next is sought, and a few of the deepest are enough.
     let has_room = kind.nests.count() < 4 * job.options.config.finite.max_nest_depth;
     if !is_wanted || !is_possible || !has_room || !kind.nests.errors(choice, 1).is_empty() {
@@ -143,7 +214,7 @@ fn find_novel_examples(
     guide: &Moore,
     job: &mut Job<'_>,
 ) -> Result<bool, ModelError> {
-    if !job.model.has_states() || !job.options.uses(Heuristic::Novelty) {
+    if job.model.is_costly() || !job.options.uses(Heuristic::Novelty) {
         return Ok(false);
     }
     // The search from one state takes about 64 steps for each symbol.

@@ -3,6 +3,7 @@
 //! A trained network is only nearly regular, and an exact learner gives a state to each of its
 //! slips. So its hypotheses are only candidates, beside machines that are fitted to a sample.
 
+mod conclusion;
 mod guidance;
 mod nests;
 mod own;
@@ -12,10 +13,11 @@ mod source;
 mod state;
 
 use autex_automata::{Class, Machine, ModelError, Moore, NamedMoore, Output, State, Words};
-use autex_learners::Oracle;
+use autex_learners::{Oracle, Stop};
 use autex_oracles::Testing;
 use autex_words::Sample;
 
+use self::source::Origin;
 pub use self::state::Finite;
 use self::state::{pumped_length, twin_of_start};
 use crate::error::ExtractError;
@@ -83,6 +85,7 @@ impl MachineKind for Finite {
     fn noise(&self, validation: &Sample) -> Noise {
         match self.scored_counterexamples {
             Some(_) => Noise::None,
+            None if self.source.origin == Origin::All => Noise::None,
             None => Noise::Words(validation.count()),
         }
     }
@@ -118,8 +121,7 @@ impl MachineKind for Finite {
         let config = &job.options.config.finite;
         let last = search.plan().training;
         let training = match search.epoch() {
-            0 if job.model.has_states() => config.min_words,
-            0 => config.first_size,
+            0 => first_size(search, job),
             _ => (2 * last).min(largest_size(search, job)).max(last),
         };
         // The user's words may be long, and a sample needs as many of them as of short ones.
@@ -128,7 +130,7 @@ impl MachineKind for Finite {
         Some(EpochPlan {
             training,
             validation: part(2).min(max_validation),
-            test: part(4).min(config.max_validation / 2),
+            test: part(4).clamp(config.min_test, config.min_test.max(config.max_validation / 2)),
             max_length: job.options.max_length,
         })
     }
@@ -153,13 +155,26 @@ impl MachineKind for Finite {
         };
         let may_give_up =
             options.oracles.is_empty() && !options.is_exhaustive() && has_seen(config.stable_words);
+        let learning = &search.kind.learning;
         StopRule {
-            patience: may_give_up.then_some(config.patience),
+            patience: may_give_up.then_some(match search.front().tolerance() {
+                0.0 => config.patience_without_tolerance,
+                _ => config.patience,
+            }),
             min_gain: config.min_gain.max(search.front().tolerance() / 4.0),
             min_relative_gain: 0.0,
-            confirms: search.kind.learning.is_complete && has_seen(config.min_words),
+            confirms: learning.is_complete && (learning.is_clean || has_seen(config.min_words)),
             words_for_perfection: (!options.is_exhaustive()).then_some(config.min_words / 2),
         }
+    }
+
+    fn conclude(search: &mut Search<Self>, job: &mut Job<'_>, stop: Stop) -> Option<Stop> {
+        if !search.is_settled()
+            && let Some(result) = conclusion::better_result(search, &stop, job)
+        {
+            search.settle(result);
+        }
+        Some(stop)
     }
 
     fn measure(&self, machine: &Moore, sample: &Sample) -> Measurement {
@@ -178,10 +193,12 @@ impl MachineKind for Finite {
 
         let length = pumped_length(job);
         let size = search.plan().test;
+        let answers_prefixes = job.model.answers_prefixes();
         let searched = job.model.ask(|teacher| {
             if !exceptions.is_full() {
                 let mut pumping = Testing::pumping(result.symbols(), length, seed)
-                    .words(3 * size / length.max(1));
+                    .words(2 * size / length.max(1))
+                    .prefixes(answers_prefixes);
                 let found = pumping.counterexamples(result, teacher)?;
                 exceptions.extend(found.into_iter().map(|found| (found.word, found.output)));
             }
@@ -206,6 +223,19 @@ impl MachineKind for Finite {
             error: searched.err(),
             ..Study::default()
         }
+    }
+}
+
+/// The size of the first samples. Only a search that may end early gains by a small one.
+fn first_size(search: &Search<Finite>, job: &Job<'_>) -> usize {
+    let config = &job.options.config.finite;
+    let is_own = search.kind.source.origin == Origin::Own;
+    if !job.model.is_costly() && !guidance::may_end_early(search, job) {
+        config.min_words
+    } else if job.model.answers_prefixes() || is_own {
+        config.first_prefix_size
+    } else {
+        config.first_size
     }
 }
 

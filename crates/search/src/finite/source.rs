@@ -2,12 +2,17 @@
 
 use autex_automata::{Class, ModelError, Moore, State, Symbol, Words};
 use autex_words::lengths::shares;
-use autex_words::{Counting, Sample, Sampler};
+use autex_words::{Counting, Sample, Sampler, count_words, shortest_words};
 
 use super::own::{OwnWords, beyond};
 use crate::access::ModelAccess;
 use crate::job::Job;
 use crate::plan::{Purpose, Request};
+
+/// A larger sample shares its prefixes, which makes it ten times as fast to score on.
+pub(super) const MOST_WHOLE_WORDS: usize = 1 << 10;
+/// A test of whole words gets one for so many symbols of its plan.
+const SYMBOLS_PER_TEST_WORD: usize = 8;
 
 /// Where ordinary words come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +24,8 @@ pub(super) enum Origin {
     Guided,
     /// The user's words, and variations on them.
     Own,
+    /// All words, since they are few.
+    All,
 }
 
 pub(super) struct WordSource {
@@ -35,8 +42,12 @@ pub(super) struct WordSource {
 impl WordSource {
     pub(super) fn new(job: &Job<'_>) -> Self {
         let given = job.given;
+        let most = job.options.config.finite.max_enumerated;
+        let most = job.model.queries_left().map_or(most, |left| most.min(left / 2));
         let origin = if !given.training.is_empty() {
             Origin::Own
+        } else if count_words(job.model.symbols(), job.options.max_length, most).is_some() {
+            Origin::All
         } else if given.hints.is_empty() && !job.model.is_language_model() {
             Origin::Random
         } else {
@@ -102,6 +113,15 @@ impl WordSource {
         let model = &mut job.model;
         let length = request.max_length;
         let words = match self.origin {
+            Origin::All if !sample.words().is_empty() => return Ok(()),
+            Origin::All => shortest_words(model.symbols(), usize::MAX, job.options.max_length),
+            // Where each prefix costs a query, whole words measure better for the same price.
+            Origin::Random if !model.answers_prefixes() && request.purpose == Purpose::Test => {
+                self.sampler.random(request.size.div_ceil(SYMBOLS_PER_TEST_WORD), 1..=length)
+            }
+            Origin::Random if !model.answers_prefixes() && request.size <= MOST_WHOLE_WORDS => {
+                self.sampler.random(request.size, 1..=length)
+            }
             Origin::Random => {
                 let words = self.sampler.random(request.size.div_ceil(length), length..=length);
                 return model.ask(|teacher| sample.ask(&words, Counting::EveryPrefix, teacher));
@@ -170,9 +190,11 @@ impl WordSource {
     pub(super) fn description(&self, job: &Job<'_>) -> Option<String> {
         let length = job.options.max_length;
         match self.origin {
-            Origin::Random => {
+            Origin::All => Some(format!("words: all of length 1 to {length}")),
+            Origin::Random if job.model.answers_prefixes() => {
                 Some(format!("fresh random words of length up to {length}, with their prefixes"))
             }
+            Origin::Random => Some(format!("fresh random words of length up to {length}")),
             Origin::Guided => {
                 let samples =
                     if job.model.is_language_model() { "the model's samples, " } else { "" };
@@ -231,7 +253,7 @@ fn add_whole(
     sample: &mut Sample,
     model: &mut ModelAccess<'_>,
 ) -> Result<(), ModelError> {
-    let counting = if model.has_states() || model.is_language_model() {
+    let counting = if model.answers_prefixes() || model.is_language_model() {
         Counting::WholeWithPrefixes(count)
     } else {
         Counting::Whole(count)

@@ -31,18 +31,27 @@ pub struct Finite {
 }
 
 /// How far exact learning has got in this epoch.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct ExactProgress {
+    /// The last hypothesis, minimised.
+    pub(super) last: Option<Moore>,
     pub(super) states: usize,
     /// The oracles found nothing.
     pub(super) has_converged: bool,
     /// New ordinary words showed nothing that the search had missed.
     pub(super) is_complete: bool,
+    /// The hypothesis was right on enough ordinary words in a row.
+    pub(super) is_clean: bool,
 }
 
 impl ExactProgress {
-    pub(super) fn is_exact(self) -> bool {
+    pub(super) fn is_exact(&self) -> bool {
         self.has_converged && self.is_complete
+    }
+
+    /// The hypothesis, if no test has found any fault with it.
+    pub(super) fn confirmed(&self) -> Option<&Moore> {
+        self.last.as_ref().filter(|_| self.is_exact() && self.is_clean)
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use autex_automata::{Label, Mealy, Moore, State, Symbol, Word, Words};
+use rand::seq::SliceRandom;
+use rustc_hash::FxHashMap;
 
 use super::Sampler;
 
@@ -33,11 +35,20 @@ impl Sampler {
     /// Each is a shortest word to some state, a random middle of about
     /// `middle` symbols, and a suffix that tells the state then reached from another.
     pub fn w_method<O: Label>(&mut self, machine: &Moore<O>, count: usize, middle: usize) -> Words {
-        let accesses: Vec<Word> = machine.access_sequences().into_iter().flatten().collect();
+        let mut accesses: Vec<Word> = machine.access_sequences().into_iter().flatten().collect();
+        if count < accesses.len() {
+            accesses.shuffle(&mut self.rng);
+        }
+        // Over a large alphabet, a separator takes far longer to find than a test to run.
+        let mut separators = FxHashMap::default();
         let test = |access: &Word| {
             let length = 1 + self.geometric(middle.saturating_sub(1));
-            let word = [&access[..], &self.random_word(length..=length)].concat();
-            self.with_separator(machine, word)
+            let mut word = [&access[..], &self.random_word(length..=length)].concat();
+            let other = State::new(self.below(machine.states()));
+            let reached = machine.walk(State::START, &word);
+            let separator = || machine.separating_suffix(reached, other).unwrap_or_default();
+            word.extend_from_slice(separators.entry((reached, other)).or_insert_with(separator));
+            word
         };
         accesses.iter().cycle().take(count).map(test).collect()
     }

@@ -109,3 +109,30 @@ fn the_best_result_outlives_a_crash_or_a_malformed_answer() {
         assert!(folder.autex(&["inspect", "even.dot"]).text(0).contains("states"));
     }
 }
+
+/// Prints whether each prefix has an even length, with the parity turned by `$shift`.
+const EVEN_PREFIXES: &str = "line=$((1 - shift)); at=0
+    while [ $at -lt ${#word} ]; do at=$((at + 1)); line=\"$line;$(((at + 1 + shift) % 2))\"; done
+    echo \"$line\"";
+
+#[test]
+fn a_program_may_answer_every_prefix() {
+    let folder = Folder::new();
+    let answer = format!("echo \"$word\" >> asked; shift=0; {EVEN_PREFIXES}");
+    let args = ["extract", "--json", "--time", "300", "--max-queries", "100"];
+    let report = ask(&folder, &answer, &args).json(0);
+    assert_eq!(report["states"], 2);
+    assert!(report["measured_on"].as_str().unwrap().ends_with("with their prefixes"));
+    assert!(folder.read("asked").lines().count() <= 100);
+    assert_eq!(ask(&folder, &answer, &["run"]).text(0), "a\t0\n\t1\nbab\t0\n");
+}
+
+#[test]
+fn prefixes_that_depend_on_later_symbols_or_are_too_few_are_refused() {
+    let looks_ahead = format!("shift=$((${{#word}} % 2)); {EVEN_PREFIXES}");
+    for (answer, cause) in
+        [(&looks_ahead[..], "later symbols"), ("echo '1;0'", "prefixes, between semicolons")]
+    {
+        ask(&Folder::new(), answer, &["extract"]).assert_refused(cause);
+    }
+}

@@ -23,7 +23,7 @@ impl Proposer<Finite> for Clustering {
     fn propose(&mut self, search: &mut Search<Finite>, job: &mut Job<'_>) -> Result<Status, Stop> {
         let config = &job.options.config.finite.proposers;
         let is_possible =
-            job.model.has_states() && search.plan().training >= config.min_clustering_size;
+            !job.model.is_costly() && search.plan().training >= config.min_clustering_size;
         let is_needless = search.kind.learning.is_exact() || is_good_enough(search, job);
         if !is_possible || is_needless || self.has_fallen_behind {
             return Ok(Status::Offered);

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use autex_automata::{Class, ModelError, Moore};
-use autex_learners::{LStar, Learner, Learning, MooreLearner, Round, Stop, Ttt};
+use autex_learners::{LStar, Learner, Learning, Lookahead, MooreLearner, Round, Stop, Ttt};
 use autex_oracles::{Combined, KnownWords};
-use autex_words::Sample;
+use autex_words::{Sample, Sampler};
 
 use super::oracles::Oracles;
 use crate::finite::guidance::follow;
@@ -17,6 +17,11 @@ use crate::options::ExtractOptions;
 
 /// While the learner leads, it may ask this many queries in a turn for each symbol of training.
 const QUERIES_PER_SYMBOL_IF_LEADING: usize = 2;
+/// A costly model's first samples are kept far smaller. The learner's queries tell more than a few
+/// hundred random words do.
+const QUERIES_PER_SYMBOL_AT_FIRST: usize = 32;
+/// How far the learner looks beyond each query, if the model answers prefixes.
+const TAIL_LENGTH: usize = 5;
 /// Otherwise it may ask one query for this many symbols.
 const SYMBOLS_PER_QUERY_IF_BEHIND: usize = 16;
 /// A hypothesis is scored once it has grown by the size of the last scored one divided by this.
@@ -45,6 +50,9 @@ impl Proposer<Finite> for ExactLearning {
         }
         let last = self.learner.hypothesis().minimise();
         search.offer(&last);
+        let states = self.learner.hypothesis().states();
+        search.kind.learning =
+            ExactProgress { states, last: Some(last.clone()), ..Default::default() };
 
         // With named oracles, no other proposer could go on where this one must end.
         let is_alone = self.oracles.are_named;
@@ -54,9 +62,8 @@ impl Proposer<Finite> for ExactLearning {
             Stop::Memory if !is_exhaustive && !is_alone => false,
             _ => return Err(stop),
         };
-        let states = self.learner.hypothesis().states();
-        let is_complete = follow(search, &last, has_converged, job)?;
-        search.kind.learning = ExactProgress { states, has_converged, is_complete };
+        search.kind.learning.has_converged = has_converged;
+        follow(search, &last, has_converged, job)?;
         search.kind.clusters_lead = false;
 
         let is_too_large = states > search.front().max_states();
@@ -70,9 +77,14 @@ impl Proposer<Finite> for ExactLearning {
 impl ExactLearning {
     pub(super) fn new(job: &Job<'_>) -> Self {
         let symbols = job.model.symbols();
+        let model = &job.model;
+        let has_room = model.length_limit() >= job.options.max_length + TAIL_LENGTH;
+        let looks_ahead = model.is_costly() && model.answers_prefixes() && has_room && symbols > 0;
+        let tail = Sampler::new(symbols, job.options.seed).random(1, TAIL_LENGTH..=TAIL_LENGTH);
         Self {
             learner: match job.options.learner {
                 Some(LearnerKind::LStar) => Box::new(LStar::new(symbols)),
+                None if looks_ahead => Box::new(Lookahead::new(symbols, tail.symbols().to_vec())),
                 _ => Box::new(Ttt::new(symbols)),
             },
             oracles: Oracles::new(job),
@@ -92,9 +104,16 @@ impl ExactLearning {
         let size = search.plan().training;
 
         // The learner may ask much while it leads, and little once a fitted machine does.
-        let is_leading = search.offer(self.learner.hypothesis()) >= search.front().best().score;
+        // On a few words, the best of many machines is ahead by luck alone.
+        let score = search.offer(self.learner.hypothesis());
+        let min_words = options.config.finite.min_words;
+        let is_starting = job.model.is_costly() && size < min_words;
+        let luck = if is_starting { 2.0 * search.front().noise_below_best(score) } else { 0.0 };
+        let is_leading = score + luck >= search.front().best().score;
         let is_favoured = is_exhaustive || is_leading || self.oracles.are_named;
-        let max_queries = if is_favoured {
+        let max_queries = if is_favoured && is_starting {
+            (QUERIES_PER_SYMBOL_AT_FIRST * size).min(QUERIES_PER_SYMBOL_IF_LEADING * min_words)
+        } else if is_favoured {
             QUERIES_PER_SYMBOL_IF_LEADING * size
         } else {
             size / SYMBOLS_PER_QUERY_IF_BEHIND

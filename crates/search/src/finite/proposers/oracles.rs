@@ -5,7 +5,7 @@ use autex_learners::{Counterexample, Oracle, Teacher};
 use autex_oracles::{Abstraction, Combined, KnownWords, Novelty, Testing};
 use autex_words::{Sample, Sampler};
 
-use crate::finite::source::WordSource;
+use crate::finite::source::{Origin, WordSource};
 use crate::finite::state::pumped_length;
 use crate::job::Job;
 use crate::names::{Heuristic, OracleKind};
@@ -14,6 +14,8 @@ use crate::names::{Heuristic, OracleKind};
 const DEEPENED_HINTS: usize = 200;
 /// About how many symbols a test of the W-method costs.
 const W_METHOD_TEST_COST: usize = 64;
+/// The fewest such tests for each state, where no hidden states show what they miss.
+const MIN_TESTS_PER_STATE: usize = 12;
 /// About how many symbols a test of the search for novel states costs.
 const NOVELTY_TEST_COST: usize = 200;
 /// The bytes that the abstraction keeps for each visit, beside the network's state.
@@ -40,7 +42,7 @@ impl Oracles {
             (OracleKind::WMethod, options.uses(Heuristic::WMethod)),
             (
                 OracleKind::Abstraction,
-                job.model.has_states() && options.uses(Heuristic::Abstraction),
+                !job.model.is_costly() && options.uses(Heuristic::Abstraction),
             ),
             // Pumped words are no ordinary ones, so only the most faithful result learns from them.
             (OracleKind::Pumping, options.is_exhaustive()),
@@ -81,7 +83,9 @@ impl Oracles {
 
         let mut turns = Combined::in_turns();
         let mut abstraction = Some(&mut self.abstraction);
-        for &kind in &self.kinds {
+        // Where the sample has all words, further tests could find only longer ones.
+        let is_needless = source.origin == Origin::All && !are_named && !options.is_exhaustive();
+        for &kind in self.kinds.iter().filter(|_| !is_needless) {
             let seed = source.seed();
             turns = match kind {
                 OracleKind::Abstraction => match abstraction.take() {
@@ -95,7 +99,13 @@ impl Oracles {
                 OracleKind::Random => turns.with(training),
                 OracleKind::WMethod => {
                     let oracle = Testing::w_method(symbols, seed).words(tests(W_METHOD_TEST_COST));
-                    turns.with(oracle.words_per_state(2 * symbols))
+                    let oracle = oracle.prefixes(job.model.answers_prefixes());
+                    turns.with(match job.model.is_costly() {
+                        true => oracle
+                            .first_batch(2)
+                            .words_per_state((2 * symbols).max(MIN_TESTS_PER_STATE)),
+                        false => oracle.words_per_state(2 * symbols),
+                    })
                 }
                 OracleKind::Pumping => {
                     let deepened = Sampler::new(symbols, seed).pumped_twice(
