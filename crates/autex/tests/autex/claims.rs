@@ -59,8 +59,10 @@ fn repeats_and_prefixes_are_no_further_words() {
     let mut model = Closure::acceptor("ab".parse().unwrap(), |word| word.len() % 2 == 0);
     let mut options = options(Kind::Dfa);
     options.max_length = 3;
+    // Hundreds of words are drawn, of the 14 that there are.
+    options.config.finite.max_enumerated = 1;
     let extraction = autex_search::extract(&mut model, &options).unwrap();
-    assert!((1..=8).contains(&extraction.measured_words), "{}", extraction.measured_on);
+    assert!((1..=14).contains(&extraction.measured_words), "{}", extraction.measured_on);
 }
 
 /// Reads at most 24 symbols, and fails on more. Its outputs depend on the last two.
