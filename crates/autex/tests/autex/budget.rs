@@ -56,13 +56,14 @@ fn run(model: &mut Model, kind: Kind) -> Extraction {
     extract(model, &options).unwrap_or_else(|error| panic!("{kind}: {error}"))
 }
 
-const CASES: [(Kind, Task); 7] = [
+const CASES: [(Kind, Task); 8] = [
     (Kind::Auto, Task::Acceptor),
     (Kind::Dfa, Task::Acceptor),
     (Kind::Counter, Task::Acceptor),
     (Kind::Spa, Task::Acceptor),
     (Kind::Wfa, Task::Regressor),
     (Kind::Wfa, Task::LanguageModel),
+    (Kind::Pdfa, Task::LanguageModel),
     (Kind::Dfa, Task::LanguageModel),
 ];
 

@@ -24,6 +24,7 @@ mod home;
 mod model;
 mod other_tools;
 mod pictures;
+mod probabilistic;
 mod prove_command;
 mod reports;
 mod rules_command;

@@ -7,6 +7,7 @@ mod balle_mohri;
 mod finite;
 mod learning;
 mod mealy;
+mod probabilistic;
 mod query_counts;
 mod spa;
 mod wrappers;
