@@ -9,7 +9,7 @@ check:
     .ci/run
 
 # That, and the checks that are too slow for it.
-check-all: check differential (peer "pretrained" "outputs") test-train test-report test-cluster test-install home-assistant time-limits fuzz
+check-all: check differential other-tools (peer "pretrained" "outputs") test-train test-report test-cluster test-install home-assistant time-limits fuzz
 
 # Run the tests.
 test:
@@ -55,6 +55,9 @@ differential seed="0": peers-venv
     target/keras/bin/python benches/differential/keras_models.py target/differential --count 100 --seed {{ seed }}
     {{ venv }}/bin/python benches/differential/run.py target/differential
     target/keras/bin/python benches/differential/keras_exports.py
+
+# Check exports in OpenFst's tools, which must be installed (Debian's libfst-tools), and in Storm.
+other-tools: (peer "export" "tools")
 
 # Check that --time is kept, for every kind, learner and oracle.
 time-limits:

@@ -93,7 +93,9 @@ def stored(path: Path) -> Machine:
 
 def run(command: list[str | Path], folder: Path) -> tuple[float, int]:
     """The seconds of processor time, and the most KiB of memory."""
-    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    child = subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(child.pid, 0)
     assert status == 0, command
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss

@@ -26,6 +26,7 @@ mod extract;
 pub mod rules;
 pub mod train;
 
+pub use autex_automata::code::Language;
 pub use autex_automata::formats::files;
 pub use autex_automata::{
     Automaton, AutomatonError, Comparison, Difference, FileFormat, Machine, Output, abbreviate,

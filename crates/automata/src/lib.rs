@@ -17,6 +17,7 @@
 
 mod alphabet;
 mod automaton;
+pub mod code;
 pub mod counter;
 mod deadline;
 pub mod formats;

@@ -84,6 +84,16 @@ impl Report {
         }
     }
 
+    /// A line with the scores on the rows seen, and one for any that were held out.
+    pub fn scores(&self) -> impl Display {
+        fmt::from_fn(|f| {
+            self.write_scores(f, &self.seen, "rows seen")?;
+            let Some(unseen) = &self.unseen else { return Ok(()) };
+            let by = if self.is_refitted { ", by rules made without them" } else { "" };
+            self.write_scores(f, unseen, &format!("rows held out{by}"))
+        })
+    }
+
     fn write_conclusions(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut scored = Vec::from_iter(&self.metrics().conclusions);
         let left_out = scored.len().saturating_sub(MOST_CONCLUSIONS_SHOWN);
@@ -122,11 +132,7 @@ impl Report {
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.rules)?;
-        self.write_scores(f, &self.seen, "rows seen")?;
-        if let Some(unseen) = &self.unseen {
-            let by = if self.is_refitted { ", by rules made without them" } else { "" };
-            self.write_scores(f, unseen, &format!("rows held out{by}"))?;
-        }
+        write!(f, "{}", self.scores())?;
         self.write_conclusions(f)?;
         if self.unseen.as_ref().is_some_and(|unseen| unseen.rows >= 2 * self.independent_unseen) {
             let count = self.independent_unseen;

@@ -120,6 +120,21 @@ impl Automaton {
         })
     }
 
+    /// The files that saving at `path` would write, each with its text.
+    fn files(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        origin: Option<&str>,
+    ) -> PyResult<Vec<(PathBuf, String)>> {
+        match OutputFormat::of(&path).map_err(refused)? {
+            OutputFormat::Automaton(_) => {
+                py.detach(|| self.0.files(&path, origin)).map_err(refused)
+            }
+            OutputFormat::Html => Ok(vec![(path.clone(), self.text_for(py, path)?)]),
+        }
+    }
+
     /// The text of a file at `path`, in the format of its extension.
     fn text_for(&self, py: Python<'_>, path: PathBuf) -> PyResult<String> {
         match OutputFormat::of(&path).map_err(refused)? {

@@ -171,6 +171,15 @@ impl RuleSet {
         py.detach(|| self.0.decide(&columns(table))).map_err(refused)
     }
 
+    fn code_for(&self, path: PathBuf, origin: &str) -> PyResult<String> {
+        match RulesFormat::of(&path).map_err(refused)? {
+            RulesFormat::Code(language) => {
+                rules::to_code(&self.0, language, origin).map_err(refused)
+            }
+            _ => self.text_for(path),
+        }
+    }
+
     /// The text of a file at `path`, in the format of its extension.
     fn text_for(&self, path: PathBuf) -> PyResult<String> {
         rules::text_to_save(&self.0, &path, &Entities::default()).map_err(refused)

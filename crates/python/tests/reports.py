@@ -73,6 +73,7 @@ REPORTS = {
     "imperfect": command("extract", network("imperfect-10x10-gru"), "--time=10"),
     "wfa": command("extract", network("wparen-lstm"), "--time=10", "--max-states=8"),
     "language-wfa": command("extract", network("anbn-lm-lstm"), "--as=wfa", "--time=3"),
+    "pdfa": command("extract", PROTOCOL, f"--vocabulary={PROTOCOL}/vocabulary.txt", "--as=pdfa"),
     "spa": command("extract", network("dyck3-lm-gru"), "--as=spa", "--time=20"),
     "counter": command("extract", network("shuffle-lstm")),
     "audit": command(

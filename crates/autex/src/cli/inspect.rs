@@ -1,30 +1,33 @@
 //! `autex inspect`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use crate::cli::extract::expression_and_states;
 use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{headline, print, print_json, subject, table};
 use crate::cli::session::{Failure, Session, Status};
 use crate::cli::way_out::ways_to_settle;
 use crate::files::FileError;
 use crate::model::{Description, is_checkpoint};
-use crate::{Automaton, HtmlReport, OutputFormat};
+use crate::{Automaton, HtmlReport, OutputFormat, rules};
 
 const EXAMPLES: &str = "\
 Examples:
   autex inspect net.pt --alphabet 01
   autex inspect net.pt --alphabet 01 --check outputs.tsv -o net.safetensors    settle it once
-  autex inspect net.dot -o net.svg -o net.html    draw a saved automaton";
+  autex inspect net.dot -o net.svg -o net.html    draw a saved automaton
+  autex inspect net.json -o net.c -o net.att      as code, and for OpenFst";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A checkpoint, or an automaton in DOT or JSON
+    /// A checkpoint, or rules, or an automaton in DOT, JSON or AT&T's text, or in .regex with --alphabet
     #[arg(required_unless_present = "command")]
     model: Option<PathBuf>,
-    /// Write a settled network as .safetensors, or an automaton as .dot, .json, .ebnf, .svg or .html
+    /// Write a settled network as .safetensors, an automaton as `extract -o` does, or rules as
+    /// .txt, .c or .py
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     #[command(flatten)]
@@ -34,14 +37,20 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     match args.model.as_deref() {
         Some(path) if args.network.command.is_none() && !is_checkpoint(path) => {
-            let automaton = Automaton::load(path)?;
+            if rules::is_stored_at(path) {
+                return show_rules(path, &args.output, session);
+            }
+            let automaton = match args.network.alphabet()? {
+                Some(alphabet) => Automaton::load_over(path, &alphabet)?,
+                None => Automaton::load(path)?,
+            };
             args.output.iter().try_for_each(|output| session.inputs.check_output(output))?;
             for output in &args.output {
                 match OutputFormat::of(output)? {
                     OutputFormat::Html => {
                         HtmlReport::of_automaton(&automaton).named(subject(path)).save(output)?;
                     }
-                    _ => automaton.save(output)?,
+                    _ => automaton.save_with_origin(output, &origin(path))?,
                 }
             }
             show_automaton(&automaton, session)?;
@@ -62,6 +71,20 @@ pub(super) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
             show_network(model.description(), session)?;
         }
     }
+    Ok(Status::Done)
+}
+
+fn origin(path: &Path) -> String {
+    format!("It comes from the file {}, which does not say how faithful it is.", subject(path))
+}
+
+fn show_rules(path: &Path, outputs: &[PathBuf], session: &Session) -> Result<Status, Failure> {
+    let rules = rules::load(path)?;
+    for output in outputs {
+        session.inputs.check_output(output)?;
+        rules::save(&rules, output, &rules::Entities::default())?;
+    }
+    print(if session.json { rules.to_json() } else { rules.to_string() })?;
     Ok(Status::Done)
 }
 
@@ -89,6 +112,17 @@ fn show_automaton(automaton: &Automaton, session: &Session) -> Result<(), Failur
         }));
     }
     let facts = [("alphabet", alphabet.to_string())].into_iter().chain(facts);
-    let facts = table(facts.map(|(name, fact)| [name.to_owned(), fact]));
-    print(format_args!("{}\n{facts}", headline(automaton)))
+    let mut rows = Vec::new();
+    for (name, fact) in facts {
+        let names = [name].into_iter().chain(std::iter::repeat(""));
+        rows.extend(
+            names.zip(fact.split('\n')).map(|(name, line)| [name, line].map(str::to_owned)),
+        );
+    }
+    print(format_args!(
+        "{}\n{}{}",
+        headline(automaton),
+        table(rows),
+        expression_and_states(automaton)
+    ))
 }

@@ -140,6 +140,13 @@ impl ModelArgs {
         }
     }
 
+    /// The alphabet that the flags name, if they do.
+    pub(super) fn alphabet(&self) -> Result<Option<autex_automata::Alphabet>, Failure> {
+        let mut options = ModelOptions::default();
+        self.set_alphabet(&mut options)?;
+        Ok(options.alphabet)
+    }
+
     fn options(&self, session: &Session) -> Result<ModelOptions, Failure> {
         let mut options = ModelOptions::default();
         self.set_alphabet(&mut options)?;

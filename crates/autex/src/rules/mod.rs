@@ -15,6 +15,7 @@
 //! ```
 
 mod agreement;
+mod code;
 mod encoding;
 mod lock;
 mod network;
@@ -24,11 +25,12 @@ mod settle;
 mod storage;
 
 pub use autex_pbre::*;
+pub use code::to_code;
 pub use encoding::Scaling;
 pub use network::{Network, NetworkOptions};
 pub use storage::{
     RulesFormat, StorageError, chosen_for, is_stored_at, load, read_scaling, read_table, save,
-    text_to_save,
+    save_report, text_to_save,
 };
 
 use self::settle::Settled;

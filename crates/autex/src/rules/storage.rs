@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use autex_automata::code::Language;
 use autex_automata::formats::json;
 use autex_pbre::{Entities, Error, Report, RuleSet, Table, TableOptions};
 
-use super::{Scaling, lock};
+use super::{Scaling, lock, to_code};
 use crate::files::{FileError, check_writable, read_text, write_atomically};
 
 /// The size of the largest table that is read.
@@ -44,6 +45,8 @@ pub enum RulesFormat {
     Json,
     /// A Home Assistant automation.
     HomeAssistant,
+    /// [Code with no dependency](to_code).
+    Code(Language),
 }
 
 impl RulesFormat {
@@ -52,6 +55,8 @@ impl RulesFormat {
         ("txt", Self::Text),
         ("yaml", Self::HomeAssistant),
         ("yml", Self::HomeAssistant),
+        ("c", Self::Code(Language::C)),
+        ("py", Self::Code(Language::Python)),
     ];
 
     /// The format that the extension of `path` names.
@@ -78,6 +83,22 @@ pub fn save(rules: &RuleSet, path: &Path, entities: &Entities) -> Result<(), Sto
     Ok(write_atomically(path, text_to_save(rules, path, entities)?)?)
 }
 
+/// [Saves](save) the rules of `report` that are [`chosen_for`] the file. The header of code names the
+/// table that is their `source`, and has their scores.
+pub fn save_report(
+    report: &Report,
+    source: &str,
+    path: &Path,
+    entities: &Entities,
+) -> Result<(), StorageError> {
+    let RulesFormat::Code(language) = RulesFormat::of(path)? else {
+        return save(chosen_for(report, path)?, path, entities);
+    };
+    let origin = format!("They were made from {source}.\n{}", report.scores());
+    let code = to_code(&report.rules, language, &origin);
+    Ok(write_atomically(path, code.map_err(|error| FileError::new(path, error))?)?)
+}
+
 /// The rules of `report` that belong in a file at `path`: for an automation, those that
 /// [read no effect](Report::rules_to_automate).
 pub fn chosen_for<'a>(report: &'a Report, path: &Path) -> Result<&'a RuleSet, StorageError> {
@@ -96,6 +117,10 @@ pub fn text_to_save(
     match RulesFormat::of(path)? {
         RulesFormat::Text => Ok(rules.to_string()),
         RulesFormat::Json => Ok(rules.to_json()),
+        RulesFormat::Code(language) => {
+            let origin = "Where they came from and how faithful they are were not recorded.";
+            Ok(to_code(rules, language, origin).map_err(|error| FileError::new(path, error))?)
+        }
         RulesFormat::HomeAssistant => {
             // Not decoded, so that every byte of the other automations is written back.
             let earlier = path.is_file().then(|| std::fs::read_to_string(path)).transpose();

@@ -15,6 +15,7 @@ fn each_stored_format_opens() {
     for (automaton, words, expected) in [
         ("dfa.dot", "words.txt", verdicts),
         ("dfa.json", "words.abbadingo", verdicts),
+        ("dfa.att", "words.txt", verdicts),
         ("aalpy-dfa.dot", "words.taysir", verdicts),
         ("moore.dot", "words.txt", classes),
         ("moore.json", "words.txt", classes),

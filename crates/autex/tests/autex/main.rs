@@ -12,9 +12,11 @@ mod automata;
 mod bad_networks;
 mod budget;
 mod claims;
+mod code;
 mod command;
 mod comparisons;
 mod counters;
+mod export;
 mod extract_command;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -227,7 +227,12 @@ impl Automaton {
                 ("minimal states", wfa.minimise().states().to_string()),
                 ("empty word", Output::Weight(wfa.weight(&[])).to_string()),
             ],
-            Machine::Pdfa(pdfa) => vec![("empty word", pdfa.probability(&[]).to_string())],
+            Machine::Pdfa(pdfa) => {
+                let facts = [("empty word", pdfa.probability(&[]).to_string())].into_iter();
+                #[cfg(feature = "weighted")]
+                let facts = facts.chain(pdfa.describe_reach().map(|text| ("reached by", text)));
+                facts.collect()
+            }
             Machine::Counter(counter) => vec![("counters", counter.text(&self.alphabet))],
             Machine::Scorecard(card) => {
                 vec![("scorecard", card.text(&self.alphabet).trim_end().to_owned())]

@@ -1,14 +1,15 @@
 //! Automata in files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Automaton, Machine};
 #[cfg(feature = "weighted")]
 use crate::Wfa;
+use crate::code::Language;
 use crate::counter::CounterAutomaton;
 use crate::formats::dot::Graph;
 use crate::formats::files::{FileError, read_text, write_atomically};
-use crate::formats::{FormatError, json};
+use crate::formats::{FormatError, att, json};
 use crate::scorecard::Scorecard;
 use crate::spa::Spa;
 use crate::{Alphabet, Dfa, Mealy, Moore, NamedMealy, NamedMoore, Pdfa};
@@ -16,6 +17,9 @@ use crate::{Alphabet, Dfa, Mealy, Moore, NamedMealy, NamedMoore, Pdfa};
 #[cfg(not(feature = "weighted"))]
 const NOT_WEIGHTED: &str =
     "it can only be a WFA, which needs the feature \"weighted\" of autex-automata";
+
+/// What the header of exported code says where nothing is known of the automaton.
+const NO_ORIGIN: &str = "Where it came from and how faithful it is were not recorded.";
 
 /// The formats in which an automaton is saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +34,15 @@ pub enum FileFormat {
     /// A [picture](Automaton::to_svg). It cannot be read back.
     #[cfg(feature = "picture")]
     Svg,
+    /// [Code with no dependency](Automaton::to_code). It cannot be read back.
+    Code(Language),
+    /// AT&T's text, as OpenFst reads it, for a DFA, a Mealy machine or a probabilistic automaton. Its
+    /// table of symbols is saved beside it, with the extension `.syms`.
+    Att,
+    /// [PRISM's language](Pdfa::to_prism), for a probabilistic automaton. It cannot be read back.
+    Prism,
+    /// A regular expression, for a DFA. It is read back over an alphabet.
+    Regex,
 }
 
 impl FileFormat {
@@ -41,6 +54,11 @@ impl FileFormat {
         ("ebnf", Self::Ebnf),
         #[cfg(feature = "picture")]
         ("svg", Self::Svg),
+        ("c", Self::Code(Language::C)),
+        ("py", Self::Code(Language::Python)),
+        ("att", Self::Att),
+        ("prism", Self::Prism),
+        ("regex", Self::Regex),
     ];
 
     /// The format that the extension of `path` names.
@@ -56,23 +74,63 @@ impl FileFormat {
 }
 
 impl Automaton {
-    /// Reads a file in DOT or JSON.
+    /// Reads a file in DOT or JSON, or in AT&T's text with any table of symbols beside it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        Self::parse(&read_text(path)?).map_err(|error| FileError::new(path, error))
+        let text = read_text(path)?;
+        let read = match FileFormat::of(path) {
+            Ok(FileFormat::Regex) => {
+                Err(FormatError::new("a regular expression names no alphabet; give `alphabet`"))
+            }
+            format if format == Ok(FileFormat::Att) || att::is_att(&text) => {
+                wrap(att::read(&text, att::table_beside(path)?.1.as_ref()), |machine| machine)
+            }
+            _ => Self::parse(&text),
+        };
+        read.map_err(|error| FileError::new(path, error))
     }
 
     /// Writes the file atomically, in the format that its extension names.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        let path = path.as_ref();
-        let text = self.to_text(FileFormat::of(path)?);
-        write_atomically(path, text.map_err(|error| FileError::new(path, error))?)
+        self.save_with_origin(path, NO_ORIGIN)
     }
 
-    /// Reads DOT or JSON.
+    /// As [`save`](Self::save). The header of [code](Self::to_code) has the sentences of `origin`.
+    pub fn save_with_origin(&self, path: impl AsRef<Path>, origin: &str) -> Result<(), FileError> {
+        let files = self.files(path.as_ref(), Some(origin))?;
+        files.into_iter().try_for_each(|(path, text)| write_atomically(&path, text))
+    }
+
+    /// The files that saving at `path` would write, each with its text.
+    pub fn files(
+        &self,
+        path: &Path,
+        origin: Option<&str>,
+    ) -> Result<Vec<(PathBuf, String)>, FileError> {
+        let fault = |error| FileError::new(path, error);
+        let mut files = Vec::new();
+        let text = match FileFormat::of(path)? {
+            FileFormat::Code(language) => self.to_code(language, origin.unwrap_or(NO_ORIGIN)),
+            FileFormat::Att => {
+                let (text, labels) = att::write(self).map_err(fault)?;
+                let (beside, table) = att::table_beside(path)?;
+                let table = table.unwrap_or_default().extended(&labels);
+                files
+                    .push((beside.clone(), table.map_err(|error| FileError::new(&beside, error))?));
+                Ok(text)
+            }
+            format => self.to_text(format),
+        };
+        files.push((path.to_owned(), text.map_err(fault)?));
+        Ok(files)
+    }
+
+    /// Reads DOT, JSON, or AT&T's text whose labels are names.
     pub fn parse(text: &str) -> Result<Self, FormatError> {
         if text.trim_start().starts_with('{') {
             Self::from_json(text)
+        } else if att::is_att(text) {
+            wrap(att::read(text, None), |machine| machine)
         } else {
             Self::from_dot(text)
         }
@@ -106,6 +164,16 @@ impl Automaton {
             (Machine::Dfa(dfa), FileFormat::Ebnf) => Ok(Spa::from(dfa).grammar(alphabet)),
             #[cfg(feature = "picture")]
             (_, FileFormat::Svg) => Ok(self.to_svg()),
+            (_, FileFormat::Code(language)) => self.to_code(language, NO_ORIGIN),
+            (_, FileFormat::Att) => Ok(att::write(self)?.0),
+            (Machine::Pdfa(pdfa), FileFormat::Prism) => Ok(pdfa.to_prism(alphabet)),
+            (Machine::Dfa(_), FileFormat::Regex) => self.to_long_regex().ok_or_else(|| {
+                FormatError::new("its regular expression would be far too long; save it as .ebnf")
+            }),
+            (_, FileFormat::Prism | FileFormat::Regex) => Err(FormatError::new(format!(
+                ".prism is for a probabilistic automaton, and .regex for a DFA; save this {} as .json",
+                self.noun()
+            ))),
             (_, FileFormat::Ebnf) => Err(FormatError::new(format!(
                 "a {} has no grammar; save it as .json or .dot",
                 self.noun()

@@ -15,6 +15,7 @@
 //! ```
 
 mod atomic;
+pub(crate) mod att;
 pub mod dot;
 mod fasta;
 pub mod files;

@@ -11,24 +11,6 @@ const ROUNDING: f64 = 0.02;
 const LITERALLY: &str = "or add the graph attribute kind=\"dfa\" or kind=\"moore\" if each label is \
                          one symbol, or kind=\"mealy\" if each is an input and an output";
 
-/// Refuses the text format of AT&T, which OpenFst, foma and HFST write: a line for each arc, with
-/// its two states and then its labels, and one for each final state.
-pub(super) fn check_not_att(text: &str) -> Result<(), FormatError> {
-    let lines = || text.lines().map(|line| Vec::from_iter(line.split_whitespace().take(6)));
-    let is_entry = |fields: Vec<&str>| {
-        let states = if fields.len() > 2 { 2 } else { 1 };
-        fields.len() < 6 && fields.iter().take(states).all(|state| state.parse::<u64>().is_ok())
-    };
-    if lines().all(is_entry) && lines().any(|fields| fields.len() > 2) {
-        return Err(FormatError::new(
-            "this is an automaton in AT&T's text format, as OpenFst writes it; give it in DOT, with \
-             `0 -> 1 [label=a]` for an arc, `1 [shape=doublecircle]` for a final state, and \
-             `__start0 -> 0` for the start",
-        ));
-    }
-    Ok(())
-}
-
 /// Refuses FlexFringe's drawings, whose states are labelled with counts.
 pub(super) fn check_state_labels(graph: &Graph<'_>) -> Result<(), FormatError> {
     let has_counts = |label: &str| {

@@ -3,8 +3,11 @@
 mod difference;
 mod dot;
 mod json;
+mod prism;
 mod probability;
 mod random;
+#[cfg(feature = "weighted")]
+mod reach;
 
 pub use probability::Probability;
 

@@ -67,7 +67,7 @@ impl RuleSet {
     }
 
     /// The texts that are known for `feature` or that a rule names, sorted.
-    fn vocabulary<'a>(&'a self, feature: &'a Feature) -> Vec<&'a String> {
+    pub fn vocabulary<'a>(&'a self, feature: &'a Feature) -> Vec<&'a String> {
         let named = self.tests(feature).flat_map(|test| match test {
             Test::OneOf(names) => &names[..],
             _ => &[],

@@ -135,9 +135,14 @@ class Automaton:
         found, length = self._native.compare(other._native)
         return Comparison(None if found is None else Difference(*found), length)
 
-    def save(self, path: AnyPath) -> None:
-        """Writes `.dot`, `.json`, a grammar in `.ebnf`, a picture in `.svg` or a page in `.html`."""
-        _native.write_atomically(path, self._native.text_for(path))
+    def save(self, path: AnyPath, origin: str | None = None) -> None:
+        """Writes `.dot`, `.json`, a grammar in `.ebnf`, a picture in `.svg` or a page in `.html`.
+
+        For other tools there are `.regex`, `.att` with its `.syms`, and `.prism`. `.c` and `.py`
+        are code with no dependency, whose header has the sentences of `origin`.
+        """
+        for file, text in self._native.files(path, origin):
+            _native.write_atomically(file, text)
 
     def to_dot(self) -> str:
         """DOT, as AALpy and AutomataLib read it."""
@@ -150,6 +155,10 @@ class Automaton:
     def to_grammar(self) -> str:
         """The grammar of an SPA or a DFA, in EBNF."""
         return self._native.text_for("_.ebnf")
+
+    def to_regex(self) -> str:
+        """The regular expression of a DFA, as `from_regex` reads it."""
+        return self._native.text_for("_.regex").removesuffix("\n")
 
     def to_svg(self) -> str:
         """A picture."""

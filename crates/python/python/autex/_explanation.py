@@ -58,7 +58,7 @@ class RuleSet:
         return [it and conclusion(it) for it in self._native.decide(read or counting)]
 
     def save(self, path: AnyPath, entities: Mapping[str, str] | None = None) -> None:
-        """Writes `.json`, `.txt`, or a Home Assistant automation in `.yaml`.
+        """Writes `.json`, `.txt`, code in `.c` or `.py`, or a Home Assistant automation in `.yaml`.
 
         For an automation, `entities` names each column's entity: `{"lamp": "light.desk"}`. The
         file's other automations stay.
@@ -113,6 +113,10 @@ class Explanation(Reported):
             _native.write_atomically(path, self.to_html())
         elif extension(path) in (".yaml", ".yml"):
             self._rules_to_automate().save(path, entities)
+        elif extension(path) in (".c", ".py"):
+            scores = f"fidelity of {self.fidelity:.2%} and a coverage of {self.coverage:.2%}"
+            origin = f"They come from a run in Python, with a {scores}."
+            _native.write_atomically(path, self.rules._native.code_for(path, origin))
         else:
             self.rules.save(path, entities)
 

@@ -49,11 +49,11 @@ class Extraction(Reported):
     details: dict[str, Any]
 
     def save(self, path: AnyPath) -> None:
-        """Writes the report in `.html`, or the automaton in `.dot`, `.json`, `.ebnf` or `.svg`."""
+        """Writes the report in `.html`, or the automaton as `Automaton.save` does."""
         if extension(path) == ".html":
             _native.write_atomically(path, self.to_html())
         else:
-            self.automaton.save(path)
+            self.automaton.save(path, f"It comes from a run in Python, with {self._lines()[1]}.")
 
     def to_aalpy(self) -> Any:
         """The automaton as AALpy's `Dfa` or `MooreMachine`."""

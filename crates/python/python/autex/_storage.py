@@ -26,7 +26,7 @@ def extension(path: AnyPath) -> str:
 
 
 def load(path: AnyPath) -> Automaton | RuleSet:
-    """Reads an automaton in DOT or JSON, or rules in JSON."""
+    """Reads an automaton in DOT, JSON or AT&T's text, or rules in JSON."""
     from ._automaton import Automaton
     from ._explanation import RuleSet
 

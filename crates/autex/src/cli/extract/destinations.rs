@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use autex_report::answer;
+
 use crate::cli::session::{Failure, Session};
 use crate::files::FileError;
 use crate::model::Model;
@@ -57,7 +59,10 @@ impl Destinations {
                 .with_model(model)
                 .within(session.closing())
                 .save(path),
-            _ => result.automaton.save(path),
+            _ => {
+                let origin = format!("It comes from {}. {}", self.subjects[number], answer(result));
+                result.automaton.save_with_origin(path, &origin)
+            }
         };
         let paths = &self.paths[number];
         paths.iter().map(save).fold(Ok(()), Result::and).map(|()| &paths[..])

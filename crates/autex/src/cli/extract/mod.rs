@@ -11,6 +11,7 @@ use autex_automata::Deadline;
 use autex_search::Stop;
 
 use self::destinations::Destinations;
+pub(super) use self::summary::expression_and_states;
 use crate::cli::flags::in_flags;
 use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{counted, percent, print, print_json, spinner};
@@ -37,8 +38,8 @@ pub(crate) struct Args {
     /// A checkpoint, or several to compare
     #[arg(value_name = "NETWORK", required_unless_present = "command")]
     networks: Vec<PathBuf>,
-    /// Write the result as .dot, .json, .ebnf, a picture in .svg or a report in .html, or DOT to -;
-    /// {} stands for the network's name (repeatable)
+    /// Write the result as .dot, .json, .ebnf, .regex, .att or .prism, as code in .c or .py, a picture
+    /// in .svg or a report in .html, or DOT to -; {} stands for the network's name (repeatable)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// The kind of automaton [default: auto for an acceptor or a language model, moore for a classifier,

@@ -25,16 +25,9 @@ pub(super) fn summary(
     let mut text = headline(automaton);
     text += if extraction.has_one_class { ": no word of a second class was found\n" } else { "\n" };
     text += &format!("{}\n", answer(extraction));
-    let states = transitions(automaton);
-    let is_shorter = |regex: &String| states.as_ref().is_none_or(|table| regex.len() < table.len());
-    let regex = short_regex(automaton).filter(is_shorter);
-    text += &section(
-        "Regular expression",
-        regex.map(|regex| format!("  {regex}\n")).unwrap_or_default(),
-    );
-    let is_shown = states.is_some()
+    let is_shown = transitions(automaton).is_some()
         || facts.iter().any(|fact| fact.label == "counters" || fact.text.contains('\n'));
-    text += &section("States", states.unwrap_or_default());
+    text += &expression_and_states(automaton);
     if let Some(Sketch { automaton, fidelity, .. }) = &extraction.sketch {
         let states = automaton.states();
         let fidelity = percent(*fidelity);
@@ -56,6 +49,15 @@ pub(super) fn summary(
     let reminder = (!is_shown && written.is_empty()).then_some("Keep the automaton with -o FILE.");
     let notes = notes.iter().map(String::as_str).chain(reminder);
     notes.fold(text, |text, note| format!("{text}\n{note}\n"))
+}
+
+/// The table of a small automaton, after its regular expression if that is shorter.
+pub(in crate::cli) fn expression_and_states(automaton: &Automaton) -> String {
+    let states = transitions(automaton);
+    let is_shorter = |regex: &String| states.as_ref().is_none_or(|table| regex.len() < table.len());
+    let regex = short_regex(automaton).filter(is_shorter).map(|regex| format!("  {regex}\n"));
+    section("Regular expression", regex.unwrap_or_default())
+        + &section("States", states.unwrap_or_default())
 }
 
 fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Vec<[String; 2]> {

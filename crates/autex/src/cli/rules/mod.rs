@@ -33,7 +33,7 @@ Examples:
 pub(crate) struct Args {
     /// A CSV or .xlsx file with a header, or Home Assistant's history export; - for standard input
     data: PathBuf,
-    /// Save the rules as .json, .txt, a report in .html, or a Home Assistant automation in .yaml (repeatable)
+    /// Save the rules as .json, .txt, code in .c or .py, a report in .html, or a Home Assistant automation in .yaml (repeatable)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// For .yaml, a column's entity, such as lamp=light.desk (repeatable)
@@ -138,8 +138,8 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
     // Neither a closed pipe nor a missing entity may lose the rules.
     let save = |path: &PathBuf| {
         if !is_report(path) {
-            let chosen = rules::chosen_for(&report, path);
-            return chosen.and_then(|it| rules::save(it, path, &entities)).map_err(advised);
+            return rules::save_report(&report, &subject(&args.data), path, &entities)
+                .map_err(advised);
         }
         let both = [&report].into_iter().chain(report.alternative.iter().map(|it| &it.report));
         let columns: Vec<_> = both.flat_map(|it| it.rules.columns(&table)).flatten().collect();

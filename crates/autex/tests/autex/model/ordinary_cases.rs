@@ -105,7 +105,7 @@ fn other_formats_are_named() {
         folder.autex(&["inspect", &path]).assert_refused("is a TensorFlow SavedModel");
     }
     folder.write("weighted.txt", "0 1 a 0.5\r\n1 0 b 1.5\r\n\r\n1 0.25\r\n");
-    for path in [&case("acceptor.att"), "weighted.txt"] {
-        folder.autex(&["inspect", path]).assert_refused("AT&T's text format");
-    }
+    folder.autex(&["inspect", "weighted.txt"]).assert_refused("AT&T's text format");
+    folder.write("no-aa.regex", "(a?b)*a?");
+    assert_eq!(folder.autex(&["compare", &case("acceptor.att"), "no-aa.regex"]).text(0), "equal\n");
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::tokens::Token::{Arrow, End, Mark};
 use super::tokens::Tokens;
 use super::{Edge, Graph, Node};
-use crate::formats::{FormatError, other_machines};
+use crate::formats::FormatError;
 
 const MAX_NESTING: usize = 64;
 const MAX_NODES_AND_EDGES: usize = 1 << 24;
@@ -65,7 +65,6 @@ struct Parser<'a> {
 }
 
 pub(super) fn parse(text: &str) -> Result<Graph<'_>, FormatError> {
-    other_machines::check_not_att(text)?;
     let mut tokens = Tokens::new(text)?;
     tokens.eat_keyword("strict")?;
     if !tokens.eat_keyword("digraph")? {

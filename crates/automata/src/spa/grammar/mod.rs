@@ -33,7 +33,7 @@ impl Spa {
         let (mut order, mut seen, mut done) = (vec![start], BTreeSet::from([start]), 0);
         while let Some(&rule) = order.get(done) {
             if !rules.contains_key(&rule) {
-                rules.extend(self.rules(rule.0, &usable));
+                rules.extend(self.rules(rule.0, &usable, MOST_GROWTH));
             }
             rules[&rule].visit_rules(&mut |used| order.extend(seen.insert(used).then_some(used)));
             done += 1;
@@ -64,10 +64,15 @@ impl Spa {
     }
 
     /// The rules of one procedure: an equation for each state, less those that can be substituted.
-    fn rules(&self, procedure: Procedure, usable: &Costs) -> Vec<(Rule, Expression)> {
+    fn rules(
+        &self,
+        procedure: Procedure,
+        usable: &Costs,
+        most_growth: usize,
+    ) -> Vec<(Rule, Expression)> {
         let mut equations = self.equations(self.procedure(procedure), usable);
         while equations.len() <= MOST_SUBSTITUTED
-            && let Some(state) = cheapest_to_substitute(&equations)
+            && let Some(state) = cheapest_to_substitute(&equations, most_growth)
         {
             let solved = equations.remove(&state).unwrap_or_default();
             for (&owner, equation) in &mut equations {
@@ -163,7 +168,10 @@ impl Equation {
 }
 
 /// The state whose substitution repeats least text, if that is little enough.
-fn cheapest_to_substitute(equations: &BTreeMap<State, Equation>) -> Option<State> {
+fn cheapest_to_substitute(
+    equations: &BTreeMap<State, Equation>,
+    most_growth: usize,
+) -> Option<State> {
     let mut ways_in: BTreeMap<State, (usize, usize)> = BTreeMap::new();
     for (target, way) in equations.values().flat_map(|equation| &equation.exits) {
         if let Some(target) = target {
@@ -180,5 +188,5 @@ fn cheapest_to_substitute(equations: &BTreeMap<State, Equation>) -> Option<State
         (size_in * (outs - 1) + size_out * (ins - 1) + size_loop * (ins * outs - 1), state)
     };
     let (growth, state) = ways_in.into_iter().map(growth).min()?;
-    (growth <= MOST_GROWTH).then_some(state)
+    (growth <= most_growth).then_some(state)
 }

@@ -1,6 +1,6 @@
 //! A DFA as a regular expression: the grammar of a system without calls, if that has one rule.
 
-use super::Expression;
+use super::{Expression, MOST_GROWTH};
 use crate::spa::{Procedure, Signature, Spa};
 use crate::{Alphabet, Automaton, Machine, Symbol};
 
@@ -14,10 +14,23 @@ impl Automaton {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn to_regex(&self) -> Option<String> {
+        self.regex_within(MOST_GROWTH)
+    }
+
+    /// A line for a file, which may be too long for people to read.
+    pub(crate) fn to_long_regex(&self) -> Option<String> {
+        const MOST_GROWTH_IN_A_FILE: usize = 5000;
+        let Machine::Dfa(dfa) = self.machine() else { return None };
+        let accepts_nothing = dfa.distances_to(|state| dfa.output(state))[0].is_none();
+        let regex = self.regex_within(MOST_GROWTH_IN_A_FILE);
+        Some(if accepts_nothing { r"[^\s\S]".into() } else { regex? } + "\n")
+    }
+
+    fn regex_within(&self, most_growth: usize) -> Option<String> {
         let Machine::Dfa(dfa) = self.machine() else { return None };
         let system =
             Spa { signature: Signature::flat(dfa.symbols()), procedures: vec![dfa.minimise()] };
-        match &system.rules(Procedure::START, &system.usable_symbols())[..] {
+        match &system.rules(Procedure::START, &system.usable_symbols(), most_growth)[..] {
             [(_, Expression::Choice(choices))] => alternatives(choices, self.alphabet()),
             [(_, empty)] if *empty == Expression::EMPTY => Some("()".into()),
             [(_, whole)] => written(whole, self.alphabet()),
