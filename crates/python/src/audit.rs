@@ -83,6 +83,8 @@ pub(crate) fn audit(
             violation.prefixes.iter_mut().for_each(|output| classes.name_output(output));
         }
         audit.examples.iter_mut().for_each(|example| classes.name_output(&mut example.label));
+        let measured = audit.error_by_length.iter_mut().flat_map(|row| &mut row.classes);
+        measured.for_each(|class| classes.name_output(&mut class.spec));
         let findings = audit.to_json().to_string();
         let row = |example: &Example| json!([audit.alphabet.format(&example.word), example.label]);
         let examples = Value::from_iter(audit.examples.iter().map(row)).to_string();

@@ -33,7 +33,7 @@ mod search;
 mod specification;
 
 pub use audit::{
-    Audit, AuditConfig, AuditError, AuditOptions, Beam, BreedingConfig, Cause, ErrorRate, Example,
+    Audit, AuditConfig, AuditError, AuditOptions, Beam, BreedingConfig, Cause, ClassError, ErrorRate, Example,
     Fault, LengthError, NearCounts, Nearest, Neighbour, Pattern, PatternConfig, Verdict, Violation,
     ViolationKind, WrongMove, audit, audit_against, audit_near,
 };

@@ -15,18 +15,22 @@ function errorByLengthCard({ errorByLength, groups }) {
   if (errorByLength.length < 2) return false;
   const lengths = groups.flatMap((group) => group.findings).map(({ word }) => word.symbols.length);
   const shortest = lengths.length ? ` The shortest violation found has ${counted(smallest(lengths), "symbol")}.` : "";
+  const isAcceptor = errorByLength.every((rate) => rate.classes.every(({ spec }) => typeof spec === "boolean"));
+  const sides = isAcceptor ? [["false rejects", true], ["false accepts", false]] : [];
+  const share = (found) => (found ? `${found.wrong} of ${found.words}` : "no words");
   const row = (rate) => [
     rate.min_length < rate.length ? `${grouped(rate.min_length)} to ${grouped(rate.length)}` : grouped(rate.length),
     grouped(rate.words), percent(rate.error), intervalOf(rate),
+    ...sides.map(([, verdict]) => share(rate.classes.find(({ spec }) => spec === verdict))),
   ];
   const plot = whenSeen(html("div", { class: "plot" }), () => fill(plot, lineChart({
     points: errorByLength.map((rate) => [rate.length, rate.error]),
     intervals: errorByLength.map((rate) => rate.interval),
     x: { title: "length", format: grouped, isWhole: true },
     y: { title: "error", format: percent, includes: [0, 0.05] },
-    numbers: table(["length", "words", "error", "95% interval"], errorByLength.map(row)),
+    numbers: table(["length", "words", "error", "95% interval", ...sides.map(([name]) => name)], errorByLength.map(row)),
   })));
-  return card("Error by length", `The share of typical words, about as many of each class, on which the network is wrong, with its 95% interval.${shortest}`, plot);
+  return card("Error by length", `The share of typical words, as many of each class as were found, on which the network is wrong, with its 95% interval.${shortest}`, plot);
 }
 
 function movesCard(explorer, moves) {

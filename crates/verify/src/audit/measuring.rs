@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use autex_automata::{Class, ModelError, Symbol, Word, Words};
+use autex_automata::{Class, ModelError, Output, Symbol, Word, Words};
 use autex_words::{Sampler, wilson_interval};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::drawing::specified_words;
 use super::monitor::{Judgement, Monitor};
-use crate::specification::Census;
+use crate::specification::{Census, Memory, Specification};
 
 /// How often a model is wrong on some words that count.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -29,16 +29,30 @@ pub struct ErrorRate {
 }
 
 /// The error on the words from `min_length` to `length` symbols.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LengthError {
     /// The least length.
     pub min_length: usize,
     /// The greatest: a power of two, or the longest that counts.
     pub length: usize,
-    /// The error on all such words if they are few, and else on about as many of each class.
+    /// The error on all such words if they are few, and else on a sample that favours the rarer classes.
     #[serde(flatten)]
     pub rate: ErrorRate,
+    /// The same words by their right class. A class of which none was drawn is missing.
+    pub classes: Vec<ClassError>,
+}
+
+/// How often a model is wrong on some words of one right class.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClassError {
+    /// What the specification gives for them.
+    pub spec: Output,
+    /// How many they are.
+    pub words: usize,
+    /// On how many of them it is wrong.
+    pub wrong: usize,
 }
 
 impl ErrorRate {
@@ -81,10 +95,18 @@ pub(super) fn error_at(
         true => lengths.clone().flat_map(|length| census.words_of(length)).collect(),
         false => balanced_words(monitor, &lengths, count, seed)?,
     };
-    let judgements = Vec::from_iter(monitor.judge(&words)?.into_iter().flatten());
+    let mut judgements = Vec::from_iter(monitor.judge(&words)?.into_iter().flatten());
     let rate = ErrorRate::of(&judgements, (!are_few).then_some(words.len()));
     let (min_length, length) = lengths.into_inner();
-    Ok(rate.map(|rate| LengthError { min_length, length, rate }))
+
+    judgements.sort_by_key(|judgement| judgement.expected);
+    let of_class = |alike: &[Judgement]| ClassError {
+        spec: monitor.specification.output(alike[0].expected),
+        words: alike.len(),
+        wrong: alike.iter().filter(|judgement| judgement.is_wrong()).count(),
+    };
+    let classes = judgements.chunk_by(|a, b| a.expected == b.expected).map(of_class).collect();
+    Ok(rate.map(|rate| LengthError { min_length, length, rate, classes }))
 }
 
 /// The error on those of the user's `words` that count. A copy weighs in the share, but does not
@@ -113,6 +135,9 @@ fn balanced_words(
 
     // A grammar's own words are all accepted, so their edits and random words bring the other class.
     let mut drawn = specified_words(specification, &mut sampler, 2 * count, longest);
+    if matches!(specification.memory, Memory::Counters(_)) {
+        drawn.extend(pumped_alike(specification, &mut sampler, count, lengths).iter());
+    }
     let edited = sampler.mutations(&drawn, count / 2);
     drawn.extend(edited.iter().chain(sampler.random(count / 2, lengths.clone()).iter()));
     let mut seen = FxHashSet::<Word>::default();
@@ -127,4 +152,29 @@ fn balanced_words(
     }
     let turn = |at| by_class.values().filter_map(move |words| words.get(at));
     Ok((0..count).flat_map(turn).take(count).collect())
+}
+
+/// Up to `count` short words, pumped to these `lengths` in a way that keeps their class. Walks
+/// through several counters do not get that far: no walk of 600 symbols ends as aⁿbⁿcⁿ.
+fn pumped_alike(
+    specification: &Specification,
+    sampler: &mut Sampler,
+    count: usize,
+    lengths: &RangeInclusive<usize>,
+) -> Words {
+    const SHORT: usize = 10;
+    const TRIES_PER_WORD: usize = 32;
+    let mut short = Vec::from_iter(specified_words(specification, sampler, count, SHORT).iter().map(<[_]>::to_vec));
+    short.retain(|word| !word.is_empty() && specification.class(word) != 0);
+    let mut words = Words::new();
+    for word in short.iter().cycle().take(count * TRIES_PER_WORD) {
+        let pump = sampler.pump(word);
+        let keeps_class = |copies| specification.class(&pump.word(|_| copies)) == specification.class(word);
+        if words.len() < count && (2..4).all(keeps_class) {
+            let most = pump.most_copies(*lengths.end());
+            let copies = most - sampler.seed() as usize % most.div_ceil(2).max(1);
+            words.push(&pump.word(|_| copies));
+        }
+    }
+    words
 }

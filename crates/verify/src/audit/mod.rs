@@ -47,7 +47,7 @@ use autex_automata::{Automaton, WordModel};
 pub use config::{AuditConfig, Beam, BreedingConfig, PatternConfig};
 pub use error::AuditError;
 pub use examples::Example;
-pub use measuring::{ErrorRate, LengthError};
+pub use measuring::{ClassError, ErrorRate, LengthError};
 pub(crate) use monitor::Monitor;
 pub use moves::WrongMove;
 pub use options::AuditOptions;

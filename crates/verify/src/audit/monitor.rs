@@ -38,7 +38,7 @@ pub(crate) struct Monitor<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Judgement {
     network: Class,
-    expected: Class,
+    pub(super) expected: Class,
 }
 
 impl Judgement {

@@ -151,15 +151,26 @@ fn errors(audit: &Audit) -> String {
                 "Violations are rare: it is right on all {words} that were drawn to measure it.\n"
             );
         } else {
-            let header = ["length", "words", "error", "95% interval"].map(String::from);
-            let row = |&LengthError { min_length, length, ref rate, .. }| {
+            let mut classes = measured.iter().flat_map(|row| &row.classes);
+            let sides = match classes.all(|class| matches!(class.spec, Output::Verdict(_))) {
+                true => &[("false rejects", true), ("false accepts", false)][..],
+                false => &[],
+            };
+            let header = ["length", "words", "error", "95% interval"].into_iter();
+            let header = header.chain(sides.iter().map(|side| side.0)).map(String::from).collect();
+            let row = |LengthError { min_length, length, rate, classes, .. }: &LengthError| {
                 let lengths = match min_length < length {
                     true => format!("{min_length} to {length}"),
                     false => length.to_string(),
                 };
-                [lengths, rate.words.to_string(), percent(rate.error), interval(rate)]
+                let mut cells = vec![lengths, rate.words.to_string(), percent(rate.error), interval(rate)];
+                cells.extend(sides.iter().map(|&(_, verdict)| {
+                    let class = classes.iter().find(|class| class.spec == Output::Verdict(verdict));
+                    class.map_or("no words".into(), |class| format!("{} of {}", class.wrong, class.words))
+                }));
+                cells
             };
-            text += "\nError by length, on about as many words of each class\n";
+            text += "\nError by length\n";
             text += &table([header].into_iter().chain(measured.iter().map(row)));
         }
     }
