@@ -33,9 +33,9 @@ mod search;
 mod specification;
 
 pub use audit::{
-    Audit, AuditConfig, AuditError, AuditOptions, Beam, BreedingConfig, Cause, ClassError, ErrorRate, Example,
-    Fault, LengthError, NearCounts, Nearest, Neighbour, Pattern, PatternConfig, Verdict, Violation,
-    ViolationKind, WrongMove, audit, audit_against, audit_near,
+    Audit, AuditConfig, AuditError, AuditOptions, Beam, BreedingConfig, Cause, ClassError,
+    ErrorRate, Example, Fault, LengthError, NearCounts, Nearest, Neighbour, Pattern, PatternConfig,
+    Verdict, Violation, ViolationKind, WrongMove, audit, audit_against, audit_near,
 };
 pub use autex_automata as automata;
 pub use autex_learners::Stop;

@@ -43,7 +43,8 @@ fn the_error_is_measured_by_length_on_both_classes() {
 fn long_words_of_two_counters_are_measured_on_both_sides() {
     let (folder, counting) = (Folder::new(), network("anbncn-lm-lstm"));
     folder.autex(&["extract", &counting, "--as=counter", "--time=600", "-o", "abc.json"]).text(0);
-    let found = folder.autex(&["audit", &counting, "--spec=abc.json", "--time=600", "--json"]).json(1);
+    let found =
+        folder.autex(&["audit", &counting, "--spec=abc.json", "--time=600", "--json"]).json(1);
     // It was trained up to 90 symbols, and rejects every aⁿbⁿcⁿ of over 500.
     let accepted = &found["error_by_length"][10]["classes"][1];
     assert!(accepted["words"].as_u64() >= Some(10) && accepted["wrong"] == accepted["words"]);

@@ -57,6 +57,14 @@ fn an_address_without_an_at_sign_gets_through() {
 }
 
 #[test]
+fn a_rare_word_that_the_specification_gives_no_hint_of_is_found() {
+    let flags = ["--only=false-accept", "--regex=ssh.*", "--json", "--time=600"];
+    let found =
+        Folder::new().autex(&[&["audit", &network("host-lstm")][..], &flags].concat()).json(1);
+    assert!(found["violations"][0]["word"].as_str().unwrap().starts_with("ftp://"));
+}
+
+#[test]
 fn edits_follow_the_score_and_keep_the_ending() {
     let few_x = || model("abcx.", |word| vec![1.5 - word.matches('x').count() as f32]);
     let found = run(

@@ -1,9 +1,8 @@
-//! The search that follows the model's own scores towards a wrong class, by MAP-Elites.
+//! The search that follows the model's own scores and hidden states towards a wrong class. It is
+//! the search for rare words, where the words sought are the mistakes.
 
-use autex_automata::{ModelError, Symbol, Words};
-use autex_words::{Breeder, BreederConfig, Sampler};
-use rand::SeedableRng;
-use rand_pcg::Pcg64Mcg;
+use autex_automata::{Class, ModelError, Symbol, Words};
+use autex_words::{Landscape, RareSearch, Sampler};
 
 use super::config::BreedingConfig;
 use super::drawing::typical_words;
@@ -11,144 +10,135 @@ use super::monitor::{Monitor, Scored};
 
 /// A population of the words on which the model comes closest to a mistake. It is kept from round
 /// to round.
-pub(super) struct Breeding<'a> {
-    config: &'a BreedingConfig,
-    breeder: Breeder,
+pub(super) struct Breeding {
+    search: RareSearch,
+    /// The right class of its words, unless it takes those of any.
+    class: Option<Class>,
     max_length: usize,
-    /// The configured numbers of beams and generations are multiplied by this.
-    work_factor: usize,
-    /// How many words a generation has.
+    /// How many words a generation has in an ordinary round.
     generation_size: usize,
-    /// How many words a beam tries at each length.
-    extensions: usize,
+    /// The most by which a round multiplies that.
+    most_factor: usize,
+    rounds: usize,
+    sampler: Sampler,
 }
 
-impl<'a> Breeding<'a> {
-    pub(super) fn new(
+impl Breeding {
+    /// One population for each of an acceptor's mistakes that counts, so that words near a false
+    /// accept do not crowd out those near a false reject. A classifier has one for all.
+    pub(super) fn all(
         monitor: &Monitor<'_>,
-        config: &'a BreedingConfig,
+        config: &BreedingConfig,
         effort: usize,
-        seed: u64,
-    ) -> Self {
-        let scope = monitor.specification.scope.as_ref();
+        sampler: &mut Sampler,
+    ) -> Vec<Self> {
+        let specification = monitor.specification;
+        let scope = specification.scope.as_ref();
         let shortest = scope.and_then(|scope| scope.shortest()).unwrap_or(1);
         let max_length = shortest.saturating_add(config.extra_length).min(monitor.max_length);
-        let mut breeder_config = BreederConfig::default();
-        breeder_config.max_length = max_length;
-        let mean_length = max_length.div_ceil(2).max(1);
-        let generation_size = effort.div_ceil(mean_length);
-        // A white box resumes from the state after a known prefix, so an extension costs one step.
-        let extensions = if monitor.model.has_states() && monitor.queries_left().is_none() {
-            effort
-        } else {
-            generation_size
-        };
-        Self {
-            config,
-            breeder: Breeder::new(monitor.specification.symbols(), breeder_config, seed),
+        let mut classes =
+            if monitor.model.classes() == 2 { vec![Some(1), Some(0)] } else { vec![None] };
+        classes.retain(|class| class.is_none_or(|class| specification.matters(class)));
+
+        let symbols = effort / config.generations_per_effort.max(1);
+        let generation_size = (symbols / max_length.div_ceil(2).max(1) / classes.len()).max(1);
+        let population = |class| Self {
+            search: RareSearch::new(specification.symbols(), max_length, sampler.seed()),
+            class,
             max_length,
-            work_factor: if scope.is_some() { config.narrow_factor } else { 1 },
             generation_size,
-            extensions,
-        }
+            most_factor: if scope.is_some() { config.narrow_factor.max(1) } else { 1 },
+            rounds: 0,
+            sampler: Sampler::new(specification.symbols(), sampler.seed()),
+        };
+        classes.into_iter().map(population).collect()
     }
 
     /// Does the work of one round, and records the mistakes that it meets. `given` are the user's words.
     pub(super) fn advance(
         &mut self,
         monitor: &mut Monitor<'_>,
-        sampler: &mut Sampler,
         given: &Words,
     ) -> Result<(), ModelError> {
+        // Rounds take 1, 2, 1, 4, 1, 2, 1, 8 … times the effort, since no one can tell how wide a
+        // beam must be. An easy fault is then found at once, and each size gets an equal share.
+        self.rounds += 1;
+        let factor = (1 << self.rounds.trailing_zeros()).min(self.most_factor);
+        let count = self.generation_size.saturating_mul(factor);
+
         // Each round begins with fresh words, in case the population is stuck in a local optimum.
-        let third = self.generation_size.div_ceil(3);
-        let mut fresh = typical_words(monitor, sampler, third, self.max_length)?;
-        fresh.extend(sampler.random(third, 1..=self.max_length).iter());
-        fresh.extend(sampler.choose(given, third).iter());
-        self.evaluate(monitor, &fresh)?;
-        if !self.scores_differ() {
-            return Ok(());
-        }
-        for _ in 0..self.config.beams.saturating_mul(self.work_factor) {
-            self.grow_beam(monitor, sampler)?;
-        }
-        for _ in 0..self.config.generations.saturating_mul(self.work_factor) {
-            let offspring = self.breeder.offspring(self.generation_size);
-            self.evaluate(monitor, &offspring)?;
-        }
-        Ok(())
-    }
-
-    /// A beam search from a random prefix of one or two symbols. Each step appends one symbol, and
-    /// keeps the best word for each last symbol. Mutation seldom changes a prefix that scores well,
-    /// so this is how other prefixes enter the population.
-    fn grow_beam(
-        &mut self,
-        monitor: &mut Monitor<'_>,
-        sampler: &mut Sampler,
-    ) -> Result<(), ModelError> {
-        let symbols = monitor.specification.symbols();
-        let mut beam = sampler.random(1, 1..=2);
-        for _ in 0..self.config.beam_depth {
-            // All words of the beam have one length.
-            let Some(first) = beam.iter().next() else { break };
-            let length = first.len() + 1;
-            let all = beam.len() * symbols;
-            let mut random = Pcg64Mcg::seed_from_u64(sampler.seed());
-            let mut longer = Words::new();
-            for number in rand::seq::index::sample(&mut random, all, self.extensions.min(all)) {
-                let prefix = &beam[number / symbols];
-                let symbol = Symbol::new(number % symbols);
-                longer.push_joined(&[prefix, &[symbol]]);
-            }
-
-            // Steering may have appended an ending, which is cut off again for the next step.
-            let mut best = Breeder::new(symbols, BreederConfig::default(), 0);
-            let (steered, scored) = self.evaluate(monitor, &longer)?;
-            for (word, Scored { score, .. }) in steered.iter().zip(scored) {
-                if let Some(prefix) = word.get(..length) {
-                    best.admit(prefix, score);
-                }
-            }
-            beam = best.elites().map(|(prefix, _)| prefix).collect();
-        }
-        Ok(())
-    }
-
-    /// Steers `words` to where mistakes count, scores them, and offers them to the population.
-    /// Returns the words that were scored, and their scores.
-    fn evaluate(
-        &mut self,
-        monitor: &mut Monitor<'_>,
-        words: &Words,
-    ) -> Result<(Words, Vec<Scored>), ModelError> {
+        let Self { search, sampler, class, max_length, .. } = self;
+        let mut fresh = typical_words(monitor, sampler, 2 * count, *max_length)?;
+        fresh.extend(sampler.random(count, 1..=*max_length).iter());
+        fresh.extend(sampler.choose(given, count).iter());
         let specification = monitor.specification;
-        let candidates = words.iter().map(|word| specification.steer(word, self.max_length));
-        let candidates: Words =
-            candidates.filter(|word| !word.is_empty() && monitor.may_ask(word)).collect();
-        let mut steered = Words::new();
-        let mut expected = Vec::new();
-        for (word, class) in candidates.iter().zip(monitor.expected(&candidates)?) {
-            if specification.matters(class) {
-                steered.push(word);
-                expected.push(class);
-            }
+        let fresh: Words =
+            fresh.iter().map(|word| specification.steer(word, *max_length)).collect();
+        let mut mistakes = Mistakes { monitor, class: *class, max_length: *max_length };
+        for (word, margin) in fresh.iter().zip(mistakes.margins(&fresh)?) {
+            search.admit(word, margin);
         }
-        let scored = monitor.scores(&steered, &expected)?;
-        for (at, word) in steered.iter().enumerate() {
-            monitor.record(word, scored[at].class, expected[at]);
-            // The cell depends on the right class as well as the last symbol, so that words near a
-            // false accept do not crowd out those near a false reject, or the other way round.
-            let last = word.last().map_or(0, |last| last.0);
-            let cell = i64::from(expected[at]) << 32 | i64::from(last);
-            self.breeder.admit_with(word, scored[at].score, cell);
+        // A model that gives verdicts alone leaves nothing to follow.
+        if search.has_slope() { search.advance(&mut mistakes, count) } else { Ok(()) }
+    }
+}
+
+/// The model's mistakes on the words of one right class, as the rare words.
+struct Mistakes<'m, 'a> {
+    monitor: &'m mut Monitor<'a>,
+    class: Option<Class>,
+    max_length: usize,
+}
+
+impl Landscape for Mistakes<'_, '_> {
+    /// A word has the margin of the one that it is steered to, on which a mistake counts.
+    fn margins(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
+        let monitor = &mut *self.monitor;
+        let specification = monitor.specification;
+        let steered = words.iter().map(|word| specification.steer(word, self.max_length));
+        let mut candidates = Vec::from_iter(steered.enumerate());
+        candidates.retain(|(_, word)| !word.is_empty() && monitor.may_ask(word));
+        let classes = monitor.expected(&candidates.iter().map(|(_, word)| word).collect())?;
+        let mut chosen = Vec::from_iter(candidates.iter().zip(classes));
+        chosen.retain(|&(_, class)| self.class.is_none_or(|own| own == class));
+
+        let asked = chosen.iter().map(|((_, word), _)| word).collect();
+        let expected = Vec::from_iter(chosen.iter().map(|&(_, class)| class));
+        let scored = monitor.scores(&asked, &expected)?;
+        let mut margins = vec![f32::NAN; words.len()];
+        for (((at, word), expected), Scored { class, score }) in chosen.into_iter().zip(scored) {
+            monitor.record(word, class, expected);
+            // A language model's scores do not pass 0 where it goes wrong, as a margin must.
+            margins[*at] = match (class == expected, score > 0.0) {
+                (true, true) => -1.0 / (1.0 + score),
+                (false, false) => 1.0 / (1.0 - score),
+                _ => score,
+            };
         }
-        Ok((steered, scored))
+        Ok(margins)
     }
 
-    /// Whether the scores differ. A model that gives verdicts alone scores all words the same.
-    fn scores_differ(&self) -> bool {
-        let mut scores = self.breeder.elites().map(|(_, score)| score);
-        scores.next().is_some_and(|first| scores.any(|score| score != first))
+    fn start(&mut self) -> Result<Option<Vec<f32>>, ModelError> {
+        // Under a limit on queries, each step would cost one.
+        if self.monitor.queries_left().is_some() {
+            return Ok(None);
+        }
+        Ok(self.monitor.model.classifier()?.white_box().map(|network| network.start().to_vec()))
+    }
+
+    fn step(&mut self, states: &mut [f32], symbols: &[Symbol]) -> Result<(), ModelError> {
+        self.monitor.deadline.check()?;
+        self.monitor
+            .model
+            .classifier()?
+            .white_box()
+            .ok_or(ModelError::BlackBox)?
+            .step(states, symbols)
+    }
+
+    fn may_begin_with(&self, prefix: &[Symbol]) -> bool {
+        let scope = self.monitor.specification.scope.as_ref();
+        let missing = scope.map_or(0, |scope| scope.distance_after(prefix));
+        prefix.len().saturating_add(missing) <= self.max_length
     }
 }

@@ -68,15 +68,11 @@ pub struct AuditConfig {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BreedingConfig {
-    /// The beams that each round grows from a random start; 1 by default.
-    pub beams: usize,
-    /// How many symbols a beam appends; 8 by default. Mutation makes the longer words.
-    pub beam_depth: usize,
-    /// The generations of mutants in each round; 4 by default. With the beam, they then cost less
-    /// than half of what the drawn words do.
-    pub generations: usize,
-    /// Multiplies the beams and generations where `only` or `within` narrows the search; 4 by
-    /// default, since drawn words then seldom fail.
+    /// The effort is spread over this many generations; 4 by default. A round has 16, and two beams,
+    /// which then cost less than half of what the drawn words do.
+    pub generations_per_effort: usize,
+    /// Where `only` or `within` narrows the search, drawn words seldom fail, so some rounds multiply
+    /// the generations' size by up to this; 16 by default, which the last round reaches.
     pub narrow_factor: usize,
     /// By how much a bred word may be longer than the shortest word that counts; 20 by default.
     /// Short words are cheap, and the faults of long ones are found by pumping.
@@ -135,7 +131,7 @@ impl Default for AuditConfig {
 
 impl Default for BreedingConfig {
     fn default() -> Self {
-        Self { beams: 1, beam_depth: 8, generations: 4, narrow_factor: 4, extra_length: 20 }
+        Self { generations_per_effort: 4, narrow_factor: 16, extra_length: 20 }
     }
 }
 

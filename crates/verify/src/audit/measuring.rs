@@ -164,12 +164,15 @@ fn pumped_alike(
 ) -> Words {
     const SHORT: usize = 10;
     const TRIES_PER_WORD: usize = 32;
-    let mut short = Vec::from_iter(specified_words(specification, sampler, count, SHORT).iter().map(<[_]>::to_vec));
+    let mut short = Vec::from_iter(
+        specified_words(specification, sampler, count, SHORT).iter().map(<[_]>::to_vec),
+    );
     short.retain(|word| !word.is_empty() && specification.class(word) != 0);
     let mut words = Words::new();
     for word in short.iter().cycle().take(count * TRIES_PER_WORD) {
         let pump = sampler.pump(word);
-        let keeps_class = |copies| specification.class(&pump.word(|_| copies)) == specification.class(word);
+        let keeps_class =
+            |copies| specification.class(&pump.word(|_| copies)) == specification.class(word);
         if words.len() < count && (2..4).all(keeps_class) {
             let most = pump.most_copies(*lengths.end());
             let copies = most - sampler.seed() as usize % most.div_ceil(2).max(1);

@@ -52,7 +52,7 @@ pub(super) struct Rounds<'a> {
     enumeration: Option<Enumeration<'a>>,
     effort: usize,
     sampler: Sampler,
-    breeding: Breeding<'a>,
+    populations: Vec<Breeding>,
 }
 
 /// A scope whose words take no more than the rounds would. Those then try them all, in order.
@@ -83,7 +83,7 @@ impl<'a> Rounds<'a> {
         let parameters = monitor.model.parameters();
         let effort = options.config.effort_for(parameters, queries);
         let mut sampler = Sampler::new(monitor.specification.symbols(), options.seed);
-        let breeding = Breeding::new(monitor, &options.config.breeding, effort, sampler.seed());
+        let populations = Breeding::all(monitor, &options.config.breeding, effort, &mut sampler);
 
         let per_round = round_size(monitor, options) as u64;
         let enumeration = census.total().and_then(|(words, symbols)| {
@@ -117,7 +117,7 @@ impl<'a> Rounds<'a> {
             enumeration,
             effort,
             sampler,
-            breeding,
+            populations,
         }
     }
 
@@ -239,10 +239,8 @@ impl<'a> Rounds<'a> {
             parts.push(Box::new(move |monitor| monitor.judge(&words).map(|all| *judged = all)));
         }
 
-        if !is_enumerated {
-            let mut sampler = Sampler::new(monitor.specification.symbols(), self.sampler.seed());
-            let breeding = &mut self.breeding;
-            parts.push(Box::new(move |monitor| breeding.advance(monitor, &mut sampler, given)));
+        for population in self.populations.iter_mut().filter(|_| !is_enumerated) {
+            parts.push(Box::new(move |monitor| population.advance(monitor, given)));
         }
         if is_first {
             parts.push(Box::new(move |monitor| visit_novel_states(monitor, effort)));

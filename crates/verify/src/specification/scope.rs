@@ -24,7 +24,7 @@ impl Scope {
     }
 
     /// How many more symbols `prefix` needs to be a word of the scope.
-    pub(super) fn distance_after(&self, prefix: &[Symbol]) -> usize {
+    pub(crate) fn distance_after(&self, prefix: &[Symbol]) -> usize {
         self.distance(self.words.walk(State::START, prefix))
     }
 

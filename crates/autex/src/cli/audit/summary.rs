@@ -163,10 +163,13 @@ fn errors(audit: &Audit) -> String {
                     true => format!("{min_length} to {length}"),
                     false => length.to_string(),
                 };
-                let mut cells = vec![lengths, rate.words.to_string(), percent(rate.error), interval(rate)];
+                let mut cells =
+                    vec![lengths, rate.words.to_string(), percent(rate.error), interval(rate)];
                 cells.extend(sides.iter().map(|&(_, verdict)| {
                     let class = classes.iter().find(|class| class.spec == Output::Verdict(verdict));
-                    class.map_or("no words".into(), |class| format!("{} of {}", class.wrong, class.words))
+                    class.map_or("no words".into(), |class| {
+                        format!("{} of {}", class.wrong, class.words)
+                    })
                 }));
                 cells
             };
