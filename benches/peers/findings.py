@@ -1,6 +1,7 @@
 """Times what an audit finds beside plain violations, and how audits and proofs gain from a second core.
 
-`kinds` compares two networks and lists a language model's wrong moves, for several seeds. `threads`
+`kinds` compares two networks and lists a language model's wrong moves, for several seeds. `rare` looks
+for a false accept in each network of a folder, and asks `extract` where it finds none. `threads`
 gives the wall time on one thread and on two, the least of several runs, and fails if the results differ.
 It needs two free cores, and the folder of other people's networks for the proofs.
 """
@@ -47,6 +48,20 @@ def kinds(autex: Path, seeds: int) -> None:
         print(seed, *cells, len(audited["moves"]) - allowed, f"{auditing:.2f}", sep="\t")
 
 
+def rare(autex: Path, folder: Path) -> None:
+    """Under a specification that allows no short word, any word that is accepted breaks it."""
+    print("network", "extract meets one", "audit finds one", "seconds", sep="\t")
+    for path in sorted(folder.glob("*.safetensors")):
+        flags = ["--regex=.{999}", "--only=false-accept", "--threads=1"]
+        audited, seconds = run(autex, ["audit", str(path), *flags])
+        word = next((found["word"] for found in audited["violations"]), None)
+        meets: bool | str = "not run"
+        if word is None:
+            extracted, _ = run(autex, ["extract", str(path), "--as=dfa", "--threads=1"])
+            meets = extracted["fidelity"] is not None
+        print(path.stem, meets, word, f"{seconds:.2f}", sep="\t", flush=True)
+
+
 def jobs(shared: Path) -> dict[str, list[str]]:
     """Audits that find nothing and so do all their rounds, and two proofs that take seconds."""
     tomita = str(NETWORKS / "tomita2-gru.safetensors")
@@ -81,13 +96,16 @@ def threads(autex: Path, shared: Path, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["kinds", "threads"])
+    parser.add_argument("what", choices=["kinds", "rare", "threads"])
     parser.add_argument("--autex", type=Path, default=Path("target/release/autex"))
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
+    parser.add_argument("--networks", type=Path, help="the folder for `rare`")
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     if arguments.what == "kinds":
         kinds(arguments.autex, arguments.repeats)
+    elif arguments.what == "rare":
+        rare(arguments.autex, arguments.networks)
     else:
         threads(arguments.autex, arguments.shared, arguments.repeats)
 

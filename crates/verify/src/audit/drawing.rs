@@ -6,6 +6,9 @@ use autex_words::{CounterWalks, Sampler, near_misses};
 use super::monitor::Monitor;
 use crate::specification::{Memory, Specification};
 
+/// Words that are pumped in several places start this short, so that repeats fill most of their length.
+const SHORT: usize = 10;
+
 /// Words of about `length` symbols, steered to where mistakes count. Each source gives `count`
 /// words, except that pumping gives three times as many. `given` are the user's words.
 pub(super) fn test_words(
@@ -15,8 +18,6 @@ pub(super) fn test_words(
     count: usize,
     length: usize,
 ) -> Result<Words, ModelError> {
-    /// Words that are pumped in two places start this short, so that repeats fill most of their length.
-    const SHORT: usize = 10;
     let specification = monitor.specification;
 
     // Long repetitions make hidden states drift, and find more violations than any other source.
@@ -72,9 +73,48 @@ pub(super) fn specified_words(
         Memory::Stack(system) => system.random_words(count, length, sampler.seed()).ok(),
         Memory::Counters(counter) => {
             let walks = CounterWalks::new(counter, length, sampler.seed());
-            walks.ok().map(|mut walks| walks.draw(count))
+            walks.ok().map(|mut walks| {
+                let pumped = pumped_alike(specification, sampler, count / 2, length);
+                let mut words = walks.draw(count - pumped.len());
+                words.extend(pumped.iter());
+                words
+            })
         }
     };
     // Walks through the outline serve for the other specifications, and where the above failed.
     exact.unwrap_or_else(|| sampler.walks(&specification.outline, count, length / 4..=length))
+}
+
+/// Up to `count` short words that are not of class 0, pumped towards `length` in a way that keeps
+/// their class. Walks through several counters do not get far: none of 600 symbols is aⁿbⁿcⁿ.
+fn pumped_alike(
+    specification: &Specification,
+    sampler: &mut Sampler,
+    count: usize,
+    length: usize,
+) -> Words {
+    const TRIES_PER_WORD: usize = 32;
+    /// Walks serve up to this length.
+    const LONGEST_WALKED: usize = 4 * SHORT;
+    let mut words = Words::new();
+    if length <= LONGEST_WALKED {
+        return words;
+    }
+    let short = specified_words(specification, sampler, 2 * count, SHORT);
+    let short = Vec::from_iter(
+        short.iter().filter(|word| !word.is_empty() && specification.class(word) != 0),
+    );
+    for word in short.iter().cycle().take(count * TRIES_PER_WORD) {
+        let class = specification.class(word);
+        let pump = sampler.pump(word);
+        if (2..4).all(|copies| specification.class(&pump.word(|_| copies)) == class) {
+            let most = pump.most_copies(length);
+            let copies = most - sampler.seed() as usize % most.div_ceil(2);
+            words.push(&pump.word(|_| copies));
+        }
+        if words.len() == count {
+            break;
+        }
+    }
+    words
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::drawing::specified_words;
 use super::monitor::{Judgement, Monitor};
-use crate::specification::{Census, Memory, Specification};
+use crate::specification::Census;
 
 /// How often a model is wrong on some words that count.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -135,9 +135,6 @@ fn balanced_words(
 
     // A grammar's own words are all accepted, so their edits and random words bring the other class.
     let mut drawn = specified_words(specification, &mut sampler, 2 * count, longest);
-    if matches!(specification.memory, Memory::Counters(_)) {
-        drawn.extend(pumped_alike(specification, &mut sampler, count, lengths).iter());
-    }
     let edited = sampler.mutations(&drawn, count / 2);
     drawn.extend(edited.iter().chain(sampler.random(count / 2, lengths.clone()).iter()));
     let mut seen = FxHashSet::<Word>::default();
@@ -152,32 +149,4 @@ fn balanced_words(
     }
     let turn = |at| by_class.values().filter_map(move |words| words.get(at));
     Ok((0..count).flat_map(turn).take(count).collect())
-}
-
-/// Up to `count` short words, pumped to these `lengths` in a way that keeps their class. Walks
-/// through several counters do not get that far: no walk of 600 symbols ends as aⁿbⁿcⁿ.
-fn pumped_alike(
-    specification: &Specification,
-    sampler: &mut Sampler,
-    count: usize,
-    lengths: &RangeInclusive<usize>,
-) -> Words {
-    const SHORT: usize = 10;
-    const TRIES_PER_WORD: usize = 32;
-    let mut short = Vec::from_iter(
-        specified_words(specification, sampler, count, SHORT).iter().map(<[_]>::to_vec),
-    );
-    short.retain(|word| !word.is_empty() && specification.class(word) != 0);
-    let mut words = Words::new();
-    for word in short.iter().cycle().take(count * TRIES_PER_WORD) {
-        let pump = sampler.pump(word);
-        let keeps_class =
-            |copies| specification.class(&pump.word(|_| copies)) == specification.class(word);
-        if words.len() < count && (2..4).all(keeps_class) {
-            let most = pump.most_copies(*lengths.end());
-            let copies = most - sampler.seed() as usize % most.div_ceil(2).max(1);
-            words.push(&pump.word(|_| copies));
-        }
-    }
-    words
 }

@@ -118,7 +118,11 @@ impl<'a> MoveSearch<'a> {
     }
 
     /// Looks at every move after each legal prefix of `words`.
-    fn examine(&mut self, monitor: &mut Monitor<'_>, words: &Words) -> Result<(), ModelError> {
+    pub(super) fn examine(
+        &mut self,
+        monitor: &mut Monitor<'_>,
+        words: &Words,
+    ) -> Result<(), ModelError> {
         let width = monitor.specification.symbols() + 1;
         let longest = (MOST_PROBABILITIES / width).max(1);
         let first = monitor.model.predictor()?.next_probabilities(&Words::from_iter([[]]))?;

@@ -151,9 +151,6 @@ fn search_everywhere(
         audit.verdict = Verdict::NoneFound;
     }
     audit.doubtful = rounds.doubtful.take().map(|finding| finding.named(specification));
-    if let Some((moves, automaton)) = rounds.moves.take().zip(automaton) {
-        audit.moves = moves.into_moves(automaton, &audit.alphabet);
-    }
     audit.error_by_length = std::mem::take(&mut rounds.error_by_length);
     audit.error_on_words = rounds.error_on_words;
     audit.exact_error = rounds.exact_error();
@@ -178,6 +175,12 @@ fn search_everywhere(
             Ok(())
         });
         audit.kinds.push(kind);
+    }
+    if let Some((mut moves, automaton)) = rounds.moves.take().zip(automaton) {
+        // Each violation has a wrong move in it, and often a short one.
+        let words = confirmed.iter().map(|finding| &finding.word).collect();
+        explained = explained.and_then(|()| moves.examine(monitor, &words));
+        audit.moves = moves.into_moves(automaton, &audit.alphabet);
     }
     let mut ending = searched.and(explained);
 
