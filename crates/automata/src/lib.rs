@@ -39,7 +39,9 @@ mod word;
 mod word_model;
 
 pub use alphabet::{Alphabet, AlphabetError};
-pub use automaton::{Automaton, AutomatonError, Difference, FileFormat, Machine, Output};
+pub use automaton::{
+    Automaton, AutomatonError, Difference, FileFormat, Machine, Output, OverClasses,
+};
 pub use counter::Comparison;
 pub use deadline::Deadline;
 pub use mealy::{Mealy, NamedMealy};

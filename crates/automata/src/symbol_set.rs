@@ -57,6 +57,29 @@ impl SymbolSet {
         self.members.len() == self.symbols()
     }
 
+    /// A short name that can stand as a symbol: `w0…w99`, `not/never`, or `the/a/…` with the first members.
+    pub(crate) fn label(&self, alphabet: &Alphabet) -> String {
+        const ROOM: usize = 20;
+        let mut names = Vec::from_iter(self.members.iter().map(|&symbol| alphabet.name(symbol)));
+        let mut label = names.first().copied().unwrap_or_default().to_owned();
+        let mut count = 1;
+        while names
+            .get(count)
+            .is_some_and(|name| label.chars().count() + name.chars().count() < ROOM)
+        {
+            label = format!("{label}/{}", names[count]);
+            count += 1;
+        }
+        names.sort_by_cached_key(|name| stem_and_number(name));
+        match names[..] {
+            [first, _, .., last] if names.is_sorted_by(|a, b| follows(a, b)) => {
+                format!("{first}…{last}")
+            }
+            _ if count < names.len() => label + "/…",
+            _ => label,
+        }
+    }
+
     /// The set as a pattern writes it: `a`, `[aeiou]`, `[^0-9]`, `[good fine]`, or `?` for any symbol.
     /// If that takes more than about `room` characters, it has the first members and counts the rest.
     pub fn name(&self, alphabet: &Alphabet, room: usize) -> String {

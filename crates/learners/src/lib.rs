@@ -32,6 +32,8 @@ mod lstar;
 pub mod merging;
 pub mod probabilistic;
 mod roles;
+#[cfg(feature = "weighted")]
+pub mod scorecard;
 pub mod spa;
 mod teacher;
 mod transducer;

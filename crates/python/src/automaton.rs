@@ -78,6 +78,11 @@ impl Automaton {
         self.0.states()
     }
 
+    fn terms(&self) -> Vec<String> {
+        let Machine::Scorecard(card) = self.0.machine() else { return Vec::new() };
+        card.text(self.0.alphabet()).lines().map(String::from).collect()
+    }
+
     fn alphabet(&self) -> Vec<String> {
         self.0.alphabet().names().to_vec()
     }

@@ -27,4 +27,4 @@ mod wording;
 pub use autex_automata as automata;
 pub use html_report::HtmlReport;
 pub use output_format::OutputFormat;
-pub use wording::{answer, percent, reason, short_regex};
+pub use wording::{answer, caveat, percent, reason, short_regex};

@@ -6,7 +6,7 @@ use autex_verify::{Audit, Mistake, Nearest, Proof, Violation, ViolationKind, Wro
 use autex_words::Sampler;
 use serde_json::{Value, json};
 
-use crate::wording::{answer, reason};
+use crate::wording::{answer, caveat, reason};
 
 pub(crate) fn automaton(automaton: &Automaton) -> Value {
     json!({ "kind": "automaton", "facts": automaton.describe() })
@@ -18,6 +18,7 @@ pub(crate) fn extraction(extraction: &Extraction) -> Value {
     json!({
         "kind": "extraction",
         "answer": answer(extraction),
+        "caveat": caveat(extraction),
         "figures": extraction.figures(),
         "stop": extraction.stop.name(),
         "reason": reason(&extraction.stop),

@@ -1,6 +1,7 @@
 //! What the page and a summary in a terminal both say of an extraction.
 
-use autex_automata::Automaton;
+use autex_automata::{Automaton, Machine};
+use autex_search::config::DriverConfig;
 use autex_search::counter::CounterDetails;
 use autex_search::probabilistic::TraceLosses;
 use autex_search::weighted::WeightedDetails;
@@ -36,7 +37,37 @@ pub fn answer(extraction: &Extraction) -> String {
         }
         _ => format!("It agrees with the network on {share}."),
     };
-    lead + &agreement
+    let is_led_by_loss =
+        extraction.details::<WeightedDetails>().is_some_and(|found| found.losses.is_some());
+    if extraction.has_one_class || is_led_by_loss {
+        return lead + &agreement;
+    }
+    format!("{lead}{agreement} A constant scores {}.", percent(extraction.constant_fidelity))
+}
+
+/// What has to be said before the result, if no machine with classes is both small and faithful.
+pub fn caveat(extraction: &Extraction) -> Option<String> {
+    let config = DriverConfig::default();
+    let automaton = &extraction.automaton;
+    extraction.balanced_fidelity?;
+    let readable = match automaton.machine() {
+        Machine::Scorecard(_) => config.readable_terms,
+        _ => config.readable_states,
+    };
+    let is_large = automaton.states() > readable;
+    let small = extraction.sketch.as_ref().filter(|_| is_large).map(|sketch| sketch.fidelity);
+    if extraction.fidelity <= extraction.constant_fidelity && extraction.fidelity < 1.0 {
+        return Some(
+            "Nothing that was found is more faithful to this network than a constant.".into(),
+        );
+    }
+    let best = small.unwrap_or(extraction.fidelity);
+    (best < config.rough_fidelity).then(|| {
+        format!(
+            "Nothing small that was found is faithful to this network: at best {}.",
+            percent(best)
+        )
+    })
 }
 
 /// The regular expression of a small DFA, if it fits a line or two.

@@ -167,6 +167,13 @@ impl<'m> ModelAccess<'m> {
         self.predictor(0)?.sample(count, max_length, seed)
     }
 
+    /// Lends `work` the model itself, which then gets its deadline back.
+    pub(crate) fn lend<T>(&mut self, work: impl FnOnce(&mut dyn WordModel) -> T) -> T {
+        let result = work(self.model);
+        self.model.set_deadline(&self.end);
+        result
+    }
+
     pub(crate) fn is_language_model(&self) -> bool {
         self.task() == Task::LanguageModel
     }

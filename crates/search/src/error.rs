@@ -29,6 +29,9 @@ pub enum ExtractError {
     /// The brackets are no pairs of the model's symbols.
     #[error("`brackets`: {0}")]
     Brackets(String),
+    /// A scorecard was asked for, and one of the formats holds none.
+    #[error("a scorecard has no states and no grammar; save it as .json")]
+    UnsuitableFormat,
     /// The learner cannot learn the kind.
     #[error("`learner=\"{learner}\"` does not go with `kind=\"{kind}\"`")]
     UnsuitableLearner { learner: LearnerKind, kind: Kind },

@@ -2,8 +2,10 @@
 
 use std::any::Any;
 
-use autex_automata::{Task, WordModel, Words};
+use autex_automata::{Class, Task, WordModel, Words};
 
+use crate::additive::Additive;
+use crate::auto::Approximation;
 use crate::counter::Counter;
 use crate::driver::drive;
 use crate::error::ExtractError;
@@ -18,7 +20,7 @@ use crate::options::ExtractOptions;
 use crate::probabilistic::Probabilistic;
 use crate::split::Split;
 use crate::weighted::{Published, Weighted};
-use crate::{auto, procedural};
+use crate::{auto, grouping, procedural, readable};
 
 /// The share of the time and the queries that may go into looking through very many given words.
 const THINNING_SHARE: f64 = 0.1;
@@ -56,12 +58,13 @@ pub struct Extractor<'e> {
     options: &'e ExtractOptions,
     observer: Box<dyn FnMut(Progress) + 'e>,
     proposers: Vec<Box<dyn Any>>,
+    kinds: Vec<Approximation<'e>>,
 }
 
 impl<'e> Extractor<'e> {
     /// The extraction that [`extract`] runs.
     pub fn new(options: &'e ExtractOptions) -> Self {
-        Self { options, observer: Box::new(|_| {}), proposers: Vec::new() }
+        Self { options, observer: Box::new(|_| {}), proposers: Vec::new(), kinds: Vec::new() }
     }
 
     /// Calls `observer` often on the way.
@@ -73,6 +76,17 @@ impl<'e> Extractor<'e> {
     pub fn proposer<K: MachineKind>(mut self, proposer: impl Proposer<K> + 'static) -> Self {
         let proposer: Box<dyn Proposer<K>> = Box::new(proposer);
         self.proposers.push(Box::new(proposer));
+        self
+    }
+
+    /// Enters the kind that `make` gives among those of [`Kind::Auto`]. Like scorecards, it is tried
+    /// where a finite machine keeps erring, and wins if its description is the shortest. An error of
+    /// `make` that is not the model's only leaves it out.
+    pub fn kind<K: MachineKind<Label = Option<Class>>>(
+        mut self,
+        make: impl Fn(&mut Job<'_>) -> Result<K, ExtractError> + 'e,
+    ) -> Self {
+        self.kinds.push(auto::approximation(make));
         self
     }
 
@@ -107,22 +121,35 @@ impl<'e> Extractor<'e> {
         Split::new(words, hints, &config.driver, *seed)
     }
 
-    fn run_on(self, model: &mut dyn WordModel, split: Split) -> Result<Extraction, ExtractError> {
+    fn run_on(
+        mut self,
+        model: &mut dyn WordModel,
+        split: Split,
+    ) -> Result<Extraction, ExtractError> {
         let kind = kind_for(model, self.options);
         self.options.check(kind)?;
+        let kinds = std::mem::take(&mut self.kinds);
         self.in_job(model, split, |job, test| {
             let has_classes = !matches!(kind, Kind::Wfa | Kind::Pdfa);
             let threshold = if has_classes { job.model.choose_threshold()? } else { None };
             let has_method = job.options.learner.is_some() || !job.options.oracles.is_empty();
-            let extraction = match kind {
-                Kind::Auto => auto::extract(test, job),
+            let of_kind = |test: &Words, job: &mut Job<'_>| match kind {
+                Kind::Auto => auto::extract(&kinds, test, job),
                 Kind::Dfa | Kind::Moore => search(Finite::new(kind, job)?, test, job),
                 Kind::Wfa if has_method => search(Published::new(job)?, test, job),
                 Kind::Wfa => search(Weighted::new(job)?, test, job),
                 Kind::Pdfa => search(Probabilistic::new(job)?, test, job),
                 Kind::Counter => search(Counter::new(job)?, test, job),
+                Kind::Scorecard => search(Additive::new(job)?, test, job),
                 Kind::Spa => procedural::extract(test, job),
-            }?;
+            };
+            // A scorecard finds sets of symbols for itself, and weights differ for every symbol.
+            let grouped = match kind {
+                Kind::Scorecard | Kind::Wfa => None,
+                _ => grouping::extract(test, job, |job| of_kind(&Words::new(), job))?,
+            };
+            let mut extraction = grouped.map_or_else(|| of_kind(test, job), Ok)?;
+            readable::amend(&mut extraction, test, job);
             Ok(Extraction { chosen_threshold: threshold, ..extraction })
         })
     }
@@ -181,8 +208,7 @@ fn kind_for(model: &mut dyn WordModel, options: &ExtractOptions) -> Kind {
     };
     let is_free = options.learner.is_none() && options.oracles.is_empty() && usual != Kind::Wfa;
     match options.kind {
-        Some(Kind::Auto) if is_free => Kind::Auto,
-        None if is_free && usual == Kind::Dfa => Kind::Auto,
+        Some(Kind::Auto) | None if is_free => Kind::Auto,
         Some(Kind::Auto) | None => usual,
         Some(kind) => kind,
     }
@@ -207,7 +233,7 @@ mod tests {
 
     #[test]
     fn other_test_words_change_no_result() -> Result<(), Box<dyn std::error::Error>> {
-        for kind in [Kind::Auto, Kind::Dfa, Kind::Counter, Kind::Spa, Kind::Wfa] {
+        for kind in [Kind::Auto, Kind::Dfa, Kind::Counter, Kind::Spa, Kind::Wfa, Kind::Scorecard] {
             let mut options = ExtractOptions { kind: Some(kind), ..ExtractOptions::default() };
             options.words = Sampler::new(3, 0).random(200, 1..=10);
             options.max_states = Some(6);

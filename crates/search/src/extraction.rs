@@ -4,15 +4,16 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use autex_automata::{Automaton, Word};
+use autex_automata::{Alphabet, Automaton, Symbol, Word, Words};
 use autex_learners::Stop;
+use autex_words::{SymbolClasses, wilson_interval};
 use serde_json::{Map, Value, json};
 
 use crate::details::{Details, Fact};
 use crate::exceptions::Exception;
 use crate::front::SizePoint;
 use crate::journal::Round;
-use crate::measurement::LengthPoint;
+use crate::measurement::{LengthPoint, Measurement};
 
 /// An automaton, and how far it can be trusted.
 #[derive(Clone, Debug)]
@@ -24,6 +25,8 @@ pub struct Extraction {
     pub stop: Stop,
     /// The share of fresh words on which the automaton agrees with the model.
     pub fidelity: f64,
+    /// The same share for the best automaton that gives every word one output.
+    pub constant_fidelity: f64,
     /// Its 95% interval, after Wilson.
     pub fidelity_interval: Option<[f64; 2]>,
     /// The mean of that share over the model's classes, if it has any.
@@ -37,6 +40,10 @@ pub struct Extraction {
     /// Which words those were.
     pub measured_on: String,
     pub(crate) details: Option<Arc<dyn Details>>,
+    /// The alphabet of the details, if the search ran over classes of symbols.
+    pub(crate) searched_alphabet: Option<Alphabet>,
+    /// The user's training words, which say what members of a class of symbols are common.
+    pub(crate) given_words: Option<Arc<Words>>,
     /// The kinds that were compared, if more than one was.
     pub kinds_tried: Option<KindsTried>,
     /// The threshold that was chosen for a language model that had none.
@@ -75,10 +82,11 @@ pub struct Sketch {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct KindsTried {
-    /// Each kind's [name](Automaton::kind), with its balanced fidelity on the same deeper words.
+    /// Each kind's [name](Automaton::kind), with its fidelity on the same words. On deeper words,
+    /// that is the balanced one.
     pub fidelities: Vec<(&'static str, f64)>,
-    /// The longest of those words.
-    pub max_length: usize,
+    /// The longest of those words if they are deeper ones, or `None` if they are like the user's.
+    pub max_length: Option<usize>,
 }
 
 impl Extraction {
@@ -97,6 +105,39 @@ impl Extraction {
         (self.details.as_deref()? as &dyn Any).downcast_ref()
     }
 
+    /// The alphabet of the words in its [details](Self::details). After a search over classes of
+    /// symbols it has one member of each, and else it is the automaton's.
+    pub fn details_alphabet(&self) -> &Alphabet {
+        self.searched_alphabet.as_ref().unwrap_or(self.automaton.alphabet())
+    }
+
+    /// The symbols that `automaton`, which is the result or its sketch, treats alike. Each class begins
+    /// with the commonest in the user's words.
+    pub fn symbol_classes(&self, automaton: &Automaton) -> Vec<Vec<Symbol>> {
+        let mut classes = automaton.symbol_classes();
+        if let Some(words) = &self.given_words {
+            SymbolClasses::sort(&mut classes, words);
+        }
+        classes
+    }
+
+    /// Takes its figures from the `measurement` of a machine with classes, on so many `words`.
+    pub(crate) fn set_figures(
+        &mut self,
+        measurement: &Measurement,
+        words: usize,
+        description: &str,
+    ) {
+        self.fidelity = measurement.fidelity();
+        self.constant_fidelity = measurement.constant().unwrap_or(0.0);
+        self.fidelity_interval = Some(wilson_interval(self.fidelity, words));
+        self.balanced_fidelity = measurement.balanced();
+        self.has_one_class = false;
+        self.measured_words = words as u64;
+        self.measured_on = format!("{words} {description}");
+        self.by_length = measurement.by_length();
+    }
+
     /// The figures and findings beyond the fidelity, for people to read.
     pub fn facts(&self) -> Vec<Fact> {
         let mut facts = Vec::new();
@@ -112,14 +153,17 @@ impl Extraction {
             facts.push(Fact::new("balanced fidelity", text));
         }
         if let Some(details) = &self.details {
-            facts.extend(details.facts(self.automaton.alphabet()));
+            facts.extend(details.facts(self.details_alphabet()));
         }
         if let Some(KindsTried { fidelities, max_length }) = &self.kinds_tried {
             let share = |(kind, share): &(&str, f64)| {
                 format!("{kind} {:.1}%", (1000.0 * share).floor() / 10.0)
             };
             let shares = Vec::from_iter(fidelities.iter().map(share)).join(", ");
-            let text = format!("{shares}, on deeper words of up to {max_length} symbols");
+            let text = match max_length {
+                Some(length) => format!("{shares}, on deeper words of up to {length} symbols"),
+                None => format!("{shares}, on words like the given ones"),
+            };
             facts.push(Fact::new("kinds tried", text));
         }
         if let Some(threshold) = self.chosen_threshold {
@@ -132,11 +176,15 @@ impl Extraction {
     /// The same figures and findings, as they stand in the [JSON](Self::to_json).
     pub fn figures(&self) -> Map<String, Value> {
         let mut entries: Vec<(&str, Value)> = Vec::new();
+        if self.automaton.unit() == "term" {
+            entries.push(("terms", self.automaton.states().into()));
+        }
+        entries.push(("constant_fidelity", self.constant_fidelity.into()));
         entries.extend(self.fidelity_interval.map(|ends| ("fidelity_interval", json!(ends))));
         entries.extend(self.exact_up_to.map(|length| ("exact_up_to", json!(length))));
         entries.extend(self.balanced_fidelity.map(|share| ("balanced_fidelity", json!(share))));
         if let Some(details) = &self.details {
-            entries.extend(details.to_json(self.automaton.alphabet()));
+            entries.extend(details.to_json(self.details_alphabet()));
         }
         if let Some(tried) = &self.kinds_tried {
             entries.push(("kinds_tried", tried.fidelities.iter().copied().collect()));
@@ -165,6 +213,9 @@ impl Extraction {
                 json!({ "word": word, "states": round.states, "seconds": seconds, "queries": round.queries }),
             )
         };
+        let names = |class: &Vec<Symbol>| -> Value {
+            class.iter().map(|&symbol| self.automaton.alphabet().name(symbol)).collect()
+        };
         let mut all = object([
             ("kind", self.automaton.kind().into()),
             ("states", self.automaton.states().into()),
@@ -178,6 +229,7 @@ impl Extraction {
         all.extend(self.figures());
         all.extend(object([
             ("notes", self.notes.as_slice().into()),
+            ("symbol_classes", self.symbol_classes(&self.automaton).iter().map(names).collect()),
             ("exceptions", self.exceptions.iter().map(exception).collect()),
             ("curve", self.curve.iter().map(size).collect()),
             ("fidelity_by_length", self.by_length.iter().map(length).collect()),

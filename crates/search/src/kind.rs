@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use autex_automata::{Machine, ModelError, Symbol, Words};
 use autex_learners::Stop;
-use autex_words::Sample;
 use autex_words::lengths::scales;
+use autex_words::{Sample, Sampler};
 
 pub use crate::access::ModelAccess;
 use crate::details::Details;
@@ -31,7 +31,7 @@ const SMALLEST_PIECE: usize = 64;
 /// epoch it calls [`plan`](Self::plan), draws the validation set, calls [`prepare`](Self::prepare),
 /// draws the training set, gives each proposer a turn, and calls [`review`](Self::review) and
 /// [`stop_rule`](Self::stop_rule). [`Extractor::run_as`](crate::Extractor::run_as) runs a kind of
-/// your own.
+/// your own, and [`Extractor::kind`](crate::Extractor::kind) enters it among those of `auto`.
 pub trait MachineKind: Sized + 'static {
     /// Its machines, as proposers make them.
     type Machine: Clone;
@@ -43,6 +43,27 @@ pub trait MachineKind: Sized + 'static {
 
     /// The number of states of `machine`.
     fn size(&self, machine: &Self::Machine) -> usize;
+
+    /// The size by which `machine` is weighed against those of other kinds: its states, and one for
+    /// each further thing that a reader has to keep in mind.
+    fn parts(&self, machine: &Self::Machine) -> usize {
+        self.size(machine)
+    }
+
+    /// About `count` words that show where machines of other kinds differ from `machine`, such as
+    /// walks through it and their near misses. By default they are random.
+    ///
+    /// # Errors
+    /// If the machine is too large to walk through.
+    fn own_words(
+        &self,
+        _machine: &Self::Machine,
+        count: usize,
+        max_length: usize,
+        sampler: &mut Sampler,
+    ) -> Result<Words, ModelError> {
+        Ok(sampler.random(count, 1..=max_length))
+    }
 
     /// `machine` as users get it.
     ///

@@ -36,7 +36,9 @@
 //!   signs of the counters.
 
 mod access;
+pub mod additive;
 mod auto;
+mod baseline;
 mod closure;
 pub mod config;
 pub mod counter;
@@ -48,6 +50,7 @@ mod extract;
 mod extraction;
 pub mod finite;
 mod front;
+mod grouping;
 mod job;
 mod journal;
 pub mod kind;
@@ -58,6 +61,7 @@ mod options;
 mod plan;
 pub mod probabilistic;
 pub mod procedural;
+mod readable;
 mod split;
 pub mod weighted;
 

@@ -6,6 +6,7 @@ use autex_automata::{Automaton, Deadline, ModelError, Words};
 use autex_learners::Stop;
 use autex_words::{Sample, count_words, wilson_interval};
 
+use crate::baseline::keep_above_constant;
 use crate::driver::Finished;
 use crate::error::ExtractError;
 use crate::extraction::{Extraction, Sketch};
@@ -17,21 +18,26 @@ use crate::plan::Purpose;
 /// exceptions.
 const TEST_SHARE: f64 = 0.7;
 
+/// What the test words are if they are the user's, as it reads after their number.
+pub(crate) const GIVEN_WORDS: &str = "of the given words, held out from the search";
+
 /// Measures the result on the user's `held_out` words, or on fresh ones if there are none.
 pub(crate) fn measure<K: MachineKind>(
     Finished { mut search, mut stop }: Finished<K>,
     held_out: &Words,
     job: &mut Job<'_>,
 ) -> Result<Extraction, ExtractError> {
-    // The result is fixed before any test word is seen.
-    let result = search.result().clone();
-    let automaton = Automaton::new(job.alphabet.clone(), search.kind.publish(&result)?)?;
-
     // A model that has failed is not asked again.
     let has_failed = matches!(stop, Stop::Failed(_));
     let end = if has_failed { Deadline::after(Duration::ZERO) } else { job.closing_deadline() };
     job.model.set_end(end);
     job.search_allowance = None;
+
+    // The result is fixed before any test word is seen.
+    keep_above_constant(&mut search, job);
+    let result = search.result().clone();
+    let automaton = Automaton::new(job.alphabet.clone(), search.kind.publish(&result)?)?;
+
     let mut test = Sample::default();
     let drawn = job.within(TEST_SHARE, |job| match held_out.is_empty() {
         true => {
@@ -43,8 +49,7 @@ pub(crate) fn measure<K: MachineKind>(
         test = search.validation.clone();
         "words that also chose the result".into()
     } else {
-        let given = || "of the given words, held out from the search".into();
-        search.kind.describe_test(job).unwrap_or_else(given)
+        search.kind.describe_test(job).unwrap_or_else(|| GIVEN_WORDS.into())
     };
     if let Err(error) = drawn {
         stop = cut_short(stop, error);
@@ -60,6 +65,10 @@ pub(crate) fn measure<K: MachineKind>(
     }
 
     let measurement = search.kind.measure(&result, &test);
+    let constant_fidelity = measurement.constant().unwrap_or_else(|| {
+        let constant = search.kind.constant(&search.validation);
+        search.kind.measure(&constant, &test).fidelity()
+    });
     let mut study = K::study(&mut search, &result, &test, job);
     if let Some(error) = study.error {
         stop = cut_short(stop, error);
@@ -94,12 +103,15 @@ pub(crate) fn measure<K: MachineKind>(
         automaton,
         stop,
         fidelity,
+        constant_fidelity,
         fidelity_interval: has_interval.then(|| wilson_interval(fidelity, words)),
         balanced_fidelity: measurement.balanced().filter(|_| !has_one_class),
         has_one_class,
         exact_up_to: is_exact.then_some(max_length),
         measured_words: words as u64,
         measured_on: format!("{words} {description}"),
+        searched_alphabet: None,
+        given_words: None,
         details: study.details,
         kinds_tried: None,
         chosen_threshold: None,
@@ -125,7 +137,7 @@ pub(crate) fn cut_short(stop: Stop, error: ModelError) -> Stop {
     }
 }
 
-/// The best machine that a person can take in, if a result of `states` is far too large for that.
+/// The best machine that a person can take in, if a result of `states` is too large for that.
 fn sketch<K: MachineKind>(
     search: &Search<K>,
     states: usize,
@@ -134,7 +146,7 @@ fn sketch<K: MachineKind>(
 ) -> Result<Option<Sketch>, ExtractError> {
     let readable = job.options.config.driver.readable_states;
     let small = search.front.best_within(readable);
-    if !K::IS_SKETCHED || states <= 2 * readable || small.states == 1 {
+    if !K::IS_SKETCHED || states <= readable || small.states == 1 {
         return Ok(None);
     }
     let automaton = Automaton::new(job.alphabet.clone(), search.kind.publish(&small.machine)?)?;

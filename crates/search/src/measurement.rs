@@ -56,6 +56,11 @@ impl Measurement {
         (!self.classes.is_empty()).then(|| self.overall.balanced())
     }
 
+    /// The share of the words that have the commonest class, if the model has classes.
+    pub fn constant(&self) -> Option<f64> {
+        (!self.classes.is_empty()).then(|| self.overall.constant())
+    }
+
     pub(crate) fn has_one_class(&self) -> bool {
         self.classes.len() == 1
     }

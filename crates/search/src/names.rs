@@ -50,12 +50,12 @@ macro_rules! named {
 named! {
     /// A kind of automaton.
     Kind {
-        /// The simplest kind that is clearly the most faithful on longer and deeper words: the
-        /// default for an acceptor or a language model. A fixed learner or oracle keeps its kind.
+        /// The kind that describes the model most briefly: the default for all but a regressor. A fixed
+        /// learner or oracle keeps its kind.
         Auto = "auto",
         /// A deterministic finite automaton.
         Dfa = "dfa",
-        /// A Moore machine: the default for a classifier.
+        /// A Moore machine.
         Moore = "moore",
         /// A weighted automaton: the default for a regressor.
         Wfa = "wfa",
@@ -65,6 +65,8 @@ named! {
         Spa = "spa",
         /// A counter automaton.
         Counter = "counter",
+        /// A scorecard: a few patterns with points.
+        Scorecard = "scorecard",
     }
 }
 
@@ -108,6 +110,9 @@ named! {
         /// Looks for a second class among the shortest words and up the model's score. Random words
         /// never show a language such as that of dates.
         RareClass = "rare-class",
+        /// Searches over classes of the symbols that the model treats alike, if it has many symbols. The
+        /// cost then follows the classes, and a rare symbol is known by its class.
+        SymbolClasses = "symbol-classes",
         /// Offers a machine with a state for each last symbol. Over a large alphabet, exact learning
         /// takes long to get as far.
         LastSymbol = "last-symbol",
@@ -148,7 +153,7 @@ named! {
 
 impl LearnerKind {
     pub(crate) fn suits(self, kind: Kind) -> bool {
-        !matches!(kind, Kind::Counter | Kind::Pdfa)
+        !matches!(kind, Kind::Counter | Kind::Pdfa | Kind::Scorecard)
             && (self == Self::BalleMohri) == (kind == Kind::Wfa)
     }
 }

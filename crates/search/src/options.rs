@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use autex_automata::{Deadline, ModelError, Words};
+use autex_automata::{Deadline, FileFormat, ModelError, Words};
 
 use crate::config::Config;
 use crate::error::ExtractError;
@@ -12,9 +12,10 @@ use crate::names::{Heuristic, Kind, LearnerKind, OracleKind};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ExtractOptions {
-    /// The kind of automaton. Without it, an acceptor or a language model has [`Kind::Auto`], a
-    /// classifier a Moore machine and a regressor a WFA.
+    /// The kind of automaton. Without it, a regressor has a WFA and any other model [`Kind::Auto`].
     pub kind: Option<Kind>,
+    /// The formats in which the result is to be saved. [`Kind::Auto`] gives a kind that they all hold.
+    pub formats: Vec<FileFormat>,
     /// The learner, if not the kind's default.
     pub learner: Option<LearnerKind>,
     /// The oracles to use alone, in place of the default search.
@@ -27,8 +28,8 @@ pub struct ExtractOptions {
     /// How many points of fidelity a smaller automaton may cost. Without it, half a point, or none
     /// under [`max_states`](Self::max_states). With 0, every counterexample found counts too.
     pub tolerance: Option<f64>,
-    /// The most states that the result may have. For a counter automaton it limits the control,
-    /// which counters with phases can multiply.
+    /// The most states or terms that the result may have. For a counter automaton it limits the
+    /// control, which counters with phases can multiply.
     pub max_states: Option<usize>,
     /// The longest of the sampled words on which fidelity is measured; 20 by default.
     pub max_length: usize,
@@ -55,6 +56,7 @@ impl Default for ExtractOptions {
     fn default() -> Self {
         Self {
             kind: None,
+            formats: Vec::new(),
             learner: None,
             oracles: Vec::new(),
             hints: Words::new(),
@@ -86,6 +88,11 @@ impl ExtractOptions {
     /// Whether the most faithful result is wanted, at any size.
     pub(crate) fn is_exhaustive(&self) -> bool {
         self.tolerance == Some(0.0)
+    }
+
+    /// Whether each of the formats holds an automaton of the `kind` with this name.
+    pub(crate) fn can_save(&self, kind: &str) -> bool {
+        self.formats.iter().all(|format| format.holds(kind))
     }
 
     /// Whether the user has named no oracle and has not switched `heuristic` off.
@@ -125,6 +132,9 @@ impl ExtractOptions {
         }
         if let Some(fault) = self.config.fault() {
             return out_of_range(fault.name, &fault.value, "a number above 0");
+        }
+        if kind == Kind::Scorecard && !self.can_save(kind.name()) {
+            return Err(ExtractError::UnsuitableFormat);
         }
         if self.brackets.is_some() && kind != Kind::Spa {
             return Err(ExtractError::NeedlessBrackets(kind));

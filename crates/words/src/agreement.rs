@@ -1,16 +1,19 @@
 //! How well a machine agrees with a model, and how sure that share is.
 
 use autex_automata::counter::CounterAutomaton;
+use autex_automata::scorecard::Scorecard;
 use autex_automata::spa::Spa;
-use autex_automata::{Class, Moore, State, Symbol};
+use autex_automata::{Automaton, Class, Moore, Output, State, Symbol};
 
 /// A machine that puts words in classes. One that accepts a word gives it class 1.
 pub trait ClassMachine {
     /// The class of `word`.
     fn class_of(&self, word: &[Symbol]) -> Class;
 
-    /// The class of each non-empty prefix of `word`, in one pass.
-    fn classes_along(&self, word: &[Symbol]) -> impl Iterator<Item = Class>;
+    /// The class of each non-empty prefix of `word`. A machine with states gives them in one pass.
+    fn classes_along(&self, word: &[Symbol]) -> impl Iterator<Item = Class> {
+        (1..=word.len()).map(|length| self.class_of(&word[..length]))
+    }
 }
 
 impl ClassMachine for Moore {
@@ -46,6 +49,23 @@ impl ClassMachine for Spa {
 
     fn classes_along(&self, word: &[Symbol]) -> impl Iterator<Item = Class> {
         self.accepts_prefixes(word).map(Class::from)
+    }
+}
+
+impl ClassMachine for Scorecard {
+    fn class_of(&self, word: &[Symbol]) -> Class {
+        self.run(word)
+    }
+}
+
+/// An output that is no verdict and no numbered class is `Class::MAX`.
+impl ClassMachine for Automaton {
+    fn class_of(&self, word: &[Symbol]) -> Class {
+        match self.run(word) {
+            Ok(Output::Verdict(is_accepted)) => is_accepted.into(),
+            Ok(Output::Class(name)) => name.parse().unwrap_or(Class::MAX),
+            _ => Class::MAX,
+        }
     }
 }
 
@@ -89,6 +109,12 @@ impl Agreement {
     pub fn accuracy(&self) -> f64 {
         let agreed: u64 = self.by_class.iter().map(|tally| tally.agreed).sum();
         agreed as f64 / self.words().max(1) as f64
+    }
+
+    /// The share of the words that have the commonest class, on which the best constant agrees.
+    pub fn constant(&self) -> f64 {
+        let most = self.by_class.iter().map(|tally| tally.words).max().unwrap_or(0);
+        most as f64 / self.words().max(1) as f64
     }
 
     /// The mean of the accuracy over the classes. A class of fewer than ten words weighs less, so

@@ -262,6 +262,11 @@ impl Sample {
         totals
     }
 
+    /// The class that most ordinary words have, if there are any.
+    pub fn commonest_class(&self) -> Option<Class> {
+        (0..).zip(self.class_counts()).max_by_key(|&(_, count)| count).map(|(class, _)| class)
+    }
+
     /// How well `machine` agrees on the ordinary words.
     pub fn agreement(&self, machine: &impl ClassMachine) -> Agreement {
         let mut agreement = Agreement::default();

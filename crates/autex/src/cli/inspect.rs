@@ -123,6 +123,6 @@ fn show_automaton(automaton: &Automaton, session: &Session) -> Result<(), Failur
         "{}\n{}{}",
         headline(automaton),
         table(rows),
-        expression_and_states(automaton)
+        expression_and_states(automaton, &automaton.symbol_classes())
     ))
 }

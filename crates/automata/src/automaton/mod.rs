@@ -1,5 +1,6 @@
 //! An automaton of any kind, together with its alphabet.
 
+mod classes;
 mod compare;
 #[cfg(feature = "regex")]
 mod regex;
@@ -17,6 +18,7 @@ use crate::scorecard::Scorecard;
 use crate::spa::{Procedure, Spa};
 use crate::{Alphabet, Dfa, ModelError, NamedMealy, NamedMoore, Pdfa, Probability, State, Symbol};
 
+pub use classes::OverClasses;
 pub use compare::Difference;
 pub use storage::FileFormat;
 
@@ -48,6 +50,23 @@ pub enum Machine {
     Counter(CounterAutomaton),
     /// Accepts or rejects a word, or puts it in a class, by adding up points.
     Scorecard(Scorecard),
+}
+
+impl Machine {
+    /// The short name of its kind, such as `dfa`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Machine::Dfa(_) => "dfa",
+            Machine::Moore(_) => "moore",
+            Machine::Mealy(_) => "mealy",
+            #[cfg(feature = "weighted")]
+            Machine::Wfa(_) => "wfa",
+            Machine::Pdfa(_) => "pdfa",
+            Machine::Spa(_) => "spa",
+            Machine::Counter(_) => "counter",
+            Machine::Scorecard(_) => "scorecard",
+        }
+    }
 }
 
 /// What an automaton gives for a word. It is displayed as `autex run` prints it.
@@ -137,17 +156,7 @@ impl Automaton {
 
     /// The short name of its kind, such as `dfa`.
     pub fn kind(&self) -> &'static str {
-        match &self.machine {
-            Machine::Dfa(_) => "dfa",
-            Machine::Moore(_) => "moore",
-            Machine::Mealy(_) => "mealy",
-            #[cfg(feature = "weighted")]
-            Machine::Wfa(_) => "wfa",
-            Machine::Pdfa(_) => "pdfa",
-            Machine::Spa(_) => "spa",
-            Machine::Counter(_) => "counter",
-            Machine::Scorecard(_) => "scorecard",
-        }
+        self.machine.kind()
     }
 
     /// The name of its kind in a sentence.

@@ -61,6 +61,15 @@ impl FileFormat {
         ("regex", Self::Regex),
     ];
 
+    /// Whether it can hold an automaton of the [`kind`](Automaton::kind).
+    pub fn holds(self, kind: &str) -> bool {
+        match self {
+            Self::Dot => kind != "scorecard",
+            Self::Ebnf => matches!(kind, "dfa" | "spa"),
+            _ => true,
+        }
+    }
+
     /// The format that the extension of `path` names.
     pub fn of(path: &Path) -> Result<Self, FileError> {
         let extension = path.extension().unwrap_or_default();

@@ -54,6 +54,14 @@ pub(super) struct Edge {
 
 impl Diagram {
     pub(super) fn of(automaton: &Automaton) -> Self {
+        if let Some(shown) = automaton.over_classes(&automaton.symbol_classes()) {
+            let mut diagram = Self::of(&shown.automaton);
+            let note = |[name, members]: &[String; 2]| {
+                labels::visible(&format!("{name} stands for {members}."))
+            };
+            diagram.notes.extend(shown.legend.iter().map(note));
+            return diagram;
+        }
         let title = format!("{}, {}s: {}", automaton.noun(), automaton.unit(), automaton.states());
         let mut diagram = Self { title, ..Self::default() };
         let labeller = Labeller::new(automaton.alphabet());

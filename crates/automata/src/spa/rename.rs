@@ -10,6 +10,29 @@ impl Spa {
         self.mapped(to.len(), |symbol| to.symbol(from.name(symbol)))
     }
 
+    /// The system that reads each symbol as this one reads its entry in `meanings`.
+    pub(crate) fn relabelled(&self, meanings: &[Symbol]) -> Result<Self, SpaError> {
+        let only = |old: Symbol| {
+            let mut new = Symbol::all(meanings.len()).filter(|new| meanings[new.index()] == old);
+            let first = new.next().filter(|_| new.next().is_none());
+            first.ok_or_else(|| SpaError("a bracket must stay one symbol".into()))
+        };
+        let mut pairs = Vec::new();
+        for procedure in self.signature.procedures() {
+            let brackets = self.signature.brackets(procedure);
+            pairs
+                .push(brackets.map(|(call, closer)| Ok((only(call)?, only(closer)?))).transpose()?);
+        }
+        let others = pairs[1..].iter().flatten().copied().collect();
+        let mut system = Self::empty(Signature::new(meanings.len(), pairs[0], others)?);
+        let columns = Vec::from_iter(meanings.iter().copied().map(Some));
+        for (old, pair) in self.signature.procedures().zip(pairs) {
+            let new = pair.and_then(|(call, _)| system.signature.callee(call));
+            system.set_procedure_over(new.unwrap_or(old), self.procedure(old), &columns)?;
+        }
+        Ok(system)
+    }
+
     /// The same language, with no pair that accepted words do without.
     pub(super) fn without_idle_procedures(&self) -> Result<Self, SpaError> {
         let sequences = self.sequences()?;

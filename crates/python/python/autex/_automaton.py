@@ -107,6 +107,10 @@ class Automaton:
         """The symbols that it reads."""
         return self._native.alphabet()
 
+    def terms(self) -> list[str]:
+        """The lines of a scorecard, for people to read. Any other kind has none."""
+        return self._native.terms()
+
     def __call__(self, word: Word) -> Output:
         """The output for a word, which is text or a sequence of symbols."""
         return self.run([word])[0]

@@ -66,9 +66,11 @@ class Extraction(Reported):
         ]
         trust = f"no word of a second class was found; {self.stop}"
         if self.fidelity is not None:
-            trust = f"fidelity {percent(self.fidelity)} on {self.measured_on}; {self.stop}"
+            constant = f"a constant scores {percent(self.details['constant_fidelity'])}"
+            trust = f"fidelity {percent(self.fidelity)} on {self.measured_on}; {constant}; {self.stop}"
         counters = self.details.get("counters", "").splitlines()
-        return [str(self.automaton), trust, *counters, *exceptions, *self.notes]
+        terms = self.automaton.terms()
+        return [str(self.automaton), trust, *counters, *terms, *exceptions, *self.notes]
 
     def __repr__(self) -> str:
         return "\n  ".join(self._lines())
@@ -81,7 +83,8 @@ def extract(
     model: Model,
     alphabet: Alphabet | None = None,
     *,
-    kind: Literal["auto", "dfa", "moore", "wfa", "pdfa", "spa", "counter"] | None = None,
+    kind: Literal["auto", "dfa", "moore", "wfa", "pdfa", "spa", "counter", "scorecard"]
+    | None = None,
     hints: Iterable[Word] = (),
     words: Iterable[Word] = (),
     tolerance: float | None = None,
@@ -104,12 +107,12 @@ def extract(
             an output for each: a verdict, a label, a number or a row of scores. A word is its
             characters where every symbol is one character, and else its symbols between spaces.
         alphabet: The symbols in input order: `"01"`, a list, or a dict from symbol to index.
-        kind: The kind of automaton. By default a classifier gets a Moore machine and a regressor a
-            WFA. Any other model has `"auto"`: a DFA, unless it counts or nests.
+        kind: The kind of automaton. By default a regressor gets a WFA. Any other model has
+            `"auto"`: a DFA or a Moore machine, unless it counts, nests or adds up evidence.
         hints: Words that random search might miss, such as accepted ones.
         words: Words like your own. They are hints, and fidelity is measured on them.
         tolerance: The points of fidelity that a smaller automaton may cost; 0.5 by default.
-        max_states: The most states that the result may have.
+        max_states: The most states, or terms of a scorecard, that the result may have.
         max_length: The longest of the sampled words on which fidelity is measured; 20 by default.
         brackets: The pairs of an SPA, such as `"() []"`; detected by default.
         learner, oracles: One published method in place of the default mix.

@@ -33,7 +33,7 @@ const REPORTS = {
     });
     return {
       heading: `${automaton.noun} with ${counted(automaton.states, automaton.unit)}`,
-      lead: result.answer,
+      lead: [result.caveat && [html("b", {}, result.caveat), " "], result.answer],
       tiles: [
         fidelityTiles(result),
         tile("Stopped", result.stop, result.reason),

@@ -30,8 +30,13 @@ settings! {
         grace_seconds: f64 = 0.25,
         /// How many exceptions are listed.
         max_exceptions: usize = 20,
-        /// A person can take in about this many states. A result of twice as many gets a sketch.
+        /// A person can take in about this many states. A larger result gets a sketch.
         readable_states: usize = 24,
+        /// A person can take in a scorecard of about this many terms.
+        readable_terms: usize = 32,
+        /// Over more symbols than this, random words are unlike real ones, and it pays to search over
+        /// classes of symbols.
+        large_alphabet: usize = 64,
         /// Under this fidelity, a note says that the result follows its model only roughly.
         rough_fidelity: f64 = 0.9,
     }
@@ -54,6 +59,17 @@ settings! {
         probes: usize = 400,
         /// The share of the remaining time that each other kind gets.
         time_share: f64 = 0.4,
+        /// The share of the remaining time for scorecards, and for each kind that the caller adds.
+        approximation_share: f64 = 0.7,
+        /// Their search is given up where they make this many times the errors of the finite machine.
+        hopeless_errors: f64 = 1.5,
+        /// They are considered only with at most this share more errors than the finite machine, so a
+        /// model that is regular keeps its automaton.
+        extra_errors: f64 = 0.25,
+        /// Where the user gives words, kinds are compared on at most so many like them.
+        max_given_words: usize = 4000,
+        /// With this share of one class, those words cannot tell the kinds apart.
+        one_sided_share: f64 = 0.95,
         /// The steps that the search for counters gets at first. If it needs more and no grammar
         /// will do, it starts again with eight times as many.
         first_counter_work: u64 = 1 << 27,
@@ -61,7 +77,7 @@ settings! {
         words_per_kind: usize = 600,
         /// Longer words than this only take longer to compare on.
         max_length: usize = 400,
-        /// What a state, a counter or a stack adds to a description. On the words of two kinds, it
+        /// What a state, a term, a counter or a stack adds to a description. On the words of two kinds, it
         /// is worth about a third of a point of fidelity.
         bits_per_state: f64 = 24.0,
         /// Counters or a grammar are considered only with this fidelity on ordinary words of all
@@ -79,5 +95,21 @@ settings! {
         negligible_error: f64 = 0.01,
         /// The fidelity on deeper words with which a grammar makes a longer search for counters needless.
         sufficient_fidelity: f64 = 0.97,
+    }
+}
+
+settings! {
+    /// How the classes of a large alphabet are found.
+    GroupingConfig {
+        /// The words that the classes must get right, and the fresh ones that measure the result.
+        words: usize = 2000,
+        /// So many of those must lie outside the commonest class.
+        min_rarer_words: u64 = 20,
+        /// The share of them that the classes may get wrong, unless half the tolerance is more.
+        least_tolerance: f64 = 0.001,
+        /// The most splits. A model that needs more is searched over its symbols.
+        max_splits: usize = 48,
+        /// The share of the time and the queries for finding the classes.
+        time_share: f64 = 0.3,
     }
 }

@@ -1,5 +1,6 @@
 //! The settings of the default search. Each number is above 0, and a share is a fraction of 1.
 
+mod additive;
 mod counter;
 mod driver;
 mod finite;
@@ -8,8 +9,9 @@ mod procedural;
 mod settings;
 mod weighted;
 
+pub use self::additive::AdditiveConfig;
 pub use self::counter::CounterConfig;
-pub use self::driver::{AutoConfig, DriverConfig};
+pub use self::driver::{AutoConfig, DriverConfig, GroupingConfig};
 pub use self::finite::{ClimbConfig, FiniteConfig, OwnWordsConfig, ProposersConfig};
 pub use self::probabilistic::ProbabilisticConfig;
 pub use self::procedural::{BracketsConfig, CoverageEpoch, ProceduralConfig};
@@ -32,6 +34,8 @@ pub struct Config {
     pub driver: DriverConfig,
     /// The choice of a kind.
     pub auto: AutoConfig,
+    /// The search for classes of symbols.
+    pub grouping: GroupingConfig,
     /// The search for DFAs and Moore machines.
     pub finite: FiniteConfig,
     /// The search for weighted automata.
@@ -42,6 +46,8 @@ pub struct Config {
     pub counter: CounterConfig,
     /// The search for grammars.
     pub procedural: ProceduralConfig,
+    /// The search for scorecards.
+    pub additive: AdditiveConfig,
     unused: Vec<Heuristic>,
 }
 
@@ -63,11 +69,13 @@ impl Config {
         let groups: [&dyn Setting; _] = [
             &self.driver,
             &self.auto,
+            &self.grouping,
             &self.finite,
             &self.weighted,
             &self.probabilistic,
             &self.counter,
             &self.procedural,
+            &self.additive,
         ];
         groups.into_iter().find_map(|group| group.fault("config"))
     }

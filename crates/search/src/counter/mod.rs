@@ -49,6 +49,20 @@ impl MachineKind for Counter {
         automaton.states()
     }
 
+    fn parts(&self, automaton: &CounterAutomaton) -> usize {
+        automaton.states() + automaton.counters()
+    }
+
+    fn own_words(
+        &self,
+        automaton: &CounterAutomaton,
+        count: usize,
+        max_length: usize,
+        sampler: &mut Sampler,
+    ) -> Result<Words, ModelError> {
+        walks(automaton, count, max_length, sampler.seed())
+    }
+
     fn publish(&self, automaton: &CounterAutomaton) -> Result<Machine, ExtractError> {
         let automaton = automaton.clone();
         Ok(Machine::Counter(if self.is_classifier {

@@ -12,14 +12,16 @@ mod rare;
 mod source;
 mod state;
 
+use autex_automata::counter::CounterAutomaton;
 use autex_automata::{Class, Machine, ModelError, Moore, NamedMoore, Output, State, Words};
 use autex_learners::{Oracle, Stop};
 use autex_oracles::Testing;
-use autex_words::Sample;
+use autex_words::{Sample, Sampler};
 
 use self::source::Origin;
 pub use self::state::Finite;
 use self::state::{pumped_length, twin_of_start};
+use crate::counter::walks;
 use crate::error::ExtractError;
 use crate::exceptions::Exceptions;
 use crate::job::Job;
@@ -41,6 +43,21 @@ impl MachineKind for Finite {
         machine.states()
     }
 
+    fn own_words(
+        &self,
+        machine: &Moore,
+        count: usize,
+        max_length: usize,
+        sampler: &mut Sampler,
+    ) -> Result<Words, ModelError> {
+        // A machine that is too large for a counter automaton's table gets plain walks.
+        if let Ok(automaton) = CounterAutomaton::from_moore(machine) {
+            return walks(&automaton, count, max_length, sampler.seed());
+        }
+        let words = sampler.walks(machine, count, 1..=max_length);
+        Ok(words.iter().filter(|word| word.len() <= max_length).collect())
+    }
+
     fn publish(&self, machine: &Moore) -> Result<Machine, ExtractError> {
         Ok(match self.is_moore {
             true => Machine::Moore(NamedMoore::numbered(machine.clone())),
@@ -56,8 +73,11 @@ impl MachineKind for Finite {
         [minimal].into_iter().chain(without_start).collect()
     }
 
-    fn constant(&mut self, _: &Sample) -> Moore {
-        Moore::constant(self.symbols, self.weighting.empty_class)
+    fn constant(&mut self, validation: &Sample) -> Moore {
+        Moore::constant(
+            self.symbols,
+            validation.commonest_class().unwrap_or(self.weighting.empty_class),
+        )
     }
 
     fn score(&self, machine: &Moore, validation: &Sample) -> f64 {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use autex_automata::spa::{Procedure, Spa};
 use autex_automata::{Automaton, Class, Machine, ModelError, Words};
 use autex_learners::Stop;
-use autex_words::Sample;
+use autex_words::{Sample, Sampler};
 
 pub use self::details::{Departure, Depths, ProceduralDetails};
 use self::evidence::is_borne_out;
@@ -82,6 +82,24 @@ impl MachineKind for Procedural {
 
     fn size(&self, system: &Spa) -> usize {
         system.states()
+    }
+
+    /// A stack holds more than a counter does, so it counts as two.
+    fn parts(&self, system: &Spa) -> usize {
+        system.states() + 2
+    }
+
+    fn own_words(
+        &self,
+        system: &Spa,
+        count: usize,
+        max_length: usize,
+        sampler: &mut Sampler,
+    ) -> Result<Words, ModelError> {
+        let mut sampler = Sampler::new(system.signature().symbols(), sampler.seed());
+        let mut words = system.random_words(count / 2, max_length, sampler.seed())?;
+        words.extend(sampler.mutations(&words, count / 2).iter());
+        Ok(words.iter().filter(|word| word.len() <= max_length).collect())
     }
 
     fn publish(&self, system: &Spa) -> Result<Machine, ExtractError> {

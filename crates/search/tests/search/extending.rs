@@ -68,6 +68,11 @@ impl MachineKind for Periodic {
         period as usize
     }
 
+    /// A reader has only the period to keep in mind.
+    fn parts(&self, _: &u32) -> usize {
+        1
+    }
+
     fn publish(&self, &period: &u32) -> Result<Machine, ExtractError> {
         Ok(Machine::Dfa(multiples(self.symbols, period).map(|class| class == 1)))
     }
@@ -160,6 +165,23 @@ fn the_driver_stops_and_measures_a_kind_of_ones_own() {
 
     // A search that is still gaining in its last epoch has not converged.
     assert_eq!(run(7).stop, Stop::Budget);
+}
+
+#[test]
+fn auto_weighs_a_kind_of_ones_own() {
+    // An even number of `a`, but for a slip on about one word in sixteen.
+    let mix =
+        |hash: u32, symbol: &Symbol| (hash ^ symbol.0).wrapping_mul(0x9e37_79b9).rotate_left(9);
+    let mut model = Closure::acceptor("ab".parse().unwrap(), |word| {
+        (multiples(2, 2).run(word) == 1) != (word.len() > 9 && word.iter().fold(7, mix) % 8 == 0)
+    });
+    let mut options = options();
+    options.config.finite.stable_words = 1 << 12;
+    let make = |_: &mut Job<'_>| Ok(Periodic { symbols: 2, sampler: Sampler::new(2, 0) });
+    let found = Extractor::new(&options).kind(make).run(&mut model).unwrap();
+    // The DFA of two states is as faithful, and takes longer to describe.
+    assert!(found.measured_on.ends_with("random words") && found.automaton.states() == 2);
+    assert!(found.kinds_tried.is_some_and(|tried| tried.fidelities.len() > 1));
 }
 
 #[test]

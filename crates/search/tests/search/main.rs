@@ -5,3 +5,4 @@
 
 mod counters;
 mod extending;
+mod readable;

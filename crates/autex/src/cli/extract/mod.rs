@@ -42,12 +42,11 @@ pub(crate) struct Args {
     /// in .svg or a report in .html, or DOT to -; {} stands for the network's name (repeatable)
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
-    /// The kind of automaton [default: auto for an acceptor or a language model, moore for a classifier,
-    /// wfa for a regressor]
+    /// The kind of automaton [default: wfa for a regressor, and else auto]
     #[arg(long = "as", value_name = "KIND", ignore_case = true)]
     #[arg(value_parser = one_of(Kind::ALL, Kind::name))]
     kind: Option<Kind>,
-    /// The most states that the result may have
+    /// The most states, or terms of a scorecard, that the result may have
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
     /// The points of fidelity that a smaller automaton may cost; 0 gives the most faithful one
@@ -128,6 +127,11 @@ impl Args {
     fn options(&self, model: &Model, session: &Session) -> Result<ExtractOptions, Failure> {
         let mut options = ExtractOptions::default();
         options.kind = self.kind.or(self.brackets.as_ref().map(|_| Kind::Spa));
+        let format = |path: &PathBuf| match path == "-" {
+            true => Some(FileFormat::Dot),
+            false => FileFormat::of(path).ok(),
+        };
+        options.formats = self.output.iter().filter_map(format).collect();
         options.max_states = self.max_states;
         options.tolerance = self.tolerance;
         options.max_length = self.max_length;

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use autex_report::{answer, reason, short_regex};
+use autex_automata::Symbol;
+use autex_report::{answer, caveat, reason, short_regex};
 
 use super::transitions::transitions;
 use crate::cli::output::{
@@ -22,19 +23,14 @@ pub(super) fn summary(
 ) -> String {
     let Extraction { automaton, notes, .. } = extraction;
     let facts = extraction.facts();
-    let mut text = headline(automaton);
+    let mut text = caveat(extraction).map(|caveat| format!("{caveat}\n\n")).unwrap_or_default();
+    text += &headline(automaton);
     text += if extraction.has_one_class { ": no word of a second class was found\n" } else { "\n" };
     text += &format!("{}\n", answer(extraction));
     let is_shown = transitions(automaton).is_some()
         || facts.iter().any(|fact| fact.label == "counters" || fact.text.contains('\n'));
-    text += &expression_and_states(automaton);
-    if let Some(Sketch { automaton, fidelity, .. }) = &extraction.sketch {
-        let states = automaton.states();
-        let fidelity = percent(*fidelity);
-        let title = format!("With --max-states {states}, the fidelity is {fidelity}");
-        let rows = transitions(automaton).unwrap_or_default();
-        text += &format!("\n{title}\n{rows}");
-    }
+    text += &expression_and_states(automaton, &extraction.symbol_classes(automaton));
+    text.extend(extraction.sketch.as_ref().map(|small| sketch(small, extraction)));
     for fact in facts.iter().filter(|fact| fact.text.contains('\n')) {
         let lines = fact.text.lines().map(|line| [line.to_owned()]);
         text += &section(&capitalised(fact.label), table(lines));
@@ -51,13 +47,31 @@ pub(super) fn summary(
     notes.fold(text, |text, note| format!("{text}\n{note}\n"))
 }
 
-/// The table of a small automaton, after its regular expression if that is shorter.
-pub(in crate::cli) fn expression_and_states(automaton: &Automaton) -> String {
-    let states = transitions(automaton);
+/// The table of a small automaton, after its regular expression if that is shorter. Many symbols are
+/// shown by their `classes`, with a legend.
+pub(in crate::cli) fn expression_and_states(automaton: &Automaton, classes: &[Vec<Symbol>]) -> String {
+    let classes = automaton.over_classes(classes);
+    let shown = classes.as_ref().map_or(automaton, |classes| &classes.automaton);
+    let states = transitions(shown);
     let is_shorter = |regex: &String| states.as_ref().is_none_or(|table| regex.len() < table.len());
-    let regex = short_regex(automaton).filter(is_shorter).map(|regex| format!("  {regex}\n"));
+    let regex = short_regex(shown).filter(is_shorter).map(|regex| format!("  {regex}\n"));
+    let legend = classes.as_ref().map(|classes| table(&classes.legend));
     section("Regular expression", regex.unwrap_or_default())
-        + &section("States", states.unwrap_or_default())
+        + &section(&capitalised(&format!("{}s", automaton.unit())), states.unwrap_or_default())
+        + &section("Classes of symbols", legend.unwrap_or_default())
+}
+
+fn sketch(Sketch { automaton, fidelity, .. }: &Sketch, extraction: &Extraction) -> String {
+    let classes = automaton.over_classes(&extraction.symbol_classes(automaton));
+    let rows = transitions(classes.as_ref().map_or(automaton, |classes| &classes.automaton));
+    let legend = classes.map(|classes| section("Its classes of symbols", table(&classes.legend)));
+    format!(
+        "\nWith --max-states {}, the fidelity is {}\n{}{}",
+        automaton.states(),
+        percent(*fidelity),
+        rows.unwrap_or_default(),
+        legend.unwrap_or_default()
+    )
 }
 
 fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Vec<[String; 2]> {

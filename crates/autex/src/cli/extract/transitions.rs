@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{Automaton, Machine};
-use autex_automata::{Alphabet, Label, Mealy, Moore, Move, Pdfa, State, Symbol};
+use autex_automata::{Alphabet, Label, Mealy, Moore, Move, Pdfa, State, Symbol, SymbolSet};
 
 use crate::cli::output::table;
 
@@ -14,6 +14,9 @@ const LONGEST_ROW: usize = 160;
 #[warn(clippy::wildcard_enum_match_arm)]
 pub(super) fn transitions(automaton: &Automaton) -> Option<String> {
     let alphabet = automaton.alphabet();
+    if let Machine::Scorecard(card) = automaton.machine() {
+        return Some(card.text(alphabet).lines().map(|line| format!("  {line}\n")).collect());
+    }
     if automaton.states() > MOST_STATES {
         return None;
     }
@@ -24,13 +27,40 @@ pub(super) fn transitions(automaton: &Automaton) -> Option<String> {
         Machine::Moore(moore) => rows(moore.machine(), alphabet, |state| moore.output(state)),
         Machine::Mealy(mealy) => steps(&mealy.names(), alphabet),
         Machine::Pdfa(pdfa) => moves(pdfa, alphabet),
-        Machine::Scorecard(card) => {
-            return Some(table(card.text(alphabet).lines().map(|line| [line.to_owned()])));
+        Machine::Wfa(_) | Machine::Scorecard(_) | Machine::Spa(_) | Machine::Counter(_) => {
+            return None;
         }
-        Machine::Wfa(_) | Machine::Spa(_) | Machine::Counter(_) => return None,
         _ => return None,
     };
-    text.lines().all(|row| row.chars().count() <= LONGEST_ROW).then_some(text)
+    let fits = text.lines().all(|row| row.chars().count() <= LONGEST_ROW);
+    Some(if fits { text } else { text.lines().map(wrapped).collect() })
+}
+
+/// A `row` of a table that is too wide, with its cells close together and on further lines.
+fn wrapped(row: &str) -> String {
+    const WIDTH: usize = 110;
+    let (start, cells) = row.split_at(row.find('s').unwrap_or(0));
+    let mut text = start.to_owned();
+    let mut used = 0;
+    for cell in cells.split("  ").map(str::trim).filter(|cell| !cell.is_empty()) {
+        if used > 0 {
+            let is_full = used + cell.chars().count() > WIDTH;
+            text += if is_full { "\n        " } else { "   " };
+            used = if is_full { 0 } else { used + 3 };
+        }
+        text += cell;
+        used += cell.chars().count();
+    }
+    text + "\n"
+}
+
+/// Some symbols as the label of a move. Of very many, it has the first and counts the rest.
+fn label(symbols: &[Symbol], alphabet: &Alphabet) -> String {
+    const LONGEST: usize = 80;
+    match alphabet.format_set(symbols) {
+        listed if listed.chars().count() <= LONGEST => listed,
+        _ => SymbolSet::new(alphabet.len(), symbols.iter().copied()).name(alphabet, LONGEST / 2),
+    }
 }
 
 /// A row for each state of a Mealy machine, with its moves as `symbols / output → target`.
@@ -43,7 +73,7 @@ fn steps(machine: &Mealy<&str>, alphabet: &Alphabet) -> String {
         let mut moves = Vec::from_iter(moves);
         moves.sort_by_key(|(_, symbols)| symbols[0]);
         let cells = moves.into_iter().map(|((target, output), symbols)| {
-            format!("{} / {} → s{}", alphabet.format_set(&symbols), output.escape_debug(), target.0)
+            format!("{} / {} → s{}", label(&symbols, alphabet), output.escape_debug(), target.0)
         });
         let start = if state == State::START { "→" } else { " " };
         [format!("{start} s{}", state.0)].into_iter().chain(cells).collect::<Vec<_>>()
@@ -64,7 +94,7 @@ fn rows<'a, O: Label>(
         let mut edges = Vec::from_iter(edges);
         edges.sort_by_key(|(_, symbols)| (is_most(symbols), symbols[0]));
         let edge = |(target, symbols): (State, Vec<Symbol>)| {
-            let label = match alphabet.format_set(&symbols) {
+            let label = match label(&symbols, alphabet) {
                 listed if listed.len() > 8 && is_most(&symbols) => "else".to_owned(),
                 listed => listed,
             };

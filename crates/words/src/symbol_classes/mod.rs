@@ -1,5 +1,7 @@
 //! Symbols that a model treats alike, as the letters between brackets are.
 
+mod refinement;
+
 use std::collections::BTreeMap;
 
 use autex_automata::{BlackBox, Class, ModelError, Symbol, Word, Words};
@@ -9,8 +11,7 @@ use crate::Sample;
 /// In how many of the shortest words of each class a symbol is replaced.
 const CONTEXTS: usize = 30;
 
-/// A partition of an alphabet. Its classes are the symbols of a smaller alphabet, in the order of
-/// their first members.
+/// A partition of an alphabet. Its classes are the symbols of a smaller alphabet.
 ///
 /// ```
 /// use autex_words::{Counting, Sample, Symbol, SymbolClasses, shortest_words};

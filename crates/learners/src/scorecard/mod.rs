@@ -1,0 +1,253 @@
+//! Scorecards, fitted to a model's probabilities by forward stepwise logistic regression.
+//!
+//! Each step adds the term that a score test favours, among patterns whose sets of symbols a local
+//! search has shaped. Earlier terms are then shaped again, since a later one changes what they need
+//! to say.
+//!
+//! ```
+//! use autex_learners::scorecard::{Examples, ScorecardConfig, Stepwise};
+//! use autex_learners::{Deadline, Symbol};
+//! use autex_words::Sampler;
+//!
+//! // The model accepts a word with at least three of the first two symbols.
+//! let logit = |word: &[Symbol]| word.iter().filter(|symbol| symbol.0 < 2).count() as f32 - 2.5;
+//! let mut examples = Examples::new(6, 2);
+//! for word in Sampler::new(6, 0).random(500, 1..=12).iter() {
+//!     examples.push(word, &[0.0, logit(word)]);
+//! }
+//! let mut stepwise = Stepwise::new(&examples, &ScorecardConfig::default());
+//! let card = stepwise.grow(&Deadline::default())?.expect("a term helps");
+//! assert!(examples.words().iter().all(|word| (card.run(word) == 1) == (logit(word) > 0.0)));
+//! # Ok::<(), autex_learners::ModelError>(())
+//! ```
+
+mod examples;
+mod regression;
+mod score_test;
+mod shaping;
+mod text;
+
+use autex_automata::scorecard::{Scorecard, Tally, Term};
+use autex_automata::{Deadline, ModelError, Symbol, SymbolSet};
+use rustc_hash::FxHashMap;
+
+pub use self::examples::Examples;
+use self::regression::Regression;
+use self::score_test::ScoreTest;
+use self::shaping::{Draft, End, Shaper};
+
+/// The settings of a [`Stepwise`] fit.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ScorecardConfig {
+    /// The logits are scaled so that the median word wins by this much; 4 by default. A model's own
+    /// scale says nothing of its classes, and a fit to soft targets neglects the boundary.
+    pub median_margin: f32,
+    /// The most places of a pattern; 4 by default.
+    pub longest_pattern: usize,
+    /// How many nats a term must gain for each nat that it takes to name its sets; 1 by default.
+    pub naming_cost: f64,
+    /// How many more it must gain on each word for each symbol that a reader has to read; 0.0002 by
+    /// default. Without that, sets would take in any symbol that helps at all.
+    pub reading_cost: f64,
+    /// How many first drafts are shaped in full for each term; 3 by default.
+    pub finalists: usize,
+    /// The share by which whole points may raise the loss; 0.005 by default.
+    pub rounding_loss: f64,
+}
+
+impl Default for ScorecardConfig {
+    fn default() -> Self {
+        Self {
+            median_margin: 4.0,
+            longest_pattern: 4,
+            naming_cost: 1.0,
+            reading_cost: 2e-4,
+            finalists: 3,
+            rounding_loss: 0.005,
+        }
+    }
+}
+
+/// A scorecard that grows by a term at a time.
+pub struct Stepwise<'e> {
+    examples: &'e Examples,
+    config: ScorecardConfig,
+    regression: Regression,
+    /// Their points are the regression's.
+    terms: Vec<Term>,
+    /// Terms that may be worth adding: those that were suggested, and earlier runners-up.
+    spare: Vec<Term>,
+    /// How many terms there were when all were last shaped.
+    revised_at: usize,
+}
+
+impl<'e> Stepwise<'e> {
+    /// A fit to `examples` that has no term yet.
+    pub fn new(examples: &'e Examples, config: &ScorecardConfig) -> Self {
+        Self {
+            examples,
+            config: config.clone(),
+            regression: Regression::new(examples.targets(config.median_margin)),
+            terms: Vec::new(),
+            spare: Vec::new(),
+            revised_at: 0,
+        }
+    }
+
+    /// Suggests the patterns of `card`, such as that of a fit to fewer words.
+    pub fn suggest(&mut self, card: &Scorecard) {
+        if card.symbols() == self.examples.symbols() {
+            let fits = |term: &&Term| term.pattern.len() <= text::LONGEST_PATTERN;
+            self.spare.extend(card.terms().iter().filter(fits).cloned());
+        }
+    }
+
+    /// Adds a term and returns the scorecard, or `None` if no term is worth its description.
+    ///
+    /// # Errors
+    /// If the `deadline` passes.
+    pub fn grow(&mut self, deadline: &Deadline) -> Result<Option<Scorecard>, ModelError> {
+        let mut best: Option<Draft> = None;
+        for direction in self.regression.promising_directions() {
+            let test = ScoreTest::new(self.examples, &self.regression, &direction, None);
+            let shaper = Shaper::new(&test, &self.config);
+            let mut drafts = self.first_drafts(&shaper, deadline)?;
+            drafts.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+            drafts.dedup_by(|a, b| a.term == b.term);
+            for draft in drafts.into_iter().take(self.config.finalists) {
+                deadline.check()?;
+                let mut draft = shaper.polish(draft);
+                if best.as_ref().is_none_or(|best| draft.worth > best.worth) {
+                    let Some(beaten) = best.replace(draft) else { continue };
+                    draft = beaten;
+                }
+                if !self.spare.contains(&draft.term) {
+                    self.spare.push(draft.term);
+                }
+            }
+        }
+        let Some(Draft { term, .. }) = best.filter(|best| best.worth > 0.0) else {
+            return Ok(None);
+        };
+        self.regression.set_feature(self.terms.len(), self.examples.times(&term));
+        self.terms.push(term);
+
+        // Revising after a fixed share of growth keeps its cost in proportion to that of growing.
+        if self.terms.len() > 1 && 4 * self.terms.len() >= 5 * self.revised_at {
+            self.revise(deadline)?;
+        }
+        Ok(self.scorecard())
+    }
+
+    /// Shapes each term again, given all the others, and returns the scorecard.
+    ///
+    /// # Errors
+    /// If the `deadline` passes.
+    pub fn revise(&mut self, deadline: &Deadline) -> Result<Option<Scorecard>, ModelError> {
+        self.revised_at = self.terms.len();
+        for number in 0..self.terms.len() {
+            deadline.check()?;
+            let direction = self.regression.direction_of(number);
+            let test = ScoreTest::new(self.examples, &self.regression, &direction, Some(number));
+            let shaper = Shaper::new(&test, &self.config);
+            let old = &self.terms[number];
+            let new = shaper.polish(shaper.draft(old.clone())).term;
+            if new == *old {
+                continue;
+            }
+            // The score test is only an estimate, so the loss has the last word.
+            let mut changed = self.regression.clone();
+            changed.set_feature(number, self.examples.times(&new));
+            if changed.loss() + shaper.cost(&new) < self.regression.loss() + shaper.cost(old) {
+                self.regression = changed;
+                self.terms[number] = new;
+            }
+        }
+        Ok(self.scorecard())
+    }
+
+    /// Rough terms of every sort, from which the local search can start.
+    fn first_drafts(
+        &mut self,
+        shaper: &Shaper<'_>,
+        deadline: &Deadline,
+    ) -> Result<Vec<Draft>, ModelError> {
+        /// So many spare terms are kept, the best first.
+        const MOST_SPARE: usize = 24;
+        /// So many of the present terms are tried with a further place.
+        const EXTENDED: usize = 3;
+        let symbols = self.examples.symbols();
+        let unshaped = |pattern, tally| Term { pattern, tally, points: Vec::new() };
+        let any = || vec![SymbolSet::any(symbols)];
+
+        let spare = self.spare.drain(..).map(|term| unshaped(term.pattern, term.tally));
+        let mut drafts = Vec::from_iter(spare.map(|term| shaper.draft(term)));
+        drafts.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+        self.spare.extend(drafts.iter().take(MOST_SPARE).map(|draft| draft.term.clone()));
+
+        let by_length = self.examples.typical_lengths().map(Tally::AtLeast).chain([Tally::Each]);
+        let by_length = by_length.map(|tally| shaper.draft(unshaped(any(), tally)));
+        drafts.extend(by_length.max_by(|a, b| a.worth.total_cmp(&b.worth)));
+        for tally in [Tally::Each, Tally::AtLeast(1), Tally::AtStart, Tally::AtEnd] {
+            deadline.check()?;
+            drafts.push(shaper.fill(unshaped(any(), tally), 0));
+        }
+        for run in telling_runs(shaper.test) {
+            deadline.check()?;
+            let sets = run.iter().map(|&symbol| SymbolSet::new(symbols, [symbol]));
+            drafts.push(shaper.reshape(shaper.draft(unshaped(sets.collect(), Tally::Each))));
+        }
+        // The newest term has its turn, and the others in rotation.
+        let count = self.terms.len();
+        for turn in 0..EXTENDED.min(count) {
+            deadline.check()?;
+            let term = &self.terms[(count * turn / EXTENDED + count - 1) % count];
+            drafts
+                .extend([End::Front, End::Back].iter().filter_map(|&end| shaper.extend(term, end)));
+        }
+        Ok(drafts)
+    }
+
+    /// The terms with whole points, the weightiest first, and each set with its commonest first.
+    fn scorecard(&self) -> Option<Scorecard> {
+        let mut rows = self.regression.whole_points(self.config.rounding_loss).into_iter();
+        let base = rows.next()?;
+        let mut terms = Vec::new();
+        for (number, (term, points)) in self.terms.iter().zip(rows).enumerate() {
+            if points.iter().any(|&points| points != 0) {
+                let sets = term.pattern.iter().map(|set| self.examples.commonest_first(set));
+                let term = Term { pattern: sets.collect(), tally: term.tally, points };
+                terms.push((self.regression.influence(number), term));
+            }
+        }
+        terms.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let terms = terms.into_iter().map(|(_, term)| term).collect();
+        Scorecard::new(self.examples.symbols(), base, terms).ok()
+    }
+}
+
+/// The pairs and the triples of symbols that go most clearly with the errors.
+fn telling_runs(test: &ScoreTest) -> Vec<&[Symbol]> {
+    const OF_EACH_LENGTH: usize = 2;
+    let mut telling = Vec::new();
+    for length in [2, 3] {
+        let mut sums = FxHashMap::<&[Symbol], (f32, f32)>::default();
+        for (number, word) in test.text.words().enumerate() {
+            for run in word.windows(length) {
+                let (gradient, curvature) = sums.entry(run).or_insert((0.0, 1.0));
+                *gradient += test.gradients[number];
+                *curvature += test.curvatures[number];
+            }
+        }
+        let gain = |(run, (gradient, curvature))| (gradient * gradient / curvature, run);
+        let mut runs: Vec<(f32, &[Symbol])> = sums.into_iter().map(gain).collect();
+        if runs.len() > OF_EACH_LENGTH {
+            runs.select_nth_unstable_by(OF_EACH_LENGTH, |a, b| {
+                b.0.total_cmp(&a.0).then(a.1.cmp(b.1))
+            });
+        }
+        telling.extend(runs.into_iter().take(OF_EACH_LENGTH).map(|(_, run)| run));
+    }
+    telling
+}
