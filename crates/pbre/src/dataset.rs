@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Column, Decisions, Error};
+use crate::{Column, Decisions, Error, Memory};
 
 /// What rules are made from: a model's inputs, and its decision in each row.
 #[derive(Clone, Debug)]
@@ -13,6 +13,10 @@ pub struct Dataset {
     pub(crate) decisions: Decisions,
     pub(crate) truth: Option<Decisions>,
     pub(crate) is_chronological: bool,
+    /// The column of timestamps by which the rows were sorted.
+    pub(crate) clock: Option<String>,
+    /// How rules go on from their own conclusions, if some columns have the previous decision.
+    pub(crate) memory: Option<Memory>,
     /// What each row counts for, unless all count as 1. A history's rows count by how long they
     /// held, and together as many as it has events.
     pub(crate) weights: Option<Vec<f64>>,
@@ -52,6 +56,8 @@ impl Dataset {
                 decisions,
                 truth: None,
                 is_chronological: false,
+                clock: None,
+                memory: None,
                 weights: None,
                 timeline: None,
             });
@@ -99,6 +105,8 @@ impl Dataset {
             decisions: self.decisions.select(rows),
             truth: self.truth.as_ref().map(|truth| truth.select(rows)),
             is_chronological: false,
+            clock: self.clock.clone(),
+            memory: self.memory.clone(),
             weights: self.weights.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect()),
             timeline: None,
         }

@@ -5,7 +5,7 @@ use crate::metrics::annotate;
 use crate::split::Split;
 use crate::{
     Alternative, Column, Dataset, Error, Method, Metrics, Model, Options, Report, Role, list,
-    paper, quantity,
+    paper, previous, quantity,
 };
 
 /// Makes rules from `data`, and scores them on rows held out: the latest if the rows are in order
@@ -20,11 +20,25 @@ pub fn extract(data: &Dataset, options: &Options<'_>) -> Result<Report, Error> {
     let data = quantity::settled(data, options)?;
     let giveaways = giveaway::find(&data);
     let report = scored(&data, options)?;
-    Ok(Report {
-        warnings: giveaways.iter().map(Giveaway::warning).collect(),
-        alternative: alternative(&data, &report, &giveaways, options)?.map(Box::new),
-        ..report
-    })
+    let alternative = alternative(&data, &report, &giveaways, options)?.map(Box::new);
+    let report = match alternative {
+        Some(_) => Report { alternative, ..report },
+        None => with_memory(&data, report, options)?,
+    };
+    Ok(Report { warnings: giveaways.iter().map(Giveaway::warning).collect(), ..report })
+}
+
+/// Rules that read their previous conclusion, if those are clearly better than the `plain` ones.
+fn with_memory(data: &Dataset, plain: Report, options: &Options<'_>) -> Result<Report, Error> {
+    let Some(extended) = previous::with_previous(data, &plain, options) else { return Ok(plain) };
+    let remembering = scored(&extended, options)?;
+    if !previous::clearly_helps(&remembering, &plain) {
+        return Ok(plain);
+    }
+    let added = extended.columns[data.columns.len()..].iter();
+    let without = added.map(|column| column.name().to_owned()).collect();
+    let alternative = Alternative { without, role: Role::Effect, report: plain };
+    Ok(Report { alternative: Some(Box::new(alternative)), ..remembering })
 }
 
 fn scored(data: &Dataset, options: &Options<'_>) -> Result<Report, Error> {
@@ -111,7 +125,8 @@ fn fit(
             Err(Error::Invalid("the paper's method has no `max_rules`".into()))
         }
     }?
-    .familiar_with(&log.columns);
+    .familiar_with(&log.columns)
+    .remembering(log.memory.clone());
     let was_stopped = (options.stop)();
     Ok(Report {
         seen: Metrics::of(&rules, seen)?,

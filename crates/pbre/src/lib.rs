@@ -30,6 +30,7 @@ mod list;
 mod metrics;
 mod options;
 pub mod paper;
+mod previous;
 mod quantity;
 mod report;
 mod row_set;
@@ -48,7 +49,7 @@ pub use home_assistant::{Entities, ExportFault};
 pub use metrics::{ConclusionMetrics, Metrics, QuantityMetrics};
 pub use options::{Method, Model, Options};
 pub use report::{Alternative, Report, Role};
-pub use rules::{Condition, Rule, RuleSet, Test, Unseen};
+pub use rules::{Condition, Memory, Rule, RuleSet, Test, Transition, Unseen};
 pub use table::{Decimal, Selection, Table, TableOptions};
 pub use warning::Warning;
 

@@ -29,6 +29,9 @@ pub struct Options<'a> {
     pub hold_out: f64,
     /// Whether a list is made again from all rows after it was scored; true by default.
     pub refit: bool,
+    /// Whether a list may read its own previous conclusion, where the rows are in order of time and
+    /// that clearly helps; true by default.
+    pub memory: bool,
     /// The model, if it can be asked about made-up rows, each apart from the others.
     pub model: Option<&'a Model<'a>>,
     /// One seed gives one result, on any number of threads.
@@ -44,6 +47,7 @@ impl Default for Options<'_> {
             max_rules: None,
             hold_out: 0.2,
             refit: true,
+            memory: true,
             model: None,
             seed: 0,
             stop: &|| false,

@@ -28,7 +28,8 @@ pub struct Report {
     pub basis: Option<String>,
     /// What may make the rules misleading.
     pub warnings: Vec<Warning>,
-    /// If the rules read a column that gives a target away or follows it, the best rules without it.
+    /// If the rules read a column that gives a target away, follows it or is its previous value,
+    /// the best rules without it.
     pub alternative: Option<Box<Alternative>>,
 }
 
@@ -132,6 +133,11 @@ impl Report {
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.rules)?;
+        if self.rules.memory().is_some() {
+            writeln!(f, "As a machine with {} states:", self.rules.states().len())?;
+            self.rules.transitions().iter().try_for_each(|change| writeln!(f, "  {change}"))?;
+            writeln!(f)?;
+        }
         write!(f, "{}", self.scores())?;
         self.write_conclusions(f)?;
         if self.unseen.as_ref().is_some_and(|unseen| unseen.rows >= 2 * self.independent_unseen) {

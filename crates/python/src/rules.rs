@@ -61,6 +61,7 @@ pub(crate) struct Options {
     method: String,
     max_rules: Option<usize>,
     hold_out: f64,
+    memory: bool,
     seed: u64,
     time: f64,
     threads: Option<usize>,
@@ -116,6 +117,7 @@ pub(crate) fn explain(
     options.method = method(&given.method)?;
     options.model = model.as_ref().map(|model| model as &rules::Model<'_>);
     (options.max_rules, options.hold_out) = (given.max_rules, given.hold_out);
+    options.memory = given.memory;
     (options.seed, options.stop) = (given.seed, &stop);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(given.threads.unwrap_or(0));
     let pool = pool.build().map_err(refused)?;
@@ -144,6 +146,7 @@ fn scores(report: &Report) -> Value {
         "summary": report.to_string(),
         "seen": report.seen,
         "unseen": report.unseen,
+        "transitions": report.rules.transitions(),
         "was_stopped": report.was_stopped,
         "alternative": report.alternative.as_ref().map(|it| {
             json!({"without": it.without, "role": it.role, "seen": it.report.seen, "unseen": it.report.unseen})

@@ -22,6 +22,7 @@ pub(crate) fn report(report: &Report, columns: &[Column]) -> Value {
     let alternative = report.alternative.as_ref().map(|it| {
         json!({"without": it.without, "role": it.role, "result": self::report(&it.report, columns)})
     });
+    let changes = report.rules.transitions().into_iter().map(|change| format!("{change}."));
     let basis = report.basis.iter().map(|basis| format!("The reading rests on {basis}."));
     json!({
         "kind": "rules",
@@ -35,7 +36,7 @@ pub(crate) fn report(report: &Report, columns: &[Column]) -> Value {
         "isRefitted": report.is_refitted,
         "wasStopped": report.was_stopped,
         "alternative": alternative,
-        "notes": report.warnings.iter().map(Warning::without_cells).chain(basis).collect::<Value>(),
+        "notes": report.warnings.iter().map(Warning::without_cells).chain(changes).chain(basis).collect::<Value>(),
     })
 }
 

@@ -2,12 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, Rule, RuleSet, Test};
+use super::{Condition, Memory, Rule, RuleSet, Test};
 use crate::{Error, Feature, paper};
 
 /// Version 1 differs only in what it lacks. Its features have no `known`, `required` or `any_case`,
-/// so read as version 2 it answers every row as it did.
-const VERSION: u64 = 2;
+/// so read as version 2 it answers every row as it did. Version 3 adds `memory`, and only rules that
+/// have one are written so, since an earlier autex reads the others.
+const VERSION: u64 = 3;
+
+const MOST_STATES: usize = 64;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -26,6 +29,8 @@ struct Stored {
     rules: Vec<Rule>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     inference: Option<paper::Inference>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    memory: Option<Memory>,
 }
 
 /// A condition with all its keys, so that a second test is refused and not dropped.
@@ -50,9 +55,10 @@ impl TryFrom<StoredCondition> for Condition {
 
 impl Serialize for RuleSet {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { targets, quantities, features, rules, inference } = self.clone();
+        let Self { targets, quantities, features, rules, inference, memory } = self.clone();
+        let version = if memory.is_some() { VERSION } else { 2 };
         let format = Self::FORMAT.to_owned();
-        Stored { format, version: VERSION, targets, quantities, features, rules, inference }
+        Stored { format, version, targets, quantities, features, rules, inference, memory }
             .serialize(serializer)
     }
 }
@@ -80,12 +86,20 @@ impl RuleSet {
                  update autex"
             )));
         }
-        let Stored { targets, quantities, features, rules, inference, .. } =
+        let Stored { targets, quantities, features, rules, inference, memory, .. } =
             serde_json::from_str(&text).map_err(not_rules)?;
         if !quantities.iter().eq(targets.iter().filter(|target| quantities.contains(target))) {
             return Err(Error::Format("\"quantities\" must be targets, in their order".into()));
         }
-        let set = Self { targets, quantities, features, rules, inference };
+        if memory.as_ref().is_some_and(|memory| memory.start.len() != targets.len()) {
+            return Err(Error::Format("\"start\" needs a value for each target".into()));
+        }
+        let set = Self { targets, quantities, features, rules, inference, memory };
+        // Each state costs a pass over the table.
+        if set.states().len() > MOST_STATES {
+            let cause = format!("rules with a memory may have {MOST_STATES} conclusions at most");
+            return Err(Error::Format(cause));
+        }
         for (rule, number) in set.rules.iter().zip(1..) {
             set.check(rule).map_err(|fault| Error::Format(format!("rule {number}: {fault}")))?;
         }

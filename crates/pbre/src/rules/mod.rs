@@ -1,6 +1,7 @@
 //! Rules, and how they decide.
 
 mod json;
+mod memory;
 mod text;
 mod unseen;
 
@@ -8,6 +9,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use memory::previous;
+pub use memory::{Memory, Transition};
 pub(crate) use text::{approximately, percent};
 pub use unseen::Unseen;
 
@@ -107,6 +110,7 @@ pub struct RuleSet {
     pub(crate) features: Vec<Feature>,
     pub(crate) rules: Vec<Rule>,
     pub(crate) inference: Option<paper::Inference>,
+    pub(crate) memory: Option<Memory>,
 }
 
 impl RuleSet {
@@ -117,7 +121,13 @@ impl RuleSet {
         let features = used.map(|column| column.feature.clone()).collect();
         let targets = decisions.targets.clone();
         let quantities = decisions.quantities().map(|index| targets[index].clone()).collect();
-        Self { targets, quantities, features, rules, inference: None }
+        Self { targets, quantities, features, rules, inference: None, memory: None }
+    }
+
+    /// The same rules with a `memory`, if they read a previous value.
+    pub(crate) fn remembering(self, memory: Option<Memory>) -> Self {
+        let is_read = self.targets.iter().any(|target| self.feature(&previous(target)).is_some());
+        Self { memory: memory.filter(|_| is_read), ..self }
     }
 
     /// The names of the things decided.
@@ -153,12 +163,25 @@ impl RuleSet {
     /// The conclusion for each row of `table`, or `None` where no rule applies or the row is
     /// [unseen](Self::unseen). Columns are found by name, and read as the rules need them.
     pub fn apply(&self, table: &Table) -> Result<Vec<Option<&[String]>>, Error> {
-        Ok(self.conclusions(self.choose(&self.columns(table)?, table.rows())?))
+        let columns = self.columns(table)?;
+        let Some(memory) = &self.memory else {
+            return Ok(self.conclusions(self.choose(&columns, table.rows())?));
+        };
+        let order = table.order(memory.clock.as_deref())?.into_iter();
+        Ok(self.conclusions(self.choose_in_turn(memory, &columns, order, table.rows())?))
     }
 
-    /// The column of `table` for each of the [`features`](Self::features).
+    /// The column of `table` for each of the [`features`](Self::features). A previous value is in no
+    /// table, and has its start in every row.
     pub fn columns(&self, table: &Table) -> Result<Vec<Column>, Error> {
-        self.features.iter().map(|feature| table.feature(feature, &self.targets)).collect()
+        let column = |feature: &Feature| match self.remembered(&feature.name).zip(self.memory()) {
+            Some((at, memory)) => {
+                let start = std::iter::repeat_n(memory.start[at].as_str(), table.rows());
+                Ok(Column::text(&feature.name, start))
+            }
+            None => table.feature(feature, &self.targets),
+        };
+        self.features.iter().map(column).collect()
     }
 
     /// Whether the first rule that matches decides, as it does in all but the paper's rules.
@@ -166,7 +189,8 @@ impl RuleSet {
         self.inference.is_none()
     }
 
-    /// The conclusion for each row of `columns`, or `None` where no rule applies.
+    /// The conclusion for each row of `columns`, or `None` where no rule applies. Rules with a
+    /// [`memory`](Self::memory) take the rows in their order.
     pub fn decide(&self, columns: &[Column]) -> Result<Vec<Option<&[String]>>, Error> {
         let rows = columns.first().map_or(0, |column| column.values.len());
         Ok(self.conclusions(self.choose(columns, rows)?))
@@ -191,6 +215,14 @@ impl RuleSet {
         columns: &[Column],
         rows: usize,
     ) -> Result<Vec<Option<usize>>, Error> {
+        match &self.memory {
+            Some(memory) => self.choose_in_turn(memory, columns, 0..rows, rows),
+            None => self.choose_alone(columns, rows),
+        }
+    }
+
+    /// The rule that decides each row, by that row alone.
+    fn choose_alone(&self, columns: &[Column], rows: usize) -> Result<Vec<Option<usize>>, Error> {
         let columns = self.read(columns)?;
         let place = |name: &str| position(self.features.iter().map(|it| &*it.name), name);
         let named = |name: &str| place(name).map(|at| &*columns[at]);

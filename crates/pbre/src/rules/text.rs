@@ -55,7 +55,7 @@ impl RuleSet {
     }
 
     /// The conditions joined by "and", with two bounds on one feature written as a range.
-    fn premise(&self, rule: &Rule) -> String {
+    pub(super) fn premise(&self, rule: &Rule) -> String {
         let pairs = rule.conditions.chunk_by(|a, b| a.feature == b.feature);
         let parts = pairs.flat_map(|conditions| {
             let kind = self.feature(&conditions[0].feature).map_or(&Kind::Number, |it| &it.kind);
@@ -101,6 +101,6 @@ pub(crate) fn approximately(number: f64) -> String {
 }
 
 /// The text as it is, or quoted if it would break the line or move a terminal's cursor.
-fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     if text.contains(char::is_control) { format!("{text:?}") } else { text.to_owned() }
 }

@@ -13,6 +13,8 @@ use crate::{Column, Error, Warning};
 pub(super) struct Inputs {
     pub(super) columns: Vec<Column>,
     pub(super) instants: Option<Vec<Option<i64>>>,
+    /// The column that has them.
+    pub(super) clock: Option<String>,
 }
 
 impl Inputs {
@@ -42,7 +44,7 @@ impl Table {
         let typed: Vec<_> =
             self.columns.par_iter().filter(is_free).map(|c| (c, self.infer(c))).collect();
         let has_choice = typed.iter().filter(|(cells, _)| cells.is_named).count() > 1;
-        let mut inputs = Inputs { columns: Vec::new(), instants: None };
+        let mut inputs = Inputs { columns: Vec::new(), instants: None, clock: None };
         for (cells, typed) in typed {
             let mut leave_out =
                 |why| warnings.push(Warning::ColumnLeftOut { column: cells.name.clone(), why });
@@ -118,6 +120,7 @@ impl Table {
                     let instants: Vec<_> = stamps.iter().map(|stamp| (*stamp)?.instant()).collect();
                     if inputs.instants.is_none() && instants.iter().any(Option::is_some) {
                         inputs.instants = Some(instants);
+                        inputs.clock = Some(cells.name.clone());
                     }
                 }
             }

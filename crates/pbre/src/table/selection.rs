@@ -52,6 +52,16 @@ impl Table {
         }
     }
 
+    /// The rows in order of the timestamps in the column `clock`, or as they are without one.
+    pub(crate) fn order(&self, clock: Option<&str>) -> Result<Vec<usize>, Error> {
+        let mut rows = Vec::from_iter(0..self.rows());
+        if let Some(clock) = clock {
+            let stamps = self.stamps(self.cells(clock)?)?;
+            rows.sort_by_cached_key(|&row| stamps[row].and_then(|stamp| stamp.instant()));
+        }
+        Ok(rows)
+    }
+
     /// The dataset of a table that has no remarks.
     fn observations(
         &self,
@@ -108,12 +118,13 @@ impl Table {
             rows = spells.iter().map(|spell| spell.row).collect();
         }
         inputs.select(&rows, spells.as_deref())?;
-        let Inputs { columns, instants } = inputs;
+        let Inputs { columns, instants, clock } = inputs;
         let decisions = match selection.model {
             Some(model) if targets.is_empty() => model(&columns)?,
             _ => decisions(&decided, &rows)?,
         };
         let mut data = Dataset::new(columns, decisions)?;
+        data.clock = clock;
         for (scale, cells) in data.decisions.scales.iter_mut().zip(targets) {
             if let (Scale::Numbers(numbers), true) =
                 (&scale, self.is_among(cells, &selection.quantities))

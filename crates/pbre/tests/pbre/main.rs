@@ -8,6 +8,7 @@ mod cells;
 mod extraction;
 mod history;
 mod home_assistant;
+mod memory;
 mod quantities;
 mod storage;
 mod tables;

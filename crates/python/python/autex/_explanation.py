@@ -152,6 +152,7 @@ def rules(
     truth: Any = None,
     max_rules: int | None = None,
     hold_out: float = 0.2,
+    memory: bool = True,
     method: Literal["list", "paper"] = "list",
     seed: int = 0,
     time: float = 30.0,
@@ -174,6 +175,8 @@ def rules(
         truth: The right decisions, given as `target` is, to measure accuracy.
         max_rules: Use up to this many, the final "otherwise" included.
         hold_out: The share of rows held out for scoring.
+        memory: Whether rules for a `target` may read their previous conclusion, where the rows
+            are in order of time and that clearly helps.
         method: `list` for a short ordered list, or `paper` for PBRE as published.
         seed: One seed gives one result, unless the time limit ends the run.
         time: The limit on the search, in seconds.
@@ -197,6 +200,7 @@ def rules(
         "method": method,
         "max_rules": max_rules,
         "hold_out": hold_out,
+        "memory": memory,
         "seed": seed,
         "time": time,
         "threads": threads,

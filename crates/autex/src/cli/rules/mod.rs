@@ -87,6 +87,9 @@ struct MethodArgs {
     /// Keep the very rules that were scored, and do not make them again from all rows
     #[arg(long)]
     no_refit: bool,
+    /// Let no rule read the previous decision, even where the rows are in order of time
+    #[arg(long)]
+    no_memory: bool,
     /// The paper's tolerance for joining a rule [default: a tenth of each column's range]
     #[arg(long, value_name = "E")]
     epsilon: Option<f64>,
@@ -170,6 +173,7 @@ impl MethodArgs {
         };
         (options.max_rules, options.hold_out) = (self.max_rules, self.hold_out);
         options.refit = !self.no_refit;
+        options.memory = !self.no_memory;
         Ok(options)
     }
 }
@@ -184,6 +188,10 @@ fn show(report: &Report, session: &Session) -> Result<(), Failure> {
     let mut summary = as_json(report, session);
     summary["warnings"] = report.warnings.iter().map(in_flags).collect();
     summary["basis"] = json!(report.basis);
+    if report.rules.memory().is_some() {
+        summary["states"] = report.rules.states().len().into();
+        summary["transitions"] = json!(report.rules.transitions());
+    }
     if let Some(alternative) = &report.alternative {
         let other = &mut summary["alternative"];
         *other = as_json(&alternative.report, session);
