@@ -42,7 +42,7 @@ pub fn answer(extraction: &Extraction) -> String {
     if extraction.has_one_class || is_led_by_loss {
         return lead + &agreement;
     }
-    format!("{lead}{agreement} A constant scores {}.", percent(extraction.constant_fidelity))
+    format!("{lead}{agreement}\nA constant scores {}.", percent(extraction.constant_fidelity))
 }
 
 /// What has to be said before the result, if no machine with classes is both small and faithful.

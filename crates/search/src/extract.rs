@@ -145,7 +145,7 @@ impl<'e> Extractor<'e> {
             };
             // A scorecard finds sets of symbols for itself, and weights differ for every symbol.
             let grouped = match kind {
-                Kind::Scorecard | Kind::Wfa => None,
+                Kind::Scorecard | Kind::Wfa | Kind::Pdfa => None,
                 _ => grouping::extract(test, job, |job| of_kind(&Words::new(), job))?,
             };
             let mut extraction = grouped.map_or_else(|| of_kind(test, job), Ok)?;

@@ -57,6 +57,7 @@ fn run(model: &mut Model, kind: Kind) -> Extraction {
 }
 
 const CASES: [(Kind, Task); 8] = [
+    (Kind::Scorecard, Task::Acceptor),
     (Kind::Auto, Task::Acceptor),
     (Kind::Dfa, Task::Acceptor),
     (Kind::Counter, Task::Acceptor),

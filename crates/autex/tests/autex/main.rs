@@ -28,6 +28,7 @@ mod other_tools;
 mod pictures;
 mod probabilistic;
 mod prove_command;
+mod readable;
 mod reports;
 mod rules_command;
 mod rules_readings;

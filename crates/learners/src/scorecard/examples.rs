@@ -53,7 +53,11 @@ impl Examples {
         let mut margins = Vec::from_iter(self.logits.chunks(self.classes).map(margin));
         margins.sort_by(f32::total_cmp);
         let median = margins.get(margins.len() / 2).copied().filter(|&median| median > 0.0);
-        let scale = f64::from(median_margin / median.unwrap_or(1.0));
+        // Verdicts alone are certain. Doubt that is the same for every word would bend the boundary.
+        const CERTAIN: f32 = 30.0;
+        let are_verdicts = margins.first() == margins.last();
+        let wanted = if are_verdicts { CERTAIN } else { median_margin };
+        let scale = f64::from(wanted / median.unwrap_or(1.0));
 
         let first = usize::from(self.classes == 2);
         let logits = DMatrix::from_fn(self.words.len(), self.classes - first, |word, column| {

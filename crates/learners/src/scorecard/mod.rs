@@ -145,26 +145,51 @@ impl<'e> Stepwise<'e> {
     /// # Errors
     /// If the `deadline` passes.
     pub fn revise(&mut self, deadline: &Deadline) -> Result<Option<Scorecard>, ModelError> {
-        self.revised_at = self.terms.len();
-        for number in 0..self.terms.len() {
+        let mut number = 0;
+        while number < self.terms.len() {
             deadline.check()?;
             let direction = self.regression.direction_of(number);
             let test = ScoreTest::new(self.examples, &self.regression, &direction, Some(number));
             let shaper = Shaper::new(&test, &self.config);
-            let old = &self.terms[number];
-            let new = shaper.polish(shaper.draft(old.clone())).term;
-            if new == *old {
-                continue;
+            let polished = shaper.polish(shaper.draft(self.terms[number].clone())).term;
+            self.try_instead(number, polished, None, &shaper);
+
+            // These change the gain so little that the score test cannot see what they save.
+            self.try_instead(number, trimmed(&self.terms[number]), None, &shaper);
+            for other in (number + 1..self.terms.len()).rev() {
+                if let Some(joined) = joined(&self.terms[number], &self.terms[other]) {
+                    self.try_instead(number, joined, Some(other), &shaper);
+                }
             }
-            // The score test is only an estimate, so the loss has the last word.
-            let mut changed = self.regression.clone();
-            changed.set_feature(number, self.examples.times(&new));
-            if changed.loss() + shaper.cost(&new) < self.regression.loss() + shaper.cost(old) {
-                self.regression = changed;
-                self.terms[number] = new;
+            number += 1;
+        }
+        self.revised_at = self.terms.len();
+        Ok(self.scorecard())
+    }
+
+    /// How many terms it has.
+    pub fn terms(&self) -> usize {
+        self.terms.len()
+    }
+
+    /// Puts `new` in place of term `number` and of a `later` one, if that lowers the loss with the cost.
+    /// The score test is only an estimate, so the regression has the last word.
+    fn try_instead(&mut self, number: usize, new: Term, later: Option<usize>, shaper: &Shaper<'_>) {
+        if new == self.terms[number] && later.is_none() {
+            return;
+        }
+        let mut changed =
+            later.map_or_else(|| self.regression.clone(), |at| self.regression.without(at));
+        changed.set_feature(number, self.examples.times(&new));
+        let saved: f64 =
+            [number].into_iter().chain(later).map(|at| shaper.cost(&self.terms[at])).sum();
+        if changed.loss() + shaper.cost(&new) < self.regression.loss() + saved {
+            self.regression = changed;
+            self.terms[number] = new;
+            if let Some(at) = later {
+                self.terms.remove(at);
             }
         }
-        Ok(self.scorecard())
     }
 
     /// Rough terms of every sort, from which the local search can start.
@@ -225,6 +250,33 @@ impl<'e> Stepwise<'e> {
         let terms = terms.into_iter().map(|(_, term)| term).collect();
         Scorecard::new(self.examples.symbols(), base, terms).ok()
     }
+}
+
+/// `term` without the places at its ends that take any symbol, unless those are all that it has.
+fn trimmed(term: &Term) -> Term {
+    let telling = || term.pattern.iter().enumerate().filter(|(_, set)| !set.is_any());
+    match (telling().next(), telling().next_back()) {
+        (Some((first, _)), Some((last, _))) => {
+            Term { pattern: term.pattern[first..=last].to_vec(), ..term.clone() }
+        }
+        _ => term.clone(),
+    }
+}
+
+/// The term that matches what either of two does, if they differ in one set alone.
+fn joined(one: &Term, other: &Term) -> Option<Term> {
+    if (one.tally, one.pattern.len()) != (other.tally, other.pattern.len()) {
+        return None;
+    }
+    let mut places = (0..one.pattern.len()).filter(|&at| one.pattern[at] != other.pattern[at]);
+    let place = places.next().filter(|_| places.next().is_none())?;
+    let sets = [&one.pattern[place], &other.pattern[place]];
+    let symbols = sets[0].symbols();
+    let members =
+        Symbol::all(symbols).filter(|&symbol| sets.iter().any(|set| set.contains(symbol)));
+    let mut both = one.clone();
+    both.pattern[place] = SymbolSet::new(symbols, members);
+    Some(both)
 }
 
 /// The pairs and the triples of symbols that go most clearly with the errors.

@@ -46,6 +46,15 @@ impl Regression {
         self.fit();
     }
 
+    /// Drops the feature of term `number`. The next [`set_feature`](Self::set_feature) fits again.
+    pub(super) fn without(&self, number: usize) -> Self {
+        Self {
+            features: self.features.clone().remove_column(number + 1),
+            weights: self.weights.clone().remove_row(number + 1),
+            ..self.clone()
+        }
+    }
+
     /// Takes a Newton step in each column in turn, until the loss settles.
     fn fit(&mut self) {
         const MOST_ROUNDS: usize = 12;

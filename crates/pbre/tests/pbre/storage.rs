@@ -128,7 +128,7 @@ fn only_an_enumerations_values_are_stored() {
 #[test]
 fn a_bad_edit_is_named() {
     let cases = [
-        ("\"version\": 1", "\"version\": 3", "update autex"),
+        ("\"version\": 1", "\"version\": 4", "update autex"),
         ("autex-rules", "autex-dfa", "the format is \"autex-dfa\""),
         ("\"feature\": \"outdoor\"", "\"feature\": \"indoor\"", "rule 1: \"indoor\" is not among"),
         ("\"feature\": \"outdoor\"", "\"feature\": \"inhabitant\"", "is text"),

@@ -180,7 +180,7 @@ impl Proposer<Additive> for StepwiseFit {
 
         let mut best = f64::NEG_INFINITY;
         let mut idle_terms = 0;
-        for _ in 0..job.options.max_states.unwrap_or(config.max_terms) {
+        while stepwise.terms() < job.options.max_states.unwrap_or(config.max_terms) {
             let Some(card) = stepwise.grow(deadline)? else { break };
             let score = search.offer(&card);
             job.observer.show(card.terms().len(), search.front().best().score);

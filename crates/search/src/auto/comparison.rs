@@ -52,7 +52,8 @@ impl Comparison {
             let Some(other) = at.checked_sub(1).map(|at| &others[at]) else { return true };
             let own = fidelity(&other.search.fares_on(ordinary));
             if !other.counts {
-                return 1.0 - own <= (1.0 + extra_errors) * (1.0 - finite_fidelity);
+                let allowed = extra_errors * (1.0 - finite_fidelity);
+                return finite_fidelity - own <= allowed.max(finite.front().tolerance());
             }
             let is_good = balanced(&other.search.fares_at_home()) >= config.good_fidelity;
             own >= config.min_fidelity && (own >= finite_fidelity || is_good)

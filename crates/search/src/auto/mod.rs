@@ -134,7 +134,9 @@ impl<'a> KindChoice<'a> {
         let keeps_growing = errs && !is_last && finite.plan().training >= config.long_search;
         // Most networks that people have are not regular, and they are the ones that come with words.
         let is_given = !job.given.training.is_empty();
-        let wants_approximation = keeps_growing || (errs && (is_given || is_last));
+        let is_large = finite.result().states() > job.options.config.driver.readable_states;
+        let wants_approximation =
+            keeps_growing || (errs && is_last) || (is_given && (errs || is_large));
 
         if !self.has_tried_counting {
             // Where a model adds up evidence it also seems to count, so time is kept for that.

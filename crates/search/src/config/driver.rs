@@ -63,8 +63,8 @@ settings! {
         approximation_share: f64 = 0.7,
         /// Their search is given up where they make this many times the errors of the finite machine.
         hopeless_errors: f64 = 1.5,
-        /// They are considered only with at most this share more errors than the finite machine, so a
-        /// model that is regular keeps its automaton.
+        /// They are considered only with at most this share more errors than the finite machine, or
+        /// within the tolerance of it. So a model that is regular keeps its automaton.
         extra_errors: f64 = 0.25,
         /// Where the user gives words, kinds are compared on at most so many like them.
         max_given_words: usize = 4000,
