@@ -71,11 +71,15 @@ def train(table: Path, steps: int) -> None:
 
 def run(autex: Path, model: Sequence[str | Path], words: Sequence[str]) -> np.ndarray:
     text = "".join(f"{word}\n" for word in words)
-    done = subprocess.run([autex, "run", *model], input=text.encode(), capture_output=True, check=True)
+    done = subprocess.run(
+        [autex, "run", *model], input=text.encode(), capture_output=True, check=True
+    )
     return np.array([line.split("\t")[1:] for line in done.stdout.decode().splitlines()], float)
 
 
-def trigram_regression(given: Sequence[str], classes: np.ndarray, fresh: Sequence[str]) -> np.ndarray:
+def trigram_regression(
+    given: Sequence[str], classes: np.ndarray, fresh: Sequence[str]
+) -> np.ndarray:
     """On all runs of up to three symbols or ends, with the best of three priors."""
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression

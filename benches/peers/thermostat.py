@@ -28,17 +28,20 @@ def trajectories(count: int, length: int) -> tuple[torch.Tensor, torch.Tensor]:
     return torch.stack(inputs, 1), torch.stack(labels, 1)
 
 
-def trained() -> torch.nn.Module:
+def trained(steps: int) -> torch.nn.Module:
     net = torch.nn.Module()
     net.rnn, net.head = torch.nn.GRU(2, 8, batch_first=True), torch.nn.Linear(8, 1)
     optimiser = torch.optim.Adam(net.parameters(), 2e-2)
-    for _ in range(500):
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
+    for _ in range(steps):
         inputs, labels = trajectories(32, 40)
         scaled = (inputs - torch.tensor([MEAN, 0])) / torch.tensor([SPREAD, 1])
         logits = net.head(net.rnn(scaled)[0])[..., 0]
         optimiser.zero_grad()
         torch.nn.functional.binary_cross_entropy_with_logits(logits, labels).backward()
         optimiser.step()
+        schedule.step()
+    print(f"The GRU is right on {((logits > 0) == labels).float().mean():.1%} of its last batch.")
     return net
 
 
@@ -46,12 +49,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--autex", type=Path, default=Path("target/release/autex"))
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--steps", type=int, default=1500)
     arguments = parser.parse_args()
     for seed in range(arguments.seeds):
         torch.manual_seed(seed)
         with tempfile.TemporaryDirectory() as folder:
             network, table = Path(folder, "gru.safetensors"), Path(folder, "trajectory.csv")
-            save_file(trained().state_dict(), network)
+            save_file(trained(arguments.steps).state_dict(), network)
             rows = (f"{temp:.2f},{noise:.2f}\n" for temp, noise in trajectories(1, 4000)[0][0])
             table.write_text("temp,noise\n" + "".join(rows))
             flags = f"--scale temp={MEAN},{SPREAD} --actuator heater=off,on --assume usual"

@@ -76,6 +76,7 @@ REPORTS = {
     "pdfa": command("extract", PROTOCOL, f"--vocabulary={PROTOCOL}/vocabulary.txt", "--as=pdfa"),
     "spa": command("extract", network("dyck3-lm-gru"), "--as=spa", "--time=20"),
     "counter": command("extract", network("shuffle-lstm")),
+    "scorecard": command("extract", network("tomita4-gru"), "--as=scorecard", "--time=10"),
     "audit": command(
         "audit", network("email-lstm"), "--spec", FIXTURES / "networks/email-lstm.target.regex"
     ),

@@ -509,3 +509,16 @@ def test_a_chosen_finding_comes_into_view_on_a_phone(visit, name):
     page.locator(".finding").last.tap()
     assert 0 <= page.locator(".word-bar").bounding_box()["y"] < 100
     assert page.locator(".stage").bounding_box()["y"] < 400
+
+
+def test_a_scorecard_shows_what_each_pattern_adds(browser, folder):
+    card = autex.load(FIXTURES / "formats/scorecard.json")
+    card.save(folder / "card.html")
+    page = browser.new_page()
+    page.goto((folder / "card.html").as_uri())
+    for word in ["a", "b", "aaa", "baaa", "aaba", "bbbb", "aaab"]:
+        assert verdict(page, word) == ("accepts" if card(word) else "rejects")
+    verdict(page, "baaaba")
+    added = page.locator(".sheet td:last-child").all_inner_texts()
+    assert added == ["+4", "+1", "\N{MINUS SIGN}2", "+4", "+7"]
+    page.close()

@@ -1,4 +1,4 @@
-//! Scorecards, fitted to a model's probabilities by forward stepwise logistic regression.
+//! Scorecards, fitted to a model's probabilities by stepwise logistic regression.
 //!
 //! Each step adds the term that a score test favours, among patterns whose sets of symbols a local
 //! search has shaped. Earlier terms are then shaped again, since a later one changes what they need
@@ -43,7 +43,7 @@ pub struct ScorecardConfig {
     /// The logits are scaled so that the median word wins by this much; 4 by default. A model's own
     /// scale says nothing of its classes, and a fit to soft targets neglects the boundary.
     pub median_margin: f32,
-    /// The most places of a pattern; 4 by default.
+    /// The most places of a pattern, up to 31; 4 by default.
     pub longest_pattern: usize,
     /// How many nats a term must gain for each nat that it takes to name its sets; 1 by default.
     pub naming_cost: f64,
@@ -69,7 +69,7 @@ impl Default for ScorecardConfig {
     }
 }
 
-/// A scorecard that grows by a term at a time.
+/// A scorecard that grows or shrinks by a term at a time.
 pub struct Stepwise<'e> {
     examples: &'e Examples,
     config: ScorecardConfig,
@@ -87,7 +87,10 @@ impl<'e> Stepwise<'e> {
     pub fn new(examples: &'e Examples, config: &ScorecardConfig) -> Self {
         Self {
             examples,
-            config: config.clone(),
+            config: ScorecardConfig {
+                longest_pattern: config.longest_pattern.clamp(1, text::LONGEST_PATTERN),
+                ..config.clone()
+            },
             regression: Regression::new(examples.targets(config.median_margin)),
             terms: Vec::new(),
             spare: Vec::new(),
@@ -98,7 +101,7 @@ impl<'e> Stepwise<'e> {
     /// Suggests the patterns of `card`, such as that of a fit to fewer words.
     pub fn suggest(&mut self, card: &Scorecard) {
         if card.symbols() == self.examples.symbols() {
-            let fits = |term: &&Term| term.pattern.len() <= text::LONGEST_PATTERN;
+            let fits = |term: &&Term| term.pattern.len() <= self.config.longest_pattern;
             self.spare.extend(card.terms().iter().filter(fits).cloned());
         }
     }
@@ -135,6 +138,33 @@ impl<'e> Stepwise<'e> {
 
         // Revising after a fixed share of growth keeps its cost in proportion to that of growing.
         if self.terms.len() > 1 && 4 * self.terms.len() >= 5 * self.revised_at {
+            self.revise(deadline)?;
+        }
+        Ok(self.scorecard())
+    }
+
+    /// Drops the term that is missed least and returns the scorecard, or `None` if one term is left.
+    /// Later terms often make an early one needless.
+    ///
+    /// # Errors
+    /// If the `deadline` passes.
+    pub fn shrink(&mut self, deadline: &Deadline) -> Result<Option<Scorecard>, ModelError> {
+        /// So many of the weakest terms are each left out of a fit.
+        const TRIED: usize = 2;
+        deadline.check()?;
+        let without = |number: usize| {
+            let mut smaller = self.regression.without(number);
+            smaller.fit();
+            (number, smaller)
+        };
+        let weakest = self.regression.weakest_first().into_iter().take(TRIED);
+        let tried = weakest.filter(|_| self.terms.len() > 1).map(without);
+        let Some((number, smaller)) = tried.min_by(|a, b| a.1.loss().total_cmp(&b.1.loss())) else {
+            return Ok(None);
+        };
+        self.regression = smaller;
+        self.terms.remove(number);
+        if 5 * self.terms.len() <= 4 * self.revised_at {
             self.revise(deadline)?;
         }
         Ok(self.scorecard())
@@ -218,7 +248,7 @@ impl<'e> Stepwise<'e> {
             deadline.check()?;
             drafts.push(shaper.fill(unshaped(any(), tally), 0));
         }
-        for run in telling_runs(shaper.test) {
+        for run in telling_runs(shaper.test, self.config.longest_pattern) {
             deadline.check()?;
             let sets = run.iter().map(|&symbol| SymbolSet::new(symbols, [symbol]));
             drafts.push(shaper.reshape(shaper.draft(unshaped(sets.collect(), Tally::Each))));
@@ -280,10 +310,10 @@ fn joined(one: &Term, other: &Term) -> Option<Term> {
 }
 
 /// The pairs and the triples of symbols that go most clearly with the errors.
-fn telling_runs(test: &ScoreTest) -> Vec<&[Symbol]> {
+fn telling_runs(test: &ScoreTest, longest: usize) -> Vec<&[Symbol]> {
     const OF_EACH_LENGTH: usize = 2;
     let mut telling = Vec::new();
-    for length in [2, 3] {
+    for length in 2..=longest.min(3) {
         let mut sums = FxHashMap::<&[Symbol], (f32, f32)>::default();
         for (number, word) in test.text.words().enumerate() {
             for run in word.windows(length) {

@@ -46,7 +46,7 @@ impl Regression {
         self.fit();
     }
 
-    /// Drops the feature of term `number`. The next [`set_feature`](Self::set_feature) fits again.
+    /// Drops the feature of term `number`. The rest is yet to be fitted again.
     pub(super) fn without(&self, number: usize) -> Self {
         Self {
             features: self.features.clone().remove_column(number + 1),
@@ -56,7 +56,7 @@ impl Regression {
     }
 
     /// Takes a Newton step in each column in turn, until the loss settles.
-    fn fit(&mut self) {
+    pub(super) fn fit(&mut self) {
         const MOST_ROUNDS: usize = 12;
         const MOST_HALVINGS: usize = 6;
         const SETTLED: f64 = 1e-3;
@@ -123,6 +123,21 @@ impl Regression {
         worst_first.swap(1 % columns, (1 + self.features.ncols() % (columns.max(2) - 1)) % columns);
         let unit = |&column: &usize| DVector::from_fn(columns, |at, _| f64::from(at == column));
         worst_first.iter().take(DIRECTIONS).map(unit).collect()
+    }
+
+    /// The numbers of the terms, from the one that Wald's test finds least needed.
+    pub(super) fn weakest_first(&self) -> Vec<usize> {
+        let mut needs = vec![0.0; self.features.ncols() - 1];
+        for column in 0..self.targets.ncols() {
+            let Some(factors) = self.hessian(column).cholesky() else { continue };
+            let variances = factors.inverse().diagonal();
+            for (row, need) in (1..).zip(&mut needs) {
+                *need += self.weights[(row, column)].powi(2) / variances[row];
+            }
+        }
+        let mut numbers = Vec::from_iter(0..needs.len());
+        numbers.sort_by(|&a, &b| needs[a].total_cmp(&needs[b]));
+        numbers
     }
 
     /// The weights of term `number`.

@@ -5,7 +5,6 @@ use autex_automata::{Symbol, SymbolSet};
 
 use super::ScorecardConfig;
 use super::score_test::{ScoreTest, Sums, add};
-use super::text::LONGEST_PATTERN;
 
 /// A term without points.
 #[derive(Clone)]
@@ -62,8 +61,7 @@ impl<'t> Shaper<'t> {
             let shown = size.min(symbols + 1 - size).min(MOST_SHOWN);
             set_costs.push(rate * nats + reading_rate * shown as f64);
         }
-        let longest_pattern = config.longest_pattern.min(LONGEST_PATTERN);
-        Self { test, longest_pattern, set_costs, term_cost: rate * TERM }
+        Self { test, longest_pattern: config.longest_pattern, set_costs, term_cost: rate * TERM }
     }
 
     /// The nats that `term` must gain to be worth its description.

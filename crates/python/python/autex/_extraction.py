@@ -67,7 +67,9 @@ class Extraction(Reported):
         trust = f"no word of a second class was found; {self.stop}"
         if self.fidelity is not None:
             constant = f"a constant scores {percent(self.details['constant_fidelity'])}"
-            trust = f"fidelity {percent(self.fidelity)} on {self.measured_on}; {constant}; {self.stop}"
+            trust = (
+                f"fidelity {percent(self.fidelity)} on {self.measured_on}; {constant}; {self.stop}"
+            )
         counters = self.details.get("counters", "").splitlines()
         terms = self.automaton.terms()
         return [str(self.automaton), trust, *counters, *terms, *exceptions, *self.notes]

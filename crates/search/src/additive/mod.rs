@@ -3,22 +3,22 @@
 //! Each epoch fits a scorecard of every size to the model's probabilities, on more words than the last.
 
 mod source;
+mod stepwise;
 
 use std::rc::Rc;
 
 use autex_automata::scorecard::Scorecard;
 use autex_automata::{Class, Machine, ModelError, Task, Words};
-use autex_learners::Stop;
-use autex_learners::scorecard::{Examples, ScorecardConfig, Stepwise};
+use autex_learners::scorecard::Examples;
 use autex_words::{Counting, Sample};
 
 use self::source::{WordSource, mean_length};
+use self::stepwise::StepwiseFit;
 use crate::error::ExtractError;
 use crate::exceptions::Exceptions;
 use crate::job::Job;
 use crate::kind::{
-    EpochPlan, MachineKind, Measurement, Proposer, Purpose, Request, Search, Status, StopRule,
-    Study,
+    EpochPlan, MachineKind, Measurement, Proposer, Purpose, Request, Search, StopRule, Study,
 };
 
 /// The kind of scorecards. Their size is their number of terms.
@@ -156,43 +156,5 @@ impl MachineKind for Additive {
         let card = search.kind.named(card);
         let exceptions = Exceptions::new(&card, most, &[test, &search.validation]);
         Study { exceptions: exceptions.listed(|class| card.output(class)), ..Study::default() }
-    }
-}
-
-/// Offers a scorecard of each size.
-struct StepwiseFit;
-
-impl Proposer<Additive> for StepwiseFit {
-    fn name(&self) -> &'static str {
-        "the stepwise fit"
-    }
-
-    fn propose(
-        &mut self,
-        search: &mut Search<Additive>,
-        job: &mut Job<'_>,
-    ) -> Result<Status, Stop> {
-        let config = &job.options.config.additive;
-        let deadline = job.model.deadline();
-        let examples = Rc::clone(&search.kind.examples);
-        let mut stepwise = Stepwise::new(&examples, &ScorecardConfig::default());
-        stepwise.suggest(&search.front().best().machine);
-
-        let mut best = f64::NEG_INFINITY;
-        let mut idle_terms = 0;
-        while stepwise.terms() < job.options.max_states.unwrap_or(config.max_terms) {
-            let Some(card) = stepwise.grow(deadline)? else { break };
-            let score = search.offer(&card);
-            job.observer.show(card.terms().len(), search.front().best().score);
-            idle_terms = if score > best { 0 } else { idle_terms + 1 };
-            best = best.max(score);
-            if idle_terms == config.patience || score == 1.0 {
-                break;
-            }
-        }
-        if let Some(card) = stepwise.revise(deadline)? {
-            search.offer(&card);
-        }
-        Ok(Status::Offered)
     }
 }
