@@ -30,7 +30,7 @@ def trajectories(count: int, length: int) -> tuple[torch.Tensor, torch.Tensor]:
 
 def trained(steps: int) -> torch.nn.Module:
     net = torch.nn.Module()
-    net.rnn, net.head = torch.nn.GRU(2, 8, batch_first=True), torch.nn.Linear(8, 1)
+    net.rnn, net.head = torch.nn.GRU(2, 16, batch_first=True), torch.nn.Linear(16, 1)
     optimiser = torch.optim.Adam(net.parameters(), 2e-2)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
     for _ in range(steps):
@@ -39,6 +39,7 @@ def trained(steps: int) -> torch.nn.Module:
         logits = net.head(net.rnn(scaled)[0])[..., 0]
         optimiser.zero_grad()
         torch.nn.functional.binary_cross_entropy_with_logits(logits, labels).backward()
+        torch.nn.utils.clip_grad_norm_(net.parameters(), 1.0)
         optimiser.step()
         schedule.step()
     print(f"The GRU is right on {((logits > 0) == labels).float().mean():.1%} of its last batch.")
@@ -49,7 +50,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--autex", type=Path, default=Path("target/release/autex"))
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--steps", type=int, default=1500)
+    parser.add_argument("--steps", type=int, default=1000)
     arguments = parser.parse_args()
     for seed in range(arguments.seeds):
         torch.manual_seed(seed)

@@ -30,7 +30,7 @@ pub enum ExtractError {
     #[error("`brackets`: {0}")]
     Brackets(String),
     /// A scorecard was asked for, and one of the formats holds none.
-    #[error("a scorecard has no states and no grammar; save it as .json")]
+    #[error("a scorecard has no states and no grammar; save it as .json, .c or .py")]
     UnsuitableFormat,
     /// The learner cannot learn the kind.
     #[error("`learner=\"{learner}\"` does not go with `kind=\"{kind}\"`")]

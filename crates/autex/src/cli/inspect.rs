@@ -113,7 +113,8 @@ fn show_automaton(automaton: &Automaton, session: &Session) -> Result<(), Failur
     }
     let facts = [("alphabet", alphabet.to_string())].into_iter().chain(facts);
     let mut rows = Vec::new();
-    for (name, fact) in facts {
+    // A scorecard's terms follow, as an automaton's states do.
+    for (name, fact) in facts.filter(|(name, _)| *name != "scorecard") {
         let names = [name].into_iter().chain(std::iter::repeat(""));
         rows.extend(
             names.zip(fact.split('\n')).map(|(name, line)| [name, line].map(str::to_owned)),

@@ -23,6 +23,11 @@ pub fn to_code(rules: &RuleSet, language: Language, origin: &str) -> Result<Stri
         let fault = "the paper's rules have no order, which code needs; use the default `method`";
         return Err(FormatError::new(fault));
     }
+    if rules.memory().is_some() {
+        let fault = "these rules read their previous conclusion, and the code takes each row alone; \
+                     save them as .json, or make rules without a memory";
+        return Err(FormatError::new(fault));
+    }
     let features = rules.features();
     let vocabularies = Vec::from_iter(features.iter().map(|feature| rules.vocabulary(feature)));
     let mut function = format!("{COMMENT}def autex_decide(inputs: list[float]) -> int:\n");

@@ -56,7 +56,7 @@ fn run(model: &mut Model, kind: Kind) -> Extraction {
     extract(model, &options).unwrap_or_else(|error| panic!("{kind}: {error}"))
 }
 
-const CASES: [(Kind, Task); 8] = [
+const CASES: [(Kind, Task); 9] = [
     (Kind::Scorecard, Task::Acceptor),
     (Kind::Auto, Task::Acceptor),
     (Kind::Dfa, Task::Acceptor),

@@ -66,6 +66,9 @@ impl FileFormat {
         match self {
             Self::Dot => kind != "scorecard",
             Self::Ebnf => matches!(kind, "dfa" | "spa"),
+            Self::Att => matches!(kind, "dfa" | "mealy" | "pdfa"),
+            Self::Prism => kind == "pdfa",
+            Self::Regex => kind == "dfa",
             _ => true,
         }
     }

@@ -70,7 +70,9 @@ pub(super) fn counting(
     let mut counter = counters(config.first_counter_work, job)?;
     let needs_more_work = counter.as_ref().is_some_and(|found| found.stop == Stop::Budget);
     let mut grammar = None;
-    if needs_more_work || !reaches(entry(&counter), 1.0 - config.negligible_error, job)? {
+    if job.options.can_save(Kind::Spa.name())
+        && (needs_more_work || !reaches(entry(&counter), 1.0 - config.negligible_error, job)?)
+    {
         let detect = |job: &mut Job<'_>| match Procedural::detect(job)? {
             Detection::Found(kind) => Ok(Some(*kind)),
             Detection::NoBrackets(cut) => cut.map_or(Ok(None), |error| Err(error.into())),

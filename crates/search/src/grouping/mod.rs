@@ -158,6 +158,8 @@ fn spelled_out(
     let meanings = classes.generalise(&Vec::from_iter(Symbol::all(alphabet.len())));
     let whole = |automaton: &Automaton| automaton.relabelled(alphabet.clone(), &meanings).ok();
     found.searched_alphabet = Some(found.automaton.alphabet().clone());
+    // All words over the classes are few of those over the symbols.
+    found.exact_up_to = None;
     found.automaton = whole(&found.automaton)?;
     if let Some(sketch) = &mut found.sketch {
         sketch.automaton = whole(&sketch.automaton)?;

@@ -49,7 +49,10 @@ pub(super) fn summary(
 
 /// The table of a small automaton, after its regular expression if that is shorter. Many symbols are
 /// shown by their `classes`, with a legend.
-pub(in crate::cli) fn expression_and_states(automaton: &Automaton, classes: &[Vec<Symbol>]) -> String {
+pub(in crate::cli) fn expression_and_states(
+    automaton: &Automaton,
+    classes: &[Vec<Symbol>],
+) -> String {
     let classes = automaton.over_classes(classes);
     let shown = classes.as_ref().map_or(automaton, |classes| &classes.automaton);
     let states = transitions(shown);
