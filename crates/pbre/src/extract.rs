@@ -31,12 +31,29 @@ pub fn extract(data: &Dataset, options: &Options<'_>) -> Result<Report, Error> {
 /// Rules that read their previous conclusion, if those are clearly better than the `plain` ones.
 fn with_memory(data: &Dataset, plain: Report, options: &Options<'_>) -> Result<Report, Error> {
     let Some(extended) = previous::with_previous(data, &plain, options) else { return Ok(plain) };
-    let remembering = scored(&extended, options)?;
+    let mut remembering = scored(&extended, options)?;
     if !previous::clearly_helps(&remembering, &plain) {
         return Ok(plain);
     }
     let added = extended.columns[data.columns.len()..].iter();
     let without = added.map(|column| column.name().to_owned()).collect();
+
+    // A conclusion changes in few rows, so chance alone gives a bound on an input that plays no part.
+    for input in data.columns.iter().map(Column::name) {
+        if remembering.rules.feature(input).is_some() {
+            let others = extended.columns.iter().filter(|column| {
+                column.name() != input && remembering.rules.feature(column.name()).is_some()
+            });
+            let columns: Vec<_> = others.cloned().collect();
+            let fewer = Dataset { columns: columns.into(), ..extended.clone() };
+            let simpler = scored(&fewer, options)?;
+            if previous::does_as_well(&simpler, &remembering)
+                && previous::clearly_helps(&simpler, &plain)
+            {
+                remembering = simpler;
+            }
+        }
+    }
     let alternative = Alternative { without, role: Role::Effect, report: plain };
     Ok(Report { alternative: Some(Box::new(alternative)), ..remembering })
 }

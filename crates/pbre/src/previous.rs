@@ -7,6 +7,8 @@ use crate::{Column, Dataset, Memory, Method, Options, Report};
 const LEAST_ERRORS: f64 = 0.02;
 /// A memory must remove this share of the errors.
 const LEAST_GAIN: f64 = 0.5;
+/// An input must remove this share of the errors that the rules make without it.
+const LEAST_INPUT_GAIN: f64 = 1.0 / 3.0;
 /// A machine with more states than this is no easier to read than its log.
 const MOST_STATES: usize = 8;
 /// A table that is only sorted by its decisions has fewer changes than this.
@@ -57,8 +59,16 @@ fn is_in_order(data: &Dataset) -> bool {
 /// Whether the rules that are `remembering` do clearly better than the `plain` ones. They were scored
 /// on their own previous conclusions, so merely repeating the last one gains them nothing.
 pub(crate) fn clearly_helps(remembering: &Report, plain: &Report) -> bool {
-    let errors = |report: &Report| 1.0 - report.seen.fidelity;
     remembering.rules.memory().is_some()
         && !remembering.was_stopped
         && errors(remembering) <= (1.0 - LEAST_GAIN) * errors(plain)
+}
+
+/// Whether the `simpler` rules, which read one input less, do about as well as the `richer` ones.
+pub(crate) fn does_as_well(simpler: &Report, richer: &Report) -> bool {
+    errors(richer) >= (1.0 - LEAST_INPUT_GAIN) * errors(simpler)
+}
+
+fn errors(report: &Report) -> f64 {
+    1.0 - report.seen.fidelity
 }
