@@ -80,7 +80,9 @@ fn no_result_is_worse_than_its_constant() {
     };
     let mut model = Closure::acceptor("ab".parse().unwrap(), accepts);
     let mut options = options(Some(Kind::Dfa));
-    options.words = Sampler::new(2, 0).random(3000, 15..=20);
+    // The words are too many to learn by heart, and the search ends on its queries.
+    options.words = Sampler::new(2, 0).random(3000, 35..=40);
+    options.max_queries = Some(20_000);
     let found = extract(&mut model, &options).unwrap();
     assert!((0.75..0.85).contains(&found.constant_fidelity));
     assert_eq!((found.automaton.states(), found.fidelity), (1, found.constant_fidelity));
