@@ -92,6 +92,11 @@ pub trait WordModel {
         0.0
     }
 
+    /// How many threads it may use. A search of it uses no more.
+    fn threads(&self) -> usize {
+        1
+    }
+
     /// Copies that answer as it does, each on one thread: one for each thread that it may use, up
     /// to `most`. There are none if it cannot be copied, or would gain nothing by that.
     fn forks(&self, _most: usize) -> Vec<Box<dyn WordModel + Send>> {

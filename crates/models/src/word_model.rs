@@ -96,6 +96,10 @@ impl WordModel for Model {
         }
     }
 
+    fn threads(&self) -> usize {
+        self.threads()
+    }
+
     fn forks(&self, most: usize) -> Vec<Box<dyn WordModel + Send>> {
         let count = Some(self.threads().min(most)).filter(|&count| count > 1).unwrap_or(0);
         (0..count).map_while(|_| Some(Box::new(self.fork(count)?) as _)).collect()

@@ -190,6 +190,10 @@ impl<'m> ModelAccess<'m> {
         self.model.choose_threshold()
     }
 
+    pub(crate) fn threads(&self) -> usize {
+        self.model.threads()
+    }
+
     pub(crate) fn meter(&self) -> &Meter {
         &self.meter
     }

@@ -48,6 +48,8 @@ pub struct Corpus {
     pub(crate) classes: usize,
     /// Whether words share their prefixes. Otherwise they lie end to end.
     pub(super) is_branching: bool,
+    /// The most threads that share a pass over it.
+    pub(super) threads: usize,
     /// How many steps all passes over it have taken.
     work: AtomicU64,
 }
@@ -90,11 +92,17 @@ impl Corpus {
         Self::from_places(places)
     }
 
+    /// Lets so many `threads` share each long pass over it. That changes no result.
+    #[must_use]
+    pub fn on_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
     pub(crate) fn from_places(places: Vec<Place>) -> Self {
         let classes = places.iter().map(|place| place.class as usize + 1).max().unwrap_or(1);
         let branches = |(place, at): (&Place, u32)| place.parent > 0 && place.parent + 1 != at;
         let is_branching = places.iter().zip(0..).any(branches);
-        Self { places, classes, is_branching, work: AtomicU64::new(0) }
+        Self { places, classes, is_branching, threads: 1, work: AtomicU64::new(0) }
     }
 
     pub(crate) fn work(&self) -> u64 {

@@ -75,6 +75,14 @@ impl<'a> Costs<'a> {
         }
     }
 
+    /// With the costs on `other` words too.
+    pub(super) fn joined(mut self, other: &Self) -> Self {
+        for (sum, other) in self.sums.iter_mut().zip(&other.sums) {
+            *sum = sum.wrapping_add(*other);
+        }
+        self
+    }
+
     /// Each state, with how much more it would cost as the target of `transition` than the present one.
     pub(crate) fn of_targets(&self, transition: usize) -> impl Iterator<Item = (i32, u16)> {
         let states = self.fit.table.states();

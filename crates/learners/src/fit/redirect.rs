@@ -3,6 +3,7 @@
 use autex_automata::ModelError;
 
 use super::LocalSearch;
+use super::parts::side_by_side;
 
 /// How many targets of each transition are tried on the whole corpus.
 const FINALISTS: usize = 3;
@@ -13,17 +14,23 @@ impl LocalSearch<'_> {
     pub(super) fn redirect(&mut self) -> Result<bool, ModelError> {
         let stretch = self.random_stretch();
         let costs = self.costs(stretch)?;
-        let mut gains = Vec::new();
-        for (transition, visits) in self.visits().iter().enumerate() {
-            self.deadline.check()?;
-            let mut better =
-                Vec::from_iter(costs.of_targets(transition).filter(|&(cost, _)| cost < 0));
-            better.sort_unstable();
-            let trial = |&(_, target): &(i32, u16)| {
-                self.gain(transition, target, visits).map(|gain| (gain, (transition, target)))
-            };
-            gains.extend(better.iter().take(FINALISTS).filter_map(trial).max());
-        }
+        let visits = self.visits();
+        let threads = self.corpus.threads_for(self.corpus.places.len());
+        let parts = side_by_side(0..threads, |first| {
+            let mut gains = Vec::new();
+            for (transition, visits) in visits.iter().enumerate().skip(first).step_by(threads) {
+                self.deadline.check()?;
+                let mut better =
+                    Vec::from_iter(costs.of_targets(transition).filter(|&(cost, _)| cost < 0));
+                better.sort_unstable();
+                let trial = |&(_, target): &(i32, u16)| {
+                    self.gain(transition, target, visits).map(|gain| (gain, (transition, target)))
+                };
+                gains.extend(better.iter().take(FINALISTS).filter_map(trial).max());
+            }
+            Ok(gains)
+        });
+        let mut gains = parts.into_iter().collect::<Result<Vec<_>, ModelError>>()?.concat();
         gains.sort_unstable_by(|a, b| b.cmp(a));
         let moves = Vec::from_iter(gains.into_iter().map(|(_, gainful)| gainful));
         Ok(self.corpus.try_moves(&mut self.fit, &moves))

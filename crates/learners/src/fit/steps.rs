@@ -1,8 +1,11 @@
 //! The steps of every local search: states vote, and transitions move where that saves errors.
 
+use std::ops::Range;
+
 use autex_automata::{Class, Moore, State};
 
 use super::corpus::{Corpus, Place};
+use super::parts::side_by_side;
 use super::table::Table;
 
 /// How much an error counts against the transition before it, beside its own.
@@ -42,8 +45,10 @@ impl Corpus {
     /// `table` as it is.
     pub(crate) fn judged(&self, table: Table) -> Fit {
         let mut errors = 0;
-        let states =
-            self.run(&table, |state, place| errors += u64::from(place.loss(&table, state)));
+        let mut states = vec![0; self.places.len()];
+        self.run(&table, 0, &mut states, |state, place| {
+            errors += u64::from(place.loss(&table, state))
+        });
         Fit { table, states, errors }
     }
 
@@ -61,12 +66,23 @@ impl Corpus {
 
     /// The state after each place; and by output and then class, the weight of the places.
     pub(crate) fn votes(&self, table: &Table) -> (Vec<u16>, Vec<u64>) {
-        let mut votes = vec![0; table.outputs.len() * self.classes];
-        let states = self.run(table, |state, place| {
-            let output = usize::from(state) * table.contexts + usize::from(place.context);
-            votes[output * self.classes + place.class as usize] += u64::from(place.weight);
+        let size = self.places.len();
+        let mut states = vec![0; size];
+        let mut rest = states.as_mut_slice();
+        let with_states =
+            |part: Range<usize>| Some((part.start, rest.split_off_mut(..part.len())?));
+        let parts = self.cut(0..size, self.threads_for(size)).into_iter().filter_map(with_states);
+        let parts = side_by_side(parts, |(start, states)| {
+            let mut votes = vec![0; table.outputs.len() * self.classes];
+            self.run(table, start, states, |state, place| {
+                let output = usize::from(state) * table.contexts + usize::from(place.context);
+                votes[output * self.classes + place.class as usize] += u64::from(place.weight);
+            });
+            votes
         });
-        (states, votes)
+        let add =
+            |all: Vec<u64>, part: Vec<u64>| all.iter().zip(part).map(|(a, b)| a + b).collect();
+        (states, parts.into_iter().reduce(add).unwrap_or_default())
     }
 
     /// For each transition, how many places take it.
@@ -116,18 +132,28 @@ impl Corpus {
         false
     }
 
-    /// The state after each place. `visit` sees each of them.
+    /// Fills in the `states` after the places from `start` on, where a word begins. `visit` sees each.
     #[inline]
-    fn run(&self, table: &Table, mut visit: impl FnMut(u16, &Place)) -> Vec<u16> {
-        self.add_work(self.places.len());
-        let mut states = vec![0; self.places.len()];
-        visit(0, &self.places[0]);
-        for (at, place) in self.places.iter().enumerate().skip(1) {
-            let source = usize::from(states[place.parent as usize]);
+    fn run(
+        &self,
+        table: &Table,
+        start: usize,
+        states: &mut [u16],
+        mut visit: impl FnMut(u16, &Place),
+    ) {
+        self.add_work(states.len());
+        let places = &self.places[start..][..states.len()];
+        if let (0, Some(empty)) = (start, places.first()) {
+            visit(0, empty);
+        }
+        for (at, place) in places.iter().enumerate().skip(usize::from(start == 0)) {
+            let source = match place.parent as usize {
+                0 => 0,
+                parent => usize::from(states[parent - start]),
+            };
             states[at] = table.targets[source * table.letters + place.letter as usize];
             visit(states[at], place);
         }
-        states
     }
 }
 

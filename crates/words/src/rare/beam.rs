@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
+use std::hash::BuildHasher;
 
 use autex_automata::{ModelError, Symbol, Words};
+use rustc_hash::FxBuildHasher;
 
 use super::{Landscape, RareSearch};
 
@@ -11,6 +13,8 @@ use super::{Landscape, RareSearch};
 const RANDOM_WORDS: usize = 128;
 /// The most values in the hidden states of one length, which bounds the memory.
 const MOST_VALUES: usize = 1 << 23;
+/// Distances are taken between sketches of so many values, since they take most of the time.
+const SKETCH: usize = 64;
 /// A prefix's distance counts by its rank in score, from 0 to 1, to this power.
 const RANK_POWER: i32 = 4;
 
@@ -65,9 +69,9 @@ impl RareSearch {
                 Keeping::Novel => vec![1.0; words.len()],
                 Keeping::Promising => weights_by_rank(&margins),
             };
-            let [points, usual] = [&extended, &random_states].map(|states| clipped(states));
-            let points = Vec::from_iter(points.chunks(size).zip(weights));
-            let kept = farthest(&points, usual.chunks(size).collect(), width);
+            let [points, usual] = [&extended, &random_states].map(|states| sketches(states, size));
+            let points = Vec::from_iter(points.chunks(SKETCH).zip(weights));
+            let kept = farthest(&points, usual.chunks(SKETCH).collect(), width);
             let hits = (0..words.len()).filter(|&at| margins[at] > 0.0);
             hits.chain(kept.iter().copied()).for_each(|at| self.admit(&words[at], margins[at]));
             prefixes = kept.iter().map(|&at| &words[at]).collect();
@@ -78,9 +82,21 @@ impl RareSearch {
     }
 }
 
-/// An LSTM's cells grow without bound, and would drown out the units that tell most.
-fn clipped(states: &[f32]) -> Vec<f32> {
-    states.iter().map(|value| value.clamp(-1.0, 1.0)).collect()
+/// Folds each state of `size` values into a sketch, with signs that keep distances on average. Values
+/// are clipped, since an LSTM's cells grow without bound and would drown out the units that tell most.
+fn sketches(states: &[f32], size: usize) -> Vec<f32> {
+    let sign =
+        |unit: usize| if FxBuildHasher.hash_one(unit).count_ones() % 2 == 0 { 1.0 } else { -1.0 };
+    let signs = Vec::from_iter((0..size).map(sign));
+    let mut sketches = vec![0.0; states.len() / size * SKETCH];
+    for (sketch, state) in sketches.chunks_mut(SKETCH).zip(states.chunks(size)) {
+        for (values, signs) in state.chunks(SKETCH).zip(signs.chunks(SKETCH)) {
+            for (sum, (value, sign)) in sketch.iter_mut().zip(values.iter().zip(signs)) {
+                *sum += sign * value.clamp(-1.0, 1.0);
+            }
+        }
+    }
+    sketches
 }
 
 /// A word without a margin lies in the middle.
@@ -157,7 +173,10 @@ pub fn squared_distance(left: &[f32], right: &[f32]) -> f32 {
     let (right, right_rest) = right.as_chunks::<16>();
     let mut sums = [0.0; 16];
     for (left, right) in left.iter().zip(right) {
-        sums = std::array::from_fn(|lane| sums[lane] + (left[lane] - right[lane]).powi(2));
+        for lane in 0..16 {
+            let difference = left[lane] - right[lane];
+            sums[lane] += difference * difference;
+        }
     }
     let rest = left_rest.iter().zip(right_rest).map(|(a, b)| (a - b).powi(2));
     rest.chain(sums).sum()

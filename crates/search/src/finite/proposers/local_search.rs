@@ -32,7 +32,8 @@ impl Proposer<Finite> for Fitting {
             return Ok(Status::Offered);
         }
 
-        let corpus = Corpus::new(&search.training(), search.kind.weighting);
+        let corpus =
+            Corpus::new(&search.training(), search.kind.weighting).on_threads(job.model.threads());
         let seed = search.kind.source.seed();
         let mut fit = LocalSearch::new(&start, &corpus, seed, job.model.deadline().clone());
         let cycles = if improves { job.options.config.finite.proposers.cycles } else { 0 };
