@@ -34,7 +34,9 @@ def serve(path: Path, gives_prefixes: bool) -> None:
             states = [0]
             for symbol in word:
                 states.append(table[states[-1]][symbol])
-            return ";".join(str(accepting[at]) for at in (states if gives_prefixes else states[-1:]))
+            return ";".join(
+                str(accepting[at]) for at in (states if gives_prefixes else states[-1:])
+            )
 
         def answers(words: list[str]) -> Any:
             return map(answer, words)
@@ -224,7 +226,9 @@ def imperfect(options: argparse.Namespace, folder: Path) -> None:
                 given = random_words(network.alphabet, range(1, 21), budget // 20, seed=2)
                 labelled = list(zip(given, map(bool, network.accepts(given)), strict=True))
                 fill = "self_loop"
-                peers += [aalpy.run_RPNI(labelled, "dfa", input_completeness=fill, print_info=False)]
+                peers += [
+                    aalpy.run_RPNI(labelled, "dfa", input_completeness=fill, print_info=False)
+                ]
             results += [as_judged(dfa, folder / "peer.dot") for dfa in peers]
             shares[budget].append([(verdicts == dfa.accepts(words)).mean() for dfa in results])
             cells = [f"{share:.1%} |" for share in shares[budget][-1]]

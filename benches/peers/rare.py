@@ -98,7 +98,9 @@ def train(language: Language, number: int, rng: random.Random, path: Path) -> No
         optimiser.param_groups[0]["lr"] = 0.01 if update < 1200 else 0.002
         words = [language.word(rng) for _ in range(64)]
         longest = max(map(len, words))
-        inputs = [[index[symbol] for symbol in word] + [0] * (longest - len(word)) for word in words]
+        inputs = [
+            [index[symbol] for symbol in word] + [0] * (longest - len(word)) for word in words
+        ]
         states = cell(embedding(torch.tensor(inputs)))[0]
         logits = head(states[range(len(words)), [len(word) - 1 for word in words]])[:, 0]
         labels = torch.tensor([float(language.has(word)) for word in words])
