@@ -51,6 +51,15 @@ def test_a_forward_that_differs_from_its_weights_is_a_black_box():
     assert result.automaton == autex.Automaton.from_regex(".*000.*", "01")
 
 
+@pytest.mark.filterwarnings("ignore::autex.ModelWarning")
+@pytest.mark.parametrize("batch_first", [True, False])
+def test_a_black_box_with_an_output_at_each_position_answers_prefixes(batch_first):
+    inverted = Tomita(lambda module, words: -module.head(module.states(words)), batch_first)
+    result = autex.extract(inverted, "01", time=AMPLE)
+    assert not result.model["has_states"] and result.measured_on.endswith("prefixes")
+    assert result.automaton == autex.Automaton.from_regex(".*000.*", "01")
+
+
 def test_forward_stands_in_for_unusual_arguments():
     module = Tomita(lambda module, batch: last(module, batch["tokens"]))
     with pytest.raises(autex.Error, match="pass `forward`"):

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use autex::model::{Model, ModelOptions};
+use autex_automata::WordModel;
+use autex_words::Sampler;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -104,4 +106,24 @@ fn a_word_that_would_not_fit_in_memory_is_not_run() {
     let model = Model::open(path("long-words.onnx"), &options).expect("a model");
     let longest = model.longest_word().expect("a limit");
     assert!((64 << 20..=256 << 20).contains(&(2 * 8 * longest * longest * 4)), "{longest}");
+}
+
+#[test]
+fn a_graph_answers_prefixes_in_one_run_unless_it_looks_ahead() {
+    for (name, is_causal) in [("sum-so-far.onnx", true), ("sum-ahead.onnx", false)] {
+        let open = |outputs_only| {
+            let mut options = ModelOptions::default();
+            options.alphabet = "abc".parse().ok();
+            options.assumes_usual = true;
+            options.outputs_only = outputs_only;
+            Model::open(path(name), &options).unwrap()
+        };
+        let mut model = open(false);
+        assert_eq!(model.answers_prefixes(), is_causal, "{name}");
+
+        let words = Sampler::new(3, 0).random(40, 0..=12);
+        let prefixes = words.iter().flat_map(|word| (1..=word.len()).map(|end| &word[..end]));
+        let expected = open(true).outputs(&prefixes.collect()).unwrap();
+        assert_eq!(model.raw().run_prefixes(&words).unwrap(), expected, "{name}");
+    }
 }
