@@ -162,7 +162,10 @@ def test_a_budget_is_kept_with_or_without_prefixes(first):
         asked.extend(words)
         if first is None:
             return verdicts(words)
-        return [verdicts(word[:end] for end in range(first, len(word) + 1)) for word in words]
+        return [
+            verdicts(word[:end] for end in range(min(first, len(word)), len(word) + 1))
+            for word in words
+        ]
 
     result = autex.extract(model, "01", max_queries=300, prefixes=first is not None, time=AMPLE)
     assert result.automaton.difference(NO_THREE_ZEROS) is None

@@ -38,8 +38,9 @@ settings! {
         /// The number of epochs without a gain of `min_gain` after which the search stops. Each
         /// takes at least as long as all before it.
         patience: usize = 1,
-        /// The same under a limit on states, where the most faithful machine is wanted.
-        patience_without_tolerance: usize = 3,
+        /// The same where one epoch says too little: under a limit on states, where the most faithful
+        /// machine is wanted, and while the choice changes and the words change with it.
+        long_patience: usize = 3,
         /// The share of plain accuracy in the score, for the most faithful machine on the user's
         /// words. The rest is balanced accuracy, which keeps a rare class from being given up.
         accuracy_share: f64 = 0.9,

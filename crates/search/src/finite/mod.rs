@@ -163,7 +163,11 @@ impl MachineKind for Finite {
     }
 
     fn review(search: &mut Search<Self>, job: &mut Job<'_>) -> Result<(), ModelError> {
-        guidance::challenge_choice(search, job)
+        guidance::challenge_choice(search, job)?;
+        let choice = Some(search.result().clone());
+        search.kind.stands_still = search.kind.last_choice == choice;
+        search.kind.last_choice = choice;
+        Ok(())
     }
 
     fn stop_rule(search: &Search<Self>, job: &Job<'_>) -> StopRule {
@@ -176,10 +180,13 @@ impl MachineKind for Finite {
         let may_give_up =
             options.oracles.is_empty() && !options.is_exhaustive() && has_seen(config.stable_words);
         let learning = &search.kind.learning;
+        let is_moving = search.kind.source.origin == Origin::Guided && !search.kind.stands_still;
+        let is_unsure = is_moving || search.front().tolerance() == 0.0;
         StopRule {
-            patience: may_give_up.then_some(match search.front().tolerance() {
-                0.0 => config.patience_without_tolerance,
-                _ => config.patience,
+            patience: may_give_up.then_some(if is_unsure {
+                config.long_patience
+            } else {
+                config.patience
             }),
             min_gain: config.min_gain.max(search.front().tolerance() / 4.0),
             min_relative_gain: 0.0,

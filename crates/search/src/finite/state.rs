@@ -28,6 +28,9 @@ pub struct Finite {
     /// Whether a machine of clustered hidden states is as good as any in this epoch, and can still
     /// grow.
     pub(super) clusters_lead: bool,
+    /// The choice after the last epoch, and whether it was that of the epoch before.
+    pub(super) last_choice: Option<Moore>,
+    pub(super) stands_still: bool,
 }
 
 /// How far exact learning has got in this epoch.
@@ -87,6 +90,8 @@ impl Finite {
             scored_counterexamples: options.is_exhaustive().then(Sample::default),
             learning: ExactProgress::default(),
             clusters_lead: false,
+            last_choice: None,
+            stands_still: false,
         })
     }
 
