@@ -28,14 +28,17 @@ class NetworkSul(SUL):
 
 
 def extract(network: Network, seconds: float, hints: Sequence[str]) -> tuple[Any, dict[str, float]]:
-    """AALpy's DFA and its figures. The `hints` are tried first at every equivalence query."""
+    """AALpy's DFA and its figures, in CPU time.
+
+    The `hints` are tried first at every equivalence query.
+    """
     random.seed(0)
-    sul, began = NetworkSul(network), time.perf_counter()
+    sul, began = NetworkSul(network), time.process_time()
     known = list(zip(hints, network.accepts(hints), strict=True)) if hints else []
 
     class Oracle(RandomWMethodEqOracle):
         def find_cex(self, hypothesis: Any) -> Any:
-            if time.perf_counter() - began > seconds:
+            if time.process_time() - began > seconds:
                 return None
             for word, label in known:
                 if hypothesis.execute_sequence(hypothesis.initial_state, word)[-1] != label:
@@ -44,5 +47,5 @@ def extract(network: Network, seconds: float, hints: Sequence[str]) -> tuple[Any
 
     oracle = Oracle(network.alphabet, sul, 100, 25)
     dfa = run_KV(network.alphabet, sul, oracle, "dfa", print_level=0)
-    taken = round(time.perf_counter() - began, 3)
+    taken = round(time.process_time() - began, 3)
     return dfa, {"states": dfa.size, "seconds": taken, "steps": sul.steps}

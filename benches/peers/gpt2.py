@@ -147,10 +147,10 @@ def time_language(folder: Path, programs: Path, scratch: Path) -> float | None:
     acceptor, seconds = Acceptor(folder, names), []
     for _ in range(3):
         random.seed(0)
-        began = time.perf_counter()
+        began = time.process_time()
         oracle = WholeWords(symbols, acceptor, 100, 25)
         dfa = run_KV(symbols, acceptor, oracle, "dfa", max_learning_rounds=20, print_level=0)
-        seconds.append(time.perf_counter() - began)
+        seconds.append(time.process_time() - began)
     shown = [str(found["states"]), "yes" if is_target else "no", f"{found['seconds']:.3f}"]
     ratio = min(seconds) / found["seconds"]
     print(

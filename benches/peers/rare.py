@@ -116,7 +116,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--autex", type=Path, default=Path("target/release/autex"))
     parser.add_argument("--networks", type=Path, default=Path("target/rare-networks"))
-    parser.add_argument("--seed", type=int, default=1, help="0 guided the design")
+    parser.add_argument("--seed", type=int, default=2, help="0 and 1 guided the design")
     parser.add_argument("--count", type=int, default=20)
     options, flags = parser.parse_known_args()
     options.networks.mkdir(parents=True, exist_ok=True)
