@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import json
 import math
 import os
 import subprocess
@@ -18,6 +17,7 @@ import aalpy
 import aalpy_peer
 from fidelity import test_words
 from reference import NETWORKS, Dfa, Network, random_words
+from timing import report_of
 
 EXACT = [f"tomita{number}-gru" for number in range(1, 8)] + ["random-5x5-gru", "random-3x10-lstm"]
 NOISY = {"imperfect-10x10-gru": [], "email-lstm": ["a@b.com", "a"], "bp-gru": ["()", ")"]}
@@ -40,11 +40,12 @@ def header(*cells: str) -> None:
 def extract(programs: Path, name: str, out: Path, *flags: str) -> float:
     command = [programs / "autex", "extract", NETWORKS / f"{name}.safetensors", "-o", out, *flags]
     command.append("--as=dfa")
-    done = subprocess.run([*command, "--json", "--threads=1"], capture_output=True, check=False)
-    if done.returncode == NO_RESULT:
-        return math.inf
-    done.check_returncode()
-    return float(json.loads(done.stdout)["seconds"])
+    try:
+        return float(report_of([*command, "--json", "--threads=1"])["seconds"])
+    except subprocess.CalledProcessError as error:
+        if error.returncode == NO_RESULT:
+            return math.inf
+        raise
 
 
 def as_judged(dfa: Any, out: Path) -> Dfa:

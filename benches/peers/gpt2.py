@@ -22,6 +22,7 @@ import transformers
 from aalpy import SUL, RandomWMethodEqOracle, run_KV
 from graphs import autex_timers
 from recurrent import race, timer
+from timing import report_of
 
 #: The width, the blocks and the heads of each model, and its words in a batch. The last is distilgpt2.
 SHAPES = [(16, 2, 2, 256), (32, 2, 2, 256), (64, 2, 4, 256), (256, 4, 4, 96), (768, 6, 12, 96)]
@@ -137,10 +138,8 @@ def time_language(folder: Path, programs: Path, scratch: Path) -> float | None:
         "-o",
         scratch / "found.dot",
     ]
-    runs = [
-        subprocess.check_output([programs / "autex", "extract", folder, *flags]) for _ in range(3)
-    ]
-    found = min(map(json.loads, runs), key=lambda run: run["seconds"])
+    runs = [report_of([programs / "autex", "extract", folder, *flags]) for _ in range(3)]
+    found = min(runs, key=lambda run: run["seconds"])
     comparison = [programs / "autex", "compare", scratch / "found.dot", folder / "target.regex"]
     is_target = subprocess.run(comparison, capture_output=True, check=False).returncode == 0
 
@@ -154,7 +153,7 @@ def time_language(folder: Path, programs: Path, scratch: Path) -> float | None:
     shown = [str(found["states"]), "yes" if is_target else "no", f"{found['seconds']:.3f}"]
     ratio = min(seconds) / found["seconds"]
     print(
-        f"| {folder.name} | {' | '.join(shown)} | {dfa.size} | {min(seconds):.2f} | {ratio:.0f}× |",
+        f"| {folder.name} | {' | '.join(shown)} | {dfa.size} | {min(seconds):.2f} | {ratio:.2g}× |",
         flush=True,
     )
     return ratio if is_target else None

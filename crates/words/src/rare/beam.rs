@@ -85,8 +85,9 @@ impl RareSearch {
 /// Folds each state of `size` values into a sketch, with signs that keep distances on average. Values
 /// are clipped, since an LSTM's cells grow without bound and would drown out the units that tell most.
 fn sketches(states: &[f32], size: usize) -> Vec<f32> {
-    let sign =
-        |unit: usize| if FxBuildHasher.hash_one(unit).count_ones() % 2 == 0 { 1.0 } else { -1.0 };
+    let sign = |unit: usize| {
+        if FxBuildHasher.hash_one(unit).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 }
+    };
     let signs = Vec::from_iter((0..size).map(sign));
     let mut sketches = vec![0.0; states.len() / size * SKETCH];
     for (sketch, state) in sketches.chunks_mut(SKETCH).zip(states.chunks(size)) {
