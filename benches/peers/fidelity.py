@@ -96,7 +96,7 @@ def nests(bench: Bench) -> None:
 
 
 def rare_classes(bench: Bench) -> None:
-    for name in ["email-lstm", "date-gru"]:
+    for name in ["email-lstm", "date-gru", "host-lstm"]:
         (path, network), words = fixture(name), test_words(name)
         dfa = bench.extract(path, "")
         finish(f"{agreement(dfa, words, network.accepts(words))} of its test words")
