@@ -97,12 +97,13 @@ def storm(shell: Shell) -> None:
     def value(formula: str) -> float:
         [question] = stormpy.parse_properties(formula, program)
         result = stormpy.model_checking(model, question)
-        return float(result.at(model.initial_states[0]))
+        return float(result[model.initial_states[0]])
 
     facts = json.loads(shell.autex("inspect", "protocol.json", "--json"))["facts"]
     ours = dict(line.split()[:2] for line in facts["reached by"].replace(":", "").splitlines())
     error = max(abs(value(f'P=? [F "{state}"]') - float(share)) for state, share in ours.items())
-    assert len(ours) == 10 and error < 1e-6, error
+    # Storm iterates to a precision of one in a million.
+    assert len(ours) == 10 and error < 2e-6, error
     length = value('R{"length"}=? [F "end"]')
     assert 0 < value('P=? [!"on_ok" U "on_fail"]') < 1
     print(f"Storm reaches each state as autex does, within {error:.0e}; mean length {length:.1f}")

@@ -136,11 +136,13 @@ impl<'a> Tables<'a> {
             Machine::Counter(counter) => return Self::Counting { panels: [Control::of(counter)] },
             Machine::Pdfa(pdfa) => {
                 let states = State::all(pdfa.states());
-                let least = |state| pdfa.likely_moves(state).last().map(|last| last.probability);
-                let least = Vec::from_iter(states.clone().filter_map(least));
+                let mut least = Vec::new();
                 let mut ending = pdfa.transitions().map(|()| false);
                 for state in states.clone() {
-                    ending.set_output(state, pdfa.end_probability(state) >= least[state.index()]);
+                    let moves = pdfa.likely_moves(state);
+                    let last = moves.iter().rfind(|next| next.step.is_some());
+                    least.push(last.map_or(1.0, |last| last.probability));
+                    ending.set_output(state, moves.iter().any(|next| next.step.is_none()));
                 }
                 let probabilities = states.map(|state| pdfa.probabilities(state)).collect();
                 return Self::Probabilistic { panels: [Table::of(&ending)], probabilities, least };

@@ -147,16 +147,23 @@ impl Pdfa {
     }
 
     /// The moves of `state` but for the negligible ones, the likeliest first. The least likely are
-    /// negligible while each has less than 0.005, and all of them less than 0.02.
+    /// negligible while each has less than 0.005, and all of them less than 0.02. But where words are
+    /// long every end is unlikely, so one that has half of the likeliest end's probability stays.
     pub fn likely_moves(&self, state: State) -> Vec<Move> {
         let mut moves = Vec::from_iter(self.moves(state));
         moves.sort_by(|a, b| b.probability.total_cmp(&a.probability));
         let mut left_out = 0.0;
-        while let Some(last) =
-            moves.pop_if(|last| last.probability < Self::NEGLIGIBLE.min(ALL_NEGLIGIBLE - left_out))
-        {
+        let mut end = None;
+        let bound = |left_out: f64| Self::NEGLIGIBLE.min(ALL_NEGLIGIBLE - left_out);
+        while let Some(last) = moves.pop_if(|last| last.probability < bound(left_out)) {
             left_out += last.probability;
+            end = end.or(last.step.is_none().then_some(last));
         }
+        let is_usual = |end: &Move| {
+            let mut ends = State::all(self.states()).map(|other| self.end_probability(other));
+            ends.all(|other| other < 2.0 * end.probability)
+        };
+        moves.extend(end.filter(is_usual));
         moves
     }
 

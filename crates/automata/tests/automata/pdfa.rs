@@ -80,6 +80,8 @@ fn what_is_no_distribution_is_refused() {
 fn only_what_is_negligible_together_is_left_out() {
     let flat = Pdfa::from_weights(Moore::constant(999, ()), |_, row| row.fill(1.0));
     assert!(flat.likely_moves(State::START).len() >= 980);
+    let long = Pdfa::new(Moore::constant(1, ()), vec![0.9999, 0.0001]).unwrap();
+    assert_eq!(long.likely_moves(State::START).len(), 2);
     let peaked = Pdfa::new(Moore::constant(2, ()), vec![0.001, 0.3, 0.699]).unwrap();
     let steps = Vec::from_iter(peaked.likely_moves(State::START).iter().map(|next| next.step));
     assert_eq!(steps, [None, Some((Symbol(1), State::START))]);

@@ -9,6 +9,7 @@ use autex_automata::{Alphabet, Machine, ModelError, Moore, Pdfa, State, Symbol, 
 use autex_learners::Stop;
 use autex_learners::probabilistic::Counts;
 use autex_words::Sample;
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::sizes::{Sizes, bigram, most_states};
@@ -126,14 +127,16 @@ impl MachineKind for Frequencies {
 
     /// A trace agrees if none of its moves is negligible.
     fn measure(&self, Described { pdfa, .. }: &Described, sample: &Sample<()>) -> Measurement {
-        let least_in = |state| pdfa.likely_moves(state).last().map_or(0.0, |last| last.probability);
-        let least = Vec::from_iter(State::all(pdfa.states()).map(least_in));
+        let mut likely = FxHashSet::default();
+        for state in State::all(pdfa.states()) {
+            let steps = pdfa.likely_moves(state).into_iter().map(|next| next.step);
+            likely.extend(steps.map(|step| (state, step.map(|(symbol, _)| symbol))));
+        }
         let mut measurement = Measurement::default();
         for word in sample.words().iter() {
-            let outcomes = word.iter().copied().chain([Symbol::new(pdfa.symbols())]);
-            let agrees = pdfa.transitions().path(word).zip(outcomes).all(|(state, outcome)| {
-                pdfa.probabilities(state)[outcome.index()] >= least[state.index()]
-            });
+            let outcomes = word.iter().copied().map(Some).chain([None]);
+            let agrees =
+                pdfa.transitions().path(word).zip(outcomes).all(|next| likely.contains(&next));
             measurement.add(word.len(), None, agrees);
         }
         measurement

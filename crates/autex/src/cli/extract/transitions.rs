@@ -117,6 +117,7 @@ fn moves(pdfa: &Pdfa, alphabet: &Alphabet) -> String {
             };
             format!("{probability:.3} {name} → s{}", target.0)
         }
+        None if probability < 0.001 => format!("{probability:.0e} end"),
         None => format!("{probability:.3} end"),
     };
     table(State::all(pdfa.states()).map(|state| {
