@@ -29,7 +29,7 @@ mutants *arguments:
     cargo mutants --package autex-automata --package autex-learners --output target "$@"
 
 # Time autex beside PyTorch, ONNX Runtime and AALpy, and print the ratios.
-bench-peers: (peer "recurrent") (peer "extraction") (peer "weighted" "speed")
+bench-peers: (peer "recurrent") (peer "extraction") (peer "traces") (peer "weighted" "speed")
 
 # Measure how faithful the results are, with independent judges.
 bench-fidelity: (peer "fidelity") (peer "ablation") (peer "counters" "fixtures") (peer "audit") (peer "weighted" "random") (peer "weighted" "parentheses")

@@ -17,7 +17,7 @@
 //! ```
 //!
 //! [`model`] opens checkpoints, programs and closures. [`extract()`], [`audit()`] and [`prove()`]
-//! work on those, and [`rules`] on tables.
+//! work on those, [`learn()`] on [`Traces`], and [`rules`] on tables.
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -27,7 +27,7 @@ pub mod rules;
 pub mod train;
 
 pub use autex_automata::code::Language;
-pub use autex_automata::formats::files;
+pub use autex_automata::formats::{Labelling, Labels, TraceOptions, Traces, files};
 pub use autex_automata::{
     Automaton, AutomatonError, Comparison, Difference, FileFormat, Machine, Output, abbreviate,
 };
@@ -36,7 +36,8 @@ pub use autex_report::{HtmlReport, OutputFormat};
 pub use autex_search as search;
 pub use autex_search::{
     Config, Exception, ExtractError, ExtractOptions, Extraction, Fact, Heuristic, Kind,
-    LearnerKind, LengthPoint, OracleKind, Progress, Round, SizePoint, Sketch, Stop,
+    LearnerKind, LengthPoint, OracleKind, Progress, Round, SizePoint, Sketch, Stop, learn,
+    learn_with_progress,
 };
 pub use autex_verify as verify;
 pub use autex_verify::{

@@ -197,14 +197,14 @@ impl Alphabet {
         &self,
         names: impl IntoIterator<Item = &'a str>,
     ) -> Result<Word, AlphabetError> {
-        let look_up = |(index, name): (usize, &str)| {
-            self.symbol(name).ok_or_else(|| AlphabetError::UnknownSymbol {
-                symbol: name.to_owned(),
-                position: index + 1,
-                alphabet: self.to_string(),
-            })
-        };
-        names.into_iter().enumerate().map(look_up).collect()
+        let look_up =
+            |(position, name)| self.symbol(name).ok_or_else(|| self.unknown(name, position));
+        (1..).zip(names).map(look_up).collect()
+    }
+
+    /// The error for `name` at this `position` of a word, from 1.
+    pub(crate) fn unknown(&self, name: &str, position: usize) -> AlphabetError {
+        AlphabetError::UnknownSymbol { symbol: name.into(), position, alphabet: self.to_string() }
     }
 
     /// Writes a set of symbols between commas, with runs of letters or digits as `a-z`. All of them

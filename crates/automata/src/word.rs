@@ -52,6 +52,12 @@ impl Words {
         Self::default()
     }
 
+    /// The words of `symbols` that end before each of `ends`, which ascend to their number.
+    #[cfg(feature = "traces")]
+    pub(crate) fn from_parts(symbols: Vec<Symbol>, ends: Vec<usize>) -> Self {
+        Self { symbols, ends }
+    }
+
     /// The number of words.
     #[inline]
     pub fn len(&self) -> usize {

@@ -26,10 +26,21 @@ pub struct Transducer<F, T> {
     run: F,
     outputs: Vec<T>,
     numbers: FxHashMap<T, Class>,
-    /// The tree of all runs: for a node and a symbol, the next node and the output. The root is 0.
-    steps: FxHashMap<(u32, Symbol), (u32, Class)>,
+    /// The tree of all runs: the first step stands for the start.
+    steps: Vec<Step>,
     queries: u64,
     symbols: u64,
+}
+
+/// A step of some runs. Its links are positions among the steps, where 0 is none.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    symbol: Symbol,
+    output: Class,
+    /// The first step that follows it.
+    next: u32,
+    /// Another step that follows the same one.
+    sibling: u32,
 }
 
 impl<T: Clone + Eq + Hash, F: FnMut(&[Symbol]) -> Vec<T>> Transducer<F, T> {
@@ -39,7 +50,7 @@ impl<T: Clone + Eq + Hash, F: FnMut(&[Symbol]) -> Vec<T>> Transducer<F, T> {
             run,
             outputs: Vec::new(),
             numbers: FxHashMap::default(),
-            steps: FxHashMap::default(),
+            steps: vec![Step::default()],
             queries: 0,
             symbols: 0,
         }
@@ -71,28 +82,34 @@ impl<T: Clone + Eq + Hash, F: FnMut(&[Symbol]) -> Vec<T>> Transducer<F, T> {
         self.symbols
     }
 
-    /// The outputs along `word`, as far as they are known.
-    fn known(&self, word: &[Symbol]) -> impl Iterator<Item = Class> {
-        word.iter().scan(0, |node, &symbol| {
-            let &(next, output) = self.steps.get(&(*node, symbol))?;
-            *node = next;
-            Some(output)
-        })
-    }
-
-    /// Runs the system on the `words` that are new. The longest go first, and may answer the others.
-    fn ask(&mut self, words: &Words) -> Result<(), ModelError> {
-        let mut order = Vec::from_iter(words.iter());
-        order.sort_by_key(|word| Reverse(word.len()));
-        for word in order {
-            if self.known(word).count() < word.len() {
-                self.record(word)?;
-            }
+    /// The step for `symbol` after the step `at`, if it was taken.
+    #[inline]
+    fn after(&self, at: usize, symbol: Symbol) -> Option<usize> {
+        let mut next = self.steps[at].next as usize;
+        while next != 0 && self.steps[next].symbol != symbol {
+            next = self.steps[next].sibling as usize;
         }
-        Ok(())
+        (next != 0).then_some(next)
     }
 
-    fn record(&mut self, word: &[Symbol]) -> Result<(), ModelError> {
+    /// The last step of each of `words`. Of the new ones the longest go first, and may answer others.
+    fn last_steps(&mut self, words: &Words) -> Result<Vec<usize>, ModelError> {
+        let mut order = Vec::from_iter(0..words.len());
+        order.sort_by_key(|&number| Reverse(words[number].len()));
+        let mut last_steps = vec![0; words.len()];
+        for number in order {
+            let word = &words[number];
+            last_steps[number] = match word.iter().try_fold(0, |at, &symbol| self.after(at, symbol))
+            {
+                Some(known) => known,
+                None => self.record(word)?,
+            };
+        }
+        Ok(last_steps)
+    }
+
+    /// Runs the system on `word`, and returns its last step.
+    fn record(&mut self, word: &[Symbol]) -> Result<usize, ModelError> {
         let outputs = (self.run)(word);
         self.queries += 1;
         self.symbols += word.len() as u64;
@@ -101,23 +118,31 @@ impl<T: Clone + Eq + Hash, F: FnMut(&[Symbol]) -> Vec<T>> Transducer<F, T> {
                 format!("the system gave {} outputs for {} symbols", outputs.len(), word.len());
             return Err(ModelError::BadOutput(cause));
         }
-        let mut node = 0;
+        let mut at = 0;
         for (position, (&symbol, output)) in (1..).zip(word.iter().zip(outputs)) {
-            let number = *self.numbers.entry(output).or_insert_with_key(|output| {
-                self.outputs.push(output.clone());
-                self.outputs.len() as Class - 1
-            });
-            let unused = self.steps.len() as u32 + 1;
-            let &mut (next, earlier) = self.steps.entry((node, symbol)).or_insert((unused, number));
-            if earlier != number {
-                return Err(ModelError::BadOutput(format!(
-                    "the system is not deterministic: its output for symbol {position} of a word \
-                     differs from that of an earlier run on the same symbols"
-                )));
-            }
-            node = next;
+            at = match self.after(at, symbol) {
+                Some(known) if self.outputs[self.steps[known].output as usize] == output => known,
+                Some(_) => {
+                    return Err(ModelError::BadOutput(format!(
+                        "the system is not deterministic: its output for symbol {position} of a \
+                         word differs from that of an earlier run on the same symbols"
+                    )));
+                }
+                None => self.add_step(at, symbol, output),
+            };
         }
-        Ok(())
+        Ok(at)
+    }
+
+    fn add_step(&mut self, before: usize, symbol: Symbol, output: T) -> usize {
+        let output = *self.numbers.entry(output).or_insert_with_key(|output| {
+            self.outputs.push(output.clone());
+            self.outputs.len() as Class - 1
+        });
+        let new = self.steps.len();
+        let sibling = std::mem::replace(&mut self.steps[before].next, new as u32);
+        self.steps.push(Step { symbol, output, next: 0, sibling });
+        new
     }
 }
 
@@ -125,12 +150,15 @@ impl<T: Clone + Eq + Hash, F: FnMut(&[Symbol]) -> Vec<T>> BlackBox for Transduce
     type Output = Class;
 
     fn answer(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
-        self.ask(words)?;
-        Ok(words.iter().map(|word| self.known(word).last().unwrap_or(0)).collect())
+        Ok(self.last_steps(words)?.into_iter().map(|last| self.steps[last].output).collect())
     }
 
     fn answer_prefixes(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
-        self.ask(words)?;
-        Ok(words.iter().flat_map(|word| self.known(word)).collect())
+        self.last_steps(words)?;
+        let step = |at: &mut usize, &symbol| {
+            *at = self.after(*at, symbol)?;
+            Some(self.steps[*at].output)
+        };
+        Ok(words.iter().flat_map(|word| word.iter().scan(0, step)).collect())
     }
 }

@@ -28,17 +28,30 @@ pub struct MealyTesting {
     sampler: Sampler,
     words_per_state: usize,
     middle: usize,
+    tests_prefixes: bool,
 }
 
 impl MealyTesting {
     /// The oracle for an alphabet of `symbols`.
     pub fn new(symbols: usize, seed: u64) -> Self {
-        Self { symbols, sampler: Sampler::new(symbols, seed), words_per_state: 100, middle: 10 }
+        Self {
+            symbols,
+            sampler: Sampler::new(symbols, seed),
+            words_per_state: 100,
+            middle: 10,
+            tests_prefixes: true,
+        }
     }
 
     /// Gives up on a hypothesis after `words` tests for each of its states; 100 by default.
     pub fn words_per_state(self, words: usize) -> Self {
         Self { words_per_state: words, ..self }
+    }
+
+    /// Whether each step of a test is checked, as by default, or only its last. That is for a model
+    /// which has to be asked about each prefix by itself.
+    pub fn prefixes(self, tests_prefixes: bool) -> Self {
+        Self { tests_prefixes, ..self }
     }
 
     /// Makes the middles about `length` symbols long; 10 by default.
@@ -66,17 +79,24 @@ impl<O: Label> Oracle<Mealy<O>> for MealyTesting {
         while left > 0 {
             let words =
                 self.sampler.mealy_tests(hypothesis, &accesses, batch.min(left), self.middle);
-            let mut outputs = &teacher.answer_prefixes(&words)?[..];
             let mut found = Vec::new();
-            for word in words.iter() {
-                let own = outputs.split_off(..word.len()).unwrap_or_default();
-                let wrong = hypothesis.outputs(word).zip(own).position(|(ours, own)| ours != *own);
-                let example = |at| Counterexample { word: word[..=at].to_vec(), output: own[at] };
-                found.extend(wrong.map(example));
+            if self.tests_prefixes {
+                let mut outputs = &teacher.answer_prefixes(&words)?[..];
+                for word in words.iter() {
+                    let own = outputs.split_off(..word.len()).unwrap_or_default();
+                    let wrong =
+                        hypothesis.outputs(word).zip(own).position(|(ours, own)| ours != *own);
+                    found.extend(wrong.map(|at| (&word[..=at], own[at])));
+                }
+            } else {
+                found.extend(words.iter().zip(teacher.answer(&words)?));
+                found.retain(|&(word, own)| hypothesis.run(word).is_some_and(|ours| ours != own));
             }
             if !found.is_empty() {
-                found.sort_by_key(|counterexample| counterexample.word.len());
-                return Ok(found);
+                found.sort_by_key(|(word, _)| word.len());
+                let example =
+                    |(word, output): (&[_], O)| Counterexample { word: word.to_vec(), output };
+                return Ok(found.into_iter().map(example).collect());
             }
             left = left.saturating_sub(batch);
             batch = (2 * batch).min(LARGEST_BATCH);

@@ -11,6 +11,7 @@ mod classes;
 mod error;
 mod extract;
 mod function;
+mod learn;
 mod model;
 mod page;
 mod prove;
@@ -31,6 +32,8 @@ mod native {
     use crate::error::{Error, UnknownMeaning};
     #[pymodule_export]
     use crate::extract::extract;
+    #[pymodule_export]
+    use crate::learn::learn;
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

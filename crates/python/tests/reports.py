@@ -75,6 +75,7 @@ REPORTS = {
     "language-wfa": command("extract", network("anbn-lm-lstm"), "--as=wfa", "--time=3"),
     "pdfa": command("extract", PROTOCOL, f"--vocabulary={PROTOCOL}/vocabulary.txt", "--as=pdfa"),
     "spa": command("extract", network("dyck3-lm-gru"), "--as=spa", "--time=20"),
+    "mealy": command("learn", FIXTURES / "traces/turnstile.tsv"),
     "counter": command("extract", network("shuffle-lstm")),
     "scorecard": command("extract", network("tomita4-gru"), "--as=scorecard", "--time=10"),
     "audit": command(

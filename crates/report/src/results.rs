@@ -21,7 +21,7 @@ pub(crate) fn extraction(extraction: &Extraction) -> Value {
         "caveat": caveat(extraction),
         "figures": extraction.figures(),
         "stop": extraction.stop.name(),
-        "reason": reason(&extraction.stop),
+        "reason": reason(extraction),
         "fidelity": (!extraction.has_one_class).then_some(extraction.fidelity),
         "measuredOn": extraction.measured_on,
         "queries": extraction.membership_queries,

@@ -4,6 +4,7 @@ use autex_automata::{Automaton, Machine};
 use autex_search::config::DriverConfig;
 use autex_search::counter::CounterDetails;
 use autex_search::probabilistic::TraceLosses;
+use autex_search::traces::TraceCounts;
 use autex_search::weighted::WeightedDetails;
 use autex_search::{Extraction, Stop};
 
@@ -16,6 +17,9 @@ pub fn answer(extraction: &Extraction) -> String {
             extraction.measured_on,
             percent(extraction.fidelity)
         );
+    }
+    if let Some(text) = extraction.traces.and_then(|counts| of_labels(extraction, counts, &share)) {
+        return text;
     }
     let first_line =
         extraction.details::<CounterDetails>().and_then(|found| found.text.lines().next());
@@ -49,7 +53,7 @@ pub fn answer(extraction: &Extraction) -> String {
 pub fn caveat(extraction: &Extraction) -> Option<String> {
     let config = DriverConfig::default();
     let automaton = &extraction.automaton;
-    extraction.balanced_fidelity?;
+    extraction.balanced_fidelity.filter(|_| extraction.traces.is_none())?;
     let readable = match automaton.machine() {
         Machine::Scorecard(_) => config.readable_terms,
         _ => config.readable_states,
@@ -70,6 +74,24 @@ pub fn caveat(extraction: &Extraction) -> Option<String> {
     })
 }
 
+/// What is to be said of a result whose traces had labels, where `share` is that of the held-out ones.
+fn of_labels(extraction: &Extraction, counts: TraceCounts, share: &str) -> Option<String> {
+    let TraceCounts { traces, disagreements, is_refitted, .. } = counts;
+    let share = match extraction.automaton.machine() {
+        Machine::Mealy(_) => share.replacen(" of ", " of the outputs in ", 1),
+        _ => share.replacen(" of ", " of the labels of ", 1),
+    };
+    let held_out = match is_refitted {
+        true => format!("The search got {share}, before it learned from those too."),
+        false => format!("It gives {share}."),
+    };
+    let all = match disagreements? {
+        0 => format!("It agrees with all {traces} traces."),
+        count => format!("It disagrees with {count} of all {traces} traces."),
+    };
+    Some(format!("{held_out} {all}\nA constant scores {}.", percent(extraction.constant_fidelity)))
+}
+
 /// The regular expression of a small DFA, if it fits a line or two.
 pub fn short_regex(automaton: &Automaton) -> Option<String> {
     const MOST_STATES: usize = 40;
@@ -83,9 +105,10 @@ pub fn percent(share: f64) -> String {
     if share >= 1.0 { "100%".into() } else { format!("{:.2}%", (100.0 * share).min(99.99)) }
 }
 
-/// Why a search that ended with `stop` did, as a clause.
-pub fn reason(stop: &Stop) -> &'static str {
-    match stop {
+/// Why the search for `extraction` ended, as a clause.
+pub fn reason(extraction: &Extraction) -> &'static str {
+    match extraction.stop {
+        Stop::Stable if extraction.traces.is_some() => "no shorter description was found",
         Stop::Converged => "the search found no further counterexample",
         Stop::Stable => "further counterexamples no longer changed the result",
         Stop::Stalled => "the learner could use none of the last counterexamples",

@@ -61,6 +61,9 @@ pub enum ExtractError {
         "this language model never ends a word, so its words have no probabilities; give `kind=\"dfa\"`"
     )]
     NoEnd,
+    /// Traces do not suit the kind, or have nothing to learn from.
+    #[error("{0}")]
+    Traces(String),
     /// The time ran out before any automaton could be measured.
     #[error("no result: the time ran out before an automaton could be measured; raise `time`")]
     Unmeasured,

@@ -135,7 +135,7 @@ impl<'e> Extractor<'e> {
             let has_method = job.options.learner.is_some() || !job.options.oracles.is_empty();
             let of_kind = |test: &Words, job: &mut Job<'_>| match kind {
                 Kind::Auto => auto::extract(&kinds, test, job),
-                Kind::Dfa | Kind::Moore => search(Finite::new(kind, job)?, test, job),
+                Kind::Dfa | Kind::Moore | Kind::Mealy => search(Finite::new(kind, job)?, test, job),
                 Kind::Wfa if has_method => search(Published::new(job)?, test, job),
                 Kind::Wfa => search(Weighted::new(job)?, test, job),
                 Kind::Pdfa => search(Probabilistic::new(job)?, test, job),

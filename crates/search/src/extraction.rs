@@ -14,6 +14,7 @@ use crate::exceptions::Exception;
 use crate::front::SizePoint;
 use crate::journal::Round;
 use crate::measurement::{LengthPoint, Measurement};
+use crate::traces::TraceCounts;
 
 /// An automaton, and how far it can be trusted.
 #[derive(Clone, Debug)]
@@ -46,6 +47,8 @@ pub struct Extraction {
     pub(crate) given_words: Option<Arc<Words>>,
     /// The kinds that were compared, if more than one was.
     pub kinds_tried: Option<KindsTried>,
+    /// The traces that it was learned from, if it had no model.
+    pub traces: Option<TraceCounts>,
     /// The threshold that was chosen for a language model that had none.
     pub chosen_threshold: Option<f64>,
     /// Short words, confirmed on the model, on which the automaton differs from it.
@@ -188,6 +191,11 @@ impl Extraction {
         }
         if let Some(tried) = &self.kinds_tried {
             entries.push(("kinds_tried", tried.fidelities.iter().copied().collect()));
+        }
+        if let Some(TraceCounts { traces, disagreements, is_refitted }) = self.traces {
+            entries.push(("traces", traces.into()));
+            entries.extend(disagreements.map(|count| ("disagreements", count.into())));
+            entries.push(("refitted", is_refitted.into()));
         }
         entries.extend(self.chosen_threshold.map(|threshold| ("threshold", json!(threshold))));
         object(entries)

@@ -63,6 +63,7 @@ pub mod probabilistic;
 pub mod procedural;
 mod readable;
 mod split;
+pub mod traces;
 pub mod weighted;
 
 pub use autex_automata as automata;
@@ -82,6 +83,7 @@ pub use kind::{Proposer, Search, Status};
 pub use measurement::LengthPoint;
 pub use names::{Heuristic, Kind, LearnerKind, OracleKind, UnknownName};
 pub use options::ExtractOptions;
+pub use traces::{learn, learn_with_progress};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

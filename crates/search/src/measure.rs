@@ -114,6 +114,7 @@ pub(crate) fn measure<K: MachineKind>(
         given_words: None,
         details: study.details,
         kinds_tried: None,
+        traces: None,
         chosen_threshold: None,
         exceptions: study.exceptions,
         curve: search.front.points(),

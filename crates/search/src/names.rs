@@ -57,6 +57,8 @@ named! {
         Dfa = "dfa",
         /// A Moore machine.
         Moore = "moore",
+        /// A Mealy machine, for a model whose class is its output for the last symbol.
+        Mealy = "mealy",
         /// A weighted automaton: the default for a regressor.
         Wfa = "wfa",
         /// A probabilistic deterministic automaton, of a language model or of traces.
@@ -162,7 +164,7 @@ impl OracleKind {
     pub(crate) fn suits(self, kind: Kind) -> bool {
         match self {
             Self::Regression | Self::BreadthFirst => kind == Kind::Wfa,
-            _ => matches!(kind, Kind::Dfa | Kind::Moore),
+            _ => matches!(kind, Kind::Dfa | Kind::Moore | Kind::Mealy),
         }
     }
 }

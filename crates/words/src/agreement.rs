@@ -3,7 +3,7 @@
 use autex_automata::counter::CounterAutomaton;
 use autex_automata::scorecard::Scorecard;
 use autex_automata::spa::Spa;
-use autex_automata::{Automaton, Class, Moore, Output, State, Symbol};
+use autex_automata::{Automaton, Class, Mealy, Moore, Output, State, Symbol};
 
 /// A machine that puts words in classes. One that accepts a word gives it class 1.
 pub trait ClassMachine {
@@ -29,6 +29,17 @@ impl ClassMachine for Moore {
             state = self.next(state, symbol);
             self.output(state)
         })
+    }
+}
+
+/// A word's class is the output for its last symbol. The empty word has class 0.
+impl ClassMachine for Mealy {
+    fn class_of(&self, word: &[Symbol]) -> Class {
+        self.run(word).unwrap_or(0)
+    }
+
+    fn classes_along(&self, word: &[Symbol]) -> impl Iterator<Item = Class> {
+        self.outputs(word)
     }
 }
 

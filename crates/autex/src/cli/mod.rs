@@ -8,6 +8,7 @@ mod extract;
 mod flags;
 mod inputs;
 mod inspect;
+mod learn;
 mod model_args;
 mod output;
 mod prove;
@@ -46,6 +47,7 @@ Examples:
   autex extract net.pt --alphabet 01 -o net.dot    what has the network learned?
   autex audit net.pt --alphabet 01 --regex '1*'    where is it wrong?
   autex prove net.pt --alphabet 01 --regex '1*'    is it right at every length?
+  autex learn log.csv -o log.svg                   what do these traces follow?
 
 Exit status:
   0 done; 1 violations found, or the automata differ; 2 bad input or usage;
@@ -55,6 +57,8 @@ Exit status:
 enum Command {
     /// Learn the automaton that a network follows
     Extract(extract::Args),
+    /// Learn an automaton from traces: labelled words, or a log of events
+    Learn(learn::Args),
     /// Find words on which a network breaks a regular expression or an automaton
     Audit(audit::Args),
     /// Prove that a recurrent network follows an automaton on words of every length
@@ -113,6 +117,7 @@ fn report(failure: Failure) -> Status {
 fn dispatch(command: Command, session: &Session) -> Result<Status, Failure> {
     match command {
         Command::Extract(args) => extract::run(args, session),
+        Command::Learn(args) => learn::run(args, session),
         Command::Audit(args) => audit::run(args, session),
         Command::Prove(args) => prove::run(args, session),
         Command::Inspect(args) => inspect::run(args, session),

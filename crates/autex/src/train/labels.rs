@@ -1,12 +1,9 @@
 //! What the labels of a file mean.
 
-use std::collections::BTreeSet;
-
 use autex_automata::{Class, Words};
-use rustc_hash::FxHashMap;
 
-use super::rows::Rows;
 use super::{Examples, TrainError, fault_at};
+use crate::Traces;
 use crate::model::Task;
 
 /// A label for each row.
@@ -22,19 +19,16 @@ pub(super) enum Labels {
 }
 
 impl Labels {
-    pub(super) fn read(rows: &Rows, task: Option<Task>) -> Result<Self, TrainError> {
-        let labels = || rows.rows.iter().map(|row| row.label.as_str());
-        let task = task.unwrap_or_else(|| likely_task(labels()));
+    pub(super) fn read(traces: &Traces, task: Option<Task>) -> Result<Self, TrainError> {
+        let task = task.unwrap_or_else(|| likely_task(texts(traces)));
         let labels = match task {
             Task::LanguageModel => return Ok(Self::None),
-            Task::Regressor => return each(rows, "a finite number", number).map(Self::Values),
-            Task::Acceptor => Self::Verdicts(each(rows, "1 or 0", verdict)?),
-            Task::Classifier => {
-                let names = in_order(labels().collect());
-                let class: FxHashMap<_, _> = names.iter().copied().zip(0..).collect();
-                let classes = labels().map(|label| class[label]).collect();
-                Self::Classes { classes, names: names.into_iter().map(Into::into).collect() }
-            }
+            Task::Regressor => return each(traces, "a finite number", number).map(Self::Values),
+            Task::Acceptor => Self::Verdicts(each(traces, "1 or 0", Traces::verdict)?),
+            Task::Classifier => Self::Classes {
+                classes: classes(traces).to_vec(),
+                names: traces.classes().to_vec(),
+            },
             _ => return Err(TrainError::Input(format!("the task {task} cannot be trained"))),
         };
         let fault = match &labels {
@@ -82,7 +76,8 @@ const ONE_LABEL: &str =
 /// One stray label must not turn a column of verdicts or of fractions into classes.
 fn likely_task<'t>(mut labels: impl Iterator<Item = &'t str> + Clone) -> Task {
     let has = |value| labels.clone().any(|label| number(label) == Some(value));
-    let others = Vec::from_iter(labels.clone().filter(|label| verdict(label).is_none()).take(2));
+    let others =
+        Vec::from_iter(labels.clone().filter(|label| Traces::verdict(label).is_none()).take(2));
     let has_only_verdicts = match others[..] {
         [] => true,
         [stray] => number(stray).is_none(),
@@ -96,33 +91,27 @@ fn likely_task<'t>(mut labels: impl Iterator<Item = &'t str> + Clone) -> Task {
     if labels.any(is_fraction) { Task::Regressor } else { Task::Classifier }
 }
 
-fn each<T>(rows: &Rows, wanted: &str, read: fn(&str) -> Option<T>) -> Result<Vec<T>, TrainError> {
-    let rows = rows.rows.iter();
-    rows.map(|row| {
-        let fault =
-            || format!("the label {:?} is not {wanted}; mend it, or give `task`", row.label);
-        read(&row.label).ok_or_else(|| fault_at(row.line, fault()))
-    })
-    .collect()
+fn classes(traces: &Traces) -> &[Class] {
+    if let crate::Labels::Words(classes) = traces.labels() { classes } else { &[] }
+}
+
+/// The label of each word.
+fn texts(traces: &Traces) -> impl Iterator<Item = &str> + Clone {
+    classes(traces).iter().map(|&class| traces.classes()[class as usize].as_str())
+}
+
+fn each<T>(
+    traces: &Traces,
+    wanted: &str,
+    read: fn(&str) -> Option<T>,
+) -> Result<Vec<T>, TrainError> {
+    let read = |(label, &line): (&str, &usize)| {
+        let fault = || format!("the label {label:?} is not {wanted}; mend it, or give `task`");
+        read(label).ok_or_else(|| fault_at(line, fault()))
+    };
+    texts(traces).zip(traces.lines()).map(read).collect()
 }
 
 fn number(label: &str) -> Option<f64> {
     label.parse().ok().filter(|value: &f64| value.is_finite())
-}
-
-pub(super) fn verdict(label: &str) -> Option<bool> {
-    match (label.to_ascii_lowercase().as_str(), number(label)) {
-        ("true" | "yes" | "accept" | "+", _) | (_, Some(1.0)) => Some(true),
-        ("false" | "no" | "reject" | "-", _) | (_, Some(0.0 | -1.0)) => Some(false),
-        _ => None,
-    }
-}
-
-/// By value if all are numbers, and otherwise as text.
-pub(super) fn in_order(names: BTreeSet<&str>) -> Vec<&str> {
-    let mut names = Vec::from_iter(names);
-    if names.iter().all(|name| name.parse::<i64>().is_ok()) {
-        names.sort_by_key(|name| name.parse::<i64>().ok());
-    }
-    names
 }

@@ -15,7 +15,6 @@
 //! ```
 
 mod labels;
-mod rows;
 
 use std::path::Path;
 
@@ -30,9 +29,8 @@ use rand_pcg::Pcg64Mcg;
 
 use crate::files::{FileError, read_text};
 use crate::model::Task;
-use crate::{Automaton, Machine};
+use crate::{Automaton, Labelling, Machine, TraceOptions, Traces};
 use labels::Labels;
-use rows::Rows;
 
 /// A file with fewer words keeps none of them for validation.
 const FEWEST_TO_SPLIT: usize = 100;
@@ -136,10 +134,28 @@ impl TrainingSet {
         task: Option<Task>,
         seed: u64,
     ) -> Result<Self, TrainError> {
-        let rows = Rows::read(text, task != Some(Task::LanguageModel))?;
-        let labels = Labels::read(&rows, task)?;
-        let alphabet = alphabet.map_or_else(|| rows.alphabet(), Ok)?;
-        let words = rows.words(&alphabet)?;
+        let mut options = TraceOptions::default();
+        options.alphabet = alphabet;
+        let has_labels = task != Some(Task::LanguageModel);
+        options.labelling = Some(if has_labels { Labelling::Words } else { Labelling::Ignored });
+        let traces = Traces::parse(text, &options).map_err(|error| {
+            let advice = "; words alone train `task=\"language-model\"`";
+            let is_unlabelled = !text.contains(['\t', ',', ';']) && !text.trim().is_empty();
+            TrainError::Input(format!(
+                "{error}{}",
+                if has_labels && is_unlabelled { advice } else { "" }
+            ))
+        })?;
+        let labels = Labels::read(&traces, task)?;
+        let alphabet = traces.alphabet().clone();
+        let words = traces.words();
+        let most = Examples::MAX_LENGTH;
+        if let Some(at) = words.iter().position(|word| word.len() > most) {
+            return Err(fault_at(
+                traces.lines()[at],
+                format!("the word has more than {most} symbols"),
+            ));
+        }
 
         let mut order: Vec<usize> = (0..words.len()).collect();
         order.shuffle(&mut Pcg64Mcg::seed_from_u64(seed));

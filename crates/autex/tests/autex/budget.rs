@@ -56,10 +56,11 @@ fn run(model: &mut Model, kind: Kind) -> Extraction {
     extract(model, &options).unwrap_or_else(|error| panic!("{kind}: {error}"))
 }
 
-const CASES: [(Kind, Task); 9] = [
+const CASES: [(Kind, Task); 10] = [
     (Kind::Scorecard, Task::Acceptor),
     (Kind::Auto, Task::Acceptor),
     (Kind::Dfa, Task::Acceptor),
+    (Kind::Mealy, Task::Acceptor),
     (Kind::Counter, Task::Acceptor),
     (Kind::Spa, Task::Acceptor),
     (Kind::Wfa, Task::Regressor),

@@ -23,6 +23,8 @@ mod faults;
 mod finite;
 mod grammars;
 mod home;
+mod learn;
+mod mealy;
 mod model;
 mod other_tools;
 mod pictures;

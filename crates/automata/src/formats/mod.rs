@@ -25,11 +25,15 @@ pub mod json;
 mod mealy_dot;
 mod other_machines;
 mod text;
+#[cfg(feature = "traces")]
+mod traces;
 mod words;
 
 use std::fmt::{self, Display};
 
 pub use text::{MAX_TEXT_BYTES, decode, read_text};
+#[cfg(feature = "traces")]
+pub use traces::{Labelling, Labels, TraceOptions, Traces};
 pub use words::{read_labels, read_words};
 
 /// A file lists only the edges that it needs, so its tables can be far larger than it is.

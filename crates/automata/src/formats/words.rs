@@ -1,7 +1,7 @@
 //! Files of words: plain, Abbadingo, TAYSIR and FASTA.
 
 use super::{FormatError, fasta};
-use crate::{Alphabet, Words};
+use crate::{Alphabet, Word, Words};
 
 /// With fewer rows, plain words of numbers can have the shape of a counted file by chance.
 const ROWS_THAT_PROVE_A_SHAPE: usize = 4;
@@ -15,6 +15,7 @@ const ROWS_THAT_PROVE_A_SHAPE: usize = 4;
 /// - **TAYSIR:** the same header, then `length symbol…`. The last two symbols, which start and end
 ///   every word, are dropped unless the alphabet has them.
 /// - **FASTA:** a line that begins with `>`, then the lines of a word.
+/// - **An event log** in CSV, with the feature `traces`: a word for each case.
 ///
 /// ```
 /// use autex_automata::{Alphabet, formats::read_words};
@@ -28,6 +29,10 @@ const ROWS_THAT_PROVE_A_SHAPE: usize = 4;
 pub fn read_words(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError> {
     if fasta::is_in(text, alphabet) {
         return fasta::read(text, alphabet);
+    }
+    #[cfg(feature = "traces")]
+    if let Some(words) = super::traces::read_log(text, alphabet)? {
+        return Ok(words);
     }
     let Some(file) = Counted::new(text) else { return read_plain(text, alphabet) };
     let rows = file.rows().count();
@@ -69,18 +74,20 @@ pub fn read_labels(text: &str) -> Vec<Option<f32>> {
 }
 
 fn read_plain(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError> {
-    let spaces_separate = alphabet.symbol(" ").is_none();
     let read = |(line, row): (usize, &str)| {
-        let text = row.split('\t').next().unwrap_or_default();
-        let text = if spaces_separate { text.trim_matches(' ') } else { text };
-        let spaced = |error| alphabet.word(text.split_whitespace()).map_err(|_| error);
-        let word = alphabet.parse(text);
-        let word = if spaces_separate { word.or_else(spaced) } else { word };
-        word.map_err(|error| {
-            FormatError::at(line, format!("{error}{}", advice(line, text, alphabet)))
-        })
+        read_word(line, row.split('\t').next().unwrap_or_default(), alphabet)
     };
     (1..).zip(text.lines()).map(read).collect()
+}
+
+/// The word that is the `text` of `line`.
+pub(super) fn read_word(line: usize, text: &str, alphabet: &Alphabet) -> Result<Word, FormatError> {
+    let spaces_separate = alphabet.symbol(" ").is_none();
+    let text = if spaces_separate { text.trim_matches(' ') } else { text };
+    let spaced = |error| alphabet.word(text.split_whitespace()).map_err(|_| error);
+    let word = alphabet.parse(text);
+    let word = if spaces_separate { word.or_else(spaced) } else { word };
+    word.map_err(|error| FormatError::at(line, format!("{error}{}", advice(line, text, alphabet))))
 }
 
 /// The way out, if a line that is no word has one of the usual causes.
@@ -96,14 +103,14 @@ fn advice(line: usize, text: &str, alphabet: &Alphabet) -> &'static str {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Dialect {
+pub(super) enum Dialect {
     Abbadingo,
     Taysir,
 }
 
 impl Dialect {
     /// The symbols of `row`, if it has as many as it says.
-    fn symbols(self, row: &str, has_attributes: bool) -> Option<Vec<&str>> {
+    pub(super) fn symbols(self, row: &str, has_attributes: bool) -> Option<Vec<&str>> {
         let fields = row.split_whitespace().skip(usize::from(self == Self::Abbadingo));
         let mut fields = fields.map(|field| if has_attributes { bare(field) } else { field });
         let length: usize = fields.next()?.parse().ok()?;
@@ -111,21 +118,21 @@ impl Dialect {
     }
 }
 
-fn bare(field: &str) -> &str {
+pub(super) fn bare(field: &str) -> &str {
     field.split([':', '/']).next().unwrap_or(field)
 }
 
 /// A file whose header counts its words and symbols.
-struct Counted<'a> {
+pub(super) struct Counted<'a> {
     text: &'a str,
     header: &'a str,
-    words: usize,
+    pub(super) words: usize,
     symbols: usize,
-    has_attributes: bool,
+    pub(super) has_attributes: bool,
 }
 
 impl<'a> Counted<'a> {
-    fn new(text: &'a str) -> Option<Self> {
+    pub(super) fn new(text: &'a str) -> Option<Self> {
         let header = text.lines().find(|row| !row.trim().is_empty())?.trim();
         // After a tab, a number is the label of a plain word.
         let (words, symbols) = header.split_once(' ')?;
@@ -138,7 +145,7 @@ impl<'a> Counted<'a> {
         })
     }
 
-    fn rows(&self) -> impl Iterator<Item = (usize, &'a str)> {
+    pub(super) fn rows(&self) -> impl Iterator<Item = (usize, &'a str)> {
         (1..).zip(self.text.lines()).filter(|(_, row)| !row.trim().is_empty()).skip(1)
     }
 

@@ -16,6 +16,8 @@ mod scorecard;
 mod sequences;
 mod spa;
 mod spa_formats;
+#[cfg(feature = "traces")]
+mod traces;
 mod wfa;
 
 use std::fmt::{Debug, Display};

@@ -11,6 +11,8 @@ const HOPELESS_BITS: f64 = 12.0;
 /// A merge is refused if in the end so many bits speak against it. A blue node is more often a known
 /// state than a new one.
 const REFUSING_BITS: f64 = 6.0;
+/// With so many bits, a merge waits for no better one. That saves most trials where words abound.
+const DECISIVE_BITS: f64 = 100.0;
 
 /// The labels on one edge, as Boyer and Moore's vote keeps them: a class that has a majority leads.
 #[derive(Clone, Copy, Debug, Default)]
@@ -112,6 +114,10 @@ impl Evidence<Votes> for Labels {
             bits > -HOPELESS_BITS
         });
         (bits > -REFUSING_BITS).then_some(bits)
+    }
+
+    fn decisive(&self) -> f64 {
+        DECISIVE_BITS
     }
 }
 

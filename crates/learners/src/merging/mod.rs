@@ -37,12 +37,17 @@ pub trait Evidence<T> {
     /// pair that gets `None` is not asked about again. `tree` must be left as it is, as
     /// [`PrefixTree::trial`] leaves it.
     fn score(&mut self, tree: &mut PrefixTree<T>, red: State, blue: Node) -> Option<f64>;
+
+    /// A merge with this score is made at once, whatever lighter nodes may have.
+    fn decisive(&self) -> f64 {
+        f64::INFINITY
+    }
 }
 
 /// The red-blue loop. See the [module's example](self).
 #[derive(Clone, Debug)]
 pub struct StateMerging {
-    /// So many blue nodes, those with the most words, compete for each step; 16 by default.
+    /// So many blue nodes, those with the most words, compete for each step; 256 by default.
     pub window: usize,
     /// The loop ends where it would need more red states. By default there is no limit.
     pub max_states: usize,
@@ -52,7 +57,7 @@ pub struct StateMerging {
 
 impl Default for StateMerging {
     fn default() -> Self {
-        Self { window: 16, max_states: usize::MAX, deadline: Deadline::default() }
+        Self { window: 256, max_states: usize::MAX, deadline: Deadline::default() }
     }
 }
 
@@ -99,6 +104,9 @@ impl StateMerging {
                 });
                 if blue.candidates.is_empty() {
                     isolated = Some(at);
+                    break;
+                }
+                if best.is_some_and(|(most, ..)| most >= evidence.decisive()) {
                     break;
                 }
             }

@@ -12,6 +12,7 @@ from ._explanation import Explanation, RuleSet, rules
 from ._extraction import Disagreement, Extraction, extract
 from ._function import ModelWarning
 from ._inspection import Inspection, inspect
+from ._learning import learn
 from ._native import VERSION, Error
 from ._proof import CertificateCheck, Proof, check_certificate, prove
 from ._storage import load
@@ -41,6 +42,7 @@ __all__ = [
     "check_certificate",
     "extract",
     "inspect",
+    "learn",
     "load",
     "prove",
     "rules",

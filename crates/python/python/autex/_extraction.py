@@ -22,7 +22,7 @@ EXCEPTIONS_SHOWN = 3
 
 
 class Disagreement(NamedTuple):
-    """A word on which an automaton differs from its network."""
+    """A word on which an automaton differs from its network, or from the word's label."""
 
     word: str
     network: Output
@@ -44,6 +44,7 @@ class Extraction(Reported):
     #: What the model's owner should know.
     notes: list[str]
     #: What `autex inspect --json` prints of the model. `has_states` is false for a black box.
+    #: Traces have no model, and leave it empty.
     model: dict[str, Any]
     #: All that `autex extract --json` prints.
     details: dict[str, Any]
@@ -56,12 +57,13 @@ class Extraction(Reported):
             self.automaton.save(path, f"It comes from a run in Python, with {self._lines()[1]}.")
 
     def to_aalpy(self) -> Any:
-        """The automaton as AALpy's `Dfa` or `MooreMachine`."""
+        """The automaton as AALpy's `Dfa`, `MooreMachine` or `MealyMachine`."""
         return self.automaton.to_aalpy()
 
     def _lines(self) -> list[str]:
+        source = "network" if self.model else "label"
         exceptions = [
-            f"exception {word!r:.80}: the network {verb(network)}, the automaton {verb(ours)}"
+            f"exception {word!r:.80}: the {source} {verb(network)}, the automaton {verb(ours)}"
             for word, network, ours in self.exceptions[:EXCEPTIONS_SHOWN]
         ]
         trust = f"no word of a second class was found; {self.stop}"
@@ -85,7 +87,7 @@ def extract(
     model: Model,
     alphabet: Alphabet | None = None,
     *,
-    kind: Literal["auto", "dfa", "moore", "wfa", "pdfa", "spa", "counter", "scorecard"]
+    kind: Literal["auto", "dfa", "moore", "mealy", "wfa", "pdfa", "spa", "counter", "scorecard"]
     | None = None,
     hints: Iterable[Word] = (),
     words: Iterable[Word] = (),
@@ -162,11 +164,12 @@ def extract(
     }
     subject = Subject.open(model, alphabet, options)
     found, interruption = _native.extract(subject, settings)
-    return finished(None if found is None else _extraction(subject, *found), interruption)
+    best = None if found is None else extraction_of(subject.description(), *found)
+    return finished(best, interruption)
 
 
-def _extraction(
-    subject: Subject, automaton: _native.Automaton, figures: str, page: _native.Page
+def extraction_of(
+    model: dict[str, Any], automaton: _native.Automaton, figures: str, page: _native.Page
 ) -> Extraction:
     details = json.loads(figures)
     return Extraction(
@@ -179,6 +182,6 @@ def _extraction(
             Disagreement(it["word"], it["network"], it["automaton"]) for it in details["exceptions"]
         ],
         notes=details["notes"],
-        model=subject.description(),
+        model=model,
         details=details,
     )

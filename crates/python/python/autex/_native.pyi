@@ -20,6 +20,7 @@ __all__ = [
     "explain",
     "extract",
     "holds_rules",
+    "learn",
     "main",
     "prove",
     "write_atomically",
@@ -95,6 +96,9 @@ class RuleSet:
     def save(self, path: _Path, entities: Mapping[str, str]) -> None: ...
 
 def extract(subject: Subject, options: dict[str, Any]) -> _Outcome[tuple[Automaton, str, Page]]: ...
+def learn(
+    source: dict[str, Any], given: dict[str, Any]
+) -> _Outcome[tuple[Automaton, str, Page]]: ...
 def audit(
     subject: Subject,
     specification: Automaton | None,

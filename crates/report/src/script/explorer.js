@@ -7,9 +7,9 @@ const LONGEST_SPELLED = 200;
 class Explorer {
   #events = new EventTarget();
 
-  /** `role` is what the page calls the automaton, and `findings` are words with the network's output. */
-  constructor({ alphabet, spellings, automaton, hidden, result }, role, findings) {
-    Object.assign(this, { role, findings, question: result, result: automaton, isColoured: hidden !== null });
+  /** `role` is what the page calls the automaton, and `findings` are words with the output of their `source`. */
+  constructor({ alphabet, spellings, automaton, hidden, result }, role, findings, source = "network") {
+    Object.assign(this, { role, findings, source, question: result, result: automaton, isColoured: hidden !== null });
     this.spelling = new Spelling(alphabet, spellings ?? alphabet);
     // A scorecard has no picture, and so no position in it.
     this.stage = automaton.terms ? null : new Stage(this.spelling, (place) => this.goTo(place));
@@ -107,7 +107,7 @@ function wordBar(explorer) {
     }
     input.setAttribute("aria-invalid", false);
     if (unknown !== undefined) refuse("unknown symbol ", html("b", {}, visible(unknown)));
-    else fill(outcome, verdict(view === explorer.result ? explorer.role : "hypothesis", steps.at(-1).output), finding && verdict("network", finding.network),
+    else fill(outcome, verdict(view === explorer.result ? explorer.role : "hypothesis", steps.at(-1).output), finding && verdict(explorer.source, finding.network),
       uncovered(explorer.question, symbols, steps.at(-1).output));
   });
   const copy = copyButton("Copy the word", () => spelling.join(explorer.symbols));

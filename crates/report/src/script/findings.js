@@ -12,7 +12,7 @@ function findingsList(explorer, { title, caption, groups }) {
   const item = (finding) => {
     const button = html("button", { class: "finding", onclick: () => choose(finding) },
       html("code", {}, finding.word.short),
-      html("span", { class: "caption" }, `network ${verb(finding.network)}, ${explorer.role} ${verb(finding.ours)}`,
+      html("span", { class: "caption" }, `${explorer.source} ${verb(finding.network)}, ${explorer.role} ${verb(finding.ours)}`,
         finding.leavesAt && finding.leavesAt < finding.word.symbols.length ? `; first wrong after ${counted(finding.leavesAt, "symbol")}` : ""));
     buttons.set(finding, button);
     return html("li", {}, button);

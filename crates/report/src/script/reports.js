@@ -26,10 +26,11 @@ const REPORTS = {
 
   extraction(data) {
     const { result, automaton, hypotheses } = data;
-    const explorer = new Explorer(data, "automaton", result.exceptions);
+    const { traces } = result.figures;
+    const explorer = new Explorer(data, "automaton", result.exceptions, traces ? "label" : "network");
     const stepper = hypotheses.length > 0 && hypothesisStepper(explorer, hypotheses, result.growth.length);
     const list = result.exceptions.length > 0 && findingsList(explorer, {
-      title: "Exceptions", caption: "Words on which the network differs.", groups: [{ findings: result.exceptions }],
+      title: "Exceptions", caption: `Words on which the ${explorer.source} differs.`, groups: [{ findings: result.exceptions }],
     });
     return {
       heading: `${automaton.noun} with ${counted(automaton.states, automaton.unit)}`,
@@ -37,7 +38,7 @@ const REPORTS = {
       tiles: [
         fidelityTiles(result),
         tile("Stopped", result.stop, result.reason),
-        tile("Words asked", grouped(result.queries), counted(result.steps, "network step")),
+        traces ? tile("Traces", grouped(traces), "were given") : tile("Words asked", grouped(result.queries), counted(result.steps, "network step")),
         tile("Time", duration(result.seconds), "without loading and writing"),
       ],
       explorer,

@@ -117,6 +117,11 @@ settings! {
     ProposersConfig {
         /// How many tests an oracle that the user chose may spend on one hypothesis.
         tests_per_named_oracle: usize = 10_000,
+        /// The W-method's tests for each transition of a Mealy machine. A protocol has states that
+        /// few words reach, and that differ on one long suffix.
+        mealy_tests: usize = 25,
+        /// The same, where the most faithful machine is wanted.
+        exhaustive_mealy_tests: usize = 200,
         /// From this size of alphabet on, a state for each last symbol is worth a try.
         min_symbols_for_pairs: usize = 12,
         /// The largest alphabet for which a state for each last symbol fits in memory.

@@ -7,6 +7,7 @@ mod finite;
 mod probabilistic;
 mod procedural;
 mod settings;
+mod traces;
 mod weighted;
 
 pub use self::additive::AdditiveConfig;
@@ -16,6 +17,7 @@ pub use self::finite::{ClimbConfig, FiniteConfig, OwnWordsConfig, ProposersConfi
 pub use self::probabilistic::ProbabilisticConfig;
 pub use self::procedural::{BracketsConfig, CoverageEpoch, ProceduralConfig};
 use self::settings::{Fault, Setting};
+pub use self::traces::TracesConfig;
 pub use self::weighted::{WeightedConfig, WeightedEpoch};
 use crate::names::Heuristic;
 
@@ -48,6 +50,8 @@ pub struct Config {
     pub procedural: ProceduralConfig,
     /// The search for scorecards.
     pub additive: AdditiveConfig,
+    /// Learning from labelled traces.
+    pub traces: TracesConfig,
     unused: Vec<Heuristic>,
 }
 
@@ -76,6 +80,7 @@ impl Config {
             &self.counter,
             &self.procedural,
             &self.additive,
+            &self.traces,
         ];
         groups.into_iter().find_map(|group| group.fault("config"))
     }

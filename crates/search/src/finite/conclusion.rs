@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::source::Origin;
 use super::state::Finite;
 use crate::job::Job;
-use crate::kind::Search;
+use crate::kind::{MachineKind, Search};
 
 /// The result of a search that ended with `stop`, if it is not the front's choice.
 pub(super) fn better_result(search: &Search<Finite>, stop: &Stop, job: &Job<'_>) -> Option<Moore> {
@@ -22,8 +22,9 @@ pub(super) fn better_result(search: &Search<Finite>, stop: &Stop, job: &Job<'_>)
         return None;
     }
     let exact = search.kind.learning.confirmed().filter(|exact| {
-        let saved = exact.states().saturating_sub(search.front.choice().states);
-        (saved as f64) < config.min_saving * exact.states() as f64
+        let states = search.kind.size(exact);
+        let saved = states.saturating_sub(search.front.choice().states);
+        (saved as f64) < config.min_saving * states as f64
     });
     let result = exact.unwrap_or(&search.front.choice().machine);
     without_glitch(result, search, job).or(exact).cloned()
@@ -41,7 +42,7 @@ fn best_guess<'s>(search: &'s Search<Finite>, job: &Job<'_>) -> &'s Moore {
     }
     let is_as_good = |last: &&Moore| {
         let score = search.score(last);
-        last.states() <= front.max_states()
+        search.kind.size(last) <= front.max_states()
             && score + front.noise_below_best(score) >= front.best().score
     };
     search.kind.learning.last.as_ref().filter(is_as_good).unwrap_or(&front.best().machine)

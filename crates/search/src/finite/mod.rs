@@ -13,7 +13,9 @@ mod source;
 mod state;
 
 use autex_automata::counter::CounterAutomaton;
-use autex_automata::{Class, Machine, ModelError, Moore, NamedMoore, Output, State, Words};
+use autex_automata::{
+    Class, Machine, Mealy, ModelError, Moore, NamedMealy, NamedMoore, Output, State, Words,
+};
 use autex_learners::{Oracle, Stop};
 use autex_oracles::Testing;
 use autex_words::{Sample, Sampler};
@@ -40,7 +42,7 @@ impl MachineKind for Finite {
     const IS_SKETCHED: bool = true;
 
     fn size(&self, machine: &Moore) -> usize {
-        machine.states()
+        if self.is_mealy { as_mealy(machine).states() } else { machine.states() }
     }
 
     fn own_words(
@@ -60,6 +62,7 @@ impl MachineKind for Finite {
 
     fn publish(&self, machine: &Moore) -> Result<Machine, ExtractError> {
         Ok(match self.is_moore {
+            _ if self.is_mealy => Machine::Mealy(NamedMealy::numbered(as_mealy(machine))),
             true => Machine::Moore(NamedMoore::numbered(machine.clone())),
             false => Machine::Dfa(machine.map(|class| class == 1)),
         })
@@ -67,6 +70,9 @@ impl MachineKind for Finite {
 
     /// The minimal machine, and the same without a start state for the empty word alone.
     fn forms(&self, machine: &Moore) -> Vec<Moore> {
+        if self.is_mealy {
+            return vec![as_mealy(machine).to_moore(self.weighting.empty_class)];
+        }
         let minimal = machine.minimise();
         let without_start =
             twin_of_start(&minimal).map(|twin| minimal.starting_at(twin).minimise());
@@ -235,6 +241,7 @@ impl MachineKind for Finite {
         let mut notes = Vec::new();
         if twin_of_start(result)
             .is_some_and(|twin| result.output(twin) != result.output(State::START))
+            && !kind.is_mealy
         {
             let note = "The start state is there for the empty word alone, on which many networks \
                         were never trained.";
@@ -264,6 +271,11 @@ fn first_size(search: &Search<Finite>, job: &Job<'_>) -> usize {
     } else {
         config.first_size
     }
+}
+
+/// The smallest Mealy machine that gives the class of `machine` after each symbol.
+fn as_mealy(machine: &Moore) -> Mealy {
+    Mealy::from_moore(machine).minimise()
 }
 
 /// The size of the training set that leaves nothing to learn for a machine of the most states

@@ -10,10 +10,11 @@ use crate::job::Job;
 use crate::names::{Kind, OracleKind};
 use crate::options::ExtractOptions;
 
-/// The kind of DFAs and Moore machines. Its machines are [`Moore`] machines, and a DFA accepts with
-/// class 1.
+/// The kind of DFAs, Moore and Mealy machines. Its machines are [`Moore`] machines: a DFA accepts with
+/// class 1, and a Mealy machine's class for a word is its last output.
 pub struct Finite {
     pub(super) is_moore: bool,
+    pub(super) is_mealy: bool,
     pub(super) symbols: usize,
     pub(super) source: WordSource,
     pub(super) weighting: Weighting,
@@ -71,7 +72,9 @@ impl Finite {
         let source = WordSource::new(job);
         let is_own = source.origin == Origin::Own;
         // The empty word is worth as much as any other length, unless the user's words lack it.
-        let counts_empty = !is_own || job.given.has_empty_word || options.is_exhaustive();
+        let is_mealy = kind == Kind::Mealy;
+        let counts_empty =
+            !is_mealy && (!is_own || job.given.has_empty_word || options.is_exhaustive());
         let lengths = options.max_length.min(ExtractOptions::default().max_length) + 1;
         let wants_accuracy = is_own && options.tolerated_share() == 0.0;
         let weighting = Weighting {
@@ -80,7 +83,8 @@ impl Finite {
             accuracy_share: if wants_accuracy { config.accuracy_share } else { 0.0 },
         };
         Ok(Self {
-            is_moore: kind == Kind::Moore,
+            is_moore: kind != Kind::Dfa,
+            is_mealy,
             symbols: job.model.symbols(),
             source,
             weighting,

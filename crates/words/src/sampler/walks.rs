@@ -54,7 +54,8 @@ impl Sampler {
     }
 
     /// As [`w_method`](Self::w_method) for a Mealy machine, where each test begins with a random one
-    /// of `accesses`.
+    /// of `accesses`. In its middle each target is as likely, since most of a protocol's symbols stay
+    /// where they are or end the session.
     pub fn mealy_tests<O: Label>(
         &mut self,
         machine: &Mealy<O>,
@@ -63,11 +64,16 @@ impl Sampler {
         middle: usize,
     ) -> Words {
         let rows = machine.by_rows();
+        let mut exits = Exits::new(&rows);
         let test = |_| {
-            let access = self.pick(accesses).unwrap_or_default();
-            let length = 1 + self.geometric(middle.saturating_sub(1));
-            let mut word = [access, &self.random_word(length..=length)].concat();
-            let reached = rows.walk(State::START, &word);
+            let mut word = self.pick(accesses).unwrap_or_default().to_vec();
+            let mut reached = rows.walk(State::START, &word);
+            for _ in 0..=self.geometric(middle.saturating_sub(1)) {
+                if let Some((target, symbol)) = self.exit(&mut exits, reached, true, |_| true) {
+                    word.push(symbol);
+                    reached = target;
+                }
+            }
             let other = State::new(self.below(machine.states()));
             let suffix = rows.separating_suffix(reached, other).unwrap_or_default();
             let [ours, theirs] =

@@ -14,14 +14,14 @@ use crate::{Extraction, HtmlReport, OutputFormat};
 const NAME: &str = "{}";
 
 /// For each network in order, its name and its paths.
-pub(super) struct Destinations {
+pub(in crate::cli) struct Destinations {
     subjects: Vec<String>,
     paths: Vec<Vec<PathBuf>>,
 }
 
 impl Destinations {
     /// Fails now if a file could not be written later.
-    pub(super) fn checked(
+    pub(in crate::cli) fn checked(
         outputs: &[PathBuf],
         networks: &[PathBuf],
         session: &Session,
@@ -46,19 +46,21 @@ impl Destinations {
     }
 
     /// Writes each file of network `number` that can be written, and gives their paths.
-    pub(super) fn save(
+    pub(in crate::cli) fn save(
         &self,
         number: usize,
         result: &Extraction,
-        model: &mut Model,
+        mut model: Option<&mut Model>,
         session: &Session,
     ) -> Result<&[PathBuf], FileError> {
         let save = |path: &PathBuf| match OutputFormat::of(path)? {
-            OutputFormat::Html => HtmlReport::of_extraction(result)
-                .named(&self.subjects[number])
-                .with_model(model)
-                .within(session.closing())
-                .save(path),
+            OutputFormat::Html => {
+                let mut report = HtmlReport::of_extraction(result).named(&self.subjects[number]);
+                if let Some(model) = model.as_deref_mut() {
+                    report = report.with_model(model);
+                }
+                report.within(session.closing()).save(path)
+            }
             _ => {
                 let origin = format!("It comes from {}. {}", self.subjects[number], answer(result));
                 result.automaton.save_with_origin(path, &origin)

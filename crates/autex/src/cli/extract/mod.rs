@@ -1,7 +1,7 @@
 //! `autex extract`
 
-mod destinations;
-mod summary;
+pub(super) mod destinations;
+pub(super) mod summary;
 mod sweep;
 mod transitions;
 
@@ -17,10 +17,11 @@ use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{counted, percent, print, print_json, spinner};
 use crate::cli::session::{Failure, Session, Status, one_of};
 use crate::cli::word_args::WordArgs;
-use crate::model::Model;
+use crate::files::{FileError, read_text};
+use crate::model::{Model, is_checkpoint};
 use crate::{
-    Config, ExtractOptions, Extraction, FileFormat, Heuristic, Kind, LearnerKind, OracleKind,
-    Progress,
+    Automaton, Config, ExtractError, ExtractOptions, Extraction, FileFormat, Heuristic, Kind,
+    LearnerKind, OracleKind, Progress, TraceOptions, Traces,
 };
 
 const EXAMPLES: &str = "\
@@ -99,12 +100,13 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         return sweep::run(&args, &destinations, session);
     }
     let network = args.networks.first().map(PathBuf::as_path);
-    let mut model = args.model.open(network, session)?;
+    let opened = args.model.open(network, session);
+    let mut model = opened.map_err(|error| network.and_then(pointer_to_learn).unwrap_or(error))?;
     let options = args.options(&model, session)?;
     let extraction = extract(&mut model, options, session.search(), None)?;
 
     // Neither the files nor the report may be lost because the other could not be written.
-    let saved = destinations.save(0, &extraction, &mut model, session);
+    let saved = destinations.save(0, &extraction, Some(&mut model), session);
     if prints_dot {
         print(extraction.automaton.to_text(FileFormat::Dot)?)?;
     } else if session.json {
@@ -114,7 +116,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<Status, Failure> {
         print_json(&json)?;
     } else {
         let written = saved.as_deref().unwrap_or_default();
-        print(summary::summary(&extraction, model.description(), written, session.verbose))?;
+        print(summary::summary(&extraction, Some(model.description()), written, session.verbose))?;
     }
     saved?;
     match extraction.stop {
@@ -148,13 +150,37 @@ impl Args {
     }
 }
 
+/// The way out, if what was given as a network is a file of traces.
+fn pointer_to_learn(path: &Path) -> Option<Failure> {
+    if !path.is_file() || is_checkpoint(path) || Automaton::load(path).is_ok() {
+        return None;
+    }
+    let text =
+        read_text(path).ok().filter(|text| !text.trim_start().starts_with(['{', '[', '<']))?;
+    Traces::parse(&text, &TraceOptions::default()).ok()?;
+    let cause = "this is text, and no network; if it holds traces, use `autex learn`";
+    Some(FileError::new(path, cause).into())
+}
+
 /// Extracts until `deadline`, and shows progress under the network's `name`.
 fn extract(
     model: &mut Model,
-    mut options: ExtractOptions,
+    options: ExtractOptions,
     deadline: Deadline,
     name: Option<&Path>,
 ) -> Result<Extraction, Failure> {
+    Ok(with_progress(options, deadline, name, |options, show| {
+        crate::extract_with_progress(model, options, show)
+    })?)
+}
+
+/// Runs `search` until `deadline`, and shows its progress under `name`.
+pub(super) fn with_progress(
+    mut options: ExtractOptions,
+    deadline: Deadline,
+    name: Option<&Path>,
+    search: impl FnOnce(&ExtractOptions, &dyn Fn(Progress)) -> Result<Extraction, ExtractError>,
+) -> Result<Extraction, ExtractError> {
     options.time = deadline.remaining().unwrap_or(std::time::Duration::MAX);
     options.deadline = deadline;
     let name = name.map_or_else(String::new, |name| format!("{}: ", name.display()));
@@ -167,7 +193,7 @@ fn extract(
             spinner.set_message(format!("{name}{states}{best}"));
         }
     };
-    let mut extraction = crate::extract_with_progress(model, &options, show)?;
+    let mut extraction = search(&options, &show)?;
     for note in &mut extraction.notes {
         *note = in_flags(&*note);
     }

@@ -15,9 +15,9 @@ use crate::{Automaton, Exception, Extraction, Round, Sketch};
 /// A longer list is cut, and left to `--json`.
 const ROWS_SHOWN: usize = 12;
 
-pub(super) fn summary(
+pub(in crate::cli) fn summary(
     extraction: &Extraction,
-    model: &Description,
+    model: Option<&Description>,
     written: &[PathBuf],
     is_verbose: bool,
 ) -> String {
@@ -35,8 +35,10 @@ pub(super) fn summary(
         let lines = fact.text.lines().map(|line| [line.to_owned()]);
         text += &section(&capitalised(fact.label), table(lines));
     }
-    let exceptions = extraction.exceptions.iter().map(|found| exception(automaton, found));
-    text += &section("Exceptions, where the network differs", list(exceptions.collect()));
+    let source = if model.is_some() { "network" } else { "label" };
+    let exceptions = extraction.exceptions.iter().map(|found| exception(automaton, source, found));
+    text +=
+        &section(&format!("Exceptions, where the {source} differs"), list(exceptions.collect()));
     text += &section("Details", table(overview(extraction, model, written)));
     if is_verbose {
         let rounds = extraction.rounds.iter().filter_map(|round| counterexample(automaton, round));
@@ -77,22 +79,30 @@ fn sketch(Sketch { automaton, fidelity, .. }: &Sketch, extraction: &Extraction) 
     )
 }
 
-fn overview(result: &Extraction, model: &Description, written: &[PathBuf]) -> Vec<[String; 2]> {
+fn overview(
+    result: &Extraction,
+    model: Option<&Description>,
+    written: &[PathBuf],
+) -> Vec<[String; 2]> {
     let row = |label: &str, text: String| [label.to_owned(), text];
-    let mut rows =
-        vec![row("stopped", format!("{}: {}", result.stop.name(), reason(&result.stop)))];
+    let mut rows = vec![row("stopped", format!("{}: {}", result.stop.name(), reason(result)))];
     let facts = result.facts().into_iter().filter(|fact| !fact.text.contains('\n'));
     // The answer has these.
     let facts =
         facts.filter(|fact| fact.label != "loss per symbol" && !fact.text.starts_with("c1 ="));
     rows.extend(facts.map(|fact| row(fact.label, fact.text)));
-    if result.chosen_threshold.is_none() {
-        rows.extend(model.decision.clone().map(|decision| row("network", decision)));
+    let time = seconds(result.elapsed);
+    if let Some(model) = model {
+        if result.chosen_threshold.is_none() {
+            rows.extend(model.decision.clone().map(|decision| row("network", decision)));
+        }
+        rows.push(row("reading", format!("rests on {}", model.basis)));
+        let words = counted(result.membership_queries, "word");
+        let steps = counted(result.network_steps, "network step");
+        rows.push(row("work", format!("{words} asked and {steps}, in {time}")));
     }
-    rows.push(row("reading", format!("rests on {}", model.basis)));
-    let words = counted(result.membership_queries, "word");
-    let steps = counted(result.network_steps, "network step");
-    rows.push(row("work", format!("{words} asked and {steps}, in {}", seconds(result.elapsed))));
+    let traces = result.traces.map(|counts| counted(counts.traces, "trace"));
+    rows.extend(traces.map(|traces| row("work", format!("{traces}, in {time}"))));
     rows.extend(written.iter().map(|path| row("written", path.display().to_string())));
     rows
 }
@@ -102,11 +112,11 @@ fn counterexample(automaton: &Automaton, round: &Round) -> Option<[String; 3]> {
     Some([seconds(round.elapsed), counted(round.states, "state"), word])
 }
 
-fn exception(automaton: &Automaton, exception: &Exception) -> [String; 2] {
+fn exception(automaton: &Automaton, source: &str, exception: &Exception) -> [String; 2] {
     let network = verdict(&exception.network);
     let ours = verdict(&exception.automaton);
     let word = quoted(automaton.alphabet(), &exception.word);
-    [format!("network {network}, automaton {ours}"), word]
+    [format!("{source} {network}, automaton {ours}"), word]
 }
 
 fn list<const COLUMNS: usize>(rows: Vec<[String; COLUMNS]>) -> String {

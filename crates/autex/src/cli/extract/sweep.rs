@@ -52,7 +52,7 @@ pub(super) fn run(args: &Args, files: &Destinations, session: &Session) -> Resul
                 last.as_mut().and_then(|last| difference(&mut model, last, &options, &share));
             let extraction =
                 extract(&mut model, options, share.clone(), Some(network)).map_err(named)?;
-            let saved = files.save(number, &extraction, &mut model, session);
+            let saved = files.save(number, &extraction, Some(&mut model), session);
             let stop = extraction.stop.clone();
             rows.push(Row::after(&rows, network, extraction, change));
             last = Some((network, model));

@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 
 use autex_automata::{Class, ModelError, Moore};
-use autex_learners::{LStar, Learner, Learning, Lookahead, MooreLearner, Round, Stop, Ttt};
+use autex_learners::{
+    LStar, LastOutput, Learner, Learning, Lookahead, MooreLearner, Round, Stop, Ttt,
+};
 use autex_oracles::{Combined, KnownWords};
 use autex_words::{Sample, Sampler};
 
@@ -11,8 +13,8 @@ use super::oracles::Oracles;
 use crate::finite::guidance::follow;
 use crate::finite::state::{ExactProgress, Finite};
 use crate::job::Job;
-use crate::kind::{Proposer, Search, Status};
-use crate::names::LearnerKind;
+use crate::kind::{MachineKind, Proposer, Search, Status};
+use crate::names::{Kind, LearnerKind};
 use crate::options::ExtractOptions;
 
 /// While the learner leads, it may ask this many queries in a turn for each symbol of training.
@@ -66,7 +68,7 @@ impl Proposer<Finite> for ExactLearning {
         follow(search, &last, has_converged, job)?;
         search.kind.clusters_lead = false;
 
-        let is_too_large = states > search.front().max_states();
+        let is_too_large = search.kind.size(&last) > search.front().max_states();
         if is_too_large && is_alone {
             return Err(Stop::MaxStates);
         }
@@ -81,8 +83,13 @@ impl ExactLearning {
         let has_room = model.length_limit() >= job.options.max_length + TAIL_LENGTH;
         let looks_ahead = model.is_costly() && model.answers_prefixes() && has_room && symbols > 0;
         let tail = Sampler::new(symbols, job.options.seed).random(1, TAIL_LENGTH..=TAIL_LENGTH);
+        let is_mealy = job.options.kind == Some(Kind::Mealy);
         Self {
             learner: match job.options.learner {
+                Some(LearnerKind::LStar) if is_mealy => {
+                    Box::new(LastOutput::new(LStar::mealy(symbols)))
+                }
+                _ if is_mealy => Box::new(LastOutput::new(Ttt::mealy(symbols))),
                 Some(LearnerKind::LStar) => Box::new(LStar::new(symbols)),
                 None if looks_ahead => Box::new(Lookahead::new(symbols, tail.symbols().to_vec())),
                 _ => Box::new(Ttt::new(symbols)),

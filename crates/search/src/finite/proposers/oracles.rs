@@ -2,13 +2,13 @@
 
 use autex_automata::{BlackBox, Class, ModelError, Moore, Symbol};
 use autex_learners::{Counterexample, Oracle, Teacher};
-use autex_oracles::{Abstraction, Combined, KnownWords, Novelty, Testing};
+use autex_oracles::{Abstraction, Combined, KnownWords, MealyTesting, Novelty, Testing};
 use autex_words::{Sample, Sampler};
 
 use crate::finite::source::{Origin, WordSource};
 use crate::finite::state::pumped_length;
 use crate::job::Job;
-use crate::names::{Heuristic, OracleKind};
+use crate::names::{Heuristic, Kind, OracleKind};
 
 /// How many words are made by pumping the hints.
 const DEEPENED_HINTS: usize = 200;
@@ -97,6 +97,15 @@ impl Oracles {
                     turns.with(Testing::random(symbols, 0..=length, seed).words(tests(length)))
                 }
                 OracleKind::Random => turns.with(training),
+                OracleKind::WMethod if options.kind == Some(Kind::Mealy) => {
+                    let per_state = symbols
+                        * match options.is_exhaustive() {
+                            true => options.config.finite.proposers.exhaustive_mealy_tests,
+                            false => options.config.finite.proposers.mealy_tests,
+                        };
+                    let oracle = MealyTesting::new(symbols, seed).words_per_state(per_state);
+                    turns.with(oracle.prefixes(job.model.answers_prefixes()))
+                }
                 OracleKind::WMethod => {
                     let oracle = Testing::w_method(symbols, seed).words(tests(W_METHOD_TEST_COST));
                     let oracle = oracle.prefixes(job.model.answers_prefixes());
