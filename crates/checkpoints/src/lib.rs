@@ -233,7 +233,12 @@ impl Checkpoint {
                 let fault = format!("has {} values, but shape {shape:?}", values.len());
                 return Err(LoadError::tensor(&name, fault));
             }
-            state_dict.tensors.push(Tensor { name, element: Element::F32, shape, values });
+            state_dict.tensors.push(Tensor {
+                name,
+                element: Element::F32,
+                shape,
+                values: values.into(),
+            });
         }
         let mut beside = Vec::new();
         let content = Content::StateDicts(vec![state_dict.tidied(&mut beside)?]);

@@ -51,7 +51,7 @@ pub(super) fn read(
         };
         allowance.spend_on(&info.shape)?;
         let values = element.decode(&data[info.data_offsets.0..info.data_offsets.1]);
-        tensors.push(Tensor { name, element, shape: info.shape.clone(), values });
+        tensors.push(Tensor { name, element, shape: info.shape.clone(), values: values.into() });
     }
     let elman = match metadata.get("activation").map(String::as_str) {
         Some("tanh") => Some(Cell::Tanh),

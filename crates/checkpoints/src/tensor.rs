@@ -1,9 +1,11 @@
 //! Named arrays of numbers, and their encodings.
 
+use std::sync::Arc;
+
 use half::{bf16, f16};
 
 use super::LoadError;
-use autex_neural::weights::Matrix;
+use autex_neural::weights::{Matrix, first_not_finite};
 
 /// How a file stores one number, in little-endian order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,13 +61,18 @@ pub(super) struct Tensor {
     pub(super) element: Element,
     pub(super) shape: Vec<usize>,
     /// As many as the product of the shape, with the last axis running fastest.
-    pub(super) values: Vec<f32>,
+    pub(super) values: Arc<Vec<f32>>,
 }
 
 impl Tensor {
     pub(super) fn of_matrix(name: &str, matrix: &Matrix) -> Self {
         let shape = vec![matrix.rows(), matrix.columns()];
-        Self { name: name.into(), element: Element::F32, shape, values: matrix.values().to_vec() }
+        Self {
+            name: name.into(),
+            element: Element::F32,
+            shape,
+            values: matrix.values().to_vec().into(),
+        }
     }
 
     /// The path of the module that owns the tensor, and the tensor's own name.
@@ -75,15 +82,15 @@ impl Tensor {
 
     /// The values, if they can be weights.
     pub(super) fn weights(&self) -> Result<Vec<f32>, LoadError> {
-        self.check_weights().map(|()| self.values.clone())
+        self.check_weights().map(|()| self.values.to_vec())
     }
 
     fn check_weights(&self) -> Result<(), LoadError> {
         if let Element::Integer(_) = self.element {
             return Err(self.fault("holds integers; save the network before it is quantised"));
         }
-        match self.values.iter().find(|value| !value.is_finite()) {
-            Some(&value) => Err(LoadError::diverged(&self.name, value)),
+        match first_not_finite(&self.values) {
+            Some(value) => Err(LoadError::diverged(&self.name, value)),
             None => Ok(()),
         }
     }
@@ -97,7 +104,7 @@ impl Tensor {
             return Err(self.misshapen("a matrix"));
         };
         self.check_weights()?;
-        Ok(Matrix::new(rows, columns, self.values)?)
+        Ok(Matrix::shared(rows, columns, self.values)?)
     }
 
     pub(super) fn vector(&self, length: usize) -> Result<Vec<f32>, LoadError> {

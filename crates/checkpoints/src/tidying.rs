@@ -1,5 +1,7 @@
 //! Turns a state dict into the tensors that inference uses.
 
+use std::sync::Arc;
+
 use super::LoadError;
 use super::discovery::mentions;
 use super::state_dict::{Kind, Module, StateDict, join};
@@ -130,7 +132,7 @@ fn is_for_training(tensor: &Tensor, all: &[Tensor]) -> bool {
 }
 
 fn pruned(weight: &mut Tensor, mask: &Tensor) -> Option<()> {
-    let pairs = weight.values.iter_mut().zip(&mask.values);
+    let pairs = Arc::make_mut(&mut weight.values).iter_mut().zip(mask.values.iter());
     (weight.shape == mask.shape).then(|| pairs.for_each(|(value, mask)| *value *= mask))
 }
 
@@ -146,7 +148,7 @@ fn normalised(direction: &mut Tensor, lengths: &Tensor) -> Option<()> {
     for (at, value) in direction.values.iter().enumerate() {
         squares[at / inner % count] += f64::from(*value).powi(2);
     }
-    for (at, value) in direction.values.iter_mut().enumerate() {
+    for (at, value) in Arc::make_mut(&mut direction.values).iter_mut().enumerate() {
         *value *= lengths.values[at / inner % count] / squares[at / inner % count].sqrt() as f32;
     }
     Some(())

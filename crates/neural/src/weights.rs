@@ -6,24 +6,35 @@ mod check;
 mod folded;
 mod transformer;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 pub use block::{Block, Reduction, Window};
-pub use check::WeightsError;
+pub use check::{WeightsError, first_not_finite};
 pub use folded::{Affine, Folded, Front};
 pub use transformer::{Heads, Mlp, Norm, Readout, Transformer, TransformerBlock};
 
-/// A matrix, row by row.
+/// A matrix, row by row. Its clones share its values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
-    values: Vec<f32>,
+    values: Arc<Vec<f32>>,
 }
 
 impl Matrix {
     /// The matrix whose rows are `values` in pieces of `columns`. Neither side may be zero.
     pub fn new(rows: usize, columns: usize, values: Vec<f32>) -> Result<Self, WeightsError> {
+        Self::shared(rows, columns, Arc::new(values))
+    }
+
+    /// As [`new`](Self::new), of values that others hold too.
+    pub fn shared(
+        rows: usize,
+        columns: usize,
+        values: Arc<Vec<f32>>,
+    ) -> Result<Self, WeightsError> {
         if values.is_empty() || rows.checked_mul(columns) != Some(values.len()) {
             return Err(WeightsError::Matrix { rows, columns, values: values.len() });
         }
@@ -49,7 +60,7 @@ impl Matrix {
     #[must_use]
     pub fn transposed(&self) -> Self {
         let column = |first| self.values.iter().skip(first).step_by(self.columns).copied();
-        let values = (0..self.columns).flat_map(column).collect();
+        let values = Arc::new((0..self.columns).flat_map(column).collect());
         Self { rows: self.columns, columns: self.rows, values }
     }
 }
@@ -225,7 +236,7 @@ impl Layer {
             *values = order.iter().flat_map(|at| &values[at * gate..][..gate]).copied().collect();
         };
         for linear in [&mut self.input, &mut self.recurrent] {
-            reorder(&mut linear.weight.values);
+            reorder(Arc::make_mut(&mut linear.weight.values));
             linear.bias.iter_mut().for_each(reorder);
         }
         self

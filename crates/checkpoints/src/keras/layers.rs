@@ -158,5 +158,5 @@ pub(super) fn in_pytorch_layout(kernel: &Tensor) -> Result<Tensor, LoadError> {
     let [taps, inputs, outputs] = kernel.shape[..] else { return Err(misshapen()) };
     let shape = vec![outputs, inputs, taps];
     let values = gather(&kernel.weights()?, 0, &shape, &[1, outputs, inputs * outputs]);
-    Ok(Tensor { shape, values: values.ok_or_else(misshapen)?, ..kernel.clone() })
+    Ok(Tensor { shape, values: values.ok_or_else(misshapen)?.into(), ..kernel.clone() })
 }

@@ -170,11 +170,11 @@ fn recurrent(
 
 /// The tensors `weight` and `bias`, with an `ending` to their names.
 fn of_linear(like: &Tensor, ending: &str, Linear { weight, bias }: &Linear) -> Vec<Tensor> {
-    let tensor = |name, shape, values| Tensor {
+    let tensor = |name, shape, values: Vec<f32>| Tensor {
         name: format!("{name}{ending}"),
         element: like.element,
         shape,
-        values,
+        values: values.into(),
     };
     let weight = tensor("weight", vec![weight.rows(), weight.columns()], weight.values().to_vec());
     let bias = bias.iter().map(|bias| tensor("bias", vec![bias.len()], bias.clone()));

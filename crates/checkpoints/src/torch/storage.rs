@@ -110,6 +110,6 @@ impl<'a> Storages<'a> {
         };
         let values = gather(storage, offset, &shape, &strides)
             .ok_or_else(|| LoadError::damaged(format!("tensor {name} lies outside its storage")))?;
-        Ok(Tensor { name, element, shape, values })
+        Ok(Tensor { name, element, shape, values: values.into() })
     }
 }

@@ -111,7 +111,7 @@ pub(super) fn take_rotation(tensors: &mut Vec<Tensor>) -> Result<Option<Rotation
         return Err(unknown());
     };
     // The row of position 1 has the angle of one step.
-    let steps = sine.values.iter().zip(&cosines[0].values).skip(count).take(count);
+    let steps = sine.values.iter().zip(cosines[0].values.iter()).skip(count).take(count);
     let angles = Vec::from_iter(steps.map(|(sine, &cosine)| sine.atan2(cosine)));
     let (first, second) = angles.split_at(count / 2);
     let are_neighbours = first != second;

@@ -106,6 +106,6 @@ fn transpose(tensor: &mut Tensor, count: usize, columns: usize) -> Result<(), Lo
         }
     }
     tensor.shape = vec![count * columns, size / columns];
-    tensor.values = values;
+    tensor.values = values.into();
     Ok(())
 }

@@ -239,9 +239,12 @@ fn count(part: &str, what: &'static str, found: usize, expected: usize) -> Check
 }
 
 fn finite(part: &str, values: &[f32]) -> Checked {
-    // No early exit, so that the loop is vectorised.
-    if values.iter().fold(true, |all, value| all & value.is_finite()) {
-        return Ok(());
-    }
-    Err(WeightsError::NotFinite(part.into()))
+    first_not_finite(values).map_or(Ok(()), |_| Err(WeightsError::NotFinite(part.into())))
+}
+
+/// The first of `values` that is infinite or no number.
+pub fn first_not_finite(values: &[f32]) -> Option<f32> {
+    // A loop with no early exit runs on vectors.
+    let has_one = |block: &&[f32]| block.iter().fold(false, |any, value| any | !value.is_finite());
+    values.chunks(1024).find(has_one)?.iter().copied().find(|value| !value.is_finite())
 }

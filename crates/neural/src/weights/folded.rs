@@ -45,7 +45,9 @@ impl Affine {
 
     /// Makes `linear`, which must give as many values as this reads, do this too.
     pub fn fold_into(&self, Linear { weight, bias }: &mut Linear) {
-        for (row, factor) in weight.values.chunks_mut(weight.columns).zip(&self.scale) {
+        for (row, factor) in
+            std::sync::Arc::make_mut(&mut weight.values).chunks_mut(weight.columns).zip(&self.scale)
+        {
             row.iter_mut().for_each(|value| *value *= factor);
         }
         let bias = bias.get_or_insert_with(|| vec![0.0; weight.rows]);

@@ -102,5 +102,5 @@ fn tensor(
     if values.len() != count {
         return Err(LoadError::tensor(&name, "does not fill its shape"));
     }
-    Ok(Some(Tensor { name, element, shape, values }))
+    Ok(Some(Tensor { name, element, shape, values: values.into() }))
 }
