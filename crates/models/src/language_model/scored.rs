@@ -7,6 +7,8 @@ use super::{LanguageModel, Scores};
 
 /// How many symbols of each word are read before any is dropped.
 const FIRST_STAGE: usize = 2;
+/// The most outputs of the model that are held at a time, unless one word has more: 16 MiB.
+const MOST_OUTPUTS: usize = 1 << 22;
 
 /// What is kept of the probabilities of a word's symbols. It starts as zeros.
 #[derive(Clone, Copy)]
@@ -90,10 +92,23 @@ impl<'m> Scored<'m> {
     }
 
     /// The scores of the words, or of their non-empty `prefixes`, from the outputs at all positions.
-    ///
+    fn run_whole(&mut self, words: &Words, prefixes: bool) -> Result<Vec<f32>, ModelError> {
+        let most_symbols = MOST_OUTPUTS.div_ceil(self.reader.language.model.width());
+        let mut results = Vec::new();
+        let mut unread = words.iter().peekable();
+        while unread.peek().is_some() {
+            let mut batch = Words::new();
+            while let Some(word) = unread.next_if(|_| batch.symbols().len() < most_symbols) {
+                batch.push(word);
+            }
+            results.append(&mut self.run_batch(&batch, prefixes)?);
+        }
+        Ok(results)
+    }
+
     /// Where a prefix is free once it has been read, words are read in stages of twice the length,
     /// and one that is rejected for good goes no further.
-    fn run_whole(&mut self, words: &Words, prefixes: bool) -> Result<Vec<f32>, ModelError> {
+    fn run_batch(&mut self, words: &Words, prefixes: bool) -> Result<Vec<f32>, ModelError> {
         let Reader { language, score, .. } = &mut self.reader;
         let first = language.model.run(&Words::from_iter([[]]))?;
         let width = score.width();
