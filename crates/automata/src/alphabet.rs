@@ -51,6 +51,8 @@ pub struct Alphabet {
     names: Vec<String>,
     symbols: FxHashMap<String, Symbol>,
     notation: Notation,
+    /// For each ASCII character, the symbol of that name. Long files are read without hashing.
+    letters: Box<[Option<Symbol>; 128]>,
 }
 
 /// How words are written.
@@ -75,6 +77,7 @@ impl Alphabet {
             names: Vec::new(),
             symbols: FxHashMap::default(),
             notation: Notation::Characters,
+            letters: Box::new([None; 128]),
         };
         for (index, name) in names.into_iter().map(Into::into).enumerate() {
             if index == Self::MAX_SYMBOLS {
@@ -85,6 +88,9 @@ impl Alphabet {
             }
             if alphabet.symbols.insert(name.clone(), Symbol::new(index)).is_some() {
                 return Err(AlphabetError::Repeated(name));
+            }
+            if let &[letter] = name.as_bytes() {
+                alphabet.letters[usize::from(letter)] = Some(Symbol::new(index));
             }
             alphabet.names.push(name);
         }
@@ -136,7 +142,10 @@ impl Alphabet {
 
     /// The symbol called `name`.
     pub fn symbol(&self, name: &str) -> Option<Symbol> {
-        self.symbols.get(name).copied()
+        match *name.as_bytes() {
+            [letter] => self.letters[usize::from(letter)],
+            _ => self.symbols.get(name).copied(),
+        }
     }
 
     /// How `symbol` is written in words and in regular expressions. That is its name, unless spaces
@@ -180,6 +189,20 @@ impl Alphabet {
         self.word(names.iter().map(String::as_str))
     }
 
+    /// As [`parse`](Self::parse), into a `word` whose room can be used again.
+    pub fn parse_into(&self, text: &str, word: &mut Word) -> Result<(), AlphabetError> {
+        word.clear();
+        if self.notation == Notation::Characters {
+            word.reserve(text.len());
+            word.extend(text.bytes().map_while(|byte| *self.letters.get(usize::from(byte))?));
+            if word.len() == text.len() {
+                return Ok(());
+            }
+        }
+        *word = self.parse(text)?;
+        Ok(())
+    }
+
     /// Joins `parts` into names. A part that begins no name stays as it is.
     fn join_parts(&self, mut parts: &[&str], most_parts: usize) -> Vec<String> {
         let mut names = Vec::new();
@@ -197,9 +220,12 @@ impl Alphabet {
         &self,
         names: impl IntoIterator<Item = &'a str>,
     ) -> Result<Word, AlphabetError> {
-        let look_up =
-            |(position, name)| self.symbol(name).ok_or_else(|| self.unknown(name, position));
-        (1..).zip(names).map(look_up).collect()
+        names.into_iter().zip(1..).map(|(name, position)| self.symbol_at(name, position)).collect()
+    }
+
+    /// The symbol called `name`, which stands at `position` of a word, counted from 1.
+    pub fn symbol_at(&self, name: &str, position: usize) -> Result<Symbol, AlphabetError> {
+        self.symbol(name).ok_or_else(|| self.unknown(name, position))
     }
 
     /// The error for `name` at this `position` of a word, from 1.
@@ -234,8 +260,22 @@ impl Alphabet {
 
     /// Writes a word as [`parse`](Self::parse) reads it.
     pub fn format(&self, word: &[Symbol]) -> String {
-        let spellings = Vec::from_iter(word.iter().map(|&symbol| self.spelling(symbol)));
-        spellings.join(if self.is_spaced() { " " } else { "" })
+        let mut text = String::with_capacity(word.len());
+        self.format_into(word, &mut text);
+        text
+    }
+
+    /// Appends `word` to `text`, as [`format`](Self::format) writes it.
+    pub fn format_into(&self, word: &[Symbol], text: &mut String) {
+        for (position, &symbol) in word.iter().enumerate() {
+            if position > 0 && self.is_spaced() {
+                text.push(' ');
+            }
+            match *self.name(symbol).as_bytes() {
+                [letter] if letter != b' ' => text.push(char::from(letter)),
+                _ => text.push_str(&self.spelling(symbol)),
+            }
+        }
     }
 }
 

@@ -12,14 +12,21 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::cli::session::Failure;
 
-/// Writes to standard output. A reader that has left, as `head` does, is no fault.
+/// Writes to standard output.
 pub(super) fn print(text: impl Display) -> Result<(), Failure> {
+    printed(|out| write!(out, "{text}")).map(drop)
+}
+
+/// Lets `write` write to standard output, and says whether anyone still reads that. A reader that
+/// has left, as `head` does, is no fault.
+pub(super) fn printed(
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<bool, Failure> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    match write!(out, "{text}").and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("standard output: {error}").into())
-        }
-        _ => Ok(()),
+    match write(&mut out).and_then(|()| out.flush()) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(format!("standard output: {error}").into()),
     }
 }
 

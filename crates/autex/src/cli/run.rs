@@ -1,17 +1,23 @@
 //! `autex run`
 
-use std::io::{self, IsTerminal, Write};
+use std::fmt::{Display, Write as _};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use crate::model::{Model, is_checkpoint};
-use crate::{Automaton, files};
-use autex_automata::{Alphabet, BlackBox, Words, formats};
+use autex_automata::formats::WordBatches;
+use autex_automata::{Alphabet, BlackBox, ModelError, Words};
 use serde::Serialize;
-use serde_json::json;
+
+use crate::Automaton;
+use crate::model::{Model, is_checkpoint};
 
 use crate::cli::model_args::ModelArgs;
-use crate::cli::output::{print, print_json};
+use crate::cli::output::printed;
 use crate::cli::session::{Failure, Session, Status};
+
+/// The most outputs that are held at a time.
+const MOST_OUTPUTS: usize = 1 << 20;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,15 +61,11 @@ fn run_network(
     words: Option<&Path>,
     session: &Session,
 ) -> Result<Status, Failure> {
-    let words = read_words(words, model.alphabet())?;
+    let alphabet = &model.alphabet().clone();
     if model.top_k().is_some() {
-        let verdicts = model.classifier()?.answer(&words)?;
-        show(model.alphabet(), &words, verdicts.chunks(1), session)?;
-        return Ok(Status::Done);
+        return show(words, alphabet, 1, session, |words| model.classifier()?.answer(words));
     }
-    let outputs = model.outputs(&words)?;
-    show(model.alphabet(), &words, outputs.chunks(model.width()), session)?;
-    Ok(Status::Done)
+    show(words, alphabet, model.width(), session, |words| model.outputs(words))
 }
 
 fn run_automaton(
@@ -71,40 +73,67 @@ fn run_automaton(
     words: Option<&Path>,
     session: &Session,
 ) -> Result<Status, Failure> {
-    let words = read_words(words, automaton.alphabet())?;
-    let outputs: Vec<_> = words.iter().map(|word| automaton.run(word)).collect::<Result<_, _>>()?;
-    show(automaton.alphabet(), &words, outputs.chunks(1), session)?;
+    show(words, automaton.alphabet(), 1, session, |words| {
+        words.iter().map(|word| automaton.run(word)).collect()
+    })
+}
+
+/// One word in the JSON.
+#[derive(Serialize)]
+struct Row<'a, T> {
+    word: &'a str,
+    values: &'a [T],
+}
+
+/// Prints each word of the file at `path` with the `width` values that `outputs` gives it, a batch
+/// at a time.
+fn show<T: Display + Serialize>(
+    path: Option<&Path>,
+    alphabet: &Alphabet,
+    width: usize,
+    session: &Session,
+    mut outputs: impl FnMut(&Words) -> Result<Vec<T>, ModelError>,
+) -> Result<Status, Failure> {
+    let (name, source) = open(path, alphabet)?;
+    let mut text = Vec::from(if session.json { r#"{"results":["# } else { "" });
+    let mut line = String::new();
+    let mut separator: &[u8] = b"";
+    for batch in WordBatches::new(source, alphabet) {
+        let batch = batch.map_err(|error| format!("{name}: {error}"))?;
+        let mut rest = batch.iter();
+        while rest.len() > 0 {
+            let words: Words = rest.by_ref().take(MOST_OUTPUTS.div_ceil(width)).collect();
+            for (word, values) in words.iter().zip(outputs(&words)?.chunks(width)) {
+                line.clear();
+                alphabet.format_into(word, &mut line);
+                if session.json {
+                    text.extend(std::mem::replace(&mut separator, b","));
+                    serde_json::to_writer(&mut text, &Row { word: &line, values })?;
+                } else {
+                    values.iter().try_for_each(|value| write!(line, "\t{value}"))?;
+                    line.push('\n');
+                    text.extend(line.as_bytes());
+                }
+            }
+            if !printed(|out| out.write_all(&text))? {
+                return Ok(Status::Done);
+            }
+            text.clear();
+        }
+    }
+    text.extend(if session.json { "]}\n" } else { "" }.bytes());
+    printed(|out| out.write_all(&text))?;
     Ok(Status::Done)
 }
 
-fn read_words(path: Option<&Path>, alphabet: &Alphabet) -> Result<Words, Failure> {
+/// The file at `path` or standard input, with its name.
+fn open(path: Option<&Path>, alphabet: &Alphabet) -> Result<(String, Box<dyn BufRead>), Failure> {
     if let Some(path) = path.filter(|&path| path != "-") {
-        return Ok(files::read_words(path, alphabet)?);
+        let file = File::open(path).map_err(|error| format!("{}: {error}", path.display()))?;
+        return Ok((path.display().to_string(), Box::new(BufReader::new(file))));
     }
     if io::stdin().is_terminal() {
         let _ = writeln!(io::stderr(), "Type a word a line over {alphabet}, and end with Ctrl-D.");
     }
-    formats::read_text(io::stdin())
-        .and_then(|text| formats::read_words(&text, alphabet))
-        .map_err(|error| format!("standard input: {error}").into())
-}
-
-fn show<'a, T: std::fmt::Display + Serialize + 'a>(
-    alphabet: &Alphabet,
-    words: &Words,
-    rows: impl Iterator<Item = &'a [T]> + Clone,
-    session: &Session,
-) -> Result<(), Failure> {
-    let results = words.iter().map(|word| alphabet.format(word)).zip(rows);
-    if session.json {
-        let results = results.map(|(word, values)| json!({ "word": word, "values": values }));
-        return print_json(&json!({ "results": results.collect::<Vec<_>>() }));
-    }
-    print(std::fmt::from_fn(|out| {
-        results.clone().try_for_each(|(word, values)| {
-            out.write_str(&word)?;
-            values.iter().try_for_each(|value| write!(out, "\t{value}"))?;
-            writeln!(out)
-        })
-    }))
+    Ok(("standard input".into(), Box::new(io::stdin().lock())))
 }

@@ -98,7 +98,7 @@ impl Output {
 impl Display for Output {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Verdict(accepted) => write!(out, "{}", u8::from(*accepted)),
+            Self::Verdict(accepted) => out.write_str(if *accepted { "1" } else { "0" }),
             Self::Class(name) => out.write_str(name),
             Self::Weight(weight) => write!(out, "{weight:?}"),
             Self::Probability(probability) => probability.fmt(out),

@@ -16,6 +16,7 @@
 
 mod atomic;
 pub(crate) mod att;
+mod batches;
 pub mod dot;
 mod fasta;
 pub mod files;
@@ -31,6 +32,7 @@ mod words;
 
 use std::fmt::{self, Display};
 
+pub use batches::WordBatches;
 pub use text::{MAX_TEXT_BYTES, decode, read_text};
 #[cfg(feature = "traces")]
 pub use traces::{Labelling, Labels, TraceOptions, Traces};
@@ -63,6 +65,11 @@ impl FormatError {
     /// A fault in `line`, counted from 1.
     pub fn at(line: usize, message: impl Display) -> Self {
         Self { line: Some(line), message: message.to_string() }
+    }
+
+    /// The fault in a part of a file that has `count` lines before it.
+    fn after_lines(self, count: usize) -> Self {
+        Self { line: self.line.map(|line| line + count), ..self }
     }
 }
 

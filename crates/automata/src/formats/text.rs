@@ -29,7 +29,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, FormatError> {
         let line = text[..at].matches('\n').count() + 1;
         return Err(FormatError::at(line, "this is not UTF-8 text; save the file as UTF-8"));
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into_owned()
+    })
 }
 
 /// What `bytes` are, if they are no text in any encoding.

@@ -34,13 +34,13 @@ pub fn read_words(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError>
     if let Some(words) = super::traces::read_log(text, alphabet)? {
         return Ok(words);
     }
-    let Some(file) = Counted::new(text) else { return read_plain(text, alphabet) };
+    let Some(file) = Counted::new(text) else { return read_plain(text, 1, alphabet) };
     let rows = file.rows().count();
     let has_shape = [Dialect::Abbadingo, Dialect::Taysir].iter().any(|&d| file.fitting(d) == rows);
     if has_shape && rows > 0 && (rows == file.words || rows >= ROWS_THAT_PROVE_A_SHAPE) {
         return file.read(alphabet);
     }
-    read_plain(text, alphabet).or_else(|plain| {
+    read_plain(text, 1, alphabet).or_else(|plain| {
         if alphabet.word(file.header.split_whitespace()).is_ok() && rows != file.words {
             return Err(plain);
         }
@@ -73,11 +73,32 @@ pub fn read_labels(text: &str) -> Vec<Option<f32>> {
     }
 }
 
-fn read_plain(text: &str, alphabet: &Alphabet) -> Result<Words, FormatError> {
-    let read = |(line, row): (usize, &str)| {
-        read_word(line, row.split('\t').next().unwrap_or_default(), alphabet)
-    };
-    (1..).zip(text.lines()).map(read).collect()
+/// Whether a file that begins with `text` has a word a line, whatever follows.
+pub(super) fn begins_plain(text: &str, alphabet: &Alphabet) -> bool {
+    #[cfg(feature = "traces")]
+    if !matches!(super::traces::read_log(text, alphabet), Ok(None)) {
+        return false;
+    }
+    !text.trim().is_empty() && !fasta::is_in(text, alphabet) && Counted::new(text).is_none()
+}
+
+/// A word for each line of `text`, which begins at `first_line` of its file.
+pub(super) fn read_plain(
+    text: &str,
+    first_line: usize,
+    alphabet: &Alphabet,
+) -> Result<Words, FormatError> {
+    let mut words = Words::new();
+    let mut word = Word::new();
+    for (line, row) in (first_line..).zip(text.lines()) {
+        let text = &row[..row.bytes().position(|byte| byte == b'\t').unwrap_or(row.len())];
+        // Most lines need no trimming and no second reading, and so no allocation.
+        if alphabet.parse_into(text, &mut word).is_err() {
+            word = read_word(line, text, alphabet)?;
+        }
+        words.push(&word);
+    }
+    Ok(words)
 }
 
 /// The word that is the `text` of `line`.
