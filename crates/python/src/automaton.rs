@@ -3,28 +3,36 @@
 use std::path::PathBuf;
 
 use autex::{Comparison, HtmlReport, Machine, Output, OutputFormat};
-use autex_automata::{Alphabet, Words};
+use autex_automata::{Alphabet, Word, Words};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use crate::error::refused;
 
-/// A word as text, or as the names of its symbols.
-#[derive(FromPyObject)]
-pub(crate) enum Spelled {
-    Text(String),
-    Symbols(Vec<String>),
-}
+/// A word as text, or as its symbols. Those are named as `str` writes them.
+pub(crate) type Spelled = Py<PyAny>;
 
 pub(crate) fn words(spelled: &[Spelled], alphabet: &Alphabet) -> PyResult<Words> {
-    let word = |(spelled, number): (&Spelled, usize)| {
-        let word = match spelled {
-            Spelled::Text(text) => alphabet.parse(text),
-            Spelled::Symbols(names) => alphabet.word(names.iter().map(String::as_str)),
-        };
-        word.map_err(|error| refused(format!("word {number}: {error}")))
-    };
-    spelled.iter().zip(1..).map(word).collect()
+    let mut words = Words::new();
+    let mut word = Word::new();
+    Python::attach(|py| {
+        for (spelled, number) in spelled.iter().zip(1..) {
+            let fault = |error| refused(format!("word {number}: {error}"));
+            let spelled = spelled.bind(py);
+            if let Ok(text) = spelled.cast::<PyString>() {
+                alphabet.parse_into(text.to_str()?, &mut word).map_err(fault)?;
+            } else {
+                word.clear();
+                for symbol in spelled.try_iter()? {
+                    let name = symbol?.str()?;
+                    word.push(alphabet.symbol_at(name.to_str()?, word.len() + 1).map_err(fault)?);
+                }
+            }
+            words.push(&word);
+        }
+        Ok(words)
+    })
 }
 
 fn value(py: Python<'_>, output: Output) -> PyResult<Py<PyAny>> {

@@ -1,6 +1,7 @@
 //! `autex.rules`
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,6 +12,8 @@ use autex::rules::{
 };
 use autex_automata::Deadline;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use crate::caller_thread::{CallerThread, Outcome};
@@ -37,12 +40,30 @@ impl Values {
     }
 }
 
-type Table = Vec<(String, Values)>;
+/// A column as Python gives it. An array comes as its bytes, which saves an object for each cell.
+#[derive(FromPyObject)]
+pub(crate) enum Given {
+    /// Of `float64`.
+    Array(PyBackedBytes),
+    /// Of `int64`, which are places among the texts. Any other is missing.
+    Coded(PyBackedBytes, Vec<String>),
+    Listed(Values),
+}
+
+type Table = Vec<(String, Given)>;
 
 fn columns(table: Table) -> Vec<Column> {
-    let column = |(name, values): (String, Values)| match values {
-        Values::Numbers(numbers) => Column::numbers(name, numbers),
-        Values::Text(texts) => Column::text(name, texts.iter().map(String::as_str)),
+    let column = |(name, given): (String, Given)| match given {
+        Given::Array(bytes) => {
+            Column::numbers(name, bytes.as_chunks().0.iter().copied().map(f64::from_le_bytes))
+        }
+        Given::Coded(bytes, texts) => {
+            let text =
+                |&place| texts.get(i64::from_le_bytes(place) as usize).map_or("", String::as_str);
+            Column::text(name, bytes.as_chunks().0.iter().map(text))
+        }
+        Given::Listed(Values::Numbers(numbers)) => Column::numbers(name, numbers),
+        Given::Listed(Values::Text(texts)) => Column::text(name, texts.iter().map(String::as_str)),
     };
     table.into_iter().map(column).collect()
 }
@@ -170,8 +191,24 @@ impl RuleSet {
         rules::load(&path).map(Self).map_err(refused)
     }
 
-    fn decide(&self, py: Python<'_>, table: Table) -> PyResult<Vec<Option<&[String]>>> {
-        py.detach(|| self.0.decide(&columns(table))).map_err(refused)
+    /// For each row, what `conclusion` makes of its rule's texts. That is called once for each rule.
+    fn decide(
+        &self,
+        table: Table,
+        conclusion: &Bound<'_, PyAny>,
+    ) -> PyResult<Vec<Option<Py<PyAny>>>> {
+        let py = conclusion.py();
+        let decided = py.detach(|| self.0.decide(&columns(table))).map_err(refused)?;
+        let mut made = FxHashMap::default();
+        let mut value = |texts: &[String]| {
+            Ok(match made.entry(texts.as_ptr()) {
+                Entry::Occupied(known) => Py::clone_ref(known.get(), py),
+                Entry::Vacant(new) => {
+                    new.insert(conclusion.call1((texts,))?.unbind()).clone_ref(py)
+                }
+            })
+        };
+        decided.into_iter().map(|texts| texts.map(&mut value).transpose()).collect()
     }
 
     fn code_for(&self, path: PathBuf, origin: &str) -> PyResult<String> {

@@ -170,30 +170,9 @@ class Automaton:
 
     def to_aalpy(self) -> Any:
         """AALpy's `Dfa`, `MooreMachine` or `MealyMachine`."""
-        from aalpy.automata import Dfa, MealyMachine, MooreMachine
-
         if self.kind not in ("dfa", "moore", "mealy"):
             raise Error(f"AALpy has no type for this {self._native.noun()}; use to_dict()")
-        table = self.to_dict()
-        if self.kind == "mealy":
-            moves = {
-                f"s{state}": {
-                    symbol: (table["classes"][table["outputs"][state][at]], f"s{row[at]}")
-                    for at, symbol in enumerate(self.alphabet)
-                }
-                for state, row in enumerate(table["transitions"])
-            }
-            return MealyMachine.from_state_setup(moves)
-        if self.kind == "dfa":
-            accepting = set(table["accepting"])
-            outputs = [state in accepting for state in range(self.states)]
-        else:
-            outputs = [table["classes"][output] for output in table["outputs"]]
-        setup = {
-            f"s{state}": (outputs[state], {a: f"s{row[at]}" for at, a in enumerate(self.alphabet)})
-            for state, row in enumerate(table["transitions"])
-        }
-        return (Dfa if self.kind == "dfa" else MooreMachine).from_state_setup(setup)
+        return _aalpy_machine(self.to_dict())
 
     def explore(self, height: int = 860) -> Frame:
         """A page on which to try words, for a notebook to show in its cell."""
@@ -217,3 +196,34 @@ class Automaton:
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
+
+
+def _aalpy_machine(table: dict[str, Any]) -> Any:
+    """The machine of a JSON file. AALpy's own constructor would search for each state's prefix."""
+    from aalpy import automata
+
+    symbols, rows = table["alphabet"], table["transitions"]
+    names = [f"s{number}" for number in range(len(rows))]
+    if table["format"] == "autex-dfa":
+        kind, accepting = automata.Dfa, set(table["accepting"])
+        states = [automata.DfaState(name, at in accepting) for at, name in enumerate(names)]
+    elif table["format"] == "autex-moore":
+        kind, classes = automata.MooreMachine, [table["classes"][at] for at in table["outputs"]]
+        states = list(map(automata.MooreState, names, classes))
+    else:
+        kind, states = automata.MealyMachine, list(map(automata.MealyState, names))
+        for state, outputs in zip(states, table["outputs"], strict=True):
+            state.output_fun = {
+                symbol: table["classes"][at] for symbol, at in zip(symbols, outputs, strict=True)
+            }
+    for state, row in zip(states, rows, strict=True):
+        state.transitions = {symbol: states[at] for symbol, at in zip(symbols, row, strict=True)}
+
+    start = states[table["start"]]
+    start.prefix, reached = (), [start]
+    for state in reached:
+        for symbol, target in state.transitions.items():
+            if target.prefix is None:
+                target.prefix = (*state.prefix, symbol)
+                reached.append(target)
+    return kind(start, states)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ._model import is_module
 from ._native import Error
-from ._table import Column, Table, Values
+from ._table import Column, Table, Listed
 from ._words import plain
 
 
@@ -23,7 +23,7 @@ def decision_columns(outputs: Any, default_name: str = "decision") -> dict[str, 
     return {name: Column.of(name, outputs)}
 
 
-def as_text(columns: dict[str, Column]) -> list[tuple[str, Values]]:
+def as_text(columns: dict[str, Column]) -> list[tuple[str, Listed]]:
     return [(name, column.texts()) for name, column in columns.items()]
 
 
@@ -58,7 +58,7 @@ class Decider:
                 f"a {type(model).__name__} is none of these"
             )
         self._model, self._inputs, self._classes = model, inputs, classes
-        outputs = self._ask([values for _, values in inputs.values()])
+        outputs = self._ask([column.listed() for column in inputs.columns.values()])
         cells = [cell for column in outputs.values() for cell in column.cells]
         has_fractions = any(isinstance(it, float) and it % 1 for it in cells)
         is_regressor = quantity or (hasattr(model, "predict") and len(outputs) == 1)
@@ -73,10 +73,10 @@ class Decider:
         #: What the model decides in the table's own rows.
         self.decisions = self._decided(outputs)
 
-    def __call__(self, values: Sequence[Values]) -> list[tuple[str, Values]]:
+    def __call__(self, values: Sequence[Listed]) -> list[tuple[str, Listed]]:
         return as_text(self._decided(self._ask(values)))
 
-    def _ask(self, values: Sequence[Values]) -> dict[str, Column]:
+    def _ask(self, values: Sequence[Listed]) -> dict[str, Column]:
         if not is_module(self._model):
             predict = getattr(self._model, "predict", self._model)
             return decision_columns(predict(self._inputs.rebuilt(values)))

@@ -39,12 +39,12 @@ class RuleSet:
         """
         table, stored = Table.of(data, columns), self.to_dict()
         read = [
-            (it["name"], column.texts() if it["kind"] in _TEXT_KINDS else column.numbers())
+            (it["name"], column.as_texts() if it["kind"] in _TEXT_KINDS else column.as_numbers())
             for it in stored["features"]
             for column in [table.column(it["name"])]
         ]
         # Rules that read nothing still need to know how many rows there are.
-        counting = [(name, column.texts()) for name, column in list(table.columns.items())[:1]]
+        read = read or [(name, own.as_texts()) for name, own in list(table.columns.items())[:1]]
         labels = self._labels or [{}] * len(stored["targets"])
         are_quantities = [name in stored.get("quantities", ()) for name in stored["targets"]]
 
@@ -55,7 +55,7 @@ class RuleSet:
             ]
             return values[0] if len(values) == 1 else tuple(values)
 
-        return [it and conclusion(it) for it in self._native.decide(read or counting)]
+        return self._native.decide(read, conclusion)
 
     def save(self, path: AnyPath, entities: Mapping[str, str] | None = None) -> None:
         """Writes `.json`, `.txt`, code in `.c` or `.py`, or a Home Assistant automation in `.yaml`.
@@ -215,7 +215,7 @@ def _chosen(table: Table, given: Any) -> tuple[dict[str, Column], list[str]]:
         return {}, []
     if isinstance(given, str):
         given = [given]
-    rows = max((len(column.cells) for column in table.columns.values()), default=0)
+    rows = max((len(column.source) for column in table.columns.values()), default=0)
     if isinstance(given, list | tuple) and len(given) < min(rows, len(table.columns)):
         return {str(name): table.column(name) for name in given}, list(given)
     decisions = decision_columns(given)

@@ -7,6 +7,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -14,29 +15,62 @@ from ._native import Error
 from ._words import plain
 
 #: A column as the native side has it. NaN and an empty text are missing.
-Values: TypeAlias = list[float] | list[str]
+Listed: TypeAlias = list[float] | list[str]
+#: The same, or an array of `float64`, or an array of `int64` that are places among some texts.
+Values: TypeAlias = Listed | bytes | tuple[bytes, list[str]]
+
+_ARRAYS = ("ndarray", "Series")
 
 
 def _is_missing(value: Any) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
+def _holds_numbers(data: Any, axes: int) -> bool:
+    """Whether `data` is a plain array of NumPy's integers or reals, or a series around one."""
+    dtype = getattr(data, "dtype", None)
+    is_numpys = type(dtype).__module__.startswith("numpy") and type(data).__name__ in _ARRAYS
+    return is_numpys and getattr(dtype, "kind", "") in "iuf" and data.ndim == axes
+
+
 @dataclass(frozen=True)
 class Column:
     #: Its key in the user's table.
     label: Any
-    cells: list[Any]
-    is_text: bool
+    #: What the user gave. Its cells become Python's own values only if they must.
+    source: Any
 
     @staticmethod
     def of(label: Any, cells: Any) -> Column:
-        is_category = str(getattr(cells, "dtype", "")) == "category"
+        return Column(label, cells if hasattr(cells, "__len__") else list(cells))
+
+    @cached_property
+    def cells(self) -> list[Any]:
+        cells = self.source
         if hasattr(cells, "notna"):
             cells = cells.astype(object).where(cells.notna(), None)
-        cells = [plain(cell) for cell in plain(cells)]
-        types = set(map(type, cells)) - {type(None)}
-        are_numbers = bool not in types and all(issubclass(it, Real) for it in types)
-        return Column(label, cells, is_category or not are_numbers)
+        return [plain(cell) for cell in plain(cells)]
+
+    @cached_property
+    def is_text(self) -> bool:
+        if _holds_numbers(self.source, 1):
+            return False
+        types = set(map(type, self.cells)) - {type(None)}
+        are_numbers = bool not in types and all(issubclass(kind, Real) for kind in types)
+        return str(getattr(self.source, "dtype", "")) == "category" or not are_numbers
+
+    def as_numbers(self) -> Values:
+        if _holds_numbers(self.source, 1):
+            return bytes(self.source.__array__().astype("<f8", copy=False).tobytes())
+        return self.numbers()
+
+    def as_texts(self) -> Values:
+        if hasattr(self.source, "factorize"):
+            places, distinct = self.source.factorize()
+            # Other values may be equal and yet be written differently, as 1 and 1.0 are.
+            if all(isinstance(text, str) for text in distinct):
+                return places.astype("<i8", copy=False).tobytes(), list(distinct)
+        return self.texts()
 
     def texts(self) -> list[str]:
         return ["" if _is_missing(cell) else str(cell) for cell in self.cells]
@@ -48,6 +82,9 @@ class Column:
             raise Error(f"the column {self.label!r} should hold numbers: {error}") from None
 
     def values(self) -> Values:
+        return self.as_numbers() if _holds_numbers(self.source, 1) else self.listed()
+
+    def listed(self) -> Listed:
         if any(isinstance(cell, datetime.date | datetime.time) for cell in self.cells[:100]):
             raise Error(
                 f"the column {self.label!r} holds times; replace it with what matters of them, "
@@ -59,7 +96,7 @@ class Column:
         """The cell that each text stands for."""
         return dict(zip(self.texts(), self.cells, strict=True))
 
-    def restored(self, values: Values) -> list[Any]:
+    def restored(self, values: Listed) -> list[Any]:
         """Other values of this column, in the type of its own cells."""
         if self.is_text:
             originals = self.originals()
@@ -83,6 +120,8 @@ class Table:
             )
         if hasattr(data, "items"):
             labelled = list(data.items())
+        elif _holds_numbers(data, 2) and data.size:
+            labelled = [(f"x{at}", cells) for at, cells in enumerate(data.T)]
         else:
             rows = [plain(row) for row in plain(data)]
             if rows and all(isinstance(row, Mapping) for row in rows):
@@ -111,7 +150,7 @@ class Table:
     def values(self) -> list[tuple[str, Values]]:
         return [(name, column.values()) for name, column in self.columns.items()]
 
-    def rebuilt(self, values: Sequence[Values]) -> Any:
+    def rebuilt(self, values: Sequence[Listed]) -> Any:
         """A table of the user's own type, with these values in its columns."""
         pairs = zip(self.columns.values(), values, strict=True)
         cells = {column.label: column.restored(new) for column, new in pairs}

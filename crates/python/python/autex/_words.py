@@ -13,6 +13,7 @@ Alphabet: TypeAlias = str | Iterable[Any] | Mapping[Any, Any]
 Word: TypeAlias = str | Iterable[Any]
 
 PADDING = "<pad>"
+_AS_THEY_ARE = (str, list)
 
 
 def plain(values: Any) -> Any:
@@ -46,11 +47,11 @@ def _of_vocabulary(vocabulary: Mapping[Any, Any]) -> list[str]:
     return [name for _, name in indexed]
 
 
-def spelled(words: Iterable[Word], keyword: str) -> list[str | list[str]]:
-    """Each word as text, or as the names of its symbols."""
+def spelled(words: Iterable[Word], keyword: str) -> list[Word]:
+    """Each word as text, or as a sequence of Python's own values."""
     if isinstance(words, str):
         raise TypeError(f"`{keyword}` takes a list of words; write [{words!r}]")
-    return [word if isinstance(word, str) else [str(it) for it in plain(word)] for word in words]
+    return [word if isinstance(word, _AS_THEY_ARE) else list(plain(word)) for word in words]
 
 
 @dataclass(frozen=True)
