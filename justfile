@@ -39,6 +39,10 @@ peer script *arguments: peers-venv
     cargo build --release --package autex --package autex-benches --bins
     {{ venv }}/bin/python -B benches/peers/{{ script }}.py {{ arguments }}
 
+# Time each feature beside its obvious alternative, on a small and a large input.
+bench-wide *groups: peers-venv
+    AUTEX_PROFILE=release scripts/with-python python -B benches/peers/wide.py {{ groups }}
+
 # Time a step of training beside PyTorch's.
 bench-training: peers-venv
     cargo build --release --package autex-experiments
@@ -85,6 +89,7 @@ train-tomita:
 # Run the papers' tables, or those named, and write their report. The profile is smoke, quick or paper.
 [positional-arguments]
 reproduce profile="quick" *arguments:
+    {{ if profile == "paper" { "just peers-venv" } else { "" } }}
     {{ if profile == "paper" { "scripts/with-libtorch cargo run --features train" } else { "cargo run" } }} --release --package autex-experiments -- run --profile "$@"
 
 # Train the quick profile's MLPs and DQNs again.

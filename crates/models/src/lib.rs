@@ -35,6 +35,7 @@ mod program;
 mod questions;
 mod reading;
 mod replay;
+mod retrained;
 mod runnable;
 mod selection;
 mod symbols;

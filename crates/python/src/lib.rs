@@ -16,6 +16,7 @@ mod model;
 mod page;
 mod prove;
 mod rules;
+mod train;
 
 #[pyo3::pymodule(name = "_native")]
 mod native {
@@ -42,6 +43,8 @@ mod native {
     use crate::prove::{check_certificate, prove};
     #[pymodule_export]
     use crate::rules::{RuleSet, explain};
+    #[pymodule_export]
+    use crate::train::{retrain, train};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -51,4 +51,4 @@ pub use proof::{
 };
 pub use provisos::Provisos;
 pub use search::{ClaimConfig, ClaimOutcome, Obstacle, Partial, prove as prove_claim};
-pub use specification::Mismatch;
+pub use specification::{Labeller, Mismatch};

@@ -147,7 +147,7 @@ impl ModelArgs {
         Ok(options.alphabet)
     }
 
-    fn options(&self, session: &Session) -> Result<ModelOptions, Failure> {
+    pub(super) fn options(&self, session: &Session) -> Result<ModelOptions, Failure> {
         let mut options = ModelOptions::default();
         self.set_alphabet(&mut options)?;
         let symbols = self.symbols.as_deref().map(str::parse).transpose();

@@ -23,7 +23,7 @@ impl Labels {
         let task = task.unwrap_or_else(|| likely_task(texts(traces)));
         let labels = match task {
             Task::LanguageModel => return Ok(Self::None),
-            Task::Regressor => return each(traces, "a finite number", number).map(Self::Values),
+            Task::Regressor => return values(traces).map(Self::Values),
             Task::Acceptor => Self::Verdicts(each(traces, "1 or 0", Traces::verdict)?),
             Task::Classifier => Self::Classes {
                 classes: classes(traces).to_vec(),
@@ -89,6 +89,11 @@ fn likely_task<'t>(mut labels: impl Iterator<Item = &'t str> + Clone) -> Task {
     let is_fraction =
         |label: &str| number(&label.replace(',', ".")).is_some_and(|x| x.fract() != 0.0);
     if labels.any(is_fraction) { Task::Regressor } else { Task::Classifier }
+}
+
+/// The label of each word, as a number.
+pub(super) fn values(traces: &Traces) -> Result<Vec<f64>, TrainError> {
+    each(traces, "a finite number", number)
 }
 
 fn classes(traces: &Traces) -> &[Class] {

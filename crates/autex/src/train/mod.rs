@@ -1,4 +1,4 @@
-//! Trains a network on an automaton or on a file of words.
+//! Trains a network on an automaton or on a file of words, from nothing or [further](Retraining).
 //!
 //! ```
 //! use autex::Automaton;
@@ -14,7 +14,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod changes;
+mod from_labels;
 mod labels;
+mod retrain;
+mod retrained;
+mod summary;
 
 use std::path::Path;
 
@@ -30,7 +35,11 @@ use rand_pcg::Pcg64Mcg;
 use crate::files::{FileError, read_text};
 use crate::model::Task;
 use crate::{Automaton, Labelling, Machine, TraceOptions, Traces};
+pub use autex_neural::weights::Cell;
+pub use changes::Changes;
 use labels::Labels;
+pub use retrain::{RetrainError, Retraining};
+pub use retrained::{Ending, Retrained, Turn};
 
 /// A file with fewer words keeps none of them for validation.
 const FEWEST_TO_SPLIT: usize = 100;
@@ -134,10 +143,8 @@ impl TrainingSet {
         task: Option<Task>,
         seed: u64,
     ) -> Result<Self, TrainError> {
-        let mut options = TraceOptions::default();
-        options.alphabet = alphabet;
-        let has_labels = task != Some(Task::LanguageModel);
-        options.labelling = Some(if has_labels { Labelling::Words } else { Labelling::Ignored });
+        let options = trace_options(alphabet, task);
+        let has_labels = options.labelling != Some(Labelling::Ignored);
         let traces = Traces::parse(text, &options).map_err(|error| {
             let advice = "; words alone train `task=\"language-model\"`";
             let is_unlabelled = !text.contains(['\t', ',', ';']) && !text.trim().is_empty();
@@ -183,4 +190,13 @@ impl TrainingSet {
 
 fn fault_at(line: usize, fault: impl std::fmt::Display) -> TrainError {
     TrainError::Input(format!("line {line}: {fault}"))
+}
+
+/// How to read a file of words to train on.
+fn trace_options(alphabet: Option<Alphabet>, task: Option<Task>) -> TraceOptions {
+    let mut options = TraceOptions::default();
+    options.alphabet = alphabet;
+    let has_labels = task != Some(Task::LanguageModel);
+    options.labelling = Some(if has_labels { Labelling::Words } else { Labelling::Ignored });
+    options
 }

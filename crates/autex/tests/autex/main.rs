@@ -32,6 +32,7 @@ mod probabilistic;
 mod prove_command;
 mod readable;
 mod reports;
+mod retrain_command;
 mod rules_command;
 mod rules_readings;
 mod tables;

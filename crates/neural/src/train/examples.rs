@@ -70,19 +70,35 @@ impl Examples {
         Self::along(machine, words, classes_of(classes, count)?)
     }
 
+    /// For a classifier of `count` classes or, without that, an acceptor: the classes of each word's
+    /// longest prefixes, the word's own last. Class 1 accepts. A word without any is left out.
+    pub fn of_prefixes(
+        symbols: usize,
+        words: &Words,
+        classes: &[Vec<Class>],
+        count: Option<usize>,
+    ) -> Result<Self, TrainError> {
+        let fits = |(word, classes): (&[Symbol], &Vec<Class>)| classes.len() <= word.len() + 1;
+        require(words.len() == classes.len() && words.iter().zip(classes).all(fits), || {
+            "there must be classes for each word, and no more than it has prefixes".into()
+        })?;
+        let objective = classes_of(classes.iter().flatten().copied(), count.unwrap_or(2))?;
+        let labelled = words.iter().zip(classes).filter(|(_, classes)| !classes.is_empty());
+        let targets = |(word, classes): (_, &Vec<Class>)| {
+            (word, Vec::from_iter(classes.iter().map(|&class| class as f32)))
+        };
+        let (words, targets) = labelled.map(targets).unzip();
+        Self::new(
+            symbols,
+            words,
+            if count.is_some() { objective } else { Objective::Acceptance },
+            targets,
+        )
+    }
+
     /// The words.
     pub fn words(&self) -> &Words {
         &self.words
-    }
-
-    /// Adds those of `more`, which must be of the same kind.
-    pub fn append(&mut self, more: &Self) -> Result<(), TrainError> {
-        require((more.symbols, more.objective) == (self.symbols, self.objective), || {
-            "the examples differ in their alphabets or kinds of label".into()
-        })?;
-        self.words.extend(more.words.iter());
-        self.targets.extend_from_slice(&more.targets);
-        Ok(())
     }
 
     fn along(machine: &Moore, words: Words, objective: Objective) -> Result<Self, TrainError> {

@@ -112,6 +112,16 @@ impl Score {
     }
 }
 
+/// A phrase, such as `99.5% right, loss 1.20e-2`. It says 100% only of no mistake.
+impl std::fmt::Display for Score {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if let Some(share) = self.accuracy {
+            write!(out, "{}% right, ", (1e4 * share).floor() / 100.0)?;
+        }
+        write!(out, "loss {:.2e}", self.loss)
+    }
+}
+
 /// The progress after one pass over the training set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

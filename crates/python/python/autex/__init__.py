@@ -17,6 +17,7 @@ from ._native import VERSION, Error
 from ._proof import CertificateCheck, Proof, check_certificate, prove
 from ._storage import load
 from ._sweep import Sweep, SweepRow, sweep
+from ._training import Training, retrain, train
 
 __version__ = VERSION
 
@@ -36,6 +37,7 @@ __all__ = [
     "RuleSet",
     "Sweep",
     "SweepRow",
+    "Training",
     "Violation",
     "WrongMove",
     "audit",
@@ -45,6 +47,8 @@ __all__ = [
     "learn",
     "load",
     "prove",
+    "retrain",
     "rules",
     "sweep",
+    "train",
 ]

@@ -25,6 +25,8 @@ __all__ = [
     "learn",
     "main",
     "prove",
+    "retrain",
+    "train",
     "write_atomically",
 ]
 
@@ -116,6 +118,16 @@ def check_certificate(
 def explain(
     inputs: _Table, decisions: _Table, given: dict[str, Any]
 ) -> _Outcome[tuple[RuleSet, RuleSet | None, str, Page]]: ...
+def train(
+    specification: Automaton | None, network: dict[str, Any], given: dict[str, Any]
+) -> _Outcome[tuple[str, str]]: ...
+def retrain(
+    subject: Subject,
+    specification: Automaton | None,
+    own_words: Sequence[Word],
+    turns: int,
+    given: dict[str, Any],
+) -> _Outcome[tuple[str, str]]: ...
 def holds_rules(path: _Path) -> bool: ...
 def write_atomically(path: _Path, text: str) -> None: ...
 def main(arguments: Sequence[str]) -> int: ...

@@ -42,7 +42,8 @@ class Question:
         """The model, its specification, and the settings that say which violations count."""
         subject = Subject.open(model, alphabet, options)
         symbols = subject.description()["alphabet"]
-        return subject, self._over(symbols) if self.is_specified else None, self.limits(subject)
+        wanted = specification_over(self.regex, self.spec, symbols) if self.is_specified else None
+        return subject, wanted, self.limits(subject)
 
     def limits(self, subject: Subject) -> dict[str, Any]:
         """The settings that say which violations count."""
@@ -56,14 +57,19 @@ class Question:
             "within_pattern": self.within if isinstance(self.within, str) else None,
         }
 
-    def _over(self, symbols: list[str]) -> _native.Automaton:
-        if self.spec is None:
-            return _matching(self.regex or "", symbols)._native
-        if isinstance(self.spec, Automaton):
-            return self.spec._native
-        if is_network(self.spec):
-            raise Error("`spec` is a network, and a proof needs an automaton; use `audit` for that")
-        return _native.Automaton.load(existing(self.spec), symbols)
+
+def specification_over(
+    regex: str | None, spec: Automaton | AnyPath | None, symbols: list[str] | None
+) -> _native.Automaton:
+    if spec is None:
+        return _matching(regex or "", symbols or [])._native
+    if isinstance(spec, Automaton):
+        return spec._native
+    if is_network(spec):
+        raise Error(
+            "`spec` is a network, and this needs an automaton; only `audit` takes a network"
+        )
+    return _native.Automaton.load(existing(spec), symbols)
 
 
 def is_network(spec: object) -> bool:

@@ -1,6 +1,7 @@
 //! A specification in the terms of the model that it judges: its symbols, and its classes.
 
 mod census;
+mod labeller;
 mod legal;
 mod mismatch;
 mod scope;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::mistake::Mistake;
 pub(crate) use census::Census;
+pub use labeller::Labeller;
 pub(crate) use legal::{LegalMoves, Place, Position};
 pub use mismatch::Mismatch;
 use scope::Scope;
