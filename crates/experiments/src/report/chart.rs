@@ -56,8 +56,10 @@ pub(super) fn svg(plot: &Plot) -> Result<String> {
         let mut chart = ChartBuilder::on(&page)
             .margin_top(top + 14)
             .margin_right(24)
+            .margin_left(6)
+            .margin_bottom(6)
             .x_label_area_size(46)
-            .y_label_area_size((34 + CHARACTER * longest_label) as u32)
+            .y_label_area_size((40 + CHARACTER * longest_label) as u32)
             .build_cartesian_2d(x.clone(), y.clone())?;
         chart
             .configure_mesh()
@@ -110,7 +112,7 @@ fn legend(plot: &Plot) -> Vec<(i32, u32)> {
     places
 }
 
-/// An axis with its extent and its marks. A logarithmic one is linear in the logarithms.
+/// An axis with its extent and its marks.
 #[derive(Clone)]
 struct Scale<'p> {
     axis: &'p Axis,
@@ -119,7 +121,7 @@ struct Scale<'p> {
 }
 
 impl<'p> Scale<'p> {
-    /// One that shows all `figures`. A rough interval may run off it.
+    /// One that shows all `figures`, with their intervals.
     fn new(axis: &'p Axis, figures: impl Iterator<Item = Estimate>) -> Self {
         let mut scale = Self { axis, extent: 0.0..0.0, ticks: Vec::new() };
         if let Axis::Rows(names) = axis {
@@ -128,7 +130,7 @@ impl<'p> Scale<'p> {
             return scale;
         }
         let ends = |figure: Estimate| {
-            let radius = if figure.radius < figure.mean.abs() { figure.radius } else { 0.0 };
+            let radius = if figure.radius.is_finite() { figure.radius } else { 0.0 };
             [figure.mean - radius, figure.mean + radius].map(|end| scale.place(end))
         };
         let places = Vec::from_iter(figures.flat_map(ends).filter(|place| place.is_finite()));
@@ -138,7 +140,11 @@ impl<'p> Scale<'p> {
         scale.extent = least - margin..most + margin;
 
         let marks = if let Axis::Logarithmic(_) = axis {
-            let steps: &[f64] = if most - least > 3.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
+            let steps: &[f64] = match most - least {
+                3.0.. => &[1.0],
+                1.0.. => &[1.0, 2.0, 5.0],
+                _ => &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],
+            };
             let decades = least.floor() as i32..=most.ceil() as i32;
             decades
                 .flat_map(|decade| steps.iter().map(move |step| step * 10_f64.powi(decade)))
@@ -156,8 +162,9 @@ impl<'p> Scale<'p> {
                 rounded(mark.round())
             }
         };
-        let ticks =
-            marks.into_iter().filter(is_possible).map(|mark| (scale.place(mark), label(mark)));
+        let ticks = marks.into_iter().filter(is_possible).map(|mark| {
+            (if let Axis::Logarithmic(_) = axis { mark.log10() } else { mark }, label(mark))
+        });
         scale.ticks = ticks.filter(|(place, _)| scale.extent.contains(place)).collect();
         scale
     }
@@ -171,16 +178,15 @@ impl<'p> Scale<'p> {
 
     fn place(&self, value: f64) -> f64 {
         match self.axis {
-            Axis::Linear(_) => value,
-            Axis::Logarithmic(_) => value.max(0.0).log10(),
+            Axis::Linear(_) | Axis::Logarithmic(_) => value,
             Axis::Percent(_) => value.clamp(0.0, 100.0),
             Axis::Rows(_) => -value,
         }
     }
 
-    /// The ends of a figure's interval, as far as they are on the axis.
+    /// The ends of a figure's interval.
     fn whisker(&self, figure: Estimate) -> Option<[f64; 2]> {
-        let end = |value| self.place(value).clamp(self.extent.start, self.extent.end);
+        let end = |value| self.place(value);
         (figure.radius > 0.0 && figure.radius.is_finite()).then(|| figure.interval().map(end))
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Axis, Estimate, Plot, Results, Series, Style};
 
-/// All columns of `figure`, along `axis`.
+/// All columns of `figure`, along `axis`. A logarithmic one has geometric means.
 pub(super) fn by_row(results: &Results<'_>, figure: &'static str, title: &str, axis: Axis) -> Plot {
     let table = results.table;
     let columns = Vec::from_iter(table.columns.iter().filter(|column| column.figure == figure));
@@ -13,7 +13,9 @@ pub(super) fn by_row(results: &Results<'_>, figure: &'static str, title: &str, a
         let mut points = Vec::new();
         for (row, trials) in results.by_row().enumerate() {
             let numbers = trials.0.iter().map(|trial| trial.number(column.source, figure));
-            let mean = Estimate::of(numbers.filter(|number| !number.is_nan()));
+            let placed =
+                |number: f64| if let Axis::Logarithmic(_) = axis { number.log10() } else { number };
+            let mean = Estimate::of(numbers.map(placed).filter(|number| number.is_finite()));
             let mean = if column.style == Style::Percent { mean.percent() } else { mean };
             points.extend(
                 (!mean.mean.is_nan()).then_some([mean, Estimate::exact(row as f64 + offset)]),

@@ -58,7 +58,7 @@ pub(super) fn table(profile: Profile) -> Table {
                 behind a cache, which asks only the distinct ones. For the visibly pushdown learner, \
                 1,000 words of the language stand in for the exact check.",
         labels: &["learner", "published queries / symbols (Table 1)"],
-        methods: &["ours"],
+        methods: &["measured"],
         columns: columns(&[(MEASURED, &shown), (MEASURED, &distinct)]),
         plots: |results| {
             vec![by_row(

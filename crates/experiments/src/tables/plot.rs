@@ -15,6 +15,7 @@ pub(crate) struct Plot {
 
 pub(crate) enum Axis {
     Linear(String),
+    /// Its points have the decimal logarithms of their figures.
     Logarithmic(String),
     /// Of shares in percent, which it never passes.
     Percent(String),

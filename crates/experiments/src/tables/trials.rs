@@ -120,6 +120,8 @@ impl Trials<'_> {
         let text = match (self.count(&holds), self.len()) {
             (0, 1) => "It does not hold on the one network.".into(),
             (1, 1) => "It holds on the one network.".into(),
+            (0, 2) => "It holds on neither network.".into(),
+            (2, 2) => "It holds on both networks.".into(),
             (0, all) => format!("It holds on none of {all} networks."),
             (count, all) if count == all => format!("It holds on all {all} networks."),
             (count, all) => format!("It holds on {count} of {all} networks."),

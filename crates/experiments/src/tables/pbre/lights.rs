@@ -102,7 +102,7 @@ fn rules_are_few(results: &Results<'_>) -> Option<Vec<Finding>> {
 }
 
 fn are_as_accurate(results: &Results<'_>) -> Option<Vec<Finding>> {
-    let trials = results.all()?;
+    let trials = results.among(|trial| !trial.number(PBRE, "rule_satisfaction").is_nan())?;
     let gain = |trial: &Trial<'_>| {
         trial.number(PBRE, "rule_satisfaction") - trial.number(PBRE, "satisfaction")
     };

@@ -145,7 +145,7 @@ fn accuracy_over_time(results: &Results<'_>) -> Plot {
     let curve = |name: &str, source, figure| {
         let point = |&limit: &f64| {
             let trials = results.among(|trial| trial.labels[1] == limit.to_string())?;
-            Some([Estimate::exact(limit), trials.estimate(source, figure).percent()])
+            Some([Estimate::exact(limit.log10()), trials.estimate(source, figure).percent()])
         };
         Series { name: name.into(), points: LIMITS.iter().filter_map(point).collect() }
     };
@@ -153,7 +153,7 @@ fn accuracy_over_time(results: &Results<'_>) -> Plot {
         name: "accuracy",
         title: "More time gains little, and the hypothesis stays ahead of the abstraction".into(),
         x: Axis::Logarithmic("the limit, in seconds of the authors' work".into()),
-        y: Axis::Percent("% agreement on training words, over all networks".into()),
+        y: Axis::Percent("% agreement on training words".into()),
         series: vec![
             curve("the last hypothesis of L*", ABSTRACTION, "accuracy_training"),
             curve("the abstraction's own automaton", ABSTRACTION, "abstraction_accuracy"),

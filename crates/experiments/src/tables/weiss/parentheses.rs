@@ -93,7 +93,10 @@ fn depth_over_time(results: &Results<'_>) -> Plot {
             let gains = trial.value(by, "depth_by_work").as_array().into_iter().flatten();
             let end = [trial.number(by, "work"), trial.number(by, "depth")];
             let gains = gains.filter_map(|gain| Some([gain[0].as_f64()?, gain[1].as_f64()?]));
-            let points = gains.chain([end]).map(|point| point.map(Estimate::exact)).collect();
+            let points = gains
+                .chain([end])
+                .map(|[work, depth]| [work.log10(), depth].map(Estimate::exact))
+                .collect();
             series.push(Series {
                 name: format!("{}, {}", trial.labels[0], results.table.group(by)),
                 points,

@@ -35,7 +35,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 by_row(
                     results,
                     "coverage_1000",
-                    "Quantisation leaves most long words without an answer",
+                    "The larger the network, the fewer long words quantisation covers",
                     Axis::Percent("% of words of 1,000 symbols that its DFA covers".into()),
                 ),
                 by_row(
