@@ -45,10 +45,19 @@ impl Control {
         groups
     }
 
-    /// With the transitions of `group` [split](Self::split) off.
+    /// With the transitions of `group` [split](Self::split) off. The copy keeps to itself all loops,
+    /// or only those in `group`, so that it means "just after one of these".
     pub(super) fn with_split(&self, group: &[usize], keeps_loops: bool) -> Self {
         let mut grown = self.clone();
-        grown.split(group, keeps_loops);
+        grown.split(group);
+        let original = self.targets[group[0]];
+        let transitions = usize::from(original) * self.letters..;
+        for (target, transition) in grown.targets[self.targets.len()..].iter_mut().zip(transitions)
+        {
+            if *target == original && (keeps_loops || group.contains(&transition)) {
+                *target = self.states() as u16;
+            }
+        }
         grown
     }
 

@@ -25,7 +25,7 @@ impl LocalSearch<'_> {
             let target = usize::from(table.targets[transition]);
             if table.states() < self.states() + count && arrivals[target] > usage[transition] {
                 arrivals[target] -= usage[transition];
-                table.split(&[transition], false);
+                table.split(&[transition]);
             }
         }
         self.fit = self.corpus.voted(table);

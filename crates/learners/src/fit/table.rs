@@ -48,17 +48,12 @@ impl Table {
     }
 
     /// Gives `transitions`, which share a target, a copy of it for themselves. That changes no
-    /// answer, but lets the copy go its own way. The copy either goes back to the original at once,
-    /// or keeps its loops to itself.
-    pub(crate) fn split(&mut self, transitions: &[usize], keeps_loops: bool) {
-        let original = self.targets[transitions[0]];
+    /// answer, but lets the copy go its own way.
+    pub(crate) fn split(&mut self, transitions: &[usize]) {
+        let original = usize::from(self.targets[transitions[0]]);
         let copy = self.states() as u16;
-        let redirected =
-            |&target: &u16| if keeps_loops && target == original { copy } else { target };
-        let row = Vec::from_iter(self.successors(original).iter().map(redirected));
-        self.targets.extend(row);
-        let first_output = usize::from(original) * self.contexts;
-        self.outputs.extend_from_within(first_output..first_output + self.contexts);
+        self.targets.extend_from_within(original * self.letters..(original + 1) * self.letters);
+        self.outputs.extend_from_within(original * self.contexts..(original + 1) * self.contexts);
         for &transition in transitions {
             self.targets[transition] = copy;
         }
