@@ -26,14 +26,23 @@ def command(*arguments):
     return write
 
 
-def thousand_states():
+def dense(states, symbols):
     draw = random.Random(0)
     transitions = [
-        [(at + 1) % 1000, draw.randrange(1000), draw.randrange(1000)] for at in range(1000)
+        [(at + 1) % states, *(draw.randrange(states) for _ in symbols[1:])] for at in range(states)
     ]
-    table = {"format": "autex-dfa", "version": 1, "alphabet": [*"abc"], "start": 0}
-    table |= {"accepting": draw.sample(range(1000), 500), "transitions": transitions}
+    table = {"format": "autex-dfa", "version": 1, "alphabet": [*symbols], "start": 0}
+    table |= {"accepting": draw.sample(range(states), states // 2), "transitions": transitions}
     return autex.Automaton.parse(json.dumps(table))
+
+
+def thousand_states():
+    return dense(1000, "abc")
+
+
+def quantity_rules():
+    sizes = [at / 7 for at in range(300)]
+    return autex.rules({"size": sizes, "price": [size**1.5 for size in sizes]}, target="price")
 
 
 def overflowing_proof(path):
@@ -105,6 +114,8 @@ REPORTS = {
     ),
     "procedures": command("inspect", FIXTURES / "systems/palindromes.json"),
     "thousand": lambda path: thousand_states().save(path),
+    "dense": lambda path: dense(43, "abcdefghij").save(path),
+    "quantity": lambda path: quantity_rules().save(path),
     "awkward": lambda path: autex.extract(awkward_labels, AWKWARD).save(path),
     "awkward-audit": lambda path: awkward_audit().save(path),
     "awkward-rules": lambda path: awkward_rules().save(path),

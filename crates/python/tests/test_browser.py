@@ -291,6 +291,12 @@ def test_the_legend_explains_the_picture(visit, name, parts):
         ("procedures", "FRa", "Rejected at symbol 3: a cannot come here. Expected the end of"),
         ("dfa", "10100", "Rejected at symbol 4: 0 cannot come here. Expected 1 or the end of"),
         ("proof", "101", "Rejected: the word ends in s"),
+        (
+            "counter",
+            "((",
+            "Rejected: the word ends in s0 [2, 0], which does not accept it, as c1 is 2",
+        ),
+        ("counter", "[)", "Rejected at symbol 2: ) cannot come here, as c1 is 0 and not positive."),
         ("audit", "0", "Rejected at symbol 1: 0 cannot come here. Expected a-z."),
     ],
 )
@@ -410,6 +416,9 @@ def test_a_long_word_is_drawn_only_around_its_position(visit):
     assert page.locator(".tape .current").inner_text() == "s0"
     word_field(page).fill('"0"×99999999999')
     assert "more than" in page.locator(".verdict").inner_text()
+    assert (
+        page.locator(".tape .cell").count() == 1 and not page.locator(".explanation").inner_text()
+    )
 
 
 def test_a_state_that_does_not_exist_gets_a_message(visit):
@@ -522,3 +531,75 @@ def test_a_scorecard_shows_what_each_pattern_adds(browser, folder):
     added = page.locator(".sheet td:last-child").all_inner_texts()
     assert added == ["+4", "+1", "\N{MINUS SIGN}2", "+4", "+7"]
     page.close()
+
+
+def test_counters_show_on_the_arrows_and_in_the_hidden_states(visit):
+    page = visit("counter")
+    assert "( / c1 + 1" in page.locator(".viewport").text_content()
+    page.locator(".map").focus()
+    assert "c1 = 1" in page.locator(".map .cluster").all_text_contents()
+    page.get_by_label("The counter that gives the colours").select_option("c2")
+    assert "c2 = 1" in page.locator(".map .cluster").all_text_contents()
+
+
+@pytest.mark.parametrize(
+    ("name", "nature"),
+    [
+        ("dfa", "A DFA, or"),
+        ("spa", "An SPA, or"),
+        ("procedures", "An SPA, or"),
+        ("wfa", "A WFA, or"),
+    ],
+)
+def test_the_kind_of_automaton_is_explained_once(visit, name, nature):
+    assert visit(name).locator("body").inner_text().count(nature) == 1
+
+
+def test_explained_variance_is_not_called_fidelity(visit):
+    text = visit("quantity").locator("body").inner_text()
+    assert "Variance explained" in text and "fidelity" not in text.lower()
+
+
+@pytest.mark.parametrize("name", ["imperfect", "spa"])
+def test_the_button_for_earlier_hypotheses_stays_under_the_pointer(visit, name):
+    button = visit(name).get_by_label("Earlier hypothesis")
+    button.scroll_into_view_if_needed()
+    before = button.bounding_box()
+    for _ in range(6):
+        button.click()
+        assert button.bounding_box() == pytest.approx(before, abs=1.5)
+
+
+def test_tab_reaches_the_charts(visit):
+    page = visit("imperfect", viewport={"width": 1280, "height": 500})
+    page.locator(".map").focus()
+    for _ in range(4):
+        page.keyboard.press("Tab")
+        if page.locator(".plot:focus .chart").count():
+            break
+    page.keyboard.press("Tab")
+    assert page.locator(":focus").inner_text() == "Numbers"
+
+
+def test_all_of_some_dozens_of_states_can_be_read(visit):
+    page = visit("dense")
+    page.get_by_text("Show all states").click()
+    state = page.locator(".viewport .state text").first
+    assert state.is_visible() and state.bounding_box()["height"] > 8.9
+    assert page.locator(".viewport.is-cut").count() == 0
+
+
+def test_a_row_can_be_tried_on_a_phone_without_a_search(visit):
+    assert visit("rules", **PHONE).get_by_text("Try a row").bounding_box()["y"] < 800
+
+
+@pytest.mark.parametrize("name", ["audit", "imperfect", "spa", "rules", "edits", "comparison"])
+def test_nothing_is_clipped_in_print(visit, name):
+    page = visit(name, viewport={"width": 720, "height": 1000})
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    clipped = """[...document.querySelectorAll("main :not(svg, svg *, input, select)")]
+        .filter((it) => getComputedStyle(it).overflow !== "visible")
+        .filter((it) => it.scrollHeight > it.clientHeight + 1 || it.scrollWidth > it.clientWidth + 1)
+        .map((it) => it.className)"""
+    assert page.evaluate(clipped) == [] and page.locator(".viewport.is-cut").count() == 0

@@ -12,6 +12,7 @@ const STYLES: &[&str] = &[
     include_str!("style/explorer.css"),
     include_str!("style/charts.css"),
     include_str!("style/rules.css"),
+    include_str!("style/print.css"),
 ];
 
 /// They share one scope. Only the last does anything as it loads.

@@ -80,9 +80,20 @@ impl CounterAutomaton {
         State::all(self.states()).zip(self.reachable()).map(verdict).collect()
     }
 
-    /// The transitions that can be taken, state by state.
+    /// The transitions that can be taken, state by state. They leave out what the
+    /// [definitions](Self::definitions) say already.
     pub fn edges(&self) -> Vec<Edge> {
-        let (cover, increments) = (Cover::new(self.counters()), self.increments());
+        self.edges_beside(&self.increments())
+    }
+
+    /// As [`edges`](Self::edges), with all that each adds.
+    pub fn edges_in_full(&self) -> Vec<Edge> {
+        self.edges_beside(&vec![None; self.counters()])
+    }
+
+    /// Leaves out the updates of the counters that have `increments`.
+    fn edges_beside(&self, increments: &[Option<Vec<i8>>]) -> Vec<Edge> {
+        let cover = Cover::new(self.counters());
         let mut edges: Vec<Edge> = Vec::new();
         for (from, reached) in State::all(self.states()).zip(self.reachable()) {
             let first = edges.len();

@@ -185,7 +185,7 @@ impl Diagram {
         }
 
         let mut lines: BTreeMap<(usize, usize), Vec<String>> = BTreeMap::new();
-        for edge in counter.edges() {
+        for edge in counter.edges_in_full() {
             if let (Ok(from), Ok(to)) =
                 (shown.binary_search(&edge.from), shown.binary_search(&edge.to))
             {

@@ -18,7 +18,8 @@ pub(super) const MOST_BENDS: usize = 1000;
 /// The length of an arrow from nowhere.
 pub(super) const ENTRY_LENGTH: f64 = 26.0;
 const SMALLEST_RADIUS: f64 = 19.0;
-const MOST_ON_A_RING: usize = 48;
+/// A larger ring cannot be read in a window, as most of it is empty.
+const MOST_ON_A_RING: usize = 24;
 
 pub(super) struct Layout {
     pub(super) radius: f64,

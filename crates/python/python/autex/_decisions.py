@@ -7,7 +7,7 @@ from typing import Any
 
 from ._model import is_module
 from ._native import Error
-from ._table import Column, Table, Listed
+from ._table import Column, Listed, Table
 from ._words import plain
 
 

@@ -75,7 +75,7 @@ function copyButton(label, text) {
   return button;
 }
 
-/** Calls `draw` once, when `element` comes into view or is printed. */
+/** Calls `draw` once, when `element` comes into view, gets the focus or is printed. */
 function whenSeen(element, draw) {
   const once = () => {
     observer.disconnect();
@@ -89,6 +89,7 @@ function whenSeen(element, draw) {
   const observer = new IntersectionObserver((entries) => entries.some((it) => it.isIntersecting) && later());
   observer.observe(element);
   addEventListener("beforeprint", once);
+  element.addEventListener("focus", once);
   return element;
 }
 

@@ -6,7 +6,7 @@ function explanation(explorer) {
   const element = html("p", { class: "explanation caption", "aria-live": "polite" });
   explorer.on("word", () => {
     const { steps, symbols, finding, view } = explorer;
-    const isRejected = steps.length > symbols.length && steps.at(-1).output === false;
+    const isRejected = !explorer.isRefused && steps.length > symbols.length && steps.at(-1).output === false;
     fill(element, isRejected && whyRejected(explorer), finding?.prefixes && view === explorer.result && departure(explorer));
   });
   return element;
@@ -24,15 +24,23 @@ function whyRejected(explorer) {
     return ["Expected ", alternatives([...symbolRanges(names), origin.output === true && "the end of the word"]), ". "];
   };
 
+  const counters = ({ frame }, isGood) => {
+    const obstacle = ({ counter, sign }) => `c${counter + 1} is ${frame.counts[counter]} and not ${["negative", "0", "positive"][sign + 1]}`;
+    const obstacles = machine.obstacles?.(frame, isGood) ?? [];
+    return obstacles.length > 0 && `, as ${obstacles.map(obstacle).join(", and ")}`;
+  };
+
   const lost = steps.findIndex(isHopeless);
   if (lost === 0) return "Rejected, as every word is. ";
   if (lost > 0) {
-    return ["Rejected at ", positionLink(explorer, lost), ": ", symbolCode(symbols[lost - 1]), " cannot come here. ", expected(steps[lost - 1])];
+    const symbol = explorer.spelling.numbers.get(symbols[lost - 1]);
+    const cause = counters(steps[lost - 1], (step) => !isHopeless(machine.next(step, symbol)));
+    return ["Rejected at ", positionLink(explorer, lost), ": ", symbolCode(symbols[lost - 1]), " cannot come here", cause, ". ", expected(steps[lost - 1])];
   }
   const { frame } = steps.at(-1);
   const [call, closer] = (machine.panels?.[frame?.panel]?.brackets ?? []).map((symbol) => explorer.spelling.names[symbol]);
   const cause = call !== undefined ? [" before ", symbolCode(closer), " closes ", symbolCode(call)]
-    : frame ? [" in ", stage.chip(frame), ", which does not accept it"] : " too early";
+    : frame ? [" in ", stage.chip(frame), ", which does not accept it", counters(steps.at(-1), (step) => step.output)] : " too early";
   return ["Rejected: the word ends", cause, ". ", expected(steps.at(-1))];
 }
 

@@ -28,8 +28,10 @@ class Explorer {
     this.trace(symbols);
   }
 
-  trace(symbols) {
-    this.symbols = symbols;
+  /** `null` is a word that is too long, which leaves no path. */
+  trace(word) {
+    const symbols = word ?? [];
+    Object.assign(this, { symbols, isRefused: word === null });
     this.steps = run(this.machine, this.spelling.known(symbols));
     this.finding = this.findings.find(({ word }) => isSameWord(word.symbols, symbols));
     this.#events.dispatchEvent(new Event("word"));
@@ -88,11 +90,7 @@ function wordBar(explorer) {
   const input = html("input", {
     id: "word", spellcheck: false, autocomplete: "off", autocapitalize: "off",
     placeholder: `Type a word over ${spelling.names.slice(0, 12).map(visible).join(" ")}${spelling.names.length > 12 ? " …" : ""}`,
-    oninput: () => {
-      const symbols = spelling.read(input.value);
-      if (symbols) explorer.trace(symbols);
-      else refuse(`more than ${counted(Spelling.LONGEST, "symbol")}`);
-    },
+    oninput: () => explorer.trace(spelling.read(input.value)),
   });
   const refuse = (...words) => {
     input.setAttribute("aria-invalid", true);
@@ -101,6 +99,7 @@ function wordBar(explorer) {
   const outcome = html("output", { for: "word" });
   explorer.on("word", () => {
     const { symbols, steps, finding, view } = explorer;
+    if (explorer.isRefused) return refuse(`more than ${counted(Spelling.LONGEST, "symbol")}`);
     const unknown = symbols[steps.length - 1];
     if (!isSameWord(spelling.read(input.value) ?? [undefined], symbols)) {
       input.value = symbols.length > LONGEST_SPELLED && finding ? finding.word.short : spelling.join(symbols);

@@ -7,8 +7,12 @@ function hiddenStatesCard(explorer, { trails, dimensions, variance }) {
   let places;
   const [cloud, labels, path] = [svg("g", { class: "cloud" }), svg("g", {}), svg("g", { class: "trail" })];
 
+  const counters = explorer.result.kind === "counter" ? explorer.result.panels[0].initial : [];
+  const choice = html("select", { "aria-label": "The counter that gives the colours", onchange: () => places && drawCloud() },
+    counters.map((_, counter) => html("option", {}, `c${counter + 1}`)));
+
   const drawCloud = () => {
-    const dots = dotsOf(explorer, trails, places);
+    const dots = dotsOf(explorer, trails, places, choice.selectedIndex);
     const dot = ({ x, y, colour, name, symbols }) =>
       svg("circle", { cx: x, cy: y, r: 3.2, style: `fill:${colour}`, onclick: () => explorer.trace(symbols) },
         svg("title", {}, `${name} after “${explorer.spelling.join(symbols)}”`));
@@ -26,7 +30,7 @@ function hiddenStatesCard(explorer, { trails, dimensions, variance }) {
       svg("circle", { cx: end.x, cy: end.y, r: 7 }),
     ]);
   };
-  const map = svg("svg", { class: "chart map", viewBox: `0 0 ${MAP.width} ${MAP.height}`, role: "img", "aria-label": "Scatter plot of hidden states" }, cloud, path, labels);
+  const map = svg("svg", { class: "chart map", tabindex: 0, viewBox: `0 0 ${MAP.width} ${MAP.height}`, role: "img", "aria-label": "Scatter plot of hidden states" }, cloud, path, labels);
   whenSeen(map, () => {
     places = placesOfPrefixes(trails);
     explorer.on("view", drawCloud);
@@ -35,11 +39,12 @@ function hiddenStatesCard(explorer, { trails, dimensions, variance }) {
     drawTrail();
   });
 
-  const colouring = explorer.result.panels ? `the ${explorer.role}'s state` : "its weight, from orange (least) to blue";
+  const colouring = explorer.result.panels && counters.length === 0 ? `the ${explorer.role}'s state`
+    : `its ${counters.length > 0 ? "count" : "weight"}, from orange (least) to blue`;
   return card("Hidden states",
     `The network after each prefix of ${counted(trails.length, "word")}, coloured by ${colouring}. The two principal axes of its ` +
       `${grouped(dimensions)} dimensions hold ${Math.round(100 * (variance[0] + variance[1]))}% of the variance, with large values damped. Click a point to trace its word.`,
-    map);
+    counters.length > 1 && choice, map);
 }
 
 /** The place on the map of each distinct prefix. */
@@ -54,7 +59,7 @@ function placesOfPrefixes(trails) {
     points.map(([x, y], length) => [JSON.stringify(symbols.slice(0, length)), { x: across(x), y: down(y) }])));
 }
 
-function dotsOf({ machine, spelling, stage }, trails, places) {
+function dotsOf({ machine, spelling, stage }, trails, places, counter) {
   const dots = new Map();
   for (const trail of trails) {
     run(machine, spelling.known(trail.symbols)).forEach((step, length) => {
@@ -64,10 +69,14 @@ function dotsOf({ machine, spelling, stage }, trails, places) {
     });
   }
   const byOutput = [...dots.values()].sort((a, b) => a.step.output - b.step.output);
+  const countOf = ({ step: { frame } }) => (stage.isLeftOut(frame) ? undefined : frame.counts?.[counter]);
+  const counts = [...new Set(byOutput.map(countOf))].filter((count) => count !== undefined).sort((a, b) => a - b);
+  const blend = (share) => `color-mix(in oklab, var(--positive) ${100 * share}%, var(--negative))`;
   return byOutput.map((dot, rank) => {
     const { frame, weights, output } = dot.step;
-    const blend = `color-mix(in oklab, var(--positive) ${(100 * rank) / dots.size}%, var(--negative))`;
-    if (weights) return { ...dot, name: rounded(output), colour: blend };
+    const count = countOf(dot);
+    if (weights) return { ...dot, name: rounded(output), colour: blend(rank / dots.size) };
+    if (count !== undefined) return { ...dot, name: `c${counter + 1} = ${count}`, colour: blend(counts.indexOf(count) / (counts.length - 1 || 1)) };
     return { ...dot, name: frame ? stage.name(frame) : "no state", colour: stage.colour(frame) };
   });
 }

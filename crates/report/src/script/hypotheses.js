@@ -6,7 +6,13 @@ function hypothesisStepper(explorer, hypotheses, rounds) {
   const slider = html("input", { type: "range", min: 0, max: hypotheses.length, "aria-label": "Hypothesis" });
   const choose = (index) => {
     const view = views[index];
-    if (view) explorer.show(view, explorer.symbols);
+    if (!view) return;
+    // The picture above changes its height. The board only grows, so scrolling can keep the buttons in place.
+    const board = element.parentNode;
+    const before = element.getBoundingClientRect().top;
+    board.style.minHeight = `${board.getBoundingClientRect().height}px`;
+    explorer.show(view, explorer.symbols);
+    scrollBy(0, element.getBoundingClientRect().top - before);
   };
   slider.addEventListener("input", () => choose(slider.valueAsNumber));
   const stride = (label, text, by) =>
@@ -29,5 +35,6 @@ function hypothesisStepper(explorer, hypotheses, rounds) {
     slider.setAttribute("aria-valuetext", name);
     fill(story, html("b", {}, name), `: ${counted(view.states, "state")}`, view === explorer.result ? origin : cause(view, views[index - 1]), ".");
   });
-  return html("div", { class: "hypotheses" }, stride("Earlier hypothesis", "‹", -1), slider, stride("Later hypothesis", "›", 1), story);
+  const element = html("div", { class: "hypotheses" }, stride("Earlier hypothesis", "‹", -1), slider, stride("Later hypothesis", "›", 1), story);
+  return element;
 }

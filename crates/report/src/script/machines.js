@@ -119,6 +119,16 @@ class Counting extends Deterministic {
     return { ...this.#at(to, counts.map((count, counter) => count + add[counter])), edge: { panel: 0, from: state, to } };
   }
 
+  /** The fewest counters that would have to have another sign for `isGood` to hold, each with that sign. */
+  obstacles({ state, counts }, isGood) {
+    const changes = (pattern) => {
+      const other = counts.map((_, counter) => [0, 1, -1][Math.floor(pattern / 3 ** counter) % 3]);
+      const differing = other.flatMap((sign, counter) => (sign === Math.sign(counts[counter]) ? [] : { counter, sign }));
+      return isGood(this.#at(state, other)) ? [differing] : [];
+    };
+    return Array.from({ length: this.cells }, (_, pattern) => changes(pattern)).flat().sort((a, b) => a.length - b.length)[0] ?? [];
+  }
+
   #at(state, counts) {
     const output = this.control.outputs[state * this.cells + Counting.#signs(counts)];
     return { frame: { panel: 0, state, counts, caller: null }, output: this.control.isClassifier ? String(output) : output === 1 };

@@ -9,6 +9,7 @@ document.body.append(
     html("p", { class: "subject" }, html("b", {}, "autex"), data.name && html("code", {}, data.name)),
     html("h1", {}, heading),
     html("p", { class: "lead" }, lead),
+    explorer && data.result.kind !== "automaton" && html("p", { class: "caption nature" }, NATURES[data.automaton.kind]),
     data.result.provisos && html("p", { class: "caption provisos" }, data.result.provisos.join(" ")),
     tiles && html("dl", { class: "tiles" }, tiles)),
   html("main", {},

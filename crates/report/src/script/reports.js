@@ -2,13 +2,14 @@
 // figures, a main card, and further cards.
 
 const NATURES = {
-  dfa: "A deterministic finite automaton reads a word symbol by symbol, and accepts or rejects it.",
+  dfa: "A DFA, or deterministic finite automaton, reads a word symbol by symbol, and accepts or rejects it.",
   moore: "A Moore machine reads a word symbol by symbol, and gives the class of the state in which it ends.",
   scorecard: "A scorecard adds up points for the patterns that a word has.",
   mealy: "A Mealy machine reads a word symbol by symbol, and gives an output for each.",
-  spa: "A system of procedural automata reads nested words, with one automaton for each kind of bracket.",
+  counter: "A counter automaton reads a word symbol by symbol and adds to its counters, whose signs steer it and give the verdict.",
+  spa: "An SPA, or system of procedural automata, reads nested words, with one automaton for each kind of bracket.",
   pdfa: "A probabilistic automaton gives each next symbol, and the end, a probability that depends on its state. A word's is their product.",
-  wfa: "A weighted finite automaton gives each word a number, by multiplying a matrix for each symbol.",
+  wfa: "A WFA, or weighted finite automaton, gives each word a number, by multiplying a matrix for each symbol.",
 };
 
 const REPORTS = {
@@ -126,6 +127,7 @@ const REPORTS = {
     const conclusions = [...new Set([...[...rules, ...(alternative?.result.rules ?? [])].map((it) => it.then), ...scores.conclusions.map((it) => it.conclusion)].map((it) => JSON.stringify(it)))];
     const colour = (values) => colourOf(conclusions.indexOf(JSON.stringify(values)));
     const scored = (it) => [conclusionChips(targets, it.conclusion, colour), grouped(it.rows), meter(it.fidelity, percent(it.fidelity))];
+    const measure = measureOfRules(result);
     const subject = isRefitted ? "Rules made the same way" : "These rules";
     return {
       heading: `${counted(rules.length, "rule")} for ${targets.join(", ")}`,
@@ -135,12 +137,11 @@ const REPORTS = {
       tiles: [
         (scores.quantities ?? []).map((it) =>
           tile(`Error in ${it.target}`, rounded(it.error, 3), `a constant's is ${rounded(it.constant_error, 3)}`)),
-        tile(quantities.length < targets.length ? "Fidelity" : "Variance explained", percent(scores.fidelity),
-          rows + (isRefitted ? ", by rules made without them" : "")),
+        tile(measure, percent(scores.fidelity), rows + (isRefitted ? ", by rules made without them" : "")),
         !quantities.length && tile("Balanced fidelity", percent(scores.balanced_fidelity), "with each conclusion counted equally"),
         tile("Coverage", percent(scores.coverage), "of those rows get an answer"),
         scores.accuracy !== null && tile("Accuracy", percent(scores.accuracy), "against the right decisions"),
-        unseen && tile("Fidelity when made", percent(seen.fidelity), `on ${counted(seen.rows, "row")} seen`),
+        unseen && tile(`${measure} when made`, percent(seen.fidelity), `on ${counted(seen.rows, "row")} seen`),
         wasStopped && tile("Stopped", "early", "these are the best rules so far"),
       ],
       main: [rulesCard(result, colour, "Rules"), alternative && alternativeCard(alternative, colour)],
@@ -242,7 +243,7 @@ function extractionCharts({ byLength, bySize, growth, figures }, { states, unit 
     ["Growth", "The size of each hypothesis.", { points: growth, x: { title: "time", format: duration, includes: [0] }, y: size }],
   ];
   const chartCard = ([title, caption, chart]) => {
-    const plot = whenSeen(html("div", { class: "plot" }), () => fill(plot, lineChart(chart)));
+    const plot = whenSeen(html("div", { class: "plot", tabindex: 0, role: "group", "aria-label": `Chart: ${title}` }), () => fill(plot, lineChart(chart)));
     return card(title, caption, plot);
   };
   return charts.filter(([, , chart]) => chart.points.length > 1).map(chartCard);

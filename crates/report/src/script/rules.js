@@ -39,7 +39,7 @@ function rulesCard({ rules, features: listed, targets, quantities, inference }, 
       : html("p", {}, `Rule ${chosen + 1} decides${among} `, conclusion(rules[chosen].then)));
   };
 
-  return html("section", { class: "card explorer", "aria-label": title },
+  return html("section", { class: "card explorer rules", "aria-label": title },
     html("div", { class: "board" },
       html("div", { class: "heading" },
         html("h2", {}, title),
@@ -50,11 +50,16 @@ function rulesCard({ rules, features: listed, targets, quantities, inference }, 
     html("div", { class: "side" }, html("div", {}, html("section", {}, html("h2", {}, "Try a row"), outcome, rowForm(features, decide)))));
 }
 
+function measureOfRules({ quantities, targets }) {
+  return quantities.length < targets.length ? "Fidelity" : "Variance explained";
+}
+
 /** The best rules without the columns that give a target away. */
 function alternativeCard({ without, role, result }, colourOfConclusion) {
   const scores = result.unseen ?? result.seen;
   const choice = { cause: "An automation takes the rules above.", effect: "An automation takes these rules." }[role] ?? "";
-  const remark = `Fidelity ${percent(scores.fidelity)}, balanced ${percent(scores.balanced_fidelity)}. ${choice} `;
+  const balanced = result.quantities.length > 0 ? "" : `, balanced ${percent(scores.balanced_fidelity)}`;
+  const remark = `${measureOfRules(result)} ${percent(scores.fidelity)}${balanced}. ${choice} `;
   return rulesCard(result, colourOfConclusion, `Rules without ${without.join(" and ")}`, remark);
 }
 

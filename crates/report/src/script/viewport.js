@@ -6,6 +6,8 @@ class Viewport {
   static LEGIBLE = 0.75;
   /** Below this scale, text only slows the drawing. */
   static SMALLEST_WITH_TEXT = 0.3;
+  /** A crowded picture of more states than this opens whole, as no part of it says much. */
+  static MOST_READ = 200;
 
   constructor() {
     this.element = html("div", {
@@ -20,6 +22,7 @@ class Viewport {
     });
     const refresh = () => this.element.firstChild && this.element.clientWidth && (this.isFitted ? this.fit() : this.#apply());
     new ResizeObserver(refresh).observe(this.element);
+    addEventListener("beforeprint", () => this.element.firstChild && this.element.clientWidth && this.fit());
   }
 
   /** Its width and height. */
@@ -37,7 +40,7 @@ class Viewport {
     this.size = { x: picture.width.baseVal.value, y: picture.height.baseVal.value };
     fill(this.element, picture);
     this.fit();
-    if (this.scale < Viewport.LEGIBLE && !picture.querySelector(".crowded")) {
+    if (this.scale < Viewport.LEGIBLE && picture.querySelectorAll(".crowded .state").length <= Viewport.MOST_READ) {
       this.zoom(Viewport.LEGIBLE / this.scale);
       this.#moveWithin({ x: 0, y: this.centre.y });
     }
