@@ -35,23 +35,22 @@ The code applies one rule. [claims.csv](results/claims.csv) has each interval be
 
 /// How to read a paper's tables.
 pub(super) fn notes(protocol: Protocol) -> String {
-    let Protocol { batch, epochs, .. } = protocol;
     let limit = match protocol.limit {
         Limit::Work => "work",
         Limit::Seconds => "processor time",
     };
     format!(
         "- *Seconds* are processor time on one core. *Work* is the seconds that the same queries \
-         would have cost the authors. The papers' limits count {limit}.\n\
-         - Networks of random DFAs train for at most {epochs} epochs, those of Weiss's Table 1 in \
-         batches of {batch}.\n{NOTES}"
+         would have cost the authors. The papers' limits count {limit}.\n{NOTES}"
     )
 }
 
 const NOTES: &str = "\
     - Every figure is from our own runs, unless it is called published. A whisker in a plot is a 95% interval.\n\
     - A cell is the mean of the repetitions that were run; `runs` says how many of the planned ones \
-    those are. `±` in a cell is the standard deviation.\n\
+    those are. A column of the longest counterexample has the maximum. `±` is the standard \
+    deviation, except in the column *ours* beside a published figure, where it is a 95% \
+    interval.\n\
     - † marks a run that a cap ended before the paper's limit.\n\
     - A kept network was trained beforehand, and lies in `fixtures/networks`. Its training words were \
     not kept, so fresh words of the same kind stand in for them.\n\
@@ -136,9 +135,11 @@ pub(super) fn what_is_left(results: &Results<'_>) -> Result<String> {
     let line = |&row: &&RowResults<'_>| {
         let cut = row.trials.iter().filter(|trial| trial.is_cut_short()).count();
         let missing = row.row.trials.len() - row.trials.len();
-        vec![row.row.labels.join(", "), missing.to_string(), cut.to_string(), duration(cost([row]))]
+        let [missing, cut, left] = [missing, cut, row.left.len()].map(|count| count.to_string());
+        vec![row.row.labels.join(", "), missing, cut, left, duration(cost([row]))]
     };
-    let headings = texts(["row", "repetitions not run", "cut short", "estimated cost"]);
+    let headings =
+        texts(["row", "repetitions not run", "cut short", "jobs left", "estimated cost"]);
     let table = markdown::table([headings].into_iter().chain(open.iter().map(line)));
     Ok(folded(&format!("Rows not run in full: {} of {}", open.len(), results.rows.len()), &table))
 }

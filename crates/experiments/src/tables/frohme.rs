@@ -21,6 +21,10 @@ const SOURCE: Paper = Paper {
             "autex does not draw visibly pushdown automata. The table has the number of states.",
         ],
         ["Figures 1 to 5", "They explain the method, and show no result."],
+        [
+            "Table 1's counterexamples and standard deviations",
+            "Our copy has only the caption. The published queries and symbols are second-hand.",
+        ],
     ],
 };
 const MEASURED: Source = Source::Method(0);
@@ -72,7 +76,8 @@ pub(super) fn table(profile: Profile) -> Table {
         published: vec![],
         claims: vec![
             Claim {
-                says: "The queries fall from L* over Rivest–Schapire and Kearns–Vazirani to TTT.",
+                says: "L* needs the most queries, then Rivest–Schapire, then Kearns–Vazirani, and \
+                       TTT the fewest.",
                 our_bar: "",
                 check: queries_fall,
             },

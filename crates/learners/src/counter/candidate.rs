@@ -19,7 +19,7 @@ const COUNTER_COST: f64 = 0.3;
 const SIZE_COST: f64 = 0.1;
 /// The penalty for each guard.
 const GUARD_COST: f64 = 0.15;
-/// At most this many times the square root of their number of guards are charged for, or a large
+/// Of n guards, at most `GUARD_ROOT_FACTOR × √n` are charged for. With a linear penalty, a large
 /// control could never pay for itself.
 const GUARD_ROOT_FACTOR: f64 = 2.5;
 /// The logarithm is nearly flat at 50% errors, so the share also counts linearly, with this weight.

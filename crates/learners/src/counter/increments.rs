@@ -49,11 +49,15 @@ impl Counter {
         self.size() == 2
     }
 
-    /// The simplest counters over `phases`: whole sizes of them, while they are about `most`.
+    /// The counters over `phases` in order of [`size`](Self::size). All of size 2 are given, and each
+    /// further size only if the total then stays within `most`.
     pub(super) fn simplest(phases: &Dfa, most: usize) -> Vec<Self> {
         const LARGEST: i8 = 6;
         let mut found = Vec::new();
         for size in 2..=LARGEST {
+            if size > 2 && found.len() > most {
+                break;
+            }
             let mut vectors = Vec::new();
             spread(&mut vec![0; phases.states() * phases.symbols()], 0, size, &mut vectors);
             let counter = |increments| Self {
@@ -88,7 +92,8 @@ impl Counter {
         found.into_iter().filter_map(Self::oriented).filter(|neighbour| neighbour != self).collect()
     }
 
-    /// The smallest of those that count the same from 0, or that differ from that by one of `others`.
+    /// The smallest by [`size`](Self::size) of this counter and its sum with, or difference from, each of
+    /// `others`. The result starts at 0.
     pub(super) fn reduced(&self, others: &[Self]) -> Self {
         let plain = Self { initial: 0, ..self.clone() };
         let is_alike =
@@ -113,7 +118,9 @@ impl Counter {
         Some(if self.is_canonical() { self } else { self.negated() }).filter(Self::is_canonical)
     }
 
-    /// Whether it goes both ways, as its sign is otherwise regular, and is no multiple of another.
+    /// Whether this is the form that the search keeps. It must go both up and down, or a finite machine
+    /// could track its sign. Unless it has a floor, its first non-zero increment must be positive.
+    /// It must not be twice or three times another counter.
     fn is_canonical(&self) -> bool {
         let steps = || self.increments.iter().copied().filter(|&increment| increment != 0);
         let is_multiple = |factor| steps().chain([self.initial]).all(|step| step % factor == 0);

@@ -125,7 +125,7 @@ impl CounterLearner {
     /// Returns whether it erred, and if so whether on a short word.
     ///
     /// # Errors
-    /// If a word is not over the alphabet, or that has more than 64 symbols.
+    /// If a prefix has no label, a word is not over the alphabet, or that has more than 64 symbols.
     pub fn read(&mut self, sample: &Sample, small_words: usize) -> Result<Errors, ModelError> {
         let symbols = self.small_sample.symbols;
         if symbols > MOST_SYMBOLS {
@@ -134,6 +134,12 @@ impl CounterLearner {
             )));
         }
         ModelError::check_symbols(sample.words().symbols(), symbols)?;
+        if sample.traces().any(|trace| trace.labels.iter().skip(1).any(Option::is_none)) {
+            return Err(ModelError::BadInput(
+                "counters are learned from the class of every prefix; ask with Counting::WholeWithPrefixes"
+                    .into(),
+            ));
+        }
         let mut errors = Vec::new();
         for (number, trace) in sample.traces().enumerate() {
             self.full_sample.add(trace.word, trace.labels);

@@ -99,7 +99,8 @@ impl Control {
         renamed
     }
 
-    /// The sets of signs in which no, one or two counters are on a given side of zero.
+    /// The regions for [`renamed`](Self::renamed), each as a mask over the sign patterns. A region fixes up
+    /// to two counters as positive or negative, and leaves the others free.
     pub(super) fn regions(&self) -> Vec<Vec<bool>> {
         let counters =
             (0..MAX_COUNTERS).take_while(|&count| Signs::count(count) < self.contexts).count();

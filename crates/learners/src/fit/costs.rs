@@ -23,7 +23,8 @@ pub(crate) struct Costs<'a> {
     ahead: Vec<i32>,
     /// By letter and then state.
     targets: Vec<u16>,
-    /// By class, context and then state, all bits if the output is another class.
+    /// Indexed by class, context and state: -1 if that state's output is not that class, and else 0.
+    /// So `wrong & weight` is the loss, without a branch.
     wrong: Vec<i32>,
 }
 

@@ -42,7 +42,8 @@ impl Corpus {
         }
     }
 
-    /// `table` as it is.
+    /// Runs `table` through the corpus and sums its errors. Unlike [`voted`](Self::voted), it
+    /// changes no output.
     pub(crate) fn judged(&self, table: Table) -> Fit {
         let mut errors = 0;
         let mut states = vec![0; self.places.len()];

@@ -59,7 +59,8 @@ impl Table {
         }
     }
 
-    /// With each state replaced by its heir. The start and each heir are their own.
+    /// The table with each state `s` merged into `heirs[s]`. The start, and each state that others are
+    /// merged into, must map to itself.
     pub(crate) fn merged(&self, heirs: &[u16]) -> Self {
         let kept = Vec::from_iter(
             (0..self.states() as u16).filter(|&state| heirs[usize::from(state)] == state),

@@ -57,8 +57,10 @@ pub(super) fn figures_of(steps: &[Step], result: &Dfa, subject: &Subject<'_>) ->
     }));
 
     if let Some(nesting) = subject.definition.nesting() {
-        let hypotheses: Vec<&Dfa> =
-            steps.iter().flat_map(|step| &step.dfa).chain([result]).collect();
+        let mut hypotheses: Vec<&Dfa> = steps.iter().flat_map(|step| &step.dfa).collect();
+        if hypotheses.last() != Some(&result) {
+            hypotheses.push(result);
+        }
         let depths: Vec<usize> = hypotheses.iter().map(|dfa| nesting.right_to_depth(dfa)).collect();
         let kept = steps.iter().filter(|step| step.dfa.is_some());
         let mut gains: Vec<(f64, usize)> = Vec::new();

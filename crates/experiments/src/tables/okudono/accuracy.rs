@@ -26,7 +26,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     ];
     let network = [
         ("network_accuracy", "accuracy", Style::Percent),
-        ("constant_accuracy", "its mean as a guess", Style::Percent),
+        ("constant_accuracy", "accuracy of a constant", Style::Percent),
     ];
     Table {
         paper: &super::SOURCE,
@@ -36,7 +36,12 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         about: "Two-layer LSTMs of 50 units, trained on random WFAs or on weighted parentheses. \
                 Balle and Mohri's learner has 10,000 s with each oracle. Accuracy is the share of \
                 1,000 words of up to 20 symbols on which the last hypothesis is within 0.05 of the \
-                network. These networks vary little, so a constant is shown beside it. The best \
+                network. The networks' outputs vary little, so the table also has the accuracy of \
+                always answering their mean. A network's own accuracy is against the function \
+                that it was trained on. *Accepted* counts the runs in which the oracle accepted a \
+                hypothesis within the limit. *Wrong below a pruned word* is the share of test \
+                words that the WFA gets wrong and that begin with a word which the last search \
+                pruned (slide 34). Times are work. The best \
                 hypothesis is chosen on 250 other words.",
         labels: &["network"],
         methods: &["regression", "breadth-first", "default"],
@@ -105,7 +110,11 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 our_bar: "",
                 check: is_more_accurate,
             },
-            Claim { says: "It takes longer.", our_bar: "", check: takes_longer },
+            Claim {
+                says: "Regression takes longer than breadth-first search.",
+                our_bar: "",
+                check: takes_longer,
+            },
         ],
     }
 }
@@ -158,7 +167,7 @@ fn differences(results: &Results<'_>) -> Vec<Plot> {
         ];
         (trials.len() > 0).then(|| Plot {
             name,
-            title: format!("{title}. Regression less breadth-first search"),
+            title: format!("{title}. Regression minus breadth-first search"),
             x: Axis::Linear("seconds more of the authors' work".into()),
             y: Axis::Linear("points more of accuracy".into()),
             series: vec![

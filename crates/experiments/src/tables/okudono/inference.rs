@@ -96,8 +96,10 @@ fn is_a_thousand_times_as_fast(results: &Results<'_>) -> Option<Vec<Finding>> {
             let mut test = factor(figure).against(Bar::AtLeast(500.0));
             test.interval = test.interval.map(f64::exp);
             let [least, most] = test.interval;
+            let range = most.is_finite().then(|| format!(" ({least:.0} to {most:.0})"));
+            let range = range.unwrap_or_default();
             let text = format!(
-                "It is {:.0} times as fast as PyTorch ({least:.0} to {most:.0}), and {on_kernels:.1} times as fast as our kernels.",
+                "It is {:.0} times as fast as PyTorch{range}, and {on_kernels:.1} times as fast as our kernels.",
                 factor(figure).mean.exp()
             );
             trials.finding([test], text)

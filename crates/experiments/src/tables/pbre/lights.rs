@@ -44,9 +44,10 @@ pub(in crate::tables) fn table(profile: Profile) -> Table {
         number: "Table 2, Figures 7 and 8",
         title: "the light services",
         about: "Each DQN has the authors' shape, and learns for 100 simulated days. Rules are made \
-                from 100 other days, and tested on the 100 after those. Some setting gives the \
-                wanted light at every step, even for v1, which does not see the sun; so that share \
-                is of all unseen steps.",
+                from 100 other days, and tested on the 100 after those. *The wanted light* is the \
+                share of all unseen steps on which the lamp and curtain give the light that the \
+                inhabitant wants. 100% is possible even for v1, which does not see the sun, by \
+                closing the curtain.",
         labels: &["service", "rules and similarity of the authors' DQN"],
         methods: &["PBRE", "default"],
         columns: columns(&[

@@ -16,6 +16,9 @@ const SOURCE: super::Paper = super::Paper {
     authors: "Qiu and others",
     title: "Qiu and others: PBRE's rules",
     left_out: &[
+        ["Figures 2 and 6", "They explain the method and the simulator, and show no result."],
+        ["Table 4, the authors' rules", "Our copy lacks it."],
+        ["Tables 1 and 3, Figures 1 and 3 to 5", "Our copy neither has nor mentions them."],
         [
             "The comparison with other extractors of rules",
             "Our copy of the paper has neither its figures nor the baseline's settings. `docs/performance.md` sets autex's rules beside a decision tree and RIPPER.",

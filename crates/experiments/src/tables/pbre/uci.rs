@@ -38,8 +38,10 @@ pub(in crate::tables) fn table(profile: Profile, data_files: &[DataFile]) -> Tab
         about: "An MLP with 16 hidden units is trained on four fifths of each class, and the other \
                 rows are unseen. Similarity is against the network, accuracy against the truth, and \
                 inference is the share of rows that get an answer. The authors refine their rules \
-                on the unseen rows; the second group refines on the seen ones. ε is 1 for iris, and \
-                else a tenth of each column's range. The paper's text gives no figures for this table.",
+                on the unseen rows; the columns *refined on seen* use the seen ones. The distance \
+                ε within which a row joins a rule is 1 for iris, and \
+                else a tenth of each column's range. Our copy of the paper lacks this experiment, \
+                so its settings come from the authors' program.",
         labels: &["data"],
         methods: &["PBRE", "refined on seen", "default"],
         columns: columns(&[
@@ -59,7 +61,8 @@ pub(in crate::tables) fn table(profile: Profile, data_files: &[DataFile]) -> Tab
         rows: fixtures.chain(data_files.iter().map(|data| row(data, false))).collect(),
         published: vec![],
         claims: vec![Claim {
-            says: "A few rules stand in for the network on unseen rows.",
+            says: "Our wording, as our copy lacks this experiment: a few rules stand in for the \
+                   network on unseen rows.",
             our_bar: "at most 10 rules, and 90% similarity",
             check: few_rules_suffice,
         }],

@@ -39,9 +39,12 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         title: "Dyck-3",
         about: "A two-layer GRU of 50 units, trained as a language model and read with a threshold \
                 of 0.01. L* has 400 s with the abstraction, and with the model's own samples of up \
-                to 100 and up to 10 symbols. Each run starts with `()` and `)`. A DFA shows a \
-                mistake if the network accepts an unbalanced word that is the shortest accepted \
-                one through some transition.",
+                to 100 and up to 10 symbols. Each run starts with `()` and `)`. To find the \
+                network's mistakes, we take the shortest accepted word through each transition of \
+                the last DFA, and report one that is unbalanced and that the network accepts. \
+                Below, the pictures under *abstraction* correspond to Figure 4, and those under \
+                *short samples* to Figure 6. Figure 5, the hypothesis after the jump in size, is \
+                not singled out. *Longest samples* have 50 to 100 symbols.",
         labels: &["network"],
         methods: &[
             "abstraction",
@@ -69,7 +72,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         },
         rows: rows(protocol, &networks, &methods),
         published: vec![Published {
-            what: "counterexamples from short samples",
+            what: "the rounds with short samples (ours are counterexamples, the starting word included)",
             theirs: "23 hypotheses (§8.1.3)",
             ours: |results| Some(results.all()?.list(SHORT, "counterexamples")),
         }],
@@ -121,7 +124,10 @@ fn long_samples_stall(results: &Results<'_>) -> Option<Vec<Finding>> {
         let of_short = trials.each(|trial| Some(found(trial, SHORT).to_string()))?;
         trials.in_some(
             |trial| found(trial, long) <= 1.0 && found(trial, SHORT) >= 20.0,
-            format!("It takes in {of_long} long samples, and {of_short} short ones."),
+            format!(
+                "Beyond the starting word, L* gets {of_long} counterexamples from long samples, \
+                 and {of_short} from short ones."
+            ),
         )
     })
 }

@@ -35,7 +35,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         }
     }
     let abstraction = [
-        ("cells", "cells", Style::Mean),
+        ("cells", "cells of the partitioning", Style::Mean),
         ("abstraction_states", "the abstraction's states", Style::Mean),
         ("abstraction_accuracy", "its accuracy", Style::Percent),
     ];
@@ -47,7 +47,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         about: "Networks of random DFAs with 10 symbols and 10 states, trained in batches of 32, and one run on each that is measured at growing limits. \
                 The result is the last hypothesis of L*; beside it stands the automaton of the last \
                 partitioning. The default has its own limit of 30 s in every row.",
-        labels: &["network", "limit"],
+        labels: &["network", "limit (s of work)"],
         methods: &["abstraction", "default"],
         columns: columns(&[
             (Source::Network, &[NETWORK_ACCURACY]),
@@ -59,7 +59,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         rows: all,
         published: vec![Published {
             what: "the networks' test accuracy",
-            theirs: "under 80% (§7.8)",
+            theirs: "under 80% (§9; §7.8 misprints it as 0.8%)",
             ours: |results| {
                 Some(format!(
                     "{}%",

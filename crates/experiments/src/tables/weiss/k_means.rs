@@ -60,7 +60,7 @@ fn suits_small_grus(results: &Results<'_>) -> Option<Vec<Finding>> {
     let share = trials.share(|trial| trial.number(CLUSTERS, "accuracy_1000") >= 0.98);
     trials.finding(
         [share.against(Bar::AtLeast(50.0))],
-        format!("It is for {share}. The mean is {mean}%."),
+        format!("k-means reaches 98% on {share} of the networks. Its mean accuracy is {mean}%."),
     )
 }
 

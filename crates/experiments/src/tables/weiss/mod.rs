@@ -41,8 +41,8 @@ const LONG_SECONDS: f64 = 400.0;
 const DEFAULT: (Method, f64) = (Method::Default, USUAL_SECONDS);
 const REPETITIONS: u64 = 10;
 /// Names for what the paper leaves open.
-const IN_ORDER: &str = "Symbols in order";
-const REVERSED: &str = "Symbols reversed";
+const IN_ORDER: &str = "Trying symbols first to last";
+const REVERSED: &str = "Trying symbols last to first";
 
 const NETWORK_ACCURACY: Shown = ("network_accuracy", "test accuracy", Style::Percent);
 const COUNTEREXAMPLES: Shown = ("counterexamples", "counterexamples", Style::Mean);

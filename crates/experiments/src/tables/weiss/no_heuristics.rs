@@ -37,7 +37,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         published: vec![],
         claims: vec![
             Claim {
-                says: "The majority of first hypotheses are then accepted, with no counterexample.",
+                says: "Without the first split and the random words, most first hypotheses are accepted.",
                 our_bar: "",
                 check: accepts_at_once,
             },
@@ -53,7 +53,10 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
 fn accepts_at_once(results: &Results<'_>) -> Option<Vec<Finding>> {
     let trials = results.all()?;
     let share = trials.share(|trial| trial.number(BARE, "counterexamples") == 0.0);
-    trials.finding([share.against(Bar::Above(50.0))], format!("{share} are."))
+    trials.finding(
+        [share.against(Bar::Above(50.0))],
+        format!("The first hypothesis is accepted in {share} of the runs."),
+    )
 }
 
 fn loses_accuracy(results: &Results<'_>) -> Option<Vec<Finding>> {

@@ -33,8 +33,11 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         title: "balanced parentheses",
         about: "Two-layer networks of 50 units, and 400 s for each of the paper's methods. A DFA is \
                 right to a depth if it is right on every word that nests no deeper; its deepest \
-                nest is the deepest `((…))` that it accepts. Both are the best of any hypothesis, \
-                but for the default, whose depth is its result's. A counterexample is adversarial \
+                nest is the deepest `((…))` that it accepts. For the paper's methods, both are \
+                the maximum over all hypotheses; for the default, the depth is that of its \
+                result. The folded lists below correspond to Table 5, and their pictures to \
+                Figure 1. Figure 2 has no counterpart, since it follows an adversarial word and \
+                none was found. A counterexample is adversarial \
                 if the network is wrong on it.",
         labels: &["network"],
         methods: &["abstraction", "random sampling", "default", "reversed"],

@@ -94,6 +94,8 @@ fn is_accurate_where_it_covers(results: &Results<'_>) -> Option<Vec<Finding>> {
     let share = trials.share(|trial| trial.number(GRID, "accuracy_training") > 0.99);
     trials.finding(
         [share.against(Bar::AtLeast(50.0))],
-        format!("On the training words, it is for {share}."),
+        format!(
+            "On the covered training words, the accuracy is above 99% for {share} of the networks."
+        ),
     )
 }

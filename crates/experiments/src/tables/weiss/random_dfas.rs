@@ -26,9 +26,13 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         name: "random-dfas",
         number: "Table 1",
         title: "random regular languages",
-        about: "Two-layer networks, trained by the recipe of §7.2 on random minimal DFAs, and the \
-                paper's method for 30 s. Accuracy is against the network, on its training words and \
-                on 1,000 uniform words of each length.",
+        about: "Two-layer networks, trained by the recipe of §7.2 on random minimal DFAs, by default for \
+                at most 40 epochs in batches of 4, and the paper's method for 30 s. \
+                Accuracy is against the network, on its training words and \
+                on 1,000 uniform words of each length. The paper does not fix the order in which \
+                the abstraction tries symbols, so here and below *reversed* tries them from last \
+                to first. *Longer words* tests random words of up to 100 symbols (§6.3), where \
+                §7.3 has 10.",
         labels: &["network"],
         methods: &["abstraction", "default", "reversed", "longer words"],
         columns: columns(&[
@@ -60,7 +64,8 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         ),
         published: vec![Published {
             what: "accuracy on the worst sample, for imperfect networks",
-            theirs: "at least 88% (§7.4.2)",
+            theirs: "at least 88%, for networks under 99% test accuracy (§7.4.2); ours are all \
+            those under 100%",
             ours: |results| Some(format!("{}%", worst_sample(&imperfect(results)?, ABSTRACTION)?)),
         }],
         claims: vec![

@@ -14,7 +14,7 @@ const ENDLESS: Source = Source::Method(1);
 const SHORT: Source = Source::Method(3);
 const LONG: Source = Source::Method(4);
 /// The paper gives no batch size.
-const BATCHES: [(&str, usize); 2] = [("Batches of 4", 4), ("Of 32", 32)];
+const BATCHES: [(&str, usize); 2] = [("Batches of 4", 4), ("Batches of 32", 32)];
 const IS_TARGET: Shown = ("is_target", "the true DFA", Style::Tally);
 /// The endless sampler accepts no hypothesis, so it needs a limit, and the paper gives none.
 const SAMPLING_SECONDS: f64 = 2.0;
