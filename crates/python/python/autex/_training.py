@@ -72,8 +72,8 @@ def train(
     if regex is not None and names is None:
         raise TypeError("`regex` needs an `alphabet`")
     wanted = None if file is not None else specification_over(regex, spec, names)
-    network = {"alphabet": names, "task": task, "cell": cell, "layers": layers, "units": units}
-    network |= {"embedding": embedding, "dropout": dropout}
+    sizes = {"layers": layers, "units": units, "embedding": embedding}
+    network = {"alphabet": names, "task": task, "cell": cell, "dropout": dropout, **sizes}
     given = {"file": file, "output": output, "samples": samples, "max_length": max_length}
     steps = {"epochs": epochs, "batch": batch, "learning_rate": learning_rate, "decay": decay}
     settings = {**given, **steps, "seed": seed, "time": time}
