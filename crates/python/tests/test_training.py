@@ -2,6 +2,7 @@
 
 import autex
 import pytest
+import torch
 from conftest import FIXTURES
 
 NETWORKS = FIXTURES / "networks"
@@ -31,3 +32,21 @@ def test_retraining_refuses_its_input_and_a_function(tmp_path):
         autex.retrain(origin, origin, regex="1*")
     with pytest.raises(autex.Error, match="only a recurrent network"):
         autex.retrain(lambda words: [True for _ in words], origin, "01", regex="1*")
+
+
+def test_a_word_on_which_the_state_overflows_does_not_end_the_training(tmp_path):
+    # The first unit doubles with each `a`, and the second says whether the last symbol was `b`.
+    weights = {
+        "rnn.weight_ih_l0": torch.eye(2),
+        "rnn.weight_hh_l0": torch.tensor([[2.0, 0.0], [0.0, 0.0]]),
+        "head.weight": torch.tensor([[0.1, -0.1]]),
+        "head.bias": torch.tensor([-0.01]),
+    }
+    torch.save(weights, tmp_path / "net.pt")
+    (tmp_path / "words.tsv").write_text(f"b\t1\nbb\t1\n{'a' * 125}\t0\n")
+    reading = {"activation": "relu", "assume": "usual", "file": tmp_path / "words.tsv"}
+    steps = {"batch": 1, "learning_rate": 0.05, "samples": 1}
+    trained = autex.retrain(
+        tmp_path / "net.pt", tmp_path / "new.safetensors", "ab", **reading, **steps
+    )
+    assert trained.details["on_file"]["mended"] >= 2

@@ -233,10 +233,12 @@ pub(super) fn fit<S: Set>(
                 break;
             }
         }
-        let on_validation = score(validation, network, deadline);
+        let mut on_validation = score(validation, network, deadline);
         let is_whole = deadline.check().is_ok();
         if !on_validation.loss.is_finite() {
-            return Err(TrainError::Diverged);
+            // An overflow on one word spoils the mean loss, but the accuracy still ranks the epoch.
+            on_validation.accuracy.ok_or(TrainError::Diverged)?;
+            on_validation.loss = f64::INFINITY;
         }
         if stop == Stop::Epochs {
             epochs += 1;

@@ -160,8 +160,15 @@ impl Trainee<WordSet<'_>> for Fused {
     fn learn(&mut self, set: &WordSet<'_>, batch: &[usize], descent: Descent) -> Tally {
         let pass = self.forward(set, batch, set.dropout);
         self.backward(&pass);
-        let cut = |most: f64| (most / (self.gradient_norm() + 1e-6)).min(1.0);
-        let gain = descent.gradient_norm.map_or(1.0, cut);
+        let mut gain = 1.0;
+        if let Some(most) = descent.gradient_norm {
+            let norm = self.gradient_norm();
+            // A ReLU network's state can overflow on a long word. Such a batch shows no way down.
+            if !norm.is_finite() {
+                return pass.tally;
+            }
+            gain = (most / (norm + 1e-6)).min(1.0);
+        }
         self.steps += 1;
         let step = AdamStep::new(self.steps, descent.learning_rate, gain);
         self.maps().for_each(|map| map.descend(step));
