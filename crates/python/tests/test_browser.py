@@ -537,9 +537,9 @@ def test_counters_show_on_the_arrows_and_in_the_hidden_states(visit):
     page = visit("counter")
     assert "( / c1 + 1" in page.locator(".viewport").text_content()
     page.locator(".map").focus()
-    assert "c1 = 1" in page.locator(".map .cluster").all_text_contents()
+    assert "c1 = 1 after “(”" in page.locator(".cloud title").all_text_contents()
     page.get_by_label("The counter that gives the colours").select_option("c2")
-    assert "c2 = 1" in page.locator(".map .cluster").all_text_contents()
+    assert "c2 = 0 after “(”" in page.locator(".cloud title").all_text_contents()
 
 
 @pytest.mark.parametrize(
@@ -584,9 +584,11 @@ def test_tab_reaches_the_charts(visit):
 def test_all_of_some_dozens_of_states_can_be_read(visit):
     page = visit("dense")
     page.get_by_text("Show all states").click()
-    state = page.locator(".viewport .state text").first
-    assert state.is_visible() and state.bounding_box()["height"] > 8.9
-    assert page.locator(".viewport.is-cut").count() == 0
+    frame = page.locator(".viewport").bounding_box()
+    names = [name.bounding_box() for name in page.locator(".viewport .state text").all()]
+    assert len(names) == 43 and all(name["height"] > 8.9 for name in names)
+    for start, size in [("x", "width"), ("y", "height")]:
+        assert all(0 < name[start] - frame[start] < frame[size] - name[size] for name in names)
 
 
 def test_a_row_can_be_tried_on_a_phone_without_a_search(visit):
