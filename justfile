@@ -15,9 +15,10 @@ check-all: check differential other-tools (peer "pretrained" "outputs") test-tra
 test:
     cargo test --workspace
 
-# Run the criterion benchmarks whose names match a pattern.
-bench pattern="":
-    cargo bench --package autex-benches --features criterion -- '{{ pattern }}'
+# Run the Criterion benchmarks. It takes a pattern of names, and Criterion's flags.
+[positional-arguments]
+bench *arguments:
+    cargo bench -- "$@"
 
 # Fuzz each reader, or those named, for so many seconds. Needs `cargo install --locked cargo-fuzz`.
 fuzz seconds="60" *targets:

@@ -1,4 +1,4 @@
-//! Inputs for the benchmarks. `just bench` runs those, and the scripts in
+//! Inputs for the benchmarks. `cargo bench` runs those, and the scripts in
 //! `peers/` compare autex with other tools.
 //!
 //! ```

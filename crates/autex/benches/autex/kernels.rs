@@ -1,4 +1,4 @@
-//! A step of one word, a step of a batch, and whole words, on one thread.
+//! A step of one word, a step of a batch, and whole words.
 
 use autex_automata::Words;
 use autex_benches::{random_words, recurrent_weights};

@@ -1,27 +1,18 @@
-//! The learners and oracles of DFAs, and whole extractions, on one thread.
+//! The learners and oracles of DFAs, and minimising.
 
-use std::time::Duration;
-
-use autex::model::{Model, ModelOptions};
-use autex::{Automaton, ExtractOptions, LearnerKind, Machine, OracleKind, extract};
-use autex_automata::{Class, Deadline, Dfa, Moore};
+use autex::{Automaton, Machine};
+use autex_automata::{Class, Deadline, Dfa, Moore, State, Symbol};
 use autex_learners::{LStar, Learning, MooreLearner, Oracle, Teacher, Ttt};
 use autex_oracles::{Abstraction, Novelty, Testing};
-use criterion::{BatchSize, Criterion};
+use criterion::{Criterion, Throughput};
 
-const NETWORKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/networks");
+use crate::{fixture, open};
 
 pub(crate) fn bench(criterion: &mut Criterion) {
     learner::<LStar<bool>>(criterion, "lstar");
     learner::<Ttt<bool>>(criterion, "ttt");
     oracles(criterion);
-    extractions(criterion);
-}
-
-fn open(name: &str) -> Model {
-    let mut options = ModelOptions::default();
-    options.threads = Some(1);
-    Model::open(format!("{NETWORKS}/{name}.safetensors"), &options).expect("a fixture")
+    minimising(criterion);
 }
 
 fn learner<L: MooreLearner<bool>>(criterion: &mut Criterion, name: &str) {
@@ -39,7 +30,7 @@ fn learner<L: MooreLearner<bool>>(criterion: &mut Criterion, name: &str) {
 /// Each oracle's whole search, on a hypothesis against which it finds nothing.
 fn oracles(criterion: &mut Criterion) {
     let mut model = open("random-5x5-gru");
-    let target = Automaton::load(format!("{NETWORKS}/random-5x5-gru.target.dot"));
+    let target = Automaton::load(fixture("random-5x5-gru.target.dot"));
     let Machine::Dfa(target) = target.expect("a fixture").machine().clone() else { return };
     let hypothesis = target.map(Class::from);
 
@@ -62,19 +53,19 @@ fn oracles(criterion: &mut Criterion) {
     group.finish();
 }
 
-fn extractions(criterion: &mut Criterion) {
-    let mut paper = ExtractOptions::default();
-    paper.learner = Some(LearnerKind::LStar);
-    paper.oracles = vec![OracleKind::Abstraction];
-    let mut group = criterion.benchmark_group("extraction");
-    group.sample_size(20).measurement_time(Duration::from_secs(3));
-    for (method, options) in [("default", ExtractOptions::default()), ("paper", paper)] {
-        for name in ["tomita3-gru", "random-5x5-gru", "random-3x10-lstm"] {
-            group.bench_function(format!("{method}-{name}"), |bencher| {
-                let run = |mut model| extract(&mut model, &options);
-                bencher.iter_batched(|| open(name), run, BatchSize::PerIteration);
-            });
-        }
+/// Each DFA has ten copies of every state of a minimal one.
+fn minimising(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("minimising");
+    for states in [100, 10_000] {
+        let minimal = Dfa::random(states, 10, 0).expect("such DFAs exist");
+        let next = |&(state, copy): &(State, usize), symbol: Symbol| {
+            (minimal.next(state, symbol), (copy + symbol.index()) % 10)
+        };
+        let copies = Dfa::explore(10, (State::START, 0), next, |&(state, _)| minimal.output(state));
+        group.throughput(Throughput::Elements(10 * copies.states() as u64));
+        group.sample_size(20).bench_function(copies.states().to_string(), |bencher| {
+            bencher.iter(|| assert_eq!(copies.minimise().states(), states));
+        });
     }
     group.finish();
 }

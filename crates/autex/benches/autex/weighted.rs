@@ -1,14 +1,15 @@
 //! Weighted automata: inference, Balle and Mohri's learner, and its two oracles.
 
-use autex::model::{Model, ModelOptions};
 use autex_automata::{Deadline, Wfa};
 use autex_benches::random_words;
 use autex_learners::{BalleMohri, Learning, Oracle, Teacher};
 use autex_oracles::weighted::{BreadthFirst, Regression};
 use criterion::{Criterion, Throughput};
 
+use crate::{fixture, open};
+
 const SYMBOLS: usize = 10;
-const NETWORK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/networks/wfa-10x10-lstm");
+const NETWORK: &str = "wfa-10x10-lstm";
 
 pub(crate) fn bench(criterion: &mut Criterion) {
     inference(criterion);
@@ -52,10 +53,10 @@ fn learner(criterion: &mut Criterion) {
 /// One search of a network, with the automaton that it was trained on as the hypothesis.
 fn oracle(criterion: &mut Criterion, name: &str, oracle: &(impl Oracle<Wfa> + Clone)) {
     criterion.bench_function(&format!("wfa-oracle/{name}"), |bencher| {
-        let target = std::fs::read_to_string(format!("{NETWORK}.target.json")).expect("a fixture");
+        let target =
+            std::fs::read_to_string(fixture(&format!("{NETWORK}.target.json"))).expect("a fixture");
         let (_, target) = Wfa::from_json(&target).expect("a WFA");
-        let model = Model::open(format!("{NETWORK}.safetensors"), &ModelOptions::default());
-        let mut model = model.expect("a network");
+        let mut model = open(NETWORK);
         let mut model = model.regressor().expect("a regressor");
         let mut teacher = Teacher::new(&mut model, Deadline::default());
         bencher.iter(|| oracle.clone().counterexamples(&target, &mut teacher));
