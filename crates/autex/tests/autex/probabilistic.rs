@@ -39,6 +39,22 @@ fn a_transformer_gives_its_protocol() {
 }
 
 #[test]
+fn its_traces_give_the_protocol_too_and_score_new_ones() {
+    let folder = Folder::new();
+    let traces = fixture("networks/protocol-gpt2/traces.txt");
+    let found = folder.autex(&["learn", &traces, "--time=600", "--json", "-o", "out.json"]).json(0);
+    assert!(found["loss_per_symbol"].as_f64() < found["bigram_loss_per_symbol"].as_f64());
+    assert_is_the_protocol(&folder, "out.json");
+
+    // 0.9 × 0.1 × 0.8, and a word that the protocol forbids at each step.
+    let words = format!("syn ack fin\n{}\n", "rst ".repeat(500));
+    let text = folder.autex_reading(&["run", "out.json"], &words).text(0);
+    let values = Vec::from_iter(text.lines().map(|line| line.split_once('\t').unwrap().1));
+    assert!((values[0].parse::<f64>().unwrap() - 0.072).abs() < 0.005);
+    assert!(values[1].split_once('e').unwrap().1.parse::<i32>().unwrap() < -1000, "{text}");
+}
+
+#[test]
 fn only_a_language_model_has_one() {
     let acceptor = fixture("networks/tomita1-gru.safetensors");
     Folder::new().autex(&["extract", &acceptor, "--as=pdfa"]).assert_refused("language model");
