@@ -31,12 +31,15 @@ impl Comparison {
         let mut entries: Vec<&dyn Entry> = vec![finite];
         entries.extend(others.iter().map(|other| other.search.as_ref()));
         let is_given = like_given.is_some();
-        let own;
+        let mut own;
         let (ordinary, deciding) = match like_given {
             Some(sample) => (sample, sample),
             None => {
                 let ordinary = own_sample(&entries, job.options.max_length, sampler, job)?;
                 own = [ordinary, own_sample(&entries, deep_length(job), sampler, job)?];
+                // No machine's own words show a part of a rare class that all of them lack.
+                let examples = finite.kind.examples().iter().take(config.words_per_kind).collect();
+                job.model.ask(|teacher| own[1].ask(&examples, Counting::Whole(1), teacher))?;
                 (&own[0], &own[1])
             }
         };

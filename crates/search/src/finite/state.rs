@@ -1,6 +1,6 @@
 //! What a search for a DFA or a Moore machine keeps between its epochs.
 
-use autex_automata::{BlackBox, Moore, State};
+use autex_automata::{BlackBox, Moore, State, Words};
 use autex_learners::fit::Weighting;
 use autex_words::Sample;
 
@@ -102,6 +102,11 @@ impl Finite {
     /// The counterexamples that the exact learner was given.
     pub(crate) fn counterexamples(&self) -> &Sample {
         &self.counterexamples
+    }
+
+    /// The hints, and the words of a rare class that were found.
+    pub(crate) fn examples(&self) -> &Words {
+        &self.source.examples
     }
 }
 

@@ -51,6 +51,10 @@ impl WordModel for Grouped<'_> {
         self.model.meter()
     }
 
+    fn threads(&self) -> usize {
+        self.model.threads()
+    }
+
     fn length_limit(&self) -> usize {
         self.model.length_limit()
     }
