@@ -34,7 +34,8 @@ def cases(shared: Path) -> Iterator[Case]:
     for target in sorted(reference.NETWORKS.glob("*.target.*")):
         path = target.with_name(target.name.split(".")[0] + ".safetensors")
         flags = ["--spec", str(target)]
-        if target.suffix == ".dot":
+        # The judge knows acceptors, and a label with a slash is a Mealy machine's.
+        if target.suffix == ".dot" and "/" not in target.read_text():
             yield Case(path, flags, reference.Network(path), reference.Dfa(target).accepts)
         elif target.suffix == ".regex":
             yield Case(path, flags, reference.Network(path), matcher(target.read_text().strip()))

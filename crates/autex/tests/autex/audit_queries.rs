@@ -87,6 +87,17 @@ fn a_small_scope_is_enumerated_and_the_result_is_exact() {
 }
 
 #[test]
+fn ties_do_not_hide_a_clear_violation_from_an_exact_result() {
+    let logit = |word: &str| vec![if word == "ccccc" { 2.0 } else { 1e-6 }];
+    let mut model = crate::audit::model("abc", move |word| match word.len() {
+        5 => logit(word),
+        _ => vec![-2.0],
+    });
+    let options = within(&model, ".*", 5);
+    assert_eq!(against(&mut model, "a{9}", &options).verdict, Verdict::Violated);
+}
+
+#[test]
 fn a_limit_on_queries_holds_from_the_first_check_on() {
     for limit in [20, 60, 400, 3000] {
         let (mut model, log) = logged(|_| true, Some(limit));

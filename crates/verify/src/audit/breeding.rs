@@ -2,11 +2,14 @@
 //! the search for rare words, where the words sought are the mistakes.
 
 use autex_automata::{Class, ModelError, Symbol, Words};
-use autex_words::{Landscape, RareSearch, Sampler};
+use autex_words::{Breeder, BreederConfig, Landscape, RareSearch, Sampler};
+use rand::SeedableRng;
+use rand_pcg::Pcg64Mcg;
 
 use super::config::BreedingConfig;
 use super::drawing::typical_words;
 use super::monitor::{Monitor, Scored};
+use crate::specification::Memory;
 
 /// A population of the words on which the model comes closest to a mistake. It is kept from round
 /// to round.
@@ -17,6 +20,8 @@ pub(super) struct Breeding {
     max_length: usize,
     /// How many words a generation has in an ordinary round.
     generation_size: usize,
+    /// How many words of each length a beam along the score tries.
+    extensions: usize,
     /// The most by which a round multiplies that.
     most_factor: usize,
     rounds: usize,
@@ -39,14 +44,20 @@ impl Breeding {
         let mut classes =
             if monitor.model.classes() == 2 { vec![Some(1), Some(0)] } else { vec![None] };
         classes.retain(|class| class.is_none_or(|class| specification.matters(class)));
+        // A specification that treats all words alike has only one class to get wrong.
+        if matches!(specification.memory, Memory::Finite) && specification.outline.states() == 1 {
+            classes.retain(|class| class.is_none_or(|class| class == specification.class(&[])));
+        }
 
+        let populations = classes.len().max(1);
         let symbols = effort / config.generations_per_effort.max(1);
-        let generation_size = (symbols / max_length.div_ceil(2).max(1) / classes.len()).max(1);
+        let generation_size = (symbols / max_length.div_ceil(2).max(1) / populations).max(1);
         let population = |class| Self {
             search: RareSearch::new(specification.symbols(), max_length, sampler.seed()),
             class,
             max_length,
             generation_size,
+            extensions: effort / max_length.max(1) / populations,
             most_factor: if scope.is_some() { config.narrow_factor.max(1) } else { 1 },
             rounds: 0,
             sampler: Sampler::new(specification.symbols(), sampler.seed()),
@@ -79,8 +90,44 @@ impl Breeding {
             search.admit(word, margin);
         }
         // A model that gives verdicts alone leaves nothing to follow.
-        if search.has_slope() { search.advance(&mut mistakes, count) } else { Ok(()) }
+        if !search.has_slope() {
+            return Ok(());
+        }
+        if mistakes.start()?.is_none() {
+            // Only the first beam starts from the empty word, since it would do the same again.
+            let lengths = if self.rounds == 1 { 0..=0 } else { 1..=2 };
+            let first = sampler.random(1, lengths);
+            follow_score(&mut mistakes, search, sampler, first, self.extensions)?;
+        }
+        search.advance(&mut mistakes, count)
     }
+}
+
+/// A black box has no hidden states for the beams of a [`RareSearch`], so this one follows the score
+/// alone. Each step tries some `extensions` of the `beam` by one symbol, and keeps the best for each
+/// last symbol. Mutation seldom changes a prefix that scores well, so this is how others enter.
+fn follow_score(
+    mistakes: &mut Mistakes<'_, '_>,
+    search: &mut RareSearch,
+    sampler: &mut Sampler,
+    mut beam: Words,
+    extensions: usize,
+) -> Result<(), ModelError> {
+    let symbols = mistakes.monitor.specification.symbols();
+    let mut random = Pcg64Mcg::seed_from_u64(sampler.seed());
+    while !beam.is_empty() {
+        let all = beam.len() * symbols;
+        let numbers = rand::seq::index::sample(&mut random, all, extensions.min(all)).into_iter();
+        let longer = numbers.map(|at| [&beam[at / symbols], &[Symbol::new(at % symbols)]].concat());
+        let longer: Words = longer.filter(|word| mistakes.may_begin_with(word)).collect();
+        let mut best = Breeder::new(symbols, BreederConfig::default(), 0);
+        for (word, margin) in longer.iter().zip(mistakes.margins(&longer)?) {
+            best.admit(word, margin);
+            search.admit(word, margin);
+        }
+        beam = best.elites().map(|(word, _)| word).collect();
+    }
+    Ok(())
 }
 
 /// The model's mistakes on the words of one right class, as the rare words.

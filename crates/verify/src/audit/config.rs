@@ -38,7 +38,7 @@ pub struct AuditConfig {
     /// How long findings may still be confirmed after the time limit or an interrupt; 200 ms by
     /// default. Without it, a run that is cut short would report nothing.
     pub grace: Duration,
-    /// The most wrong words that each part of a round keeps; 4,096 by default. Only a few are
+    /// The most wrong answers that each part of a round records, repeats included; 4,096 by default. Only a few are
     /// reported, and the limit bounds the memory where a model is wrong on most words.
     pub max_findings: usize,
     /// The most violations that are confirmed, shrunk and reported; 40 by default, which leaves

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use autex_automata::{BlackBox, ModelError, WordModel};
 use autex_words::Pace;
 
-use super::monitor::Monitor;
+use super::monitor::{Monitor, is_failure};
 use super::reference::Reference;
 
 /// A part of a round.
@@ -27,7 +27,7 @@ struct Member {
 
 impl Crew {
     pub(super) fn new(monitor: &Monitor<'_>) -> Self {
-        /// A round has no more parts of any size than this.
+        /// A round has only about this many large parts, so further threads would be idle.
         const MOST_MEMBERS: usize = 6;
         let member = |model, reference| Member { model, reference, pace: Pace::default() };
         let models = monitor.model.forks(MOST_MEMBERS).into_iter();
@@ -69,7 +69,8 @@ impl Crew {
                     .against(reference);
             own.set_deadline(deadline);
             own.pace = member.pace.clone();
-            // The longest parts are the last, so they are begun at once.
+            // The first thread takes parts from the front. The others take them from the back, where the
+            // slowest parts are, so that those start early.
             let next = || {
                 let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
                 if is_first { queue.next() } else { queue.next_back() }
@@ -94,7 +95,9 @@ impl Crew {
         let mut result = Ok(());
         for (outcome, findings, tally) in outcomes {
             monitor.take_in(findings, tally);
-            result = result.and(outcome);
+            // A failure must not be hidden by another thread's time limit.
+            result =
+                if outcome.as_ref().is_err_and(is_failure) { outcome } else { result.and(outcome) };
         }
         result
     }

@@ -14,6 +14,9 @@ pub enum AuditError {
     /// A number among the options is too small or too large.
     #[error("`{option}` is {value}; give 1 to {most}")]
     OutOfRange { option: &'static str, value: usize, most: usize },
+    /// A setting of the [`AuditConfig`](crate::AuditConfig) leaves nothing to do, or is no share.
+    #[error("the setting `{0}` is out of range; give more than 0, and for a share at most 1")]
+    BadSetting(&'static str),
     /// No round was allowed.
     #[error("`rounds` is 0; give at least 1")]
     NoRounds,
@@ -42,7 +45,8 @@ pub enum AuditError {
     /// The specification does not fit the model's symbols or classes.
     #[error(transparent)]
     Mismatch(#[from] Mismatch),
-    /// The time ran out before the first round had ended. This is what was done until then.
+    /// The time ran out before the first round had ended, before its findings were confirmed, or before
+    /// each word to edit had its turn. This is what was done until then.
     #[error("no verdict: the time ran out in the first round, after {} words; raise `time`", .0.words)]
     NoVerdict(Box<Audit>),
     /// The model gives no classes, or a word is not over its alphabet.

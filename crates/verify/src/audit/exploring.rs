@@ -24,7 +24,8 @@ pub(super) fn visit_novel_states(
     monitor: &mut Monitor<'_>,
     effort: usize,
 ) -> Result<(), ModelError> {
-    // Under a limit on queries, each state would cost one, and a word with all its prefixes no more.
+    // Under a limit on queries this search is skipped: each hidden state would cost one query, the
+    // same as a whole word with all its prefixes.
     if !monitor.model.has_states() || monitor.queries_left().is_some() {
         return Ok(());
     }

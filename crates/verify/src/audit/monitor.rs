@@ -131,7 +131,8 @@ impl<'a> Monitor<'a> {
         Some(meter.allow(meter.left()?.saturating_sub(kept)))
     }
 
-    /// Whether `word` is within the pattern and the length. No other word reaches the model.
+    /// Whether `word` matches `within` and is no longer than `max_length`. Only such words are
+    /// judged. The model may still see others: the words to edit, prefixes, and the novelty search's.
     pub(super) fn may_ask(&self, word: &[Symbol]) -> bool {
         word.len() <= self.max_length && self.specification.is_within(word)
     }
@@ -473,4 +474,9 @@ impl BlackBox for Monitor<'_> {
             reference.model.set_deadline(deadline);
         }
     }
+}
+
+/// Whether the model itself has failed, and cannot be asked again.
+pub(super) fn is_failure(error: &ModelError) -> bool {
+    !error.is_limit() && *error != ModelError::Interrupted
 }

@@ -18,7 +18,8 @@ use crate::specification::{LegalMoves, Place, Position, Specification};
 /// A move whose verdict would turn if its probability changed by this share is not reported.
 const MARGIN: f64 = 1e-3;
 
-/// The search goes on until so many batches in a row have shown no new state and symbol.
+/// A round stops after its first batch if that shows no new wrong move. Otherwise it stops after
+/// this many batches in a row without one, or after `MOST_BATCHES`.
 const PATIENCE: usize = 4;
 const MOST_BATCHES: usize = 32;
 

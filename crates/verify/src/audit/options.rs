@@ -82,6 +82,18 @@ impl AuditOptions {
                 return Err(AuditError::OutOfRange { option, value, most });
             }
         }
+        let AuditConfig { max_findings, patterns, near_passes, search_share, .. } = &self.config;
+        let sizes = [
+            ("max_findings", *max_findings),
+            ("trial_words", patterns.trial_words),
+            ("test_words", patterns.test_words),
+            ("near_passes", near_passes.len()),
+        ];
+        let is_share = *search_share > 0.0 && *search_share <= 1.0;
+        let empty = sizes.into_iter().find(|&(_, size)| size == 0).map(|(setting, _)| setting);
+        if let Some(setting) = empty.or((!is_share).then_some("search_share")) {
+            return Err(AuditError::BadSetting(setting));
+        }
         if self.rounds == 0 {
             return Err(AuditError::NoRounds);
         }

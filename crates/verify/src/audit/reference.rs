@@ -46,7 +46,7 @@ impl<'a> Reference<'a> {
         Ok(Self { model, symbols })
     }
 
-    /// The same for a shorter time.
+    /// A reborrow of this reference, for a monitor to hold.
     pub(super) fn lent(&mut self) -> Reference<'_> {
         Reference { model: self.model, symbols: self.symbols.clone() }
     }

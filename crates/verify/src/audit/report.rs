@@ -178,7 +178,8 @@ pub struct ViolationKind {
 /// What an audit concludes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// A violation was confirmed, or a language model has a wrong move.
+    /// A violation was found, or a language model has a wrong move. Violations are confirmed, unless
+    /// the model failed before they could be; [`Audit::stop`] then has its message.
     Violated,
     /// At least one whole round of words showed none.
     NoneFound,
@@ -198,7 +199,7 @@ impl Verdict {
 }
 
 /// The result of [`audit`](fn@crate::audit). Finding no violation does not prove that there is
-/// none, unless there is an [`exact_error`](Self::exact_error).
+/// none, unless there is an [`exact_error`](Self::exact_error) with 0 wrong words.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Audit {

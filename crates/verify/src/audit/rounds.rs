@@ -11,7 +11,7 @@ use super::drawing::test_words;
 use super::exploring::{test_difference, visit_novel_states};
 use super::kinds::Grouping;
 use super::measuring::{ErrorRate, LengthError, bands, error_at, error_on};
-use super::monitor::Monitor;
+use super::monitor::{Monitor, is_failure};
 use super::moves::MoveSearch;
 use super::options::AuditOptions;
 use super::violation::Finding;
@@ -55,7 +55,8 @@ pub(super) struct Rounds<'a> {
     populations: Vec<Breeding>,
 }
 
-/// A scope whose words take no more than the rounds would. Those then try them all, in order.
+/// An exhaustive search. It is used when all the words that count have no more symbols than the
+/// rounds would send anyway. The rounds then try those words, shortest first.
 struct Enumeration<'a> {
     rest: Peekable<Box<dyn Iterator<Item = Word> + 'a>>,
     /// If they take several rounds, an ordinary one comes first, in case the time does not last.
@@ -153,6 +154,8 @@ impl<'a> Rounds<'a> {
             if self.options.examples > 0 {
                 self.findings.extend_from_slice(&findings);
             }
+            // An exact result must not pass over a clear violation because the chosen ones were ties.
+            let mut others = if self.enumeration.is_some() { findings.clone() } else { Vec::new() };
             let findings = grouping.representatives(findings);
             if searched.as_ref().is_err_and(is_failure) {
                 // The model cannot be asked again, so these are reported without being confirmed.
@@ -165,7 +168,13 @@ impl<'a> Rounds<'a> {
                 Ok(()) => monitor.set_deadline(deadline),
                 Err(_) => monitor.set_deadline(&Deadline::after(config.grace)),
             }
-            let confirmed = self.confirm(monitor, findings);
+            let mut confirmed = self.confirm(monitor, findings);
+            others.sort_by(|a, b| a.shortlex().cmp(&b.shortlex()));
+            for batch in others.chunks(CONFIRMED_AT_ONCE) {
+                if confirmed.is_ok() && self.confirmed.is_empty() {
+                    confirmed = self.confirm(monitor, batch.to_vec());
+                }
+            }
             monitor.set_deadline(deadline);
             self.has_complete_round = (self.has_complete_round || is_complete) && confirmed.is_ok();
             searched.and(confirmed)?;
@@ -364,9 +373,4 @@ fn in_parts<W: AsRef<[Symbol]>>(
         }
     }
     parts
-}
-
-/// Whether the model itself has failed, and cannot be asked again.
-pub(super) fn is_failure(error: &ModelError) -> bool {
-    !error.is_limit() && *error != ModelError::Interrupted
 }

@@ -8,13 +8,13 @@ use autex_learners::Stop;
 use super::error::AuditError;
 use super::examples::{Example, choose};
 use super::kinds::Grouping;
-use super::monitor::Monitor;
+use super::monitor::{Monitor, is_failure};
 use super::near::NearSearch;
 use super::options::AuditOptions;
 use super::pattern::generalise;
 use super::reference::Reference;
 use super::report::{Audit, Cause, Verdict};
-use super::rounds::{Rounds, census, is_failure};
+use super::rounds::{Rounds, census};
 use super::shrinking::shrink_all;
 use super::violation::Finding;
 use crate::provisos::Provisos;
@@ -129,8 +129,8 @@ fn undecided(model: &dyn WordModel, options: &AuditOptions) -> Audit {
     }
 }
 
-/// Searches in rounds, then shrinks, groups and explains what was confirmed. Once one of these steps
-/// is cut short, the model is asked no more, and the violations are reported as they are.
+/// Searches in rounds, then shrinks, groups and explains what was confirmed. If the search runs out
+/// of time, the later steps still run. If one of those is cut short, the rest are reported as they are.
 fn search_everywhere(
     monitor: &mut Monitor<'_>,
     automaton: Option<&Automaton>,
@@ -184,7 +184,7 @@ fn search_everywhere(
     }
     let mut ending = searched.and(explained);
 
-    // The examples come last, so the report is the same with or without them.
+    // The examples come last, so they do not change the violations. They do add to the counts, and may set `stop`.
     if options.examples > 0 && !confirmed.is_empty() {
         confirmed.sort_by(|a, b| a.shortlex().cmp(&b.shortlex()));
         confirmed.dedup();
