@@ -24,7 +24,7 @@ settings! {
         /// The shares of wrong labels that state merging reckons with, after it has trusted all.
         noise_levels: Vec<f64> = vec![0.02, 0.1],
         /// Local search sits out the epochs with more symbols, in which merging has evidence enough.
-        max_fitted_symbols: usize = 1 << 20,
+        max_fitted_symbols: usize = 1 << 18,
         /// Local search grows a machine to at least so many states.
         min_fitted_states: usize = 32,
         /// A cycle rebuilds a machine as often as makes so many states, and at least twice.
