@@ -220,7 +220,7 @@ fn ways_to_settle(unsettled: &Unsettled) -> String {
 fn with_way_out(error: OpenError) -> PyErr {
     let way_out = match error.kind() {
         OpenError::Load(LoadError::Unsupported(_) | LoadError::Misplaced { .. }) => {
-            "pass the module itself, or a function that calls it"
+            "pass a function that calls the model; in place of a file, its module will also do"
         }
         OpenError::Load(LoadError::RealValued(_)) => {
             "give `inputs`, the numbers that each symbol stands for, or pass a function that calls \
