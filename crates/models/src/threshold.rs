@@ -46,8 +46,19 @@ impl Model {
         let affordable =
             self.meter.left().map_or(SAMPLES, |left| left as usize / (4 * longest.max(1)));
         let count = affordable.clamp(1, SAMPLES);
-        let threshold = Census::take(&mut self.language_model()?, count, longest)?.threshold();
-        self.set_threshold(threshold);
+        let before = self.meter.left();
+        let mut census = Census::take(&mut self.language_model()?, count, longest)?;
+
+        // Most samples are far shorter than the longest, and share prefixes. Too few miss the valley.
+        if let (Some(before), Some(after)) = (before, self.meter.left()) {
+            let spent = (before - after).max(1) as usize;
+            let more = (count.saturating_mul((before as usize / 4).saturating_sub(spent)) / spent)
+                .min(SAMPLES);
+            if more > count {
+                census = Census::take(&mut self.language_model()?, more, longest)?;
+            }
+        }
+        self.set_threshold(census.threshold());
         Ok(self.threshold)
     }
 }
