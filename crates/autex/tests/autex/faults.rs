@@ -97,11 +97,14 @@ fn an_extraction_measured_on_no_words_is_no_result() {
 
     let mut options = ModelOptions::default();
     options.alphabet = Some("ab".parse().unwrap());
-    let mut model = Model::from_fn(|word| vec![word.len() as f32], &options).unwrap();
+    let mut acceptor = Model::from_fn(|word| vec![word.len() as f32], &options).unwrap();
+    options.task = Some(autex::model::Task::LanguageModel);
+    let mut language_model = Model::from_fn(|_| vec![0.5, 0.25, 0.25], &options).unwrap();
     for &kind in autex::Kind::ALL {
         let mut options = autex::ExtractOptions::default();
         (options.kind, options.time) = (Some(kind), std::time::Duration::ZERO);
-        match autex::extract(&mut model, &options) {
+        let model = if kind == autex::Kind::Pdfa { &mut language_model } else { &mut acceptor };
+        match autex::extract(model, &options) {
             Ok(extraction) => assert!(extraction.measured_words > 0),
             Err(error) => assert_eq!(error, autex::ExtractError::Unmeasured),
         }
