@@ -198,7 +198,11 @@ fn strip_unknown_header(rows: &mut Vec<Row<'_>>) -> Result<(), FormatError> {
         return Ok(());
     }
     if rest.iter().all(has_values) {
-        rows.remove(0);
+        // No heading is also a word, or a symbol, of the rows below it.
+        let parts = FxHashSet::from_iter(first.word.split_whitespace());
+        if !rest.iter().flat_map(|row| row.word.split_whitespace()).any(|it| parts.contains(it)) {
+            rows.remove(0);
+        }
         return Ok(());
     }
     // The symbols of a real word come again.
