@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--autex", type=Path, default=Path("target/release/autex"))
     parser.add_argument("--count", type=int, default=10, help="the first so many that are refuted")
+    parser.add_argument("--skip", type=int, default=0, help="pass over so many of those")
     options = parser.parse_args()
     program, results = options.autex, []
     print("| network | shortest violation | afterwards | turns | seconds | `prove` |")
@@ -48,6 +49,9 @@ def main() -> None:
         if len(results) == options.count:
             break
         if (before := shortest_violation(program, network, spec)) is None:
+            continue
+        if options.skip > 0:
+            options.skip -= 1
             continue
         with tempfile.TemporaryDirectory() as folder:
             mended = f"{folder}/mended.safetensors"

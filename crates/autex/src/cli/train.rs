@@ -45,7 +45,7 @@ pub(super) struct Args {
     /// Go on from this network. With --regex or --spec, take turns with an audit until it finds nothing
     #[arg(long, value_name = "NETWORK", conflicts_with = "ShapeArgs")]
     from: Option<PathBuf>,
-    /// The most turns of training [default: 20]
+    /// The most turns of training [default: 100]
     #[arg(long, value_name = "N", requires = "from", conflicts_with = "file")]
     turns: Option<usize>,
     /// Words like your own, a line each. They are trained on too, and the summary says what changed on them

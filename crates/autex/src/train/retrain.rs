@@ -18,8 +18,11 @@ pub struct Retraining {
     /// Words like the user's own. They are trained on too, and the result says what changed on them.
     /// A specification labels them, and without one they keep the network's own answers.
     pub words: Words,
-    /// The most turns of training between audits; by default 20.
+    /// The most turns of training between audits; by default 100.
     pub turns: usize,
+    /// How many audits in a row, each with its own seed, must find nothing; by default 4. Training
+    /// makes the violations rare, so one audit may miss those that are left.
+    pub clean_audits: u64,
     /// How many words are drawn for each turn, beside the violations; by default 1,000.
     pub samples: usize,
     /// The longest of those; by default 100.
@@ -40,7 +43,15 @@ impl Default for Retraining {
         let mut audit = AuditOptions::default();
         audit.examples = 200;
         audit.config.measured_words = 0;
-        Self { words: Words::new(), turns: 20, samples: 1000, sample_length: 100, schedule, audit }
+        Self {
+            words: Words::new(),
+            turns: 100,
+            clean_audits: 4,
+            samples: 1000,
+            sample_length: 100,
+            schedule,
+            audit,
+        }
     }
 }
 
@@ -150,6 +161,23 @@ impl Retraining {
 
     /// The violations that an audit finds, unless it ends too soon to say. That is an error for the first.
     fn audited(
+        &self,
+        model: &mut Model,
+        specification: &Automaton,
+        seed: u64,
+        is_later: bool,
+    ) -> Result<Option<Words>, RetrainError> {
+        for repetition in 0..self.clean_audits.max(1) {
+            let found =
+                self.audited_once(model, specification, seed ^ (repetition << 32), is_later)?;
+            if found.as_ref().is_none_or(|words| !words.is_empty()) {
+                return Ok(found);
+            }
+        }
+        Ok(Some(Words::new()))
+    }
+
+    fn audited_once(
         &self,
         model: &mut Model,
         specification: &Automaton,

@@ -89,7 +89,7 @@ def retrain(
     regex: str | None = None,
     spec: Automaton | AnyPath | None = None,
     words: Iterable[Word] = (),
-    turns: int = 20,
+    turns: int = 100,
     samples: int | None = None,
     max_length: int | None = None,
     epochs: int | None = None,
