@@ -10,6 +10,8 @@ const CANDIDATES: [f64; 21] = [
     2e-6, 1e-6, 5e-7, 2e-7, 1e-7,
 ];
 const SAMPLES: usize = 400;
+/// Fewer samples can miss the valley, and the threshold would then allow what the model forbids.
+const FEWEST_SAMPLES: usize = 100;
 const LONGEST_SAMPLE: usize = 60;
 /// The share of the model's own samples that must stay accepted.
 const KEPT: f64 = 0.9;
@@ -49,11 +51,17 @@ impl Model {
         let before = self.meter.left();
         let mut census = Census::take(&mut self.language_model()?, count, longest)?;
 
-        // Most samples are far shorter than the longest, and share prefixes. Too few miss the valley.
+        // Most samples are far shorter than the longest, and share prefixes.
         if let (Some(before), Some(after)) = (before, self.meter.left()) {
             let spent = (before - after).max(1) as usize;
             let more = (count.saturating_mul((before as usize / 4).saturating_sub(spent)) / spent)
                 .min(SAMPLES);
+            if more.max(count) < FEWEST_SAMPLES {
+                return Err(ModelError::BadInput(
+                    "`max_queries` leaves too few words to choose a threshold; give `threshold`"
+                        .into(),
+                ));
+            }
             if more > count {
                 census = Census::take(&mut self.language_model()?, more, longest)?;
             }

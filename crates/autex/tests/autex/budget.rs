@@ -40,12 +40,23 @@ fn depth(word: &[Symbol]) -> Option<u32> {
 
 /// A model of brackets that suits `kind`.
 fn brackets(kind: Kind, task: Task, max_queries: Option<u64>) -> (Model, Log) {
-    logged(task, max_queries, move |word| match (task, depth(word)) {
+    let (mut model, log) = logged(task, max_queries, move |word| match (task, depth(word)) {
         (Task::LanguageModel, Some(1..)) => vec![0.2, 0.5, 0.3, 0.0],
         (Task::LanguageModel, _) => vec![0.4, 0.0, 0.3, 0.3],
         (_, depth) if kind == Kind::Wfa => vec![0.5_f32.powi(depth.unwrap_or(9) as i32)],
         (_, depth) => vec![f32::from(depth == Some(0))],
-    })
+    });
+    if (kind, task) == (Kind::Dfa, Task::LanguageModel) {
+        model.set_threshold(0.1);
+    }
+    (model, log)
+}
+
+#[test]
+fn a_threshold_is_chosen_from_enough_samples_or_asked_for() {
+    let threshold = |budget| brackets(Kind::Pdfa, Task::LanguageModel, budget).0.choose_threshold();
+    assert!(threshold(Some(200)).unwrap_err().to_string().contains("give `threshold`"));
+    assert_eq!(threshold(Some(100_000)), threshold(None));
 }
 
 fn run(model: &mut Model, kind: Kind) -> Extraction {
