@@ -72,6 +72,8 @@ pub(super) struct Described {
     pub(super) errors: usize,
     /// How many of its transitions no trace takes.
     pub(super) unseen: usize,
+    /// Whether one of its outputs rests on a single label, as that for a wrong label would.
+    pub(super) has_lone_label: bool,
     /// The bits that describe it.
     pub(super) machine_bits: f64,
     /// Those, and the bits that mend its errors.
@@ -91,25 +93,41 @@ impl Described {
         };
         let states = table.states();
         let symbols = table.symbols();
-        let mut is_seen = vec![false; states * symbols];
+        let mut passes = vec![0_usize; states * symbols];
+        let mut ends = vec![0_usize; states];
         let mut labels = 0;
         let mut errors = 0;
         for trace in traces {
             labels += trace.1.len();
+            let mut last = None;
             let pass = |state: State, symbol: Symbol| {
-                is_seen[state.index() * symbols + symbol.index()] = true;
+                passes[state.index() * symbols + symbol.index()] += 1;
+                last = Some((state, symbol));
             };
             table.check(trace, pass, |_, _, _| errors += 1);
+            if let (Table::Moore(moore), Some((state, symbol))) = (&table, last) {
+                ends[moore.next(state, symbol).index()] += 1;
+            }
         }
+        let is_mealy = matches!(table, Table::Mealy(_));
+        let has_lone_label = if is_mealy { &passes } else { &ends }.contains(&1);
 
         // A transition that no trace takes need not be told, and neither need the order of the states.
-        let seen = is_seen.iter().filter(|&&is_seen| is_seen).count();
+        let seen = passes.iter().filter(|&&count| count > 0).count();
         let orders: f64 = (1..states).map(log2).sum();
-        let outputs = if matches!(table, Table::Mealy(_)) { seen } else { states };
+        let outputs = if is_mealy { seen } else { states };
         let machine_bits =
             (seen as f64 * log2(states) - orders).max(0.0) + outputs as f64 * log2(classes);
         let bits = machine_bits + error_bits(errors, labels, classes);
-        Self { table, labels, errors, unseen: is_seen.len() - seen, machine_bits, bits }
+        Self {
+            table,
+            labels,
+            errors,
+            unseen: passes.len() - seen,
+            has_lone_label,
+            machine_bits,
+            bits,
+        }
     }
 
     /// The share of the labels that it gives.

@@ -50,8 +50,13 @@ impl Proposer<Labelled> for Merging {
         runs.extend(Labelled::has_all(search, job).then_some((0.0, config.wide_window)));
         runs.extend(doubts.iter().map(|&noise| (noise, config.window)));
         for (noise, window) in runs {
-            if search.kind.is_settled(job) || (noise > 0.0 && search.kind.is_explained(job)) {
-                break;
+            // A few states can hold one wrong label, in a machine that still seems settled.
+            let is_needless = match noise > 0.0 {
+                true => search.kind.is_explained(job) && !search.kind.best.has_lone_label,
+                false => search.kind.is_settled(job),
+            };
+            if is_needless {
+                continue;
             }
             // A larger machine would lose, even if it had no error.
             let kind = &search.kind;
