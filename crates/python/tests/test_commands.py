@@ -48,7 +48,7 @@ def prepare(page):
     Path("run").mkdir()
     for name, fixture in STAND_INS.items():
         shutil.copy(fixture, name)
-    if "python model.py" in page.read_text():
+    if any("python model.py" in command for command, _ in commands(page)):
         Path("model.py").write_text(
             re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)[0]
         )

@@ -44,7 +44,7 @@ def test_a_word_on_which_the_state_overflows_does_not_end_the_training(tmp_path)
     }
     torch.save(weights, tmp_path / "net.pt")
     (tmp_path / "words.tsv").write_text(f"b\t1\nbb\t1\n{'a' * 125}\t0\n")
-    reading = {"activation": "relu", "assume": "usual", "file": tmp_path / "words.tsv"}
+    reading = {"assume": ["usual", "activation=relu"], "file": tmp_path / "words.tsv"}
     steps = {"batch": 1, "learning_rate": 0.05, "samples": 1}
     trained = autex.retrain(
         tmp_path / "net.pt", tmp_path / "new.safetensors", "ab", **reading, **steps
