@@ -24,6 +24,7 @@ STAND_INS = {
     "net.safetensors": network("tomita1-gru"),
     "run/epoch1.pt": network("tomita1-gru"),
     "run/epoch2.pt": network("tomita2-gru"),
+    "lm.safetensors": network("anbn-lm-lstm"),
     "net.dot": target("tomita1-gru"),
     "outputs.tsv": FIXTURES / "networks/tomita2-gru.expected.tsv",
     "log.csv": FIXTURES / "rules/lights.csv",
