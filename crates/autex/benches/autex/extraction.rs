@@ -24,7 +24,7 @@ pub(crate) fn bench(criterion: &mut Criterion) {
         &["majority-lstm", "shuffle-lstm"],
         &of_kind(Kind::Counter, None),
     );
-    networks(criterion, "transformer", &["flipflop-gpt2"], &of_kind(Kind::Dfa, Some(3)));
+    networks(criterion, "transformer", &["flipflop-gpt2"], &of_kind(Kind::Moore, Some(3)));
     traces(criterion);
 }
 
