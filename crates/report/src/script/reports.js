@@ -243,7 +243,7 @@ function extractionCharts({ byLength, bySize, growth, figures }, { states, unit 
     ["Growth", "The size of each hypothesis.", { points: growth, x: { title: "time", format: duration, includes: [0] }, y: size }],
   ];
   const chartCard = ([title, caption, chart]) => {
-    const plot = whenSeen(html("div", { class: "plot", tabindex: 0, role: "group", "aria-label": `Chart: ${title}` }), () => fill(plot, lineChart(chart)));
+    const plot = whenSeen(html("div", { class: "plot", tabindex: 0, role: "group", "aria-label": "Chart" }), () => fill(plot, lineChart(chart)));
     return card(title, caption, plot);
   };
   return charts.filter(([, , chart]) => chart.points.length > 1).map(chartCard);
