@@ -31,20 +31,16 @@ fn proofs(criterion: &mut Criterion) {
     let options = ProveOptions::default();
     let mut group = criterion.benchmark_group("proof");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    for name in ["tomita1-gru", "tomita2-gru"] {
-        let target = target(name);
-        let certificate = |model: &mut _| {
-            prove(model, Some(&target), &options).expect("a verdict").certificate.expect("a proof")
-        };
-        group
-            .bench_function(format!("find-{name}"), |bencher| on_fresh(bencher, name, certificate));
-        group.bench_function(format!("check-{name}"), |bencher| {
-            let mut model = open(name);
-            let certificate = certificate(&mut model);
-            bencher.iter(|| {
-                check_certificate(&model, &certificate, None, &options).expect("it holds")
-            });
-        });
-    }
+    let name = "tomita2-gru";
+    let target = target(name);
+    let certificate = |model: &mut _| {
+        prove(model, Some(&target), &options).expect("a verdict").certificate.expect("a proof")
+    };
+    group.bench_function(format!("find-{name}"), |bencher| on_fresh(bencher, name, certificate));
+    group.bench_function(format!("check-{name}"), |bencher| {
+        let mut model = open(name);
+        let certificate = certificate(&mut model);
+        bencher.iter(|| check_certificate(&model, &certificate, None, &options).expect("it holds"));
+    });
     group.finish();
 }
