@@ -1,8 +1,9 @@
 //! The names of symbols, and words as text.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::repetition::quoted;
 use crate::{Symbol, Word};
@@ -48,8 +49,9 @@ pub enum AlphabetError {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Alphabet {
-    names: Vec<String>,
-    symbols: FxHashMap<String, Symbol>,
+    // Every automaton and model has an alphabet, so copies of a large one share their names.
+    names: Arc<[String]>,
+    symbols: Arc<FxHashMap<String, Symbol>>,
     notation: Notation,
     /// For each ASCII character, the symbol of that name. Long files are read without hashing.
     letters: Box<[Option<Symbol>; 128]>,
@@ -73,27 +75,26 @@ impl Alphabet {
 
     /// The alphabet of `names`, in that order.
     pub fn new<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Result<Self, AlphabetError> {
-        let mut alphabet = Self {
-            names: Vec::new(),
-            symbols: FxHashMap::default(),
-            notation: Notation::Characters,
-            letters: Box::new([None; 128]),
-        };
-        for (index, name) in names.into_iter().map(Into::into).enumerate() {
-            if index == Self::MAX_SYMBOLS {
-                return Err(AlphabetError::TooLarge);
-            }
+        let names: Arc<[String]> =
+            names.into_iter().take(Self::MAX_SYMBOLS + 1).map(Into::into).collect();
+        if names.len() > Self::MAX_SYMBOLS {
+            return Err(AlphabetError::TooLarge);
+        }
+        let mut symbols = FxHashMap::with_capacity_and_hasher(names.len(), FxBuildHasher);
+        let mut letters = Box::new([None; 128]);
+        for (symbol, name) in Symbol::all(names.len()).zip(names.iter()) {
             if name.is_empty() {
-                return Err(AlphabetError::EmptySymbol(index + 1));
+                return Err(AlphabetError::EmptySymbol(symbol.index() + 1));
             }
-            if alphabet.symbols.insert(name.clone(), Symbol::new(index)).is_some() {
-                return Err(AlphabetError::Repeated(name));
+            if symbols.insert(name.clone(), symbol).is_some() {
+                return Err(AlphabetError::Repeated(name.clone()));
             }
             if let &[letter] = name.as_bytes() {
-                alphabet.letters[usize::from(letter)] = Some(Symbol::new(index));
+                letters[usize::from(letter)] = Some(symbol);
             }
-            alphabet.names.push(name);
         }
+        let symbols = Arc::new(symbols);
+        let mut alphabet = Self { names, symbols, notation: Notation::Characters, letters };
         alphabet.notation = alphabet.choose_notation();
         Ok(alphabet)
     }
@@ -101,6 +102,9 @@ impl Alphabet {
     fn choose_notation(&self) -> Notation {
         if self.names.iter().all(|name| name.chars().count() == 1) {
             return Notation::Characters;
+        }
+        if !self.names.iter().any(|name| name.contains(' ')) {
+            return Notation::Spaced { most_parts: 1 };
         }
         let is_ambiguous = |name: &String| {
             name.split(' ').any(str::is_empty)
@@ -141,6 +145,7 @@ impl Alphabet {
     }
 
     /// The symbol called `name`.
+    #[inline]
     pub fn symbol(&self, name: &str) -> Option<Symbol> {
         match *name.as_bytes() {
             [letter] => self.letters[usize::from(letter)],

@@ -24,7 +24,7 @@ pub(crate) fn gather(
     deadline: &Deadline,
 ) -> Option<Value> {
     // The map is coloured by states, and a scorecard has none.
-    if matches!(automaton.machine(), Machine::Scorecard(_)) {
+    if automaton.listing().is_some() {
         return None;
     }
     let alphabet = model.alphabet().clone();
@@ -53,22 +53,21 @@ pub(crate) fn gather(
 }
 
 /// Mostly words that follow the automaton, since random ones may all end in its sink.
-#[warn(clippy::wildcard_enum_match_arm)]
 fn sample(automaton: &Automaton) -> Words {
     let mut sampler = Sampler::new(automaton.alphabet().len(), SEED);
     let lengths = 1..=LONGEST_SAMPLED;
     let mut words = match automaton.machine() {
-        Machine::Dfa(dfa) => sampler.walks(dfa, WALKS, lengths.clone()),
-        Machine::Moore(moore) => sampler.walks(moore.machine(), WALKS, lengths.clone()),
         Machine::Mealy(mealy) => sampler.walks(mealy.machine().control(), WALKS, lengths.clone()),
         Machine::Spa(spa) => spa.random_words(WALKS, LONGEST_SAMPLED, SEED).unwrap_or_default(),
         Machine::Counter(counter) => {
             let unfolded = counter.unfold(LONGEST_SAMPLED as u64, MOST_CONFIGURATIONS).machine;
             sampler.walks(&unfolded, WALKS, lengths.clone())
         }
-        Machine::Wfa(_) | Machine::Scorecard(_) => sampler.random(WALKS, lengths.clone()),
         Machine::Pdfa(pdfa) => pdfa.sample(WALKS, LONGEST_SAMPLED, SEED),
-        _ => Words::new(),
+        _ => match automaton.to_moore() {
+            Some(moore) => sampler.walks(moore.machine(), WALKS, lengths.clone()),
+            None => sampler.random(WALKS, lengths.clone()),
+        },
     };
     words.extend(sampler.random(RANDOM_WORDS, lengths).iter());
     words

@@ -54,10 +54,8 @@ pub fn caveat(extraction: &Extraction) -> Option<String> {
     let config = DriverConfig::default();
     let automaton = &extraction.automaton;
     extraction.balanced_fidelity.filter(|_| extraction.traces.is_none())?;
-    let readable = match automaton.machine() {
-        Machine::Scorecard(_) => config.readable_terms,
-        _ => config.readable_states,
-    };
+    let has_terms = automaton.unit() == "term";
+    let readable = if has_terms { config.readable_terms } else { config.readable_states };
     let is_large = automaton.states() > readable;
     let small = extraction.sketch.as_ref().filter(|_| is_large).map(|sketch| sketch.fidelity);
     if extraction.fidelity <= extraction.constant_fidelity && extraction.fidelity < 1.0 {

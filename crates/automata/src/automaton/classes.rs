@@ -2,13 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Automaton, AutomatonError, Machine};
-use crate::counter::Signs;
-use crate::scorecard::{Scorecard, Term};
-use crate::spa::Role;
-use crate::{
-    Alphabet, Label, Mealy, Moore, NamedMealy, NamedMoore, State, Symbol, SymbolSet, TableError,
-};
+use super::{Automaton, AutomatonError};
+use crate::{Alphabet, ModelError, Symbol, SymbolSet};
 
 /// A reader can keep so many symbols apart. More are shown by their classes, if those are fewer.
 const MOST_SHOWN: usize = 64;
@@ -36,54 +31,15 @@ impl Automaton {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn symbol_classes(&self) -> Vec<Vec<Symbol>> {
+        let machine = self.machine.behaviour();
         let mut numbers = FxHashMap::default();
         let mut classes: Vec<Vec<Symbol>> = Vec::new();
         for symbol in Symbol::all(self.alphabet.len()) {
-            let number = *numbers.entry(self.column(symbol)).or_insert(classes.len());
+            let number = *numbers.entry(machine.column(symbol)).or_insert(classes.len());
             classes.resize_with(classes.len().max(number + 1), Vec::new);
             classes[number].push(symbol);
         }
         classes
-    }
-
-    /// All that the automaton does on `symbol`, as numbers.
-    fn column(&self, symbol: Symbol) -> Vec<u64> {
-        let alone = || vec![u64::MAX, symbol.0.into()];
-        let states = State::all(self.states());
-        match &self.machine {
-            Machine::Dfa(dfa) => targets(dfa, symbol).collect(),
-            Machine::Moore(moore) => targets(moore.machine(), symbol).collect(),
-            Machine::Mealy(mealy) => {
-                let outputs = states.map(|state| mealy.machine().step(state, symbol).1.into());
-                targets(mealy.machine().control(), symbol).chain(outputs).collect()
-            }
-            #[cfg(feature = "weighted")]
-            Machine::Wfa(wfa) => {
-                wfa.transitions()[symbol.index()].iter().map(|weight| weight.to_bits()).collect()
-            }
-            // A class would have the sum of its members' probabilities, and so say less.
-            Machine::Pdfa(_) => alone(),
-            Machine::Spa(spa) if spa.signature().role(symbol) != Role::Internal => alone(),
-            Machine::Spa(spa) => {
-                let procedures = spa.signature().procedures();
-                procedures.flat_map(|procedure| targets(spa.procedure(procedure), symbol)).collect()
-            }
-            Machine::Counter(counter) => {
-                let mut column = Vec::new();
-                for state in states {
-                    for signs in Signs::all(counter.counters()) {
-                        let transition = counter.transition(state, symbol, signs);
-                        column.push(transition.target.0.into());
-                        column.extend(transition.add.map(|step| step as u64));
-                    }
-                }
-                column
-            }
-            Machine::Scorecard(card) => {
-                let sets = card.terms().iter().flat_map(|term| &term.pattern);
-                sets.map(|set| set.contains(symbol).into()).collect()
-            }
-        }
     }
 
     /// The automaton over `alphabet` that reads each symbol as this one reads its entry in `meanings`.
@@ -97,40 +53,8 @@ impl Automaton {
         alphabet: Alphabet,
         meanings: &[Symbol],
     ) -> Result<Self, AutomatonError> {
-        let fault = |cause: &dyn ToString| AutomatonError(cause.to_string());
-        crate::ModelError::check_symbols(meanings, self.alphabet.len())
-            .map_err(|error| fault(&error))?;
-        let states = || State::all(self.states());
-        let machine = match &self.machine {
-            Machine::Dfa(dfa) => relabelled(dfa, meanings).map(Machine::Dfa),
-            Machine::Moore(moore) => relabelled(moore.machine(), meanings)
-                .and_then(|machine| NamedMoore::new(machine, moore.classes().to_vec()))
-                .map(Machine::Moore),
-            Machine::Mealy(mealy) => {
-                let row = |state| meanings.iter().map(move |&old| mealy.machine().step(state, old));
-                let (targets, outputs) = states().flat_map(row).unzip();
-                Mealy::from_table(meanings.len(), targets, outputs)
-                    .and_then(|machine| NamedMealy::new(machine, mealy.classes().to_vec()))
-                    .map(Machine::Mealy)
-            }
-            #[cfg(feature = "weighted")]
-            Machine::Wfa(wfa) => {
-                let matrices = meanings.iter().map(|old| wfa.transitions()[old.index()].clone());
-                let initial = wfa.initial().clone();
-                let wfa = crate::Wfa::new(initial, matrices.collect(), wfa.final_weights().clone());
-                Ok(Machine::Wfa(wfa.map_err(|error| fault(&error))?))
-            }
-            Machine::Pdfa(_) => return Err(fault(&"probabilities belong to their own symbols")),
-            Machine::Spa(spa) => {
-                Ok(Machine::Spa(spa.relabelled(meanings).map_err(|error| fault(&error))?))
-            }
-            Machine::Counter(counter) => {
-                let meanings = Vec::from_iter(meanings.iter().copied().map(Some));
-                counter.relabelled(&meanings, 0).map(Machine::Counter)
-            }
-            Machine::Scorecard(card) => relabelled_card(card, meanings).map(Machine::Scorecard),
-        };
-        Self::new(alphabet, machine.map_err(|error| fault(&error))?)
+        ModelError::check_symbols(meanings, self.alphabet.len()).map_err(AutomatonError::new)?;
+        Self::new(alphabet, self.machine.behaviour().with_meanings(meanings)?)
     }
 
     /// The automaton over `classes`, if its alphabet is too large to show and they are few. Each class
@@ -138,8 +62,10 @@ impl Automaton {
     pub fn over_classes(&self, classes: &[Vec<Symbol>]) -> Option<OverClasses> {
         const ROOM_IN_THE_LEGEND: usize = 72;
         let symbols = self.alphabet.len();
-        let is_scorecard = matches!(self.machine, Machine::Scorecard(_));
-        if symbols <= MOST_SHOWN || classes.len() > MOST_SHOWN.min(symbols / 2) || is_scorecard {
+        if symbols <= MOST_SHOWN
+            || classes.len() > MOST_SHOWN.min(symbols / 2)
+            || self.listing().is_some()
+        {
             return None;
         }
         let sets = classes.iter().map(|members| SymbolSet::new(symbols, members.iter().copied()));
@@ -155,33 +81,5 @@ impl Automaton {
             classes.iter().map(|class| class.first().copied()).collect();
         let automaton = self.relabelled(Alphabet::new(names).ok()?, &firsts?).ok()?;
         Some(OverClasses { automaton, legend })
-    }
-}
-
-fn targets<O: Label>(machine: &Moore<O>, symbol: Symbol) -> impl Iterator<Item = u64> {
-    State::all(machine.states()).map(move |state| machine.next(state, symbol).0.into())
-}
-
-fn relabelled<O: Label>(machine: &Moore<O>, meanings: &[Symbol]) -> Result<Moore<O>, TableError> {
-    let states = State::all(machine.states());
-    let row = |state| meanings.iter().map(move |&old| machine.next(state, old));
-    let outputs = states.clone().map(|state| machine.output(state));
-    Moore::from_table(meanings.len(), states.flat_map(row).collect(), outputs.collect())
-}
-
-fn relabelled_card(card: &Scorecard, meanings: &[Symbol]) -> Result<Scorecard, TableError> {
-    let symbols = meanings.len();
-    let set = |old: &SymbolSet| {
-        SymbolSet::new(
-            symbols,
-            Symbol::all(symbols).filter(|new| old.contains(meanings[new.index()])),
-        )
-    };
-    let term = |old: &Term| Term { pattern: old.pattern.iter().map(set).collect(), ..old.clone() };
-    let new =
-        Scorecard::new(symbols, card.base().to_vec(), card.terms().iter().map(term).collect())?;
-    match card.classes() {
-        Some(classes) => new.with_classes(classes.to_vec()),
-        None => Ok(new),
     }
 }

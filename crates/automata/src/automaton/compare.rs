@@ -9,7 +9,7 @@ use crate::counter::{Comparison, CounterAutomaton};
 #[cfg(feature = "weighted")]
 use crate::nalgebra::DMatrix;
 use crate::spa::Spa;
-use crate::{Alphabet, Class, Mealy, Moore, NamedMoore, Pdfa, Probability, State, Symbol, Word};
+use crate::{Alphabet, Class, Mealy, Moore, NamedMoore, Pdfa, State, Symbol, Word};
 
 /// Weights that agree to this share are equal but for rounding.
 const WEIGHT_TOLERANCE: f64 = 1e-9;
@@ -38,7 +38,7 @@ impl Automaton {
         match self.compare(other)? {
             Comparison::Equal => Ok(None),
             Comparison::Different(difference) => Ok(Some(difference)),
-            Comparison::Undecided { up_to_length: length } => Err(fault(format!(
+            Comparison::Undecided { up_to_length: length } => Err(AutomatonError::new(format!(
                 "the two agree on all words of up to {length} symbols, and longer ones were not \
                  tried; `compare` gives that as a result"
             ))),
@@ -57,26 +57,29 @@ impl Automaton {
     pub fn compare(&self, other: &Self) -> Result<Comparison<Difference>, AutomatonError> {
         let only_other =
             other.alphabet.names().iter().filter(|a| self.alphabet.symbol(a).is_none());
-        let both = Alphabet::new(self.alphabet.names().iter().chain(only_other)).map_err(fault)?;
+        let both = Alphabet::new(self.alphabet.names().iter().chain(only_other))
+            .map_err(AutomatonError::new)?;
         let word = match (&self.machine, &other.machine) {
             #[cfg(feature = "weighted")]
             (Machine::Wfa(left), Machine::Wfa(right)) => {
                 let (left, right) = (self.wfa_over(left, &both)?, other.wfa_over(right, &both)?);
-                left.difference(&right, WEIGHT_TOLERANCE).map_err(fault)?
+                left.difference(&right, WEIGHT_TOLERANCE).map_err(AutomatonError::new)?
             }
             (Machine::Pdfa(left), Machine::Pdfa(right)) => {
                 let left = self.pdfa_over(left, &both);
-                left.difference(&other.pdfa_over(right, &both), WEIGHT_TOLERANCE).map_err(fault)?
+                left.difference(&other.pdfa_over(right, &both), WEIGHT_TOLERANCE)
+                    .map_err(AutomatonError::new)?
             }
             #[cfg(feature = "weighted")]
             (Machine::Pdfa(pdfa), Machine::Wfa(_)) => return self.weighted(pdfa)?.compare(other),
             #[cfg(feature = "weighted")]
             (Machine::Wfa(_), Machine::Pdfa(pdfa)) => return self.compare(&other.weighted(pdfa)?),
             (Machine::Spa(_), Machine::Spa(_) | Machine::Dfa(_))
-            | (Machine::Dfa(_), Machine::Spa(_)) => {
-                self.spa_over(&both)?.difference(&other.spa_over(&both)?).map_err(fault)?
-            }
-            (Machine::Scorecard(_), _) if self == other => None,
+            | (Machine::Dfa(_), Machine::Spa(_)) => self
+                .spa_over(&both)?
+                .difference(&other.spa_over(&both)?)
+                .map_err(AutomatonError::new)?,
+            _ if self == other => None,
             (Machine::Counter(_), _) | (_, Machine::Counter(_)) => {
                 match self.compare_counting(other, &both)? {
                     Comparison::Equal => None,
@@ -104,10 +107,14 @@ impl Automaton {
     ) -> Result<Comparison, AutomatonError> {
         match (&self.machine, &other.machine) {
             (Machine::Spa(_), _) => other.compare_counting(self, both),
-            (_, Machine::Spa(_)) => {
-                self.counter_over(both)?.compare_with_spa(&other.spa_over(both)?).map_err(fault)
-            }
-            _ => self.counter_over(both)?.compare(&other.counter_over(both)?).map_err(fault),
+            (_, Machine::Spa(_)) => self
+                .counter_over(both)?
+                .compare_with_spa(&other.spa_over(both)?)
+                .map_err(AutomatonError::new),
+            _ => self
+                .counter_over(both)?
+                .compare(&other.counter_over(both)?)
+                .map_err(AutomatonError::new),
         }
     }
 
@@ -117,18 +124,21 @@ impl Automaton {
         if let Machine::Counter(counter) = &self.machine {
             let meanings = Vec::from_iter(alphabet.names().iter().map(|a| self.alphabet.symbol(a)));
             let otherwise = if counter.is_classifier() { UNDEFINED } else { 0 };
-            return counter.relabelled(&meanings, otherwise).map_err(fault);
+            return counter.relabelled(&meanings, otherwise).map_err(AutomatonError::new);
         }
         let finite = self.finite_over(alphabet).filter(|_| !self.is_mealy());
         let finite = finite.ok_or_else(|| {
-            fault(format!("cannot compare a {} with a counter automaton", self.noun()))
+            AutomatonError::new(format!(
+                "cannot compare a {} with a counter automaton",
+                self.noun()
+            ))
         })?;
         let number = |class: Class| match finite.classes()[class as usize].as_str() {
             "" => UNDEFINED,
             name => (name.parse().ok().filter(|number: &Class| number.to_string() == name))
                 .unwrap_or(UNDEFINED - 1 - class),
         };
-        CounterAutomaton::from_moore(&finite.machine().map(number)).map_err(fault)
+        CounterAutomaton::from_moore(&finite.machine().map(number)).map_err(AutomatonError::new)
     }
 
     fn finite_difference(
@@ -138,37 +148,26 @@ impl Automaton {
     ) -> Result<Option<Word>, AutomatonError> {
         let (Some(left), Some(right)) = (self.finite_over(both), other.finite_over(both)) else {
             let (left, right) = (self.noun(), other.noun());
-            return Err(fault(format!("cannot compare these kinds: {left} and {right}")));
+            return Err(AutomatonError::new(format!(
+                "cannot compare these kinds: {left} and {right}"
+            )));
         };
         if self.is_mealy() || other.is_mealy() {
             let [left, right] = [&left, &right].map(|moore| Mealy::from_moore(&names(moore)));
-            return left.difference(&right).map_err(fault);
+            return left.difference(&right).map_err(AutomatonError::new);
         }
-        names(&left).difference(&names(&right)).map_err(fault)
+        names(&left).difference(&names(&right)).map_err(AutomatonError::new)
     }
 
     fn is_mealy(&self) -> bool {
         matches!(self.machine, Machine::Mealy(_))
     }
 
-    /// A DFA or Moore machine as one over `alphabet`, whose symbols it matches by name. A Mealy
-    /// machine becomes the Moore machine of its last outputs, with the empty class for the empty word.
+    /// As [`to_moore`](Self::to_moore), but over `alphabet`, whose symbols it matches by name.
     pub fn finite_over(&self, alphabet: &Alphabet) -> Option<NamedMoore> {
-        let (machine, mut classes) = match &self.machine {
-            Machine::Dfa(dfa) => (dfa.map(Class::from), vec!["0".into(), "1".into()]),
-            Machine::Moore(moore) => (moore.machine().clone(), moore.classes().to_vec()),
-            Machine::Mealy(mealy) => {
-                let mut classes = mealy.classes().to_vec();
-                let empty = classes.iter().position(String::is_empty).unwrap_or(classes.len());
-                classes.resize(classes.len().max(empty + 1), String::new());
-                (mealy.machine().to_moore(empty as Class), classes)
-            }
-            Machine::Spa(_) | Machine::Counter(_) | Machine::Pdfa(_) | Machine::Scorecard(_) => {
-                return None;
-            }
-            #[cfg(feature = "weighted")]
-            Machine::Wfa(_) => return None,
-        };
+        let moore = self.to_moore()?;
+        let machine = moore.machine();
+        let mut classes = moore.classes().to_vec();
         let columns: Vec<_> = alphabet.names().iter().map(|a| self.alphabet.symbol(a)).collect();
         let undefined = self.undefined().to_string();
         let class_of = |state: &Option<State>| match state {
@@ -187,16 +186,12 @@ impl Automaton {
 
     /// An SPA or a DFA as an SPA over `alphabet`, whose symbols it matches by name.
     pub fn spa_over(&self, alphabet: &Alphabet) -> Result<Spa, AutomatonError> {
-        let no_language = || fault(format!("a {} accepts no language", self.noun()));
         match &self.machine {
-            Machine::Spa(spa) => spa.renamed(&self.alphabet, alphabet).map_err(fault),
-            Machine::Dfa(dfa) => Spa::from(dfa).renamed(&self.alphabet, alphabet).map_err(fault),
-            Machine::Moore(_) | Machine::Mealy(_) | Machine::Counter(_) | Machine::Pdfa(_) => {
-                Err(no_language())
+            Machine::Spa(spa) => spa.renamed(&self.alphabet, alphabet).map_err(AutomatonError::new),
+            Machine::Dfa(dfa) => {
+                Spa::from(dfa).renamed(&self.alphabet, alphabet).map_err(AutomatonError::new)
             }
-            Machine::Scorecard(_) => Err(fault("a scorecard has no grammar")),
-            #[cfg(feature = "weighted")]
-            Machine::Wfa(_) => Err(no_language()),
+            _ => Err(AutomatonError::new(format!("a {} has no grammar", self.noun()))),
         }
     }
 
@@ -208,7 +203,8 @@ impl Automaton {
             None => DMatrix::zeros(wfa.states(), wfa.states()),
         };
         let transitions = alphabet.names().iter().map(matrix).collect();
-        Wfa::new(wfa.initial().clone(), transitions, wfa.final_weights().clone()).map_err(fault)
+        Wfa::new(wfa.initial().clone(), transitions, wfa.final_weights().clone())
+            .map_err(AutomatonError::new)
     }
 
     /// Its own `pdfa` as one over `alphabet`, which has all of its symbols.
@@ -219,7 +215,7 @@ impl Automaton {
     /// Its own `pdfa` as a weighted automaton.
     #[cfg(feature = "weighted")]
     fn weighted(&self, pdfa: &Pdfa) -> Result<Self, AutomatonError> {
-        Self::new(self.alphabet.clone(), Machine::Wfa(pdfa.to_wfa().map_err(fault)?))
+        Self::new(self.alphabet.clone(), Machine::Wfa(pdfa.to_wfa().map_err(AutomatonError::new)?))
     }
 
     /// The output for a word over `alphabet`, whose symbols it matches by name.
@@ -230,23 +226,11 @@ impl Automaton {
 
     /// The output for a word with a symbol that the alphabet lacks.
     fn undefined(&self) -> Output {
-        match &self.machine {
-            Machine::Counter(counter) if counter.is_classifier() => Output::Class(String::new()),
-            Machine::Dfa(_) | Machine::Spa(_) | Machine::Counter(_) => Output::Verdict(false),
-            Machine::Scorecard(card) => card.output(UNDEFINED),
-            Machine::Moore(_) | Machine::Mealy(_) => Output::Class(String::new()),
-            #[cfg(feature = "weighted")]
-            Machine::Wfa(_) => Output::Weight(0.0),
-            Machine::Pdfa(_) => Output::Probability(Probability::ONE.times(0.0)),
-        }
+        self.machine.behaviour().undefined()
     }
 }
 
 /// The machine that outputs the names themselves.
 fn names(moore: &NamedMoore) -> Moore<&str> {
     moore.machine().map(|class| moore.classes()[class as usize].as_str())
-}
-
-fn fault(cause: impl ToString) -> AutomatonError {
-    AutomatonError(cause.to_string())
 }

@@ -2,19 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Automaton, Machine};
-#[cfg(feature = "weighted")]
-use crate::Wfa;
+use super::Automaton;
+use super::kinds::{KINDS, Kind, wrap};
 use crate::code::Language;
-use crate::counter::CounterAutomaton;
 use crate::formats::dot::Graph;
 use crate::formats::files::{FileError, read_text, write_atomically};
 use crate::formats::{FormatError, att, json};
-use crate::scorecard::Scorecard;
-use crate::spa::Spa;
-use crate::{Alphabet, Dfa, Mealy, Moore, NamedMealy, NamedMoore, Pdfa};
+use crate::{NamedMealy, NamedMoore};
 
-#[cfg(not(feature = "weighted"))]
 const NOT_WEIGHTED: &str =
     "it can only be a WFA, which needs the feature \"weighted\" of autex-automata";
 
@@ -39,7 +34,7 @@ pub enum FileFormat {
     /// AT&T's text, as OpenFst reads it, for a DFA, a Mealy machine or a probabilistic automaton. Its
     /// table of symbols is saved beside it, with the extension `.syms`.
     Att,
-    /// [PRISM's language](Pdfa::to_prism), for a probabilistic automaton. It cannot be read back.
+    /// [PRISM's language](crate::Pdfa::to_prism), for a probabilistic automaton. It cannot be read back.
     Prism,
     /// A regular expression, for a DFA. It is read back over an alphabet.
     Regex,
@@ -63,14 +58,9 @@ impl FileFormat {
 
     /// Whether it can hold an automaton of the [`kind`](Automaton::kind).
     pub fn holds(self, kind: &str) -> bool {
-        match self {
-            Self::Dot => kind != "scorecard",
-            Self::Ebnf => matches!(kind, "dfa" | "spa"),
-            Self::Att => matches!(kind, "dfa" | "mealy" | "pdfa"),
-            Self::Prism => kind == "pdfa",
-            Self::Regex => kind == "dfa",
-            _ => true,
-        }
+        let is_for_some =
+            matches!(self, Self::Dot | Self::Ebnf | Self::Att | Self::Prism | Self::Regex);
+        !is_for_some || kind_named(kind).is_some_and(|kind| kind.formats.contains(&self))
     }
 
     /// The format that the extension of `path` names.
@@ -150,138 +140,66 @@ impl Automaton {
 
     /// The text of a file in `format`.
     pub fn to_text(&self, format: FileFormat) -> Result<String, FormatError> {
-        let alphabet = &self.alphabet;
-        match (&self.machine, format) {
-            (Machine::Dfa(dfa), FileFormat::Dot) => Ok(dfa.to_dot(alphabet)),
-            (Machine::Dfa(dfa), FileFormat::Json) => dfa.to_json(alphabet),
-            (Machine::Moore(moore), FileFormat::Dot) => Ok(moore.to_dot(alphabet)),
-            (Machine::Moore(moore), FileFormat::Json) => moore.to_json(alphabet),
-            (Machine::Mealy(mealy), FileFormat::Dot) => Ok(mealy.to_dot(alphabet)),
-            (Machine::Mealy(mealy), FileFormat::Json) => mealy.to_json(alphabet),
-            #[cfg(feature = "weighted")]
-            (Machine::Wfa(wfa), FileFormat::Dot) => Ok(wfa.to_dot(alphabet)),
-            #[cfg(feature = "weighted")]
-            (Machine::Wfa(wfa), FileFormat::Json) => wfa.to_json(alphabet),
-            (Machine::Pdfa(pdfa), FileFormat::Dot) => Ok(pdfa.to_dot(alphabet)),
-            (Machine::Pdfa(pdfa), FileFormat::Json) => pdfa.to_json(alphabet),
-            (Machine::Counter(counter), FileFormat::Dot) => Ok(counter.to_dot(alphabet)),
-            (Machine::Counter(counter), FileFormat::Json) => counter.to_json(alphabet),
-            (Machine::Scorecard(card), FileFormat::Json) => card.to_json(alphabet),
-            (Machine::Scorecard(_), FileFormat::Dot | FileFormat::Ebnf) => {
-                Err(FormatError::new("a scorecard has no states and no grammar; save it as .json"))
-            }
-            (Machine::Spa(spa), FileFormat::Dot) => Ok(spa.to_dot(alphabet)),
-            (Machine::Spa(spa), FileFormat::Json) => spa.to_json(alphabet),
-            (Machine::Spa(spa), FileFormat::Ebnf) => Ok(spa.grammar(alphabet)),
-            (Machine::Dfa(dfa), FileFormat::Ebnf) => Ok(Spa::from(dfa).grammar(alphabet)),
+        let noun = self.noun();
+        let refused = |cause: String| Err(FormatError::new(cause));
+        match format {
             #[cfg(feature = "picture")]
-            (_, FileFormat::Svg) => Ok(self.to_svg()),
-            (_, FileFormat::Code(language)) => self.to_code(language, NO_ORIGIN),
-            (_, FileFormat::Att) => Ok(att::write(self)?.0),
-            (Machine::Pdfa(pdfa), FileFormat::Prism) => Ok(pdfa.to_prism(alphabet)),
-            (Machine::Dfa(_), FileFormat::Regex) => self.to_long_regex().ok_or_else(|| {
+            FileFormat::Svg => Ok(self.to_svg()),
+            FileFormat::Code(language) => self.to_code(language, NO_ORIGIN),
+            FileFormat::Att => Ok(att::write(self)?.0),
+            FileFormat::Prism | FileFormat::Regex if !format.holds(self.kind()) => {
+                refused(format!(
+                    ".prism is for a probabilistic automaton, and .regex for a DFA; save this {noun} as .json"
+                ))
+            }
+            FileFormat::Dot | FileFormat::Ebnf if !FileFormat::Dot.holds(self.kind()) => {
+                refused(format!("a {noun} has no states and no grammar; save it as .json"))
+            }
+            FileFormat::Ebnf if !format.holds(self.kind()) => {
+                refused(format!("a {noun} has no grammar; save it as .json or .dot"))
+            }
+            FileFormat::Regex => self.to_long_regex().ok_or_else(|| {
                 FormatError::new("its regular expression would be far too long; save it as .ebnf")
             }),
-            (_, FileFormat::Prism | FileFormat::Regex) => Err(FormatError::new(format!(
-                ".prism is for a probabilistic automaton, and .regex for a DFA; save this {} as .json",
-                self.noun()
-            ))),
-            (_, FileFormat::Ebnf) => Err(FormatError::new(format!(
-                "a {} has no grammar; save it as .json or .dot",
-                self.noun()
-            ))),
+            _ => self.machine.behaviour().to_text(format, &self.alphabet),
         }
     }
 
     fn from_dot(text: &str) -> Result<Self, FormatError> {
         let graph = Graph::parse(text)?;
-        match graph.kind {
-            #[cfg(feature = "weighted")]
-            Some("wfa") => wrap(Wfa::from_dot(&graph), Machine::Wfa),
-            #[cfg(not(feature = "weighted"))]
-            Some("wfa") => Err(FormatError::new(NOT_WEIGHTED)),
-            Some("pdfa") => wrap(Pdfa::from_dot(&graph), Machine::Pdfa),
-            Some("counter") => wrap(CounterAutomaton::from_dot(&graph), Machine::Counter),
-            Some("spa") => wrap(Spa::from_dot(&graph), Machine::Spa),
-            _ if NamedMealy::is_in(&graph) => wrap(NamedMealy::from_dot(&graph), Machine::Mealy),
-            None | Some("dfa" | "moore") => match NamedMoore::is_in(&graph) {
-                true => wrap(NamedMoore::from_dot(&graph), Machine::Moore),
-                false => wrap(Dfa::from_dot(&graph), Machine::Dfa),
-            },
-            Some(kind) => Err(FormatError::new(format!(
-                "a drawing of kind {kind:?} cannot be read back; save the automaton as .json"
+        // Other tools name no kind, so the finite ones are told apart by their labels.
+        let name = match graph.kind {
+            None | Some("dfa" | "moore") if NamedMealy::is_in(&graph) => "mealy",
+            None | Some("dfa" | "moore") if NamedMoore::is_in(&graph) => "moore",
+            None | Some("dfa" | "moore") => "dfa",
+            Some(name) => name,
+        };
+        match kind_named(name).and_then(|kind| kind.from_dot) {
+            Some(read) => read(&graph),
+            None if name == "wfa" => Err(FormatError::new(NOT_WEIGHTED)),
+            None => Err(FormatError::new(format!(
+                "a drawing of kind {name:?} cannot be read back; save the automaton as .json"
             ))),
         }
     }
 
     fn from_json(text: &str) -> Result<Self, FormatError> {
-        match json::format_of(text)?.as_deref() {
-            Some(name) if name == Dfa::JSON.name => wrap(Dfa::from_json(text), Machine::Dfa),
-            Some(name) if name == NamedMealy::JSON.name => {
-                wrap(NamedMealy::from_json(text), Machine::Mealy)
-            }
-            Some(name) if name == NamedMoore::JSON.name => {
-                wrap(NamedMoore::from_json(text), Machine::Moore)
-            }
-            #[cfg(feature = "weighted")]
-            Some(name) if name == Wfa::JSON.name => wrap(Wfa::from_json(text), Machine::Wfa),
-            Some(name) if name == Pdfa::JSON.name => wrap(Pdfa::from_json(text), Machine::Pdfa),
-            Some(name) if name == CounterAutomaton::JSON.name => {
-                wrap(CounterAutomaton::from_json(text), Machine::Counter)
-            }
-            Some(name) if name == Scorecard::JSON.name => {
-                wrap(Scorecard::from_json(text), Machine::Scorecard)
-            }
-            Some(name) if name == Spa::JSON.name => wrap(Spa::from_json(text), Machine::Spa),
-            #[cfg(not(feature = "weighted"))]
-            Some("autex-wfa") | None => Err(FormatError::new(NOT_WEIGHTED)),
-            Some(name) => Err(FormatError::new(format!("the format {name:?} holds no automaton"))),
-            // Other tools write a WFA's three keys and no header.
-            #[cfg(feature = "weighted")]
-            None => wrap(Wfa::from_json(text), Machine::Wfa).map_err(|error| {
+        let stated = json::format_of(text)?;
+        // Other tools write a WFA's three keys and no header.
+        let name = stated.as_deref().unwrap_or("autex-wfa");
+        match KINDS.iter().find(|kind| kind.json == name) {
+            Some(kind) if stated.is_some() => (kind.from_json)(text),
+            Some(kind) => (kind.from_json)(text).map_err(|error| {
                 FormatError::new(format!(
                     "the key \"format\" is missing, and it is no plain WFA: {error}"
                 ))
             }),
+            None if name == "autex-wfa" => Err(FormatError::new(NOT_WEIGHTED)),
+            None => Err(FormatError::new(format!("the format {name:?} holds no automaton"))),
         }
     }
 }
 
-/// Gives a kind of machine its `save`, where `$wrap` makes a [`Machine`] of it.
-macro_rules! savable {
-    ($kind:ty, $wrap:expr) => {
-        impl $kind {
-            /// Writes the machine over the symbols of `alphabet`, as [`Automaton::save`] does.
-            ///
-            /// # Errors
-            /// If the alphabet has another size, or the file cannot be written in that format.
-            pub fn save(
-                &self,
-                alphabet: &Alphabet,
-                path: impl AsRef<Path>,
-            ) -> Result<(), FileError> {
-                let automaton = Automaton::new(alphabet.clone(), $wrap(self.clone()));
-                automaton.map_err(|error| FileError::new(path.as_ref(), error))?.save(path)
-            }
-        }
-    };
-}
-
-savable!(Dfa, Machine::Dfa);
-savable!(Moore, |machine| Machine::Moore(NamedMoore::numbered(machine)));
-savable!(NamedMoore, Machine::Moore);
-savable!(Mealy, |machine| Machine::Mealy(NamedMealy::numbered(machine)));
-savable!(NamedMealy, Machine::Mealy);
-savable!(CounterAutomaton, Machine::Counter);
-savable!(Pdfa, Machine::Pdfa);
-savable!(Scorecard, Machine::Scorecard);
-savable!(Spa, Machine::Spa);
-#[cfg(feature = "weighted")]
-savable!(Wfa, Machine::Wfa);
-
-fn wrap<M>(
-    read: Result<(Alphabet, M), FormatError>,
-    kind: fn(M) -> Machine,
-) -> Result<Automaton, FormatError> {
-    read.map(|(alphabet, machine)| Automaton { alphabet, machine: kind(machine) })
+fn kind_named(name: &str) -> Option<&'static Kind> {
+    KINDS.iter().copied().find(|kind| kind.name == name)
 }

@@ -5,7 +5,7 @@ use crate::counter::{CounterAutomaton, Signs};
 use crate::formats::FormatError;
 use crate::scorecard::{Scorecard, Tally, Term};
 use crate::spa::{Procedure, Role, Spa};
-use crate::{Automaton, Class, Label, Machine, Moore, NamedMealy, Pdfa, State, Symbol};
+use crate::{Automaton, Class, Label, Moore, NamedMealy, Pdfa, State, Symbol};
 
 macro_rules! snippet {
     ($name:literal) => {
@@ -17,7 +17,7 @@ macro_rules! snippet {
 }
 
 /// What a function gives.
-struct Answer {
+pub(crate) struct Answer {
     /// Its type, and its value for a word with an unknown symbol.
     kind: &'static str,
     refusal: &'static str,
@@ -26,14 +26,14 @@ struct Answer {
     printing: Snippet,
 }
 
-const CLASS: Answer = Answer {
+pub(crate) const CLASS: Answer = Answer {
     kind: "int",
     refusal: "-1",
     meaning: "the position of its output in autex_classes",
     printing: snippet!("class"),
 };
 
-const PROBABILITY: Answer = Answer {
+pub(crate) const PROBABILITY: Answer = Answer {
     kind: "tuple[float, int]",
     refusal: "NAN, 0",
     meaning: "its probability, as scaled times ten to the power of exponent",
@@ -41,7 +41,7 @@ const PROBABILITY: Answer = Answer {
 };
 
 #[cfg(feature = "weighted")]
-const WEIGHT: Answer =
+pub(crate) const WEIGHT: Answer =
     Answer { kind: "float", refusal: "NAN", meaning: "its weight", printing: snippet!("weight") };
 
 impl Automaton {
@@ -51,19 +51,7 @@ impl Automaton {
     /// # Errors
     /// If a name has a null character, which C cannot hold.
     pub fn to_code(&self, language: Language, origin: &str) -> Result<String, FormatError> {
-        let (program, answer) = match self.machine() {
-            Machine::Dfa(dfa) => (classified(finite(dfa), None), CLASS),
-            Machine::Moore(moore) => {
-                (classified(finite(moore.machine()), Some(moore.classes())), CLASS)
-            }
-            Machine::Mealy(mealy) => (transducer(mealy), CLASS),
-            Machine::Counter(counter) => (counting(counter), CLASS),
-            Machine::Spa(spa) => (classified(procedural(spa), None), CLASS),
-            Machine::Scorecard(card) => (classified(scorecard(card), card.classes()), CLASS),
-            Machine::Pdfa(pdfa) => (probabilistic(pdfa), PROBABILITY),
-            #[cfg(feature = "weighted")]
-            Machine::Wfa(wfa) => (weighted(wfa), WEIGHT),
-        };
+        let (program, answer) = self.machine().behaviour().program();
         let Answer { kind, refusal, meaning, printing } = answer;
         let function = format!(
             "\
@@ -97,7 +85,7 @@ def autex_run(word: list[int], length: int) -> {kind}:
 }
 
 /// Gives `program` the names of its classes. Without any, it rejects with 0 and accepts with 1.
-fn classified(program: Program, classes: Option<&[String]>) -> Program {
+pub(crate) fn classified(program: Program, classes: Option<&[String]>) -> Program {
     let verdicts = ["0".to_owned(), "1".to_owned()];
     let program = program.constant("IS_ACCEPTOR", classes.is_none().into());
     program.texts("autex_classes", classes.unwrap_or(&verdicts))
@@ -111,7 +99,7 @@ fn outputs<O: Label + Into<i64>>(machine: &Moore<O>) -> impl Iterator<Item = i64
     State::all(machine.states()).map(|state| machine.output(state).into())
 }
 
-fn finite<O: Label + Into<i64>>(machine: &Moore<O>) -> Program {
+pub(crate) fn finite<O: Label + Into<i64>>(machine: &Moore<O>) -> Program {
     let body = "
     state: int = 0
     for at in range(length):
@@ -121,7 +109,7 @@ fn finite<O: Label + Into<i64>>(machine: &Moore<O>) -> Program {
     Program::new(body).integers("NEXT", targets(machine)).integers("OUTPUT", outputs(machine))
 }
 
-fn transducer(mealy: &NamedMealy) -> Program {
+pub(crate) fn transducer(mealy: &NamedMealy) -> Program {
     let body = "
     state: int = 0
     output: int = NO_OUTPUT
@@ -139,7 +127,7 @@ fn transducer(mealy: &NamedMealy) -> Program {
     classified(program, Some(&[mealy.classes(), &[String::new()]].concat()))
 }
 
-fn counting(counter: &CounterAutomaton) -> Program {
+pub(crate) fn counting(counter: &CounterAutomaton) -> Program {
     let body = "
     counts: list[int] = [0] * COUNTERS
     for counter in range(COUNTERS):
@@ -184,7 +172,7 @@ fn counting(counter: &CounterAutomaton) -> Program {
 }
 
 /// The procedures' states are numbered one after another.
-fn procedural(spa: &Spa) -> Program {
+pub(crate) fn procedural(spa: &Spa) -> Program {
     let body = "
     # The start procedure may have brackets of its own around the word.
     margin: int = 0
@@ -238,7 +226,7 @@ fn procedural(spa: &Spa) -> Program {
         .integers("CLOSER", closers)
 }
 
-fn scorecard(card: &Scorecard) -> Program {
+pub(crate) fn scorecard(card: &Scorecard) -> Program {
     let body = "
     totals: list[int] = [0] * COLUMNS
     for term in range(TERMS):
@@ -290,7 +278,7 @@ fn scorecard(card: &Scorecard) -> Program {
 }
 
 /// It takes the steps of [`Probability::times`](crate::Probability::times).
-fn probabilistic(pdfa: &Pdfa) -> Program {
+pub(crate) fn probabilistic(pdfa: &Pdfa) -> Program {
     let body = "
     state: int = 0
     scaled: float = 1.0
@@ -314,7 +302,7 @@ fn probabilistic(pdfa: &Pdfa) -> Program {
 }
 
 #[cfg(feature = "weighted")]
-fn weighted(wfa: &crate::Wfa) -> Program {
+pub(crate) fn weighted(wfa: &crate::Wfa) -> Program {
     let body = "
     before: list[float] = [0.0] * STATES
     after: list[float] = [0.0] * STATES

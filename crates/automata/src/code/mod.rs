@@ -16,7 +16,7 @@
 //! ```
 
 mod c;
-mod machines;
+pub(crate) mod machines;
 mod python;
 
 use crate::formats::FormatError;

@@ -3,12 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::labels::{self, Labeller};
-use super::{probabilistic, weighted};
 use crate::counter::{CounterAutomaton, Guard, Signs};
 use crate::spa::{Procedure, Role, Spa};
-use crate::{
-    Alphabet, Automaton, Class, Dfa, Label, Machine, Moore, NamedMealy, NamedMoore, State, Symbol,
-};
+use crate::{Alphabet, Automaton, Class, Dfa, Label, Moore, NamedMealy, NamedMoore, State, Symbol};
 
 /// A picture shows this many states at most: those nearest to the start.
 const MOST_STATES: usize = 2500;
@@ -17,18 +14,18 @@ const MOST_EDGES: usize = 2000;
 const LONGEST_CAPTION: usize = 10;
 
 #[derive(Default)]
-pub(super) struct Diagram {
+pub(crate) struct Diagram {
     pub(super) title: String,
     pub(super) panels: Vec<Panel>,
     /// The lines of a machine that has no states to draw.
     pub(super) listing: String,
     /// How to read it, and what was left out.
-    pub(super) notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 /// An automaton, or one procedure. Its nodes are in the order in which they read best.
 #[derive(Default)]
-pub(super) struct Panel {
+pub(crate) struct Panel {
     pub(super) title: Option<String>,
     pub(super) nodes: Vec<Node>,
     pub(super) edges: Vec<Edge>,
@@ -63,28 +60,19 @@ impl Diagram {
             return diagram;
         }
         let title = format!("{}, {}s: {}", automaton.noun(), automaton.unit(), automaton.states());
-        let mut diagram = Self { title, ..Self::default() };
-        let labeller = Labeller::new(automaton.alphabet());
-        let items = |symbols: &[Symbol]| labeller.items(symbols);
-        let panels = match automaton.machine() {
-            Machine::Dfa(dfa) => vec![diagram.acceptor(dfa, labeller.sorted(), MOST_STATES, items)],
-            Machine::Moore(moore) => vec![diagram.classifier(moore, &labeller)],
-            Machine::Mealy(mealy) => vec![diagram.transducer(mealy, &labeller)],
-            Machine::Wfa(wfa) => vec![weighted::panel(wfa, &labeller, &mut diagram.notes)],
-            Machine::Pdfa(pdfa) => vec![probabilistic::panel(pdfa, &labeller, &mut diagram.notes)],
-            Machine::Spa(spa) => diagram.procedures(spa, &labeller),
-            Machine::Scorecard(card) => {
-                diagram.listing = card.text(automaton.alphabet());
-                Vec::new()
-            }
-            Machine::Counter(counter) => {
-                vec![diagram.control(counter, automaton.alphabet(), &labeller)]
-            }
-        };
+        let listing = automaton.listing().unwrap_or_default();
+        let mut diagram = Self { title, listing, ..Self::default() };
+        let panels = automaton.machine().behaviour().panels(&mut diagram, automaton.alphabet());
         Self { panels, ..diagram }
     }
 
-    fn classifier(&mut self, moore: &NamedMoore, labeller: &Labeller<'_>) -> Panel {
+    pub(crate) fn dfa(&mut self, dfa: &Dfa, alphabet: &Alphabet) -> Panel {
+        let labeller = Labeller::new(alphabet);
+        self.acceptor(dfa, labeller.sorted(), MOST_STATES, |symbols| labeller.items(symbols))
+    }
+
+    pub(crate) fn classifier(&mut self, moore: &NamedMoore, alphabet: &Alphabet) -> Panel {
+        let labeller = Labeller::new(alphabet);
         let (machine, items) = (moore.machine(), |symbols: &[Symbol]| labeller.items(symbols));
         let mut panel = self.explore(machine, labeller.sorted(), MOST_STATES, &|_| true, &items);
         for node in &mut panel.nodes {
@@ -97,9 +85,10 @@ impl Diagram {
     }
 
     /// An edge has a line for each of its outputs, with the symbols that give it.
-    fn transducer(&mut self, mealy: &NamedMealy, labeller: &Labeller<'_>) -> Panel {
+    pub(crate) fn transducer(&mut self, mealy: &NamedMealy, alphabet: &Alphabet) -> Panel {
         const MOST_OUTPUTS: usize = 4;
         const LONGEST_OUTPUT: usize = 24;
+        let labeller = Labeller::new(alphabet);
         let machine = mealy.names();
         let symbols = labeller.sorted();
         let mut panel =
@@ -127,7 +116,8 @@ impl Diagram {
         panel
     }
 
-    fn procedures(&mut self, spa: &Spa, labeller: &Labeller<'_>) -> Vec<Panel> {
+    pub(crate) fn procedures(&mut self, spa: &Spa, alphabet: &Alphabet) -> Vec<Panel> {
+        let labeller = Labeller::new(alphabet);
         let signature = spa.signature();
         let invocation = |procedure: Procedure| {
             let (call, closer) = signature.brackets(procedure)?;
@@ -157,14 +147,10 @@ impl Diagram {
 
     /// The control, without the states from which it can no longer accept. The notes say what the
     /// counters hold, and when each state accepts.
-    fn control(
-        &mut self,
-        counter: &CounterAutomaton,
-        alphabet: &Alphabet,
-        labeller: &Labeller<'_>,
-    ) -> Panel {
+    pub(crate) fn control(&mut self, counter: &CounterAutomaton, alphabet: &Alphabet) -> Panel {
         const MOST_CONTROL_STATES: usize = 60;
         const LONGEST_NOTE: usize = 120;
+        let labeller = Labeller::new(alphabet);
         let (sinks, verdicts) = (counter.sinks(), counter.verdicts());
         let can_accept =
             |state| Signs::all(counter.counters()).any(|it| counter.output(state, it) != 0);

@@ -1,12 +1,12 @@
 //! An automaton as a picture for people: what to show, where to put it, and the SVG.
 
-mod diagram;
+pub(crate) mod diagram;
 mod geometry;
 mod labels;
 mod layout;
-mod probabilistic;
+pub(crate) mod probabilistic;
 mod svg;
-mod weighted;
+pub(crate) mod weighted;
 
 use self::diagram::Diagram;
 use crate::Automaton;

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use super::diagram::{Edge, Node, Panel};
 use super::labels::{self, Labeller};
-use crate::{Move, Pdfa, State};
+use crate::{Alphabet, Move, Pdfa, State};
 
 const MOST_STATES: usize = 400;
 const MOST_EDGES: usize = 2000;
 const MOVES_ON_AN_EDGE: usize = 3;
 
-pub(super) fn panel(pdfa: &Pdfa, labeller: &Labeller<'_>, notes: &mut Vec<String>) -> Panel {
+pub(crate) fn panel(pdfa: &Pdfa, alphabet: &Alphabet, notes: &mut Vec<String>) -> Panel {
+    let labeller = &Labeller::new(alphabet);
     notes.push(
         "An arrow reads symbol / probability, and a ringed state shows that of the end.".into(),
     );

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::diagram::{Edge, Node, Panel};
 use super::labels::{self, Labeller};
-use crate::{Symbol, Wfa};
+use crate::{Alphabet, Symbol, Wfa};
 
 const MOST_STATES: usize = 400;
 const EDGES_FOR_A_STATE: usize = 2;
@@ -15,7 +15,8 @@ const FAINT: f64 = 0.1;
 /// A weight this far below the largest of its kind is rounding noise.
 const NOISE: f64 = 1e-9;
 
-pub(super) fn panel(wfa: &Wfa, labeller: &Labeller<'_>, notes: &mut Vec<String>) -> Panel {
+pub(crate) fn panel(wfa: &Wfa, alphabet: &Alphabet, notes: &mut Vec<String>) -> Panel {
+    let labeller = &Labeller::new(alphabet);
     notes.push("An arrow reads symbol / weight, and a state shows its final weight.".into());
     let states = wfa.states().min(MOST_STATES);
     if states < wfa.states() {

@@ -1,5 +1,16 @@
 // Runs automata. `run` gives a step for each prefix of a word, and each step has that prefix's output.
 
+const NATURES = {
+  dfa: "A DFA, or deterministic finite automaton, reads a word symbol by symbol, and accepts or rejects it.",
+  moore: "A Moore machine reads a word symbol by symbol, and gives the class of the state in which it ends.",
+  scorecard: "A scorecard adds up points for the patterns that a word has.",
+  mealy: "A Mealy machine reads a word symbol by symbol, and gives an output for each.",
+  counter: "A counter automaton reads a word symbol by symbol and adds to its counters, whose signs steer it and give the verdict.",
+  spa: "An SPA, or system of procedural automata, reads nested words, with one automaton for each kind of bracket.",
+  pdfa: "A probabilistic automaton gives each next symbol, and the end, a probability that depends on its state. A word's is their product.",
+  wfa: "A WFA, or weighted finite automaton, gives each word a number, by multiplying a matrix for each symbol.",
+};
+
 function machineOf(view, symbols) {
   if (view.kind === "scorecard") return new Scoring(view);
   if (view.kind === "counter") return new Counting(view.panels, symbols);

@@ -54,7 +54,6 @@ pub(crate) enum Memory {
 
 impl Specification {
     /// `automaton` for a model with this `alphabet` and so many `classes`.
-    #[warn(clippy::wildcard_enum_match_arm)]
     pub(crate) fn new(
         automaton: &Automaton,
         alphabet: &Alphabet,
@@ -69,10 +68,6 @@ impl Specification {
         let finite = || automaton.finite_over(alphabet).ok_or_else(unsuited);
         let specification = match automaton.machine() {
             Machine::Dfa(_) => Self::of(finite()?.machine(), Memory::Finite, verdicts()),
-            Machine::Moore(_) => {
-                let moore = finite()?;
-                Self::of_classes(moore.machine(), moore.classes(), classes)?
-            }
             // A word's class is the output of its last symbol, so the empty word has none.
             Machine::Mealy(mealy) if names.len() == alphabet.len() => {
                 let named = Self::of_classes(finite()?.machine(), mealy.classes(), classes)?;
@@ -93,8 +88,10 @@ impl Specification {
                     classes,
                 )?
             }
-            Machine::Wfa(_) | Machine::Scorecard(_) => return Err(unsuited()),
-            _ => return Err(unsuited()),
+            _ => {
+                let moore = finite()?;
+                Self::of_classes(moore.machine(), moore.classes(), classes)?
+            }
         };
         if specification.outputs.len() != classes {
             return Err(Mismatch::VerdictsForClasses(classes));

@@ -11,11 +11,10 @@ const MOST_STATES: usize = 24;
 const LONGEST_ROW: usize = 160;
 
 /// A row for each state, unless there are too many to read.
-#[warn(clippy::wildcard_enum_match_arm)]
 pub(super) fn transitions(automaton: &Automaton) -> Option<String> {
     let alphabet = automaton.alphabet();
-    if let Machine::Scorecard(card) = automaton.machine() {
-        return Some(card.text(alphabet).lines().map(|line| format!("  {line}\n")).collect());
+    if let Some(listing) = automaton.listing() {
+        return Some(listing.lines().map(|line| format!("  {line}\n")).collect());
     }
     if automaton.states() > MOST_STATES {
         return None;
@@ -24,13 +23,12 @@ pub(super) fn transitions(automaton: &Automaton) -> Option<String> {
         Machine::Dfa(dfa) => {
             rows(dfa, alphabet, |state| if dfa.output(state) { "accepts" } else { "rejects" })
         }
-        Machine::Moore(moore) => rows(moore.machine(), alphabet, |state| moore.output(state)),
         Machine::Mealy(mealy) => steps(&mealy.names(), alphabet),
         Machine::Pdfa(pdfa) => moves(pdfa, alphabet),
-        Machine::Wfa(_) | Machine::Scorecard(_) | Machine::Spa(_) | Machine::Counter(_) => {
-            return None;
+        _ => {
+            let moore = automaton.to_moore()?;
+            rows(moore.machine(), alphabet, |state| moore.output(state))
         }
-        _ => return None,
     };
     let fits = text.lines().all(|row| row.chars().count() <= LONGEST_ROW);
     Some(if fits { text } else { text.lines().map(wrapped).collect() })
