@@ -21,6 +21,7 @@ pub mod code;
 pub mod counter;
 mod deadline;
 pub mod formats;
+mod function;
 mod mealy;
 mod meter;
 mod model;
@@ -44,6 +45,7 @@ pub use automaton::{
 };
 pub use counter::Comparison;
 pub use deadline::Deadline;
+pub use function::WordFunction;
 pub use mealy::{Mealy, NamedMealy};
 pub use meter::{Allowance, Meter};
 pub use model::{BlackBox, ModelError, WhiteBox};

@@ -64,9 +64,9 @@ impl ModelError {
 
     /// Fails if one of `symbols` lies outside an alphabet of `count`.
     pub fn check_symbols(symbols: &[Symbol], count: usize) -> Result<(), Self> {
-        match symbols.iter().max() {
-            Some(last) if last.index() >= count => {
-                Err(Self::UnknownSymbol { symbol: last.index(), count })
+        match symbols.iter().map(|symbol| symbol.0).max() {
+            Some(last) if last as usize >= count => {
+                Err(Self::UnknownSymbol { symbol: last as usize, count })
             }
             _ => Ok(()),
         }

@@ -1,21 +1,19 @@
-//! A closure as a model.
+//! A closure that gives rows of outputs, to which a task is yet to give a meaning.
 
-use autex_automata::{Deadline, ModelError, Symbol, Words};
+use autex_automata::{BlackBox, Deadline, ModelError, Symbol, WordFunction, Words};
 use autex_neural::RawModel;
 
 pub(crate) struct Function<F> {
-    function: F,
+    function: WordFunction<F>,
     symbols: usize,
     width: usize,
-    steps: u64,
-    deadline: Deadline,
 }
 
 impl<F: FnMut(&[Symbol]) -> Vec<f32>> Function<F> {
     /// Asks a word of one symbol, to learn how many outputs there are.
     pub(crate) fn new(mut function: F, symbols: usize) -> Self {
         let width = if symbols > 0 { function(&[Symbol(0)]).len() } else { 0 };
-        Self { function, symbols, width, steps: 0, deadline: Deadline::default() }
+        Self { function: WordFunction::new(function), symbols, width }
     }
 }
 
@@ -30,20 +28,14 @@ impl<F: FnMut(&[Symbol]) -> Vec<f32>> RawModel for Function<F> {
 
     fn run(&mut self, words: &Words) -> Result<Vec<f32>, ModelError> {
         ModelError::check_symbols(words.symbols(), self.symbols)?;
-        let mut rows = Vec::with_capacity(words.len() * self.width);
-        for word in words.iter() {
-            self.deadline.check()?;
-            let row = (self.function)(word);
-            if row.len() != self.width {
-                let (now, before) = (row.len(), self.width);
-                return Err(ModelError::BadOutput(format!(
-                    "the function gave {now} outputs for one word and {before} for another"
-                )));
-            }
-            rows.extend(row);
-            self.steps += word.len() as u64;
+        let rows = self.function.answer(words)?;
+        match rows.iter().map(Vec::len).find(|&width| width != self.width) {
+            Some(width) => Err(ModelError::BadOutput(format!(
+                "the function gave {width} outputs for one word and {} for another",
+                self.width
+            ))),
+            None => Ok(rows.concat()),
         }
-        Ok(rows)
     }
 
     fn first_queries(&self) -> usize {
@@ -51,10 +43,10 @@ impl<F: FnMut(&[Symbol]) -> Vec<f32>> RawModel for Function<F> {
     }
 
     fn set_deadline(&mut self, deadline: &Deadline) {
-        self.deadline = deadline.clone();
+        self.function.set_deadline(deadline);
     }
 
     fn steps(&self) -> u64 {
-        self.steps
+        self.function.steps()
     }
 }

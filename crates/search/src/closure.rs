@@ -1,7 +1,8 @@
-//! A closure as a model.
+//! A closure with an alphabet and a task.
 
 use autex_automata::{
-    Alphabet, BlackBox, Class, Deadline, Meter, ModelError, Symbol, Task, View, WordModel, Words,
+    Alphabet, BlackBox, Class, Deadline, Meter, ModelError, Symbol, Task, View, WordFunction,
+    WordModel, Words,
 };
 
 type Function<'f> = Box<dyn FnMut(&[Symbol]) -> f64 + 'f>;
@@ -11,10 +12,8 @@ pub struct Closure<'f> {
     alphabet: Alphabet,
     task: Task,
     classes: usize,
-    function: Function<'f>,
-    steps: u64,
+    function: WordFunction<Function<'f>>,
     meter: Meter,
-    deadline: Deadline,
 }
 
 impl<'f> Closure<'f> {
@@ -36,10 +35,8 @@ impl<'f> Closure<'f> {
 
     /// The model that gives a number for each word.
     pub fn regressor(alphabet: Alphabet, value: impl FnMut(&[Symbol]) -> f64 + 'f) -> Self {
-        let function = Box::new(value);
-        let meter = Meter::default();
-        let deadline = Deadline::default();
-        Self { alphabet, task: Task::Regressor, classes: 2, function, steps: 0, meter, deadline }
+        let function = WordFunction::<Function<'f>>::new(Box::new(value));
+        Self { alphabet, task: Task::Regressor, classes: 2, function, meter: Meter::default() }
     }
 }
 
@@ -53,7 +50,7 @@ impl WordModel for Closure<'_> {
     }
 
     fn steps(&self) -> u64 {
-        self.steps
+        self.function.steps()
     }
 
     fn classes(&self) -> usize {
@@ -65,7 +62,7 @@ impl WordModel for Closure<'_> {
     }
 
     fn set_deadline(&mut self, deadline: &Deadline) {
-        self.deadline = deadline.clone();
+        self.function.set_deadline(deadline);
     }
 
     fn classifier(&mut self) -> Result<View<'_, Class>, ModelError> {
@@ -90,12 +87,7 @@ impl<O> BlackBox for Reading<'_, '_, O> {
 
     fn answer(&mut self, words: &Words) -> Result<Vec<O>, ModelError> {
         self.closure.meter.charge(words.len())?;
-        let Closure { function, steps, deadline, .. } = &mut *self.closure;
-        let answer = |word: &[Symbol]| {
-            *steps += word.len() as u64;
-            deadline.check().map(|()| (self.read)(function(word)))
-        };
-        words.iter().map(answer).collect()
+        Ok(self.closure.function.answer(words)?.into_iter().map(self.read).collect())
     }
 
     fn set_deadline(&mut self, deadline: &Deadline) {

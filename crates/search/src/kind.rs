@@ -10,6 +10,7 @@ use autex_words::lengths::scales;
 use autex_words::{Sample, Sampler};
 
 pub use crate::access::ModelAccess;
+pub use crate::answer::Answer;
 use crate::details::Details;
 use crate::error::ExtractError;
 use crate::exceptions::Exception;
@@ -36,7 +37,7 @@ pub trait MachineKind: Sized + 'static {
     /// Its machines, as proposers make them.
     type Machine: Clone;
     /// What a [`Sample`] holds of the model's answers: `Option<Class>` for classes, or `f32`.
-    type Label: Copy + 'static;
+    type Label: Answer;
 
     /// Whether a result that is too large to read gets a small machine beside it.
     const IS_SKETCHED: bool = false;
@@ -115,7 +116,9 @@ pub trait MachineKind: Sized + 'static {
         held_out: &Words,
         sample: &mut Sample<Self::Label>,
         job: &mut Job<'_>,
-    ) -> Result<(), ModelError>;
+    ) -> Result<(), ModelError> {
+        Self::Label::ask(held_out, sample, &mut job.model)
+    }
 
     /// What the test words are, as it reads after their number. `None` says that they are the user's
     /// held-out words and nothing else.

@@ -37,6 +37,7 @@
 
 mod access;
 pub mod additive;
+mod answer;
 mod auto;
 mod baseline;
 mod closure;

@@ -122,15 +122,6 @@ impl MachineKind for Counter {
         job.model.ask(|teacher| sample.ask(&words, counting, teacher))
     }
 
-    fn label(
-        &mut self,
-        held_out: &Words,
-        sample: &mut Sample,
-        job: &mut Job<'_>,
-    ) -> Result<(), ModelError> {
-        job.model.ask(|teacher| sample.ask(held_out, Counting::Whole(1), teacher))
-    }
-
     fn describe_test(&self, job: &Job<'_>) -> Option<String> {
         let sorts = "the automaton's own, near misses and random ones";
         let length = job.options.max_length;

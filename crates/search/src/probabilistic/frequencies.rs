@@ -91,18 +91,6 @@ impl MachineKind for Frequencies {
         Ok(())
     }
 
-    fn label(
-        &mut self,
-        held_out: &Words,
-        sample: &mut Sample<()>,
-        _: &mut Job<'_>,
-    ) -> Result<(), ModelError> {
-        for word in held_out.iter() {
-            sample.push(word, [], |length| u8::from(length == word.len()));
-        }
-        Ok(())
-    }
-
     fn describe_test(&self, _: &Job<'_>) -> Option<String> {
         None
     }

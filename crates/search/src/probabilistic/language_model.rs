@@ -14,7 +14,7 @@ use crate::job::Job;
 use crate::kind::{
     EpochPlan, MachineKind, Measurement, Noise, Proposer, Request, Search, Status, StopRule, Study,
 };
-use crate::weighted::{ROUNDING_OF_DIVERGENCE, TraceSource, add_values, study};
+use crate::weighted::{ROUNDING_OF_DIVERGENCE, TraceSource, study};
 
 /// The kind of probabilistic automata. Its samples have a language model's probabilities after each
 /// prefix.
@@ -81,15 +81,6 @@ impl MachineKind for Probabilistic {
         job: &mut Job<'_>,
     ) -> Result<(), ModelError> {
         self.source.draw(request, sample, job)
-    }
-
-    fn label(
-        &mut self,
-        held_out: &Words,
-        sample: &mut Sample<f32>,
-        job: &mut Job<'_>,
-    ) -> Result<(), ModelError> {
-        add_values(held_out, sample, &mut job.model)
     }
 
     fn describe_test(&self, job: &Job<'_>) -> Option<String> {

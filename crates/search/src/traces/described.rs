@@ -29,14 +29,15 @@ impl Table {
     }
 
     /// Runs `word`, shows each transition to `pass`, and calls `wrong` with the length of each prefix
-    /// whose label among `labels` it does not give, with that label and with its own.
+    /// whose label among `labels` it does not give, with that label and with its own. It returns the
+    /// state in which the word ends.
     #[inline]
     pub(super) fn check(
         &self,
         (word, labels): (&[Symbol], &[Class]),
         mut pass: impl FnMut(State, Symbol),
         mut wrong: impl FnMut(usize, Class, Class),
-    ) {
+    ) -> State {
         let mut state = State::START;
         match self {
             Self::Moore(moore) => {
@@ -59,6 +60,7 @@ impl Table {
                 }
             }
         }
+        state
     }
 }
 
@@ -99,15 +101,12 @@ impl Described {
         let mut errors = 0;
         for trace in traces {
             labels += trace.1.len();
-            let mut last = None;
             let pass = |state: State, symbol: Symbol| {
                 passes[state.index() * symbols + symbol.index()] += 1;
-                last = Some((state, symbol));
             };
-            table.check(trace, pass, |_, _, _| errors += 1);
-            if let (Table::Moore(moore), Some((state, symbol))) = (&table, last) {
-                ends[moore.next(state, symbol).index()] += 1;
-            }
+            let end = table.check(trace, pass, |_, _, _| errors += 1);
+            // The label of the empty word can never be given again.
+            ends[end.index()] += usize::from(!trace.0.is_empty());
         }
         let is_mealy = matches!(table, Table::Mealy(_));
         let has_lone_label = if is_mealy { &passes } else { &ends }.contains(&1);

@@ -13,13 +13,12 @@ mod state;
 pub(crate) mod study;
 mod unusual;
 
-use autex_automata::{Machine, ModelError, Words};
+use autex_automata::{Machine, ModelError};
 use autex_learners::Stop;
 use autex_learners::weighted::{Draft, Tape, Target};
 use autex_words::Sample;
 
 pub use self::details::{Beside, LongWords, Losses, WeightedDetails};
-pub(crate) use self::outputs::add_values;
 pub(crate) use self::published::Published;
 pub(crate) use self::source::TraceSource;
 pub use self::state::Weighted;
@@ -88,15 +87,6 @@ impl MachineKind for Weighted {
         job: &mut Job<'_>,
     ) -> Result<(), ModelError> {
         self.source.draw(request, sample, job)
-    }
-
-    fn label(
-        &mut self,
-        held_out: &Words,
-        sample: &mut Sample<f32>,
-        job: &mut Job<'_>,
-    ) -> Result<(), ModelError> {
-        outputs::add_values(held_out, sample, &mut job.model)
     }
 
     fn describe_test(&self, job: &Job<'_>) -> Option<String> {

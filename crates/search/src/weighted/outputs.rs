@@ -7,6 +7,7 @@ use autex_learners::weighted::Target;
 use autex_words::{Pace, Sample, Trace};
 
 use crate::access::ModelAccess;
+use crate::answer::Answer;
 
 /// The symbols in the first batch of a test, or of a black box.
 const FIRST_BATCH: usize = 256;
@@ -45,7 +46,7 @@ pub(super) fn outputs(words: &Words, model: &mut ModelAccess<'_>) -> Result<Vec<
 
 /// Adds whole words with their [`values`], which is all that a test needs. Words on which the model
 /// overflows are left out. Batches grow, so that a slow model leaves some.
-pub(crate) fn add_values(
+pub(super) fn add_values(
     words: &Words,
     sample: &mut Sample<f32>,
     model: &mut ModelAccess<'_>,
@@ -62,10 +63,14 @@ pub(crate) fn add_values(
     })
 }
 
-/// How many words to draw next, for a test `sample` that doubles. Sampling and breeding ask the
-/// model too, and what they draw depends on this number, so it cannot follow the clock.
-pub(super) fn next_batch(sample: &Sample<f32>) -> usize {
-    sample.words().len().clamp(32, 2048)
+impl Answer for f32 {
+    fn ask(
+        words: &Words,
+        sample: &mut Sample<f32>,
+        model: &mut ModelAccess<'_>,
+    ) -> Result<(), ModelError> {
+        add_values(words, sample, model)
+    }
 }
 
 /// How the prefixes of a word join a sample.

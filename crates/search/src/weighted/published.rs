@@ -2,14 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use autex_automata::{Machine, ModelError, Wfa, Words};
+use autex_automata::{Machine, ModelError, Wfa};
 use autex_learners::weighted::Target;
 use autex_learners::{BalleMohri, Learner, Learning, Round, Stop, Truncating};
 use autex_oracles::Combined;
 use autex_oracles::weighted::{BreadthFirst, PAPER_MARGIN, Regression};
 use autex_words::Sample;
 
-use super::outputs::{add_values, value_of};
+use super::outputs::value_of;
 use super::source::TraceSource;
 use super::study;
 use crate::error::ExtractError;
@@ -91,15 +91,6 @@ impl MachineKind for Published {
         job: &mut Job<'_>,
     ) -> Result<(), ModelError> {
         self.source.draw(request, sample, job)
-    }
-
-    fn label(
-        &mut self,
-        held_out: &Words,
-        sample: &mut Sample<f32>,
-        job: &mut Job<'_>,
-    ) -> Result<(), ModelError> {
-        add_values(held_out, sample, &mut job.model)
     }
 
     fn describe_test(&self, job: &Job<'_>) -> Option<String> {

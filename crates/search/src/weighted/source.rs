@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
-use super::outputs::{Tracing, add_traces, add_values, next_batch, target};
+use super::outputs::{Tracing, add_traces, add_values, target};
 use super::unusual::Unusual;
 use crate::access::ModelAccess;
 use crate::config::WeightedConfig;
@@ -141,7 +141,9 @@ impl TraceSource {
         let mut drawn = 0;
         let mut size = 0;
         while drawn < request.count() && size < request.size {
-            let count = next_batch(sample).min(request.count() - drawn);
+            // The test doubles, so a slow model leaves some words. Sampling and breeding ask the model
+            // too, and what they draw depends on this count, so it cannot follow the clock.
+            let count = sample.words().len().clamp(32, 2048).min(request.count() - drawn);
             let mut words = match &mut self.unusual {
                 Some(unusual) => unusual.breed(count / 2, model)?,
                 None => model.samples(count, self.long_length, self.sampler.seed())?,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use autex_search::automata::{Class, Machine, ModelError, Moore, State, Symbol, Words};
 use autex_search::finite::Finite;
 use autex_search::kind::{EpochPlan, MachineKind, Measurement, Request, StopRule, Study};
-use autex_search::words::{Counting, Sample, Sampler};
+use autex_search::words::{Sample, Sampler};
 use autex_search::{
     Closure, ExtractError, ExtractOptions, Extractor, Job, Proposer, Search, Status, Stop, extract,
 };
@@ -93,15 +93,6 @@ impl MachineKind for Periodic {
     ) -> Result<(), ModelError> {
         let words = self.sampler.random(request.count(), 1..=request.max_length);
         self.label(&words, sample, job)
-    }
-
-    fn label(
-        &mut self,
-        words: &Words,
-        sample: &mut Sample,
-        job: &mut Job<'_>,
-    ) -> Result<(), ModelError> {
-        job.model.ask(|teacher| sample.ask(words, Counting::Whole(1), teacher))
     }
 
     fn describe_test(&self, _: &Job<'_>) -> Option<String> {
