@@ -1,11 +1,12 @@
 //! How a word becomes a model's inputs: a window, tokens, a prompt, start and end symbols, and padding.
 
 use std::fmt;
+use std::sync::Arc;
 
 use autex_automata::{Deadline, ModelError, Symbol, Words};
 use autex_checkpoints::Feeding;
 use autex_neural::weights::Vocabulary;
-use autex_neural::{PADDING, RawModel, run_each_prefix};
+use autex_neural::{PADDING, RawModel, joined_rows, run_each_prefix};
 
 use crate::OpenError;
 
@@ -65,7 +66,7 @@ impl Spelling {
 
 #[derive(Clone)]
 pub(crate) struct Feed {
-    pub(crate) spelling: Spelling,
+    pub(crate) spelling: Arc<Spelling>,
     window: Option<usize>,
     padding: Option<Padding>,
     /// Whether the model has outputs at each position, so that a word's are those before its padding.
@@ -91,6 +92,7 @@ impl Feed {
         &Feeding { tags, takes_mask, .. }: &Feeding,
     ) -> Result<Self, OpenError> {
         check_length(window)?;
+        let spelling = Arc::new(spelling);
         Ok(Self { spelling, window, padding: None, tags, takes_mask, skips_end: false })
     }
 
@@ -116,7 +118,7 @@ impl Feed {
 
     /// The vocabulary, if a network that has it needs nothing else.
     pub(crate) fn as_vocabulary(&self) -> Option<Vocabulary> {
-        let Spelling { start, prompt, symbols, end } = &self.spelling;
+        let Spelling { start, prompt, symbols, end } = &*self.spelling;
         let is_plain = self.window.is_none() && self.padding.is_none() && prompt.is_empty();
         let only = |inputs: &Vec<usize>| (inputs.len() == 1).then(|| inputs[0]);
         let symbols = symbols.iter().map(only).collect::<Option<_>>().filter(|_| is_plain)?;
@@ -144,7 +146,7 @@ impl Feed {
         word: &[Symbol],
         inputs: &mut Vec<Symbol>,
     ) -> Result<usize, ModelError> {
-        let Spelling { start, prompt, symbols, end } = &self.spelling;
+        let Spelling { start, prompt, symbols, end } = &*self.spelling;
         let word = &word[word.len().saturating_sub(self.window.unwrap_or(usize::MAX))..];
         inputs.clear();
         inputs.extend(start.iter().chain(prompt).map(|&input| Symbol::new(input)));
@@ -228,8 +230,7 @@ impl Fed {
             }
             batch.push(&inputs);
         }
-        rows.append(&mut run(&self.feed, self.inner.as_mut(), &batch, &positions)?);
-        Ok(rows)
+        Ok(joined_rows(rows, run(&self.feed, self.inner.as_mut(), &batch, &positions)?))
     }
 }
 

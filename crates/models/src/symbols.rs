@@ -96,7 +96,11 @@ impl Symbols {
         if vocabulary.symbols.is_empty() {
             return Err(OpenError::NoSymbols);
         }
-        let alphabet = Alphabet::new(vocabulary.symbols.iter().map(|&at| &names[at]))?;
+        let kept = vocabulary.symbols.iter().map(|&at| &names[at]);
+        let alphabet = match &options.alphabet {
+            Some(given) if kept.clone().eq(given.names()) => given.clone(),
+            _ => Alphabet::new(kept)?,
+        };
         Ok(Self { alphabet, inputs: vocabulary, padding, count, has_unused: !unused.is_empty() })
     }
 

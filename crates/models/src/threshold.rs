@@ -45,23 +45,22 @@ impl Model {
         }
         let longest = self.length_limit().min(LONGEST_SAMPLE);
         // A sample takes a query for each symbol, and all may take a quarter of those that are left.
-        let affordable =
-            self.meter.left().map_or(SAMPLES, |left| left as usize / (4 * longest.max(1)));
-        let count = affordable.clamp(1, SAMPLES);
-        let before = self.meter.left();
+        let allowed = self.meter.left().map(|left| left as usize / 4);
+        let count = allowed.map_or(SAMPLES, |queries| (queries / longest.max(1)).clamp(1, SAMPLES));
+        let used_before = self.meter.used();
         let mut census = Census::take(&mut self.language_model()?, count, longest)?;
 
-        // Most samples are far shorter than the longest, and share prefixes.
-        if let (Some(before), Some(after)) = (before, self.meter.left()) {
-            let spent = (before - after).max(1) as usize;
-            let more = (count.saturating_mul((before as usize / 4).saturating_sub(spent)) / spent)
-                .min(SAMPLES);
+        // Most samples are far shorter than the longest, so the first show how many are affordable.
+        if let Some(allowed) = allowed {
+            let spent = (self.meter.used() - used_before).max(1) as usize;
+            let more = (count.saturating_mul(allowed.saturating_sub(spent)) / spent).min(SAMPLES);
             if more.max(count) < FEWEST_SAMPLES {
                 return Err(ModelError::BadInput(
                     "`max_queries` leaves too few words to choose a threshold; give `threshold`"
                         .into(),
                 ));
             }
+            // They are drawn from the start again, so that an ample budget gives the usual threshold.
             if more > count {
                 census = Census::take(&mut self.language_model()?, more, longest)?;
             }

@@ -6,6 +6,7 @@ use autex_automata::Alphabet;
 use autex_automata::formats::FormatError;
 use autex_automata::formats::files::{FileError, read_text};
 use autex_checkpoints::{Conventions, LoadError};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 pub(crate) const PADDING: &str = "<pad>";
@@ -144,9 +145,12 @@ fn is_meant_as_json(text: &str) -> bool {
 
 /// A checkpoint's metadata holds JSON, or what an alphabet parses from.
 pub(crate) fn from_metadata(text: &str) -> Result<Alphabet, FormatError> {
-    match serde_json::from_str(text) {
-        Ok(Value::Array(_) | Value::Object(_)) if text.len() > 2 => parse_vocabulary(text),
-        _ => text.parse().map_err(FormatError::new),
+    let is_json = text.trim_start().starts_with(['[', '{'])
+        && serde_json::from_str::<IgnoredAny>(text).is_ok();
+    if is_json && text.len() > 2 {
+        parse_vocabulary(text)
+    } else {
+        text.parse().map_err(FormatError::new)
     }
 }
 

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use autex_automata::{ModelError, Symbol, Words};
 use rustc_hash::FxHashMap;
 
-use crate::Stepper;
 use crate::sweep::{sweep, words_per_sweep};
+use crate::{Stepper, joined_rows};
 
 /// What an edge takes in the hash table, at its emptiest.
 const BYTES_PER_EDGE: usize = 32;
@@ -63,14 +63,14 @@ impl PrefixCache {
                 states.extend_from_slice(&self.states[cursor.node as usize * size..][..size]);
             }
             let tails: Vec<_> = cursors.iter().map(|cursor| cursor.rest).collect();
-            sweep(stepper, &mut states, &tails, |_, _, _| Ok(()))?;
+            sweep(stepper, &mut states, &tails)?;
 
-            let rows = stepper.outputs(&states)?;
-            let width = rows.len() / cursors.len();
-            outputs.resize(words.len() * width, 0.0);
-            for (cursor, row) in cursors.iter().zip(rows.chunks_exact(width)) {
-                outputs[cursor.index * width..][..width].copy_from_slice(row);
+            // The states go back into order, and not their rows, which may be as wide as a vocabulary.
+            let mut in_order = vec![0.0; states.len()];
+            for (cursor, state) in cursors.iter().zip(states.chunks_exact(size.max(1))) {
+                in_order[(cursor.index - first) * size..][..size].copy_from_slice(state);
             }
+            outputs = joined_rows(outputs, stepper.outputs(&in_order)?);
         }
         Ok(outputs)
     }

@@ -34,7 +34,7 @@ pub use autex_automata as automata;
 pub use cache::PrefixCache;
 pub use kernel::{Kernel, KernelError};
 pub use network::{Network, NetworkOptions, RowNetwork, TransformerNetwork, log_sum_exp};
-pub use raw::{PADDING, RawModel, Stepper, count_states, run_each_prefix};
+pub use raw::{PADDING, RawModel, Stepper, count_states, joined_rows, run_each_prefix};
 pub use sweep::step_prefixes;
 pub use tensor_file::TensorFile;
 pub use view::{Classifier, Regressor, View};

@@ -118,8 +118,16 @@ pub fn run_each_prefix<M: RawModel + ?Sized>(
         }
         prefixes.push(prefix);
     }
-    rows.append(&mut model.run(&prefixes)?);
-    Ok(rows)
+    Ok(joined_rows(rows, model.run(&prefixes)?))
+}
+
+/// The `earlier` rows and then the `last`. Mostly there is one batch, whose rows are then not copied.
+pub fn joined_rows(mut earlier: Vec<f32>, last: Vec<f32>) -> Vec<f32> {
+    if earlier.is_empty() {
+        return last;
+    }
+    earlier.extend(last);
+    earlier
 }
 
 /// How many states of `size` values there are, if they are whole and match any `symbols`.

@@ -76,7 +76,7 @@ fn a_shared_prefix_is_computed_once() {
     network.run(&words).unwrap();
     assert_eq!(network.steps(), 103);
     network.run_prefixes(&words).unwrap();
-    assert_eq!(network.steps(), 103 + 303);
+    assert_eq!(network.steps(), 103 + 103);
 }
 
 #[test]
