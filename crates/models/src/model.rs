@@ -115,6 +115,13 @@ impl Model {
         if self.task() == Task::Classifier { self.width().max(2) } else { 2 }
     }
 
+    /// The names of its classes in order, if its file has one for each, as that of `autex train` does.
+    pub fn class_names(&self) -> Vec<String> {
+        let stored = self.source.as_ref().and_then(|source| source.metadata.get("classes"));
+        let names = stored.and_then(|list| serde_json::from_str::<Vec<String>>(list).ok());
+        names.filter(|names| names.len() == self.classes()).unwrap_or_default()
+    }
+
     /// Whether its views are white boxes.
     pub fn has_states(&self) -> bool {
         self.description.has_states

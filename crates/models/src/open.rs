@@ -104,6 +104,9 @@ impl Model {
         model.description.arithmetic = checkpoint.arithmetic();
         model.description.basis = metadata::basis(checkpoint)?;
         let is_usual = metadata::is_for_autex(checkpoint);
+        if let (Some(source), Some(names)) = (&mut model.source, checkpoint.metadata("classes")) {
+            source.metadata.extend(is_usual.then(|| ("classes".into(), names.into())));
+        }
         reading::conclude(&mut model, &conventions, &doubts, user, is_usual)?;
         Ok(model)
     }

@@ -20,6 +20,10 @@ impl Classes {
         Err(refused(format!("the model has {classes} classes, but `classes` names {named}")))
     }
 
+    pub(crate) fn names(&self) -> &[String] {
+        &self.0
+    }
+
     fn name(&self, number: &str) -> String {
         let name = number.parse().ok().and_then(|number: usize| self.0.get(number));
         name.map_or(number, String::as_str).to_owned()

@@ -122,6 +122,7 @@ pub(crate) fn retrain(
     let mut retraining = Retraining::default();
     given.apply(&mut retraining.schedule)?;
     retraining.words = words(&own_words, model.lock().alphabet())?;
+    retraining.classes = subject.classes.names().to_vec();
     retraining.turns = turns;
     retraining.samples = given.samples.unwrap_or(retraining.samples);
     retraining.sample_length = given.max_length.unwrap_or(retraining.sample_length);

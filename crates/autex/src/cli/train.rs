@@ -51,6 +51,9 @@ pub(super) struct Args {
     /// Words like your own, a line each. They are trained on too, and the summary says what changed on them
     #[arg(long, value_name = "FILE", requires = "from")]
     words: Option<PathBuf>,
+    /// The names of its classes in the order of its outputs, between commas [default: its file's, or numbers]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "from", requires = "file")]
+    classes: Vec<String>,
     #[command(flatten)]
     shape: ShapeArgs,
     #[command(flatten)]
@@ -166,6 +169,7 @@ impl Args {
         if let Some(path) = &self.words {
             retraining.words = read_words(path, model.alphabet())?;
         }
+        retraining.classes = self.classes.clone();
         retraining.turns = self.turns.unwrap_or(retraining.turns);
         retraining.samples = self.samples.unwrap_or(retraining.samples);
         retraining.sample_length = self.max_length.unwrap_or(retraining.sample_length);

@@ -50,7 +50,7 @@ impl Retraining {
                 Examples::values(symbols, words.iter().chain(self.words.iter()).collect(), &values)?
             }
             _ => {
-                let mut classes = classes(model, traces)?;
+                let mut classes = classes(model, &self.classes, traces)?;
                 expected = classes.iter().map(|classes| classes.last().copied()).collect();
                 let rehearsed = self.rehearsed(model, words, &expected)?;
                 classes.extend(
@@ -109,27 +109,50 @@ impl Retraining {
     }
 }
 
-/// For each trace, the classes of its longest prefixes as `model` numbers them.
-fn classes(model: &Model, traces: &Traces) -> Result<Vec<Vec<Class>>, RetrainError> {
-    let names = traces.classes();
+/// The number that `model` has for each of `labels`. Outputs say nothing of their names, so a
+/// classifier's come from the user as `named`, or from its file.
+fn class_numbers(
+    model: &Model,
+    named: &[String],
+    labels: &[String],
+) -> Result<Vec<Class>, RetrainError> {
     let count = model.classes();
-    let numbers = if model.task() == Task::Acceptor {
-        names.iter().map(|name| Traces::verdict(name).map(Class::from)).collect()
-    } else {
-        let number =
-            |name: &String| name.parse().ok().filter(|&class: &Class| (class as usize) < count);
-        let in_order = (names.len() == count).then(|| (0..count as Class).collect());
-        names.iter().map(number).collect::<Option<Vec<_>>>().or(in_order)
+    let names = if named.is_empty() { model.class_names() } else { named.to_vec() };
+    let are_distinct = HashSet::<_>::from_iter(&names).len() == names.len();
+    if !names.is_empty() && (names.len() != count || !are_distinct) {
+        return Err(input(format!(
+            "`classes` must give each of the network's {count} classes a name of its own"
+        )));
+    }
+    let by_name = |label: &String| Some(names.iter().position(|name| name == label)? as Class);
+    let by_number =
+        |label: &String| label.parse().ok().filter(|&class: &Class| (class as usize) < count);
+    let by_verdict = |label: &String| Traces::verdict(label).map(Class::from);
+    let all = |number: &dyn Fn(&String) -> Option<Class>| {
+        labels.iter().map(number).collect::<Option<Vec<_>>>()
     };
-    let numbers = numbers.ok_or_else(|| {
-        let wanted = match model.task() {
-            Task::Acceptor => "1 or 0".into(),
-            _ => format!(
-                "the numbers of the network's {count} classes, or a name for every one of them"
-            ),
+
+    let is_acceptor = model.task() == Task::Acceptor;
+    let numbers = all(&by_name).or_else(|| all(if is_acceptor { &by_verdict } else { &by_number }));
+    numbers.ok_or_else(|| {
+        let wanted = if !names.is_empty() {
+            format!("among {:.80}", names.join(", "))
+        } else if is_acceptor {
+            "1 or 0".into()
+        } else {
+            format!("the numbers of the network's {count} classes; or list their names in `classes`, in the order of its outputs")
         };
-        input(format!("the labels are {:.80}, but must be {wanted}", names.join(", ")))
-    })?;
+        input(format!("the labels are {:.80}, but must be {wanted}", labels.join(", ")))
+    })
+}
+
+/// For each trace, the classes of its longest prefixes as `model` numbers them.
+fn classes(
+    model: &Model,
+    named: &[String],
+    traces: &Traces,
+) -> Result<Vec<Vec<Class>>, RetrainError> {
+    let numbers = class_numbers(model, named, traces.classes())?;
     let numbered =
         |labels: &[Class]| Vec::from_iter(labels.iter().map(|&label| numbers[label as usize]));
     match traces.labels() {

@@ -79,7 +79,6 @@ pub struct TrainingSet {
 impl TrainingSet {
     /// Random words, labelled by `automaton`: at every prefix by a DFA or a Moore machine, and at
     /// their ends by a WFA.
-    #[warn(clippy::wildcard_enum_match_arm)]
     pub fn from_automaton(automaton: &Automaton, sampling: &Sampling) -> Result<Self, TrainError> {
         let (alphabet, mut classes) = (automaton.alphabet().clone(), Vec::new());
         let lengths = |default| 1..=sampling.max_length.unwrap_or(default);
@@ -93,11 +92,6 @@ impl TrainingSet {
             Machine::Dfa(dfa) => {
                 Examples::prefixes(dfa, representative_words(dfa, count, lengths(100), seed)?)
             }
-            Machine::Moore(moore) => {
-                classes = moore.classes().to_vec();
-                let words = representative_words(moore.machine(), count, lengths(100), seed)?;
-                Examples::prefix_classes(moore.machine(), words, classes.len())
-            }
             Machine::Mealy(mealy) => {
                 classes = mealy.classes().to_vec();
                 let moore = mealy.machine().to_moore(0);
@@ -110,10 +104,12 @@ impl TrainingSet {
                 let values: Vec<f64> = words.iter().map(|word| wfa.weight(word)).collect();
                 Examples::values(alphabet.len(), words, &values)
             }
-            Machine::Spa(_) | Machine::Counter(_) | Machine::Pdfa(_) | Machine::Scorecard(_) => {
-                Err(unsampled())
+            _ => {
+                let moore = automaton.to_moore().ok_or_else(unsampled)?;
+                classes = moore.classes().to_vec();
+                let words = representative_words(moore.machine(), count, lengths(100), seed)?;
+                Examples::prefix_classes(moore.machine(), words, classes.len())
             }
-            _ => Err(unsampled()),
         };
         let training = examples(sampling.words, sampling.seed)?;
         let validation = examples(sampling.words.div_ceil(5), !sampling.seed)?;

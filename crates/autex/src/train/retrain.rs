@@ -18,6 +18,9 @@ pub struct Retraining {
     /// Words like the user's own. They are trained on too, and the result says what changed on them.
     /// A specification labels them, and without one they keep the network's own answers.
     pub words: Words,
+    /// The names of a classifier's classes in the order of its outputs, for labels that are no numbers.
+    /// By default they are those that its file has, if any.
+    pub classes: Vec<String>,
     /// The most turns of training between audits; by default 100.
     pub turns: usize,
     /// How many audits in a row, each with its own seed, must find nothing; by default 4. Training
@@ -45,6 +48,7 @@ impl Default for Retraining {
         audit.config.measured_words = 0;
         Self {
             words: Words::new(),
+            classes: Vec::new(),
             turns: 100,
             clean_audits: 4,
             samples: 1000,
@@ -71,7 +75,8 @@ pub enum RetrainError {
 }
 
 impl Retraining {
-    /// Trains `model` on the violations of `specification` that an audit finds, until one finds none.
+    /// Trains `model` on the violations of `specification` that an audit finds, until
+    /// [`clean_audits`](Self::clean_audits) in a row find none.
     /// The result is the network whose shortest violation was longest. `progress` sees each audit.
     ///
     /// Every prefix of a violation is labelled, and earlier violations stay among the examples. A few
@@ -94,7 +99,7 @@ impl Retraining {
         }
         let labeller = Labeller::new(specification, model).map_err(AuditError::from)?;
         let deadline = &self.schedule.deadline;
-        let mut latest = model.with_weights(model.origin()?.weights.clone())?;
+        let mut latest = copy_of(model)?;
         let mut best: Option<(usize, Model)> = None;
         let mut turns = Vec::<Turn>::new();
         let mut violations = Words::new();
@@ -110,7 +115,7 @@ impl Retraining {
             progress(&turn);
             let reach = |turn: &Turn| turn.shortest.unwrap_or(usize::MAX);
             if best.as_ref().is_none_or(|(kept, _)| reach(&turn) > reach(&turns[*kept])) {
-                best = Some((turns.len(), latest.with_weights(latest.origin()?.weights.clone())?));
+                best = Some((turns.len(), copy_of(&latest)?));
             }
             turns.push(turn);
             if found.is_empty() {
@@ -202,6 +207,10 @@ impl Retraining {
         words.dedup();
         Ok(Some(words.into_iter().collect()))
     }
+}
+
+fn copy_of(model: &Model) -> Result<Model, TrainError> {
+    model.with_weights(model.origin()?.weights.clone())
 }
 
 /// `words` for `model`, each with the classes of its longest prefixes.

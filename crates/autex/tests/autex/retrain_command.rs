@@ -62,6 +62,39 @@ fn a_file_of_violations_is_learned_and_the_rest_is_kept() {
     folder.autex(&["audit", "new.safetensors", "--spec", &target, "--max-length=8"]).text(0);
 }
 
+#[test]
+fn names_of_classes_come_from_the_file_or_the_user() {
+    let folder = Folder::new();
+    let by_last = |names: [&str; 3]| -> String {
+        let words =
+            (0..270).map(|number| format!("{}{}{}", number / 9 % 3, number / 3 % 3, number % 3));
+        words.zip(names.iter().cycle()).map(|(word, name)| format!("{word}\t{name}\n")).collect()
+    };
+    let changed = |flags: &[&str]| {
+        let all = [&["train", "--json", "--epochs=1", "-o", "new.safetensors"], flags].concat();
+        folder.autex(&all).json(0)["on_file"]["changed"].clone()
+    };
+    folder.write("named.tsv", by_last(["red", "green", "blue"]));
+    folder.write("numbered.tsv", by_last(["0", "1", "2"]));
+    folder.write("some.tsv", "000\tred\n120\tred\n001\tgreen\n121\tgreen\n");
+    folder.autex(&["train", "named.tsv", "-o", "named.safetensors"]).text(0);
+    folder.autex(&["train", "numbered.tsv", "-o", "numbered.safetensors"]).text(0);
+
+    // Stored names need not all occur, and are kept.
+    folder
+        .autex(&["train", "some.tsv", "--from=named.safetensors", "-o", "kept.safetensors"])
+        .text(0);
+    assert_eq!(changed(&["named.tsv", "--from=kept.safetensors"]), 0);
+
+    // In ascending order, these names would swap the first class with the last.
+    let unnamed = ["train", "named.tsv", "--from=numbered.safetensors", "-o", "new.safetensors"];
+    folder.autex(&unnamed).assert_refused("--classes");
+    assert_eq!(
+        changed(&["named.tsv", "--from=numbered.safetensors", "--classes=red,green,blue"]),
+        0
+    );
+}
+
 /// With a learning rate that moves nothing, the file must give the outputs of its origin.
 #[test]
 fn the_reading_of_the_origin_is_kept() {
