@@ -26,22 +26,24 @@ pub struct Transducer<F, T> {
     run: F,
     outputs: Vec<T>,
     numbers: FxHashMap<T, Class>,
-    /// The tree of all runs: the first step stands for the start.
+    /// The tree of all runs. The steps that a run has added lie end to end, with [`END`] after them, so
+    /// a step's successor is mostly the next. The first stands for the start.
     steps: Vec<Step>,
+    /// Where a run has left the earlier ones: by the step before that and the symbol, its first own step.
+    branches: FxHashMap<(u32, Symbol), u32>,
     queries: u64,
     symbols: u64,
 }
 
-/// A step of some runs. Its links are positions among the steps, where 0 is none.
-#[derive(Clone, Copy, Default)]
+/// A step of some runs.
+#[derive(Clone, Copy)]
 struct Step {
     symbol: Symbol,
     output: Class,
-    /// The first step that follows it.
-    next: u32,
-    /// Another step that follows the same one.
-    sibling: u32,
 }
+
+/// No alphabet has this symbol.
+const END: Step = Step { symbol: Symbol(u32::MAX), output: 0 };
 
 impl<T: Clone + Eq + Hash, F: FnMut(&[Symbol]) -> Vec<T>> Transducer<F, T> {
     /// The system that `run` runs.
@@ -50,7 +52,8 @@ impl<T: Clone + Eq + Hash, F: FnMut(&[Symbol]) -> Vec<T>> Transducer<F, T> {
             run,
             outputs: Vec::new(),
             numbers: FxHashMap::default(),
-            steps: vec![Step::default()],
+            steps: vec![END; 2],
+            branches: FxHashMap::default(),
             queries: 0,
             symbols: 0,
         }
@@ -85,64 +88,61 @@ impl<T: Clone + Eq + Hash, F: FnMut(&[Symbol]) -> Vec<T>> Transducer<F, T> {
     /// The step for `symbol` after the step `at`, if it was taken.
     #[inline]
     fn after(&self, at: usize, symbol: Symbol) -> Option<usize> {
-        let mut next = self.steps[at].next as usize;
-        while next != 0 && self.steps[next].symbol != symbol {
-            next = self.steps[next].sibling as usize;
+        if self.steps[at + 1].symbol == symbol {
+            return Some(at + 1);
         }
-        (next != 0).then_some(next)
+        self.branches.get(&(at as u32, symbol)).map(|&step| step as usize)
     }
 
-    /// The last step of each of `words`. Of the new ones the longest go first, and may answer others.
-    fn last_steps(&mut self, words: &Words) -> Result<Vec<usize>, ModelError> {
-        let mut order = Vec::from_iter(0..words.len());
-        order.sort_by_key(|&number| Reverse(words[number].len()));
-        let mut last_steps = vec![0; words.len()];
-        for number in order {
-            let word = &words[number];
-            last_steps[number] = match word.iter().try_fold(0, |at, &symbol| self.after(at, symbol))
-            {
-                Some(known) => known,
-                None => self.record(word)?,
+    /// Fills in the `outputs` along `word`, and runs the system if it has not seen all of that.
+    fn follow(&mut self, word: &[Symbol], outputs: &mut [Class]) -> Result<(), ModelError> {
+        let mut at = 0;
+        for (known, &symbol) in word.iter().enumerate() {
+            let Some(step) = self.after(at, symbol) else {
+                return self.record(word, known, at, outputs);
             };
+            outputs[known] = self.steps[step].output;
+            at = step;
         }
-        Ok(last_steps)
+        Ok(())
     }
 
-    /// Runs the system on `word`, and returns its last step.
-    fn record(&mut self, word: &[Symbol]) -> Result<usize, ModelError> {
-        let outputs = (self.run)(word);
+    /// Runs the system on `word`, whose first `known` symbols lead to the step `at`, and fills in the
+    /// `outputs` of the others.
+    fn record(
+        &mut self,
+        word: &[Symbol],
+        known: usize,
+        at: usize,
+        outputs: &mut [Class],
+    ) -> Result<(), ModelError> {
+        let given = (self.run)(word);
         self.queries += 1;
         self.symbols += word.len() as u64;
-        if outputs.len() != word.len() {
+        if given.len() != word.len() {
             let cause =
-                format!("the system gave {} outputs for {} symbols", outputs.len(), word.len());
+                format!("the system gave {} outputs for {} symbols", given.len(), word.len());
             return Err(ModelError::BadOutput(cause));
         }
-        let mut at = 0;
-        for (position, (&symbol, output)) in (1..).zip(word.iter().zip(outputs)) {
-            at = match self.after(at, symbol) {
-                Some(known) if self.outputs[self.steps[known].output as usize] == output => known,
-                Some(_) => {
-                    return Err(ModelError::BadOutput(format!(
-                        "the system is not deterministic: its output for symbol {position} of a \
-                         word differs from that of an earlier run on the same symbols"
-                    )));
-                }
-                None => self.add_step(at, symbol, output),
-            };
+        let differs = |&place: &usize| self.outputs[outputs[place] as usize] != given[place];
+        if let Some(place) = (0..known).find(differs) {
+            return Err(ModelError::BadOutput(format!(
+                "the system is not deterministic: its output for symbol {} of a word differs from \
+                 that of an earlier run on the same symbols",
+                place + 1
+            )));
         }
-        Ok(at)
-    }
 
-    fn add_step(&mut self, before: usize, symbol: Symbol, output: T) -> usize {
-        let output = *self.numbers.entry(output).or_insert_with_key(|output| {
-            self.outputs.push(output.clone());
-            self.outputs.len() as Class - 1
-        });
-        let new = self.steps.len();
-        let sibling = std::mem::replace(&mut self.steps[before].next, new as u32);
-        self.steps.push(Step { symbol, output, next: 0, sibling });
-        new
+        self.branches.insert((at as u32, word[known]), self.steps.len() as u32);
+        for (place, output) in given.into_iter().enumerate().skip(known) {
+            outputs[place] = *self.numbers.entry(output).or_insert_with_key(|output| {
+                self.outputs.push(output.clone());
+                self.outputs.len() as Class - 1
+            });
+            self.steps.push(Step { symbol: word[place], output: outputs[place] });
+        }
+        self.steps.push(END);
+        Ok(())
     }
 }
 
@@ -150,15 +150,24 @@ impl<T: Clone + Eq + Hash, F: FnMut(&[Symbol]) -> Vec<T>> BlackBox for Transduce
     type Output = Class;
 
     fn answer(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
-        Ok(self.last_steps(words)?.into_iter().map(|last| self.steps[last].output).collect())
+        let outputs = self.answer_prefixes(words)?;
+        let mut end = 0;
+        let last = |word: &[Symbol]| {
+            end += word.len();
+            if word.is_empty() { 0 } else { outputs[end - 1] }
+        };
+        Ok(words.iter().map(last).collect())
     }
 
+    /// The longest words go first, since they may answer others.
     fn answer_prefixes(&mut self, words: &Words) -> Result<Vec<Class>, ModelError> {
-        self.last_steps(words)?;
-        let step = |at: &mut usize, &symbol| {
-            *at = self.after(*at, symbol)?;
-            Some(self.steps[*at].output)
-        };
-        Ok(words.iter().flat_map(|word| word.iter().scan(0, step)).collect())
+        ModelError::check_symbols(words.symbols(), END.symbol.index())?;
+        let mut outputs = vec![0; words.symbols().len()];
+        let mut rest = outputs.as_mut_slice();
+        let with_outputs = |word| Some((word, rest.split_off_mut(..<[_]>::len(word))?));
+        let mut order = Vec::from_iter(words.iter().filter_map(with_outputs));
+        order.sort_by_key(|(word, _)| Reverse(word.len()));
+        order.into_iter().try_for_each(|(word, own)| self.follow(word, own))?;
+        Ok(outputs)
     }
 }

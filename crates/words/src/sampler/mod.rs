@@ -73,10 +73,12 @@ impl Sampler {
     }
 
     /// A number in `range`, or its end if it is empty.
+    #[inline]
     pub(crate) fn among(&mut self, range: RangeInclusive<usize>) -> usize {
         if range.is_empty() { *range.end() } else { self.rng.random_range(range) }
     }
 
+    #[inline]
     pub(crate) fn below(&mut self, end: usize) -> usize {
         self.among(0..=end.saturating_sub(1))
     }

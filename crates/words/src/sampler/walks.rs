@@ -65,24 +65,32 @@ impl Sampler {
     ) -> Words {
         let rows = machine.by_rows();
         let mut exits = Exits::new(&rows);
-        let test = |_| {
-            let mut word = self.pick(accesses).unwrap_or_default().to_vec();
-            let mut reached = rows.walk(State::START, &word);
+        let mut separators = FxHashMap::default();
+        let separator = |&(reached, other): &(State, State)| {
+            let mut suffix = rows.separating_suffix(reached, other).unwrap_or_default();
+            let [ours, theirs] =
+                [reached, other].map(|state| rows.output(rows.walk(state, &suffix)));
+            suffix.extend(ours.iter().zip(theirs).position(|(a, b)| a != b).map(Symbol::new));
+            suffix
+        };
+        let mut tests = Words::new();
+        let mut steps = Word::new();
+        for _ in 0..count {
+            let access = self.pick(accesses).unwrap_or_default();
+            let mut reached = rows.walk(State::START, access);
+            steps.clear();
             for _ in 0..=self.geometric(middle.saturating_sub(1)) {
-                if let Some((target, symbol)) = self.exit(&mut exits, reached, true, |_| true) {
-                    word.push(symbol);
-                    reached = target;
+                let targets = exits.of(reached);
+                if let Some((target, symbols)) = targets.get(self.below(targets.len())) {
+                    steps.push(symbols[self.below(symbols.len())]);
+                    reached = *target;
                 }
             }
             let other = State::new(self.below(machine.states()));
-            let suffix = rows.separating_suffix(reached, other).unwrap_or_default();
-            let [ours, theirs] =
-                [reached, other].map(|state| rows.output(rows.walk(state, &suffix)));
-            word.extend(suffix);
-            word.extend(ours.iter().zip(theirs).position(|(a, b)| a != b).map(Symbol::new));
-            word
-        };
-        (0..count).map(test).collect()
+            let suffix = separators.entry((reached, other)).or_insert_with_key(separator);
+            tests.push_joined(&[access, &steps, suffix]);
+        }
+        tests
     }
 
     pub(super) fn with_separator<O: Label>(&mut self, machine: &Moore<O>, mut word: Word) -> Word {
@@ -147,6 +155,7 @@ impl<'m, O: Label> Exits<'m, O> {
         Self { machine, groups: vec![Vec::new(); machine.states()] }
     }
 
+    #[inline]
     fn of(&mut self, state: State) -> &[(State, Word)] {
         let groups = &mut self.groups[state.index()];
         if groups.is_empty() {
