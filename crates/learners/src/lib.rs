@@ -36,6 +36,7 @@ mod roles;
 pub mod scorecard;
 pub mod spa;
 mod teacher;
+mod threads;
 mod transducer;
 mod truncating;
 mod ttt;

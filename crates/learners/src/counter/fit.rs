@@ -100,9 +100,8 @@ impl SignedTree {
     }
 
     fn costs<'a>(&'a self, fit: &'a Fit) -> Costs<'a> {
-        let mut costs = Costs::new(&self.corpus, fit);
-        costs.add(1..self.corpus.places.len());
-        costs
+        let all = 1..self.corpus.places.len();
+        Costs::new(&self.corpus, fit, &[all], &Deadline::default())
     }
 
     /// Tries the promising moves together, and then up to `singles` of them alone.

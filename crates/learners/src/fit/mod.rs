@@ -23,7 +23,6 @@ pub(crate) use self::corpus::Place;
 pub use self::corpus::{Corpus, Weighting};
 pub(crate) use self::costs::Costs;
 use self::costs::MOST_STATES;
-use self::parts::side_by_side;
 pub(crate) use self::steps::Fit;
 pub(crate) use self::table::Table;
 
@@ -114,26 +113,12 @@ impl<'c> LocalSearch<'c> {
     }
 
     fn costs(&self, stretch: Range<usize>) -> Result<Costs<'_>, ModelError> {
-        /// How many places are taken in between two looks at the deadline.
-        const PIECE: usize = 4096;
-        /// Each thread has a table of its own, and those beyond the first have at most so many sums.
-        const MOST_EXTRA_SUMS: usize = 1 << 24;
         /// So many states are taken in at the price of one step.
         const LANES: usize = 4;
-        let sums = self.fit.table.targets.len() * self.states();
         let threads = self.corpus.threads_for(stretch.len() * self.states() / LANES);
-        let parts = self.corpus.cut(stretch, threads.min(1 + MOST_EXTRA_SUMS / sums.max(1)));
-        let mut parts = side_by_side(parts, |part| {
-            let mut costs = Costs::new(self.corpus, &self.fit);
-            for start in part.clone().step_by(PIECE).rev() {
-                self.deadline.check()?;
-                costs.add(start..part.end.min(start + PIECE));
-            }
-            Ok::<_, ModelError>(costs)
-        })
-        .into_iter();
-        let first = parts.next().unwrap_or_else(|| Ok(Costs::new(self.corpus, &self.fit)))?;
-        parts.try_fold(first, |all, part| Ok(all.joined(&part?)))
+        let parts = self.corpus.cut(stretch, threads);
+        let costs = Costs::new(self.corpus, &self.fit, &parts, &self.deadline);
+        self.deadline.check().map(|()| costs)
     }
 }
 
@@ -176,7 +161,7 @@ mod tests {
             let corpus = Corpus::new(&sample, Weighting::default()).on_threads(threads);
             let mut search =
                 LocalSearch::new(&Moore::constant(3, 0), &corpus, 0, Deadline::default());
-            [16, 32].into_iter().try_for_each(|states| search.rebuild(states, |_| {}))?;
+            [16, 32, 300].into_iter().try_for_each(|states| search.rebuild(states, |_| {}))?;
             Ok::<_, ModelError>(search.machine())
         };
         assert_eq!(fitted(1)?, fitted(3)?);

@@ -24,20 +24,3 @@ impl Corpus {
         ends.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 }
-
-/// The results of `work` on `parts`, in order. Each but the first gets a thread of its own.
-pub(super) fn side_by_side<P: Send, T: Send>(
-    parts: impl IntoIterator<Item = P>,
-    work: impl Fn(P) -> T + Sync,
-) -> Vec<T> {
-    let mut parts = parts.into_iter();
-    let first = parts.next();
-    std::thread::scope(|scope| {
-        let others = Vec::from_iter(parts.map(|part| scope.spawn(|| work(part))));
-        let first = first.map(&work);
-        let joined = others.into_iter().map(|thread| thread.join());
-        let others =
-            joined.map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        first.into_iter().chain(others).collect()
-    })
-}

@@ -3,7 +3,7 @@
 use autex_automata::ModelError;
 
 use super::LocalSearch;
-use super::parts::side_by_side;
+use crate::threads::side_by_side;
 
 /// How many targets of each transition are tried on the whole corpus.
 const FINALISTS: usize = 3;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use autex_automata::{Class, Moore, State};
 
 use super::corpus::{Corpus, Place};
-use super::parts::side_by_side;
 use super::table::Table;
+use crate::threads::side_by_side;
 
 /// How much an error counts against the transition before it, beside its own.
 const DECAY: f32 = 0.7;

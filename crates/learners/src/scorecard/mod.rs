@@ -35,6 +35,7 @@ pub use self::examples::Examples;
 use self::regression::Regression;
 use self::score_test::ScoreTest;
 use self::shaping::{Draft, End, Shaper};
+use crate::threads::map_on;
 
 /// The settings of a [`Stepwise`] fit.
 #[derive(Clone, Debug)]
@@ -54,6 +55,8 @@ pub struct ScorecardConfig {
     pub finalists: usize,
     /// The share by which whole points may raise the loss; 0.005 by default.
     pub rounding_loss: f64,
+    /// The most threads that shape drafts, which changes no result; 1 by default.
+    pub threads: usize,
 }
 
 impl Default for ScorecardConfig {
@@ -65,6 +68,7 @@ impl Default for ScorecardConfig {
             reading_cost: 2e-4,
             finalists: 3,
             rounding_loss: 0.005,
+            threads: 1,
         }
     }
 }
@@ -76,7 +80,7 @@ pub struct Stepwise<'e> {
     regression: Regression,
     /// Their points are the regression's.
     terms: Vec<Term>,
-    /// Terms that may be worth adding: those that were suggested, and earlier runners-up.
+    /// Earlier runners-up, which may yet be worth adding.
     spare: Vec<Term>,
     /// How many terms there were when all were last shaped.
     revised_at: usize,
@@ -98,11 +102,18 @@ impl<'e> Stepwise<'e> {
         }
     }
 
-    /// Suggests the patterns of `card`, such as that of a fit to fewer words.
-    pub fn suggest(&mut self, card: &Scorecard) {
+    /// Takes over the patterns of `card`, such as that of a fit to fewer words. To [`revise`](Self::revise)
+    /// them costs a small part of finding them again.
+    pub fn adopt(&mut self, card: &Scorecard) {
         if card.symbols() == self.examples.symbols() {
-            let fits = |term: &&Term| term.pattern.len() <= self.config.longest_pattern;
-            self.spare.extend(card.terms().iter().filter(fits).cloned());
+            let fitting = card
+                .terms()
+                .iter()
+                .filter(|term| term.pattern.len() <= self.config.longest_pattern);
+            let terms =
+                Vec::from_iter(fitting.map(|term| Term { points: Vec::new(), ..term.clone() }));
+            self.regression.add_features(terms.iter().map(|term| self.examples.times(term)));
+            self.terms.extend(terms);
         }
     }
 
@@ -118,9 +129,8 @@ impl<'e> Stepwise<'e> {
             let mut drafts = self.first_drafts(&shaper, deadline)?;
             drafts.sort_by(|a, b| b.worth.total_cmp(&a.worth));
             drafts.dedup_by(|a, b| a.term == b.term);
-            for draft in drafts.into_iter().take(self.config.finalists) {
-                deadline.check()?;
-                let mut draft = shaper.polish(draft);
+            drafts.truncate(self.config.finalists);
+            for mut draft in self.each(&drafts, deadline, |draft| shaper.polish(draft.clone()))? {
                 if best.as_ref().is_none_or(|best| draft.worth > best.worth) {
                     let Some(beaten) = best.replace(draft) else { continue };
                     draft = beaten;
@@ -133,7 +143,7 @@ impl<'e> Stepwise<'e> {
         let Some(Draft { term, .. }) = best.filter(|best| best.worth > 0.0) else {
             return Ok(None);
         };
-        self.regression.set_feature(self.terms.len(), self.examples.times(&term));
+        self.regression.add_features([self.examples.times(&term)]);
         self.terms.push(term);
 
         // Revising after a fixed share of growth keeps its cost in proportion to that of growing.
@@ -236,32 +246,51 @@ impl<'e> Stepwise<'e> {
         let unshaped = |pattern, tally| Term { pattern, tally, points: Vec::new() };
         let any = || vec![SymbolSet::any(symbols)];
 
-        let spare = self.spare.drain(..).map(|term| unshaped(term.pattern, term.tally));
-        let mut drafts = Vec::from_iter(spare.map(|term| shaper.draft(term)));
+        let spare = std::mem::take(&mut self.spare);
+        let mut drafts = self.each(&spare, deadline, |term| shaper.draft(term.clone()))?;
         drafts.sort_by(|a, b| b.worth.total_cmp(&a.worth));
         self.spare.extend(drafts.iter().take(MOST_SPARE).map(|draft| draft.term.clone()));
 
         let by_length = self.examples.typical_lengths().map(Tally::AtLeast).chain([Tally::Each]);
-        let by_length = by_length.map(|tally| shaper.draft(unshaped(any(), tally)));
-        drafts.extend(by_length.max_by(|a, b| a.worth.total_cmp(&b.worth)));
-        for tally in [Tally::Each, Tally::AtLeast(1), Tally::AtStart, Tally::AtEnd] {
-            deadline.check()?;
-            drafts.push(shaper.fill(unshaped(any(), tally), 0));
-        }
-        for run in telling_runs(shaper.test, self.config.longest_pattern) {
-            deadline.check()?;
+        let by_length = self.each(&Vec::from_iter(by_length), deadline, |&tally| {
+            shaper.draft(unshaped(any(), tally))
+        })?;
+        drafts.extend(by_length.into_iter().max_by(|a, b| a.worth.total_cmp(&b.worth)));
+
+        let tallies = [Tally::Each, Tally::AtLeast(1), Tally::AtStart, Tally::AtEnd];
+        drafts.extend(
+            self.each(&tallies, deadline, |&tally| shaper.fill(unshaped(any(), tally), 0))?,
+        );
+
+        let lengths = Vec::from_iter(2..=self.config.longest_pattern.min(3));
+        let runs = self.each(&lengths, deadline, |&length| telling_runs(shaper.test, length))?;
+        drafts.extend(self.each(&runs.concat(), deadline, |run| {
             let sets = run.iter().map(|&symbol| SymbolSet::new(symbols, [symbol]));
-            drafts.push(shaper.reshape(shaper.draft(unshaped(sets.collect(), Tally::Each))));
-        }
+            shaper.reshape(shaper.draft(unshaped(sets.collect(), Tally::Each)))
+        })?);
+
         // The newest term has its turn, and the others in rotation.
         let count = self.terms.len();
-        for turn in 0..EXTENDED.min(count) {
-            deadline.check()?;
-            let term = &self.terms[(count * turn / EXTENDED + count - 1) % count];
-            drafts
-                .extend([End::Front, End::Back].iter().filter_map(|&end| shaper.extend(term, end)));
-        }
+        let extended = (0..EXTENDED.min(count))
+            .map(|turn| &self.terms[(count * turn / EXTENDED + count - 1) % count]);
+        let ends =
+            Vec::from_iter(extended.flat_map(|term| [(term, End::Front), (term, End::Back)]));
+        let longer = self.each(&ends, deadline, |&(term, end)| shaper.extend(term, end))?;
+        drafts.extend(longer.into_iter().flatten());
         Ok(drafts)
+    }
+
+    /// The results of `work` on `items`, which are shared among the threads.
+    fn each<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        deadline: &Deadline,
+        work: impl Fn(&I) -> T + Sync,
+    ) -> Result<Vec<T>, ModelError> {
+        /// With fewer words, starting a thread takes longer than what it saves.
+        const WORDS_PER_THREAD: usize = 2000;
+        let threads = self.config.threads.min(self.examples.words().len() / WORDS_PER_THREAD);
+        map_on(threads, items, |item| deadline.check().map(|()| work(item))).into_iter().collect()
     }
 
     /// The terms with whole points, the weightiest first, and each set with its commonest first.
@@ -309,27 +338,21 @@ fn joined(one: &Term, other: &Term) -> Option<Term> {
     Some(both)
 }
 
-/// The pairs and the triples of symbols that go most clearly with the errors.
-fn telling_runs(test: &ScoreTest, longest: usize) -> Vec<&[Symbol]> {
-    const OF_EACH_LENGTH: usize = 2;
-    let mut telling = Vec::new();
-    for length in 2..=longest.min(3) {
-        let mut sums = FxHashMap::<&[Symbol], (f32, f32)>::default();
-        for (number, word) in test.text.words().enumerate() {
-            for run in word.windows(length) {
-                let (gradient, curvature) = sums.entry(run).or_insert((0.0, 1.0));
-                *gradient += test.gradients[number];
-                *curvature += test.curvatures[number];
-            }
+/// The runs of `length` symbols that go most clearly with the errors.
+fn telling_runs(test: &ScoreTest, length: usize) -> Vec<&[Symbol]> {
+    const RUNS: usize = 2;
+    let mut sums = FxHashMap::<&[Symbol], (f32, f32)>::default();
+    for (number, word) in test.text.words().enumerate() {
+        for run in word.windows(length) {
+            let (gradient, curvature) = sums.entry(run).or_insert((0.0, 1.0));
+            *gradient += test.gradients[number];
+            *curvature += test.curvatures[number];
         }
-        let gain = |(run, (gradient, curvature))| (gradient * gradient / curvature, run);
-        let mut runs: Vec<(f32, &[Symbol])> = sums.into_iter().map(gain).collect();
-        if runs.len() > OF_EACH_LENGTH {
-            runs.select_nth_unstable_by(OF_EACH_LENGTH, |a, b| {
-                b.0.total_cmp(&a.0).then(a.1.cmp(b.1))
-            });
-        }
-        telling.extend(runs.into_iter().take(OF_EACH_LENGTH).map(|(_, run)| run));
     }
-    telling
+    let gain = |(run, (gradient, curvature))| (gradient * gradient / curvature, run);
+    let mut runs: Vec<(f32, &[Symbol])> = sums.into_iter().map(gain).collect();
+    if runs.len() > RUNS {
+        runs.select_nth_unstable_by(RUNS, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    }
+    runs.into_iter().take(RUNS).map(|(_, run)| run).collect()
 }

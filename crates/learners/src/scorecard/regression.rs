@@ -36,12 +36,19 @@ impl Regression {
         self.loss
     }
 
-    /// Replaces the feature of term `number`, or adds one after the last, and fits again.
-    pub(super) fn set_feature(&mut self, number: usize, values: DVector<f64>) {
-        if number + 1 == self.features.ncols() {
-            self.features.resize_horizontally_mut(number + 2, 0.0);
-            self.weights.resize_vertically_mut(number + 2, 0.0);
+    /// Adds the features of further terms, and fits again.
+    pub(super) fn add_features(&mut self, features: impl IntoIterator<Item = DVector<f64>>) {
+        for values in features {
+            let column = self.features.ncols();
+            self.features.resize_horizontally_mut(column + 1, 0.0);
+            self.weights.resize_vertically_mut(column + 1, 0.0);
+            self.features.set_column(column, &values);
         }
+        self.fit();
+    }
+
+    /// Replaces the feature of term `number`, and fits again.
+    pub(super) fn set_feature(&mut self, number: usize, values: DVector<f64>) {
         self.features.set_column(number + 1, &values);
         self.fit();
     }

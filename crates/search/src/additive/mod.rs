@@ -8,9 +8,9 @@ mod stepwise;
 use std::rc::Rc;
 
 use autex_automata::scorecard::Scorecard;
-use autex_automata::{Class, Machine, ModelError, Task, Words};
+use autex_automata::{Class, Machine, ModelError, Task};
 use autex_learners::scorecard::Examples;
-use autex_words::{Counting, Sample};
+use autex_words::Sample;
 
 use self::source::{WordSource, mean_length};
 use self::stepwise::StepwiseFit;
@@ -89,15 +89,6 @@ impl MachineKind for Additive {
         source::ask(&words, Rc::make_mut(&mut self.examples), sample, &mut job.model)
     }
 
-    fn label(
-        &mut self,
-        words: &Words,
-        sample: &mut Sample,
-        job: &mut Job<'_>,
-    ) -> Result<(), ModelError> {
-        job.model.ask(|teacher| sample.ask(words, Counting::Whole(1), teacher))
-    }
-
     fn describe_test(&self, job: &Job<'_>) -> Option<String> {
         let length = job.options.max_length;
         let edits = if job.given.hints.is_empty() { "" } else { ", and edits of the hints" };
@@ -106,7 +97,7 @@ impl MachineKind for Additive {
     }
 
     fn proposers(&self, _: &Job<'_>) -> Vec<Box<dyn Proposer<Self>>> {
-        vec![Box::new(StepwiseFit)]
+        vec![Box::new(StepwiseFit::default())]
     }
 
     /// One validation set serves all epochs, since it chooses among few scorecards.
@@ -135,8 +126,11 @@ impl MachineKind for Additive {
         let config = &job.options.config.additive;
         let has_seen_enough =
             search.plan().training >= config.uses_per_symbol * job.model.symbols();
+        // Where the best of a given size is wanted, one such epoch may be chance.
+        let is_done = search.front().is_beyond_improvement();
+        let patience = if search.front().tolerance() == 0.0 && !is_done { 2 } else { 1 };
         StopRule {
-            patience: (has_seen_enough || search.front().is_beyond_improvement()).then_some(1),
+            patience: (has_seen_enough || is_done).then_some(patience),
             min_gain: config.min_gain,
             ..StopRule::default()
         }
