@@ -39,6 +39,9 @@ settings! {
         large_alphabet: usize = 64,
         /// Under this fidelity, a note says that the result follows its model only roughly.
         rough_fidelity: f64 = 0.9,
+        /// A rough machine that leads the constant by this much is kept, on however few words. It is
+        /// likelier to be the better one, and much would be lost with it.
+        clear_lead: f64 = 0.04,
     }
 }
 
@@ -53,7 +56,9 @@ settings! {
         long_search: usize = 1 << 18,
         /// A machine without errors may be a count that was cut off only if some state takes this
         /// many symbols to reach.
-        min_depth: usize = 6,
+        min_depth: usize = 4,
+        /// The longest of the words that are pumped in search of a count.
+        probe_length: usize = 6,
         /// How many of the finite machine's words are pumped in search of a count, and how many
         /// seed the search for counters.
         probes: usize = 400,
@@ -109,6 +114,12 @@ settings! {
         least_tolerance: f64 = 0.001,
         /// The most splits. A model that needs more is searched over its symbols.
         max_splits: usize = 48,
+        /// The tests that look for differences within the classes, once a machine is found.
+        challenges: usize = 512,
+        /// Half of those are spelled with so many members of each class: those least like its first.
+        outliers: usize = 8,
+        /// How often such tests may lead to finer classes and a new search.
+        max_refinements: usize = 2,
         /// The share of the time and the queries for finding the classes.
         time_share: f64 = 0.3,
     }

@@ -20,6 +20,8 @@ use autex_learners::{Oracle, Stop};
 use autex_oracles::Testing;
 use autex_words::{Sample, Sampler};
 
+#[cfg(test)]
+pub(crate) use self::proposers::testing::OneHot;
 use self::source::Origin;
 pub use self::state::Finite;
 use self::state::{pumped_length, twin_of_start};

@@ -3,6 +3,7 @@
 //! This wraps the model and the result, so no kind knows of it. The search sees a model over the
 //! classes. Its result is then given the whole alphabet, and measured on the model itself.
 
+mod challenge;
 mod model;
 
 use autex_automata::{Alphabet, Automaton, ModelError, Symbol, Words};
@@ -10,6 +11,7 @@ use autex_learners::Stop;
 use autex_words::lengths::shares;
 use autex_words::{Counting, Sample, Sampler, SymbolClasses};
 
+use self::challenge::telling_words;
 use self::model::{Grouped, spelled};
 use crate::error::ExtractError;
 use crate::extraction::Extraction;
@@ -31,7 +33,7 @@ const SEARCH_SHARE: f64 = 0.95;
 pub(crate) fn extract(
     held_out: &Words,
     job: &mut Job<'_>,
-    search: impl FnOnce(&mut Job<'_>) -> Result<Extraction, ExtractError>,
+    search: impl Fn(&mut Job<'_>) -> Result<Extraction, ExtractError>,
 ) -> Result<Option<Extraction>, ExtractError> {
     let options = job.options;
     // The caller's own proposers and brackets name symbols, and a published method knows no classes.
@@ -44,56 +46,104 @@ pub(crate) fn extract(
         return Ok(None);
     }
     let mut sampler = Sampler::new(job.model.symbols(), options.seed);
-    let found =
-        job.within(options.config.grouping.time_share, |job| find_classes(&mut sampler, job));
-    let classes = match found {
-        Ok(Some(classes)) => classes,
-        Err(error) if !error.is_limit() => return Err(error.into()),
-        _ => return Ok(None),
-    };
-    log::info!("{} classes stand for all symbols", classes.members().len());
+    let config = &options.config.grouping;
+    let mut sample = Sample::default();
+    let classes = within_share(job, |job| {
+        sample = first_sample(&mut sampler, job)?;
+        find_classes(&sample, job)
+    })?;
+    let Some(mut classes) = classes else { return Ok(None) };
+    let mut found = search_over(&classes, job, &search)?;
 
-    let firsts = Vec::from_iter(classes.members().iter().map(|members| members[0]));
-    let found = search_over(&classes, &firsts, job, search)?;
+    // Random words seldom reach some states, and lack most symbols. The user's words are all that counts.
+    for _ in 0..if job.given.training.is_empty() { config.max_refinements } else { 0 } {
+        if !has_ended_by_itself(&found) {
+            break;
+        }
+        let finer = within_share(job, |job| {
+            let Some(telling) = telling_words(&found.automaton, &classes, &mut sampler, job)?
+            else {
+                return Ok(None);
+            };
+            sample.extend(telling.traces());
+            find_classes(&sample, job)
+        })?;
+        let Some(finer) = finer.filter(|finer| finer.members().len() > classes.members().len())
+        else {
+            break;
+        };
+        let again = match search_over(&finer, job, &search) {
+            Err(ExtractError::Unmeasured | ExtractError::TooFewQueries) => break,
+            Err(ExtractError::Model(error)) if error.is_limit() => break,
+            again => again?,
+        };
+        if !has_ended_by_itself(&again) {
+            break;
+        }
+        classes = finer;
+        found = again;
+    }
+
     // A grammar cannot have a class of brackets.
-    let Some(mut extraction) = spelled_out(found, &classes, &firsts, &job.alphabet) else {
+    let Some(mut extraction) = spelled_out(found, &classes, &job.alphabet) else {
         return Ok(None);
     };
     measure_again(&mut extraction, &classes, held_out, &mut sampler, job);
     Ok(Some(extraction))
 }
 
-/// Classes that keep the model's answers on the user's words, or on random ones.
-fn find_classes(
-    sampler: &mut Sampler,
+fn has_ended_by_itself(extraction: &Extraction) -> bool {
+    matches!(extraction.stop, Stop::Converged | Stop::Stable)
+}
+
+/// The classes that `work` finds in its share of the time and the queries, if it finds any.
+fn within_share(
     job: &mut Job<'_>,
+    work: impl FnOnce(&mut Job<'_>) -> Result<Option<SymbolClasses>, ModelError>,
 ) -> Result<Option<SymbolClasses>, ModelError> {
-    let options = job.options;
-    let config = &options.config.grouping;
-    let symbols = job.model.symbols();
-    let count = config.words.min(job.model.queries_left().map_or(usize::MAX, |left| left / 8));
+    match job.within(job.options.config.grouping.time_share, work) {
+        Err(error) if error.is_limit() => Ok(None),
+        found => found,
+    }
+}
+
+/// The user's words, or random ones, with the model's answers.
+fn first_sample(sampler: &mut Sampler, job: &mut Job<'_>) -> Result<Sample, ModelError> {
+    let affordable = job.model.queries_left().map_or(usize::MAX, |left| left / 8);
+    let count = job.options.config.grouping.words.min(affordable);
     let given = job.given;
     let mut words: Words = given.hints.iter().chain(given.training.iter()).take(count).collect();
     if given.training.is_empty() {
         words.extend(fresh_words(None, count, sampler, job).iter());
+    }
+    let mut sample = Sample::default();
+    job.model.ask(|teacher| sample.ask(&words, Counting::Whole(1), teacher))?;
+    Ok(sample)
+}
+
+/// Classes that keep the model's answers on `sample`.
+fn find_classes(sample: &Sample, job: &mut Job<'_>) -> Result<Option<SymbolClasses>, ModelError> {
+    let options = job.options;
+    let config = &options.config.grouping;
+    // Words of one class tell no symbols apart.
+    let counts = sample.class_counts();
+    let rarer = counts.iter().sum::<u64>() - counts.iter().max().unwrap_or(&0);
+    if rarer < config.min_rarer_words {
+        return Ok(None);
     }
     // The search itself may give up as much again.
     let tolerance = match options.is_exhaustive() {
         true => 0.0,
         false => (options.tolerated_share() / 2.0).max(config.least_tolerance),
     };
-
+    let symbols = job.model.symbols();
     job.model.ask(|teacher| {
-        let mut sample = Sample::default();
-        sample.ask(&words, Counting::Whole(1), teacher)?;
-        // Words of one class tell no symbols apart.
-        let counts = sample.class_counts();
-        let rarer = counts.iter().sum::<u64>() - counts.iter().max().unwrap_or(&0);
-        if rarer < config.min_rarer_words {
-            return Ok(None);
-        }
-        SymbolClasses::refined(symbols, &sample, tolerance, config.max_splits, teacher)
+        SymbolClasses::refined(symbols, sample, tolerance, config.max_splits, teacher)
     })
+}
+
+fn first_members(classes: &SymbolClasses) -> Vec<Symbol> {
+    classes.members().iter().map(|members| members[0]).collect()
 }
 
 /// Random words, and edits of the hints. With `classes`, half of the random words have each class
@@ -120,10 +170,11 @@ fn fresh_words(
 /// Runs `search` on a job of its own, whose model and words are over the `classes`.
 fn search_over(
     classes: &SymbolClasses,
-    firsts: &[Symbol],
     job: &mut Job<'_>,
     search: impl FnOnce(&mut Job<'_>) -> Result<Extraction, ExtractError>,
 ) -> Result<Extraction, ExtractError> {
+    log::info!("{} classes stand for all symbols", classes.members().len());
+    let firsts = &first_members(classes);
     let generalised = |words: &Words| words.iter().map(|word| classes.generalise(word)).collect();
     let given = GivenWords {
         hints: generalised(&job.given.hints),
@@ -152,9 +203,9 @@ fn search_over(
 fn spelled_out(
     mut found: Extraction,
     classes: &SymbolClasses,
-    firsts: &[Symbol],
     alphabet: &Alphabet,
 ) -> Option<Extraction> {
+    let firsts = &first_members(classes);
     let meanings = classes.generalise(&Vec::from_iter(Symbol::all(alphabet.len())));
     let whole = |automaton: &Automaton| automaton.relabelled(alphabet.clone(), &meanings).ok();
     found.searched_alphabet = Some(found.automaton.alphabet().clone());

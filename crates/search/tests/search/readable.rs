@@ -126,3 +126,26 @@ fn counters_are_learned_over_classes_too() {
     let words = Sampler::new(500, 3).random(300, 60..=90);
     assert!(words.iter().all(|word| found.automaton.run(word) == Ok(Output::Verdict(more(word)))));
 }
+
+#[test]
+fn a_class_is_split_where_its_members_differ_in_a_state_that_few_words_reach() {
+    // Odd symbols flip the verdict. After five of them at the start, half of those end the word's chances.
+    let next = |&(odd_so_far, accepts, is_lost): &(u32, bool, bool), symbol: Symbol| {
+        let is_odd = symbol.0 % 2 == 1;
+        let is_fatal = odd_so_far == 5 && symbol.0 % 4 == 3;
+        let is_lost = is_lost || is_fatal;
+        let accepts = accepts != (is_odd || odd_so_far == 5);
+        (if is_odd { (odd_so_far + 1).min(6) } else { 6 }, accepts && !is_lost, is_lost)
+    };
+    let target = Dfa::explore(400, (0, false, false), next, |&(_, accepts, _)| accepts);
+    let alphabet = Alphabet::numbered(400).unwrap();
+    let whole = Automaton::new(alphabet.clone(), Machine::Dfa(target.clone())).unwrap();
+    let is_exact = |challenges: usize| {
+        let mut options = options(Some(Kind::Dfa));
+        options.config.grouping.words = 60;
+        options.config.grouping.challenges = challenges;
+        let mut model = Closure::acceptor(alphabet.clone(), |word| target.accepts(word));
+        extract(&mut model, &options).unwrap().automaton.difference(&whole) == Ok(None)
+    };
+    assert!(is_exact(512) && !is_exact(1));
+}

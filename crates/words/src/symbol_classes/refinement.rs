@@ -89,9 +89,11 @@ impl SymbolClasses {
         }
     }
 
-    /// `word` with the first member of its class in place of each symbol.
-    fn represent(&self, word: &[Symbol]) -> Word {
-        word.iter().map(|symbol| self.members[self.classes[symbol.index()].index()][0]).collect()
+    /// `word` with the first member of its class in place of each symbol. A symbol outside the
+    /// alphabet is left out.
+    pub fn represent(&self, word: &[Symbol]) -> Word {
+        let classes = word.iter().filter_map(|symbol| self.classes.get(symbol.index()));
+        classes.map(|class| self.members[class.index()][0]).collect()
     }
 
     /// The partition whose classes have these `members`.

@@ -9,7 +9,7 @@ mod oracles;
 mod published;
 mod sizes;
 #[cfg(test)]
-mod testing;
+pub(super) mod testing;
 
 use super::state::Finite;
 use crate::job::Job;

@@ -27,14 +27,14 @@ pub(super) fn alone<P: Proposer<Finite>>(
 
 /// A machine whose hidden state is its own, one-hot.
 #[derive(Clone)]
-pub(super) struct OneHot {
+pub(crate) struct OneHot {
     pub(super) machine: Moore,
     alphabet: Alphabet,
     start: Vec<f32>,
 }
 
 impl OneHot {
-    pub(super) fn new(machine: Moore) -> Self {
+    pub(crate) fn new(machine: Moore) -> Self {
         let alphabet = Alphabet::numbered(machine.symbols()).expect("it has few symbols");
         let start = (0..machine.states()).map(|unit| f32::from(unit == 0)).collect();
         Self { machine, alphabet, start }
