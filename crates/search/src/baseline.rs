@@ -38,9 +38,10 @@ pub(crate) fn keep_above_constant<K: MachineKind>(search: &mut Search<K>, job: &
     let constant = search.kind.constant(sample);
     let fidelity = |machine: &K::Machine| search.kind.measure(machine, sample).fidelity();
     let baseline = fidelity(&constant);
-    let is_rough = balanced < job.options.config.driver.rough_fidelity;
+    let config = &job.options.config.driver;
+    let standard_error = (2.0 * (1.0 - baseline) / sample.count() as f64).sqrt();
     let noise =
-        if is_rough { (2.0 * (1.0 - baseline) / sample.count() as f64).sqrt() } else { 0.0 };
+        if balanced < config.rough_fidelity { standard_error.min(config.clear_lead) } else { 0.0 };
     if fidelity(search.result()) >= baseline + noise {
         return;
     }

@@ -138,6 +138,9 @@ fn draw_validation<K: MachineKind>(
     }
     if search.validation.words().is_empty() && !job.model.has_states() {
         search.validate(FEW, plan.max_length, job)?;
+        if plan.validation <= FEW {
+            return K::prepare(search, job);
+        }
     }
     search.validate(plan.validation, plan.max_length, job)?;
     K::prepare(search, job)

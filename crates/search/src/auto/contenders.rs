@@ -45,10 +45,11 @@ pub(crate) fn approximation<'a, K: MachineKind<Label = Option<Class>>>(
 }
 
 /// Counters are tried first, since they are simpler than a stack. A grammar is tried only if they
-/// leave errors or run out of work.
+/// leave errors or run out of work. They get more work only if the model `shows_a_count`.
 pub(super) fn counting(
     finite: &Search<Finite>,
     hints: &Words,
+    shows_a_count: bool,
     sampler: &mut Sampler,
     job: &mut Job<'_>,
 ) -> Result<Vec<Contender>, ModelError> {
@@ -80,7 +81,7 @@ pub(super) fn counting(
         grammar =
             side_search(config.time_share, job, detect, &mut |_, _| ControlFlow::Continue(()))?;
     }
-    if needs_more_work {
+    if needs_more_work && shows_a_count {
         let grammar_suffices = reaches(entry(&grammar), config.sufficient_fidelity, job)?;
         let more_work = config.first_counter_work.saturating_mul(SECOND_WORK_FACTOR);
         counter = if grammar_suffices { None } else { counters(more_work, job)? };

@@ -46,7 +46,7 @@ pub(crate) fn extract(
     let scorecards = may_add_up.then(|| approximation(Additive::new));
     let mut choice = KindChoice::new(added.iter().chain(&scorecards).collect(), job);
 
-    // The finite search is reviewed after each epoch, and ends once a counting kind has clearly won.
+    // The finite search is reviewed after each epoch, and ends once another kind has clearly won.
     let Finished { search: finite, stop } =
         drive_under(Finite::new(kind, job)?, job, &mut |search, job| {
             if search.plan().training < config.first_review {
@@ -101,7 +101,7 @@ struct KindChoice<'a> {
     /// The words on which all comparisons are made, if the user gave any.
     like_given: Option<Sample>,
     comparison: Option<Comparison>,
-    /// How many reviews in a row a counting kind has won.
+    /// How many comparisons in a row another kind has won.
     wins_in_a_row: usize,
     /// Whether the finite search need not go on.
     is_decided: bool,
@@ -139,6 +139,8 @@ impl<'a> KindChoice<'a> {
             keeps_growing || (errs && is_last) || (is_given && (errs || is_large));
 
         if !self.has_tried_counting {
+            // Mere growth is no sign of counting where an approximation explains it.
+            let keeps_growing = keeps_growing && self.wins_in_a_row == 0;
             // Where a model adds up evidence it also seems to count, so time is kept for that.
             let share = if wants_approximation && is_given { config.time_share } else { 1.0 };
             match job.within(share, |job| self.try_counting(finite, keeps_growing, job)) {
@@ -169,7 +171,8 @@ impl<'a> KindChoice<'a> {
     }
 
     /// A counting kind ends the finite search if it is all but perfect, or is good and has won twice in
-    /// a row. An approximation never does, since the finite machine may yet turn out exact.
+    /// a row. A good approximation does so only once the finite search has grown long, since until
+    /// then the finite machine may turn out exact.
     fn compare(&mut self, finite: &Search<Finite>, job: &mut Job<'_>) -> Result<(), ModelError> {
         if self.others.is_empty() {
             return Ok(());
@@ -180,13 +183,20 @@ impl<'a> KindChoice<'a> {
         }
         let sample = self.like_given.as_ref();
         let comparison = Comparison::new(finite, &self.others, sample, &mut self.sampler, job)?;
-        let is_decisive = comparison.fidelities[comparison.winner] > config.decisive_fidelity;
+        let fidelity = comparison.fidelities[comparison.winner];
+        self.wins_in_a_row = if comparison.winner > 0 { self.wins_in_a_row + 1 } else { 0 };
         self.comparison = Some(comparison);
-        let counting = self.counting_winner();
-        self.wins_in_a_row = if counting.is_some() { self.wins_in_a_row + 1 } else { 0 };
-        self.is_decided = counting.is_some_and(|own_fidelity| {
-            is_decisive || (self.wins_in_a_row > 1 && own_fidelity >= config.good_fidelity)
-        });
+        let wins_again = self.wins_in_a_row > 1;
+        self.is_decided = match self.counting_winner() {
+            Some(own_fidelity) => {
+                fidelity > config.decisive_fidelity
+                    || (wins_again && own_fidelity >= config.good_fidelity)
+            }
+            None => {
+                let is_long = finite.plan().training >= config.long_search;
+                wins_again && is_long && fidelity >= config.min_fidelity
+            }
+        };
         Ok(())
     }
 
@@ -213,10 +223,17 @@ impl<'a> KindChoice<'a> {
         log::info!("a finite machine may not do, so counters and a grammar are tried");
         let length = job.options.max_length;
         let mut hints = own_words(&[finite], config.probes, length, &mut self.sampler)?;
+        let shows_a_count = witness.is_some();
         hints.extend(witness);
         // They get one try, even if it is cut short.
         self.has_tried_counting = true;
-        self.others.extend(contenders::counting(finite, &hints, &mut self.sampler, job)?);
+        self.others.extend(contenders::counting(
+            finite,
+            &hints,
+            shows_a_count,
+            &mut self.sampler,
+            job,
+        )?);
         Ok(())
     }
 
@@ -227,7 +244,7 @@ impl<'a> KindChoice<'a> {
         job: &mut Job<'_>,
     ) -> Result<Option<Word>, ModelError> {
         let config = &job.options.config.auto;
-        let mut words = finite.own_words(config.probes, config.min_depth, &mut self.sampler)?;
+        let mut words = finite.own_words(config.probes, config.probe_length, &mut self.sampler)?;
         let most = job.options.config.driver.max_exceptions;
         let samples = [&finite.validation, finite.kind.counterexamples()];
         let mut errors = Exceptions::new(finite.result(), most, &samples);

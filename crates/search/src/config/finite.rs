@@ -12,6 +12,10 @@ settings! {
         /// A hypothesis that has passed its oracles is the result once it is right on so many ordinary
         /// words in a row. One that errs on 0.6% of them gets that far once in twenty times.
         clean_words: usize = 1 << 9,
+        /// Where queries are cheap, it must also be right on all words of up to this length.
+        checked_length: usize = 4,
+        /// That length is less over an alphabet on which those would be more than so many words.
+        max_checked: usize = 1 << 13,
         /// So many prefixes are worth about one word of its own, since their errors come together.
         prefixes_per_word: usize = 4,
         /// The fewest ordinary words on which a search may end without such a hypothesis.

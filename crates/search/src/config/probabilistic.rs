@@ -18,6 +18,6 @@ settings! {
         /// The most probabilities in an automaton, which bounds the states over a large alphabet.
         max_probabilities: usize = 1 << 22,
         /// The most symbols of traces from which states are learned. All give the probabilities.
-        max_merged_symbols: usize = 1 << 23,
+        max_merged_symbols: usize = 1 << 22,
     }
 }

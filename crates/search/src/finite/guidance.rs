@@ -1,9 +1,9 @@
 //! Keeps the ordinary words in step with what was learned, where random ones would miss a class.
 
-use autex_automata::{Class, ModelError, Moore};
+use autex_automata::{Class, ModelError, Moore, Word};
 use autex_learners::Oracle;
 use autex_oracles::Novelty;
-use autex_words::Sample;
+use autex_words::{Sample, shortest_words};
 
 use super::source::{MOST_WHOLE_WORDS, Origin};
 use super::state::Finite;
@@ -11,6 +11,9 @@ use super::{nests, rare};
 use crate::job::Job;
 use crate::kind::Search;
 use crate::names::Heuristic;
+
+/// So many errors of a hypothesis go back to the exact learner at once.
+const MOST_ERRORS: usize = 8;
 
 /// Finds examples of a second class, if nearly all of the first random words have one.
 pub(super) fn seek_second_class(
@@ -94,6 +97,24 @@ fn confirm(search: &mut Search<Finite>, last: &Moore, job: &mut Job<'_>) -> Resu
     validate_while(search, enough, job, |search| search.validation.errors(last, 1).is_empty())
 }
 
+/// The errors of a hypothesis that is about to end the search early, among all the shortest words. Over
+/// many symbols, a few hundred random words lack most factors of even four.
+fn errors_on_short_words(
+    search: &Search<Finite>,
+    last: &Moore,
+    job: &mut Job<'_>,
+) -> Result<Vec<(Word, Class)>, ModelError> {
+    let config = &job.options.config.finite;
+    let is_early = may_end_early(search, job) && search.plan.training < config.min_words;
+    if !is_early || job.model.is_costly() {
+        return Ok(Vec::new());
+    }
+    let length = config.checked_length.min(job.options.max_length);
+    let words = shortest_words(last.symbols(), config.max_checked, length);
+    let found = job.model.ask(|teacher| teacher.disagreements(last, &words))?;
+    Ok(found.into_iter().take(MOST_ERRORS).map(|error| (error.word, error.output)).collect())
+}
+
 /// Brings the ordinary words up to date with the exact learner's `last` hypothesis, and notes whether
 /// they showed anything new.
 pub(super) fn follow(
@@ -136,7 +157,10 @@ pub(super) fn follow(
         if is_drawn && options.config.uses(Heuristic::StateCover) {
             search.amend(|kind, validation| kind.source.cover(last, validation, job))?;
         }
-        let errors = search.validation.errors(last, 8);
+        let mut errors = search.validation.errors(last, MOST_ERRORS);
+        if errors.is_empty() {
+            errors = errors_on_short_words(search, last, job)?;
+        }
         for (word, class) in &errors {
             search.kind.counterexamples.push_word(word, *class);
         }

@@ -19,8 +19,8 @@ use crate::options::ExtractOptions;
 
 /// While the learner leads, it may ask this many queries in a turn for each symbol of training.
 const QUERIES_PER_SYMBOL_IF_LEADING: usize = 2;
-/// A costly model's first samples are kept far smaller. The learner's queries tell more than a few
-/// hundred random words do.
+/// It may ask this many while the samples are still small. Its queries tell more than a few hundred
+/// random words do.
 const QUERIES_PER_SYMBOL_AT_FIRST: usize = 32;
 /// How far the learner looks beyond each query, if the model answers prefixes.
 const TAIL_LENGTH: usize = 5;
@@ -114,7 +114,7 @@ impl ExactLearning {
         // On a few words, the best of many machines is ahead by luck alone.
         let score = search.offer(self.learner.hypothesis());
         let min_words = options.config.finite.min_words;
-        let is_starting = job.model.is_costly() && size < min_words;
+        let is_starting = size < min_words;
         let luck = if is_starting { 2.0 * search.front().noise_below_best(score) } else { 0.0 };
         let is_leading = score + luck >= search.front().best().score;
         let is_favoured = is_exhaustive || is_leading || self.oracles.are_named;
