@@ -79,7 +79,9 @@ fn noise_becomes_exceptions_and_no_states() {
     let mut model = noisy(&target, 300);
     let extraction = run(&mut model, &options());
     assert_eq!(dfa(&extraction), &target);
-    assert!((0.99..1.0).contains(&extraction.fidelity), "{}", extraction.fidelity);
+    assert!(extraction.fidelity >= 0.99, "{}", extraction.fidelity);
+    let [low, high] = extraction.fidelity_interval.unwrap();
+    assert!((low..high).contains(&(299.0 / 300.0)), "{low} to {high}");
     assert!(!extraction.exceptions.is_empty());
     for exception in &extraction.exceptions {
         let accepts = model.classifier().unwrap().answer_one(&exception.word).unwrap() == 1;
