@@ -1,8 +1,12 @@
 //! The search of [`autex_search`], for a [`Model`].
 
+use std::path::Path;
+
 use autex_search::{ExtractError, ExtractOptions, Extraction, Progress};
 
-use crate::model::Model;
+use crate::files::read_text;
+use crate::model::{Model, is_checkpoint};
+use crate::{Automaton, TraceOptions, Traces};
 
 /// The automaton that `model` has learned.
 ///
@@ -31,4 +35,17 @@ pub fn extract_with_progress(
     observer: impl FnMut(Progress),
 ) -> Result<Extraction, ExtractError> {
     autex_search::extract_with_progress(model, options, observer)
+}
+
+/// Whether the file at `path` is text that reads as traces, and neither a network nor an automaton.
+/// Such a file is for [`learn`](crate::learn).
+pub fn holds_traces(path: &Path) -> bool {
+    let are_traces = |text: String| {
+        !text.trim_start().starts_with(['{', '[', '<'])
+            && Traces::parse(&text, &TraceOptions::default()).is_ok()
+    };
+    path.is_file()
+        && !is_checkpoint(path)
+        && Automaton::load(path).is_err()
+        && read_text(path).is_ok_and(are_traces)
 }

@@ -45,7 +45,7 @@ pub use autex_verify::{
     Neighbour, Pattern, Proof, ProofVerdict, ProveError, ProveOptions, Provisos, Verdict,
     Violation, ViolationKind, audit, audit_against, audit_near, check_certificate, prove,
 };
-pub use extract::{extract, extract_with_progress};
+pub use extract::{extract, extract_with_progress, holds_traces};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

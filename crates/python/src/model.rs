@@ -104,7 +104,12 @@ impl Model {
     #[staticmethod]
     fn of_file(py: Python<'_>, path: PathBuf, options: Options) -> PyResult<Self> {
         let options = options.checked()?;
-        Self::new(py.detach(|| model::Model::open(path, &options)), CallerThread::new())
+        let opened = py.detach(|| model::Model::open(&path, &options));
+        if opened.is_err() && autex::holds_traces(&path) {
+            let cause = "this is text, and no network; if it holds traces, use `autex.learn`";
+            return Err(refused(format!("{}: {cause}", path.display())));
+        }
+        Self::new(opened, CallerThread::new())
     }
 
     /// The files that are to be compared. Each takes the options that it leaves open.

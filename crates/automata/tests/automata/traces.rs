@@ -100,6 +100,9 @@ fn what_could_be_misread_is_refused() {
         ("3 2\n1 1 0\n0 1 1\n1 2 1\n", "line 4: after a header of two counts"),
         ("case,event,activity\n1,e1,a\n", "choose with `event_column`"),
         ("case,event\n1,a\n\n,b\n", "line 4: the column \"case\" is empty"),
+        ("case,event\n1,pay\n2,PAY\n", "line 3: the event \"PAY\" differs only in its spelling"),
+        ("case,event\n1,pay\n2,pay.\n", "from \"pay\" in line 2"),
+        ("case,event\n1,caf\u{e9}\n2,cafe\u{301}\n", "differs only in its spelling"),
         ("case,event\n1,pay, late\n", "line 2: it has more cells"),
         ("case,event,label\n1,a,1\n1,b,0\n", "line 3: its case has another label in line 2"),
     ] {

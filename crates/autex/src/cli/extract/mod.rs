@@ -17,11 +17,11 @@ use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{counted, percent, print, print_json, spinner};
 use crate::cli::session::{Failure, Session, Status, one_of};
 use crate::cli::word_args::WordArgs;
-use crate::files::{FileError, read_text};
-use crate::model::{Model, is_checkpoint};
+use crate::files::FileError;
+use crate::model::Model;
 use crate::{
-    Automaton, Config, ExtractError, ExtractOptions, Extraction, FileFormat, Heuristic, Kind,
-    LearnerKind, OracleKind, Progress, TraceOptions, Traces,
+    Config, ExtractError, ExtractOptions, Extraction, FileFormat, Heuristic, Kind, LearnerKind,
+    OracleKind, Progress,
 };
 
 const EXAMPLES: &str = "\
@@ -152,14 +152,8 @@ impl Args {
 
 /// The way out, if what was given as a network is a file of traces.
 fn pointer_to_learn(path: &Path) -> Option<Failure> {
-    if !path.is_file() || is_checkpoint(path) || Automaton::load(path).is_ok() {
-        return None;
-    }
-    let text =
-        read_text(path).ok().filter(|text| !text.trim_start().starts_with(['{', '[', '<']))?;
-    Traces::parse(&text, &TraceOptions::default()).ok()?;
     let cause = "this is text, and no network; if it holds traces, use `autex learn`";
-    Some(FileError::new(path, cause).into())
+    crate::holds_traces(path).then(|| FileError::new(path, cause).into())
 }
 
 /// Extracts until `deadline`, and shows progress under the network's `name`.

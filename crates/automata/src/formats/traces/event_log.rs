@@ -1,6 +1,8 @@
 //! An event log: a table with a row for each event, and a column that says to which case it belongs.
 
 use csv::{Reader, ReaderBuilder, StringRecord, Trim};
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
 
 use super::names::Names;
 use super::table::LONGEST_TITLE;
@@ -157,6 +159,10 @@ impl<'t> Layout<'t> {
             }
         }
 
+        if options.alphabet.is_none() {
+            check_spellings(&events, &texts)?;
+        }
+
         let mut order = Vec::from_iter(0..events.len());
         order.sort_by_key(|&at| events[at].case);
         let same_case = |&a: &usize, &b: &usize| events[a].case == events[b].case;
@@ -192,6 +198,27 @@ impl<'t> Layout<'t> {
         let rest = &self.text.as_bytes()[position.byte() as usize..];
         position.line() as usize + rest.iter().take_while(|&&byte| byte == b'\n').count()
     }
+}
+
+/// Fails if two events may be one that was typed in two ways, as `pay` and `Pay.` may. Single letters
+/// in both cases are common names for different things.
+fn check_spellings(events: &[Event], texts: &Names) -> Result<(), FormatError> {
+    let mut seen = FxHashSet::default();
+    let mut spellings = FxHashMap::default();
+    for event in events.iter().filter(|event| seen.insert(event.name)) {
+        let name = texts.name(event.name);
+        let plain = name.nfkc().collect::<String>().trim_end_matches('.').to_lowercase();
+        if plain.chars().count() > 1
+            && let Some((other, line)) = spellings.insert(plain, (name, event.line))
+        {
+            let cause = format!(
+                "the event {name:?} differs only in its spelling from {other:?} in line {line}; \
+                 mend one, or list all events in `alphabet` to keep both"
+            );
+            return Err(FormatError::at(event.line, cause));
+        }
+    }
+    Ok(())
 }
 
 fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
