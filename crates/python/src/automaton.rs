@@ -6,7 +6,8 @@ use autex::{Comparison, HtmlReport, Machine, Output, OutputFormat};
 use autex_automata::{Alphabet, Word, Words};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyInt, PyList, PyString};
+use rustc_hash::FxHashMap;
 
 use crate::error::refused;
 
@@ -17,6 +18,8 @@ pub(crate) fn words(spelled: &[Spelled], alphabet: &Alphabet) -> PyResult<Words>
     let mut words = Words::new();
     let mut word = Word::new();
     Python::attach(|py| {
+        // Lists mostly repeat a few objects, which are known by their addresses as long as they are held.
+        let mut known = FxHashMap::default();
         for (spelled, number) in spelled.iter().zip(1..) {
             let fault = |error| refused(format!("word {number}: {error}"));
             let spelled = spelled.bind(py);
@@ -24,9 +27,28 @@ pub(crate) fn words(spelled: &[Spelled], alphabet: &Alphabet) -> PyResult<Words>
                 alphabet.parse_into(text.to_str()?, &mut word).map_err(fault)?;
             } else {
                 word.clear();
-                for symbol in spelled.try_iter()? {
-                    let name = symbol?.str()?;
-                    word.push(alphabet.symbol_at(name.to_str()?, word.len() + 1).map_err(fault)?);
+                let mut push = |symbol: Bound<'_, PyAny>| {
+                    let read = match known.get(&symbol.as_ptr()) {
+                        Some(&(read, _)) => read,
+                        None => {
+                            let name = symbol.str()?;
+                            let read = alphabet
+                                .symbol_at(name.to_str()?, word.len() + 1)
+                                .map_err(fault)?;
+                            let is_constant = symbol.is_exact_instance_of::<PyString>()
+                                || symbol.is_exact_instance_of::<PyInt>();
+                            if is_constant && known.len() < 2 * alphabet.len() {
+                                known.insert(symbol.as_ptr(), (read, symbol.unbind()));
+                            }
+                            read
+                        }
+                    };
+                    word.push(read);
+                    PyResult::Ok(())
+                };
+                match spelled.cast::<PyList>() {
+                    Ok(list) => list.iter().try_for_each(push)?,
+                    Err(_) => spelled.try_iter()?.try_for_each(|symbol| push(symbol?))?,
                 }
             }
             words.push(&word);
