@@ -48,6 +48,14 @@ const MANY_CONCLUSIONS: usize = 16;
 pub(crate) fn learn(data: &Dataset, options: &Options<'_>) -> Result<RuleSet, Error> {
     let mut random = Pcg64Mcg::seed_from_u64(options.seed);
     let mut evidence = Evidence::of(data);
+
+    // A surrogate would learn the noise of many columns, and a model needs them all.
+    let narrowed = (options.model.is_none() && data.columns.len() > MANY_COLUMNS).then(|| {
+        evidence.keep_columns(&useful_columns(&evidence, Effort::Quick, options));
+        Dataset { columns: evidence.columns.as_ref().into(), ..data.clone() }
+    });
+    let data = narrowed.as_ref().unwrap_or(data);
+
     let rival = |taught: &Dataset| sketch(taught, options);
     if let Some(model) = options.model.filter(|_| !(options.stop)()) {
         let columns = neighbours::near(data, NEIGHBOURS, &mut random);
