@@ -4,6 +4,7 @@ PyTorch judges each result: on fresh words like those of training, and on words 
 """
 
 import argparse
+import functools
 import itertools
 import json
 import random
@@ -111,6 +112,14 @@ def pattern(name: str, alphabet: str, regex: str, member: Callable[[], str]) -> 
     return Case(name, alphabet, draw, lambda it: bool(re.fullmatch(regex, it)), GUIDED, updates=700)
 
 
+def scored_states(alphabet: str, seed: int, states: int = 12) -> Callable[[str], float]:
+    """A random machine that gives a number for each state."""
+    rng = random.Random(seed)
+    table = [{symbol: rng.randrange(states) for symbol in alphabet} for _ in range(states)]
+    scores = [rng.gauss(0, 1) for _ in range(states)]
+    return lambda word: scores[functools.reduce(lambda at, by: table[at][by], word, 0)]
+
+
 def nest(room: int = 8) -> str:
     inner = nest(room - 1) if room and random.random() < 0.8 else uniform("abcdef", 0, 2)
     return f"({inner})" if random.random() < 0.85 else inner + random.choice("abcdef")
@@ -124,6 +133,8 @@ def depth(word: str) -> int | None:
 def cases() -> list[Case]:
     graph = {symbol: random.sample(LETTERS, 6) for symbol in LETTERS}
     habits = {pair: random.sample(LETTERS[:24], 3) for pair in itertools.product(LETTERS, repeat=2)}
+
+    forward, backward = (scored_states(LETTERS[:6], seed) for seed in (0, 1))
 
     def walk() -> str:
         steps = range(random.randint(4, 12))
@@ -211,6 +222,45 @@ def cases() -> list[Case]:
             "the depth of brackets, as a number",
             "()abcdef",
             lambda: nested() if random.random() < 0.6 else uniform("()abcdef"),
+            lambda word: 1 - 0.5 ** (depth(word) or 0),
+            ["gradient-fit", "breeding"],
+            "regressor",
+            800,
+        ),
+        Case(
+            "two machines, one read each way",
+            LETTERS[:6],
+            lambda: uniform(LETTERS[:6], 10, 20),
+            lambda word: forward(word) + backward(word[::-1]) > 0,
+            ["directions"],
+            updates=1200,
+            bidirectional=True,
+            given=2000,
+            flags="--max-states 5000 --time 15",
+        ),
+        Case(
+            "a log of which few sessions are given",
+            LETTERS[:24],
+            log,
+            None,
+            ["context-tree"],
+            "language-model",
+            800,
+            given=60,
+            flags="--threshold 0.005",
+        ),
+        Case(
+            "few walks in a graph of 40 symbols",
+            LETTERS,
+            lambda: walk() if random.random() < 0.5 else uniform(LETTERS, 5, 13),
+            lambda word: all(b in graph[a] for a, b in itertools.pairwise(word)),
+            ["last-symbol"],
+            given=300,
+        ),
+        Case(
+            "the depth of brackets among 22 symbols, as a number",
+            "()" + LETTERS[:20],
+            lambda: nested() if random.random() < 0.6 else uniform("()" + LETTERS[:20]),
             lambda word: 1 - 0.5 ** (depth(word) or 0),
             ["gradient-fit", "breeding"],
             "regressor",

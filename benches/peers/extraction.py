@@ -116,7 +116,7 @@ def noisy(programs: Path, out: Path) -> None:
         verdicts = network.accepts(words)
         dfa, figures = aalpy_peer.extract(network, SECONDS, hints)
         goal = (verdicts == as_judged(dfa, out).accepts(words)).mean()
-        limit = 0.01
+        limit = 0.001
         while True:
             ours = extract(programs, name, out, f"--time={limit}", *flags)
             if ours < math.inf and (verdicts == Dfa(out).accepts(words)).mean() >= goal:

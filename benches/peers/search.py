@@ -75,6 +75,9 @@ def fixtures() -> list[Case]:
         test = network.with_suffix(".test.tsv")
         if not name.endswith(("-gru", "-lstm")):
             continue
+        # Words are judged as their characters.
+        if max(map(len, json.loads(metadata(network)["alphabet"]))) > 1:
+            continue
         if name in languages:
             words = languages[name].words(rng, JUDGED_WORDS, 20)
         elif test.exists():
