@@ -140,9 +140,13 @@ fn class_numbers(
         } else if is_acceptor {
             "1 or 0".into()
         } else {
-            format!("the numbers of the network's {count} classes; or list their names in `classes`, in the order of its outputs")
+            format!("the numbers of the network's {count} classes")
         };
-        input(format!("the labels are {:.80}, but must be {wanted}", labels.join(", ")))
+        input(format!(
+            "the labels are {:.80}, but must be {wanted}; or list the names of its classes in `classes`, \
+             in the order of its outputs",
+            labels.join(", ")
+        ))
     })
 }
 
