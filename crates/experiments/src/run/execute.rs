@@ -52,8 +52,10 @@ pub(super) fn run(job: &Job, folders: &Folders, store: &Store, attempt: Attempt)
     if let Some(record) = store.get(&job.key())?.filter(will_do) {
         return Ok(record);
     }
+    // A network that is there already runs on our own kernels.
+    let trains_with_libtorch = matches!(job, Job::Train { .. }) && job.needs_libtorch();
     ensure!(
-        cfg!(feature = "train") || !job.needs_libtorch(),
+        cfg!(feature = "train") || !trains_with_libtorch,
         "{} needs a build with the feature `train`; `just reproduce paper` makes one",
         job.key()
     );

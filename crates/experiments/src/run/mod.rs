@@ -42,7 +42,7 @@ pub struct Listed {
     pub estimated_seconds: f64,
     /// How far it has got.
     pub status: Status,
-    /// Whether it can run only in a build with the feature `train`.
+    /// Whether only a build with the feature `train` can make its network.
     pub needs_libtorch: bool,
     settings: Job,
 }
