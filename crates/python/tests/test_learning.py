@@ -68,3 +68,10 @@ def test_a_data_frame_is_read_as_its_file_is():
 def test_bad_traces_are_refused(arguments, cause):
     with pytest.raises(autex.Error, match=cause):
         autex.learn(*arguments)
+
+
+def test_traces_in_place_of_a_network_lead_to_learn(tmp_path):
+    path = tmp_path / "words.tsv"
+    path.write_text("01\t1\n00\t0\n1\t1\n10\t0\n")
+    with pytest.raises(autex.Error, match=r"autex\.learn"):
+        autex.extract(path)
