@@ -1,7 +1,5 @@
 //! Shares work among threads, so that the results do not depend on their number.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 /// The results of `work` on `parts`, in order. Each but the first gets a thread of its own.
 pub(crate) fn side_by_side<P: Send, T: Send>(
     parts: impl IntoIterator<Item = P>,
@@ -21,11 +19,14 @@ pub(crate) fn side_by_side<P: Send, T: Send>(
 
 /// The results of `work` on `items`, in order. Each of up to so many `threads` takes the next item
 /// as soon as it is free.
+#[cfg(feature = "weighted")]
 pub(crate) fn map_on<I: Sync, T: Send>(
     threads: usize,
     items: &[I],
     work: impl Fn(&I) -> T + Sync,
 ) -> Vec<T> {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
     let next = AtomicUsize::new(0);
     let take = || {
         let number = next.fetch_add(1, Ordering::Relaxed);
