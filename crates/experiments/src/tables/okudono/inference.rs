@@ -31,8 +31,9 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         number: "Slide 44",
         title: "the time to infer",
         about: "The processor time for 1,000 words of up to 20 symbols, on one thread. The network runs \
-                on autex's kernels in one batch. For the first network of each row, the `paper` profile \
-                also times regression's WFA beside PyTorch, in one run. The slides do not say whether \
+                on autex's kernels in one batch. Each method's job times the network again, so a ratio need not \
+                follow from the first column. For only the first network of each row, the `paper` profile \
+                also times regression's WFA beside PyTorch, in a job of its own. The slides do not say whether \
                 their network got batches, so PyTorch gets a word at a time, and a batch for each length.",
         labels: &["network"],
         methods: &["regression", "default", "regression beside PyTorch"],
@@ -67,10 +68,10 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 },
             },
             Published {
-                what: "the WFA",
+                what: "the WFA, in the same runs",
                 theirs: "28 ms (slide 44)",
                 ours: |results| {
-                    Some(format!("{} ms", results.all()?.estimate(REGRESSION, "wfa_milliseconds")))
+                    Some(format!("{} ms", timed(results)?.estimate(PYTORCH, "wfa_milliseconds")))
                 },
             },
         ],
@@ -96,10 +97,10 @@ fn is_a_thousand_times_as_fast(results: &Results<'_>) -> Option<Vec<Finding>> {
             let mut test = factor(figure).against(Bar::AtLeast(500.0));
             test.interval = test.interval.map(f64::exp);
             let [least, most] = test.interval;
-            let range = most.is_finite().then(|| format!(" ({least:.0} to {most:.0})"));
+            let range = most.is_finite().then(|| format!(" ({least:.1} to {most:.1})"));
             let range = range.unwrap_or_default();
             let text = format!(
-                "It is {:.0} times as fast as PyTorch{range}, and {on_kernels:.1} times as fast as our kernels.",
+                "It is {:.1} times as fast as PyTorch{range}, and in the same runs {on_kernels:.1} times as fast as our kernels.",
                 factor(figure).mean.exp()
             );
             trials.finding([test], text)

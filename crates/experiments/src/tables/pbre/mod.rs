@@ -25,7 +25,7 @@ const SOURCE: super::Paper = super::Paper {
         ],
         [
             "The cells of Table 2 and Figures 7 and 8",
-            "Our copy lacks them. The published rules and similarities here are what the authors' own weights give.",
+            "Our copy lacks them. In their place stand the rules and similarities that the authors' own weights give.",
         ],
     ],
 };

@@ -44,7 +44,8 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
                 the last DFA, and report one that is unbalanced and that the network accepts. \
                 Below, the pictures under *abstraction* correspond to Figure 4, and those under \
                 *short samples* to Figure 6. Figure 5, the hypothesis after the jump in size, is \
-                not singled out. *Longest samples* have 50 to 100 symbols.",
+                left out: the paper shows it for the network's mistake in it, and we report such a mistake \
+                directly. The claims also try *longest samples*, of 50 to 100 symbols.",
         labels: &["network"],
         methods: &[
             "abstraction",
@@ -72,7 +73,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
         },
         rows: rows(protocol, &networks, &methods),
         published: vec![Published {
-            what: "the rounds with short samples (ours are counterexamples, the starting word included)",
+            what: "the rounds of L* with short samples; we count counterexamples, the starting word among them",
             theirs: "23 hypotheses (§8.1.3)",
             ours: |results| Some(results.all()?.list(SHORT, "counterexamples")),
         }],

@@ -36,7 +36,7 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
     }
     let abstraction = [
         ("cells", "cells of the partitioning", Style::Mean),
-        ("abstraction_states", "the abstraction's states", Style::Mean),
+        ("abstraction_states", "states of the partitioning's automaton", Style::Mean),
         ("abstraction_accuracy", "its accuracy", Style::Percent),
     ];
     Table {

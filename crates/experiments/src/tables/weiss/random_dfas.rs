@@ -1,5 +1,7 @@
 //! Table 1: random small regular languages.
 
+use std::ops::Range;
+
 use super::{
     ACCURACIES, AT_100, AT_1000, COUNTEREXAMPLES, DEFAULT, IN_ORDER, NETWORK_ACCURACY, ON_TRAINING,
     REVERSED, USUAL_SECONDS, rows, small_regular,
@@ -63,10 +65,11 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
             ],
         ),
         published: vec![Published {
-            what: "accuracy on the worst sample, for imperfect networks",
-            theirs: "at least 88%, for networks under 99% test accuracy (§7.4.2); ours are all \
-            those under 100%",
-            ours: |results| Some(format!("{}%", worst_sample(&imperfect(results)?, ABSTRACTION)?)),
+            what: "accuracy on the worst sample, for networks under 99% test accuracy",
+            theirs: "at least 88% (§7.4.2)",
+            ours: |results| {
+                Some(format!("{}%", worst_sample(&with_accuracy(results, UNDER_99)?, ABSTRACTION)?))
+            },
         }],
         claims: vec![
             Claim {
@@ -76,17 +79,26 @@ pub(in crate::tables) fn table(protocol: Protocol) -> Table {
             },
             Claim {
                 says: "In each row whose networks have 100% test accuracy, the DFAs agree with them perfectly.",
-                our_bar: "a row's means round to 100%, as the paper speaks in whole percents",
+                our_bar: "both means round to 100%, as the paper speaks in whole percents",
                 check: perfect_rows_agree,
             },
             Claim {
-                says: "For the other networks, the mean accuracy on each sample is at least 88%.",
+                says: "For networks with 99% test accuracy, the mean accuracy on each sample is 99%.",
+                our_bar: "in whole percents",
+                check: |results| are_followed(results, ABOUT_99, ABOUT_99.start),
+            },
+            Claim {
+                says: "For networks under 99%, it is at least 88%.",
                 our_bar: "",
-                check: imperfect_ones_are_followed,
+                check: |results| are_followed(results, UNDER_99, 88.0),
             },
         ],
     }
 }
+
+/// The test accuracies that the paper's whole percents stand for.
+const ABOUT_99: Range<f64> = 98.5..99.5;
+const UNDER_99: Range<f64> = 0.0..98.5;
 
 fn most_converge(results: &Results<'_>) -> Option<Vec<Finding>> {
     let trials = results.all()?;
@@ -113,15 +125,17 @@ fn perfect_rows_agree(results: &Results<'_>) -> Option<Vec<Finding>> {
     })
 }
 
-fn imperfect_ones_are_followed(results: &Results<'_>) -> Option<Vec<Finding>> {
-    let trials = imperfect(results)?;
+fn are_followed(results: &Results<'_>, accuracy: Range<f64>, bar: f64) -> Option<Vec<Finding>> {
+    let trials = with_accuracy(results, accuracy)?;
     let worst = worst_sample(&trials, ABSTRACTION)?;
     let text = format!("On the worst sample it is {worst}%, over {} networks.", trials.len());
-    trials.finding([worst.against(Bar::AtLeast(88.0))], text)
+    trials.finding([worst.against(Bar::AtLeast(bar))], text)
 }
 
-fn imperfect<'r>(results: &'r Results<'_>) -> Option<Trials<'r>> {
-    results.among(|trial| !trial.is(Source::Network, "network_accuracy"))
+fn with_accuracy<'r>(results: &'r Results<'_>, percent: Range<f64>) -> Option<Trials<'r>> {
+    results.among(|trial| {
+        percent.contains(&(100.0 * trial.number(Source::Network, "network_accuracy")))
+    })
 }
 
 /// In percent, the mean accuracy of `method` on the sample whose interval reaches lowest.
