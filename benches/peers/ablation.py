@@ -25,7 +25,7 @@ LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMN"
 CODES, NUMBERS = r"[a-d]{2,3}-\d{3}:[a-d]+", r"#[+-]\d+\.\d{2,3}(e\d+)?;"
 FITS = ["local-search", "clustering"]
 ORACLES = ["abstraction", "w-method", "abstraction,w-method", "state-cover"]
-GUIDED = ["rare-class", "novelty", "challenge"]
+GUIDED = ["rare-class", "challenge"]
 
 
 @dataclass

@@ -136,9 +136,6 @@ named! {
         Abstraction = "abstraction",
         /// Takes counterexamples from the W-method, which tests each state equally.
         WMethod = "w-method",
-        /// Seeks words of a rare class through unusual hidden states, so that walks through the
-        /// machine so far do not miss a whole branch of the language.
-        Novelty = "novelty",
         /// Validates a machine on walks through itself. One that was fitted to a rare class may
         /// accept nonsense that no other word shows.
         Challenge = "challenge",

@@ -1,8 +1,6 @@
 //! Keeps the ordinary words in step with what was learned, where random ones would miss a class.
 
 use autex_automata::{Class, ModelError, Moore, Word};
-use autex_learners::Oracle;
-use autex_oracles::Novelty;
 use autex_words::{Sample, shortest_words};
 
 use super::source::{MOST_WHOLE_WORDS, Origin};
@@ -144,7 +142,6 @@ pub(super) fn follow(
             true => last.clone(),
             false => search.front.smallest_within(tolerance).machine.clone(),
         };
-        is_complete = !find_novel_examples(search, &guide, job)?;
         search.kind.source.guide = Some(guide);
         revalidate(search, job)?;
         challenge_choice(search, job)?;
@@ -165,7 +162,7 @@ pub(super) fn follow(
             search.kind.counterexamples.push_word(word, *class);
         }
         search.kind.learning.is_clean = errors.is_empty() && may_end_early(search, job);
-        is_complete &= errors.is_empty() || is_good_enough(search, job);
+        is_complete = errors.is_empty() || is_good_enough(search, job);
     }
     search.offer(last);
     search.kind.learning.is_complete = !require_nests(search, job)? && is_complete;
@@ -229,29 +226,4 @@ fn require_nests(search: &mut Search<Finite>, job: &mut Job<'_>) -> Result<bool,
         kind.nests.extend(found.traces());
     });
     Ok(true)
-}
-
-/// Adds the words of a rarer class that `guide` misses to the examples, and returns whether there
-/// were any. They are sought through unusual hidden states.
-fn find_novel_examples(
-    search: &mut Search<Finite>,
-    guide: &Moore,
-    job: &mut Job<'_>,
-) -> Result<bool, ModelError> {
-    if job.model.is_costly() || !job.options.uses(Heuristic::Novelty) {
-        return Ok(false);
-    }
-    // The search from one state takes about 64 steps for each symbol.
-    let states = 8 + search.plan.training / (64 * guide.symbols().max(1));
-    let mut found =
-        job.model.ask(|teacher| Novelty::new(states).counterexamples(guide, teacher))?;
-
-    let counts = search.training.class_counts();
-    let count = |class: Class| counts.get(class as usize).copied().unwrap_or(0);
-    found.retain(|example| count(example.output) < count(guide.run(&example.word)));
-    found.retain(|example| example.word.len() <= job.options.max_length);
-    let examples = &mut search.kind.source.examples;
-    found.truncate(16 + examples.len() / 2);
-    examples.extend(found.iter().map(|example| &example.word));
-    Ok(!found.is_empty())
 }
