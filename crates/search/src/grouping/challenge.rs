@@ -1,7 +1,7 @@
 //! Words that may tell the members of a class of symbols apart, though ordinary words did not.
 
 use autex_automata::{Automaton, BlackBox, Class, ModelError, Symbol, Word, Words};
-use autex_words::{Counting, Sample, Sampler, SymbolClasses};
+use autex_words::{Counting, Sample, Sampler, SymbolClasses, squared_distance};
 
 use crate::job::Job;
 
@@ -21,6 +21,9 @@ pub(super) fn telling_words(
     let Some(moore) = found.to_moore() else { return Ok(None) };
     let config = &job.options.config.grouping;
     let count = config.challenges.min(job.model.queries_left().map_or(usize::MAX, |left| left / 4));
+    if count == 0 {
+        return Ok(None);
+    }
     let outliers = outliers(classes, job)?;
     let tests = Sampler::new(moore.machine().symbols(), sampler.seed()).w_method(
         moore.machine(),
@@ -32,7 +35,7 @@ pub(super) fn telling_words(
         let member = |class: &Symbol| {
             let pools = if words.len().is_multiple_of(2) { &outliers } else { classes.members() };
             let pool = &pools[class.index()];
-            pool[(sampler.seed() % pool.len() as u64) as usize]
+            pool[sampler.below(pool.len())]
         };
         let word = Word::from_iter(test.iter().map(member));
         words.push(&word);
@@ -71,12 +74,11 @@ fn outliers(classes: &SymbolClasses, job: &mut Job<'_>) -> Result<Vec<Vec<Symbol
         };
         let farthest = |members: &Vec<Symbol>| {
             let first = after(&members[..1])?;
-            let distance = |state: &[f32]| -> f32 {
-                state.iter().zip(&first).map(|(a, b)| (a - b) * (a - b)).sum()
-            };
             let mut distances = Vec::with_capacity(members.len());
             for batch in members.chunks(BATCH) {
-                distances.extend(after(batch)?.chunks(size).map(distance).zip(batch));
+                let states = after(batch)?;
+                let own = states.chunks(size).map(|state| squared_distance(state, &first));
+                distances.extend(own.zip(batch));
             }
             distances.sort_by(|a, b| b.0.total_cmp(&a.0));
             Ok(distances.into_iter().take(most).map(|(_, &symbol)| symbol).collect())

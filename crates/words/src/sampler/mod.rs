@@ -78,8 +78,9 @@ impl Sampler {
         if range.is_empty() { *range.end() } else { self.rng.random_range(range) }
     }
 
+    /// A number below `end`, or 0 if there is none.
     #[inline]
-    pub(crate) fn below(&mut self, end: usize) -> usize {
+    pub fn below(&mut self, end: usize) -> usize {
         self.among(0..=end.saturating_sub(1))
     }
 
