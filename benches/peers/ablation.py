@@ -12,7 +12,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -168,6 +168,14 @@ def cases() -> list[Case]:
     def nested() -> str:
         return edited(nest(), "()abcdef")
 
+    walks = Case(
+        "walks in a graph of 40 symbols",
+        LETTERS,
+        lambda: walk() if random.random() < 0.5 else uniform(LETTERS, 5, 13),
+        lambda word: all(b in graph[a] for a, b in itertools.pairwise(word)),
+        ["last-symbol"],
+        given=2000,
+    )
     return [
         random_dfa("a half-learned DFA", "--max-states 30"),
         random_dfa("another", "--max-states 5000 --max-length 40 --time 20"),
@@ -189,14 +197,7 @@ def cases() -> list[Case]:
             ["nests"],
             updates=1200,
         ),
-        Case(
-            "walks in a graph of 40 symbols",
-            LETTERS,
-            lambda: walk() if random.random() < 0.5 else uniform(LETTERS, 5, 13),
-            lambda word: all(b in graph[a] for a, b in itertools.pairwise(word)),
-            ["last-symbol"],
-            given=2000,
-        ),
+        walks,
         Case(
             "both ends, read both ways",
             LETTERS[:12],
@@ -249,14 +250,7 @@ def cases() -> list[Case]:
             given=60,
             flags="--threshold 0.005",
         ),
-        Case(
-            "few walks in a graph of 40 symbols",
-            LETTERS,
-            lambda: walk() if random.random() < 0.5 else uniform(LETTERS, 5, 13),
-            lambda word: all(b in graph[a] for a, b in itertools.pairwise(word)),
-            ["last-symbol"],
-            given=300,
-        ),
+        replace(walks, name="few walks in a graph of 40 symbols", given=300),
         Case(
             "the depth of brackets among 22 symbols, as a number",
             "()" + LETTERS[:20],
