@@ -23,6 +23,7 @@ mod conventions;
 mod discovery;
 mod error;
 mod export;
+mod file;
 mod huggingface;
 mod keras;
 mod named;
@@ -38,8 +39,7 @@ mod transformer;
 mod zipped;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,7 @@ use serde::{Deserialize, Serialize};
 pub use self::conventions::{Assumption, Conventions, Fallback};
 use self::discovery::{Input, discover};
 pub use self::error::LoadError;
+use self::file::{Opened, check_size, unknown_format};
 use self::huggingface::Folder;
 pub use self::huggingface::{Frame, Tokenizer};
 pub use self::rows::RowModel;
@@ -198,7 +199,10 @@ impl Checkpoint {
     /// Reads a file, whatever its name ends in, or a Hugging Face folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let Some(folder) = huggingface::folder_of(path.as_ref()) else {
-            return Self::read(&read_bytes(path.as_ref())?, Some(path.as_ref()));
+            return match Opened::at(path.as_ref())? {
+                Opened::Safetensors(file) => Self::of_safetensors(file),
+                Opened::Bytes(bytes) => Self::read(&bytes, Some(path.as_ref())),
+            };
         };
         let mut folder = Box::new(Folder::read(&folder)?);
         let metadata = folder.task().map(|task| ("task".into(), task.name().into()));
@@ -257,7 +261,7 @@ impl Checkpoint {
         };
         let content = match format {
             Format::TorchZip => {
-                let mut allowance = Allowance::for_file(bytes);
+                let mut allowance = Allowance::for_file(bytes.len());
                 let members = zipped::unpack(bytes, &mut allowance)?;
                 match keras::Saved::of_archive(&members)? {
                     Some(saved) => {
@@ -270,16 +274,20 @@ impl Checkpoint {
             Format::TorchLegacy => tidied(torch::read_legacy(bytes)?)?,
             Format::Onnx => Content::Graph(onnx::Graph::read(bytes, path, &mut metadata)?.into()),
             Format::Hdf5 => Content::Keras(keras::Saved::of_hdf5(bytes)?),
-            _ => {
-                let state_dict = safetensors::read(bytes, &mut metadata)?;
-                if Settled::is_declared(&metadata)? {
-                    Content::Settled(Settled::read(state_dict.tensors, &metadata)?)
-                } else {
-                    tidied(torch::Contents { state_dicts: vec![state_dict], beside: Vec::new() })?
-                }
-            }
+            _ => return Self::of_safetensors(Cursor::new(bytes)),
         };
         Ok(Self { format, metadata, content, beside })
+    }
+
+    fn of_safetensors(file: impl Read + Seek) -> Result<Self, LoadError> {
+        let mut metadata = BTreeMap::new();
+        let mut beside = Vec::new();
+        let state_dict = safetensors::read(file, &mut metadata)?;
+        let content = match Settled::is_declared(&metadata)? {
+            true => Content::Settled(Settled::read(state_dict.tensors, &metadata)?),
+            false => Content::StateDicts(vec![state_dict.tidied(&mut beside)?]),
+        };
+        Ok(Self { format: Format::Safetensors, metadata, content, beside })
     }
 
     /// The file's format.
@@ -400,38 +408,6 @@ impl Checkpoint {
             }
         }
     }
-}
-
-/// The whole file, or only its first bytes if those are of no known format.
-fn read_bytes(path: &Path) -> Result<Vec<u8>, LoadError> {
-    let mut file = File::open(path)?;
-    check_size(file.metadata()?.len())?;
-    let mut bytes = Vec::new();
-    file.by_ref().take(16).read_to_end(&mut bytes)?;
-    if Format::of(&bytes).is_some() {
-        file.take(Checkpoint::MAX_BYTES).read_to_end(&mut bytes)?;
-    }
-    Ok(bytes)
-}
-
-fn unknown_format(bytes: &[u8]) -> LoadError {
-    match bytes {
-        [0x1f, 0x8b, ..] => {
-            LoadError::Unsupported("the file is compressed with gzip; unpack it first".into())
-        }
-        _ if bytes.len() < 9 => LoadError::damaged(format!("it has {} bytes", bytes.len())),
-        _ if bytes.starts_with(b"version https://") => {
-            LoadError::damaged("it is a Git LFS pointer, which `git lfs pull` replaces")
-        }
-        _ => LoadError::UnknownFormat,
-    }
-}
-
-fn check_size(bytes: u64) -> Result<(), LoadError> {
-    if bytes > Checkpoint::MAX_BYTES {
-        return Err(LoadError::Limit("the file is larger than 2 GiB".into()));
-    }
-    Ok(())
 }
 
 #[cfg(doctest)]

@@ -1,27 +1,30 @@
 //! Safetensors files.
 
 use std::collections::BTreeMap;
+use std::io::{Read, Seek, SeekFrom};
 
-use safetensors::{Dtype, SafeTensorError, SafeTensors};
+use safetensors::Dtype;
+use safetensors::tensor::{Metadata, TensorInfo};
 
 use super::LoadError;
 use super::state_dict::StateDict;
 use super::tensor::{Allowance, Element, Tensor};
 use autex_neural::weights::Cell;
 
+/// The longest header that the format allows.
+const MAX_HEADER_BYTES: u64 = 100_000_000;
+/// Tensors are decoded in pieces that stay in the processor's cache, so that the file is never in
+/// memory beside its numbers.
+const PIECE_BYTES: usize = 1 << 17;
+
 /// Gives the tensors, and fills `metadata`.
 pub(super) fn read(
-    bytes: &[u8],
+    mut file: impl Read + Seek,
     metadata: &mut BTreeMap<String, String>,
 ) -> Result<StateDict, LoadError> {
-    let (header_bytes, header) =
-        SafeTensors::read_metadata(bytes).map_err(|error| match error {
-            SafeTensorError::MetadataIncompleteBuffer | SafeTensorError::InvalidHeaderLength => {
-                LoadError::damaged("it is not as long as its safetensors header says")
-            }
-            error => LoadError::damaged(error),
-        })?;
-    let data = &bytes[size_of::<u64>() + header_bytes..];
+    let length = file.seek(SeekFrom::End(0))?;
+    let header = read_header(&mut file, length)?;
+    let data_start = file.stream_position()?;
     metadata.extend(header.metadata().clone().into_iter().flatten());
 
     let mut entries: BTreeMap<_, _> = header.tensors().into_iter().collect();
@@ -33,7 +36,7 @@ pub(super) fn read(
     }
     StateDict::check_count(entries.len())?;
 
-    let mut allowance = Allowance::for_file(bytes);
+    let mut allowance = Allowance::for_file(length as usize);
     let mut tensors = Vec::new();
     for (name, info) in entries {
         let element = match info.dtype {
@@ -50,7 +53,8 @@ pub(super) fn read(
             }
         };
         allowance.spend_on(&info.shape)?;
-        let values = element.decode(&data[info.data_offsets.0..info.data_offsets.1]);
+        file.seek(SeekFrom::Start(data_start + info.data_offsets.0 as u64))?;
+        let values = read_values(&mut file, info, element)?;
         tensors.push(Tensor { name, element, shape: info.shape.clone(), values: values.into() });
     }
     let elman = match metadata.get("activation").map(String::as_str) {
@@ -59,4 +63,40 @@ pub(super) fn read(
         _ => None,
     };
     Ok(StateDict { tensors, elman, ..StateDict::default() })
+}
+
+/// Reads up to where the tensors start, in a file of `length` bytes.
+fn read_header(file: &mut (impl Read + Seek), length: u64) -> Result<Metadata, LoadError> {
+    let wrong_length = || LoadError::damaged("it is not as long as its safetensors header says");
+    let mut prefix = [0; size_of::<u64>()];
+    file.rewind()?;
+    file.read_exact(&mut prefix)?;
+    let header_bytes = u64::from_le_bytes(prefix);
+    let after_prefix = length.saturating_sub(prefix.len() as u64);
+    let data_bytes = after_prefix.checked_sub(header_bytes).ok_or_else(wrong_length)?;
+    if header_bytes > MAX_HEADER_BYTES {
+        return Err(LoadError::Limit("the header is larger than 100 MB".into()));
+    }
+    let mut text = vec![0; header_bytes as usize];
+    file.read_exact(&mut text)?;
+    // The crate checks here that the tensors follow each other, and have the sizes of their shapes.
+    let header: Metadata = serde_json::from_slice(&text)
+        .map_err(|error| LoadError::damaged(format!("its header is invalid: {error}")))?;
+    if header.data_len() as u64 == data_bytes { Ok(header) } else { Err(wrong_length()) }
+}
+
+fn read_values(
+    file: &mut impl Read,
+    info: &TensorInfo,
+    element: Element,
+) -> Result<Vec<f32>, LoadError> {
+    let bytes = info.data_offsets.1 - info.data_offsets.0;
+    let mut values = Vec::with_capacity(bytes / element.bytes());
+    let mut buffer = vec![0; bytes.min(PIECE_BYTES)];
+    for start in (0..bytes).step_by(PIECE_BYTES) {
+        let piece = &mut buffer[..PIECE_BYTES.min(bytes - start)];
+        file.read_exact(piece)?;
+        element.decode_onto(piece, &mut values);
+    }
+    Ok(values)
 }

@@ -39,18 +39,25 @@ impl Element {
 
     /// The numbers in `bytes`.
     pub(super) fn decode(self, bytes: &[u8]) -> Vec<f32> {
-        fn each<const N: usize>(bytes: &[u8], decode: impl Fn([u8; N]) -> f32) -> Vec<f32> {
-            bytes.as_chunks().0.iter().copied().map(decode).collect()
+        let mut values = Vec::new();
+        self.decode_onto(bytes, &mut values);
+        values
+    }
+
+    /// Appends the numbers in `bytes` to `values`.
+    pub(super) fn decode_onto(self, bytes: &[u8], values: &mut Vec<f32>) {
+        fn each<const N: usize>(bytes: &[u8], to: &mut Vec<f32>, decode: impl Fn([u8; N]) -> f32) {
+            to.extend(bytes.as_chunks().0.iter().copied().map(decode));
         }
         match self {
-            Self::F16 => each(bytes, |bytes| f16::from_le_bytes(bytes).to_f32()),
-            Self::Bf16 => each(bytes, |bytes| bf16::from_le_bytes(bytes).to_f32()),
-            Self::F32 => each(bytes, f32::from_le_bytes),
-            Self::F64 => each(bytes, |bytes| f64::from_le_bytes(bytes) as f32),
-            Self::Integer(8) => each(bytes, |bytes| i64::from_le_bytes(bytes) as f32),
-            Self::Integer(4) => each(bytes, |bytes| i32::from_le_bytes(bytes) as f32),
-            Self::Integer(2) => each(bytes, |bytes| i16::from_le_bytes(bytes).into()),
-            Self::Integer(_) => each(bytes, |bytes| i8::from_le_bytes(bytes).into()),
+            Self::F16 => each(bytes, values, |bytes| f16::from_le_bytes(bytes).to_f32()),
+            Self::Bf16 => each(bytes, values, |bytes| bf16::from_le_bytes(bytes).to_f32()),
+            Self::F32 => each(bytes, values, f32::from_le_bytes),
+            Self::F64 => each(bytes, values, |bytes| f64::from_le_bytes(bytes) as f32),
+            Self::Integer(8) => each(bytes, values, |bytes| i64::from_le_bytes(bytes) as f32),
+            Self::Integer(4) => each(bytes, values, |bytes| i32::from_le_bytes(bytes) as f32),
+            Self::Integer(2) => each(bytes, values, |bytes| i16::from_le_bytes(bytes).into()),
+            Self::Integer(_) => each(bytes, values, |bytes| i8::from_le_bytes(bytes).into()),
         }
     }
 }
@@ -142,8 +149,8 @@ impl Allowance {
         Self(2 * (super::Checkpoint::MAX_BYTES as usize - 1))
     }
 
-    pub(super) fn for_file(bytes: &[u8]) -> Self {
-        Self::in_proportion(bytes.len(), 1 << 26)
+    pub(super) fn for_file(bytes: usize) -> Self {
+        Self::in_proportion(bytes, 1 << 26)
     }
 
     /// For the values that pass through a graph with so many weights.

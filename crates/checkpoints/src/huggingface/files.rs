@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::family::Family;
+use crate::file::{Opened, unknown_format};
 use crate::state_dict::StateDict;
 use crate::tensor::{Allowance, Tensor};
-use crate::{Format, LoadError, read_bytes, safetensors, torch, unknown_format, zipped};
+use crate::{Format, LoadError, safetensors, torch, zipped};
 
 /// The most bytes of a configuration, an index or a tokenizer.
 const MAX_TEXT: u64 = 1 << 26;
@@ -78,12 +79,16 @@ pub(super) fn read_tensors(folder: &Path) -> Result<Vec<Tensor>, LoadError> {
 
 /// The tensors as they are stored. Their names say what they are, so none is worked out or left out.
 fn read_shard(path: &Path) -> Result<Vec<StateDict>, LoadError> {
-    let bytes = read_bytes(path)?;
+    let bytes = match Opened::at(path)? {
+        Opened::Safetensors(file) => {
+            return Ok(vec![safetensors::read(file, &mut BTreeMap::new())?]);
+        }
+        Opened::Bytes(bytes) => bytes,
+    };
     Ok(match Format::of(&bytes).ok_or_else(|| unknown_format(&bytes))? {
-        Format::Safetensors => vec![safetensors::read(&bytes, &mut BTreeMap::new())?],
         Format::TorchLegacy => torch::read_legacy(&bytes)?.state_dicts,
         Format::TorchZip => {
-            let mut allowance = Allowance::for_file(&bytes);
+            let mut allowance = Allowance::for_file(bytes.len());
             torch::read_zip(zipped::unpack(&bytes, &mut allowance)?, allowance)?.state_dicts
         }
         other => return Err(LoadError::Unsupported(format!("it is no state dict, but {other}"))),

@@ -70,7 +70,7 @@ pub(super) fn read_legacy(bytes: &[u8]) -> Result<Contents, LoadError> {
         let data = data.ok_or_else(|| LoadError::damaged("a storage of tensors cannot be read"))?;
         raw.insert(key.to_owned(), Cow::Borrowed(data));
     }
-    Contents::of(&pickle, Storages::new(raw, Allowance::for_file(bytes)))
+    Contents::of(&pickle, Storages::new(raw, Allowance::for_file(bytes.len())))
 }
 
 fn big_endian() -> LoadError {

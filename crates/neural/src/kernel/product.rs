@@ -20,6 +20,12 @@ struct Line([f32; LINE]);
 pub(crate) struct Aligned(Vec<Line>);
 
 impl Aligned {
+    fn with_capacity(count: usize) -> Self {
+        let mut lines = Vec::with_capacity(count.div_ceil(LINE) + 1);
+        lines.push(Line::zeroed());
+        Self(lines)
+    }
+
     /// Room for `count` values, and for a vector that starts at the last. It never shrinks.
     pub(crate) fn room(&mut self, count: usize) -> &mut [f32] {
         let lines = count.div_ceil(LINE) + 1;
@@ -75,18 +81,26 @@ impl Packed {
     ) -> Self {
         let (lanes, inputs) = (kernel.lanes(), weight.columns());
         let stride = outputs.len().next_multiple_of(lanes);
-        let (panels, padded_bias) = (Aligned::default(), Aligned::default());
-        let mut packed = Self { kernel, inputs, stride, panels, bias: padded_bias };
-        let (panels, padded_bias) = (packed.panels.room(stride * inputs), packed.bias.room(stride));
-        for (index, output) in outputs.enumerate() {
-            padded_bias[index] = bias.map_or(0.0, |bias| bias[output]);
-            let lane = &mut panels[index / lanes * lanes * inputs + index % lanes..];
-            let row = &weight.values()[output * inputs..][..inputs];
-            for (slot, &value) in lane.iter_mut().step_by(lanes).zip(row) {
-                *slot = if value.abs() < NEGLIGIBLE { 0.0 } else { value };
+        let mut padded_bias = Aligned::default();
+        let own_bias = bias.map_or(&[][..], |bias| &bias[outputs.clone()]);
+        padded_bias.room(stride)[..own_bias.len()].copy_from_slice(own_bias);
+
+        // Each panel is filled as soon as it is made, while its memory is still in the cache.
+        let mut panels = Aligned::with_capacity(stride * inputs);
+        let rows = &weight.values()[outputs.start * inputs..outputs.end * inputs];
+        for (index, rows) in rows.chunks((lanes * inputs).max(1)).enumerate() {
+            let start = index * lanes * inputs;
+            let panel = &mut panels.room(start + lanes * inputs)[start..][..lanes * inputs];
+            for (input, vector) in panel.chunks_exact_mut(lanes).enumerate() {
+                for (slot, row) in vector.iter_mut().zip(rows.chunks_exact(inputs)) {
+                    *slot = row[input];
+                }
+            }
+            for value in panel {
+                *value = if value.abs() < NEGLIGIBLE { 0.0 } else { *value };
             }
         }
-        packed
+        Self { kernel, inputs, stride, panels, bias: padded_bias }
     }
 
     /// The multiplications for one row.

@@ -22,7 +22,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<File, LoadError> {
             OpenOptions::default().with_max_chunk_bytes(MAX_CHUNK).with_chunk_cache_bytes(0);
         let source = Hdf5File::from_bytes_with_options(bytes, options).map_err(unreadable)?;
         let (mut file, root) = (File::default(), source.root_group().map_err(unreadable)?);
-        file.add(&root, "", 0, &mut Allowance::for_file(bytes)).map(|()| file)
+        file.add(&root, "", 0, &mut Allowance::for_file(bytes.len())).map(|()| file)
     };
     catch_unwind(AssertUnwindSafe(read)).map_err(|_| LoadError::damaged("it is no valid HDF5"))?
 }
