@@ -1,5 +1,9 @@
 //! The best conditions for one rule, while the rest of the list stands still.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use super::grid::{Axis, Bins, Grid, OUTSIDE_SIZE};
 use super::loss::Stakes;
 use crate::row_set::RowSet;
@@ -48,7 +52,8 @@ impl Premise {
         self.cover = self.cover_without(None, grid);
     }
 
-    fn cover_without(&self, left_out: Option<usize>, grid: &Grid<'_>) -> RowSet {
+    /// The rows that pass all conditions but that on the axis `left_out`.
+    pub(super) fn cover_without(&self, left_out: Option<usize>, grid: &Grid<'_>) -> RowSet {
         let kept = self.conditions.iter().filter(|(axis, _)| Some(*axis) != left_out);
         let all = RowSet::all(grid.evidence.rows());
         kept.fold(all, |rows, (axis, bins)| rows.and(&grid.axes[*axis].rows(bins)))
@@ -64,24 +69,31 @@ struct Prices {
     seed: Option<usize>,
 }
 
+/// An axis, and its new condition or none.
+type Change = (usize, Option<Bins>);
+
 /// Improves rules, and counts the work.
 pub(super) struct Fitter<'a> {
     grid: &'a Grid<'a>,
     /// For each bin, the gain from its rows that pass the conditions on the other axes.
     gains: Vec<f64>,
-    /// How many cells have been visited.
+    /// Rebuilding a list mostly retraces earlier steps. By a hash of all that a step depends on, this
+    /// has its change and its work. Smooth stakes never repeat, and have none.
+    known_steps: Option<FxHashMap<u64, (Option<Change>, usize)>>,
+    /// How many cells have been visited, with those of a known step counted again.
     pub(super) work: usize,
 }
 
 impl<'a> Fitter<'a> {
-    pub(super) fn new(grid: &'a Grid<'a>) -> Self {
-        Self { grid, gains: vec![0.0; grid.bins], work: 0 }
+    pub(super) fn new(grid: &'a Grid<'a>, is_smooth: bool) -> Self {
+        let known_steps = (!is_smooth).then(FxHashMap::default);
+        Self { grid, gains: vec![0.0; grid.bins], known_steps, work: 0 }
     }
 
     /// The weight of the wins and of the losses that `premise` covers.
     pub(super) fn tally(&self, premise: &Premise, stakes: &Stakes<'_>) -> (f64, f64) {
-        let covered =
-            |rows| premise.cover.clone().and(rows).iter().map(|row| stakes.amounts[row]).sum();
+        let amounts = &*stakes.amounts;
+        let covered = |rows| premise.cover.shared_with(rows).map(|row| amounts[row]).sum();
         (covered(&stakes.wins), covered(&stakes.losses))
     }
 
@@ -115,9 +127,32 @@ impl<'a> Fitter<'a> {
         (0..MAX_STEPS).take_while(|_| self.step(premise, stakes, prices)).count() > 0
     }
 
-    /// Makes the one change of a condition that gains most, and of equal ones that with the widest
-    /// margin. Says whether any gains.
+    /// Makes the best change, and says whether there is one.
     fn step(&mut self, premise: &mut Premise, stakes: &Stakes<'_>, prices: Prices) -> bool {
+        let amounts = (prices.loss.to_bits(), prices.condition.to_bits(), prices.seed);
+        let key =
+            FxBuildHasher.hash_one((&premise.conditions, amounts, &stakes.wins, &stakes.losses));
+        let work_before = self.work;
+        let known = self.known_steps.as_ref().and_then(|steps| steps.get(&key)).cloned();
+        let (change, work) = known.unwrap_or_else(|| {
+            let change = self.best_change(premise, stakes, prices);
+            let step = (change, self.work - work_before);
+            if let Some(steps) = &mut self.known_steps {
+                steps.insert(key, step.clone());
+            }
+            step
+        });
+        self.work = work_before + work;
+        change.map(|(axis, bins)| premise.set(axis, bins, self.grid)).is_some()
+    }
+
+    /// The one change of a condition that gains most, and of equal ones that with the widest margin.
+    fn best_change(
+        &mut self,
+        premise: &Premise,
+        stakes: &Stakes<'_>,
+        prices: Prices,
+    ) -> Option<Change> {
         let now = self.fill_gains(premise, stakes, prices);
         let mut best: Option<(f64, f64, usize, Option<Bins>)> = None;
         for (index, axis) in self.grid.axes.iter().enumerate() {
@@ -133,37 +168,47 @@ impl<'a> Fitter<'a> {
                 }
             }
         }
-        best.map(|(_, _, axis, bins)| premise.set(axis, bins, self.grid)).is_some()
+        best.map(|(_, _, axis, bins)| (axis, bins))
     }
 
     /// Returns the gain of the rule as it stands.
     fn fill_gains(&mut self, premise: &Premise, stakes: &Stakes<'_>, prices: Prices) -> f64 {
         let (grid, weights) = (self.grid, &*stakes.amounts);
         let sides = [(&stakes.wins, 1.0), (&stakes.losses, -prices.loss)];
-        self.gains.fill(0.0);
-        self.work += 4 * grid.bins;
+        let gains = &mut self.gains[..];
+        gains.fill(0.0);
         let mut total = 0.0;
+        let mut covered_rows = 0;
         let mut cover = |row: usize, gain: f64| {
-            grid.row(row).iter().for_each(|&bin| self.gains[bin as usize] += gain);
-            self.work += grid.axes.len() + 8;
+            for &bin in grid.row(row) {
+                gains[bin as usize] += gain;
+            }
+            covered_rows += 1;
             total += gain;
         };
         for (rows, price) in sides {
-            premise.cover.clone().and(rows).iter().for_each(|row| cover(row, price * weights[row]));
+            for row in premise.cover.shared_with(rows) {
+                cover(row, price * weights[row]);
+            }
         }
         if let Some(seed) = prices.seed {
             cover(seed, weights.len() as f64);
         }
+
+        // A row that only one condition bars counts on that condition's axis alone.
+        let mut barred_rows = 0;
         for &(axis, _) in &premise.conditions {
             let barred = premise.cover_without(Some(axis), grid).without(&premise.cover);
             for (rows, price) in sides {
-                barred.clone().and(rows).iter().for_each(|row| {
-                    self.gains[grid.row(row)[axis] as usize] += price * weights[row];
-                    self.work += 8;
-                });
+                for row in barred.shared_with(rows) {
+                    gains[grid.row(row)[axis] as usize] += price * weights[row];
+                    barred_rows += 1;
+                }
             }
-            self.work += (premise.conditions.len() + 4) * weights.len() / 32;
         }
+        let conditions = premise.conditions.len();
+        self.work += 4 * grid.bins + covered_rows * (grid.axes.len() + 8) + barred_rows * 8;
+        self.work += conditions * ((conditions + 4) * weights.len() / 32);
         total
     }
 }

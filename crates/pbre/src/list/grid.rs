@@ -21,7 +21,7 @@ const BINS_FOR_QUANTITY: usize = 128;
 pub(super) const OUTSIDE_SIZE: f64 = 2.01;
 
 /// A condition on one column, as the bins that pass.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Bins {
     Run(Range<usize>),
     /// All but a run that touches neither end.

@@ -45,10 +45,11 @@ impl Mlp {
         let inputs: Vec<_> = inputs.chunks(network.hidden.len()).collect();
         let decay = WEIGHT_DECAY / data.rows() as f32;
         let first_rate = if targets.is_empty() { FIRST_RATE } else { FIRST_RATE_FOR_QUANTITIES };
+        let mut errors = vec![0.0; network.outputs()];
         for step in (0..STEPS).take_while(|step| step % 1024 != 0 || !stop()) {
             let rate = first_rate * (1.0 - step as f32 / STEPS as f32);
             let row = random.random_range(0..data.rows());
-            let (units, mut errors) = network.forward(inputs[row]);
+            let units = network.forward(inputs[row], &mut errors);
             match &network.task {
                 Task::Classification => errors[data.decisions.labels[row]] -= 1.0,
                 Task::Regression(scales) => {
@@ -69,7 +70,13 @@ impl Mlp {
 
     /// The outputs, row after row.
     pub(super) fn predict(&self, columns: &[Column]) -> Vec<f32> {
-        self.encode(columns).chunks(self.hidden.len()).flat_map(|row| self.forward(row).1).collect()
+        let inputs = self.encode(columns);
+        let rows = inputs.chunks(self.hidden.len());
+        let mut outputs = vec![0.0; rows.len() * self.outputs()];
+        for (row, chances) in rows.zip(outputs.chunks_mut(self.outputs())) {
+            self.forward(row, chances);
+        }
+        outputs
     }
 
     fn new(data: &Dataset, quantities: &[Column], random: &mut Pcg64Mcg) -> Self {
@@ -113,23 +120,22 @@ impl Mlp {
         inputs
     }
 
-    /// The hidden units and the outputs.
-    fn forward(&self, input: &[f32]) -> (Units, Vec<f32>) {
+    /// Gives the hidden units, and leaves the outputs in `chances`.
+    fn forward(&self, input: &[f32], chances: &mut [f32]) -> Units {
         let mut units = [0.0; HIDDEN];
         input.iter().zip(&self.hidden).for_each(|(&x, weights)| blend(&mut units, 1.0, x, weights));
         let units = units.map(|unit| unit.max(0.0));
-        let logit = |(weights, bias): &(Units, f32)| {
-            bias + weights.iter().zip(&units).map(|(weight, unit)| weight * unit).sum::<f32>()
-        };
-        let mut chances: Vec<_> = self.output.iter().map(logit).collect();
+        for (logit, (weights, bias)) in chances.iter_mut().zip(&self.output) {
+            *logit = bias + dot(weights, &units);
+        }
         if matches!(self.task, Task::Regression(_)) {
-            return (units, chances);
+            return units;
         }
         let top = chances.iter().copied().fold(f32::NEG_INFINITY, f32::max);
         chances.iter_mut().for_each(|logit| *logit = (*logit - top).max(-30.0).exp());
         let total: f32 = chances.iter().sum();
         chances.iter_mut().for_each(|chance| *chance /= total);
-        (units, chances)
+        units
     }
 
     /// One step down the loss of one row, given its `errors` at the outputs; `keep` is what weight
@@ -151,6 +157,15 @@ impl Mlp {
 fn standardised(value: f64, (mean, deviation): (f64, f64)) -> f32 {
     let score = ((value - mean) / deviation).clamp(-6.0, 6.0);
     if score.is_nan() { 0.0 } else { score as f32 }
+}
+
+fn dot(left: &Units, right: &Units) -> f32 {
+    // Separate sums, so that the loop runs in vector registers.
+    let mut sums = [0.0; 4];
+    for unit in 0..HIDDEN {
+        sums[unit % 4] += left[unit] * right[unit];
+    }
+    sums.iter().sum()
 }
 
 /// `target = keep * target + factor * source`

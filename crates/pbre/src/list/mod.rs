@@ -176,9 +176,9 @@ fn useful_columns(evidence: &Evidence<'_>, effort: Effort, options: &Options<'_>
     for _ in 0..if useful.is_empty() { MAX_ROUNDS } else { 0 } {
         let (grid, random) = (Grid::focused(&sample, &useful), random.clone());
         let (read, errors) = if evidence.decisions.has_quantity() {
-            search::<SquaredErrors<'_>>(&grid, options, random).columns_read(effort)
+            search::<SquaredErrors<'_>>(&grid, options, random).useful_columns(effort)
         } else {
-            search::<Mismatches<'_>>(&grid, options, random).columns_read(effort)
+            search::<Mismatches<'_>>(&grid, options, random).useful_columns(effort)
         };
         let known = useful.len();
         useful.extend(read);

@@ -36,6 +36,9 @@ impl RuleSet {
     }
 
     pub(super) fn unseen_rows(&self, feature: &Feature, column: &Column) -> RowSet {
+        if !column.is_text() {
+            return RowSet::passing(&column.values, |value| value.is_nan() & feature.is_required);
+        }
         let vocabulary = self.vocabulary(feature);
         let is_unseen = |text: &String| match vocabulary.binary_search(&text) {
             Ok(_) => false,

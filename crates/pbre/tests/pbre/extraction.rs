@@ -87,6 +87,18 @@ fn a_rule_on_two_of_many_columns_comes_back() {
 }
 
 #[test]
+fn a_slanted_boundary_is_not_patched_with_columns_that_play_no_part() {
+    let mut random = Pcg64Mcg::seed_from_u64(0);
+    let column = |at| Column::numbers(format!("x{at}"), (0..3500).map(|_| random.random()));
+    let columns: Vec<_> = (0..300).map(column).collect();
+    let decisions = decide(&[columns[17].clone(), columns[150].clone()], |x, y| x + 0.3 * y > 0.6);
+    let report =
+        extract(&Dataset::new(columns, decisions.unwrap()).unwrap(), &on_all_rows()).unwrap();
+    let read = Vec::from_iter(report.rules.features().iter().map(|feature| &*feature.name));
+    assert_eq!(read, ["x17", "x150"], "{report}");
+}
+
+#[test]
 fn conclusions_have_a_limit() {
     let log = |conclusions: usize| {
         let row = |row: usize| format!("{},k{}\n", row / 3, row / 3);

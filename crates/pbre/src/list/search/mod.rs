@@ -2,6 +2,7 @@
 //! down and rebuild them.
 
 mod moves;
+mod screening;
 
 use std::collections::BTreeMap;
 
@@ -70,7 +71,7 @@ impl<'a, L: Loss<'a>> ListSearch<'a, L> {
         random: Pcg64Mcg,
         stop: &'a (dyn Fn() -> bool + Sync),
     ) -> Self {
-        let (loss, fitter) = (L::new(grid.evidence), Fitter::new(grid));
+        let (loss, fitter) = (L::new(grid.evidence), Fitter::new(grid, L::IS_SMOOTH));
         let mut search = Self { grid, loss, fitter, pricing, random, stop, best: BTreeMap::new() };
         for conclusion in search.loss.constants() {
             search.record(&[Draft::always(conclusion, grid)]);
@@ -95,15 +96,6 @@ impl<'a, L: Loss<'a>> ListSearch<'a, L> {
         self.lengthen(0, self.fitter.work + effort.limits().1);
         self.improve(effort);
         self.winner().clone()
-    }
-
-    /// The columns that the best lists of about the winner's length read, and the winner's errors.
-    pub(super) fn columns_read(mut self, effort: Effort) -> (Vec<usize>, f64) {
-        self.lengthen(effort.limits().1 / 4, usize::MAX);
-        self.improve(effort);
-        let lists = self.best.range(..=self.winner().list.len() + 2);
-        let conditions = lists.flat_map(|(_, it)| &it.list).flat_map(|it| &it.premise.conditions);
-        (conditions.map(|&(axis, _)| axis).collect(), self.winner().errors)
     }
 
     fn winner(&self) -> &Found<L::Conclusion> {
