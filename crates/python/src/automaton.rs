@@ -14,13 +14,21 @@ use crate::error::refused;
 /// A word as text, or as its symbols. Those are named as `str` writes them.
 pub(crate) type Spelled = Py<PyAny>;
 
+/// Words are run in blocks of this many, which stay in the processor's cache.
+const BLOCK: usize = 4096;
+
 pub(crate) fn words(spelled: &[Spelled], alphabet: &Alphabet) -> PyResult<Words> {
+    words_from(1, spelled, alphabet)
+}
+
+/// As [`words`], where messages call the first word number `first`.
+fn words_from(first: usize, spelled: &[Spelled], alphabet: &Alphabet) -> PyResult<Words> {
     let mut words = Words::new();
     let mut word = Word::new();
     Python::attach(|py| {
         // Lists mostly repeat a few objects, which are known by their addresses as long as they are held.
         let mut known = FxHashMap::default();
-        for (spelled, number) in spelled.iter().zip(1..) {
+        for (spelled, number) in spelled.iter().zip(first..) {
             let fault = |error| refused(format!("word {number}: {error}"));
             let spelled = spelled.bind(py);
             if let Ok(text) = spelled.cast::<PyString>() {
@@ -118,11 +126,16 @@ impl Automaton {
     }
 
     fn run(&self, py: Python<'_>, spelled: Vec<Spelled>) -> PyResult<Vec<Py<PyAny>>> {
-        let outputs = py.detach(|| -> PyResult<Vec<Output>> {
-            let words = words(&spelled, self.0.alphabet())?;
-            words.iter().map(|word| self.0.run(word).map_err(refused)).collect()
-        });
-        outputs?.into_iter().map(|output| value(py, output)).collect()
+        let mut values = Vec::with_capacity(spelled.len());
+        for block in spelled.chunks(BLOCK) {
+            let words = words_from(values.len() + 1, block, self.0.alphabet())?;
+            let outputs: Result<Vec<_>, _> =
+                py.detach(|| words.iter().map(|word| self.0.run(word)).collect());
+            for output in outputs.map_err(refused)? {
+                values.push(value(py, output)?);
+            }
+        }
+        Ok(values)
     }
 
     fn log_probabilities(&self, py: Python<'_>, spelled: Vec<Spelled>) -> PyResult<Vec<f64>> {

@@ -16,6 +16,7 @@ mod model;
 mod page;
 mod prove;
 mod rules;
+mod table;
 mod train;
 
 #[pyo3::pymodule(name = "_native")]

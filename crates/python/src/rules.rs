@@ -7,74 +7,29 @@ use std::sync::Arc;
 
 use autex::HtmlReport;
 use autex::rules::{
-    self, Column, Dataset, Decisions, Entities, Error, ExportFault, Kind, Method, Report,
-    RulesFormat, StorageError, Warning,
+    self, Column, Dataset, Decisions, Entities, Error, ExportFault, Method, Report, RulesFormat,
+    StorageError, Warning,
 };
 use autex_automata::Deadline;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use crate::caller_thread::{CallerThread, Outcome};
 use crate::error::{refused, time_limit, unwritten};
 use crate::page::Page;
+use crate::table::{Table, Values};
 
-/// A column's values. An empty text and NaN are missing.
-#[derive(FromPyObject, IntoPyObject)]
-pub(crate) enum Values {
-    Numbers(Vec<f64>),
-    Text(Vec<String>),
-}
-
-impl Values {
-    fn of(column: &Column) -> Self {
-        let text = |&code: &f64| match code.is_nan() {
-            true => String::new(),
-            false => column.categories()[code as usize].clone(),
-        };
-        match column.kind() {
-            Kind::Text => Self::Text(column.values().iter().map(text).collect()),
-            _ => Self::Numbers(column.values().to_vec()),
-        }
-    }
-}
-
-/// A column as Python gives it. An array comes as its bytes, which saves an object for each cell.
-#[derive(FromPyObject)]
-pub(crate) enum Given {
-    /// Of `float64`.
-    Array(PyBackedBytes),
-    /// Of `int64`, which are places among the texts. Any other is missing.
-    Coded(PyBackedBytes, Vec<String>),
-    Listed(Values),
-}
-
-type Table = Vec<(String, Given)>;
-
-fn columns(table: Table) -> Vec<Column> {
-    let column = |(name, given): (String, Given)| match given {
-        Given::Array(bytes) => {
-            Column::numbers(name, bytes.as_chunks().0.iter().copied().map(f64::from_le_bytes))
-        }
-        Given::Coded(bytes, texts) => {
-            let text =
-                |&place| texts.get(i64::from_le_bytes(place) as usize).map_or("", String::as_str);
-            Column::text(name, bytes.as_chunks().0.iter().map(text))
-        }
-        Given::Listed(Values::Numbers(numbers)) => Column::numbers(name, numbers),
-        Given::Listed(Values::Text(texts)) => Column::text(name, texts.iter().map(String::as_str)),
-    };
-    table.into_iter().map(column).collect()
-}
+/// Rows are decided in blocks of this many, whose columns stay in the processor's cache.
+const BLOCK: usize = 8192;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub(crate) struct Options {
+pub(crate) struct Options<'py> {
     name: String,
     /// The targets whose texts are numbers.
     numeric: Vec<String>,
-    truth: Option<Table>,
+    truth: Option<Table<'py>>,
     /// From the values of made-up columns to a table of decisions.
     decide: Option<Py<PyAny>>,
     /// Where `decide` cuts a single score.
@@ -94,14 +49,13 @@ type Explanation = (RuleSet, Option<RuleSet>, String, Page);
 #[pyfunction]
 pub(crate) fn explain(
     py: Python<'_>,
-    inputs: Table,
-    decisions: Table,
-    given: Options,
+    inputs: Table<'_>,
+    decisions: Table<'_>,
+    given: Options<'_>,
 ) -> PyResult<Outcome<Explanation>> {
-    let decided = |table| Decisions::new(&columns(table));
     // A model reads all its columns, whatever they are.
     let (ids, inputs): (Vec<_>, Vec<_>) =
-        columns(inputs).into_iter().partition(|it| given.decide.is_none() && it.is_identifier());
+        inputs.columns()?.into_iter().partition(|it| given.decide.is_none() && it.is_identifier());
     if let Some(times) = inputs.iter().find(|input| given.decide.is_none() && input.is_unix_time())
     {
         return Err(refused(format!(
@@ -114,11 +68,11 @@ pub(crate) fn explain(
         column: id.name().into(),
         why: "it only names its rows",
     };
-    let data = decided(decisions)
+    let data = Decisions::new(&decisions.columns()?)
         .and_then(|it| given.numeric.iter().try_fold(it, |it, target| it.with_numbers(target)))
         .and_then(|decisions| Dataset::new(inputs, decisions));
-    let data = match given.truth {
-        Some(truth) => data.and_then(|data| data.with_truth(decided(truth)?)),
+    let data = match given.truth.as_ref().map(Table::columns).transpose()? {
+        Some(truth) => data.and_then(|data| data.with_truth(Decisions::new(&truth)?)),
         None => data,
     };
     let data = data.map_err(refused)?;
@@ -129,8 +83,9 @@ pub(crate) fn explain(
         move |made_up: &[Column]| {
             let (decide, values) =
                 (Arc::clone(&decide), Vec::from_iter(made_up.iter().map(Values::of)));
-            let table = caller.ask(move |py| decide.bind(py).call1((values,))?.extract());
-            decided(table.ok_or(Error::Stopped)?)
+            let columns = caller
+                .ask(move |py| decide.bind(py).call1((values,))?.extract::<Table<'_>>()?.columns());
+            Decisions::new(&columns.ok_or(Error::Stopped)?)
         }
     });
     let stop = || deadline.check().is_err();
@@ -194,21 +149,30 @@ impl RuleSet {
     /// For each row, what `conclusion` makes of its rule's texts. That is called once for each rule.
     fn decide(
         &self,
-        table: Table,
+        table: Table<'_>,
         conclusion: &Bound<'_, PyAny>,
     ) -> PyResult<Vec<Option<Py<PyAny>>>> {
         let py = conclusion.py();
-        let decided = py.detach(|| self.0.decide(&columns(table))).map_err(refused)?;
         let mut made = FxHashMap::default();
         let mut value = |texts: &[String]| {
-            Ok(match made.entry(texts.as_ptr()) {
+            PyResult::Ok(match made.entry(texts.as_ptr()) {
                 Entry::Occupied(known) => Py::clone_ref(known.get(), py),
                 Entry::Vacant(new) => {
                     new.insert(conclusion.call1((texts,))?.unbind()).clone_ref(py)
                 }
             })
         };
-        decided.into_iter().map(|texts| texts.map(&mut value).transpose()).collect()
+        // A memory runs through all rows, and uneven columns are refused by their whole lengths.
+        let rows = table.rows()?.filter(|_| self.0.memory().is_none());
+        let block = if rows.is_some() { BLOCK } else { usize::MAX };
+        let mut values = Vec::with_capacity(rows.unwrap_or(0));
+        for start in (0..rows.unwrap_or(0).max(1)).step_by(block) {
+            let columns = table.part(start..start + block)?;
+            for texts in py.detach(|| self.0.decide(&columns)).map_err(refused)? {
+                values.push(texts.map(&mut value).transpose()?);
+            }
+        }
+        Ok(values)
     }
 
     fn code_for(&self, path: PathBuf, origin: &str) -> PyResult<String> {

@@ -102,3 +102,11 @@ def test_the_package_is_the_command_too():
 def test_importing_it_imports_no_other_package():
     check = "import autex, sys; print({'torch', 'numpy', 'pandas', 'ray'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
+
+
+def test_a_long_list_of_words_is_run_in_order_and_a_fault_has_its_number():
+    threes = autex.Automaton.from_regex("(0|1(01*0)*1)*", "01")
+    words = [f"{number:b}" for number in range(10_000)]
+    assert threes.run(words) == [number % 3 == 0 for number in range(10_000)]
+    with pytest.raises(autex.Error, match="word 10001:"):
+        threes.run([*words, "2"])

@@ -127,3 +127,13 @@ def test_a_fault_names_its_cause():
     ]:
         with pytest.raises(fault, match=message):
             autex.rules(*arguments, **options)
+
+
+def test_a_long_table_is_decided_row_for_row():
+    result = autex.rules(rooms(0), lamp)
+    long = pd.concat(map(rooms, range(1, 40)), ignore_index=True)
+    for table in (long, long[::-1], long.to_dict("list")):
+        assert result.predict(table) == lamp(pd.DataFrame(table)).tolist()
+    assert result.predict(long[:0]) == []
+    with pytest.raises(autex.Error, match="19500 rows"):
+        result.predict({**long.to_dict("list"), "is_home": [True] * 19499})

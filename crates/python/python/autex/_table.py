@@ -16,8 +16,8 @@ from ._words import plain
 
 #: A column as the native side has it. NaN and an empty text are missing.
 Listed: TypeAlias = list[float] | list[str]
-#: The same, or an array of `float64`, or an array of `int64` that are places among some texts.
-Values: TypeAlias = Listed | bytes | tuple[bytes, list[str]]
+#: The same, or an array of `float64` alone, or one of `int64` with the texts that it has places in.
+Values: TypeAlias = Listed | tuple[Any, list[str] | None]
 
 _ARRAYS = ("ndarray", "Series")
 
@@ -61,7 +61,7 @@ class Column:
 
     def as_numbers(self) -> Values:
         if _holds_numbers(self.source, 1):
-            return bytes(self.source.__array__().astype("<f8", copy=False).tobytes())
+            return self.source.__array__().astype("<f8", copy=False), None
         return self.numbers()
 
     def as_texts(self) -> Values:
@@ -69,7 +69,7 @@ class Column:
             places, distinct = self.source.factorize()
             # Other values may be equal and yet be written differently, as 1 and 1.0 are.
             if all(isinstance(text, str) for text in distinct):
-                return places.astype("<i8", copy=False).tobytes(), list(distinct)
+                return places.astype("<i8", copy=False), list(distinct)
         return self.texts()
 
     def texts(self) -> list[str]:
