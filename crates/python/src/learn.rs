@@ -13,15 +13,28 @@ use crate::caller_thread::{CallerThread, Outcome};
 use crate::error::{refused, time_limit};
 use crate::page::Page;
 
-/// Where the traces are. One of the first three is given.
+/// Names for each trace, all in one list, and the bounds between the traces.
+#[derive(FromPyObject)]
+struct Joined(Vec<PyBackedStr>, Vec<usize>);
+
+impl Joined {
+    fn traces(&self) -> usize {
+        self.1.len().saturating_sub(1)
+    }
+
+    fn of_trace(&self, trace: usize) -> impl Iterator<Item = &str> {
+        self.0[self.1[trace]..self.1[trace + 1]].iter().map(|name| &**name)
+    }
+}
+
+/// Where the traces are: in the first that is given of a path, a text and the symbols.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub(crate) struct Source {
     path: Option<PathBuf>,
     text: Option<String>,
-    /// The names of each trace's symbols, and those of its labels.
-    named: Option<Vec<(Vec<PyBackedStr>, Vec<PyBackedStr>)>>,
-    has_labels: bool,
+    symbols: Joined,
+    labels: Option<Joined>,
     has_steps: bool,
     alphabet: Option<Vec<String>>,
     case_column: Option<String>,
@@ -52,13 +65,14 @@ impl Source {
         if let Some(text) = &self.text {
             return Traces::parse(text, &options).map_err(refused);
         }
-        let labelling = match (self.has_labels, self.has_steps) {
+        let labelling = match (self.labels.is_some(), self.has_steps) {
             (false, _) => Labelling::Ignored,
             (true, false) => Labelling::Words,
             (true, true) => Labelling::Steps,
         };
-        let named = self.named.iter().flatten().map(|(word, labels)| {
-            (word.iter().map(|name| &**name), labels.iter().map(|name| &**name))
+        let named = (0..self.symbols.traces()).map(|trace| {
+            let labels = self.labels.iter().flat_map(move |labels| labels.of_trace(trace));
+            (self.symbols.of_trace(trace), labels)
         });
         Traces::from_names(named, labelling, options.alphabet.as_ref()).map_err(refused)
     }

@@ -56,8 +56,8 @@ def learn(
     source: dict[str, Any] = {
         "path": None,
         "text": None,
-        "named": None,
-        "has_labels": False,
+        "symbols": _joined([]),
+        "labels": None,
         "has_steps": False,
         "alphabet": names,
         "case_column": case_column,
@@ -93,11 +93,11 @@ def _named(
     is_spaced = any(len(name) > 1 for name in names or ()) or (
         " " not in (names or ()) and any(isinstance(word, str) and " " in word for word in words)
     )
-    symbols = [
-        word.split() if isinstance(word, str) and is_spaced else list(word) for word in words
-    ]
+    symbols = _joined(
+        word.split() if isinstance(word, str) and is_spaced else word for word in words
+    )
     if labels is None:
-        return {"named": [(word, []) for word in symbols]}
+        return {"symbols": symbols}
 
     given = [plain(label) for label in plain(labels)]
     if len(given) != len(words):
@@ -112,5 +112,17 @@ def _named(
             return [str(output) for output in label]
         return str(label).split() if has_steps else [str(label)]
 
-    named = list(zip(symbols, map(texts, given), strict=True))
-    return {"named": named, "has_labels": True, "has_steps": has_steps}
+    return {"symbols": symbols, "labels": _joined(map(texts, given)), "has_steps": has_steps}
+
+
+def _joined(rows: Iterable[Iterable[Any]]) -> tuple[list[Any], list[int]]:
+    """All rows in one list, and where each starts and ends.
+
+    A list for each trace would keep the garbage collector busier than the learner is.
+    """
+    names: list[Any] = []
+    bounds = [0]
+    for row in rows:
+        names += row
+        bounds.append(len(names))
+    return names, bounds
