@@ -75,6 +75,8 @@ type Change = (usize, Option<Bins>);
 /// Improves rules, and counts the work.
 pub(super) struct Fitter<'a> {
     grid: &'a Grid<'a>,
+    /// The axes on which conditions may be set.
+    axes: Vec<usize>,
     /// For each bin, the gain from its rows that pass the conditions on the other axes.
     gains: Vec<f64>,
     /// Rebuilding a list mostly retraces earlier steps. By a hash of all that a step depends on, this
@@ -87,7 +89,14 @@ pub(super) struct Fitter<'a> {
 impl<'a> Fitter<'a> {
     pub(super) fn new(grid: &'a Grid<'a>, is_smooth: bool) -> Self {
         let known_steps = (!is_smooth).then(FxHashMap::default);
-        Self { grid, gains: vec![0.0; grid.bins], known_steps, work: 0 }
+        let axes = Vec::from_iter(0..grid.axes.len());
+        Self { grid, axes, gains: vec![0.0; grid.bins], known_steps, work: 0 }
+    }
+
+    /// Sets conditions only on these `axes` from now on.
+    pub(super) fn keep_to(&mut self, axes: impl IntoIterator<Item = usize>) {
+        self.axes = Vec::from_iter(axes);
+        self.known_steps.iter_mut().for_each(FxHashMap::clear);
     }
 
     /// The weight of the wins and of the losses that `premise` covers.
@@ -155,7 +164,8 @@ impl<'a> Fitter<'a> {
     ) -> Option<Change> {
         let now = self.fill_gains(premise, stakes, prices);
         let mut best: Option<(f64, f64, usize, Option<Bins>)> = None;
-        for (index, axis) in self.grid.axes.iter().enumerate() {
+        for &index in &self.axes {
+            let axis = &self.grid.axes[index];
             let gains = &self.gains[axis.offset..][..=axis.len()];
             let held = premise.conditions.iter().find(|(other, _)| *other == index);
             let refund = held.map_or(0.0, |(_, bins)| prices.condition * axis.size(bins));

@@ -87,15 +87,19 @@ fn a_rule_on_two_of_many_columns_comes_back() {
 }
 
 #[test]
-fn a_slanted_boundary_is_not_patched_with_columns_that_play_no_part() {
-    let mut random = Pcg64Mcg::seed_from_u64(0);
-    let column = |at| Column::numbers(format!("x{at}"), (0..3500).map(|_| random.random()));
-    let columns: Vec<_> = (0..300).map(column).collect();
-    let decisions = decide(&[columns[17].clone(), columns[150].clone()], |x, y| x + 0.3 * y > 0.6);
-    let report =
-        extract(&Dataset::new(columns, decisions.unwrap()).unwrap(), &on_all_rows()).unwrap();
-    let read = Vec::from_iter(report.rules.features().iter().map(|feature| &*feature.name));
-    assert_eq!(read, ["x17", "x150"], "{report}");
+fn a_curved_boundary_is_not_patched_with_columns_that_play_no_part() {
+    // Among over a hundred columns, the useful ones are sought first.
+    for width in [30, 300] {
+        let mut random = Pcg64Mcg::seed_from_u64(0);
+        let column = |at| Column::numbers(format!("x{at}"), (0..3500).map(|_| random.random()));
+        let columns: Vec<_> = (0..width).map(column).collect();
+        let is_inside = |x: f64, y: f64| (x - 0.5).hypot(y - 0.5) < 0.35;
+        let decisions = decide(&[columns[17].clone(), columns[25].clone()], is_inside);
+        let data = Dataset::new(columns, decisions.unwrap()).unwrap();
+        let report = extract(&data, &on_all_rows()).unwrap();
+        let read = Vec::from_iter(report.rules.features().iter().map(|feature| &*feature.name));
+        assert_eq!(read, ["x17", "x25"], "{report}");
+    }
 }
 
 #[test]

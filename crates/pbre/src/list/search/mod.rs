@@ -14,6 +14,9 @@ use super::loss::Loss;
 use super::price::Pricing;
 use crate::row_set::RowSet;
 
+/// With more rows than this, a column that matters shows as significant.
+const MANY_ROWS: usize = 3000;
+
 /// Rules in order. The last has no conditions.
 type List<C> = Vec<Draft<C>>;
 
@@ -83,6 +86,9 @@ impl<'a, L: Loss<'a>> ListSearch<'a, L> {
     pub(super) fn run(mut self, effort: Effort) -> Found<L::Conclusion> {
         self.lengthen(effort.limits().1 / 4, usize::MAX);
         self.improve(effort);
+        if matches!(effort, Effort::Thorough) && self.grid.evidence.rows() > MANY_ROWS {
+            self.keep_to_useful_axes();
+        }
         self.winner().clone()
     }
 

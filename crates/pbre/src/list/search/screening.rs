@@ -1,26 +1,49 @@
-//! Which of many columns matter. Among hundreds, some fit the last few errors by chance.
+//! Which columns matter. One that plays no part may still fit the last few errors by chance.
 
 use std::collections::BTreeSet;
 
 use super::{Effort, List, ListSearch};
+use crate::list::fit::Premise;
 use crate::list::loss::Loss;
 use crate::row_set::RowSet;
 
 impl<'a, L: Loss<'a>> ListSearch<'a, L> {
-    /// The columns of the significant conditions in the best lists of about the winner's length, and
-    /// the winner's errors. If it has no errors, or nothing is significant, all its columns count.
+    /// The useful columns that a search finds, and its winner's errors.
     pub(in crate::list) fn useful_columns(mut self, effort: Effort) -> (BTreeSet<usize>, f64) {
         self.lengthen(effort.limits().1 / 4, usize::MAX);
         self.improve(effort);
+        (self.useful_axes(), self.winner().errors)
+    }
+
+    /// Those of the significant conditions in the best lists of about the winner's length. If the
+    /// winner has no errors, or nothing is significant, all of its own count.
+    fn useful_axes(&self) -> BTreeSet<usize> {
         let winner = self.winner();
         let lists = self.best.range(..=winner.list.len() + 2);
         let mut useful: BTreeSet<_> =
             lists.flat_map(|(_, found)| self.significant_axes(&found.list)).collect();
         if useful.is_empty() || winner.errors == 0.0 {
-            let conditions = winner.list.iter().flat_map(|draft| &draft.premise.conditions);
-            useful.extend(conditions.map(|&(axis, _)| axis));
+            useful.extend(axes_of(&winner.list));
         }
-        (useful, winner.errors)
+        useful
+    }
+
+    /// Takes the conditions on other than the useful axes out of the winner, and mends it with those.
+    pub(super) fn keep_to_useful_axes(&mut self) {
+        let useful = self.useful_axes();
+        let mut list = self.winner().list.clone();
+        if axes_of(&list).all(|axis| useful.contains(&axis)) || (self.stop)() {
+            return;
+        }
+        for draft in &mut list {
+            let mut conditions = std::mem::take(&mut draft.premise.conditions);
+            conditions.retain(|(axis, _)| useful.contains(axis));
+            draft.premise = Premise::new(conditions, self.grid);
+        }
+        self.best.retain(|_, found| axes_of(&found.list).all(|axis| useful.contains(&axis)));
+        self.fitter.keep_to(useful);
+        self.settle(&mut list);
+        self.improve(Effort::Quick);
     }
 
     /// The axes of the conditions that part their rule's wins from its losses better than any would
@@ -50,6 +73,10 @@ impl<'a, L: Loss<'a>> ListSearch<'a, L> {
         }
         axes
     }
+}
+
+fn axes_of<C>(list: &List<C>) -> impl Iterator<Item = usize> {
+    list.iter().flat_map(|draft| &draft.premise.conditions).map(|&(axis, _)| axis)
 }
 
 /// The log-likelihood of so many wins and losses, under their own frequencies.
