@@ -162,7 +162,7 @@ impl Lines<'_> {
         let bytes = self.text.as_bytes();
         let breaks = bytes[start(record)..].iter().take_while(|b| matches!(b, b'\r' | b'\n'));
         let first = start(record) + breaks.count();
-        let count = |end| bytes[self.byte..first].iter().filter(|&&byte| byte == end).count();
+        let count = |end| memchr::memchr_iter(end, &bytes[self.byte..first]).count();
         self.line += count(b'\n').max(count(b'\r')) as u64;
         self.byte = first;
         self.line

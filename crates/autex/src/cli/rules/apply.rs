@@ -28,12 +28,15 @@ pub(crate) fn apply(
     if session.json {
         print_json(&json!({ "targets": rules.targets(), "results": conclusions }))?;
     } else {
-        let line = |conclusion: &Option<&[String]>| {
-            let values = conclusion.iter().copied().flatten();
-            let values: Vec<_> = values.map(|value| value.replace(char::is_control, " ")).collect();
-            values.join("\t") + "\n"
-        };
-        print(conclusions.iter().map(line).collect::<String>())?;
+        let mut text = String::new();
+        for conclusion in &conclusions {
+            for (place, value) in conclusion.iter().copied().flatten().enumerate() {
+                text.extend((place > 0).then_some('\t'));
+                text.extend(value.chars().map(|c| if c.is_control() { ' ' } else { c }));
+            }
+            text.push('\n');
+        }
+        print(text)?;
     }
     Ok(Status::Done)
 }
