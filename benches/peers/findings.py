@@ -1,4 +1,4 @@
-"""Times what an audit finds beside plain violations, and how audits and proofs gain from a second core.
+"""Times what an audit finds beside plain violations, and what a second core gains.
 
 `kinds` compares two networks and lists a language model's wrong moves, for several seeds. `rare` looks
 for a false accept in each network of a folder, and asks `extract` where it finds none. `threads`
@@ -17,7 +17,7 @@ from typing import Any
 NETWORKS = Path(__file__).parents[2] / "fixtures" / "networks"
 PROVED = [f"dfa_size_5_inputs_2_{number}.dot_lstm_1_15_1_gpu.pt" for number in (3, 4)]
 #: The keys of a result that may change with the threads.
-COSTS = {"seconds", "network_steps"}
+COSTS = {"seconds", "network_steps", "counterexamples"}
 
 
 def run(autex: Path, arguments: list[str]) -> tuple[dict[str, Any], float]:
@@ -63,12 +63,20 @@ def rare(autex: Path, folder: Path) -> None:
 
 
 def jobs(shared: Path) -> dict[str, list[str]]:
-    """Audits that find nothing and so do all their rounds, and two proofs that take seconds."""
+    """Audits that find nothing and so do all their rounds, an extraction, and two proofs."""
+    imperfect = str(NETWORKS / "imperfect-10x10-gru.safetensors")
     tomita = str(NETWORKS / "tomita2-gru.safetensors")
     original = str(NETWORKS / "vending-gru.safetensors")
     found = {
         "audit tomita2-gru": ["audit", tomita, "--regex=(10)*"],
         "audit vending-gru against itself": ["audit", original, f"--spec={original}"],
+        "extract imperfect-10x10-gru": [
+            "extract",
+            imperfect,
+            "--as=dfa",
+            "--max-states=140",
+            "--time=120",
+        ],
     }
     folder = shared / "third-party" / "unrefuted"
     for row in csv.DictReader((folder / "index.tsv").read_text().splitlines(), delimiter="\t"):
