@@ -5,6 +5,7 @@ its start and its reading, and an alternative in Python is timed with its import
 """
 
 import argparse
+import gc
 import random
 import resource
 import subprocess
@@ -22,6 +23,8 @@ LONG_SECONDS = 3
 def measure_once(work: Work) -> tuple[float, float | None]:
     """The seconds, and a command's MiB."""
     if callable(work):
+        # Otherwise the work could be charged with collecting what came before it.
+        gc.collect()
         began = time.process_time()
         work()
         return time.process_time() - began, None
