@@ -17,6 +17,7 @@ from safetensors.numpy import load_file, save_file
 
 EXACT = NETWORKS / "random-5x5-gru.safetensors"
 IMPERFECT = NETWORKS / "imperfect-10x10-gru.safetensors"
+USUAL = "--assume=usual"
 
 # From a folder and a factor to the size in words, and the arguments of autex.
 Job = Callable[[Path, int], tuple[str, list[object]]]
@@ -37,14 +38,14 @@ def units(folder: Path, factor: int) -> tuple[str, list[object]]:
         if name == "head.weight" or (name.startswith("rnn.weight") and "ih_l0" not in name):
             tensor = tensor.repeat(factor, axis=1) / factor
         tensors[name] = tensor
-    return f"2×{tensors['head.weight'].size}", ["extract", saved(folder, tensors)]
+    return f"2×{tensors['head.weight'].size}", ["extract", saved(folder, tensors), USUAL]
 
 
 def symbols(folder: Path, factor: int) -> tuple[str, list[object]]:
     """Each symbol has synonyms."""
     tensors = load_file(EXACT)
     tensors["embedding.weight"] = tensors["embedding.weight"].repeat(factor, axis=0)
-    return str(len(tensors["embedding.weight"])), ["extract", saved(folder, tensors)]
+    return str(len(tensors["embedding.weight"])), ["extract", saved(folder, tensors), USUAL]
 
 
 def states(folder: Path, factor: int) -> tuple[str, list[object]]:
@@ -58,7 +59,7 @@ def states(folder: Path, factor: int) -> tuple[str, list[object]]:
         "rnn.weight_hh_l0": np.equal.outer(sources, targets),
         "head.weight": random.choice([-1.0, 1.0], count)[None, targets],
     }
-    flags = ["--activation=relu", "--assume=usual", "--tolerance=0"]
+    flags = ["--activation=relu", USUAL, "--tolerance=0"]
     return str(count), ["extract", saved(folder, tensors), *flags]
 
 
