@@ -337,6 +337,19 @@ fn a_glitch_is_an_exception_and_no_chain_of_states() {
 }
 
 #[test]
+fn a_hint_does_not_hide_the_other_rare_words() {
+    let mut model = open("email-lstm");
+    let mut options = options();
+    options.config.finite.stable_words = 1 << 14;
+    options.tolerance = Some(5.0);
+    options.hints = words(&model, &["a@b.com"]);
+    let extraction = run(&mut model, &options);
+    for address in words(&model, &["x@6v0ceg5.net", "me@home.co.uk", "you@work.com"]).iter() {
+        assert!(dfa(&extraction).accepts(address));
+    }
+}
+
+#[test]
 fn a_language_that_no_slope_leads_to_is_found_through_hidden_states() {
     let mut model = open("host-lstm");
     let mut options = options();

@@ -1,11 +1,12 @@
 //! Keeps the ordinary words in step with what was learned, where random ones would miss a class.
 
-use autex_automata::{Class, ModelError, Moore, Word};
-use autex_words::{Sample, shortest_words};
+use autex_automata::{Class, ModelError, Moore, Word, Words};
+use autex_words::{Counting, Sample, Sampler, shortest_words};
 
 use super::source::{MOST_WHOLE_WORDS, Origin};
 use super::state::Finite;
 use super::{nests, rare};
+use crate::config::ClimbConfig;
 use crate::job::Job;
 use crate::kind::Search;
 use crate::names::Heuristic;
@@ -13,36 +14,64 @@ use crate::names::Heuristic;
 /// So many errors of a hypothesis go back to the exact learner at once.
 const MOST_ERRORS: usize = 8;
 
-/// Finds examples of a second class, if nearly all of the first random words have one.
+/// Finds examples of a second class, if nearly all random words have one.
 pub(super) fn seek_second_class(
     search: &mut Search<Finite>,
     job: &mut Job<'_>,
 ) -> Result<(), ModelError> {
-    let config = &job.options.config.finite;
-    let usual_class = |search: &Search<Finite>| {
-        let counts = search.validation.class_counts();
-        let all = counts.iter().sum::<u64>();
-        let usual = counts
-            .iter()
-            .position(|&count| count as f64 >= config.climb.usual_share * all as f64)?;
-        Some((usual as Class, counts[usual] < all))
+    let found = match search.kind.source.origin {
+        Origin::Random => examples_from_nothing(search, job)?,
+        Origin::Guided => examples_beside_hints(search.kind.source.seed(), job)?,
+        Origin::Own | Origin::All => return Ok(()),
     };
-    if search.kind.source.origin != Origin::Random {
+    if found.is_empty() {
         return Ok(());
     }
+    log::info!("random words have one class, and {} examples of others were found", found.len());
+    search.kind.source.examples.extend(found.iter());
+    search.kind.source.origin = Origin::Guided;
+    revalidate(search, job)
+}
+
+/// The class that nearly all of `random` has, and whether some word has another.
+fn usual_class(random: &Sample, config: &ClimbConfig) -> Option<(Class, bool)> {
+    let counts = random.class_counts();
+    let all = counts.iter().sum::<u64>();
+    let usual = counts.iter().position(|&count| count as f64 >= config.usual_share * all as f64)?;
+    Some((usual as Class, counts[usual] < all))
+}
+
+fn examples_from_nothing(
+    search: &mut Search<Finite>,
+    job: &mut Job<'_>,
+) -> Result<Words, ModelError> {
+    let config = &job.options.config.finite;
+    let usual_class = |search: &Search<Finite>| usual_class(&search.validation, &config.climb);
     // Under a small budget, random words of one class are not worth half of it.
     let enough =
         job.model.queries_left().map_or(usize::MAX, |left| left / 8).min(config.clean_words / 2);
     validate_while(search, enough, job, |search| usual_class(search).is_some())?;
-    let Some((usual, has_seen_another)) = usual_class(search) else { return Ok(()) };
-    let found = rare::examples(usual, has_seen_another, search.kind.source.seed(), job)?;
-    log::info!("random words have one class, and {} examples of others were found", found.len());
-    if found.is_empty() {
-        return Ok(());
+    let Some((usual, has_seen_another)) = usual_class(search) else { return Ok(Words::new()) };
+    rare::examples(usual, has_seen_another, search.kind.source.seed(), job)
+}
+
+/// A hint shows one family of rare words, and edits of it seldom reach another. A costly model is
+/// spared the search, as that is what its hints are given for.
+fn examples_beside_hints(seed: u64, job: &mut Job<'_>) -> Result<Words, ModelError> {
+    if job.model.is_costly() || job.model.is_language_model() {
+        return Ok(Words::new());
     }
-    search.kind.source.examples = found;
-    search.kind.source.origin = Origin::Guided;
-    revalidate(search, job)
+    let config = &job.options.config.finite;
+    let mut sampler = Sampler::new(job.model.symbols(), seed);
+    let words = sampler.random(config.clean_words / 2, 1..=job.options.max_length);
+    let mut random = Sample::default();
+    job.model.ask(|teacher| random.ask(&words, Counting::Whole(1), teacher))?;
+    let Some((usual, has_seen_another)) = usual_class(&random, &config.climb) else {
+        return Ok(Words::new());
+    };
+    let hints = job.given.hints.clone();
+    let is_hinted = job.model.answer(&hints)?.into_iter().any(|class| class != usual);
+    rare::examples(usual, has_seen_another || is_hinted, sampler.seed(), job)
 }
 
 /// A sequential test: doubles the validation set while a claim `holds` on it, until it is worth

@@ -190,6 +190,9 @@ impl MachineKind for Finite {
         let learning = &search.kind.learning;
         let is_moving = search.kind.source.origin == Origin::Guided && !search.kind.stands_still;
         let is_unsure = is_moving || search.front().tolerance() == 0.0;
+        // Whoever asks for the most faithful machine cares about rare errors too.
+        let looks_further = options.is_exhaustive() && !job.model.is_costly();
+        let enough = if looks_further { config.stable_words } else { config.min_words };
         StopRule {
             patience: may_give_up.then_some(if is_unsure {
                 config.long_patience
@@ -198,7 +201,7 @@ impl MachineKind for Finite {
             }),
             min_gain: config.min_gain.max(search.front().tolerance() / 4.0),
             min_relative_gain: 0.0,
-            confirms: learning.is_complete && (learning.is_clean || has_seen(config.min_words)),
+            confirms: learning.is_complete && (learning.is_clean || has_seen(enough)),
             words_for_perfection: (!options.is_exhaustive()).then_some(config.min_words / 2),
         }
     }
@@ -288,4 +291,33 @@ fn largest_size(search: &Search<Finite>, job: &Job<'_>) -> usize {
     let size = search.front().max_states().saturating_mul(per_state).max(config.stable_words);
     let size = size.saturating_mul(search.kind.source.symbols_per_word().isqrt());
     size.min(job.options.memory / BYTES_PER_SYMBOL)
+}
+
+#[cfg(test)]
+mod tests {
+    use autex_automata::Symbol;
+
+    use super::*;
+    use crate::{ExtractOptions, extract};
+
+    #[test]
+    fn the_most_faithful_machine_has_a_factor_that_the_first_samples_lack()
+    -> Result<(), Box<dyn std::error::Error>> {
+        // The last symbol decides, and the factor 0 1 2 3 4 turns that around for good.
+        let next = |&(matched, _): &(u32, u32), symbol: Symbol| match matched {
+            5 => (5, symbol.0 % 2),
+            _ if symbol.0 == matched => (matched + 1, symbol.0 % 2),
+            _ => (u32::from(symbol.0 == 0), symbol.0 % 2),
+        };
+        let target =
+            Moore::explore(8, (0, 0), next, |&(matched, last)| last ^ u32::from(matched == 5));
+        for seed in 0..3 {
+            let mut options = ExtractOptions { tolerance: Some(0.0), seed, ..Default::default() };
+            options.config = options.config.without(Heuristic::Abstraction);
+            let found = extract(&mut OneHot::new(target.clone()), &options)?;
+            let Machine::Dfa(dfa) = found.automaton.machine() else { panic!("no DFA") };
+            assert_eq!(dfa.map(u32::from).difference(&target)?, None);
+        }
+        Ok(())
+    }
 }

@@ -16,8 +16,8 @@ const FIRST_SHORT_WORDS: usize = 1 << 6;
 /// The first round for a costly model is this many times smaller.
 const COSTLY_DIVISOR: usize = 16;
 
-/// Words that lack the `usual` class. Unless random words have shown one already, the search goes on
-/// in ever larger rounds until it finds one.
+/// Words that lack the `usual` class. Unless random words or hints have shown one already, the search
+/// goes on in ever larger rounds until it finds one.
 pub(super) fn examples(
     usual: Class,
     has_seen_another: bool,
