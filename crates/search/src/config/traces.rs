@@ -17,6 +17,9 @@ settings! {
         /// With at most this share, state merging no longer reckons with noise. Each wrong label would
         /// have cost the machine a few states.
         noiseless_share: f64 = 0.25,
+        /// A machine with errors has found the structure if it takes at most this share. The true one
+        /// does with up to a fifth of the labels wrong.
+        noisy_share: f64 = 0.75,
         /// So many blue states compete for each merge.
         window: usize = 16,
         /// In a further run on all traces, so many do. That is slower, and needs fewer traces.

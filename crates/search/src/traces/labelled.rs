@@ -79,6 +79,12 @@ impl Labelled {
         self.best.errors == 0 && self.best.bits <= share * self.constant.bits
     }
 
+    /// Whether the best machine has errors, and yet explains much of the labels.
+    pub(super) fn is_explained_but_for_errors(&self, job: &Job<'_>) -> bool {
+        let share = job.options.config.traces.noisy_share;
+        self.best.errors > 0 && self.best.bits <= share * self.constant.bits
+    }
+
     /// Whether the training set of this epoch is as large as it gets.
     pub(super) fn has_all(search: &Search<Self>, job: &Job<'_>) -> bool {
         search.plan().training >= search.kind.largest_size(job)

@@ -49,11 +49,20 @@ impl Proposer<Labelled> for Merging {
         let mut runs = vec![(0.0, config.window)];
         runs.extend(Labelled::has_all(search, job).then_some((0.0, config.wide_window)));
         runs.extend(doubts.iter().map(|&noise| (noise, config.window)));
+        // Trusting many wrong labels builds thousands of states, and takes far longer than all else.
+        // So that comes last here, and only if the further traces have shown something new.
+        let seems_noisy = !doubts.is_empty()
+            && training.size() > config.max_fitted_symbols
+            && search.kind.is_explained_but_for_errors(job);
+        if seems_noisy {
+            runs.rotate_right(doubts.len());
+        }
         for (noise, window) in runs {
+            let is_noise = seems_noisy && search.kind.best.bits >= bits_before;
             // A few states can hold one wrong label, in a machine that still seems settled.
             let is_needless = match noise > 0.0 {
                 true => search.kind.is_explained(job) && !search.kind.best.has_lone_label,
-                false => search.kind.is_settled(job),
+                false => search.kind.is_settled(job) || is_noise,
             };
             if is_needless {
                 continue;
