@@ -164,6 +164,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=120)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    torch.set_num_threads(1)
     torch.manual_seed(options.seed)
     choose = random.Random(options.seed)
     with torch.no_grad():
