@@ -242,7 +242,7 @@ pub(super) fn second_edge(graph: &Graph<'_>, edge: &Edge<'_>) -> FormatError {
 }
 
 /// Whether each label is one symbol whatever it looks like: the file says so, or autex wrote it.
-fn is_literal(graph: &Graph<'_>) -> bool {
+pub(super) fn is_literal(graph: &Graph<'_>) -> bool {
     let Some((marker, states)) = graph.nodes.split_last() else { return false };
     let symbols = (graph.edges.len().saturating_sub(1) / states.len().max(1)).max(1);
     let is_in_its_row = |(at, edge): (usize, &Edge<'_>)| {

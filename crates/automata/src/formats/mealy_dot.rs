@@ -29,7 +29,9 @@ impl NamedMealy {
             return kind == "mealy";
         }
         let mut edges = graph.edges.iter().filter(|edge| !finite_dot::is_arrow(graph, edge));
+        // Our own DFA has no state outputs either, if it accepts nothing.
         !finite_dot::has_state_outputs(graph)
+            && !finite_dot::is_literal(graph)
             && edges.clone().next().is_some()
             && edges.all(|edge| split(edge.label, false).is_some())
     }

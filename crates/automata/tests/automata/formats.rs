@@ -138,6 +138,16 @@ fn dot_that_is_no_dfa_is_refused() {
 }
 
 #[test]
+fn our_dfa_that_accepts_nothing_is_no_mealy_machine_whatever_its_symbols() {
+    for symbol in ["GET /", "a/b", "a,b/c"] {
+        let alphabet = Alphabet::new([symbol]).unwrap();
+        let text = Dfa::constant(1, false).to_dot(&alphabet);
+        let read = autex_automata::Automaton::parse(&text).unwrap();
+        assert_eq!((read.noun(), read.alphabet()), ("DFA", &alphabet));
+    }
+}
+
+#[test]
 fn json_that_is_no_dfa_is_refused() {
     let good = r#"{"format": "autex-dfa", "version": 1, "alphabet": ["a"], "start": 1,
         "accepting": [0], "transitions": [[1], [0]]}"#;
