@@ -64,19 +64,13 @@ def rare(autex: Path, folder: Path) -> None:
 
 def jobs(shared: Path) -> dict[str, list[str]]:
     """Audits that find nothing and so do all their rounds, an extraction, and two proofs."""
-    imperfect = str(NETWORKS / "imperfect-10x10-gru.safetensors")
+    dates = str(NETWORKS / "date-gru.safetensors")
     tomita = str(NETWORKS / "tomita2-gru.safetensors")
     original = str(NETWORKS / "vending-gru.safetensors")
     found = {
         "audit tomita2-gru": ["audit", tomita, "--regex=(10)*"],
         "audit vending-gru against itself": ["audit", original, f"--spec={original}"],
-        "extract imperfect-10x10-gru": [
-            "extract",
-            imperfect,
-            "--as=dfa",
-            "--max-states=140",
-            "--time=120",
-        ],
+        "extract date-gru": ["extract", dates, "--as=dfa", "--time=120"],
     }
     folder = shared / "third-party" / "unrefuted"
     for row in csv.DictReader((folder / "index.tsv").read_text().splitlines(), delimiter="\t"):
