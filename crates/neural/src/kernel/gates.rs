@@ -1,7 +1,8 @@
 //! The cells' equations: from the two products of a step to the next state.
 //!
 //! An activation is a long chain of instructions. With one to a loop, the processor overlaps many
-//! turns of the loop; with a whole cell in one loop, it waits.
+//! turns of the loop; with a whole cell in one loop, it waits. Writing several chains into one turn
+//! gains nothing, as the compiler runs out of registers and puts them one after another.
 
 use std::ops::Range;
 
@@ -29,7 +30,7 @@ pub(crate) struct Gates<'a> {
     pub(crate) input: Rows<'a>,
     /// Which row of `input` each state takes, if not its own.
     pub(crate) chosen: Option<&'a [u32]>,
-    /// A row of `stride` values for each of `count` states. Sigmoid gates are left here.
+    /// A row of `stride` values for each of `count` states. Activated gates are left here.
     pub(crate) recurrent: &'a mut [f32],
     pub(crate) stride: usize,
     pub(crate) count: usize,
@@ -46,22 +47,10 @@ impl Gates<'_> {
         target: &mut [f32],
         stride: usize,
     ) {
-        let units = self.units;
-        if matches!(update, Update::Gru | Update::Reset | Update::Lstm) {
-            kernel.run(Sigmoids { gates: self, columns: 0..2 * units });
+        match self.activations {
+            [None, None] => kernel.run(Equation::<true> { gates: self, update, target, stride }),
+            _ => kernel.run(Equation::<false> { gates: self, update, target, stride }),
         }
-        if matches!(update, Update::Lstm) {
-            kernel.run(Sigmoids { gates: self, columns: 3 * units..4 * units });
-        }
-        match self.activations[1] {
-            None => kernel.run(Equation::<true> { gates: self, update, target, stride }),
-            Some(_) => kernel.run(Equation::<false> { gates: self, update, target, stride }),
-        }
-    }
-
-    #[inline(always)]
-    fn input_row(&self, row: usize) -> usize {
-        self.chosen.map_or(row, |chosen| chosen[row] as usize)
     }
 }
 
@@ -89,60 +78,87 @@ macro_rules! replace {
     }};
 }
 
-struct Sigmoids<'s, 'a> {
+/// If `IS_USUAL`, the activations are the sigmoid and the hyperbolic tangent, and no loop asks.
+struct Equation<'s, 'a, const IS_USUAL: bool> {
     gates: &'s mut Gates<'a>,
-    columns: Range<usize>,
-}
-
-impl Job for Sigmoids<'_, '_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: InstructionSet>(self, simd: S) {
-        let Self { gates, columns } = self;
-        for row in 0..gates.count {
-            let input = &gates.input.row(gates.input_row(row))[columns.start..];
-            let sums = &mut gates.recurrent[row * gates.stride..][columns.clone()];
-            match gates.activations[0] {
-                None => replace!(simd, sums, |at, sum| {
-                    (sum + Lanes::load(simd, input, at)).sigmoid()
-                }),
-                Some(other) => replace!(simd, sums, |at, sum| {
-                    (sum + Lanes::load(simd, input, at)).activated(other)
-                }),
-            }
-        }
-    }
-}
-
-struct Equation<'s, 'a, const HAS_TANH: bool> {
-    gates: &'s Gates<'a>,
     update: Update<'s>,
     target: &'s mut [f32],
     stride: usize,
 }
 
-impl<const HAS_TANH: bool> Job for Equation<'_, '_, HAS_TANH> {
+impl<const IS_USUAL: bool> Job for Equation<'_, '_, IS_USUAL> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: InstructionSet>(self, simd: S) {
-        let Self { gates, update, target, stride } = self;
-        let units = gates.units;
-        let own = gates.activations[1].filter(|_| !HAS_TANH).unwrap_or(Activation::Tanh);
+    fn run<S: InstructionSet>(mut self, simd: S) {
+        let [sigmoid, tanh] = if IS_USUAL { [None; 2] } else { self.gates.activations };
+        let sigmoid = sigmoid.unwrap_or(Activation::Sigmoid);
+        let tanh = tanh.unwrap_or(Activation::Tanh);
+        if matches!(self.update, Update::Gru | Update::Reset | Update::Lstm) {
+            self.gates.activate(simd, 0..2, sigmoid);
+        }
+        match self.update {
+            Update::Gru => self.gates.activate_new_gate(simd, tanh),
+            Update::Lstm => {
+                self.gates.activate(simd, 2..3, tanh);
+                self.gates.activate(simd, 3..4, sigmoid);
+            }
+            _ => {}
+        }
+        self.replace_states(simd, tanh);
+        if let Update::Lstm = self.update {
+            self.replace_outputs(simd, tanh);
+        }
+    }
+}
+
+impl Gates<'_> {
+    #[inline(always)]
+    fn activate<S: InstructionSet>(&mut self, simd: S, gates: Range<usize>, by: Activation) {
+        let columns = gates.start * self.units..gates.end * self.units;
+        for row in 0..self.count {
+            let input = &self.input.row(self.input_row(row))[columns.start..];
+            let sums = &mut self.recurrent[row * self.stride..][columns.clone()];
+            replace!(simd, sums, |at, sum| (sum + Lanes::load(simd, input, at)).activated(by));
+        }
+    }
+
+    /// A GRU's third gate, whose recurrent product is scaled by the reset gate.
+    #[inline(always)]
+    fn activate_new_gate<S: InstructionSet>(&mut self, simd: S, by: Activation) {
+        let units = self.units;
+        for row in 0..self.count {
+            let input = &self.input.row(self.input_row(row))[2 * units..];
+            let (reset, new) = self.recurrent[row * self.stride..].split_at_mut(2 * units);
+            replace!(simd, &mut new[..units], |at, product| {
+                let reset = Lanes::load_at_most(simd, reset, at);
+                reset.mul_add(product, Lanes::load(simd, input, at)).activated(by)
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn input_row(&self, row: usize) -> usize {
+        self.chosen.map_or(row, |chosen| chosen[row] as usize)
+    }
+}
+
+impl<const IS_USUAL: bool> Equation<'_, '_, IS_USUAL> {
+    #[inline(always)]
+    fn replace_states<S: InstructionSet>(&mut self, simd: S, tanh: Activation) {
+        let (gates, units) = (&*self.gates, self.gates.units);
         for row in 0..gates.count {
             let input = gates.input.row(gates.input_row(row));
             let gate =
                 Row { simd, units, input, recurrent: &gates.recurrent[row * gates.stride..] };
-            let state = &mut target[row * stride..][..units];
-            match update {
+            let state = &mut self.target[row * self.stride..][..units];
+            match self.update {
                 Update::Tanh => {
-                    replace!(simd, state, |at, _| gate.sum(0, at).activated(own).flushed())
+                    replace!(simd, state, |at, _| gate.sum(0, at).activated(tanh).flushed())
                 }
                 Update::Relu => replace!(simd, state, |at, _| gate.sum(0, at).relu()),
                 Update::Gru => replace!(simd, state, |at, hidden| {
-                    let new =
-                        gate.get(0, at).mul_add(gate.get(2, at), gate.input(2, at)).activated(own);
+                    let new = gate.get(2, at);
                     gate.get(1, at).mul_add(hidden - new, new).flushed()
                 }),
                 Update::Reset => {
@@ -150,29 +166,27 @@ impl<const HAS_TANH: bool> Job for Equation<'_, '_, HAS_TANH> {
                 }
                 Update::GruAfterReset(product) => replace!(simd, state, |at, hidden| {
                     let new = (gate.input(2, at) + Lanes::load(simd, product.row(row), at))
-                        .activated(own);
+                        .activated(tanh);
                     gate.get(1, at).mul_add(hidden - new, new).flushed()
                 }),
                 Update::Lstm => replace!(simd, state, |at, cell| {
-                    gate.get(0, at)
-                        .mul_add(gate.sum(2, at).activated(own), gate.get(1, at) * cell)
-                        .flushed()
+                    gate.get(0, at).mul_add(gate.get(2, at), gate.get(1, at) * cell).flushed()
                 }),
             }
         }
-        if let Update::Lstm = update {
-            for row in 0..gates.count {
-                let (cells, output) = target[row * stride..][..2 * units].split_at_mut(units);
-                let gate = &gates.recurrent[row * gates.stride + 3 * units..];
-                replace!(simd, output, |at, _| {
-                    let cell = if units < S::F32_LANES {
-                        Lanes(simd, simd.partial_load_f32s(cells))
-                    } else {
-                        Lanes::load(simd, cells, at)
-                    };
-                    (Lanes::load(simd, gate, at) * cell.activated(own)).flushed()
-                });
-            }
+    }
+
+    /// An LSTM's outputs, which follow its cell state.
+    #[inline(always)]
+    fn replace_outputs<S: InstructionSet>(&mut self, simd: S, tanh: Activation) {
+        let (gates, units) = (&*self.gates, self.gates.units);
+        for row in 0..gates.count {
+            let (cells, output) = self.target[row * self.stride..][..2 * units].split_at_mut(units);
+            let gate = &gates.recurrent[row * gates.stride + 3 * units..];
+            replace!(simd, output, |at, _| {
+                let cell = Lanes::load_at_most(simd, cells, at);
+                (Lanes::load(simd, gate, at) * cell.activated(tanh)).flushed()
+            });
         }
     }
 }
@@ -186,7 +200,7 @@ struct Row<'a, S> {
 }
 
 impl<S: InstructionSet> Row<'_, S> {
-    /// The value of a sigmoid gate, or the recurrent product of another.
+    /// The value of a gate that is activated, or the recurrent product of another.
     #[inline(always)]
     fn get(&self, gate: usize, at: usize) -> Lanes<S> {
         Lanes::load(self.simd, &self.recurrent[gate * self.units..], at)

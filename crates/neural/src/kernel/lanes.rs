@@ -38,6 +38,15 @@ impl<S: InstructionSet> Lanes<S> {
         Self(simd, bytemuck::pod_read_unaligned(bytes))
     }
 
+    /// As [`load`](Self::load), or all of `values` if they do not fill a vector.
+    #[inline(always)]
+    pub(super) fn load_at_most(simd: S, values: &[f32], at: usize) -> Self {
+        if values.len() < S::F32_LANES {
+            return Self(simd, simd.partial_load_f32s(values));
+        }
+        Self::load(simd, values, at)
+    }
+
     #[inline(always)]
     pub(super) fn store(self, values: &mut [f32], at: usize) {
         let lanes = bytemuck::cast_slice(std::slice::from_ref(&self.1));
