@@ -25,6 +25,7 @@ EMBEDDING = 10
 BATCH = 256
 LENGTH = 16
 SLICE_SECONDS = 0.005
+SGEMM_SIZE = 1024
 GATES = {"GRU": 3, "LSTM": 4}
 
 Timer = Callable[[int], float]
@@ -109,19 +110,17 @@ def race(timers: list[Timer], rounds: int) -> list[float]:
     return best
 
 
-def sgemm_rate(rounds: int) -> float:
-    """Operations a second in a large product, by the faster of PyTorch's and NumPy's BLAS."""
-    size = 1024
-    matrix, out = torch.rand(size, size), torch.empty(size, size)
+def large_products() -> list[Timer]:
+    """The sgemm of PyTorch's BLAS, and of NumPy's."""
+    matrix, out = torch.rand(2, SGEMM_SIZE, SGEMM_SIZE)
     left, right = matrix.numpy(), matrix.numpy().copy()
-    products = [
+    return [
         timer(lambda: torch.mm(matrix, matrix, out=out)),
         timer(lambda: np.matmul(left, right, out=out.numpy())),
     ]
-    return 2 * size**3 / min(race(products, rounds))
 
 
-def compare(program: Path, cell: str, units: int, rounds: int, sgemm: float, folder: Path) -> None:
+def compare(program: Path, cell: str, units: int, rounds: int, folder: Path) -> None:
     network = Acceptor(cell, units).eval()
     autex = Autex(program, network, folder)
     # The three products that autex computes; it looks the first layer's input product up.
@@ -133,13 +132,16 @@ def compare(program: Path, cell: str, units: int, rounds: int, sgemm: float, fol
             onnx_runtime(network, length, batch, folder),
         ]
         if batch > 1:
-            timers.append(autex.timer(length, batch, threads=2))
+            timers += [autex.timer(length, batch, threads=2), *large_products()]
         steps = length * batch
-        ours, torch_time, onnx_time, *shared = race(timers, rounds)
+        ours, torch_time, onnx_time, *others = race(timers, rounds)
         cells = [f"{cell} 2×{units}", f"{batch} × {length}", f"{ours / steps * 1e6:.2f}"]
         cells += [f"{torch_time / ours:.1f}×", f"{onnx_time / ours:.2f}×"]
-        cells += [f"{operations * steps / ours / sgemm:.0%}" if shared else ""]
-        cells += [f"{ours / shared[0]:.2f}×" if shared else ""]
+        if batch > 1:
+            shared, *products = others
+            sgemm = 2 * SGEMM_SIZE**3 / min(products)
+            share = operations * steps / ours / sgemm
+            cells += [f"{share:.0%} of {sgemm / 1e9:.0f} GFLOP/s", f"{ours / shared:.2f}×"]
         print("|", " | ".join(cells), "|", flush=True)
     autex.process.communicate()
 
@@ -154,16 +156,14 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     with torch.no_grad(), tempfile.TemporaryDirectory() as folder:
-        sgemm = sgemm_rate(2 * options.rounds)
-        print(f"PyTorch {torch.__version__}, ONNX Runtime {onnxruntime.__version__}")
-        print(f"sgemm on one thread: {sgemm / 1e9:.0f} GFLOP/s\n")
+        print(f"PyTorch {torch.__version__}, ONNX Runtime {onnxruntime.__version__}\n")
         print(
             "| network | words × symbols | µs a symbol | against PyTorch | against ONNX Runtime "
             "| of sgemm | two threads |\n|---|---|--:|--:|--:|--:|--:|"
         )
         for units in options.units:
             for cell in GATES:
-                compare(options.program, cell, units, options.rounds, sgemm, Path(folder))
+                compare(options.program, cell, units, options.rounds, Path(folder))
 
 
 if __name__ == "__main__":
