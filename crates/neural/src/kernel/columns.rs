@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::lanes::{Lanes, NEGLIGIBLE};
+use super::memory::Panels;
 use super::product::even_pieces;
 use super::{Aligned, InstructionSet, Job, Kernel};
 use crate::weights::{Activation, Linear, Norm};
@@ -214,7 +215,7 @@ fn rotate<S: InstructionSet>(simd: S, head: &mut [S::f32s], angles: &[S::f32s]) 
 /// second, and so on.
 pub(crate) struct ColumnMap {
     inputs: usize,
-    panels: Vec<[f32; PANEL]>,
+    panels: Panels,
     bias: Vec<[f32; PANEL]>,
 }
 
@@ -222,9 +223,10 @@ impl ColumnMap {
     pub(crate) fn new(Linear { weight, bias }: &Linear) -> Self {
         let inputs = weight.columns();
         let count = weight.rows().div_ceil(PANEL);
-        let mut panels = vec![[0.0; PANEL]; count * inputs];
+        let mut panels = Panels::with_capacity(count * inputs * PANEL);
+        let vectors = panels.room(count * inputs * PANEL).as_chunks_mut::<PANEL>().0;
         for (output, row) in weight.values().chunks(inputs).enumerate() {
-            for (weights, &value) in panels[output / PANEL * inputs..].iter_mut().zip(row) {
+            for (weights, &value) in vectors[output / PANEL * inputs..].iter_mut().zip(row) {
                 weights[output % PANEL] = if value.abs() < NEGLIGIBLE { 0.0 } else { value };
             }
         }
@@ -236,7 +238,7 @@ impl ColumnMap {
 
     /// The multiplications for one position.
     pub(crate) fn cost(&self) -> usize {
-        self.panels.len() * PANEL
+        self.bias.len() * PANEL * self.inputs
     }
 
     pub(crate) fn apply(&self, kernel: Kernel, input: &Columns, output: &mut Columns) {
@@ -252,15 +254,17 @@ impl ColumnMap {
         output: &mut Columns,
     ) {
         output.reshape(kernel, input.positions(), self.bias.len() * PANEL);
+        let weights = self.panels.values().as_chunks().0;
         for depth in even_pieces(self.inputs, DEPTH) {
             let panels = part.start / PANEL..part.end.div_ceil(PANEL);
-            kernel.run(Product { map: self, input, output, panels, depth });
+            kernel.run(Product { map: self, weights, input, output, panels, depth });
         }
     }
 }
 
 struct Product<'a> {
     map: &'a ColumnMap,
+    weights: &'a [[f32; PANEL]],
     input: &'a Columns,
     output: &'a mut Columns,
     panels: Range<usize>,
@@ -308,7 +312,7 @@ impl Product<'_> {
         let start = self.depth.start;
         let length = self.depth.len();
         let top = panel * PANEL + FROM;
-        let weights = &self.map.panels[panel * self.map.inputs + start..][..length];
+        let weights = &self.weights[panel * self.map.inputs + start..][..length];
         let mut inputs: [&[S::f32s]; VECTORS] = [&[]; VECTORS];
         let mut sums = [[simd.splat_f32s(0.0); OUTPUTS]; VECTORS];
         for vector in 0..VECTORS {

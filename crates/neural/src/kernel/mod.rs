@@ -9,6 +9,7 @@ mod columns;
 mod gates;
 mod gradients;
 mod lanes;
+mod memory;
 mod product;
 
 use std::fmt;
@@ -21,7 +22,8 @@ pub(crate) use attention::{Attended, Attention};
 pub(crate) use columns::{ColumnMap, Columns, Operation, TILE};
 pub(crate) use gates::{Gates, Update};
 pub(crate) use gradients::{Backward, Forward, Layout};
-pub(crate) use product::{Aligned, Packed, Rows};
+pub(crate) use memory::Aligned;
+pub(crate) use product::{Packed, Rows};
 
 /// A name that is no [`Kernel`] of this machine.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

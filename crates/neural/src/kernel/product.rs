@@ -2,43 +2,10 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-
 use super::lanes::NEGLIGIBLE;
+use super::memory::{Aligned, LINE, Panels};
 use super::{InstructionSet, Job, Kernel};
 use crate::weights::Matrix;
-
-/// How many values fill a cache line, and the widest vector.
-const LINE: usize = 16;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line([f32; LINE]);
-
-/// Values that start on a cache line.
-#[derive(Clone, Default)]
-pub(crate) struct Aligned(Vec<Line>);
-
-impl Aligned {
-    fn with_capacity(count: usize) -> Self {
-        let mut lines = Vec::with_capacity(count.div_ceil(LINE) + 1);
-        lines.push(Line::zeroed());
-        Self(lines)
-    }
-
-    /// Room for `count` values, and for a vector that starts at the last. It never shrinks.
-    pub(crate) fn room(&mut self, count: usize) -> &mut [f32] {
-        let lines = count.div_ceil(LINE) + 1;
-        if self.0.len() < lines {
-            self.0.resize(lines, Line::zeroed());
-        }
-        bytemuck::cast_slice_mut(&mut self.0)
-    }
-
-    pub(crate) fn values(&self) -> &[f32] {
-        bytemuck::cast_slice(&self.0)
-    }
-}
 
 /// `count` rows that start `stride` values apart.
 #[derive(Clone, Copy)]
@@ -62,12 +29,11 @@ impl<'a> Rows<'a> {
 
 /// A linear map in panels. A panel holds one vector of outputs: their weights for the first input,
 /// then for the second, and so on.
-#[derive(Clone)]
 pub(crate) struct Packed {
     kernel: Kernel,
     inputs: usize,
     stride: usize,
-    panels: Aligned,
+    panels: Panels,
     bias: Aligned,
 }
 
@@ -86,7 +52,7 @@ impl Packed {
         padded_bias.room(stride)[..own_bias.len()].copy_from_slice(own_bias);
 
         // Each panel is filled as soon as it is made, while its memory is still in the cache.
-        let mut panels = Aligned::with_capacity(stride * inputs);
+        let mut panels = Panels::with_capacity(stride * inputs);
         let rows = &weight.values()[outputs.start * inputs..outputs.end * inputs];
         for (index, rows) in rows.chunks((lanes * inputs).max(1)).enumerate() {
             let start = index * lanes * inputs;
@@ -119,7 +85,8 @@ impl Packed {
 /// Maps that change at every step of a training. Their `stride` is a whole number of vectors.
 impl Packed {
     pub(crate) fn empty(kernel: Kernel) -> Self {
-        Self { kernel, inputs: 0, stride: 0, panels: Aligned::default(), bias: Aligned::default() }
+        let panels = Panels::Heap(Aligned::default());
+        Self { kernel, inputs: 0, stride: 0, panels, bias: Aligned::default() }
     }
 
     /// Becomes the map whose weights for each input are one of `rows`.

@@ -45,7 +45,8 @@ fn random_architectures_follow_the_equations_on_every_kernel() {
 #[test]
 fn wide_layers_are_summed_in_slices() {
     let mut random = Random::new(0);
-    let layers = vec![random.layer(Cell::Gru, 3, 270), random.layer(Cell::Lstm, 270, 70)];
+    // The GRU's matrix is large enough for huge pages, and the LSTM's are not.
+    let layers = vec![random.layer(Cell::Gru, 3, 601), random.layer(Cell::Lstm, 601, 70)];
     let weights = Weights::new(layers, vec![]);
     let words = random.words(&weights, 9, 5);
     let expected: Vec<f64> = words.iter().flat_map(|w| equations::run(&weights, w)).collect();
