@@ -59,9 +59,18 @@ impl Matrix {
     /// The matrix with rows and columns exchanged.
     #[must_use]
     pub fn transposed(&self) -> Self {
-        let column = |first| self.values.iter().skip(first).step_by(self.columns).copied();
-        let values = Arc::new((0..self.columns).flat_map(column).collect());
-        Self { rows: self.columns, columns: self.rows, values }
+        // A few rows at a time, so that both sides go through whole cache lines.
+        const BAND: usize = 16;
+        let mut values = vec![0.0; self.values.len()];
+        for (index, band) in self.values.chunks(BAND * self.columns).enumerate() {
+            for (column, row) in values.chunks_exact_mut(self.rows).enumerate() {
+                let sources = band.chunks_exact(self.columns);
+                for (slot, source) in row[index * BAND..].iter_mut().zip(sources) {
+                    *slot = source[column];
+                }
+            }
+        }
+        Self { rows: self.columns, columns: self.rows, values: values.into() }
     }
 }
 
@@ -231,9 +240,12 @@ impl Layer {
 
     /// The layer whose gates are this one's `order[0]`, then its `order[1]`, and so on.
     pub fn with_gates_from(mut self, order: &[usize]) -> Self {
+        if order.is_sorted() {
+            return self;
+        }
         let reorder = |values: &mut Vec<f32>| {
             let gate = values.len() / order.len();
-            *values = order.iter().flat_map(|at| &values[at * gate..][..gate]).copied().collect();
+            *values = Vec::from_iter(order.iter().map(|at| &values[at * gate..][..gate])).concat();
         };
         for linear in [&mut self.input, &mut self.recurrent] {
             reorder(Arc::make_mut(&mut linear.weight.values));
