@@ -39,7 +39,7 @@ mod transformer;
 mod zipped;
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read, Seek};
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -47,7 +47,7 @@ use serde::{Deserialize, Serialize};
 pub use self::conventions::{Assumption, Conventions, Fallback};
 use self::discovery::{Input, discover};
 pub use self::error::LoadError;
-use self::file::{Opened, check_size, unknown_format};
+use self::file::Opened;
 use self::huggingface::Folder;
 pub use self::huggingface::{Frame, Tokenizer};
 pub use self::rows::RowModel;
@@ -55,6 +55,7 @@ use self::settled::Settled;
 pub use self::settled::{write_settled, write_settled_transformer};
 use self::state_dict::StateDict;
 use self::tensor::{Allowance, Element, Tensor};
+use self::zipped::Archive;
 use autex_neural::RawModel;
 use autex_neural::weights::{Matrix, Transformer, Weights};
 
@@ -199,10 +200,7 @@ impl Checkpoint {
     /// Reads a file, whatever its name ends in, or a Hugging Face folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let Some(folder) = huggingface::folder_of(path.as_ref()) else {
-            return match Opened::at(path.as_ref())? {
-                Opened::Safetensors(file) => Self::of_safetensors(file),
-                Opened::Bytes(bytes) => Self::read(&bytes, Some(path.as_ref())),
-            };
+            return Self::read(Opened::at(path.as_ref())?, Some(path.as_ref()));
         };
         let mut folder = Box::new(Folder::read(&folder)?);
         let metadata = folder.task().map(|task| ("task".into(), task.name().into()));
@@ -221,7 +219,7 @@ impl Checkpoint {
 
     /// Reads the contents of a file.
     pub fn parse(bytes: &[u8]) -> Result<Self, LoadError> {
-        Self::read(bytes, None)
+        Self::read(Opened::new(Cursor::new(bytes))?, None)
     }
 
     /// A state dict that is in memory: each tensor's name, shape and values, in the order of
@@ -250,9 +248,8 @@ impl Checkpoint {
     }
 
     /// An ONNX graph may keep its weights in another file beside its `path`.
-    fn read(bytes: &[u8], path: Option<&Path>) -> Result<Self, LoadError> {
-        check_size(bytes.len() as u64)?;
-        let mut format = Format::of(bytes).ok_or_else(|| unknown_format(bytes))?;
+    fn read(file: Opened<'_>, path: Option<&Path>) -> Result<Self, LoadError> {
+        let mut format = file.format;
         let (mut metadata, mut beside) = (BTreeMap::new(), Vec::new());
         let mut tidied = |contents: torch::Contents| {
             beside = contents.beside;
@@ -261,25 +258,26 @@ impl Checkpoint {
         };
         let content = match format {
             Format::TorchZip => {
-                let mut allowance = Allowance::for_file(bytes.len());
-                let members = zipped::unpack(bytes, &mut allowance)?;
-                match keras::Saved::of_archive(&members)? {
+                let (mut archive, allowance) = Archive::open(file)?;
+                match keras::Saved::of_archive(&mut archive)? {
                     Some(saved) => {
                         format = Format::Keras;
                         Content::Keras(saved)
                     }
-                    None => tidied(torch::read_zip(members, allowance)?)?,
+                    None => tidied(torch::read_zip(archive, allowance)?)?,
                 }
             }
-            Format::TorchLegacy => tidied(torch::read_legacy(bytes)?)?,
-            Format::Onnx => Content::Graph(onnx::Graph::read(bytes, path, &mut metadata)?.into()),
-            Format::Hdf5 => Content::Keras(keras::Saved::of_hdf5(bytes)?),
-            _ => return Self::of_safetensors(Cursor::new(bytes)),
+            Format::TorchLegacy => tidied(torch::read_legacy(&file.into_bytes()?)?)?,
+            Format::Onnx => {
+                Content::Graph(onnx::Graph::read(file.into_bytes()?, path, &mut metadata)?.into())
+            }
+            Format::Hdf5 => Content::Keras(keras::Saved::of_hdf5(file.into_bytes()?)?),
+            _ => return Self::of_safetensors(file),
         };
         Ok(Self { format, metadata, content, beside })
     }
 
-    fn of_safetensors(file: impl Read + Seek) -> Result<Self, LoadError> {
+    fn of_safetensors(file: Opened<'_>) -> Result<Self, LoadError> {
         let mut metadata = BTreeMap::new();
         let mut beside = Vec::new();
         let state_dict = safetensors::read(file, &mut metadata)?;

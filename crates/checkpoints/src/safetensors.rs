@@ -4,26 +4,23 @@ use std::collections::BTreeMap;
 use std::io::{Read, Seek, SeekFrom};
 
 use safetensors::Dtype;
-use safetensors::tensor::{Metadata, TensorInfo};
+use safetensors::tensor::Metadata;
 
 use super::LoadError;
+use super::file::Opened;
 use super::state_dict::StateDict;
 use super::tensor::{Allowance, Element, Tensor};
 use autex_neural::weights::Cell;
 
 /// The longest header that the format allows.
 const MAX_HEADER_BYTES: u64 = 100_000_000;
-/// Tensors are decoded in pieces that stay in the processor's cache, so that the file is never in
-/// memory beside its numbers.
-const PIECE_BYTES: usize = 1 << 17;
 
 /// Gives the tensors, and fills `metadata`.
 pub(super) fn read(
-    mut file: impl Read + Seek,
+    Opened { source: mut file, length, .. }: Opened<'_>,
     metadata: &mut BTreeMap<String, String>,
 ) -> Result<StateDict, LoadError> {
-    let length = file.seek(SeekFrom::End(0))?;
-    let header = read_header(&mut file, length)?;
+    let header = read_header(&mut file, length as u64)?;
     let data_start = file.stream_position()?;
     metadata.extend(header.metadata().clone().into_iter().flatten());
 
@@ -36,7 +33,7 @@ pub(super) fn read(
     }
     StateDict::check_count(entries.len())?;
 
-    let mut allowance = Allowance::for_file(length as usize);
+    let mut allowance = Allowance::for_file(length);
     let mut tensors = Vec::new();
     for (name, info) in entries {
         let element = match info.dtype {
@@ -54,7 +51,7 @@ pub(super) fn read(
         };
         allowance.spend_on(&info.shape)?;
         file.seek(SeekFrom::Start(data_start + info.data_offsets.0 as u64))?;
-        let values = read_values(&mut file, info, element)?;
+        let values = element.read(&mut file, info.data_offsets.1 - info.data_offsets.0)?;
         tensors.push(Tensor { name, element, shape: info.shape.clone(), values: values.into() });
     }
     let elman = match metadata.get("activation").map(String::as_str) {
@@ -66,10 +63,9 @@ pub(super) fn read(
 }
 
 /// Reads up to where the tensors start, in a file of `length` bytes.
-fn read_header(file: &mut (impl Read + Seek), length: u64) -> Result<Metadata, LoadError> {
+fn read_header(file: &mut impl Read, length: u64) -> Result<Metadata, LoadError> {
     let wrong_length = || LoadError::damaged("it is not as long as its safetensors header says");
     let mut prefix = [0; size_of::<u64>()];
-    file.rewind()?;
     file.read_exact(&mut prefix)?;
     let header_bytes = u64::from_le_bytes(prefix);
     let after_prefix = length.saturating_sub(prefix.len() as u64);
@@ -83,20 +79,4 @@ fn read_header(file: &mut (impl Read + Seek), length: u64) -> Result<Metadata, L
     let header: Metadata = serde_json::from_slice(&text)
         .map_err(|error| LoadError::damaged(format!("its header is invalid: {error}")))?;
     if header.data_len() as u64 == data_bytes { Ok(header) } else { Err(wrong_length()) }
-}
-
-fn read_values(
-    file: &mut impl Read,
-    info: &TensorInfo,
-    element: Element,
-) -> Result<Vec<f32>, LoadError> {
-    let bytes = info.data_offsets.1 - info.data_offsets.0;
-    let mut values = Vec::with_capacity(bytes / element.bytes());
-    let mut buffer = vec![0; bytes.min(PIECE_BYTES)];
-    for start in (0..bytes).step_by(PIECE_BYTES) {
-        let piece = &mut buffer[..PIECE_BYTES.min(bytes - start)];
-        file.read_exact(piece)?;
-        element.decode_onto(piece, &mut values);
-    }
-    Ok(values)
 }

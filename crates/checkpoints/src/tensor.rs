@@ -1,5 +1,6 @@
 //! Named arrays of numbers, and their encodings.
 
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use half::{bf16, f16};
@@ -44,8 +45,22 @@ impl Element {
         values
     }
 
+    /// The numbers in the next so many `bytes` of `source`.
+    pub(super) fn read(self, mut source: impl Read, bytes: usize) -> io::Result<Vec<f32>> {
+        /// Such a piece stays in the processor's cache.
+        const PIECE_BYTES: usize = 1 << 17;
+        let mut values = Vec::with_capacity(bytes / self.bytes());
+        let mut buffer = vec![0; bytes.min(PIECE_BYTES)];
+        for start in (0..bytes).step_by(PIECE_BYTES) {
+            let piece = &mut buffer[..PIECE_BYTES.min(bytes - start)];
+            source.read_exact(piece)?;
+            self.decode_onto(piece, &mut values);
+        }
+        Ok(values)
+    }
+
     /// Appends the numbers in `bytes` to `values`.
-    pub(super) fn decode_onto(self, bytes: &[u8], values: &mut Vec<f32>) {
+    fn decode_onto(self, bytes: &[u8], values: &mut Vec<f32>) {
         fn each<const N: usize>(bytes: &[u8], to: &mut Vec<f32>, decode: impl Fn([u8; N]) -> f32) {
             to.extend(bytes.as_chunks().0.iter().copied().map(decode));
         }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::family::Family;
-use crate::file::{Opened, unknown_format};
+use crate::file::Opened;
 use crate::state_dict::StateDict;
-use crate::tensor::{Allowance, Tensor};
-use crate::{Format, LoadError, safetensors, torch, zipped};
+use crate::tensor::Tensor;
+use crate::zipped::Archive;
+use crate::{Format, LoadError, safetensors, torch};
 
 /// The most bytes of a configuration, an index or a tokenizer.
 const MAX_TEXT: u64 = 1 << 26;
@@ -79,17 +80,13 @@ pub(super) fn read_tensors(folder: &Path) -> Result<Vec<Tensor>, LoadError> {
 
 /// The tensors as they are stored. Their names say what they are, so none is worked out or left out.
 fn read_shard(path: &Path) -> Result<Vec<StateDict>, LoadError> {
-    let bytes = match Opened::at(path)? {
-        Opened::Safetensors(file) => {
-            return Ok(vec![safetensors::read(file, &mut BTreeMap::new())?]);
-        }
-        Opened::Bytes(bytes) => bytes,
-    };
-    Ok(match Format::of(&bytes).ok_or_else(|| unknown_format(&bytes))? {
-        Format::TorchLegacy => torch::read_legacy(&bytes)?.state_dicts,
+    let file = Opened::at(path)?;
+    Ok(match file.format {
+        Format::Safetensors => vec![safetensors::read(file, &mut BTreeMap::new())?],
+        Format::TorchLegacy => torch::read_legacy(&file.into_bytes()?)?.state_dicts,
         Format::TorchZip => {
-            let mut allowance = Allowance::for_file(bytes.len());
-            torch::read_zip(zipped::unpack(&bytes, &mut allowance)?, allowance)?.state_dicts
+            let (archive, allowance) = Archive::open(file)?;
+            torch::read_zip(archive, allowance)?.state_dicts
         }
         other => return Err(LoadError::Unsupported(format!("it is no state dict, but {other}"))),
     })

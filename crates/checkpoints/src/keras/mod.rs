@@ -22,7 +22,7 @@ use self::store::Store;
 use super::architecture::Architecture;
 use super::discovery::Input;
 use super::tensor::Element;
-use super::zipped::Members;
+use super::zipped::Archive;
 use super::{Conventions, LoadError, export};
 use autex_neural::weights::Matrix;
 
@@ -34,25 +34,27 @@ pub(super) struct Saved {
 }
 
 impl Saved {
-    /// The model in a `.keras` archive, if these are the members of one.
-    pub(super) fn of_archive(members: &Members) -> Result<Option<Self>, LoadError> {
-        let member = |wanted| members.iter().find(|(name, _)| name == wanted).map(|it| &it.1[..]);
-        let Some(config) = member("config.json") else { return Ok(None) };
-        let Some(weights) = member("model.weights.h5") else {
+    /// The model in a `.keras` archive, if this is one.
+    pub(super) fn of_archive(archive: &mut Archive) -> Result<Option<Self>, LoadError> {
+        let mut member =
+            |name: &str| archive.member(name).map(|member| archive.bytes(member)).transpose();
+        let Some(config) = member("config.json")? else { return Ok(None) };
+        let metadata = member("metadata.json")?;
+        let Some(weights) = member("model.weights.h5")? else {
             let cause = "this archive of Keras keeps its weights in shards or in another format \
                          than HDF5; save the model with a plain `model.save`";
-            let is_keras = member("metadata.json").is_some();
+            let is_keras = metadata.is_some();
             return if is_keras { Err(LoadError::Unsupported(cause.into())) } else { Ok(None) };
         };
-        let metadata = member("metadata.json").map(parse).transpose()?.unwrap_or_default();
+        let metadata = metadata.as_deref().map(parse).transpose()?.unwrap_or_default();
         Ok(Some(Self {
-            config: Some(parse(config)?),
+            config: Some(parse(&config)?),
             release: metadata["keras_version"].as_str().map(Release::parse).unwrap_or_default(),
             store: Store::new(hdf5::read(weights)?)?,
         }))
     }
 
-    pub(super) fn of_hdf5(bytes: &[u8]) -> Result<Self, LoadError> {
+    pub(super) fn of_hdf5(bytes: Vec<u8>) -> Result<Self, LoadError> {
         let file = hdf5::read(bytes)?;
         let text = |name| file.texts("", name).first();
         Ok(Self {

@@ -26,6 +26,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use prost::Message;
+use prost::bytes::Bytes;
 use rustc_hash::FxHashMap;
 
 use self::array::Array;
@@ -55,14 +56,15 @@ struct Signature<'a> {
 impl Graph {
     /// Gives the graph, and fills `metadata`.
     pub(super) fn read(
-        bytes: &[u8],
+        bytes: Vec<u8>,
         path: Option<&Path>,
         metadata: &mut BTreeMap<String, String>,
     ) -> Result<Self, LoadError> {
-        if proto::SavedModel::is_in(bytes) {
+        if proto::SavedModel::is_in(&bytes) {
             return Err(LoadError::saved_model());
         }
-        let model = proto::Model::decode(bytes).map_err(LoadError::damaged)?;
+        // The tensors keep pointing into these bytes.
+        let model = proto::Model::decode(Bytes::from(bytes)).map_err(LoadError::damaged)?;
         let standard = model.operator_sets.iter().find(|set| proto::is_standard(&set.domain));
         let (Some(mut proto), false) = (model.graph, model.operator_sets.is_empty()) else {
             return Err(LoadError::damaged("it lacks an ONNX graph or its operator set"));

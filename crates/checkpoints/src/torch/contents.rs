@@ -21,7 +21,10 @@ pub(crate) struct Contents {
 }
 
 impl Contents {
-    pub(super) fn of(pickle: &Pickle, storages: Storages) -> Result<Self, LoadError> {
+    pub(super) fn of<'a>(
+        pickle: &'a Pickle<'a>,
+        storages: Storages<'a>,
+    ) -> Result<Self, LoadError> {
         let is_quantised = |(_, name): (&str, &str)| name == "_rebuild_qtensor";
         if pickle.ids().filter_map(|id| pickle.global(id)).any(is_quantised) {
             let cause = "the network is quantised; save it before that, or export it to ONNX";

@@ -6,33 +6,38 @@ mod modules;
 mod pickle;
 mod storage;
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 
 pub(super) use self::contents::Contents;
 use self::pickle::Pickle;
 use self::storage::{Storage, Storages};
 use super::LoadError;
-use super::tensor::Allowance;
-use super::zipped::Members;
+use super::tensor::{Allowance, Element};
+use super::zipped::Archive;
 
 /// The format since PyTorch 1.6: one folder, with `data.pkl` and a file in `data/` for each storage.
-pub(super) fn read_zip(members: Members, allowance: Allowance) -> Result<Contents, LoadError> {
-    let (mut pickled, mut raw) = (None, FxHashMap::default());
-    for (name, data) in members {
-        match name.split('/').collect::<Vec<_>>()[..] {
-            [_, "data.pkl"] => pickled = Some(data),
-            [_, "data", key] => drop(raw.insert(key.to_owned(), Cow::Owned(data))),
-            [_, "byteorder"] if data != b"little" => return Err(big_endian()),
-            _ => {}
-        }
+pub(super) fn read_zip(mut archive: Archive, allowance: Allowance) -> Result<Contents, LoadError> {
+    let refuse = |cause: &str| Err(LoadError::Unsupported(format!("this zip archive {cause}")));
+    let pickles = archive.members().filter_map(|(name, member)| match name.split_once('/')? {
+        (folder, "data.pkl") => Some((folder.to_owned(), member)),
+        _ => None,
+    });
+    let (folder, pickled) = match &Vec::from_iter(pickles)[..] {
+        [] => return refuse("is not from torch.save or Keras; export the network to ONNX"),
+        [only] => only.clone(),
+        _ => return refuse("holds several files of torch.save; give one of them"),
+    };
+    if let Some(member) = archive.member(&format!("{folder}/byteorder"))
+        && archive.bytes(member)? != b"little"
+    {
+        return Err(big_endian());
     }
-    let pickled = pickled.ok_or_else(|| {
-        let cause = "this zip archive is not from torch.save or Keras; export the network to ONNX";
-        LoadError::Unsupported(cause.into())
-    })?;
-    Contents::of(&Pickle::read(&mut &pickled[..])?, Storages::new(raw, allowance))
+    let pickled = archive.bytes(pickled)?;
+    let mut decode = |key: &str, element| match archive.member(&format!("{folder}/data/{key}")) {
+        Some(member) => archive.values(member, element),
+        None => Ok(Vec::new()),
+    };
+    Contents::of(&Pickle::read(&mut &pickled[..])?, Storages::new(&mut decode, allowance))
 }
 
 /// The format before it: three pickles about the file, one of the object, one that lists the
@@ -68,9 +73,11 @@ pub(super) fn read_legacy(bytes: &[u8]) -> Result<Contents, LoadError> {
             rest.split_off(..usize::try_from(count).ok()?.checked_mul(element?.bytes())?)
         });
         let data = data.ok_or_else(|| LoadError::damaged("a storage of tensors cannot be read"))?;
-        raw.insert(key.to_owned(), Cow::Borrowed(data));
+        raw.insert(key, data);
     }
-    Contents::of(&pickle, Storages::new(raw, Allowance::for_file(bytes.len())))
+    let mut decode =
+        |key: &str, element: Element| Ok(element.decode(raw.get(key).copied().unwrap_or_default()));
+    Contents::of(&pickle, Storages::new(&mut decode, Allowance::for_file(bytes.len())))
 }
 
 fn big_endian() -> LoadError {

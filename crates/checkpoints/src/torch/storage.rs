@@ -1,7 +1,7 @@
 //! Tensors as PyTorch pickles them: views of flat storages, by offset, shape and strides.
 
-use std::borrow::Cow;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -73,16 +73,19 @@ pub(super) fn is_matrix(pickle: &Pickle, id: Id) -> bool {
     view(pickle, id).is_some_and(|[_, _, shape, _]| pickle.items(shape).len() == 2)
 }
 
+/// Gives the values of the storage with a key. One that the file lacks is empty.
+type Decode<'a> = &'a mut dyn FnMut(&str, Element) -> Result<Vec<f32>, LoadError>;
+
 /// A file's storages by key, each decoded when it is first needed.
 pub(super) struct Storages<'a> {
-    raw: FxHashMap<String, Cow<'a, [u8]>>,
-    decoded: FxHashMap<String, Vec<f32>>,
+    decode: Decode<'a>,
+    decoded: FxHashMap<String, Arc<Vec<f32>>>,
     allowance: Allowance,
 }
 
 impl<'a> Storages<'a> {
-    pub(super) fn new(raw: FxHashMap<String, Cow<'a, [u8]>>, allowance: Allowance) -> Self {
-        Self { raw, decoded: FxHashMap::default(), allowance }
+    pub(super) fn new(decode: Decode<'a>, allowance: Allowance) -> Self {
+        Self { decode, decoded: FxHashMap::default(), allowance }
     }
 
     pub(super) fn tensor(
@@ -104,12 +107,21 @@ impl<'a> Storages<'a> {
         self.allowance.spend_on(&shape)?;
         let storage = match self.decoded.entry(key.to_owned()) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                entry.insert(element.decode(&self.raw.remove(key).unwrap_or_default()))
-            }
+            Entry::Vacant(entry) => entry.insert((self.decode)(key, element)?.into()),
         };
-        let values = gather(storage, offset, &shape, &strides)
-            .ok_or_else(|| LoadError::damaged(format!("tensor {name} lies outside its storage")))?;
-        Ok(Tensor { name, element, shape, values: values.into() })
+        let outside = || LoadError::damaged(format!("tensor {name} lies outside its storage"));
+        let values = match offset == 0 && packed_length(&shape, &strides) == Some(storage.len()) {
+            true => Arc::clone(storage),
+            false => gather(storage, offset, &shape, &strides).ok_or_else(outside)?.into(),
+        };
+        Ok(Tensor { name, element, shape, values })
     }
+}
+
+/// The number of values in a view, if they follow one another with the last axis running fastest.
+fn packed_length(shape: &[usize], strides: &[usize]) -> Option<usize> {
+    let mut axes = shape.iter().zip(strides).rev();
+    let length =
+        axes.try_fold(1, |inner, (&length, &stride)| (stride == inner).then_some(inner * length));
+    length.filter(|_| shape.len() == strides.len())
 }

@@ -26,7 +26,7 @@ impl File {
 }
 
 #[cfg(not(feature = "keras"))]
-pub(super) fn read(_: &[u8]) -> Result<File, crate::LoadError> {
+pub(super) fn read(_: Vec<u8>) -> Result<File, crate::LoadError> {
     let fault = "this build reads no file of Keras; build it with the Cargo feature `keras`";
     Err(crate::LoadError::Unsupported(fault.into()))
 }

@@ -16,13 +16,14 @@ const MAX_DEPTH: usize = 32;
 const MAX_GROUPS: usize = 1 << 14;
 const MAX_CHUNK: usize = 1 << 28;
 
-pub(crate) fn read(bytes: &[u8]) -> Result<File, LoadError> {
+pub(crate) fn read(bytes: Vec<u8>) -> Result<File, LoadError> {
+    let mut allowance = Allowance::for_file(bytes.len());
     let read = || {
         let options =
             OpenOptions::default().with_max_chunk_bytes(MAX_CHUNK).with_chunk_cache_bytes(0);
-        let source = Hdf5File::from_bytes_with_options(bytes, options).map_err(unreadable)?;
+        let source = Hdf5File::from_vec_with_options(bytes, options).map_err(unreadable)?;
         let (mut file, root) = (File::default(), source.root_group().map_err(unreadable)?);
-        file.add(&root, "", 0, &mut Allowance::for_file(bytes.len())).map(|()| file)
+        file.add(&root, "", 0, &mut allowance).map(|()| file)
     };
     catch_unwind(AssertUnwindSafe(read)).map_err(|_| LoadError::damaged("it is no valid HDF5"))?
 }

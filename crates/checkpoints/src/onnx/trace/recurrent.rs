@@ -87,8 +87,9 @@ fn layer(call: &Call, direction: usize, directions: usize, units: usize) -> Opti
     };
     let rows = order.len() * units;
     let own = |at| {
-        let all = call.input(at).filter(|all| all.shape.first() == Some(&directions))?.floats();
-        all.chunks((all.len() / directions).max(1)).nth(direction).map(<[f32]>::to_vec)
+        let all = call.input(at).filter(|all| all.shape.first() == Some(&directions))?;
+        let values = all.values.chunks((all.values.len() / directions).max(1)).nth(direction)?;
+        Some(Vec::from_iter(values.iter().map(|&value| value as f32)))
     };
     let biases = match call.input(B) {
         Some(_) => Some(own(B).filter(|biases| biases.len() == 2 * rows)?),
