@@ -5,6 +5,9 @@ import itertools
 import json
 import random
 import shutil
+import string
+import subprocess
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -14,6 +17,7 @@ from typing import Any
 import aalpy
 import autex
 import numpy as np
+import onnxruntime
 import pandas
 import torch
 from safetensors.torch import load_file, save_file
@@ -223,6 +227,17 @@ def networks(program: Path, folder: Path, scale: int) -> Iterator[Case]:
     yield Case(f"an epoch of `train`, {len(few):,} words", line, "PyTorch", train_in_pytorch)
 
 
+def proofs(program: Path, folder: Path, scale: int) -> Iterator[Case]:
+    alphabet, claim = string.ascii_letters[: 4 * scale], "--regex=.*a"
+    path, certificate = folder / "proved.safetensors", folder / "certificate.json"
+    train = [program, "train", claim, f"--alphabet={alphabet}", "--layers=1", "--units=8"]
+    subprocess.check_output([*train, "-o", path])
+    prove: list[Any] = [program, "prove", path, claim, "--threads=1"]
+    subprocess.check_output([*prove, "-o", certificate])
+    yield Case(f"`prove`, a GRU of 8 units over {len(alphabet)} symbols", prove)
+    yield Case("the check of its certificate", [*prove, "--certificate", certificate])
+
+
 def frame(rows: int, columns: int) -> tuple[pandas.DataFrame, Any]:
     values = np.random.default_rng(0).normal(size=(rows, columns)).round(3)
     data = pandas.DataFrame(values, columns=[f"c{at}" for at in range(columns)])
@@ -271,41 +286,54 @@ def rules(program: Path, folder: Path, scale: int) -> Iterator[Case]:
     )
 
 
-def network(symbols: int, units: int, outputs: int) -> torch.nn.ModuleDict:
-    parts = {
-        "embedding": torch.nn.Embedding(symbols, units),
-        "rnn": torch.nn.LSTM(units, units, num_layers=2),
-        "head": torch.nn.Linear(units, outputs),
-    }
-    return torch.nn.ModuleDict(parts)
+class Network(torch.nn.Module):
+    def __init__(self, symbols: int, units: int, outputs: int) -> None:
+        super().__init__()
+        self.embedding = torch.nn.Embedding(symbols, units)
+        self.rnn = torch.nn.LSTM(units, units, num_layers=2)
+        self.head = torch.nn.Linear(units, outputs)
 
-
-def save(module: torch.nn.Module, path: Path, symbols: int, task: str) -> None:
-    names = json.dumps([f"s{at}" for at in range(symbols)])
-    save_file(module.state_dict(), path, {"task": task, "alphabet": names})
+    def forward(self, words: torch.Tensor) -> Any:
+        return self.head(self.rnn(self.embedding(words))[0][-1])
 
 
 def loading(program: Path, folder: Path, scale: int) -> Iterator[Case]:
-    module = network(100, int(400 * scale**0.5), 2)
-    path, word = folder / "large.safetensors", folder / "word.txt"
-    save(module, path, 100, "classifier")
-    word.write_text("s1\n")
-    job = f"opening {path.stat().st_size / 1e6:.0f} MB"
-    line = [program, "run", path, word, "--threads=1"]
+    shape = len(LETTERS), int(400 * scale**0.5), 2
+    module, word = Network(*shape).eval(), write_lines(folder / "word.txt", ["a"])
+    safe, pickled, graph = (folder / f"large.{ending}" for ending in ("safetensors", "pt", "onnx"))
+    save_file(module.state_dict(), safe)
+    torch.save(module.state_dict(), pickled)
+    axes = {"input_names": ["word"], "dynamic_axes": {"word": {0: "time", 1: "batch"}}}
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            module, (torch.zeros(5, 1, dtype=torch.long),), graph, dynamo=False, **axes
+        )
 
-    def in_pytorch() -> None:
+    def line(path: Path) -> list[Any]:
+        reading = [f"--alphabet={LETTERS}", "--assume=usual", "--threads=1"]
+        return [program, "run", path, word, *reading]
+
+    def in_pytorch(load: Callable[[Path], Any], path: Path) -> None:
         with torch.device("meta"):
-            empty = network(100, module.head.in_features, 2)
-        empty.to_empty(device="cpu").load_state_dict(load_file(path))
+            empty = Network(*shape)
+        empty.to_empty(device="cpu").load_state_dict(load(path))
 
-    yield Case(job, line, "PyTorch", in_pytorch)
+    one_thread = onnxruntime.SessionOptions()
+    one_thread.intra_op_num_threads = 1
+    session = partial(onnxruntime.InferenceSession, graph, one_thread)
+    job = f"opening {safe.stat().st_size / 1e6:.0f} MB of safetensors"
+    yield Case(job, line(safe), "PyTorch", partial(in_pytorch, load_file, safe))
+    theirs = partial(in_pytorch, torch.load, pickled)
+    yield Case("the same from `torch.save`", line(pickled), "PyTorch", theirs)
+    yield Case("the same as ONNX", line(graph), "ONNX Runtime", session)
 
 
 def top_k(program: Path, folder: Path, scale: int) -> Iterator[Case]:
     symbols, window, length = 20_000, 10, 20
-    module = network(symbols, 32, symbols + 1)
+    module = Network(symbols, 32, symbols + 1)
     path, listed = folder / "language.safetensors", folder / "sessions.txt"
-    save(module, path, symbols, "language-model")
+    names = json.dumps([f"s{at}" for at in range(symbols)])
+    save_file(module.state_dict(), path, {"task": "language-model", "alphabet": names})
     sessions = torch.randint(symbols, (100 * scale, length))
     lines = (" ".join(f"s{at}" for at in row) + "\n" for row in sessions.tolist())
     listed.write_text("".join(lines))
@@ -314,7 +342,7 @@ def top_k(program: Path, folder: Path, scale: int) -> Iterator[Case]:
         with torch.inference_mode():
             for part in sessions.split(20):
                 windows = part.unfold(1, window, 1).reshape(-1, window).T
-                module.head(module.rnn(module.embedding(windows))[0][-1]).topk(9)
+                module(windows).topk(9)
 
     line = [program, "run", path, listed, "--top-k=9", f"--window={window}", "--threads=1"]
     job = f"`--top-k --window`, 20,000 symbols, {len(sessions):,} words"
@@ -323,5 +351,16 @@ def top_k(program: Path, folder: Path, scale: int) -> Iterator[Case]:
 
 GROUPS = {
     group.__name__: group
-    for group in (words, automata, weighted, learning, functions, networks, rules, loading, top_k)
+    for group in (
+        words,
+        automata,
+        weighted,
+        learning,
+        functions,
+        networks,
+        proofs,
+        rules,
+        loading,
+        top_k,
+    )
 }
