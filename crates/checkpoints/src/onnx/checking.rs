@@ -48,23 +48,33 @@ impl Reference<'_> {
             Some(length) => vec![length],
             None => (self.lengths.shortest..=traced).chain(LONG).collect(),
         };
-        lengths
-            .into_iter()
-            .find(|&length| !self.agrees(ours, if length > traced { 1 } else { 3 }, length))
+        let count = |length| if length > traced { 1 } else { 3 };
+        self.first_difference(ours, lengths.into_iter().map(|length| (count(length), length)))
     }
 
     /// Whether `ours` agrees on a graph that reads at most `longest` symbols. All short lengths are tried.
     pub(super) fn agrees_up_to(&self, ours: &mut dyn RawModel, longest: usize) -> bool {
         let shorter = self.lengths.shortest..longest.min(LONG[0]);
-        self.agrees(ours, 3, longest)
-            && shorter.into_iter().all(|length| self.agrees(ours, 1, length))
+        let groups = [(3, longest)].into_iter().chain(shorter.map(|length| (1, length)));
+        self.first_difference(ours, groups).is_none()
     }
 
-    fn agrees(&self, ours: &mut dyn RawModel, count: usize, length: usize) -> bool {
-        let words = self.prober.words(count, length);
-        let own = ours.run(&words.iter().collect::<Words>()).ok();
-        let both = own.zip(self.rows(&words, |_| usize::MAX).ok());
-        both.is_some_and(|(ours, theirs)| agree(&ours, &theirs, TOLERANCE))
+    /// The first length at which `ours` differs, among `groups` of so many words of a length.
+    fn first_difference(
+        &self,
+        ours: &mut dyn RawModel,
+        groups: impl Iterator<Item = (usize, usize)>,
+    ) -> Option<usize> {
+        let groups = Vec::from_iter(groups.map(|(count, length)| self.prober.words(count, length)));
+        // In one batch, large weights pass through the cache far less often.
+        let all = ours.run(&groups.iter().flatten().collect::<Words>()).unwrap_or_default();
+        let mut rest = &all[..];
+        let differs = |words: &&Vec<Vec<Symbol>>| {
+            let own = rest.split_off(..words.len() * ours.width());
+            let both = own.zip(self.rows(words, |_| usize::MAX).ok());
+            !both.is_some_and(|(ours, theirs)| agree(ours, &theirs, TOLERANCE))
+        };
+        groups.iter().find(differs).map(|words| words[0].len())
     }
 
     /// The effect of padding on each of the [`SIDES`]. Words without any are run by `ours` or else
