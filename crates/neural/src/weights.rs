@@ -72,6 +72,15 @@ impl Matrix {
         }
         Self { rows: self.columns, columns: self.rows, values: values.into() }
     }
+
+    /// As [`transposed`](Self::transposed), in the memory that the matrix has. Fresh memory for each
+    /// matrix of a large model is slow to get, and the allocator may never hand it back.
+    #[must_use]
+    pub fn into_transposed(mut self) -> Self {
+        let Self { rows, columns, values } = self.transposed();
+        Arc::make_mut(&mut self.values).copy_from_slice(&values);
+        Self { rows, columns, ..self }
+    }
 }
 
 /// `weight · x + bias`.

@@ -121,7 +121,7 @@ impl Layers<'_> {
             // GPT-2's `Conv1D` keeps a row for each input.
             [name] if self.family == Family::Gpt2 => {
                 let Linear { weight, bias } = self.tensors.linear(&path(name))?;
-                Ok(Linear { weight: weight.transposed(), bias })
+                Ok(Linear { weight: weight.into_transposed(), bias })
             }
             [name] => self.tensors.linear(&path(name)),
             _ => self.tensors.stacked(&Vec::from_iter(names.iter().map(|name| path(name)))),
