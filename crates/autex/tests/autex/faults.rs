@@ -84,7 +84,7 @@ fn an_audit_of_a_slow_model_asks_the_shortest_words_first() {
 fn an_audit_that_did_not_look_has_no_verdict() {
     let folder = Folder::new();
     folder.write("slow.sh", SLOW);
-    let audit = ["audit", "--command=sh slow.sh", "--alphabet=01", "--time=3", "--regex=.*"];
+    let audit = ["audit", "--command=sh slow.sh", "--alphabet=01", "--time=6", "--regex=.*"];
     let report = folder.autex(&[&audit[..], &["--json"]].concat()).json(3);
     assert_eq!(report["verdict"], "undecided");
     assert!(report["words"].as_u64().unwrap() <= folder.read("asked").len() as u64);
