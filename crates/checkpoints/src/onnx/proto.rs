@@ -192,6 +192,7 @@ pub(super) const UINT8: i32 = 2;
 pub(super) const INT8: i32 = 3;
 pub(super) const INT16: i32 = 5;
 pub(super) const INT32: i32 = 6;
+pub(super) const INT64: i32 = 7;
 pub(super) const BOOLEAN: i32 = 9;
 pub(super) const BFLOAT16: i32 = 16;
 
@@ -202,7 +203,7 @@ pub(super) fn element(data_type: i32) -> Option<Element> {
         UINT8 | INT8 | BOOLEAN => Element::Integer(1),
         INT16 => Element::Integer(2),
         INT32 => Element::Integer(4),
-        7 => Element::Integer(8),
+        INT64 => Element::Integer(8),
         10 => Element::F16,
         11 => Element::F64,
         BFLOAT16 => Element::Bf16,

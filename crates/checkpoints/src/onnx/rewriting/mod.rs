@@ -1,22 +1,21 @@
 //! A graph as the runtime takes it: only what one output needs, in operators that it has and gets
 //! right. Each departure of rten 0.28 from the ONNX standard that we know is mended or refused here.
 
+mod magnitudes;
 mod recurrent;
 mod writer;
 
 use prost::Message;
-use rustc_hash::FxHashMap;
 
+use self::magnitudes::Magnitudes;
 use self::writer::{Writer, integer};
-use super::array::{Array, Kind};
+use super::array::Kind;
 use super::flow::{self, Names};
 use super::proto::{self, Attribute, Node, Port, Tensor};
 use super::{Graph, constants};
 
-/// The runtime holds every integer in 32 bits.
-const LARGEST_INTEGER: f64 = i32::MAX as f64;
-/// How large a symbol's number or a length is taken to be, in judging whether a product fits.
-const LARGEST_INPUT: f64 = 65536.0;
+/// A diagonal that lies outside every matrix, and to which a position can be added in 32 bits.
+const FARTHEST_DIAGONAL: i64 = 1 << 30;
 
 /// The file of a model for the runtime.
 pub(super) struct Rewritten {
@@ -70,10 +69,7 @@ struct Rewriter<'g> {
     /// The values that are rounded to whole numbers.
     rounded: Names<'g>,
     booleans: Names<'g>,
-    /// The constants that are 0 everywhere.
-    zeros: Names<'g>,
-    /// How large the integers in a value can be, where constants make them large.
-    magnitudes: FxHashMap<&'g str, f64>,
+    magnitudes: Magnitudes<'g>,
 }
 
 impl<'g> Rewriter<'g> {
@@ -84,26 +80,19 @@ impl<'g> Rewriter<'g> {
         let weights =
             graph.proto.initializers.iter().map(|tensor| (&tensor.name, tensor.data_type));
         let booleans = inputs.chain(weights).filter(|&(_, data_type)| data_type == proto::BOOLEAN);
-        let mut rewriter = Self {
+        let mut magnitudes = Magnitudes::default();
+        for tensor in &graph.proto.initializers {
+            if let Some(array) = graph.constants.get(&tensor.name) {
+                magnitudes.note_constant(&tensor.name, array, tensor.data_type);
+            }
+        }
+        Self {
             graph,
             needed,
             writer: Writer::default(),
             rounded: rounds.filter_map(|node| node.input(0)).collect(),
             booleans: booleans.map(|(name, _)| name.as_str()).collect(),
-            zeros: Names::default(),
-            magnitudes: FxHashMap::default(),
-        };
-        for (name, array) in &graph.constants {
-            rewriter.note_constant(name, array);
-        }
-        rewriter
-    }
-
-    fn note_constant(&mut self, name: &'g str, array: &Array) {
-        if array.kind == Kind::Integer {
-            let largest = array.values.iter().fold(0.0, |largest, value| value.abs().max(largest));
-            self.magnitudes.insert(name, largest);
-            self.zeros.extend((largest == 0.0).then_some(name));
+            magnitudes,
         }
     }
 
@@ -127,16 +116,11 @@ impl<'g> Rewriter<'g> {
 
     /// Why the runtime must not be given `node`.
     fn fault(&self, node: &Node) -> Option<&'static str> {
-        let is_wide = |name: &String| {
-            self.magnitudes
-                .get(name.as_str())
-                .is_some_and(|&largest| largest > LARGEST_INTEGER + 1.0)
-        };
         let is_same = node.text("auto_pad").is_some_and(|how| how.starts_with(b"SAME"));
         Some(match node.operator.as_str() {
-            "Mod" if node.inputs.iter().any(is_wide) => "whose integers need over 32 bits",
+            _ if self.magnitudes.overflow_in(node) => "whose integers need over 32 bits",
             "Resize" if node.text("mode") == Some(b"cubic") => "which is cubic",
-            "Dropout" if node.input(2).is_some_and(|is_on| !self.zeros.contains(is_on)) => {
+            "Dropout" if node.input(2).is_some_and(|is_on| !self.magnitudes.is_zero(is_on)) => {
                 "which drops values at random; export the model after `model.eval()`"
             }
             "ConvTranspose" if is_same => "which has `auto_pad`",
@@ -162,22 +146,12 @@ impl<'g> Rewriter<'g> {
         };
         self.booleans.extend(gives_booleans.then_some(output));
 
-        let known = || node.inputs.iter().map(|name| self.magnitudes.get(name.as_str()).copied());
-        let largest = || known().map(|known| known.unwrap_or(LARGEST_INPUT));
-        let magnitude = match node.operator.as_str() {
-            "Constant" => {
-                let array = node.attributes.first().and_then(constants::of_attribute);
-                return array.iter().for_each(|array| self.note_constant(output, array));
-            }
-            _ if known().all(|known| known.is_none()) => None,
-            "Mul" | "MatMul" => Some(largest().product()),
-            "Add" | "Sub" => Some(largest().sum()),
-            "Mod" => known().nth(1).flatten(),
-            _ if flow::moves(node) || node.is(&["ReduceSum", "CumSum"]) => known().next().flatten(),
-            _ => None,
-        };
-        let is_real = node.operator == "Cast" && node.integer("to", 0) == i64::from(proto::FLOAT);
-        self.magnitudes.extend(magnitude.filter(|_| !is_real).map(|largest| (output, largest)));
+        if !node.is(&["Constant", "ConstantOfShape"]) {
+            self.magnitudes.note(node);
+        } else if let Some(array) = node.attributes.first().and_then(constants::of_attribute) {
+            let data_type = tensor.map_or(proto::INT64, |tensor| tensor.data_type);
+            self.magnitudes.note_constant(output, &array, data_type);
+        }
     }
 
     /// The outputs of the nodes that stand in for `node`, if any must.
@@ -244,7 +218,7 @@ impl<'g> Rewriter<'g> {
                 writer.apply("Where", &[&is_zero, data, &sign])
             }
             // It lacks a whole power of a real number.
-            "Pow" if node.input(1).is_some_and(|power| self.magnitudes.contains_key(power)) => {
+            "Pow" if node.input(1).is_some_and(|power| self.magnitudes.is_integer(power)) => {
                 let power = writer.apply("CastLike", &[&node.inputs[1], data]);
                 writer.apply("Pow", &[data, &power])
             }
@@ -261,6 +235,11 @@ impl<'g> Rewriter<'g> {
                 own.integer = wider(attribute.integer as i32).into();
             }
             let (Some(graph), Some(own)) = (&attribute.graph, &mut own.graph) else { continue };
+            for tensor in &graph.initializers {
+                if let Ok(Some(array)) = constants::decode(tensor) {
+                    self.magnitudes.note_constant(&tensor.name, &array, tensor.data_type);
+                }
+            }
             let outer = std::mem::take(&mut self.writer.nodes);
             graph.nodes.iter().try_for_each(|node| self.write(node))?;
             own.nodes = std::mem::replace(&mut self.writer.nodes, outer);
@@ -268,6 +247,10 @@ impl<'g> Rewriter<'g> {
         }
         if node.operator == "QuantizeLinear" && node.attribute("axis").is_none() {
             copy.attributes.push(integer("axis", 1));
+        }
+        if let ("Trilu", Some(diagonal)) = (node.operator.as_str(), node.input(1)) {
+            let [least, most] = [-1, 1].map(|sign| self.writer.integer(sign * FARTHEST_DIAGONAL));
+            copy.inputs[1] = self.writer.apply("Clip", &[diagonal, &least, &most]);
         }
         let second = node.input(1).and_then(|name| self.graph.constants.get(name));
         if let ("Slice", Some(starts), None) = (node.operator.as_str(), second, node.input(3)) {
