@@ -10,7 +10,7 @@ use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, Value};
 use rten_tensor::Layout;
 
 use super::inputs::{Feed, Fill, Inputs, Place};
-use super::rewriting::Rewritten;
+use super::rewriting::{Rewritten, sizes::explained};
 use super::{Graph, flow, proto};
 
 const MAX_VALUES: usize = 1 << 26;
@@ -157,7 +157,7 @@ impl Runner<'_> {
         }
         guarded(|| {
             let options = RunOptions::default().with_thread_pool(Some(Arc::clone(pool)));
-            model.run(tensors, wanted, Some(options)).map_err(|error| error.to_string())
+            model.run(tensors, wanted, Some(options)).map_err(|error| explained(error.to_string()))
         })
     }
 }

@@ -3,6 +3,7 @@
 
 mod magnitudes;
 mod recurrent;
+pub(super) mod sizes;
 mod writer;
 
 use prost::Message;
@@ -25,11 +26,11 @@ pub(super) struct Rewritten {
 }
 
 impl Graph {
-    /// A model that computes `output`. If it `is_open`, it takes inputs of any shape.
+    /// A model that computes `output`. If it `is_open`, it takes inputs of any shape, and guards its sizes.
     pub(super) fn rewritten(&self, output: &str, is_open: bool) -> Result<Rewritten, String> {
         let (nodes, needed) = flow::needed(&self.proto, output);
         let inputs = self.proto.inputs.iter().filter(|port| needed.contains(port.name.as_str()));
-        let mut rewriter = Rewriter::new(self, &needed);
+        let mut rewriter = Rewriter::new(self, &needed, is_open);
         for node in &nodes {
             rewriter.write(node)?;
         }
@@ -65,6 +66,7 @@ struct Rewriter<'g> {
     graph: &'g Graph,
     /// The values that the output depends on.
     needed: &'g Names<'g>,
+    guards_sizes: bool,
     writer: Writer,
     /// The values that are rounded to whole numbers.
     rounded: Names<'g>,
@@ -73,7 +75,7 @@ struct Rewriter<'g> {
 }
 
 impl<'g> Rewriter<'g> {
-    fn new(graph: &'g Graph, needed: &'g Names<'g>) -> Self {
+    fn new(graph: &'g Graph, needed: &'g Names<'g>, guards_sizes: bool) -> Self {
         let nodes = flow::all_nodes(&graph.proto);
         let rounds = nodes.iter().filter(|node| node.is(&["Floor", "Ceil", "Round", "Cast"]));
         let inputs = graph.proto.inputs.iter().map(|port| (&port.name, port.data_type()));
@@ -89,6 +91,7 @@ impl<'g> Rewriter<'g> {
         Self {
             graph,
             needed,
+            guards_sizes,
             writer: Writer::default(),
             rounded: rounds.filter_map(|node| node.input(0)).collect(),
             booleans: booleans.map(|(name, _)| name.as_str()).collect(),
@@ -107,7 +110,10 @@ impl<'g> Rewriter<'g> {
                 outputs.for_each(|(name, value)| self.writer.define(name, &value));
             }
             None => {
-                let copy = self.copy(node)?;
+                let mut copy = self.copy(node)?;
+                if self.guards_sizes {
+                    sizes::guard(&mut copy, &mut self.writer);
+                }
                 self.writer.nodes.push(copy);
             }
         }

@@ -69,8 +69,12 @@ impl Writer {
         self.apply_with("Constant", &[], [float("value_float", value)])
     }
 
+    pub(super) fn real(&mut self, value: &str) -> String {
+        self.apply_with("Cast", &[value], [integer("to", FLOAT.into())])
+    }
+
     pub(super) fn is_zero(&mut self, value: &str) -> String {
-        let real = self.apply_with("Cast", &[value], [integer("to", FLOAT.into())]);
+        let real = self.real(value);
         let zero = self.float(0.0);
         self.apply("Equal", &[&real, &zero])
     }
