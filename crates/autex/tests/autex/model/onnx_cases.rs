@@ -72,7 +72,7 @@ fn what_accepts_by_its_first_symbol_is_not_proved_to_accept_by_its_last() {
 fn what_the_runtime_would_get_wrong_is_refused_by_name() {
     for (name, cause) in [
         ("same-lower", "the MaxPool that makes \"c\" wrong, which pads with `SAME_LOWER`"),
-        ("hash", "the Mod that makes \"k\" wrong, whose integers need over 32 bits"),
+        ("hash", "the Mul that makes \"p\" wrong, whose integers need over 32 bits"),
         ("training", "`model.eval()`"),
     ] {
         autex("run", name, &["--alphabet", "abc"], "ab\n").assert_refused(cause);
