@@ -1,5 +1,9 @@
 """Graphs with a node that is told how large a tensor to make."""
 
+import os
+import subprocess
+from pathlib import Path
+
 import autex
 import onnx
 import pytest
@@ -50,3 +54,25 @@ def test_a_size_in_reach_is_run(nodes):
 def test_a_size_beyond_reach_is_refused(nodes, count):
     with pytest.raises(autex.Error, match="would make over 2²⁸ values"):
         inspect(nodes, count)
+
+
+def test_a_controllers_constants_are_not_computed_before_their_sizes_are_checked():
+    text = """
+        <ir_version: 8, opset_import: ["" : 17]>
+        sized (float[1, 2] row) => (float[1, 1] score)
+        <float[1, 1] square = {1}, int64[2] shape = {1000000, 1000000}>
+        {
+            big = Expand (square, shape)
+            most = ReduceMax (big)
+            sines = Sin (row)
+            sum = ReduceSum (sines)
+            score = Add (sum, most)
+        }
+    """
+    onnx.save(onnx.parser.parse_model(text), "net.onnx")
+    Path("rows.csv").write_text("x,y\n0.5,2.5\n1.5,0.5\n")
+    program = Path(os.environ["AUTEX_BUILD"], "autex")
+    line = [program, "rules", "rows.csv", "--model=net.onnx", "--assume=usual"]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    assert done.returncode == 2
+    assert "would make over 2²⁸ values" in done.stderr

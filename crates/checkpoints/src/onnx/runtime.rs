@@ -61,9 +61,10 @@ impl Runtime {
         // Each run frees its buffers. Until it has seen one large block freed, glibc hands them back
         // to the system every time, which costs a fifth of the speed.
         drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
-        let agrees = |fused: &Self| match (outputs(fused.runner()), outputs(self.runner())) {
-            (Ok(fused), Ok(plain)) => agree(&fused, &plain, ROUNDING),
-            _ => false,
+        // Fusing computes the constants, with no guard on their sizes, so the plain graph runs first.
+        let Ok(plain) = outputs(self.runner()) else { return self };
+        let agrees = |fused: &Self| {
+            outputs(fused.runner()).is_ok_and(|fused| agree(&fused, &plain, ROUNDING))
         };
         Self::new(graph, output, true).ok().filter(agrees).unwrap_or(self)
     }
