@@ -16,6 +16,7 @@ NODES = [
     "big = OneHot (axis, count, pair)",
     "big = Range (zero, count, one)",
     "big = Pad (square, pads)",
+    "big, rest = Split (seven, twice)",
     "big = Resize (square, , , twice)",
     "big = Resize (square, , scales)",
 ]
@@ -29,7 +30,8 @@ def inspect(nodes, count):
         <float[2, 1] table = {{1, 10}}, float[1, 1] square = {{1}}, float[2] pair = {{0, 1}},
          int64 zero = {{0}}, int64 one = {{1}}, int64 count = {{{count}}}, int64[1] axis = {{1}},
          int64[2] twice = {{2, {count}}}, int64[4] pads = {{0, 0, 0, {count}}},
-         float[2] scales = {{2, {count}.0}}, float nothing = {{0}}>
+         float[2] scales = {{2, {count}.0}}, float nothing = {{0}},
+         float[7] seven = {{1, 2, 3, 4, 5, 6, 7}}>
         {{
             {nodes}
             size = Size (big)

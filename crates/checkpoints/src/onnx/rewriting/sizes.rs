@@ -39,7 +39,7 @@ fn count(node: &Node, writer: &mut Writer) -> Option<(usize, String)> {
     let data = node.input(0)?;
     let at = match node.operator.as_str() {
         "ConstantOfShape" => 0,
-        "Expand" | "Tile" | "OneHot" | "Range" | "Pad" => 1,
+        "Expand" | "Tile" | "OneHot" | "Range" | "Pad" | "Split" => 1,
         "Resize" => node.inputs.iter().rposition(|name| !name.is_empty())?,
         _ => return None,
     };
@@ -51,6 +51,7 @@ fn count(node: &Node, writer: &mut Writer) -> Option<(usize, String)> {
             let span = writer.apply("Sub", &[&sizes, &start]);
             writer.apply("Div", &[&span, &step])
         }
+        ("Split", _) => reduce("ReduceSum", &sizes, writer),
         ("OneHot", _) => times_size(&sizes, data, writer),
         ("Pad", _) => {
             let shape = writer.apply("Shape", &[data]);
