@@ -57,6 +57,7 @@ def test_a_far_bound_gives_pytorchs_outputs(weights, window):
         lambda row, column, window: column - row - window < 0,
         lambda row, column, window: row * 100_003 * 100_003 > column,
         lambda row, column, window: (row * 100_003 + column) % 7,
+        lambda row, column, window: (row * 100_003 + column).double().fmod(7),
         lambda row, column, window: torch.full_like(row, window) + column > row,
         lambda row, column, window: torch.where(row < column, 2 * window, row) / window,
     ],

@@ -69,7 +69,11 @@ impl<'g> Magnitudes<'g> {
             "Add" | "Sub" => (&node.inputs[..], |left, right| left + right),
             "Concat" => (&node.inputs[..], f64::max),
             "Where" | "Mod" => (node.inputs.get(1..)?, f64::max),
-            _ if casts_to_real(node) => return None,
+            "Cast" if node.integer("to", 0) == i64::from(proto::FLOAT) => return None,
+            // The runtime's doubles have 32 bits too. They do not wrap around, but spoil a `Mod`.
+            _ if casts_to_real(node) => {
+                return Some(Magnitude { constant: 1.0, ..*self.0.get(node.input(0)?)? });
+            }
             _ if flow::moves(node) || node.is(&["Neg", "ReduceSum", "CumSum"]) => {
                 (node.inputs.get(..1)?, f64::max)
             }
